@@ -37,6 +37,8 @@ export interface Tool {
   /** Verb and object pairs, such as `create:issue`. */
   capabilities: readonly string[];
   safety: SafetyClass;
+  /** Set only on one call's copy of the tool, whose statement has raised `safety`: the class in the catalog. */
+  raisedFrom?: SafetyClass;
   /** A caller needs them all: its own and its server's. */
   scopes: readonly string[];
   sensitivity?: string;
@@ -45,6 +47,8 @@ export interface Tool {
   statusReason?: string;
   /** Set when that is why it is inactive. */
   pastSunset?: true;
+  /** Set when it is inactive only because its server keeps it for an MCP App, away from models. */
+  appOnly?: true;
   /** Requests that it would answer, in a user's words: the operator's, then those that a chat model wrote. */
   questions: readonly string[];
   metadata: ToolMetadata;
