@@ -6,7 +6,7 @@ import type { Tool } from "../catalog/tool.js";
 import type { CatalogView } from "../catalog/view.js";
 import { GatewayError } from "../errors.js";
 import type { UsageEvent } from "../insight/event.js";
-import type { Caller } from "../policy/caller.js";
+import { type Caller, grantHint } from "../policy/caller.js";
 import type { Policy } from "../policy/policy.js";
 import { unlessCancelled } from "../waiting.js";
 import { noteConcealed } from "./concealment.js";
@@ -60,7 +60,10 @@ export function unknownTool({ sync, view }: LookUpDeps, caller: Caller, name: st
   }
   const nearest = view(caller).nearest(name);
   return new GatewayError("tool_unknown", `There is no tool ${shown}.`, {
-    hint: nearest.length > 0 ? `Nearest ids: ${nearest.join(", ")}.` : "Search for the tool to get its id.",
+    hint:
+      nearest.length > 0
+        ? `Nearest ids: ${nearest.join(", ")}.`
+        : (grantHint(caller) ?? "Search for the tool to get its id."),
     details: { nearest },
   });
 }

@@ -1,6 +1,6 @@
 /** A caller's scopes, and allow and deny rules, compiled. */
 import { wildcards } from "../config/wildcards.js";
-import type { Rights, Selector } from "./rights.js";
+import type { CallerRights, Selector } from "./rights.js";
 import { isNamedBy, type Subject } from "./subject.js";
 
 type Test = (subject: Subject) => boolean;
@@ -8,13 +8,15 @@ type Test = (subject: Subject) => boolean;
 export type Objection = (subject: Subject) => string | undefined;
 
 const anyCase = (patterns: readonly string[]) => new RegExp(wildcards(patterns).source, "is");
+/** A rule on a tag also covers the tags below it. */
+export const tagPattern = (tags: readonly string[]) => anyCase(tags.flatMap((tag) => [tag, `${tag}/*`]));
 
 /** With `loosely`, a tool is also known by its bare name. Only a denial may go by that, since a server chooses it. */
 function testsOf(selector: Selector, loosely: boolean): Partial<Record<keyof Selector, Test>> {
   const { classes } = selector;
   const servers = selector.servers && wildcards(selector.servers);
   const tools = selector.tools && wildcards(selector.tools);
-  const tags = selector.tags && anyCase(selector.tags.flatMap((tag) => [tag, `${tag}/*`]));
+  const tags = selector.tags && tagPattern(selector.tags);
   const labels = selector.sensitivity && anyCase(selector.sensitivity);
   return {
     servers: servers && (({ server }) => servers.test(server)),
@@ -31,12 +33,14 @@ export function denialTest(key: Exclude<keyof Selector, "classes">, item: string
 }
 
 /** Any denial is enough. Of the allow lists, `servers`, `tools` and `tags` add up, and the other two narrow them. */
-export function selectorObjections({ allow = {}, deny = {} }: Rights, whose: string): Objection[] {
+export function selectorObjections({ allow = {}, deny = {} }: CallerRights, whose: string): Objection[] {
   const objections: Objection[] = [];
   const objectIf = (test: Test, reason: string) => objections.push((subject) => (test(subject) ? reason : undefined));
   for (const [key, test] of Object.entries(testsOf(deny, true))) {
     if (test) objectIf(test, `It is covered by deny.${key} in ${whose}.`);
   }
+  const granted = allow.scopes && wildcards(allow.scopes);
+  if (granted) objectIf(({ scopes }) => !scopes.some((scope) => granted.test(scope)), "It has not been granted.");
   const { servers, tools, tags, ...narrowing } = testsOf(allow, false);
   const naming = [servers, tools, tags].filter((test) => test !== undefined);
   if (naming.length > 0) {

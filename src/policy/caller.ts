@@ -2,7 +2,7 @@ import type { Config } from "../config/config.js";
 import type { Profile } from "../config/profiles.js";
 import { wildcards } from "../config/wildcards.js";
 import { GatewayError } from "../errors.js";
-import type { Rights } from "./rights.js";
+import type { CallerRights } from "./rights.js";
 
 /** Who is asking. Every flow takes one, and every event names one. */
 export interface Caller {
@@ -14,7 +14,9 @@ export interface Caller {
   /** A profile in the config, which is looked up at each use so that an edit reaches running callers. */
   profile?: string;
   /** Their own, from a token. With neither these nor a profile, they hold every scope. */
-  rights?: Rights;
+  rights?: CallerRights;
+  /** Their JWT was issued to a user, and not to a service acting for itself. */
+  user?: boolean;
   /** Patterns of the server names under which they may register tools. */
   mayRegister?: readonly string[];
   /** The JWT that they came with, for a token exchange. A function, so that it is never serialised. */
@@ -38,6 +40,19 @@ export function callerWithRights(caller: Caller): string {
 /** Whoever runs the gateway: the user at a terminal or in their editor, or the holder of the admin token. */
 export function ownerOn(surface: Caller["surface"]): Caller {
   return { principal: surface === "http" ? "admin" : "local", tenant: "default", surface, admin: true };
+}
+
+/** Whether the credential is a person's: an admin's, an OIDC user's, or this machine's user's. An API token is not. */
+export function isPerson({ admin, user, surface }: Caller): boolean {
+  return admin || user === true || (surface !== "http" && surface !== "sql");
+}
+
+/** How to get tools, for a caller who has none by default. */
+export function grantHint({ rights, mayRegister }: Caller): string | undefined {
+  if (rights?.allow?.scopes?.length !== 0) return undefined;
+  return mayRegister
+    ? 'This token may register, and has been granted no tools. An admin grants some with "toolcaddy token create NAME --allow server=SERVER", or with --scope or --profile.'
+    : "No profile matches this caller, so they have no tools. The operator grants some in oidc.profiles or oidc.default_profile.";
 }
 
 export function profileNamed({ profiles }: Pick<Config, "profiles">, name: string): Profile | undefined {

@@ -30,5 +30,7 @@ export const rightsSchema = z
 
 export type Rights = z.infer<typeof rightsSchema>;
 export type Selector = z.infer<typeof selectorSchema>;
+/** `allow.scopes` admits only the tools that need one of them. It stands for a caller who has no tools by default. */
+export type CallerRights = Rights & { allow?: { scopes?: string[] } };
 export type RateLimit = z.infer<typeof rateLimitSchema>;
 export type Quota = z.infer<typeof quotaSchema>;

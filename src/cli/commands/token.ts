@@ -1,4 +1,4 @@
-import { type ApiToken, type TokenRequest, tokenDocument } from "../../policy/identity/token.js";
+import { type ApiToken, effectiveRights, type TokenRequest, tokenDocument } from "../../policy/identity/token.js";
 import type { RateLimit, Selector } from "../../policy/rights.js";
 import { type GlobalOptions, report } from "../session.js";
 import { table } from "../terminal/table.js";
@@ -15,7 +15,9 @@ interface CreateOptions
 const rules = (verb: string, selector: Selector = {}) =>
   Object.entries(selector).map(([kind, values]) => `${verb} ${kind}=${values.join(",")}`);
 
-function rightsOf({ terms: { admin, profile, register, rights } }: ApiToken): string {
+function rightsOf({ terms }: ApiToken): string {
+  const { admin, profile, register, rights } = terms;
+  const granted = effectiveRights(terms).allow?.scopes;
   const { scopes, allow, deny, rate_limit: rate, quota } = rights;
   const parts = [
     admin && "admin",
@@ -26,6 +28,7 @@ function rightsOf({ terms: { admin, profile, register, rights } }: ApiToken): st
     rate && `${rate.calls}/${rate.per_seconds}s`,
     quota && `${quota.calls}/${quota.per}`,
     register.length && `register ${register.join(",")}`,
+    granted && (granted.length > 0 ? "only tools that need those scopes" : "no tools"),
   ];
   return parts.filter(Boolean).join("; ") || "tools that need no scope";
 }

@@ -59,7 +59,11 @@ export function defineToken(program: Command): void {
     .option("--deny <kind=values>", "never these", rule)
     .option("--rate-limit <calls/span>", "such as 60/m", rateLimit)
     .option("--quota <calls/period>", "such as 1000/day", quota)
-    .option("--register <patterns>", "server names under which it may register tools", listOf())
+    .option(
+      "--register <patterns>",
+      "server names that it may register; it calls only what --allow, --scope or --profile grants",
+      listOf(),
+    )
     .option("--admin", "may approve, release, and manage tokens and the registry")
     .option("--expires <when>", "a span such as 90d, or a date (default: never)", expiry)
     .action(lazily(async () => ({ run: (await load()).create })));

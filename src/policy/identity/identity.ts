@@ -37,6 +37,10 @@ export function createIdentity(deps: IdentityDeps): Identity {
   follow("tokens", onRevoked);
   follow("everything", () => tokenCheck?.forgetAll());
 
+  if (config.oidc?.profiles.length === 0 && config.oidc.default_profile === undefined) {
+    log.warn('OIDC callers have no tools until "oidc.profiles" or "oidc.default_profile" gives them a profile.');
+  }
+
   function onCreated({ name, terms }: ApiToken): void {
     for (const warning of strayRights({ config, catalog }, "", terms.rights)) log.warn(`Token "${name}": ${warning}`);
   }

@@ -35,11 +35,20 @@ function profileOf({ profiles, default_profile }: OidcConfig, groups: string[], 
     ({ group, scope }) => (!group || groups.includes(group)) && (!scope || scopes.includes(scope)),
   );
   const profile = match?.profile ?? default_profile;
-  // Profiles narrow, so one who matched none would be freer than those who did.
   if (profile !== undefined || profiles.length === 0) return profile;
   throw new GatewayError("forbidden", "None of the token's groups or scopes gives access to this gateway.", {
     hint: "Ask the operator, who maps them in oidc.profiles, or sets oidc.default_profile.",
   });
+}
+
+/** No claim marks the client credentials grant everywhere, so this goes by each large issuer's own sign of it. */
+function isService(claims: JsonObject): boolean {
+  const { sub, client_id, cid, azp, oid, gty, grant_type, idtyp, preferred_username } = claims;
+  // The subject is the client itself in RFC 9068, Cognito, Okta and Google, and its own object in Entra ID.
+  if ([client_id, cid, azp, oid].includes(sub) || idtyp === "app") return true;
+  // Auth0 names the grant, and Keycloak gives each client a user of its own.
+  const namesGrant = textsIn([gty, grant_type].flat()).some((grant) => /^client.credentials$/.test(grant));
+  return namesGrant || /@clients$/.test(String(sub)) || /^service-account-/.test(String(preferred_username));
 }
 
 export function callerFromClaims(claims: JsonObject, oidc: OidcConfig, profiles: Config["profiles"]): Caller {
@@ -56,6 +65,8 @@ export function callerFromClaims(claims: JsonObject, oidc: OidcConfig, profiles:
       oidc.admin.groups.some((group) => groups.includes(group)) ||
       oidc.admin.scopes.some((scope) => scopes.includes(scope)),
     ...(profile !== undefined && { profile }),
-    rights: { scopes },
+    // An issuer may know anyone, and give any scope that is asked for, so only a profile grants tools.
+    rights: { scopes, ...(profile === undefined && { allow: { scopes: [] } }) },
+    user: !isService(claims),
   };
 }

@@ -4,7 +4,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { z } from "zod";
 import { isoOrNull } from "../../json/values.js";
 import type { Caller } from "../caller.js";
-import { type Rights, rightsSchema } from "../rights.js";
+import { type CallerRights, type Rights, rightsSchema } from "../rights.js";
 
 /** Lets people and secret scanners tell one at sight. */
 const PREFIX = "tcy_";
@@ -39,10 +39,18 @@ export const newSecret = () => PREFIX + randomBytes(SECRET_BYTES).toString("hex"
 export const isApiToken = (candidate: string) => SHAPE.test(candidate);
 /** A secret is random and long, so a slow hash would add nothing. */
 export const hashOf = (secret: string) => createHash("sha256").update(secret).digest("hex");
-const principalOf = ({ name, id }: ApiToken) => `token:${name}:${id}`;
+export const principalOf = ({ name, id }: ApiToken) => `token:${name}:${id}`;
+
+/** A token for registering has only the tools that it is granted: by a profile, an allow rule or a scope. */
+export function effectiveRights({ admin, profile, rights, register }: ApiToken["terms"]): CallerRights {
+  const hasDefault = register.length === 0 || admin || profile !== undefined;
+  if (hasDefault || Object.values(rights.allow ?? {}).some(Boolean)) return rights;
+  return { ...rights, allow: { scopes: rights.scopes ?? [] } };
+}
 
 export function callerOf(token: ApiToken): Caller {
-  const { tenant, admin, profile, rights, register } = token.terms;
+  const { tenant, admin, profile, register } = token.terms;
+  const rights = effectiveRights(token.terms);
   const byProfileAlone = profile !== undefined && Object.keys(rights).length === 0;
   return {
     principal: principalOf(token),
