@@ -3,19 +3,34 @@ import type { JsonObject } from "../json/values.js";
 import type { Approval } from "../policy/confirmation/approval.js";
 import type { SafetyClass } from "../policy/safety-class.js";
 import type { Database, Tables } from "./database.js";
-import type { Schema } from "./schema.js";
 import { createStandingStore, holderColumns, insertStanding, newApprovalId } from "./standing-approvals.js";
 
 export type ApprovalStore = ReturnType<typeof createApprovalStore>;
 
-type Row = Schema["approvals"];
+export interface ApprovalRow {
+  id: string;
+  workspace: string;
+  /** A fingerprint of the caller, the definition and the exact arguments. */
+  call_key: string;
+  tool_id: string;
+  safety: string;
+  principal: string;
+  arguments: string;
+  tenant: string;
+  profile: string;
+  /** The versions of the tools that need the approval. */
+  tools: string;
+  approved_by: string | null;
+  denied_by: string | null;
+  expires_at: number;
+}
 
-function stateOf({ approved_by, denied_by }: Pick<Row, "approved_by" | "denied_by">): Approval["state"] {
+function stateOf({ approved_by, denied_by }: Pick<ApprovalRow, "approved_by" | "denied_by">): Approval["state"] {
   if (denied_by !== null) return "denied";
   return approved_by === null ? "pending" : "approved";
 }
 
-function fromRow(row: Row): Approval {
+function fromRow(row: ApprovalRow): Approval {
   return {
     id: row.id,
     toolId: row.tool_id,
