@@ -14,6 +14,7 @@ import { addInheritedVersions } from "./migrations/011-inherited-versions.js";
 import { createHandovers } from "./migrations/012-handovers.js";
 import { createAnalyticsTables } from "./migrations/013-analytics.js";
 import { createReports } from "./migrations/014-reports.js";
+import { addApprovalOrder } from "./migrations/015-approval-order.js";
 import type { Schema } from "./schema.js";
 
 /** A store's version is the number of these that it has had. Once released, one is never edited. */
@@ -32,6 +33,7 @@ const MIGRATIONS = [
   createHandovers,
   createAnalyticsTables,
   createReports,
+  addApprovalOrder,
 ];
 export const LATEST_VERSION = MIGRATIONS.length;
 

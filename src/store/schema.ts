@@ -1,6 +1,7 @@
 import type { AllowanceTables } from "./allowances.js";
 import type { AnalyticsTables } from "./analytics/tables.js";
 import type { ApiTokenTables } from "./api-tokens.js";
+import type { ApprovalRow } from "./approvals.js";
 import type { CredentialTables } from "./credentials.js";
 import type { HandoverTables } from "./postgres/handovers.js";
 import type { RegistrationTables } from "./registrations.js";
@@ -129,23 +130,7 @@ export interface Schema
   /** What each find has taught, so that it teaches it once. `fingerprint` is the lesson's. */
   credits: { workspace: string; query_id: string; tool_id: string; kind: string; fingerprint: string; at: number };
   tallies: { workspace: string; tenant: string; tool_id: string; successes: number; failures: number; at: number };
-  approvals: {
-    id: string;
-    workspace: string;
-    /** A fingerprint of the caller, the definition and the exact arguments. */
-    call_key: string;
-    tool_id: string;
-    safety: string;
-    principal: string;
-    arguments: string;
-    tenant: string;
-    profile: string;
-    /** The versions of the tools that need the approval. */
-    tools: string;
-    approved_by: string | null;
-    denied_by: string | null;
-    expires_at: number;
-  };
+  approvals: ApprovalRow;
   reports: {
     workspace: string;
     id: string;
