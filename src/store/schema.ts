@@ -5,6 +5,7 @@ import type { ApprovalRow } from "./approvals.js";
 import type { CredentialTables } from "./credentials.js";
 import type { HandoverTables } from "./postgres/handovers.js";
 import type { RegistrationTables } from "./registrations.js";
+import type { RestrictionTables } from "./restrictions.js";
 import type { TrustTables } from "./trust.js";
 
 /**
@@ -18,6 +19,7 @@ export interface Schema
     TrustTables,
     CredentialTables,
     HandoverTables,
+    RestrictionTables,
     RegistrationTables {
   migrations: { version: number; applied_at: number };
   workspaces: {

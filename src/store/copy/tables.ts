@@ -12,6 +12,7 @@ export const FATES = {
   definitions: "shared",
   verdicts: "workspace",
   holds: "workspace",
+  restrictions: "workspace",
   questions: "workspace",
   vectors: "shared",
   token_counts: "shared",
