@@ -15,7 +15,7 @@ import { createHandovers } from "./migrations/012-handovers.js";
 import { createAnalyticsTables } from "./migrations/013-analytics.js";
 import { createReports } from "./migrations/014-reports.js";
 import { addApprovalOrder } from "./migrations/015-approval-order.js";
-import { createRestrictions } from "./migrations/015-restrictions.js";
+import { createRestrictions } from "./migrations/016-restrictions.js";
 import type { Schema } from "./schema.js";
 
 /** A store's version is the number of these that it has had. Once released, one is never edited. */
@@ -34,8 +34,8 @@ const MIGRATIONS = [
   createHandovers,
   createAnalyticsTables,
   createReports,
-  createRestrictions,
   addApprovalOrder,
+  createRestrictions,
 ];
 export const LATEST_VERSION = MIGRATIONS.length;
 
