@@ -1,26 +1,74 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Sync } from "../catalog/sync.js";
 import type { Tool } from "../catalog/tool.js";
+import type { JsonObject } from "../json/values.js";
 import type { Caller } from "../policy/caller.js";
+import type { Policy } from "../policy/policy.js";
+import { SAFETY_CLASSES } from "../policy/safety-class.js";
 import { checkOf, type HealthChecks } from "../sources/health/health-checks.js";
+import { lowest } from "../sources/pool/balance.js";
 import { checkWishes, suiting, unbound, type Wishes } from "../sources/pool/constraints.js";
 import { Pool } from "../sources/pool/pool.js";
+import { formsOf, propertiesOf } from "./mend/forms.js";
 
 export interface BindDeps {
   sync: Pick<Sync, "member">;
   checks: Pick<HealthChecks, "problem">;
+  policy: Policy;
 }
 
-/** Which of a tool's definitions a call is for, and for a pool, the instance that would take it. Throws if none can. */
-export function bindInstance(
-  { sync, checks }: BindDeps,
-  caller: Caller,
-  definitions: readonly [Tool, ...Tool[]],
-  wishes: Wishes | undefined,
-): { tool: Tool; instance?: string } {
-  const [tool] = definitions;
+/** A call that has passed the checks of one definition. */
+interface Accepted {
+  tool: Tool;
+  arguments: JsonObject;
+  needsApproval: boolean;
+}
+
+/** In a pool: with the instance that would take it now, and the same call under each other definition that may serve it. */
+export type Bound<Call> = Call & { instance?: string; alternatives?: Call[] };
+
+/** A schema seldom forbids a key that it lacks, so an older version would accept `dry_run` and ignore it. */
+function ignoredKeys({ inputSchema }: Tool, args: JsonObject): string[] {
+  const forms = formsOf(inputSchema, inputSchema).filter((form) => form.properties !== undefined);
+  const isDeclared = (key: string) => forms.some((form) => Object.hasOwn(propertiesOf(form), key));
+  return forms.length > 0 ? Object.keys(args).filter((key) => !isDeclared(key)) : [];
+}
+
+/** Whether the other definition would do the same work, with no approval beyond the one that the call gets. */
+function canStandIn(call: Accepted, other: Accepted): boolean {
+  const danger = ({ tool }: Accepted) => SAFETY_CLASSES.indexOf(tool.safety);
+  const isCovered = !other.needsApproval || (call.needsApproval && danger(other) <= danger(call));
+  const ignored = ({ tool }: Accepted) => ignoredKeys(tool, call.arguments);
+  return (
+    isCovered && isDeepStrictEqual(other.arguments, call.arguments) && isDeepStrictEqual(ignored(other), ignored(call))
+  );
+}
+
+/** Of the definitions that read the most of the arguments, those that accept the call. Else it throws the first refusal. */
+async function accepting<Call extends Accepted>(
+  tools: Tool[],
+  given: JsonObject,
+  check: (tool: Tool) => Promise<Call>,
+) {
+  const verdicts = await Promise.all(
+    tools.map((tool) =>
+      check(tool).then(
+        (call) => ({ tool, call, error: undefined }),
+        (error: unknown) => ({ tool, call: undefined, error }),
+      ),
+    ),
+  );
+  const closest = lowest(verdicts, ({ tool, call }) => ignoredKeys(tool, call?.arguments ?? given).length);
+  const calls = closest.flatMap(({ call }) => (call ? [call] : []));
+  if (calls.length === 0) throw closest[0]?.error;
+  return calls;
+}
+
+/** The tool's pool, if it has one. Throws if its server is down, or has one address that doesn't suit the call. */
+function poolFor({ sync, checks }: BindDeps, tool: Tool, wishes: Wishes | undefined): Pool | undefined {
   const member = sync.member(tool.server);
   if (wishes) checkWishes(wishes);
-  if (!member) return { tool };
+  if (!member) return undefined;
   const { server, source } = member;
   const problem = checks.problem(server, tool.metadata.health_check) ?? checks.problem(server, checkOf(server));
   if (problem !== undefined) {
@@ -30,7 +78,43 @@ export function bindInstance(
       "The call was not sent. Try again when the check passes.",
     );
   }
-  if (source instanceof Pool) return source.bind(caller, definitions, wishes);
+  if (source instanceof Pool) return source;
   if (wishes) suiting([{}], tool, wishes);
-  return { tool };
+  return undefined;
+}
+
+/** Checks a call against a tool's definitions, which come best first. Throws if no instance can take it. */
+export async function bindCall<Call extends Accepted>(
+  deps: BindDeps,
+  caller: Caller,
+  definitions: readonly [Tool, ...Tool[]],
+  { arguments: given, wishes }: { arguments: JsonObject; wishes: Wishes | undefined },
+  check: (tool: Tool) => Promise<Call>,
+): Promise<Bound<Call>> {
+  const [tool] = definitions;
+  const source = poolFor(deps, tool, wishes);
+  if (!source) return check(tool);
+
+  const offered = source.offered(caller, definitions, wishes);
+  const usable = lowest([...offered.keys()], (one) => Number(deps.policy(caller, one).action === "deny"));
+  const calls = await accepting(usable, given, check);
+  const up = lowest(calls, (one) => Number(!offered.get(one.tool)?.isUp));
+  const call = lowest(up, (one) => Number(!isDeepStrictEqual(one.arguments, given)))[0] as Call;
+  const alternatives = calls.filter((other) => other !== call && canStandIn(call, other));
+  const tools = [call, ...alternatives].map((one) => one.tool);
+  return { ...call, alternatives, instance: source.nextInstance(caller, tools, wishes) };
+}
+
+/** Which of a tool's definitions a call is for, whatever its arguments. */
+export function bindInstance(
+  deps: BindDeps,
+  caller: Caller,
+  definitions: readonly [Tool, ...Tool[]],
+  wishes: Wishes | undefined,
+): { tool: Tool; instance?: string } {
+  const source = poolFor(deps, definitions[0], wishes);
+  if (!source) return { tool: definitions[0] };
+  const [tool] =
+    lowest([...source.offered(caller, definitions, wishes)], ([, { isUp }]) => Number(!isUp))[0] ?? definitions;
+  return { tool, instance: source.nextInstance(caller, [tool], wishes) };
 }

@@ -47,6 +47,10 @@ export interface InvokeOptions {
   wishes?: Wishes;
   /** Hears the id of each instance that is tried. */
   onInstance?(id: string): void;
+  /** For a pool: the tool's other definitions that may serve the call. */
+  alternatives?: readonly Tool[];
+  /** For a pool: hears the definition under which each attempt is made. */
+  onDefinition?(tool: Tool): void;
   /** Hears of each resource that the result links to or embeds. */
   onLink?(server: string, uri: string): void;
 }

@@ -39,12 +39,11 @@ test("calls follow weights, and avoid an instance that is busy", async () => {
 
   let release;
   a.gate = new Promise((resolve) => (release = resolve));
-  const slow = who(gateway);
-  await expect.poll(() => a.calls).toBe(10);
-  expect(await gateway.instances("shop")).toMatchObject([{ inFlight: 1 }, { inFlight: 0 }]);
+  const slow = Promise.all([1, 2, 3, 4].map(() => who(gateway)));
+  await expect.poll(() => gateway.instances("shop")).toMatchObject([{ inFlight: 3 }, { inFlight: 0 }]);
   expect(await spread(gateway, 4)).toEqual({ b: 4 });
   release();
-  expect(await slow).toBe("a");
+  expect((await slow).sort()).toEqual(["a", "a", "a", "b"]);
 });
 
 test("a caller with a connection of their own keeps to one instance", async () => {

@@ -7,10 +7,11 @@ export interface Preferences {
   stickyKey?: string;
 }
 
-function lowest(members: readonly Member[], cost: (member: Member) => number): Member[] {
-  const costs = members.map(cost);
+/** The items that cost least, in their order. */
+export function lowest<T>(items: readonly T[], cost: (item: T) => number): T[] {
+  const costs = items.map(cost);
   const least = Math.min(...costs);
-  return members.filter((_, at) => costs[at] === least);
+  return items.filter((_, at) => costs[at] === least);
 }
 
 /** Weighted rendezvous hashing: a caller moves only if their own instance leaves, or to one that has just come. */
@@ -23,7 +24,10 @@ function distance({ instance }: Member, key: string): number {
 export function shortlist(members: readonly Member[], { region, stickyKey }: Preferences): Member[] {
   const well = lowest(members, (member) => (member.state === "down" ? 2 : Number(member.isStarting && !stickyKey)));
   const near = lowest(well, ({ instance }) => Number(region !== undefined && instance.region !== region));
-  return lowest(near, (member) => (stickyKey ? distance(member, stickyKey) : member.inFlight / member.instance.weight));
+  if (stickyKey) return lowest(near, (member) => distance(member, stickyKey));
+  // Load counts in whole shares, or an idle instance of weight 1 would take every call that overlaps another.
+  const lightest = Math.min(...near.map(({ instance }) => instance.weight));
+  return lowest(near, ({ inFlight, instance }) => Math.floor((inFlight * lightest) / instance.weight));
 }
 
 /** The next in a smooth weighted rotation. */

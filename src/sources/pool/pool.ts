@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Listing } from "../../catalog/listing.js";
 import type { Tool } from "../../catalog/tool.js";
@@ -39,6 +40,8 @@ export class Pool implements Source {
   private readonly whole: Channel;
   private stored: { listing: Listing; byKey: Map<string, ReadonlySet<string>> } | undefined;
   private membersChanged = false;
+  /** A command that runs once would always take the rotation's first turn, so it draws an instance by weight. */
+  private readonly drawn: string | undefined;
   private problem: string | undefined;
 
   constructor(
@@ -46,6 +49,7 @@ export class Pool implements Source {
     private readonly listener: SourceListener,
     private readonly deps: PoolDeps,
   ) {
+    this.drawn = deps.oneShot ? randomUUID() : undefined;
     this.whole = this.channelOver(() => this.members, false);
     this.reconcile();
   }
@@ -104,26 +108,33 @@ export class Pool implements Source {
     return channel;
   }
 
-  /**
-   * Of a tool's definitions, best first, the one that a call should be checked against, and the instance that would
-   * take it now. Throws if there is none, naming the constraint that left none.
-   */
-  bind(caller: Caller, definitions: readonly [Tool, ...Tool[]], wishes: Wishes = {}): { tool: Tool; instance: string } {
-    const eligible = this.eligible(caller, definitions, wishes);
-    const having = (tool: Tool) => eligible.filter((member) => this.has(member, tool));
-    const tool =
-      definitions.find((one) => having(one).some(({ state }) => state !== "down")) ??
-      definitions.find((one) => having(one).length > 0);
-    if (!tool) throw this.lacking(definitions[0]);
-    return { tool, instance: nextOf(this.best(having(tool), caller, wishes)).instance.id };
+  /** The definitions that an instance which suits the call lists, in the order given. Throws if there is none. */
+  offered(caller: Caller, definitions: readonly Tool[], wishes: Wishes = {}): Map<Tool, { isUp: boolean }> {
+    const suitable = this.suitable(caller, definitions, wishes);
+    const isUp = (member: Member) => member.state !== "down" && this.failedCheck(member) === undefined;
+    return new Map(
+      definitions.flatMap((tool) => {
+        const having = suitable.filter((member) => this.has(member, tool));
+        return having.length > 0 ? [[tool, { isUp: having.some(isUp) }] as const] : [];
+      }),
+    );
+  }
+
+  /** The instance that would take a call now. Throws if there is none, naming the constraint that left none. */
+  nextInstance(caller: Caller, definitions: readonly Tool[], wishes: Wishes = {}): string {
+    return nextOf(this.best(this.eligible(caller, definitions, wishes), caller, wishes)).instance.id;
   }
 
   invoke(caller: Caller, tool: Tool, args: JsonObject, options: InvokeOptions): Promise<ToolResult> {
-    const eligible = () => this.eligible(caller, [tool], options.wishes ?? {});
-    return this.send(caller, termsFor(tool, this.server), options, eligible, async (member) => {
+    const definitions = [tool, ...(options.alternatives ?? [])];
+    const eligible = () => this.eligible(caller, definitions, options.wishes ?? {});
+    const repeatable = definitions.every((one) => termsFor(one, this.server).repeatable);
+    return this.send(caller, { ...termsFor(tool, this.server), repeatable }, options, eligible, async (member) => {
       if (!this.server.held && !member.listed) await this.listBeforeCall(member, options.signal);
-      if (!this.has(member, tool)) throw this.lacking(tool);
-      return member.run((source) => source.invoke(caller, tool, args, options));
+      const own = definitions.find((one) => this.has(member, one));
+      if (!own) throw this.lacking(tool);
+      options.onDefinition?.(own);
+      return member.run((source) => source.invoke(caller, own, args, options));
     });
   }
 
@@ -224,9 +235,9 @@ export class Pool implements Source {
     return unbound("definition", `No instance now lists ${id} as it was checked.`, "Search for the tool again.");
   }
 
-  /** Applies each constraint in turn. With no definitions, it is for a prompt or a resource. */
-  private eligible(caller: Caller, definitions: readonly Tool[], wishes: Wishes): readonly Member[] {
-    const { server, deps } = this;
+  /** Applies each constraint but health. With no definitions, it is for a prompt or a resource. */
+  private suitable(caller: Caller, definitions: readonly Tool[], wishes: Wishes): readonly Member[] {
+    const { server } = this;
     if (this.byKey.size === 0) {
       throw unbound("instances", emptyPool(server), "Try again when one has been added or has registered.");
     }
@@ -243,15 +254,24 @@ export class Pool implements Source {
       const suited = new Set(suiting(instances, tool, wishes));
       members = members.filter(({ instance }) => suited.has(instance));
     }
-    const problems = members.map(({ instance }) => deps.checks.problem(server, instance.endpoint.healthCheck));
+    return members;
+  }
+
+  private failedCheck({ instance }: Member): string | undefined {
+    return this.deps.checks.problem(this.server, instance.endpoint.healthCheck);
+  }
+
+  private eligible(caller: Caller, definitions: readonly Tool[], wishes: Wishes): readonly Member[] {
+    const members = this.suitable(caller, definitions, wishes);
+    const problems = members.map((member) => this.failedCheck(member));
     const well = members.filter((_, at) => problems[at] === undefined);
     if (well.length > 0) return well;
-    const message = `Every instance of server "${server.name}" that could take the call is down. ${problems[0]}`;
+    const message = `Every instance of server "${this.server.name}" that could take the call is down. ${problems[0]}`;
     throw unbound("health", message, "The call was not sent. Try again when a check has passed.");
   }
 
   private best(members: readonly Member[], caller: Caller, wishes: Wishes = {}): Member[] {
-    const stickyKey = this.server.connection === "per_caller" ? callerKey(caller) : undefined;
+    const stickyKey = this.server.connection === "per_caller" ? callerKey(caller) : this.drawn;
     return shortlist(members, { region: wishes.region ?? this.deps.config.region, stickyKey });
   }
 
