@@ -18,11 +18,11 @@ const WITHHELD = 'The cause is not kept, as "audit.arguments" is "never".';
 
 interface RecordDeps {
   config: Config;
-  recorder: Pick<Recorder, "record">;
+  recorder: Pick<Recorder, "record" | "recordAhead">;
   secrets: Pick<Secrets, "known">;
 }
 
-/** One call's event, which is recorded when the call ends. It keeps why a call failed, and what `audit.arguments` allows. */
+/** One call's event, which keeps why a call failed, and what `audit.arguments` allows. */
 export class CallRecord {
   readonly event: UsageEvent;
   readonly #deps: RecordDeps;
@@ -31,6 +31,8 @@ export class CallRecord {
   #started = performance.now();
   #sent: JsonObject | undefined;
   #sentAt = 0;
+  /** The arguments of a call that needs approval, as its approver is shown them. */
+  #toApprove: JsonObject | undefined;
 
   constructor(deps: RecordDeps, caller: Caller, target: CallTarget | GatewayError, queryId: string | undefined) {
     this.#deps = deps;
@@ -48,6 +50,16 @@ export class CallRecord {
   restartClock(): void {
     this.#started = performance.now();
     this.event.at = Date.now();
+  }
+
+  needsApproval(args: JsonObject): void {
+    this.#toApprove = args;
+  }
+
+  /** Puts the call in the store before it is sent, so that it is in the log even if this process is killed. */
+  recordAhead(args: JsonObject): Promise<void> {
+    if (this.#keepsValuesOfAnyOutcome()) this.event.detail = { ...this.event.detail, ...this.#keptArguments(args) };
+    return this.#deps.recorder.recordAhead(this.event);
   }
 
   sending(args: JsonObject, sloMs: number | undefined): void {
@@ -87,18 +99,22 @@ export class CallRecord {
     const now = performance.now();
     this.event.durationMs = now - this.#started;
     if (this.event.measures) this.event.measures.latencyMs = now - this.#sentAt;
-    if (why || this.#deps.config.audit.arguments === "always") {
-      this.event.detail = { ...this.event.detail, ...why, ...this.#keptArguments() };
+    if (why || this.#keepsValuesOfAnyOutcome()) {
+      const kept = this.#keptArguments(this.#sent ?? this.#toApprove ?? this.#given);
+      this.event.detail = { ...this.event.detail, ...why, ...kept };
     }
     this.#deps.recorder.record(this.event);
   }
 
+  #keepsValuesOfAnyOutcome(): boolean {
+    return this.#toApprove !== undefined || this.#deps.config.audit.arguments === "always";
+  }
+
   /** A stdio client's user owns the machine and the log, and has no other way to see what their model sent. */
-  #keptArguments(): JsonObject | undefined {
+  #keptArguments(args: JsonObject | undefined): JsonObject | undefined {
     const setting = this.#deps.config.audit.arguments;
-    const args = this.#sent ?? this.#given;
     if (setting === "never" || !isJsonObject(args)) return undefined;
-    const keepsValues = setting === "always" || this.event.caller?.surface === "stdio";
+    const keepsValues = this.#keepsValuesOfAnyOutcome() || this.event.caller?.surface === "stdio";
     if (keepsValues) return { arguments: keptArguments(args, this.#secrets()) };
     return { argument_names: keptNames(args, this.#secrets()) };
   }

@@ -1,5 +1,6 @@
 import { isRetiring } from "../catalog/deprecation.js";
 import { explained, signatureOf } from "../catalog/error-signatures.js";
+import type { Tool } from "../catalog/tool.js";
 import type { Config } from "../config/config.js";
 import { GatewayError } from "../errors.js";
 import type { Recorder } from "../insight/recorder.js";
@@ -10,7 +11,9 @@ import type { Screen } from "../policy/quarantine/screen.js";
 import { screenError } from "../policy/quarantine/screen-error.js";
 import type { Secrets } from "../sources/credentials/secrets.js";
 import { neverRan } from "../sources/guards/fault.js";
-import type { Answered, CallOptions, CallOutcome, Calls } from "./api.js";
+import type { InvokeOptions } from "../sources/source.js";
+import type { Answered, CallOptions, CallOutcome, Calls, CallTarget } from "./api.js";
+import type { Bound } from "./bind.js";
 import { CallRecord } from "./call-record.js";
 import { type CheckDeps, type Checked, createChecks } from "./check.js";
 import { createDryRun } from "./dry-run.js";
@@ -23,22 +26,55 @@ interface CallDeps extends CheckDeps {
   screen: Screen;
   secrets: Pick<Secrets, "known">;
   approvals: Pick<Approvals, "confirm" | "foresee">;
-  recorder: Pick<Recorder, "record">;
+  recorder: Pick<Recorder, "record" | "recordAhead">;
 }
 
 const wasNeverSent = ({ event }: CallRecord, error: unknown) => event.kind === "refusal" || neverRan(error);
 
-/** The call flow: look up, authorise, check freshness, validate, admit, confirm, bind, invoke, screen, record. */
+/** The call flow: look up, authorise, check freshness, validate, admit, confirm, record ahead, bind, invoke, screen, record. */
 export function createCalls(deps: CallDeps): Calls {
   const { approvals, screen } = deps;
-  const { check, bind } = createChecks(deps);
+  const checks = createChecks(deps);
+  const { bind } = checks;
   const allowances = createAllowances(deps);
 
-  async function invoke(caller: Caller, call: Checked, options: CallOptions, record: CallRecord): Promise<Answered> {
-    const { tool, unknownKeys } = call;
+  async function check(caller: Caller, target: CallTarget, options: CallOptions, record: CallRecord): Promise<Checked> {
+    const checked = await checks.check(caller, target, options, record.event);
+    if (checked.needsApproval) record.needsApproval(checked.arguments);
+    return checked;
+  }
+
+  /** A pool's other definitions may have been held or changed since the call was checked. */
+  function stillAllowed(caller: Caller, alternatives: Checked[], options: CallOptions): Tool[] {
+    return alternatives.flatMap((alternative) => {
+      try {
+        bind(caller, alternative, options);
+        return alternative.tool;
+      } catch {
+        return [];
+      }
+    });
+  }
+
+  async function invoke(
+    caller: Caller,
+    call: Bound<Checked>,
+    options: CallOptions,
+    record: CallRecord,
+  ): Promise<Answered> {
+    const { unknownKeys, alternatives = [] } = call;
+    let { tool } = call;
+    if ([call, ...alternatives].some((one) => one.tool.safety !== "read")) await record.recordAhead(call.arguments);
     const source = bind(caller, call, options);
     record.sending(call.arguments, tool.metadata.slo?.latency_p95_ms);
-    const tracked = { ...options, onInstance: (id: string) => record.trying(id) };
+    const tracked: InvokeOptions = {
+      ...options,
+      alternatives: stillAllowed(caller, alternatives, options),
+      onInstance: (id) => record.trying(id),
+      onDefinition: (served) => {
+        tool = served;
+      },
+    };
     const answer = await source.invoke(caller, tool, call.arguments, tracked).catch(async (error: unknown) => {
       throw explained(tool.metadata, await screenError(screen, tool, error, record.event));
     });
@@ -53,8 +89,7 @@ export function createCalls(deps: CallDeps): Calls {
   async function clear(caller: Caller, calls: Checked[], options: CallOptions) {
     const admission = await allowances.admit(caller, calls);
     try {
-      const asks = options.peer?.hasDeclined || calls.some((call) => call.needsApproval);
-      if (asks) await approvals.confirm(caller, calls, options);
+      await approvals.confirm(caller, calls, options);
       admission?.start();
       return admission;
     } catch (error) {
@@ -67,7 +102,7 @@ export function createCalls(deps: CallDeps): Calls {
     const record = new CallRecord(deps, caller, request, request.queryId).within(request.meta);
     let admission: Admission | undefined;
     try {
-      const checked = await check(caller, request, request, record.event);
+      const checked = await check(caller, request, request, record);
       admission = await clear(caller, [checked], request);
       return await invoke(caller, checked, request, record);
     } catch (cause) {
@@ -94,7 +129,7 @@ export function createCalls(deps: CallDeps): Calls {
       entries.map(async ({ target, record }, at) => {
         try {
           if (target instanceof GatewayError) throw target;
-          ready[at] = { ...(await check(caller, target, options, record.event)), record };
+          ready[at] = { ...(await check(caller, target, options, record)), record };
         } catch (cause) {
           outcomes[at] = failure(record, cause);
         }
@@ -120,7 +155,7 @@ export function createCalls(deps: CallDeps): Calls {
   };
 
   const dryRun = createDryRun({
-    check,
+    check: checks.check,
     approvals,
     allowances,
     newRecord: (caller, target) => new CallRecord(deps, caller, target, undefined),

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { JsonObject } from "../json/values.js";
 import type { Caller } from "../policy/caller.js";
 
-/** All but finds. A `gap` stands for events that were dropped while the store could not take them. */
+/** All but finds. A `gap` stands for events that were dropped or late while the store could not take them. */
 export const AUDIT_KINDS = [
   "call",
   "refusal",
@@ -18,6 +18,9 @@ export const AUDIT_KINDS = [
 export type AuditKind = (typeof AUDIT_KINDS)[number];
 export const EVENT_KINDS = ["find", ...AUDIT_KINDS] as const;
 export type EventKind = (typeof EVENT_KINDS)[number];
+
+/** The outcome of a call from before it is sent until it ends, and for good if its gateway dies meanwhile. */
+export const UNFINISHED = "unfinished";
 
 /** One find, call, refusal or change. A refusal is a call that was never sent. */
 export interface UsageEvent {
@@ -36,6 +39,8 @@ export interface UsageEvent {
   detail?: JsonObject;
   asked?: Asked;
   measures?: Measures;
+  /** The store may hold an unfinished entry with this id, which this event replaces. */
+  recordedAhead?: boolean;
 }
 
 /** What only the moment could tell. It is added to the roll-ups, and not stored with the event. */

@@ -1,15 +1,27 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { asGatewayError } from "../errors.js";
 import type { EventStore } from "../store/events.js";
-import { newEventId, type UsageEvent } from "./event.js";
+import { oneAtATime, settlesWithin } from "../waiting.js";
+import { newEventId, UNFINISHED, type UsageEvent } from "./event.js";
 
 const FLUSH_DELAY_MS = 250;
+/** For the end of a call that was recorded ahead, whose entry says `unfinished` until then. */
+const COMPLETION_DELAY_MS = 25;
 const RETRY_DELAY_MS = 5_000;
+/** How long a call waits for its entry to be stored: at first, and then while the store is failing. */
+const AHEAD_WAIT_MS = 1_000;
+const AHEAD_WAIT_FAILING_MS = 5;
 /** While the store is slow or refuses writes, events wait in memory up to this many; then the oldest give way. */
 const MAX_WAITING = 20_000;
 const DROPPED_AT_ONCE = 1_000;
 
 export interface Recorder {
   record(event: UsageEvent): void;
+  /**
+   * Stores an unfinished entry for a call that is about to be sent, which `record` later replaces. It never rejects: if
+   * the store is failing or slow, the call goes ahead, and is counted in a gap.
+   */
+  recordAhead(event: UsageEvent): Promise<void>;
   /** Resolves when all that was recorded has been written, or refused. */
   flush(): Promise<void>;
   /** How many events the store has yet to take. */
@@ -18,75 +30,111 @@ export interface Recorder {
   listen(observer: (event: UsageEvent) => void): void;
 }
 
+/** Events that gave way in memory, and calls that were sent before the store had their entries. */
+type GapKind = "dropped" | "late";
+
 interface Gap {
   count: number;
   from: number;
   to: number;
 }
 
-function gapEvent({ count, from, to }: Gap): UsageEvent {
+function gapEvent([outcome, { count, from, to }]: [GapKind, Gap]): UsageEvent {
   const detail = { count, from: new Date(from).toISOString(), to: new Date(to).toISOString() };
-  return { id: newEventId(), at: Date.now(), kind: "gap", outcome: "dropped", detail };
+  return { id: newEventId(), at: Date.now(), kind: "gap", outcome, detail };
 }
 
-/** Writes events in batches, off the call path. The observer hears of each at once, and so must be quick. */
+function noteDelegation(event: UsageEvent): void {
+  const delegation = event.caller?.delegation;
+  if (delegation) event.detail = { ...event.detail, delegation_id: delegation.id };
+}
+
+/** Writes events in batches, off the call path. The observer hears of each once, as it ends, and so must be quick. */
 export function createRecorder(store: Pick<EventStore, "append">, observe: (event: UsageEvent) => void): Recorder {
   const observers = [observe];
   let waiting: UsageEvent[] = [];
-  let gap: Gap | undefined;
+  let gaps = new Map<GapKind, Gap>();
+  /** The entries of calls under way that the store has yet to take, by id. */
+  const unstored = new Map<string, UsageEvent>();
+  let failing = false;
   let timer: NodeJS.Timeout | undefined;
-  let writing = Promise.resolve();
+  let dueAt = Number.POSITIVE_INFINITY;
 
-  function widenGap({ count, from, to }: Gap): void {
-    gap = {
-      count: count + (gap?.count ?? 0),
-      from: Math.min(from, gap?.from ?? from),
-      to: Math.max(to, gap?.to ?? to),
-    };
+  function widenGap(kind: GapKind, { count, from, to }: Gap): void {
+    const gap = gaps.get(kind) ?? { count: 0, from, to };
+    gaps.set(kind, { count: count + gap.count, from: Math.min(from, gap.from), to: Math.max(to, gap.to) });
   }
 
   function trim(): void {
     if (waiting.length <= MAX_WAITING) return;
     const dropped = waiting.splice(0, waiting.length - MAX_WAITING + DROPPED_AT_ONCE);
-    for (const { at } of dropped) widenGap({ count: 1, from: at, to: at });
+    for (const { at } of dropped) widenGap("dropped", { count: 1, from: at, to: at });
   }
 
-  async function write(): Promise<void> {
+  function flushWithin(delayMs: number): void {
+    const at = performance.now() + (failing ? RETRY_DELAY_MS : delayMs);
+    if (at >= dueAt) return;
     clearTimeout(timer);
-    timer = undefined;
-    const [batch, lost] = [waiting, gap];
-    if (batch.length === 0) return;
-    [waiting, gap] = [[], undefined];
-    const events = lost ? [gapEvent(lost), ...batch] : batch;
+    dueAt = at;
+    timer = failing ? setTimeout(flush, RETRY_DELAY_MS).unref() : setTimeout(flush, delayMs);
+  }
+
+  async function append(events: UsageEvent[]): Promise<void> {
+    await store.append(events);
+    for (const { id } of events) unstored.delete(id);
+    failing = false;
+  }
+
+  const flush = oneAtATime(async () => {
+    clearTimeout(timer);
+    dueAt = Number.POSITIVE_INFINITY;
+    const [batch, missed] = [waiting, gaps];
+    [waiting, gaps] = [[], new Map()];
+    const events = [...[...missed].map(gapEvent), ...batch];
+    if (events.length + unstored.size === 0) return;
     try {
-      await store.append(events);
+      await append([...events, ...unstored.values()]);
     } catch (error) {
       // What may have been stored keeps its id, so that it is not stored twice.
       const mayBeStored = asGatewayError(error).details.outcome === "unknown";
       waiting = [...(mayBeStored ? events : batch), ...waiting];
-      if (lost && !mayBeStored) widenGap(lost);
+      if (!mayBeStored) for (const [kind, gap] of missed) widenGap(kind, gap);
       trim();
-      clearTimeout(timer);
-      timer = setTimeout(flush, RETRY_DELAY_MS).unref();
+      failing = true;
+      flushWithin(RETRY_DELAY_MS);
     }
-  }
+  });
 
-  function flush(): Promise<void> {
-    writing = writing.then(write);
-    return writing;
-  }
+  const writeAhead = oneAtATime(async () => {
+    // Calls that arrive together share one transaction.
+    await nextTurn();
+    if (unstored.size > 0) await append([...unstored.values()]).catch(() => {});
+  });
 
   return {
     flush,
     unwritten: () => waiting.length,
     listen: (observer) => void observers.push(observer),
+
     record(event) {
-      const delegation = event.caller?.delegation;
-      if (delegation) event.detail = { ...event.detail, delegation_id: delegation.id };
+      noteDelegation(event);
+      unstored.delete(event.id);
       waiting.push(event);
       trim();
       for (const observer of observers) observer(event);
-      timer ??= setTimeout(flush, FLUSH_DELAY_MS);
+      flushWithin(event.recordedAhead ? COMPLETION_DELAY_MS : FLUSH_DELAY_MS);
+    },
+
+    async recordAhead(event) {
+      const { id, at } = event;
+      noteDelegation(event);
+      unstored.set(id, { ...event, kind: "call", outcome: UNFINISHED });
+      event.recordedAhead = true;
+      await settlesWithin(writeAhead(), failing ? AHEAD_WAIT_FAILING_MS : AHEAD_WAIT_MS);
+      if (!unstored.has(id)) return;
+      widenGap("late", { count: 1, from: at, to: at });
+      failing = true;
+      flushWithin(RETRY_DELAY_MS);
     },
   };
 }

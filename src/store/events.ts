@@ -1,7 +1,8 @@
-import type { Asked, UsageEvent } from "../insight/event.js";
+import { type Asked, UNFINISHED, type UsageEvent } from "../insight/event.js";
 import { stringifyJson } from "../json/exact.js";
 import type { Caller } from "../policy/caller.js";
 import { rollUp } from "./analytics/roll-up.js";
+import { toEvent } from "./analytics/upkeep.js";
 import { type Database, inBatches, type Tables } from "./database.js";
 import type { Schema } from "./schema.js";
 
@@ -47,11 +48,26 @@ function toRow({ workspace, retentionDays }: Database, event: UsageEvent): Schem
     query_id: event.queryId ?? null,
     detail: event.detail ? stringifyJson(event.detail) : null,
     asked: event.asked && retentionDays > 0 ? JSON.stringify(event.asked) : null,
-    counted: 1,
+    // Most unfinished entries are replaced within moments, so `backfill` counts the rest when figures are wanted.
+    counted: event.outcome === UNFINISHED ? null : 1,
   };
 }
 
+/** Deletes the unfinished entries that these events replace, and gives those that are already in the roll-ups. */
+async function deleteUnfinished(db: Database, tx: Tables, events: readonly UsageEvent[]): Promise<UsageEvent[]> {
+  const ids = events.filter((event) => event.recordedAhead).map(({ id }) => id);
+  // `backfill` takes this lock before it locks rows, and the other order could deadlock.
+  if (ids.length > 0) await db.postgres?.takeRollUpTurn(tx, db.workspace);
+  const counted: UsageEvent[] = [];
+  for (const batch of inBatches(ids)) {
+    const query = tx.deleteFrom("events").where("id", "in", batch).where("outcome", "=", UNFINISHED);
+    for (const row of await query.returningAll().execute()) if (row.counted) counted.push(toEvent(row));
+  }
+  return counted;
+}
+
 export async function insertEvents(db: Database, tx: Tables, events: readonly UsageEvent[]): Promise<void> {
+  const replaced = await deleteUnfinished(db, tx, events);
   const added = new Set<string>();
   for (const batch of inBatches(events)) {
     const rows = await tx
@@ -63,8 +79,8 @@ export async function insertEvents(db: Database, tx: Tables, events: readonly Us
       .execute();
     for (const { id } of rows) added.add(id);
   }
-  const fresh = events.filter(({ id }) => added.delete(id));
-  await rollUp(db, tx, fresh);
+  const fresh = events.filter(({ id, outcome }) => added.delete(id) && outcome !== UNFINISHED);
+  await rollUp(db, tx, fresh, replaced);
 }
 
 export function createEventStore(db: Database): EventStore {

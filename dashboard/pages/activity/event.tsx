@@ -11,6 +11,14 @@ import { type Entry, Events, KINDS, Outcome, textOf } from "./events.js";
 const listOf = (value: unknown) => (Array.isArray(value) ? value.map(String) : undefined);
 
 function Why({ kind, outcome, server, detail }: Entry) {
+  if (outcome === "unfinished") {
+    return (
+      <Notice tone="warn">
+        <strong>It may have run. </strong>
+        No end is recorded: the call is still running, or its gateway was stopped meanwhile.
+      </Notice>
+    );
+  }
   const silent = outcome === "tool_error" ? "The tool answered with an error that held no text." : undefined;
   const message = textOf(detail.message) || silent;
   if (!message) return null;

@@ -32,7 +32,8 @@ export function Outcome({ kind, outcome }: Entry) {
     );
   }
   const failed = kind === "call" || kind === "prompt" || kind === "resource";
-  const tone = failed ? "bad" : kind === "refusal" || kind === "find" || kind === "gap" ? "warn" : undefined;
+  const doubtful = outcome === "unfinished" || kind === "refusal" || kind === "find" || kind === "gap";
+  const tone = doubtful ? "warn" : failed ? "bad" : undefined;
   return (
     <Badge tone={tone} icon={tone}>
       {outcome === "no_match" ? "No good match" : label(outcome)}

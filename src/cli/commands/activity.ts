@@ -1,4 +1,5 @@
 import { GatewayError } from "../../errors.js";
+import { UNFINISHED } from "../../insight/event.js";
 import type { CallRecord } from "../../operation/api.js";
 import { shorten } from "../../search/reply/shorten.js";
 import { type GlobalOptions, report } from "../session.js";
@@ -15,10 +16,14 @@ interface ActivityOptions extends GlobalOptions {
   limit: number;
 }
 
-const took = ({ durationMs = 0 }: CallRecord) => `${figure(Math.round(durationMs))} ms`;
+const took = ({ durationMs }: CallRecord) => (durationMs === undefined ? "" : `${figure(Math.round(durationMs))} ms`);
 
-/** A tool's own error has no hint, and may have no text. */
+/** A tool's own error has no hint, and may have no text. An unfinished call has neither. */
 function explained(call: CallRecord): CallRecord {
+  if (call.outcome === UNFINISHED) {
+    const message = "No end is recorded: the call is still running, or its gateway was stopped meanwhile.";
+    return { ...call, message, hint: "It may have run. Check at its server before you repeat it." };
+  }
   if (call.outcome !== "tool_error") return call;
   return {
     ...call,
@@ -79,7 +84,7 @@ function listLines(calls: CallRecord[]): string[] {
     {
       heading: "OUTCOME",
       cell: ({ outcome }) => outcome,
-      colour: (text) => (text === "ok" ? paint.green : paint.red)(text),
+      colour: (text) => (text === "ok" ? paint.green : text === UNFINISHED ? paint.yellow : paint.red)(text),
     },
     { heading: "TOOK", cell: took, align: "right" },
     {

@@ -1,5 +1,5 @@
 /** What events add up to. All are whole numbers, so sums are exact in any order, and periods can be subtracted. */
-import type { UsageEvent } from "../event.js";
+import { UNFINISHED, type UsageEvent } from "../event.js";
 import type { SortKey } from "./api.js";
 import { bucketOf } from "./histogram.js";
 
@@ -27,9 +27,13 @@ export function membersOf(counts: Counts, family: string): [member: string, coun
 export const sumOf = (counts: Counts, ...names: string[]) =>
   names.reduce((sum, name) => sum + (counts.get(name) ?? 0), 0);
 
+/** The calls that are known to have succeeded or failed. */
+export const settledCalls = (counts: Counts) =>
+  sumOf(counts, "calls") - sumOf(counts, "call:cancelled", `call:${UNFINISHED}`);
+
 export const sortKeysOf = (counts: Counts): Record<SortKey, number> => ({
   calls: sumOf(counts, "calls"),
-  errors: sumOf(counts, "calls") - sumOf(counts, "call:ok", "call:cancelled"),
+  errors: settledCalls(counts) - sumOf(counts, "call:ok"),
   refusals: sumOf(counts, "refusals"),
   slo_breaches: sumOf(counts, "slo:breaches"),
   time: sumOf(counts, "micros:c"),
@@ -43,7 +47,7 @@ function addTime(counts: Counts, family: "c" | "s", ms: number): void {
 
 function countCall(counts: Counts, { outcome, durationMs = 0, measures }: UsageEvent): void {
   add(counts, "calls");
-  if (outcome === "cancelled") return;
+  if (outcome === "cancelled" || outcome === UNFINISHED) return;
   const ms = measures?.latencyMs ?? durationMs;
   addTime(counts, "c", ms);
   if (measures?.sloMs === undefined) return;

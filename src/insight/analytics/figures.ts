@@ -1,11 +1,10 @@
 /** From counts to the figures that are reported. */
 import type { ToolMetadata } from "../../catalog/metadata.js";
-import { type Counts, membersOf, sortKeysOf, sumOf } from "./counts.js";
+import { type Counts, membersOf, settledCalls, sortKeysOf, sumOf } from "./counts.js";
 import type { CallPerformance, CallUsage, Latency, Performance, SloStanding, Usage } from "./documents.js";
 import { percentileOf } from "./histogram.js";
 
 const ratio = (part: number, whole: number) => (whole > 0 ? part / whole : null);
-const uncancelled = (counts: Counts) => sumOf(counts, "calls") - sumOf(counts, "call:cancelled");
 
 const numbered = (counts: Counts, family: string) =>
   membersOf(counts, family)
@@ -14,7 +13,7 @@ const numbered = (counts: Counts, family: string) =>
 
 export function callUsageOf(counts: Counts): CallUsage {
   const { calls, errors, refusals } = sortKeysOf(counts);
-  return { calls, errors, refusals, error_rate: ratio(errors, uncancelled(counts)) };
+  return { calls, errors, refusals, error_rate: ratio(errors, settledCalls(counts)) };
 }
 
 export function usageOf(counts: Counts): Usage {
@@ -66,9 +65,9 @@ export function callPerformanceOf(counts: Counts): CallPerformance {
     latency: latencyOf(counts, "c"),
     slo_calls: sumOf(counts, "slo:calls"),
     slo_breaches,
-    availability: ratio(sumOf(counts, "call:ok", "call:tool_error", "call:result_blocked"), uncancelled(counts)),
+    availability: ratio(sumOf(counts, "call:ok", "call:tool_error", "call:result_blocked"), settledCalls(counts)),
     validation_rate: ratio(calls, calls + sumOf(counts, "refusal:arguments_invalid")),
-    success_rate: ratio(sumOf(counts, "call:ok"), uncancelled(counts)),
+    success_rate: ratio(sumOf(counts, "call:ok"), settledCalls(counts)),
     rank: rankOf(counts),
   };
 }

@@ -1,7 +1,7 @@
 /** Adds events to the roll-ups, in the transaction that stores them. */
 import { add, addAll, COUNTED_KINDS, type Counts, countEvent } from "../../insight/analytics/counts.js";
 import { firstHourKept, periodOf, SPANS, startOf } from "../../insight/analytics/periods.js";
-import type { UsageEvent } from "../../insight/event.js";
+import { UNFINISHED, type UsageEvent } from "../../insight/event.js";
 import type { Caller } from "../../policy/caller.js";
 import type { Database, Tables } from "../database.js";
 import { asKey } from "../text.js";
@@ -69,12 +69,25 @@ function rowsOf(groups: readonly Group[]): Row[] {
   return [...shelves.values()].flatMap((shelf) => [...shelf.values()].flatMap((periods) => [...periods.values()]));
 }
 
-/** For events that are stored, and have never been counted. */
-export async function rollUp(db: Database, tx: Tables, stored: readonly UsageEvent[]): Promise<void> {
-  const events = stored.filter((event): event is CallersEvent => !!event.caller && COUNTED_KINDS.has(event.kind));
+const isCounted = (event: UsageEvent): event is CallersEvent => !!event.caller && COUNTED_KINDS.has(event.kind);
+
+/** Adds events that are stored and have never been counted, and subtracts the counted entries that they replace. */
+export async function rollUp(
+  db: Database,
+  tx: Tables,
+  stored: readonly UsageEvent[],
+  replaced: readonly UsageEvent[] = [],
+): Promise<void> {
+  const events = stored.filter(isCounted);
   if (events.length === 0) return;
-  const trails = await searchesBefore(db, tx, events);
+  // A pick can't be taken back, so a call makes one only when it ends.
+  const ended = events.filter(({ outcome }) => outcome !== UNFINISHED);
+  const trails = await searchesBefore(db, tx, ended);
   await db.postgres?.takeRollUpTurn(tx, db.workspace);
   const picks = await recordPicks(db, tx, trails);
-  await addRows(db, tx, rowsOf(groupsOf(events, picks)));
+  const subtracted = groupsOf(replaced.filter(isCounted), picks).map((group) => ({
+    ...group,
+    counts: addAll(new Map(), group.counts, -1),
+  }));
+  await addRows(db, tx, rowsOf([...groupsOf(events, picks), ...subtracted]));
 }

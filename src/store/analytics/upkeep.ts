@@ -8,7 +8,7 @@ import { rollUp } from "./roll-up.js";
 
 const EVENTS_AT_ONCE = 256;
 
-function toEvent(row: Schema["events"]): UsageEvent {
+export function toEvent(row: Schema["events"]): UsageEvent {
   const { id, at, outcome, principal, tenant, surface } = row;
   return {
     id,
@@ -24,7 +24,7 @@ function toEvent(row: Schema["events"]): UsageEvent {
   };
 }
 
-/** Rolls up some of the events that an earlier release stored, oldest first. False if there were none. */
+/** Rolls up some of the unfinished calls and of the events that an earlier release stored, oldest first. False if there were none. */
 export async function backfill(db: Database): Promise<boolean> {
   const uncounted = (tables: Tables) =>
     tables.selectFrom("events").where("workspace", "=", db.workspace).where("counted", "is", null).orderBy("at");
