@@ -41,6 +41,16 @@ export interface Report {
 
 export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
+/** For a command with no gateway to close. It leaves by way of `exit`, whose listeners remove temporary files. */
+export function exitOnSignal({ json }: GlobalOptions): void {
+  for (const signal of STOP_SIGNALS) {
+    process.on(signal, () => {
+      reportFailure(new GatewayError("cancelled", `Stopped by ${signal}.`), json === true);
+      process.exit(exitStatusAfter(signal));
+    });
+  }
+}
+
 function warnOfConfig({ file, warnings }: Config, log: Log): void {
   if (!file) {
     log.warn(

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import type { Kysely } from "kysely";
-import { GatewayError, messageOf } from "../errors.js";
+import { GatewayError, messageOf, rootCause } from "../errors.js";
 import type { Log } from "../log.js";
-import { whenFree } from "./busy.js";
+import { isBusy, type LockWatch, whenFree } from "./busy.js";
 import type { EngineCondition } from "./condition.js";
 import { Outage } from "./outage.js";
 import type { Schema } from "./schema.js";
+import { DamagedStore } from "./sqlite.js";
 import type { NoticeListener } from "./watch.js";
 
 export type Tables = Kysely<Schema>;
@@ -25,6 +26,7 @@ const REOPEN_EVERY_MS = 5_000;
 
 export interface Connection {
   tables: Tables;
+  lock?: LockWatch;
   /** Set when the tables only stand in for a store that could not be opened for writing, and so must not be written. */
   standIn?: { cause: unknown; reopen(): Promise<Tables> };
   postgres?: {
@@ -76,12 +78,29 @@ export class Database {
 
   /**
    * One transaction. Writes keep their order, also while one waits for another process. One that decides nothing from
-   * what it reads, and adds no revision, need not be `inTurn` with other nodes' writes.
+   * what it reads, and adds no revision, need not be `inTurn` with other nodes' writes. One that has not begun
+   * within `waitMs` is refused, and never runs.
    */
-  write<T>(work: (tx: Tables) => Promise<T>, { inTurn = true } = {}): Promise<T> {
-    const outcome = this.lastWrite.then(() => this.commit(work, inTurn));
-    this.lastWrite = outcome.catch(() => {});
-    return outcome;
+  write<T>(
+    work: (tx: Tables) => Promise<T>,
+    { inTurn = true, waitMs }: { inTurn?: boolean; waitMs?: number } = {},
+  ): Promise<T> {
+    return new Promise((resolve, reject) => {
+      let late: GatewayError | undefined;
+      const giveUp = () => {
+        late = new GatewayError("store_unavailable", "The store is busy.", { hint: "Try again shortly." });
+        reject(late);
+      };
+      const timer = waitMs === undefined ? undefined : setTimeout(giveUp, waitMs);
+      const unlessLate = (tx: Tables) => {
+        clearTimeout(timer);
+        return late ? Promise.reject(late) : work(tx);
+      };
+      this.lastWrite = this.lastWrite
+        .then(() => (late ? Promise.reject(late) : this.commit(unlessLate, inTurn)))
+        .then(resolve, reject)
+        .finally(() => clearTimeout(timer));
+    });
   }
 
   async close(): Promise<void> {
@@ -92,16 +111,18 @@ export class Database {
   private async commit<T>(work: (tx: Tables) => Promise<T>, inTurn: boolean): Promise<T> {
     try {
       if (this.connection.standIn) await this.reopen(this.connection.standIn);
-      const outcome = await whenFree(() =>
-        this.read.transaction().execute(async (tx) => {
-          if (inTurn && this.postgres) await this.postgres.takeTurn(tx, this.workspace);
-          return work(tx);
-        }),
+      const outcome = await whenFree(
+        () =>
+          this.read.transaction().execute(async (tx) => {
+            if (inTurn && this.postgres) await this.postgres.takeTurn(tx, this.workspace);
+            return work(tx);
+          }),
+        this.connection.lock,
       );
       this.writeProblem = undefined;
       return outcome;
     } catch (error) {
-      throw error instanceof GatewayError ? error : this.refusal(error);
+      throw error instanceof GatewayError && !(error instanceof DamagedStore) ? error : this.refusal(error);
     }
   }
 
@@ -110,17 +131,32 @@ export class Database {
     if (performance.now() - this.triedAt < REOPEN_EVERY_MS) throw cause;
     this.triedAt = performance.now();
     // The stand-in is left to the garbage collector, as a read may still be using it.
-    this.connection = { tables: await reopen() };
+    this.connection = { tables: await reopen(), lock: this.connection.lock };
   }
 
   private refusal(cause: unknown): GatewayError {
-    this.writeProblem = `The store can't be written: ${messageOf(cause)}.`;
-    const hint = this.postgres
-      ? "Check that the database is the primary, that its user may write, and that its disk has room."
-      : "Check that the data folder is writable and that its disk has room.";
+    const error = cause instanceof DamagedStore ? cause : unwritable(cause, this.postgres !== undefined);
+    this.writeProblem = error.message;
     // On a disk that is nearly full, small writes succeed between large ones that fail.
-    if (!this.warned) this.log.warn(`${this.writeProblem} Finds and calls go on, but are not recorded. ${hint}`);
+    if (!this.warned) this.log.warn(`${error.message} Finds and calls go on, but are not recorded. ${error.hint}`);
     this.warned = true;
-    return new GatewayError("store_unavailable", this.writeProblem, { hint, cause });
+    return error;
   }
+}
+
+function unwritable(cause: unknown, onPostgres: boolean): GatewayError {
+  const refuse = (reason: string, hint: string) =>
+    new GatewayError("store_unavailable", `The store can't be written: ${reason}.`, { hint, cause });
+  if (onPostgres) {
+    return refuse(
+      messageOf(cause),
+      "Check that the database is the primary, that its user may write, and that its disk has room.",
+    );
+  }
+  return isBusy(rootCause(cause))
+    ? refuse(
+        "another process holds its write lock",
+        "Try again. If it goes on, resume or end the Toolcaddy process that is suspended.",
+      )
+    : refuse(messageOf(cause), "Check that the data folder is writable and that its disk has room.");
 }

@@ -1,18 +1,20 @@
 import { join } from "node:path";
 import { shownDatabaseUrl } from "../config/database.js";
 import { GatewayError, messageOf } from "../errors.js";
+import { LockWatch } from "./busy.js";
 import type { Connection } from "./database.js";
-import { isBadStore, openSqlite } from "./sqlite.js";
+import { isBadStore, openSqlite, RESTORE_HINT } from "./sqlite.js";
 import { copyIntoMemory } from "./stand-in.js";
 
 async function openOrStandIn(file: string): Promise<Connection> {
-  const reopen = () => openSqlite(file);
+  const lock = new LockWatch(file);
+  const reopen = () => openSqlite(file, lock);
   try {
-    return { tables: await reopen() };
+    return { tables: await reopen(), lock };
   } catch (error) {
     if (isBadStore(error)) throw error;
     const cause = new Error(`${file} can't be opened for writing (${messageOf(error)})`, { cause: error });
-    return { tables: await copyIntoMemory(file), standIn: { cause, reopen } };
+    return { tables: await copyIntoMemory(file), lock, standIn: { cause, reopen } };
   }
 }
 
@@ -37,7 +39,7 @@ function openFolder(dataDir: string): Promise<Connection> {
   return openOrStandIn(file).catch((error: unknown) => {
     if (error instanceof GatewayError) throw error;
     throw new GatewayError("store_unavailable", `The store at ${file} can't be opened: ${messageOf(error)}.`, {
-      hint: "Restore it from a backup, move it away to start afresh, or choose another folder with --data-dir.",
+      hint: RESTORE_HINT,
       cause: error,
     });
   });

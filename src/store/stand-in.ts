@@ -1,6 +1,6 @@
 import { pathToFileURL } from "node:url";
 import { type Kysely, sql } from "kysely";
-import { LATEST_VERSION, migrate, readVersion } from "./migrate.js";
+import { migrate, readVersion } from "./migrate.js";
 import type { Schema } from "./schema.js";
 import { connect, isBadStore } from "./sqlite.js";
 
@@ -11,10 +11,15 @@ const EVENTS_COPIED = 10_000;
 async function copyTables(db: Kysely<Schema>): Promise<void> {
   const { rows } = await sql<{ name: string }>`select name from stored.sqlite_master where type = 'table'`.execute(db);
   const names = rows.map(({ name }) => name);
-  if ((await readVersion(db.withSchema("stored"), names.includes("migrations"))) !== LATEST_VERSION) return;
+  if ((await readVersion(db.withSchema("stored"), names.includes("migrations"))) === 0) return;
   for (const name of names.filter((table) => table !== "migrations" && !table.startsWith("sqlite_"))) {
     const which = name === "events" ? sql`order by id desc limit ${sql.lit(EVENTS_COPIED)}` : sql``;
-    await sql`insert into main.${sql.id(name)} select * from stored.${sql.id(name)} ${which}`.execute(db);
+    // By name, since a store that could not be migrated lacks the later columns.
+    const columns = await sql<{ name: string }>`select name from pragma_table_info(${name}, 'stored')`.execute(db);
+    const list = sql.join(columns.rows.map((column) => sql.id(column.name)));
+    await sql`insert into store.${sql.id(name)} (${list}) select ${list} from stored.${sql.id(name)} ${which}`.execute(
+      db,
+    );
   }
 }
 

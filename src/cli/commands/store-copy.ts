@@ -1,9 +1,7 @@
 import { loadConfig } from "../../config/load.js";
 import { resolveDataDir } from "../../config/paths.js";
-import { GatewayError } from "../../errors.js";
 import { copyStore } from "../../operation/copy-store.js";
-import { exitStatusAfter, reportFailure } from "../failure.js";
-import { type GlobalOptions, STOP_SIGNALS } from "../session.js";
+import { exitOnSignal, type GlobalOptions } from "../session.js";
 import { printJson, printLines } from "../terminal/output.js";
 import { facts, paragraphs, table } from "../terminal/table.js";
 import { figure, oneLine } from "../terminal/text.js";
@@ -12,13 +10,7 @@ const placeOf = ({ store, workspace }: { store: string; workspace: string }) => 
 
 /** It opens no gateway, which would write to the workspace that must be empty. */
 export async function run(options: GlobalOptions & { fromWorkspace?: string }): Promise<void> {
-  for (const signal of STOP_SIGNALS) {
-    // By way of `exit`, which removes the snapshot. PostgreSQL undoes the transaction.
-    process.on(signal, () => {
-      reportFailure(new GatewayError("cancelled", `Stopped by ${signal}.`), options.json === true);
-      process.exit(exitStatusAfter(signal));
-    });
-  }
+  exitOnSignal(options);
   const config = await loadConfig(options.config);
   const {
     keySource,

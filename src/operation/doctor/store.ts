@@ -1,12 +1,10 @@
 import type { Config } from "../../config/config.js";
 import { shellWord } from "../../sources/credentials/accounts.js";
+import { RESTORE_HINT } from "../../store/sqlite.js";
 import { openStore, type Store } from "../../store/store.js";
 import { about, type Check } from "./check.js";
 
-const RESTORE =
-  "Stop the gateways. Restore the store from a backup, or move it away and run toolcaddy sync, which loses its tokens, logins and history.";
-
-export const storeFailure = (error: unknown) => about("store", "database").failure(error, RESTORE);
+export const storeFailure = (error: unknown) => about("store", "database").failure(error, RESTORE_HINT);
 
 function checkPgvector({ pgvector, canAddPgvector }: { pgvector: string | null; canAddPgvector: boolean }): Check {
   const { ok, warning, skipped } = about("store", "pgvector");
@@ -18,7 +16,7 @@ function checkPgvector({ pgvector, canAddPgvector }: { pgvector: string | null; 
 async function inspect(store: Store, dataDir: string): Promise<Check[]> {
   const { ok, fault } = about("store", "database");
   const { engine, format, damage, postgres } = await store.condition();
-  if (damage) return [fault(`${store.location} is damaged: ${damage}`, RESTORE)];
+  if (damage) return [fault(`${store.location} is damaged: ${damage}`, RESTORE_HINT)];
   const unwritable = await store.writeProblem();
   const fix = postgres
     ? "Check that the database is the primary, that its user may write, and that its disk has room."

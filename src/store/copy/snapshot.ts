@@ -1,7 +1,6 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { sql } from "kysely";
 import { GatewayError, messageOf } from "../../errors.js";
 import type { Tables } from "../database.js";
@@ -13,12 +12,35 @@ const WITH_DEFINITIONS = ["listed_tools", "tools", "tool_versions", "verdicts"];
 
 export type Row = Record<string, unknown>;
 
-async function takeSnapshot(file: string, copy: string): Promise<Tables> {
-  const reader = connect(":memory:");
+/** Writes what the file and its log hold at one moment to a new file. Only `rw` can clear away the log afterwards. */
+export async function copyFile(file: string, copy: string, mode: "ro" | "rw"): Promise<void> {
+  const reader = connect(file, { mode });
+  await sql`vacuum store into ${copy}`.execute(reader).finally(() => reader.destroy());
+}
+
+export function requireStore(file: string): void {
+  if (existsSync(file)) return;
+  throw new GatewayError("not_found", `There is no store at ${file}.`, {
+    hint: "Name the data folder to copy from with --data-dir.",
+  });
+}
+
+/** The folder is removed also when a signal ends the process by way of `exit`. */
+export async function withTemporaryFolder<T>(parent: string, work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(parent, "toolcaddy-copy-"));
+  const remove = () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  process.once("exit", remove);
   try {
-    await sql`attach ${`${pathToFileURL(file).href}?mode=ro`} as stored`.execute(reader);
-    await sql`vacuum stored into ${copy}`.execute(reader);
-    await sql`detach stored`.execute(reader);
+    return await work(folder);
+  } finally {
+    process.off("exit", remove);
+    remove();
+  }
+}
+
+async function takeSnapshot(file: string, copy: string): Promise<Tables> {
+  try {
+    await copyFile(file, copy, "ro");
     return await openSqlite(copy);
   } catch (cause) {
     if (cause instanceof GatewayError) throw cause;
@@ -26,28 +48,16 @@ async function takeSnapshot(file: string, copy: string): Promise<Tables> {
       hint: `Check that the file is a store, that its folder is writable, and that ${tmpdir()} has room for a copy.`,
       cause,
     });
-  } finally {
-    await reader.destroy();
   }
 }
 
 /** A private copy of the file as it is at one moment, which can be migrated and trimmed while the file stays as it is. */
 export async function withSnapshot<T>(file: string, work: (snapshot: Tables) => Promise<T>): Promise<T> {
-  if (!existsSync(file)) {
-    throw new GatewayError("not_found", `There is no store at ${file}.`, {
-      hint: "Name the data folder to copy from with --data-dir.",
-    });
-  }
-  const folder = mkdtempSync(join(tmpdir(), "toolcaddy-copy-"));
-  const remove = () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  process.once("exit", remove);
-  try {
+  requireStore(file);
+  return withTemporaryFolder(tmpdir(), async (folder) => {
     const snapshot = await takeSnapshot(file, join(folder, "snapshot.db"));
-    return await work(snapshot).finally(() => snapshot.destroy());
-  } finally {
-    process.off("exit", remove);
-    remove();
-  }
+    return work(snapshot).finally(() => snapshot.destroy());
+  });
 }
 
 /** Those that hold anything to copy. */

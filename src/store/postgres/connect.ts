@@ -1,5 +1,7 @@
 import { Kysely } from "kysely";
 import pg from "pg";
+import { messageOf } from "../../errors.js";
+import { hasCode } from "../busy.js";
 import type { Connection } from "../database.js";
 import type { Schema } from "../schema.js";
 import { postgresCondition } from "./condition.js";
@@ -31,7 +33,39 @@ class Client extends pg.Client {
   }
 }
 
+/** The URL with TLS and without, if it leaves the choice to the server as libpq's default, `prefer`, does. */
+function preferences(given: string): [secure: string, plain: string] | undefined {
+  const url = new URL(given);
+  const query = url.searchParams;
+  // The driver takes any other TLS parameter, such as sslrootcert, as a demand for TLS.
+  const demanded = [...query.keys()].some((key) => key.startsWith("ssl"));
+  if ((query.get("sslmode") ?? (demanded ? "require" : process.env.PGSSLMODE || "prefer")) !== "prefer")
+    return undefined;
+  query.set("uselibpqcompat", "true");
+  const withMode = (mode: string) => {
+    query.set("sslmode", mode);
+    return url.href;
+  };
+  return [withMode("prefer"), withMode("disable")];
+}
+
+/** Whether to use TLS is settled by the first connection, so that no later one can be talked out of it. */
 export async function openPostgres(url: string): Promise<Connection> {
+  const [first, plain] = preferences(url) ?? [url];
+  try {
+    return await openAt(first).catch((error: unknown) => {
+      if (!plain) throw error;
+      if (/does not support SSL/.test(messageOf(error))) return openAt(plain);
+      // The handshake failed, or pg_hba.conf may admit this client only without TLS.
+      if (hasCode(error, /^(28000|ERR_SSL_)/)) return openAt(plain).catch(() => Promise.reject(error));
+      throw error;
+    });
+  } catch (error) {
+    throw openFailure(url, error);
+  }
+}
+
+async function openAt(url: string): Promise<Connection> {
   const onConnect = (client: pg.ClientBase) => client.query(SESSION);
   const pool = new GuardedPool({ connectionString: url, onConnect, Client, types, application_name: "toolcaddy" });
   const tables = new Kysely<Schema>({ dialect: new StoreDialect({ pool }) });
@@ -39,7 +73,7 @@ export async function openPostgres(url: string): Promise<Connection> {
     await setUp(tables);
   } catch (error) {
     await tables.destroy();
-    throw openFailure(url, error);
+    throw error;
   }
   return {
     tables,

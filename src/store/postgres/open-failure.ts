@@ -11,7 +11,7 @@ const CERTIFICATE =
 /** By SQLSTATE, or by Node's code. */
 const HINTS: Record<string, string> = {
   "28P01": PASSWORD,
-  "28000": 'Check the user in "database_url", and pg_hba.conf. If the server takes only TLS, add sslmode=verify-full.',
+  "28000": 'Check the user in "database_url", and pg_hba.conf. If the server takes only TLS, remove sslmode=disable.',
   "3D000": 'Create it with createdb, or correct its name in "database_url".',
   "42501":
     'Have an administrator run "grant connect, create on database DATABASE to USER", or "create schema toolcaddy authorization USER". If the schema exists, connect as its owner.',
