@@ -15,7 +15,7 @@ interface ReloadDeps {
   log: Log;
 }
 
-type Setting = Exclude<keyof Config, "file" | "servers" | "warnings">;
+type Setting = Exclude<keyof Config, "file" | "identity" | "servers" | "warnings">;
 
 /** For a setting that is read only at the start, its key in the file. The others are read at each use. */
 const RESTART_KEYS: Record<Setting, string | undefined> = {
