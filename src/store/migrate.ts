@@ -16,6 +16,7 @@ import { createAnalyticsTables } from "./migrations/013-analytics.js";
 import { createReports } from "./migrations/014-reports.js";
 import { addApprovalOrder } from "./migrations/015-approval-order.js";
 import { createRestrictions } from "./migrations/016-restrictions.js";
+import { createConfigPaths } from "./migrations/017-config-paths.js";
 import type { Schema } from "./schema.js";
 
 /** A store's version is the number of these that it has had. Once released, one is never edited. */
@@ -36,6 +37,7 @@ const MIGRATIONS = [
   createReports,
   addApprovalOrder,
   createRestrictions,
+  createConfigPaths,
 ];
 export const LATEST_VERSION = MIGRATIONS.length;
 

@@ -2,6 +2,7 @@ import type { AllowanceTables } from "./allowances.js";
 import type { AnalyticsTables } from "./analytics/tables.js";
 import type { ApiTokenTables } from "./api-tokens.js";
 import type { ApprovalRow } from "./approvals.js";
+import type { ConfigPathTables } from "./config-paths.js";
 import type { CredentialTables } from "./credentials.js";
 import type { HandoverTables } from "./postgres/handovers.js";
 import type { RegistrationTables } from "./registrations.js";
@@ -17,6 +18,7 @@ export interface Schema
     AllowanceTables,
     AnalyticsTables,
     TrustTables,
+    ConfigPathTables,
     CredentialTables,
     HandoverTables,
     RestrictionTables,

@@ -37,11 +37,13 @@ export type Store = Awaited<ReturnType<typeof openStore>>;
 /** No query text is stored unless `retentionDays` allows it. */
 export async function openStore(place: StorePlace, workspace: string, retentionDays = 0, log: Log = silentLog) {
   const db = new Database(await openConnection(place), workspace, retentionDays, log);
-  const newRevisions = await followRevisions(db);
+  const newRevisions = await followRevisions(db).catch((error) => db.close().then(() => Promise.reject(error)));
   return {
     workspace,
     location: describePlace(place),
     outage: db.outage,
+    /** For work that spans workspaces. */
+    tables: db as Pick<Database, "read" | "write">,
     listings: createListingStore(db),
     sources: createSourceStore(db),
     registry: createRegistryStore(db),

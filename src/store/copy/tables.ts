@@ -32,6 +32,7 @@ export const FATES = {
   // The target has its own, or they mean something only to the processes that are running.
   migrations: "left",
   workspaces: "left",
+  config_paths: "left",
   revisions: "left",
   claims: "left",
   handovers: "left",
