@@ -18,6 +18,14 @@ export interface Config {
   /** The file's real path, if there is a file. */
   file?: string;
   workspace: string;
+  /** What tells a file's config from others: its path as given, its real path, and each server entry's fingerprint. */
+  identity?: {
+    path: string;
+    file: string;
+    entries: Record<string, string>;
+    /** It sets `workspace`. */
+    named: boolean;
+  };
   /** Absent means SQLite in the data folder. */
   databaseUrl?: string;
   /** How long finds and calls go on without news from the database. */
