@@ -1,20 +1,46 @@
-import type { ApprovalDocument, StandingDocument } from "../../src/http/routes/approvals.js";
+import { useRef, useState } from "preact/hooks";
+import type { ApprovalDocument, PageDocument, StandingDocument } from "../../src/http/routes/approvals.js";
+import { stringifyJson } from "../../src/json/exact.js";
 import { api } from "../lib/api.js";
+import { counted } from "../lib/format.js";
 import { LIVE_MS, useApi } from "../lib/use-api.js";
 import { Badge, Safety } from "../ui/badge.js";
-import { Action } from "../ui/controls.js";
+import { Action, Button } from "../ui/controls.js";
 import { Card, Facts, Page } from "../ui/layout.js";
 import { ToolLink } from "../ui/links.js";
-import { Empty, Loaded } from "../ui/states.js";
+import { Empty, Loaded, Notice } from "../ui/states.js";
 import { type Column, Table } from "../ui/table.js";
-import { Json, Time } from "../ui/text.js";
+import { Code, Json, Time } from "../ui/text.js";
+import { save } from "./playground/content.js";
 
-function Waiting({ approval }: { approval: ApprovalDocument }) {
+const NAMED_CHARACTERS = 160;
+/** Past this many, the cards of calls that no longer wait are cleared. */
+const MAX_CARDS = 300;
+
+/** Two cards may differ only in their arguments, so a decision is announced with those. */
+function callText({ approval_id, tool_ids, principal, arguments: args, arguments_preview }: ApprovalDocument): string {
+  const text = args ? stringifyJson(args) : (arguments_preview ?? "");
+  const start = text.length > NAMED_CHARACTERS ? `${text.slice(0, NAMED_CHARACTERS)}…` : text;
+  return `${tool_ids.join(", ")} ${start} for ${principal} (${approval_id})`;
+}
+
+function Waiting({ approval, gone, onDecided }: { approval: ApprovalDocument; gone: boolean; onDecided(): void }) {
   const { approval_id, tool_id, tool_ids, principal } = approval;
+  const path = `approvals/${encodeURIComponent(approval_id)}`;
+  const [saved, setSaved] = useState(false);
+  const isReadable = saved || approval.arguments !== undefined;
   const decide = (verb: string, body: object, done: string) => async () => {
-    await api(`approvals/${encodeURIComponent(approval_id)}/${verb}`, { body });
+    await api(`${path}/${verb}`, { body });
+    onDecided();
     return done;
   };
+  async function saveArguments(): Promise<string> {
+    const name = `approval-${approval_id}.json`;
+    save(stringifyJson((await api<ApprovalDocument>(path)).arguments), name);
+    setSaved(true);
+    return `Saved the arguments as ${name}.`;
+  }
+  const call = callText(approval);
   const title = (
     <span class="row">
       {tool_ids.map((id) => (
@@ -30,24 +56,79 @@ function Waiting({ approval }: { approval: ApprovalDocument }) {
           Caller: principal,
           Tenant: approval.tenant,
           Profile: approval.profile,
-          Expires: <Time at={approval.expires_at} />,
+          Expires: gone ? "No longer waiting" : <Time at={approval.expires_at} />,
           Id: approval_id,
         }}
       />
-      <Json value={approval.arguments} />
-      <fieldset class="row bare" aria-label={`Decide on ${tool_id} for ${principal}`}>
-        <Action kind="primary" run={decide("approve", {}, `Approved once. ${principal} can now send the call again.`)}>
-          Approve once
-        </Action>
-        <Action run={decide("approve", { always: true }, `${principal} may now always call ${tool_ids.join(", ")}.`)}>
-          Always allow
-        </Action>
-        <Action kind="danger" run={decide("deny", {}, `Denied the call to ${tool_id}.`)}>
+      {approval.arguments ? (
+        <Json value={approval.arguments} />
+      ) : (
+        <Notice tone="warn" action={<Action run={saveArguments}>Save the arguments</Action>}>
+          The arguments, of {counted(approval.arguments_bytes, "byte")}, are too large to show whole. Save and read them
+          before you approve.
+        </Notice>
+      )}
+      {approval.arguments_preview && <Code>{approval.arguments_preview}</Code>}
+      <fieldset class="row bare" disabled={gone} aria-label={`Decide on ${tool_id} for ${principal}`}>
+        {isReadable && (
+          <Action kind="primary" run={decide("approve", {}, `Approved once: ${call}.`)}>
+            Approve once
+          </Action>
+        )}
+        {isReadable && !approval.once_only && (
+          <Action run={decide("approve", { always: true }, `${principal} may now always call ${tool_ids.join(", ")}.`)}>
+            Always allow
+          </Action>
+        )}
+        <Action kind="danger" run={decide("deny", {}, `Denied: ${call}.`)}>
           Deny
         </Action>
-        <span class="muted small">“Always” lets this caller send any arguments, until the tool changes.</span>
+        <span class="muted small">
+          {approval.once_only
+            ? "A call such as this is confirmed every time."
+            : "“Always” lets this caller send any arguments, until the tool changes."}
+        </span>
       </fieldset>
     </Card>
+  );
+}
+
+/** A card keeps its place until the reader removes it, so that no other call slides under the pointer. */
+function Queue({ approvals }: { approvals: ApprovalDocument[] }) {
+  const cards = useRef(new Map<string, ApprovalDocument>()).current;
+  const decided = useRef(new Set<string>()).current;
+  const [, redraw] = useState({});
+  const waiting = new Set(approvals.map(({ approval_id }) => approval_id));
+  if (cards.size > MAX_CARDS) cards.clear();
+  for (const approval of approvals) cards.set(approval.approval_id, approval);
+  for (const id of decided) cards.delete(id);
+  function remove(ids: string[]): void {
+    for (const id of ids) cards.delete(id);
+    redraw({});
+  }
+  function onDecided(id: string): void {
+    decided.add(id);
+    remove([id]);
+  }
+  const gone = [...cards.keys()].filter((id) => !waiting.has(id));
+  return (
+    <>
+      {[...cards].map(([id, approval]) => (
+        <Waiting key={id} approval={approval} gone={!waiting.has(id)} onDecided={() => onDecided(id)} />
+      ))}
+      {gone.length > 0 && (
+        <div class="row">
+          <Button onClick={() => remove(gone)}>Clear those that no longer wait</Button>
+        </div>
+      )}
+      {approvals.length === 0 && (
+        <Card flush>
+          <Empty icon="good" title="Nothing is waiting">
+            A call appears here when it needs confirmation, and its caller can't give that.
+          </Empty>
+        </Card>
+      )}
+    </>
   );
 }
 
@@ -77,26 +158,24 @@ const STANDING: Column<StandingDocument>[] = [
   { heading: "Actions", kind: "actions", cell: (standing) => <Revoke {...standing} /> },
 ];
 
-/** A new request joins at the end, so that it never slides in under the pointer. */
-const oldestFirst = (a: ApprovalDocument, b: ApprovalDocument) => a.expires_at.localeCompare(b.expires_at);
-
 export function Approvals() {
-  const waiting = useApi<{ approvals: ApprovalDocument[] }>("approvals", { everyMs: LIVE_MS });
+  const [cursor, setCursor] = useState("");
+  const waiting = useApi<PageDocument>(cursor ? `approvals?cursor=${cursor}` : "approvals", { everyMs: LIVE_MS });
   const always = useApi<{ standing: StandingDocument[] }>("approvals/standing", { everyMs: LIVE_MS });
   return (
     <Page title="Approvals" lead="Calls that wait for your decision, with the exact arguments that would be sent.">
       <Loaded from={waiting}>
-        {({ approvals }) =>
-          approvals.length > 0 ? (
-            approvals.toSorted(oldestFirst).map((one) => <Waiting key={one.approval_id} approval={one} />)
-          ) : (
-            <Card flush>
-              <Empty icon="good" title="Nothing is waiting">
-                A call appears here when the config's <code>policy</code> wants it confirmed and its client can't ask.
-              </Empty>
-            </Card>
-          )
-        }
+        {({ approvals, next_cursor }) => (
+          <>
+            <Queue key={cursor} approvals={approvals} />
+            {(cursor || next_cursor) && (
+              <div class="row">
+                {cursor && <Button onClick={() => setCursor("")}>Oldest</Button>}
+                {next_cursor && <Button onClick={() => setCursor(next_cursor)}>Newer</Button>}
+              </div>
+            )}
+          </>
+        )}
       </Loaded>
       <Card title="Standing approvals" flush>
         <Loaded from={always}>

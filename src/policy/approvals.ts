@@ -1,6 +1,8 @@
+import { definitionsNamed } from "../catalog/catalog.js";
+import type { Sync } from "../catalog/sync.js";
 import { GatewayError } from "../errors.js";
 import { type Caller, requireAdmin } from "./caller.js";
-import { type Approval, isVersionOf, type StandingApproval } from "./confirmation/approval.js";
+import { type Approval, isVersionOf, type StandingApproval, type ToolVersion } from "./confirmation/approval.js";
 import { type Confirmation, createConfirmation } from "./confirmation/confirm.js";
 import { APPROVAL_MS, type ApprovalDeps, recordDecision } from "./confirmation/deps.js";
 
@@ -9,46 +11,99 @@ export interface ListedStanding extends StandingApproval {
   lapsed: boolean;
 }
 
+export interface ApprovalPage {
+  approvals: Approval[];
+  nextCursor: string | null;
+}
+
 /** Beyond confirmation, all of this is for admins. */
 export interface Approvals extends Confirmation {
-  pending(caller: Caller): Promise<Approval[]>;
+  /** Oldest first, and without large arguments. */
+  pending(caller: Caller, page?: { limit?: number; cursor?: string }): Promise<ApprovalPage>;
+  countPending(caller: Caller): Promise<number>;
+  /** With its whole arguments. */
+  show(caller: Caller, id: string): Promise<Approval>;
+  /** Rejects with `conflict` if the call has been denied, or its tool has since changed or been held. */
   approve(caller: Caller, id: string, options?: { always?: boolean }): Promise<Approval>;
-  /** The identical call is then refused, with nobody asked, until the denial expires. */
+  /** The call is then refused, alone or in a list and with nobody asked, until the denial expires. */
   deny(caller: Caller, id: string): Promise<Approval>;
   standing(caller: Caller): Promise<ListedStanding[]>;
   revoke(caller: Caller, id: string): Promise<ListedStanding>;
 }
 
-export function createApprovals(deps: ApprovalDeps): Approvals {
-  const store = deps.store.approvals;
-  const listed = (standing: StandingApproval): ListedStanding => ({
-    ...standing,
-    lapsed: !isVersionOf(standing, deps.catalog.snapshot().byName.get(standing.toolId)),
+function notWaiting(id: string): never {
+  throw new GatewayError("not_found", `No call is waiting for approval as "${id}".`, {
+    hint: 'It may have run, expired or been allowed always, or belong to another config. "toolcaddy approve" lists those that are waiting.',
   });
+}
 
-  async function decide(by: Caller, id: string, outcome: "approved" | "denied", always = false): Promise<Approval> {
+function positionIn(cursor: string) {
+  const [, at, id] = /^(\d{1,15})-([0-9a-f]{12})$/.exec(cursor) ?? [];
+  if (id) return { requestedAt: Number(at), id };
+  throw new GatewayError("request_invalid", "The cursor is not valid.", {
+    hint: "Give the next_cursor of an earlier page.",
+  });
+}
+
+export function createApprovals(deps: ApprovalDeps & { sync: Pick<Sync, "loadRecords"> }): Approvals {
+  const store = deps.store.approvals;
+  const definitionsOf = ({ toolId }: ToolVersion) => definitionsNamed(deps.catalog.snapshot(), toolId);
+  const current = (version: ToolVersion) => definitionsOf(version).find((tool) => isVersionOf(version, tool));
+  const listed = (standing: StandingApproval): ListedStanding => ({ ...standing, lapsed: !current(standing) });
+
+  async function requireUnchanged(version: ToolVersion): Promise<void> {
+    const { toolId } = version;
+    const known =
+      definitionsOf(version)[0] ?? deps.catalog.snapshot().tools.find(({ server }) => toolId.startsWith(`${server}__`));
+    // A program's own functions are in no other process's catalog.
+    if (!known) return;
+    // A hold from another process may not have arrived yet.
+    await deps.sync.loadRecords(known.server);
+    const tool = current(version);
+    if (tool?.status === "active") return;
+    const what = tool ? `is now ${tool.status}` : "has changed or gone since this call was made";
+    throw new GatewayError("conflict", `${toolId} ${what}, so nothing was approved.`, {
+      hint: tool?.statusReason ?? "Deny this request. If its caller tries again, there will be a new one to review.",
+    });
+  }
+
+  async function decide(by: Caller, id: string, verdict: "once" | "always" | "denied"): Promise<Approval> {
     requireAdmin(by, "approve or deny a call");
-    const approval = await (always
-      ? store.approveAlways(id, by.principal)
-      : store.decide(id, outcome, by.principal, Date.now() + APPROVAL_MS));
-    if (!approval) {
-      throw new GatewayError("not_found", `No call is waiting for approval as "${id}".`, {
-        hint: 'It may have expired, or belong to another config. "toolcaddy approve" lists those that are waiting.',
+    const always = verdict === "always";
+    const { tools } = (await store.get(id)) ?? notWaiting(id);
+    if (verdict !== "denied") for (const version of tools) await requireUnchanged(version);
+    const onceOnly = always && tools.find((tool) => tool.onceOnly);
+    if (onceOnly) {
+      throw new GatewayError("request_invalid", `A call such as this to ${onceOnly.toolId} is confirmed every time.`, {
+        hint: "Approve it once.",
       });
     }
-    const toolIds = approval.tools.map(({ toolId }) => toolId);
-    recordDecision(deps, { outcome, by, holder: approval, toolIds, always, id });
+    const approval = (await store.decide(id, verdict, by.principal, Date.now() + APPROVAL_MS)) ?? notWaiting(id);
+    const outcome = verdict === "denied" ? "denied" : "approved";
+    recordDecision(deps, { outcome, by, holder: approval, toolIds: tools.map(({ toolId }) => toolId), always, id });
     return approval;
   }
 
   return {
     ...createConfirmation(deps),
-    approve: (caller, id, { always } = {}) => decide(caller, id, "approved", always),
+    approve: (caller, id, { always } = {}) => decide(caller, id, always ? "always" : "once"),
     deny: (caller, id) => decide(caller, id, "denied"),
 
-    async pending(caller) {
+    async pending(caller, { limit = 100, cursor } = {}) {
       requireAdmin(caller, "list approvals");
-      return await store.pending();
+      const approvals = await store.pending(limit + 1, cursor ? positionIn(cursor) : undefined);
+      const last = approvals.splice(limit).length > 0 && approvals.at(-1);
+      return { approvals, nextCursor: last ? `${last.requestedAt}-${last.id}` : null };
+    },
+
+    async countPending(caller) {
+      requireAdmin(caller, "list approvals");
+      return await store.count();
+    },
+
+    async show(caller, id) {
+      requireAdmin(caller, "read an approval");
+      return (await store.getWhole(id)) ?? notWaiting(id);
     },
 
     async standing(caller) {

@@ -1,6 +1,10 @@
+import { sql } from "kysely";
+import { GatewayError } from "../errors.js";
 import { parseJson, stringifyJson } from "../json/exact.js";
 import type { JsonObject } from "../json/values.js";
-import type { Approval } from "../policy/confirmation/approval.js";
+import { overSize } from "../limits.js";
+import type { Approval, ApprovalRequest, Holder } from "../policy/confirmation/approval.js";
+import { previewOf } from "../policy/confirmation/question.js";
 import type { SafetyClass } from "../policy/safety-class.js";
 import type { Database, Tables } from "./database.js";
 import { createStandingStore, holderColumns, insertStanding, newApprovalId } from "./standing-approvals.js";
@@ -10,27 +14,50 @@ export type ApprovalStore = ReturnType<typeof createApprovalStore>;
 export interface ApprovalRow {
   id: string;
   workspace: string;
-  /** A fingerprint of the caller, the definition and the exact arguments. */
+  /** A fingerprint of the caller, the definitions and the exact arguments. */
   call_key: string;
+  /** JSON: a fingerprint of the caller, tool id and arguments of each call, by which a denial finds it in any list. */
+  denial_keys: string;
   tool_id: string;
   safety: string;
   principal: string;
   arguments: string;
+  /** Only for arguments that are too large to list. */
+  preview: string | null;
   tenant: string;
   profile: string;
   /** The versions of the tools that need the approval. */
   tools: string;
   approved_by: string | null;
   denied_by: string | null;
+  /** Rises with each request in a workspace, and a retry leaves it alone, so it is the order of the list. */
+  requested_at: number;
   expires_at: number;
 }
+
+/** Larger arguments are read only when one request is asked for. */
+const LISTED_BYTES = 32 * 1024;
+/** Of one caller's waiting arguments together. */
+const WAITING_BYTES = 64 * 1024 * 1024;
+
+const argumentBytes = sql<number>`octet_length(arguments)`;
+const DETAILS = ["id", "tool_id", "safety", "principal", "tenant", "profile", "tools", "preview"] as const;
+const STATE = ["approved_by", "denied_by", "requested_at", "expires_at"] as const;
+type Selected = Pick<ApprovalRow, (typeof DETAILS | typeof STATE)[number]> & { bytes: number; text: string | null };
+
+const columns = (maxBytes = LISTED_BYTES) => [
+  ...DETAILS,
+  ...STATE,
+  argumentBytes.as("bytes"),
+  sql<string | null>`case when ${argumentBytes} <= ${sql.lit(maxBytes)} then arguments end`.as("text"),
+];
 
 function stateOf({ approved_by, denied_by }: Pick<ApprovalRow, "approved_by" | "denied_by">): Approval["state"] {
   if (denied_by !== null) return "denied";
   return approved_by === null ? "pending" : "approved";
 }
 
-function fromRow(row: ApprovalRow): Approval {
+function fromRow(row: Selected): Approval {
   return {
     id: row.id,
     toolId: row.tool_id,
@@ -38,11 +65,21 @@ function fromRow(row: ApprovalRow): Approval {
     principal: row.principal,
     tenant: row.tenant,
     profile: row.profile || undefined,
-    arguments: parseJson(row.arguments) as JsonObject,
+    ...(row.text === null ? { preview: row.preview ?? undefined } : { arguments: parseJson(row.text) as JsonObject }),
+    argumentBytes: row.bytes,
     tools: JSON.parse(row.tools),
     state: stateOf(row),
+    decidedBy: row.denied_by ?? row.approved_by ?? undefined,
+    requestedAt: row.requested_at,
     expiresAt: row.expires_at,
   };
+}
+
+function tooMuchWaiting(): GatewayError {
+  const message = `This call needs approval, but its caller's waiting arguments would be ${overSize(WAITING_BYTES)}.`;
+  return new GatewayError("quota_exceeded", message, {
+    hint: 'Ask an admin to decide on the calls that wait ("toolcaddy approve"), then call again.',
+  });
 }
 
 export function createApprovalStore(db: Database) {
@@ -50,94 +87,127 @@ export function createApprovalStore(db: Database) {
   const live = (from: Tables) =>
     from.selectFrom("approvals").where("workspace", "=", workspace).where("expires_at", ">=", Date.now());
   const undecided = (from: Tables) => live(from).where("approved_by", "is", null).where("denied_by", "is", null);
-  const remove = (tx: Tables, id: string) =>
-    tx
-      .deleteFrom("approvals")
-      .where((eb) => eb.and({ workspace, id }))
-      .where("expires_at", ">=", Date.now());
+  const remove = (tx: Tables) => tx.deleteFrom("approvals").where("workspace", "=", workspace);
+
+  async function read(from: Tables, id: string, maxBytes?: number): Promise<Approval | undefined> {
+    const row = await live(from).select(columns(maxBytes)).where("id", "=", id).executeTakeFirst();
+    return row && fromRow(row);
+  }
+
+  /** Drops a caller's oldest requests beyond `most`, counting the one to come. */
+  async function makeRoom(tx: Tables, holder: Holder, bytes: number, most: number): Promise<void> {
+    const waiting = await undecided(tx)
+      .select(["id", argumentBytes.as("bytes")])
+      .where((eb) => eb.and(holderColumns(db, holder)))
+      .orderBy("expires_at", "desc")
+      .execute();
+    for (const { id } of waiting.splice(most - 1)) await remove(tx).where("id", "=", id).execute();
+    if (waiting.reduce((sum, row) => sum + row.bytes, bytes) > WAITING_BYTES) throw tooMuchWaiting();
+  }
 
   return {
     standing: createStandingStore(db),
 
-    async find(callKey: string): Promise<Pick<Approval, "id" | "state"> | undefined> {
-      const row = await live(db.read)
-        .select(["id", "approved_by", "denied_by"])
-        .where("call_key", "=", callKey)
-        .executeTakeFirst();
-      return row && { id: row.id, state: stateOf(row) };
+    get: (id: string) => read(db.read, id),
+    getWhole: (id: string) => read(db.read, id, 2 ** 31 - 1),
+
+    find: async (callKey: string) =>
+      (await live(db.read).select("id").where("call_key", "=", callKey).executeTakeFirst())?.id,
+
+    /** A caller's denials and unspent approvals. */
+    async decided(holder: Holder) {
+      const rows = await live(db.read)
+        .select(["id", "call_key", "denial_keys", "approved_by", "denied_by"])
+        // Worded as the index is, so that no call has to scan the waiting requests.
+        .where(sql<boolean>`coalesce(denied_by, approved_by) is not null`)
+        .where((eb) => eb.and(holderColumns(db, holder)))
+        .execute();
+      return rows.map((row) => ({
+        id: row.id,
+        state: stateOf(row),
+        key: row.call_key,
+        denialKeys: JSON.parse(row.denial_keys) as string[],
+      }));
     },
 
     /** True for only one of those who try, in any process. */
     spend: (id: string) =>
       db.write(async (tx) => {
-        const { numDeletedRows } = await remove(tx, id).where("approved_by", "is not", null).executeTakeFirst();
-        return numDeletedRows > 0n;
+        const approved = remove(tx).where("id", "=", id).where("approved_by", "is not", null);
+        return (await approved.where("expires_at", ">=", Date.now()).executeTakeFirst()).numDeletedRows > 0n;
       }),
 
-    withdraw: (id: string) => db.write((tx) => remove(tx, id).where("denied_by", "is", null).execute()),
+    withdraw: (ids: readonly string[]) =>
+      db.write((tx) => remove(tx).where("id", "in", ids).where("denied_by", "is", null).execute()),
 
     /** Gives the id of the call's request, making one if need be. The caller's oldest make way beyond `most`. */
-    request: (call_key: string, request: Omit<Approval, "id" | "state">, most: number) =>
+    request: (call_key: string, request: ApprovalRequest, most: number) =>
       db.write(async (tx) => {
-        const holder = holderColumns(db, request);
+        await remove(tx).where("expires_at", "<", Date.now()).execute();
+        const repeated = await tx
+          .updateTable("approvals")
+          .set({ expires_at: request.expiresAt })
+          .where((eb) => eb.and({ workspace, call_key }))
+          .returning("id")
+          .executeTakeFirst();
+        if (repeated) return repeated.id;
+
+        const text = stringifyJson(request.arguments);
+        const bytes = Buffer.byteLength(text);
+        await makeRoom(tx, request, bytes, most);
+        const last = await live(tx).select("requested_at").orderBy("requested_at", "desc").limit(1).executeTakeFirst();
+        const id = newApprovalId();
         await tx
-          .deleteFrom("approvals")
-          .where("workspace", "=", workspace)
-          .where("expires_at", "<", Date.now())
-          .execute();
-        const { id } = await tx
           .insertInto("approvals")
           .values({
-            id: newApprovalId(),
-            ...holder,
+            id,
+            ...holderColumns(db, request),
             call_key,
+            denial_keys: JSON.stringify(request.denialKeys),
             tool_id: request.toolId,
             safety: request.safety,
-            arguments: stringifyJson(request.arguments),
+            arguments: text,
+            preview: bytes > LISTED_BYTES ? previewOf(request.arguments) : null,
             tools: JSON.stringify(request.tools),
+            requested_at: Math.max(Date.now(), (last?.requested_at ?? 0) + 1),
             expires_at: request.expiresAt,
           })
-          .onConflict((conflict) =>
-            conflict.columns(["workspace", "call_key"]).doUpdateSet({ expires_at: request.expiresAt }),
-          )
-          .returning("id")
-          .executeTakeFirstOrThrow();
-        const surplus = undecided(tx)
-          .select("id")
-          .where((eb) => eb.and(holder))
-          .where("id", "!=", id)
-          .orderBy("expires_at", "desc")
-          .limit(most)
-          .offset(most - 1);
-        await tx.deleteFrom("approvals").where("id", "in", surplus).execute();
+          .execute();
         return id;
       }),
 
-    pending: async () => (await undecided(db.read).selectAll().orderBy("expires_at").execute()).map(fromRow),
+    async count(): Promise<number> {
+      const counted = undecided(db.read).select(({ fn }) => fn.countAll().as("count"));
+      return Number((await counted.executeTakeFirstOrThrow()).count);
+    },
 
-    /** A later decision replaces an earlier one, until the approval is spent. */
-    decide: (id: string, state: "approved" | "denied", by: string, expiresAt: number) =>
-      db.write(async (tx) => {
-        const verdict =
-          state === "approved" ? { approved_by: by, denied_by: null } : { approved_by: null, denied_by: by };
-        const row = await tx
-          .updateTable("approvals")
-          .set({ ...verdict, expires_at: expiresAt })
-          .where((eb) => eb.and({ workspace, id }))
-          .where("expires_at", ">=", Date.now())
-          .returningAll()
-          .executeTakeFirst();
-        return row && fromRow(row);
-      }),
+    /** Oldest first. */
+    async pending(limit: number, after?: Pick<Approval, "requestedAt" | "id">): Promise<Approval[]> {
+      let query = undecided(db.read).select(columns()).orderBy("requested_at").orderBy("id").limit(limit);
+      if (after) query = query.where(sql<boolean>`(requested_at, id) > (${after.requestedAt}, ${after.id})`);
+      return (await query.execute()).map(fromRow);
+    },
 
-    /** The request is removed, so that nothing is left to spend once the standing approval is revoked. */
-    approveAlways: (id: string, by: string) =>
+    /** A denial replaces an unspent approval, and nothing replaces a denial. */
+    decide: (id: string, verdict: "once" | "always" | "denied", by: string, expiresAt: number) =>
       db.write(async (tx): Promise<Approval | undefined> => {
-        const row = await remove(tx, id).returningAll().executeTakeFirst();
-        if (!row) return undefined;
-        const approval = fromRow(row);
-        await insertStanding(db, tx, approval, by);
-        return { ...approval, state: "approved" };
+        const approval = await read(tx, id);
+        if (!approval) return undefined;
+        if (approval.state === "denied") {
+          throw new GatewayError("conflict", `This call to ${approval.toolId} was denied by ${approval.decidedBy}.`, {
+            hint: `The denial holds until ${new Date(approval.expiresAt).toISOString()}. Then its caller may ask again.`,
+          });
+        }
+        const isDenial = verdict === "denied";
+        if (verdict === "always") {
+          // The request is removed, so that nothing is left to spend once the standing approval is revoked.
+          await remove(tx).where("id", "=", id).execute();
+          await insertStanding(db, tx, approval, by);
+        } else {
+          const terms = { approved_by: isDenial ? null : by, denied_by: isDenial ? by : null, expires_at: expiresAt };
+          await tx.updateTable("approvals").set(terms).where("id", "=", id).execute();
+        }
+        return { ...approval, state: isDenial ? "denied" : "approved", decidedBy: by, expiresAt };
       }),
   };
 }

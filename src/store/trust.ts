@@ -1,4 +1,5 @@
 import type { CatalogSettings, ListedTool } from "../catalog/listing.js";
+import { GatewayError } from "../errors.js";
 import type { UsageEvent } from "../insight/event.js";
 import { eventsOf, type Review } from "../policy/quarantine/events.js";
 import { type Judged, judge } from "../policy/quarantine/judge.js";
@@ -111,10 +112,22 @@ export function createTrustStore(db: Database) {
       db.outage.whenOver(() => void write(source, async () => {}).catch(() => {}));
     },
 
-    release: (source: string, released: readonly Judged[], lifted: readonly string[], events: readonly UsageEvent[]) =>
+    /** Given the holds that were `reviewed`, by tool id, it rejects with `conflict` if a tool has another by now. */
+    release: (
+      source: string,
+      released: readonly Judged[],
+      lifted: readonly string[],
+      events: readonly UsageEvent[],
+      reviewed?: ReadonlyMap<string, ToolHold | undefined>,
+    ) =>
       write(source, async (tx) => {
         await upsertVerdicts(db, tx, source, released);
-        await deleteHolds(db, tx, lifted);
+        for (const [id, hold] of await deleteHolds(db, tx, lifted)) {
+          if (!reviewed || hold === JSON.stringify(reviewed.get(id))) continue;
+          throw new GatewayError("conflict", `${id} has been held since it was reviewed, so nothing was released.`, {
+            hint: `Review it with "toolcaddy quarantine ${id}".`,
+          });
+        }
         await announce(tx, source, events);
       }),
   };

@@ -137,8 +137,12 @@ export async function upsertHold({ workspace }: Database, tx: Tables, toolId: st
     .execute();
 }
 
-export async function deleteHolds({ workspace }: Database, tx: Tables, toolIds: readonly string[]): Promise<void> {
+/** Gives the JSON of each hold that it deleted, by tool id. */
+export async function deleteHolds({ workspace }: Database, tx: Tables, toolIds: readonly string[]) {
+  const deleted = new Map<string, string>();
   for (const batch of inBatches(toolIds)) {
-    await tx.deleteFrom("holds").where("workspace", "=", workspace).where("tool_id", "in", batch).execute();
+    const holds = tx.deleteFrom("holds").where("workspace", "=", workspace).where("tool_id", "in", batch);
+    for (const { tool_id, hold } of await holds.returningAll().execute()) deleted.set(tool_id, hold);
   }
+  return deleted;
 }

@@ -24,15 +24,24 @@ test.skipIf(ON_POSTGRES)("an admin lists, denies, approves and revokes over REST
 
   const { secret } = await gateway.identity.create(owner, { name: "ci" });
   const headers = { authorization: `Bearer ${secret}` };
-  for (const route of ["GET ", "GET /standing", `POST /${id}/approve`, `POST /${id}/deny`, `DELETE /standing/${id}`]) {
+  for (const route of [
+    "GET ",
+    `GET /${id}`,
+    "GET /standing",
+    `POST /${id}/approve`,
+    `POST /${id}/deny`,
+    `DELETE /standing/${id}`,
+  ]) {
     expect((await api(...route.split(" "), { headers })).json.code, route).toBe("forbidden");
   }
 
   expect((await api("POST", `/${id}/deny`)).json.state).toBe("denied");
   expect((await remove(1)).json.code).toBe("approval_declined");
-  expect((await api("POST", `/${id}/approve`)).json.state).toBe("approved");
-  expect((await remove(1)).status).toBe(200);
-  expect((await api("POST", `/${id}/approve`)).status).toBe(404);
+  expect((await api("POST", `/${id}/approve`)).status).toBe(409);
+  const next = await requested(5);
+  expect((await api("POST", `/${next}/approve`)).json.state).toBe("approved");
+  expect((await remove(5)).status).toBe(200);
+  expect((await api("POST", `/${next}/approve`)).status).toBe(404);
 
   await api("POST", `/${await requested(2)}/approve`, { body: { always: true } });
   expect((await remove(3)).status).toBe(200);

@@ -48,7 +48,7 @@ test("always is for one caller and tool, and ends when it is revoked or the defi
 });
 
 test("a caller who is no admin may allow only once, and can't overrule a denial", async () => {
-  const { gateway, call, sent } = await strict();
+  const { gateway, call, sent } = await strict({ approvals: { ask: "anyone" } });
   const { peer, asked } = user(accept("always"));
   for (const id of [1, 2]) await call(DELETE, { id }, { as: member, peer });
   expect(asked.map(({ requestedSchema }) => requestedSchema.properties)).toEqual([{}, {}]);
@@ -92,7 +92,7 @@ test("a caller's oldest requests make way for new ones, and no other caller's do
   const { gateway, call } = await strict();
   await call(DELETE, { id: -1 }, { as: member });
   for (let id = 0; id < 55; id++) await call(DELETE, { id });
-  const ids = (await gateway.approvals.pending(caller)).map((approval) => approval.arguments.id);
+  const ids = (await gateway.approvals.pending(caller)).approvals.map((approval) => approval.arguments.id);
   expect(ids).toHaveLength(51);
   expect(ids).toEqual(expect.arrayContaining([-1, 54]));
 });
@@ -112,7 +112,7 @@ test("a wrapper's dry run shows the mended call, and sends, asks and spends noth
     expect(await dry(args), JSON.stringify(args)).toEqual([planned]);
   }
   expect(errorCodeOf(await call("call_tool", { ...remove(1), dry_run: true }))).toBe("wrong_wrapper");
-  expect([asked, sent(), await gateway.approvals.pending(caller)]).toEqual([[], [], []]);
+  expect([asked, sent(), await gateway.approvals.countPending(caller)]).toEqual([[], [], 0]);
 
   await gateway.approvals.approve(caller, errorOf(await call(DELETE, { id: 1 })).approval_id);
   expect(await dry({ ...remove(1), dry_run: true })).toEqual([{ ...planned, needs_approval: false }]);

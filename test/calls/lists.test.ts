@@ -78,7 +78,7 @@ test("one approval shows every call, and lets the identical list through once", 
   ];
   const refusal = await call("call_destructive_tool", { calls });
   expect(textOf(refusal)).toMatch(/^approval_required.*1\. up__get_note.*2\. up__delete_note.*3\. up__create_note/);
-  const pending = await gateway.approvals.pending(caller);
+  const { approvals: pending } = await gateway.approvals.pending(caller);
   expect(pending).toMatchObject([{ safety: "destructive", arguments: { calls } }]);
   await gateway.approvals.approve(caller, pending[0].id);
   for (const other of [calls.toReversed(), [calls[1]]]) {

@@ -48,7 +48,7 @@ describe.skipIf(!SHARED_POSTGRES)("store copy", () => {
       ids: idsOn(gateway).sort(),
       history: await gateway.registry.versions(owner, "sales__find_lead"),
       tokens: await gateway.identity.list(owner),
-      approvals: await gateway.approvals.pending(owner),
+      approvals: (await gateway.approvals.pending(owner)).approvals,
       held: await gateway.quarantine.list(owner),
       lessons: (await gateway.learned(owner)).flatMap(({ lessons }) => lessons.map(({ wording }) => wording)),
       events: (await gateway.auditLog.list(owner)).events,

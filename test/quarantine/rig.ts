@@ -45,6 +45,7 @@ export async function rig(tools, config = {}, options = {}) {
       await gateway.sync();
       return toolOn(gateway, `up__${next[0]?.name}`)?.status;
     },
-    release: (id = ID) => gateway.quarantine.release(owner, id, toolOn(gateway, id).fingerprint),
+    release: async (id = ID) =>
+      gateway.quarantine.release(owner, id, (await gateway.quarantine.show(owner, id)).fingerprint),
   };
 }

@@ -14,6 +14,7 @@ const requestBy = (caller) => ({
   ...VERSION,
   arguments: { text: ODD },
   tools: [VERSION],
+  denialKeys: ["call"],
   expiresAt: soon(),
 });
 
@@ -81,19 +82,19 @@ describe.each(DATABASES)("callers on $name", (database) => {
     const request = requestBy(callerNamed(ODD));
     const old = await approvals.request("old", request, 1);
     const id = await approvals.request("key", request, 1);
-    expect(await approvals.pending()).toMatchObject([{ id, principal: ODD_STORED, arguments: { text: ODD } }]);
+    expect(await approvals.pending(9)).toMatchObject([{ id, principal: ODD_STORED, arguments: { text: ODD } }]);
     expect([await approvals.spend(id), await approvals.decide(old, "denied", "x", soon())]).toEqual([false, undefined]);
-    await approvals.decide(id, "approved", ODD, soon());
-    expect(await approvals.find("key")).toEqual({ id, state: "approved" });
+    await approvals.decide(id, "once", ODD, soon());
+    expect(await approvals.decided(request)).toEqual([{ id, state: "approved", key: "key", denialKeys: ["call"] }]);
     expect((await Promise.all(stores.map((store) => store.approvals.spend(id)))).sort()).toEqual([false, true]);
-    await approvals.withdraw(await approvals.request("key", request, 1));
-    expect(await approvals.pending()).toEqual([]);
+    await approvals.withdraw([await approvals.request("key", request, 1)]);
+    expect(await approvals.pending(9)).toEqual([]);
   });
 
   it.each(NAMES)("a standing approval for a name that is %s is for that caller alone", async (_, name) => {
     const { approvals } = await open();
     const { standing } = approvals;
-    await approvals.approveAlways(await approvals.request("key", requestBy(callerNamed(name)), 5), "admin");
+    await approvals.decide(await approvals.request("key", requestBy(callerNamed(name)), 5), "always", "admin", soon());
     await standing.grant(callerNamed(name), [VERSION]);
     const found = await standing.find(callerNamed(name), VERSION.toolId);
     expect(await standing.all()).toEqual([{ ...found, ...VERSION }]);

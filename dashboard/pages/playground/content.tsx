@@ -19,7 +19,7 @@ function bytesOf(base64: string) {
 }
 
 /** Untyped, so that the browser never opens it as a page of this origin. */
-function save(content: BlobPart, name: string): void {
+export function save(content: BlobPart, name: string): void {
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   URL.revokeObjectURL(href);

@@ -52,7 +52,7 @@ function Release({ tool_id, fingerprint }: InspectedTool) {
     <Card>
       <div class="row spread">
         <p class="muted">
-          This trusts the definition <code>{fingerprint}</code>, as shown above, and no other.
+          This trusts the definition and lifts the hold shown above, as <code>{fingerprint}</code>, and no others.
         </p>
         <Action kind="primary" run={release}>
           Release this definition

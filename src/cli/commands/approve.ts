@@ -2,14 +2,16 @@ import { GatewayError } from "../../errors.js";
 import type { Approvals, ListedStanding } from "../../policy/approvals.js";
 import type { Caller } from "../../policy/caller.js";
 import type { Approval, Holder } from "../../policy/confirmation/approval.js";
-import { approvalDocument, standingDocument } from "../../policy/confirmation/documents.js";
-import { spelledOut } from "../../policy/confirmation/question.js";
+import { approvalDocument, pageDocument, standingDocument } from "../../policy/confirmation/documents.js";
+import { spelledOut, withHiddenEscaped } from "../../policy/confirmation/question.js";
 import { type GlobalOptions, type Report, report } from "../session.js";
 import { type Column, facts, paragraphs, table } from "../terminal/table.js";
-import { duration, localTime, oneLine } from "../terminal/text.js";
+import { counted, duration, localTime, oneLine } from "../terminal/text.js";
 
 interface Options extends GlobalOptions {
   always?: boolean;
+  show?: boolean;
+  cursor?: string;
   deny?: boolean;
   standing?: boolean;
   revoke?: boolean;
@@ -28,26 +30,39 @@ const STANDING_COLUMNS: Column<ListedStanding>[] = [
   { heading: "APPROVED", cell: ({ approvedAt, approvedBy }) => `${localTime(approvedAt)} by ${approvedBy}` },
 ];
 
-/** The arguments are what is being approved, so they are shown whole. */
+/** The arguments are what is being approved, so they are shown whole, or else with the command that does so. */
+function argumentLines({ id, arguments: args, preview, argumentBytes, state }: Approval): string[] {
+  if (args) return [spelledOut(args)];
+  const how = state === "pending" ? ` To read them, run toolcaddy approve ${id} --show.` : "";
+  const notice = `The arguments, of ${counted(argumentBytes, "byte")}, are NOT SHOWN whole.${how}`;
+  return preview ? [notice, withHiddenEscaped(preview)] : [notice];
+}
+
 function approvalLines(approval: Approval): string[] {
   const { id, toolId, safety, state, expiresAt } = approval;
   const expires = state === "pending" ? `in ${duration(expiresAt - Date.now())}` : undefined;
   return [
     ...facts({ Approval: id, Tool: `${toolId} (${safety})`, Caller: holderText(approval), Expires: expires }),
-    spelledOut(approval.arguments),
+    ...argumentLines(approval),
   ];
 }
 
-async function listPending(approvals: Approvals, caller: Caller): Promise<Report> {
-  const pending = await approvals.pending(caller);
+async function listPending(approvals: Approvals, caller: Caller, { cursor }: Options): Promise<Report> {
+  const page = await approvals.pending(caller, { cursor });
+  const more = page.nextCursor ? [`More are waiting: run toolcaddy approve --cursor ${page.nextCursor}`] : [];
   const next =
-    pending.length > 0
+    page.approvals.length > 0
       ? "To approve one, run toolcaddy approve ID. Add --always for any call of its tool, or --deny to refuse it."
       : "No call is waiting for approval.";
   return {
-    json: () => ({ approvals: pending.map(approvalDocument) }),
-    lines: () => paragraphs(...pending.map(approvalLines), [next]),
+    json: () => pageDocument(page),
+    lines: () => paragraphs(...page.approvals.map(approvalLines), [next, ...more]),
   };
+}
+
+async function show(approvals: Approvals, caller: Caller, id: string): Promise<Report> {
+  const approval = await approvals.show(caller, id);
+  return { json: () => approvalDocument(approval), lines: () => approvalLines(approval) };
 }
 
 async function listStanding(approvals: Approvals, caller: Caller): Promise<Report> {
@@ -86,17 +101,22 @@ async function decide(approvals: Approvals, caller: Caller, id: string, { always
 }
 
 export async function run(options: Options, id?: string): Promise<void> {
-  const action = (["always", "deny", "revoke"] as const).find((flag) => options[flag]);
+  const action = (["always", "show", "deny", "revoke"] as const).find((flag) => options[flag]);
   if (action && id === undefined) {
     const hint = `"toolcaddy approve${action === "revoke" ? " --standing" : ""}" lists the ids.`;
     throw new GatewayError("request_invalid", `--${action} needs an approval's id.`, { hint });
+  }
+  if (options.cursor !== undefined && id !== undefined) {
+    const hint = "To read one call, use --show.";
+    throw new GatewayError("request_invalid", "--cursor lists approvals, and takes no id.", { hint });
   }
   if (options.standing && id !== undefined) {
     const hint = "To approve a tool for good, use --always.";
     throw new GatewayError("request_invalid", "--standing lists approvals, and takes no id.", { hint });
   }
   await report(options, ({ gateway: { approvals }, caller }) => {
-    if (id === undefined) return (options.standing ? listStanding : listPending)(approvals, caller);
+    if (id === undefined) return (options.standing ? listStanding : listPending)(approvals, caller, options);
+    if (options.show) return show(approvals, caller, id);
     return options.revoke ? revoke(approvals, caller, id) : decide(approvals, caller, id, options);
   });
 }

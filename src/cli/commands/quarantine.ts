@@ -33,7 +33,8 @@ function listLines(held: Standing[]): string[] {
   ]);
 }
 
-function inspectionLines({ tool, findings, heldAt, heldBy, note, releasedBy, trusted, diff }: Inspection): string[] {
+function inspectionLines(shown: Inspection): string[] {
+  const { tool, fingerprint, findings, heldAt, heldBy, note, releasedBy, trusted, diff } = shown;
   return paragraphs(
     facts({
       Tool: `${tool.id} (${tool.safety})`,
@@ -42,7 +43,7 @@ function inspectionLines({ tool, findings, heldAt, heldBy, note, releasedBy, tru
       "Held by": heldBy,
       Note: note && spellOut(note),
       "Released by": releasedBy,
-      Fingerprint: tool.fingerprint,
+      Fingerprint: fingerprint,
     }),
     findings.flatMap(({ path, reason, excerpt }) => [
       `${paint.yellow(spellOut(path))}: ${reason}`,
@@ -65,7 +66,7 @@ export async function run(options: Options, id?: string): Promise<void> {
   return report(options, async ({ gateway: { quarantine }, caller }) => {
     if (id !== undefined) {
       const shown = await quarantine.show(caller, id);
-      const next = `To release it, run toolcaddy quarantine release ${shown.tool.id} ${shown.tool.fingerprint}`;
+      const next = `To release it, run toolcaddy quarantine release ${shown.tool.id} ${shown.fingerprint}`;
       return {
         json: () => inspectionDocument(shown),
         lines: () => paragraphs(inspectionLines(shown), shown.causes.length > 0 ? [next] : []),
@@ -109,7 +110,7 @@ export function hold(options: Options, id: string): Promise<void> {
     return {
       json: () => standingDocument(held),
       lines: () => [
-        `${tool.id} is held. To release it, run toolcaddy quarantine release ${tool.id} ${tool.fingerprint}`,
+        `${tool.id} is held. To release it, run toolcaddy quarantine release ${tool.id} ${held.fingerprint}`,
       ],
     };
   });

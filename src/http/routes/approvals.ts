@@ -2,7 +2,7 @@ import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
 import type { Gateway } from "../../api.js";
 import { jsonObject } from "../../json/object-schema.js";
-import { approvalDocument, standingDocument } from "../../policy/confirmation/documents.js";
+import { approvalDocument, pageDocument, standingDocument } from "../../policy/confirmation/documents.js";
 import { optional, safetyClass } from "../schemas.js";
 
 const params = z.object({ approval_id: z.string() });
@@ -17,9 +17,16 @@ const subject = z.object({
 });
 
 const approval = subject.extend({
-  arguments: jsonObject.describe("For a list of calls, `{ calls }`"),
+  arguments: jsonObject
+    .optional()
+    .describe("For a list of calls, `{ calls }`. Over 32 KB, only `GET /approvals/{approval_id}` gives them"),
+  arguments_preview: z.string().optional().describe("In place of large arguments, their JSON with long values cut"),
+  arguments_bytes: z.int(),
   tool_ids: z.array(z.string()).describe("The tools that need the approval, and that `always` covers"),
+  once_only: z.boolean().describe("`always` is refused, since such a call is confirmed every time"),
   state: z.enum(["pending", "approved", "denied"]),
+  decided_by: z.string().optional(),
+  requested_at: z.iso.datetime(),
   expires_at: z.iso.datetime(),
 });
 
@@ -30,14 +37,21 @@ const standing = subject.extend({
   lapsed: z.boolean().describe("The tool has since changed or gone, so this allows nothing"),
 });
 
+const page = z.object({ approvals: z.array(approval), next_cursor: z.string().nullable() });
+
+export type PageDocument = z.output<typeof page>;
 export type ApprovalDocument = z.output<typeof approval>;
 export type StandingDocument = z.output<typeof standing>;
 
 const list = {
   operationId: "listApprovals",
   tags: ["approvals"],
-  summary: "List the calls that wait for approval",
-  response: { 200: z.object({ approvals: z.array(approval) }) },
+  summary: "List the calls that wait for approval, oldest first",
+  querystring: z.strictObject({
+    limit: z.coerce.number().int().min(1).max(200).default(100),
+    cursor: z.string().optional(),
+  }),
+  response: { 200: page },
 };
 const deny = {
   operationId: "denyCall",
@@ -46,6 +60,7 @@ const deny = {
   params,
   response: { 200: approval },
 };
+const show = { ...deny, operationId: "getApproval", summary: "Show a call with its whole arguments" };
 const approve = {
   ...deny,
   operationId: "approveCall",
@@ -67,9 +82,13 @@ const revoke = {
 };
 
 export const approvalRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async (app, { gateway: { approvals } }) => {
-  app.get("/approvals", { schema: list }, async ({ caller }) => ({
-    approvals: (await approvals.pending(caller)).map(approvalDocument),
-  }));
+  app.get("/approvals", { schema: list }, async ({ caller, query }) =>
+    pageDocument(await approvals.pending(caller, query)),
+  );
+
+  app.get("/approvals/:approval_id", { schema: show }, async ({ caller, params }) =>
+    approvalDocument(await approvals.show(caller, params.approval_id)),
+  );
 
   app.post("/approvals/:approval_id/approve", { schema: approve }, async ({ caller, params, body }) =>
     approvalDocument(await approvals.approve(caller, params.approval_id, body)),

@@ -65,7 +65,7 @@ export const statusRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async (
       failing_server_count: servers.filter(({ state }) => state === "down" || state === "broken").length,
       tool_count: toolCount,
       quarantined_count: gateway.inventory().filter((tool) => tool.status === "quarantined").length,
-      pending_approval_count: (await gateway.approvals.pending(caller)).length,
+      pending_approval_count: await gateway.approvals.countPending(caller),
       search,
       warnings,
     };

@@ -11,18 +11,18 @@ import { storeFailure } from "./store.js";
 
 const NAMES_BYTES = 200;
 
-type ExamineDeps = ServerDeps & Parameters<typeof strayRules>[0] & { approvals: Pick<Approvals, "pending"> };
+type ExamineDeps = ServerDeps & Parameters<typeof strayRules>[0] & { approvals: Pick<Approvals, "countPending"> };
 
 async function checkReview({ catalog, approvals }: ExamineDeps): Promise<Check[]> {
   const held = catalog.snapshot().tools.flatMap(({ id, status }) => (status === "quarantined" ? id : []));
-  const waiting = await approvals.pending(ownerOn("cli"));
+  const waiting = await approvals.countPending(ownerOn("cli"));
   const [quarantine, approval] = [about("review", "quarantine"), about("review", "approvals")];
   return [
     held.length > 0
       ? quarantine.warning(`Held, and so out of use: ${nameSome(held, NAMES_BYTES)}.`, "Run: toolcaddy quarantine")
       : quarantine.ok("No tool is held."),
-    waiting.length > 0
-      ? approval.warning(`Calls that wait for approval: ${waiting.length}.`, "Run: toolcaddy approve")
+    waiting > 0
+      ? approval.warning(`Calls that wait for approval: ${waiting}.`, "Run: toolcaddy approve")
       : approval.ok("No call is waiting."),
   ];
 }

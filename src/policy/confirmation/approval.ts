@@ -21,23 +21,45 @@ export interface ToolVersion {
   safety: SafetyClass;
 }
 
-export const versionOf = ({ id, fingerprint, safety }: Tool): ToolVersion => ({ toolId: id, fingerprint, safety });
+export const versionOf = ({ id, fingerprint, safety, raisedFrom }: Tool): ToolVersion => ({
+  toolId: id,
+  fingerprint,
+  safety: raisedFrom ?? safety,
+});
 
-export const isVersionOf = ({ toolId, fingerprint, safety }: ToolVersion, tool: Tool | undefined) =>
-  toolId === tool?.id && fingerprint === tool.fingerprint && safety === tool.safety;
+export const isVersionOf = ({ toolId, fingerprint, safety }: ToolVersion, tool: Tool) =>
+  toolId === tool.id && fingerprint === tool.fingerprint && safety === versionOf(tool).safety;
+
+export interface ToolToApprove extends ToolVersion {
+  /** No standing approval covers the call: its server wants each one confirmed, or its statement raised its class. */
+  onceOnly?: true;
+}
 
 /** A request to make one call, or one list of calls, once. */
-export interface Approval extends Holder {
-  id: string;
+export interface ApprovalRequest extends Holder {
   /** For a list, its most dangerous tool. */
   toolId: string;
   safety: SafetyClass;
   /** For a list, `{ calls }`. */
   arguments: JsonObject;
   /** Those that need the approval, and that "always" would cover. */
-  tools: ToolVersion[];
-  state: "pending" | "approved" | "denied";
+  tools: ToolToApprove[];
+  /** One for each call that a denial would stop. */
+  denialKeys: string[];
   expiresAt: number;
+}
+
+/** A stored request. */
+export interface Approval extends Omit<ApprovalRequest, "arguments" | "denialKeys"> {
+  id: string;
+  /** Large ones are left out, unless this request alone was asked for. */
+  arguments?: JsonObject;
+  /** In place of large arguments, their JSON with long values cut. */
+  preview?: string;
+  argumentBytes: number;
+  state: "pending" | "approved" | "denied";
+  decidedBy?: string;
+  requestedAt: number;
 }
 
 /** "Always for this tool". */

@@ -17,7 +17,8 @@ export interface ApprovalDeps {
 }
 
 interface Decision {
-  outcome: "approved" | "denied" | "revoked";
+  /** `approved` is an admin's decision on a request, and `self_confirmed` the caller's own answer to a question. */
+  outcome: "approved" | "self_confirmed" | "denied" | "revoked";
   by: Caller;
   holder: Holder;
   toolIds: readonly string[];

@@ -1,16 +1,27 @@
 /** Approvals as REST and `--json` give them. */
-import type { ListedStanding } from "../approvals.js";
+import type { ApprovalPage, ListedStanding } from "../approvals.js";
 import type { Approval } from "./approval.js";
 
-export function approvalDocument({ id, toolId, tools, expiresAt, ...rest }: Approval) {
+export function approvalDocument(approval: Approval) {
+  const { id, toolId, tools, preview, argumentBytes, decidedBy, requestedAt, expiresAt, ...rest } = approval;
   return {
     approval_id: id,
     tool_id: toolId,
     ...rest,
+    arguments_preview: preview,
+    arguments_bytes: argumentBytes,
     tool_ids: tools.map((tool) => tool.toolId),
+    once_only: tools.some((tool) => tool.onceOnly),
+    decided_by: decidedBy,
+    requested_at: new Date(requestedAt).toISOString(),
     expires_at: new Date(expiresAt).toISOString(),
   };
 }
+
+export const pageDocument = ({ approvals, nextCursor }: ApprovalPage) => ({
+  approvals: approvals.map(approvalDocument),
+  next_cursor: nextCursor,
+});
 
 export function standingDocument({ id, toolId, approvedBy, approvedAt, ...rest }: ListedStanding) {
   return {

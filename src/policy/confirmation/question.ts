@@ -22,23 +22,28 @@ export type Answer = "once" | "always" | "declined" | "unanswered";
 
 export type Ask = (question: Question, signal: AbortSignal | undefined) => Promise<Answer>;
 
-/** Exact JSON in which every character can be seen. */
-export function spelledOut(value: unknown): string {
+export function withHiddenEscaped(json: string): string {
   const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return stringifyJson(value, 2).replace(HIDDEN, (char) => char.split("").map(escaped).join(""));
+  return json.replace(HIDDEN, (char) => char.split("").map(escaped).join(""));
 }
+
+/** Exact JSON in which every character can be seen. */
+export const spelledOut = (value: unknown) => withHiddenEscaped(stringifyJson(value, 2));
 
 const cut = (text: string, length: number) =>
   text.length <= length ? text : `${text.slice(0, length)} [${text.length - length} more characters not shown]`;
 
 /** Long values are cut first, so that padding in one can't push the others out of sight. */
-function shown(args: JsonObject, room: number): { text: string; whole: boolean } {
-  const text = spelledOut(args);
-  if (text.length <= room) return { text, whole: true };
-  const shortened = mapLeaves(args, (leaf) =>
+const shortened = (args: JsonObject) =>
+  mapLeaves(args, (leaf) =>
     typeof leaf === "string" && exactDigits(leaf) === undefined ? cut(leaf, MAX_VALUE) : leaf,
   );
-  return { text: cut(spelledOut(shortened), room), whole: false };
+
+export const previewOf = (args: JsonObject) => cut(stringifyJson(shortened(args)), MAX_SHOWN);
+
+function shown(args: JsonObject, room: number): { text: string; whole: boolean } {
+  const text = spelledOut(args);
+  return text.length <= room ? { text, whole: true } : { text: cut(spelledOut(shortened(args)), room), whole: false };
 }
 
 export function questionText(calls: readonly Call[]): string {

@@ -1,14 +1,15 @@
 /** The JSON that REST and the command line both give. */
 import type { Held, Inspection, Standing } from "./quarantine.js";
 
-export function standingDocument({ tool, causes, findings, heldAt, heldBy, note, releasedBy }: Standing) {
+export function standingDocument({ tool, fingerprint, causes, findings, heldAt, heldBy, note, releasedBy }: Standing) {
   return {
     tool_id: tool.id,
     server: tool.server,
     status: tool.status,
     status_reason: tool.statusReason,
     safety: tool.safety,
-    fingerprint: tool.fingerprint,
+    fingerprint,
+    definition_fingerprint: tool.fingerprint,
     causes,
     findings,
     held_at: heldAt === undefined ? undefined : new Date(heldAt).toISOString(),

@@ -10,7 +10,7 @@ import type { Store } from "../../store/store.js";
 import { type Caller, requireAdmin } from "../caller.js";
 import type { Finding } from "../scan/scan.js";
 import { quarantineEvent } from "./events.js";
-import { checkFingerprint, checkJointFingerprint, jointFingerprint } from "./fingerprints.js";
+import { checkFingerprint, checkJointFingerprint, jointFingerprint, reviewFingerprint } from "./fingerprints.js";
 import { type HoldCause, lastTrusted, nextTrustedAt, reasonsToHold, type Trust, verdictOn } from "./trust.js";
 
 const MAX_NOTE = 1000;
@@ -18,6 +18,8 @@ const MAX_NOTE = 1000;
 /** Where a tool stands. `causes` is empty when nothing holds it. */
 export interface Standing {
   tool: Tool;
+  /** What a release names. */
+  fingerprint: string;
   causes: HoldCause[];
   /** In its definition, then in the result that had it held. */
   findings: Finding[];
@@ -45,7 +47,7 @@ export interface Held {
 export interface Quarantine {
   list(caller: Caller, filter?: { server?: string }): Promise<Held>;
   show(caller: Caller, tool: string): Promise<Inspection>;
-  /** Takes the fingerprint or its start. Rejects with `conflict` if the tool no longer has that definition. */
+  /** Takes the fingerprint or its start. Rejects with `conflict` if the tool has changed or been held since. */
   release(caller: Caller, tool: string, fingerprint: string): Promise<Standing>;
   /** Takes the server's fingerprint from `list`. Rejects with `conflict` if what it holds has changed since. */
   releaseServer(caller: Caller, server: string, fingerprint: string): Promise<Standing[]>;
@@ -67,7 +69,7 @@ export function createQuarantine({ config, catalog, sync, store }: QuarantineDep
   function named(name: string, fingerprint?: string): Tool {
     const all = definitionsNamed(catalog.snapshot(), name);
     const tool =
-      all.find((one) => fingerprint && one.fingerprint.startsWith(fingerprint)) ??
+      all.find((one) => fingerprint && reviewFingerprint(one, trustOf(one)).startsWith(fingerprint)) ??
       all.find(({ status }) => status === "quarantined") ??
       all[0];
     if (tool) return tool;
@@ -93,6 +95,7 @@ export function createQuarantine({ config, catalog, sync, store }: QuarantineDep
     const causes = reasonsToHold(trust, tool.fingerprint, config.screening.hold).map(({ cause }) => cause);
     return {
       tool,
+      fingerprint: reviewFingerprint(tool, trust),
       causes,
       findings: [...(verdict?.objections?.findings ?? []), ...(hold?.findings ?? [])],
       heldAt: causes.length > 0 ? (hold?.at ?? verdict?.seenAt) : undefined,
@@ -116,11 +119,11 @@ export function createQuarantine({ config, catalog, sync, store }: QuarantineDep
       const trusted = { ...verdict, trustedAt: nextTrustedAt(trust), releasedBy: caller.principal };
       return { toolId: tool.id, definition: tool.definition, verdict: trusted };
     });
-    const lifted = tools.filter((tool) => trustOf(tool).hold).map(({ id }) => id);
+    const reviewed = new Map(tools.map((tool) => [tool.id, trustOf(tool).hold]));
     const events = tools.map((tool) =>
       quarantineEvent("released", tool, { fingerprint: tool.fingerprint, causes: standingOf(tool).causes }, caller),
     );
-    await store.trust.release(server, released, lifted, events);
+    await store.trust.release(server, released, [...reviewed.keys()], events, reviewed);
     await sync.loadRecords(server);
     return tools.map((tool) =>
       standingOf(
@@ -132,12 +135,12 @@ export function createQuarantine({ config, catalog, sync, store }: QuarantineDep
   return {
     async list(caller, { server } = {}) {
       requireAdmin(caller, "see what is quarantined");
-      const tools = heldTools(server);
-      const servers = [...new Set(tools.map((tool) => tool.server))].map((name) => ({
+      const tools = heldTools(server).map(standingOf);
+      const servers = [...new Set(tools.map(({ tool }) => tool.server))].map((name) => ({
         server: name,
-        fingerprint: jointFingerprint(tools.filter((tool) => tool.server === name)),
+        fingerprint: jointFingerprint(tools.filter(({ tool }) => tool.server === name)),
       }));
-      return { tools: tools.map(standingOf), servers };
+      return { tools, servers };
     },
 
     async show(caller, name) {
@@ -153,6 +156,8 @@ export function createQuarantine({ config, catalog, sync, store }: QuarantineDep
 
     async release(caller, name, fingerprint) {
       requireAdmin(caller, "release a tool");
+      // A hold from another process may not have arrived yet.
+      await sync.loadRecords(named(name).server);
       const standing = standingOf(named(name, fingerprint));
       const { tool } = standing;
       checkFingerprint(tool, trustOf(tool), fingerprint);
@@ -164,7 +169,7 @@ export function createQuarantine({ config, catalog, sync, store }: QuarantineDep
     async releaseServer(caller, server, fingerprint) {
       requireAdmin(caller, "release a tool");
       const tools = heldTools(server);
-      checkJointFingerprint(server, tools, fingerprint);
+      checkJointFingerprint(server, tools.map(standingOf), fingerprint);
       return tools.length > 0 ? releaseAll(caller, server, tools) : [];
     },
 
