@@ -1,5 +1,4 @@
 import { unescape as decodePercent } from "node:querystring";
-import { parseEnv } from "node:util";
 import { z } from "zod";
 import { messageOf } from "../errors.js";
 import type { JsonObject } from "../json/values.js";
@@ -125,7 +124,8 @@ export function splitCommandLine(command: string): string[] {
 
 async function readEnvFile(file: string): Promise<Record<string, string>> {
   try {
-    return parseEnv(await readText(file)) as Record<string, string>;
+    // Node 20's own parseEnv misreads blank lines, tabs and indented comments.
+    return (await import("dotenv")).parse(await readText(file));
   } catch (error) {
     throw new EntryProblem(`its "envFile" ${file} can't be read: ${messageOf(error)}`);
   }
