@@ -14,8 +14,6 @@ import { type Address, buildShelves, qualify, type Shelves } from "./shelves.js"
 import { subscribeByName } from "./subscription.js";
 import type { Vetting } from "./vetting.js";
 
-/** As long as `tools/list` waits on a cold start. */
-const LISTING_WAIT_MS = 8_000;
 const REMEMBERED_LINKS = 10_000;
 
 /** The gateway's part for all that servers offer beside tools. Listing launches no server. */
@@ -64,9 +62,11 @@ export function createOfferings(deps: OfferingDeps): Offerings {
     return current;
   }
 
+  const isOpenTo = (caller: Caller, server: ServerConfig) =>
+    policy.for(caller).decideOfferings(server).action === "allow";
+
   /** Built from the caller's servers alone, so that no name, clash or guess at a URI's holder leads to another. */
-  const shelves = (caller: Caller) =>
-    shelvesOf(view(caller), (server) => policy.for(caller).decideOfferings(server).action === "allow");
+  const shelves = (caller: Caller) => shelvesOf(view(caller), (server) => isOpenTo(caller, server));
   const everyShelf = () => shelvesOf(catalog.snapshot(), () => true);
 
   function denialAt(caller: Caller, address: Address | undefined) {
@@ -75,24 +75,34 @@ export function createOfferings(deps: OfferingDeps): Offerings {
     return server && decision?.action === "deny" ? { server: server.name, reason: decision.reason } : undefined;
   }
 
-  async function locate(find: () => Address[], missing: string, details: JsonObject): Promise<Address[]> {
+  /** Waits for the first listing of each server that `mayHold` it, or else another server could answer in its place. */
+  async function whenListed(caller: Caller, mayHold: (server: ServerConfig) => boolean): Promise<Shelves> {
     deps.requireCurrent();
-    await sync.listed({ waitMs: LISTING_WAIT_MS, enough: () => find().length > 0 });
-    const addresses = find();
-    if (addresses.length === 0) throw new GatewayError("not_found", missing, { details });
-    return addresses;
+    const isAwaited = (server: ServerConfig) =>
+      sync.member(server.name)?.listed === false && isOpenTo(caller, server) && mayHold(server);
+    await sync.listed({ enough: () => !config.servers.some(isAwaited) });
+    return shelves(caller);
   }
 
-  const locatePrompt = (caller: Caller, name: string) =>
-    locate(() => [shelves(caller).promptAt(name) ?? []].flat(), `There is no prompt "${name}".`, { name });
-  const locateResource = (caller: Caller, uri: string) =>
-    locate(
-      () => shelves(caller).resourceAt(uri, links.get(callerKey(caller) + uri)),
-      `No server has the resource ${uri}.`,
-      {
-        uri,
-      },
-    );
+  async function locatePrompt(caller: Caller, name: string): Promise<Address[]> {
+    const mayHold = (server: ServerConfig) => {
+      const known = shelves(caller).promptAt(name);
+      if (!known) return true;
+      // A name with no prefix belongs to a server only while no other has it.
+      return known.own === name && (!server.prefix || name.startsWith(`${server.name}__`));
+    };
+    const address = (await whenListed(caller, mayHold)).promptAt(name);
+    if (!address) throw new GatewayError("not_found", `There is no prompt "${name}".`, { details: { name } });
+    return [address];
+  }
+
+  async function locateResource(caller: Caller, uri: string): Promise<Address[]> {
+    const linkedBy = links.get(callerKey(caller) + uri);
+    const mayHold = (server: ServerConfig) => (linkedBy ? server.name === linkedBy : !shelves(caller).hasOwner(uri));
+    const addresses = (await whenListed(caller, mayHold)).resourceAt(uri, linkedBy);
+    if (addresses.length > 0) return addresses;
+    throw new GatewayError("not_found", `No server has the resource ${uri}.`, { details: { uri } });
+  }
 
   /** Tries the next address only when a server answers with an error of its own, which may mean "not mine". */
   async function atFirst<T>(addresses: Address[], work: (source: Source, address: Address) => Promise<T>): Promise<T> {

@@ -17,6 +17,8 @@ export interface Shelves {
   resources: JsonObject[];
   templates: JsonObject[];
   promptAt(name: string): Address | undefined;
+  /** Whether a server lists this very URI, or the URI names its server. Otherwise its holder is a guess. */
+  hasOwner(uri: string): boolean;
   /** The servers that may hold a URI, likeliest first. `linkedBy` is the server that last gave the caller a link to it. */
   resourceAt(uri: string, linkedBy: string | undefined): Address[];
 }
@@ -89,15 +91,21 @@ export function buildShelves(listed: readonly { server: ServerConfig; listing: L
       .map(({ server }) => server);
   }
 
+  function qualifiedAddress(uri: string): Address | undefined {
+    const [, encoded, own] = OWN_SCHEME.exec(uri) ?? [];
+    const server = holders.find((name) => encodeURIComponent(name) === encoded);
+    return server !== undefined && own !== undefined ? { server, own } : undefined;
+  }
+
   return {
     prompts: prompts.map((entry) => ({ ...entry.item, name: promptName(entry) })),
     resources: resources.map((entry) => ({ name: entry.own, ...entry.item, uri: shownUri(entry) })),
     templates: templates.map((entry) => ({ name: entry.own, ...entry.item, uriTemplate: shownUri(entry) })),
     promptAt: (name) => promptsByName.get(name),
+    hasOwner: (uri) => byUri.has(uri) || qualifiedAddress(uri) !== undefined,
     resourceAt(uri, linkedBy) {
-      const [, encoded, own] = OWN_SCHEME.exec(uri) ?? [];
-      const named = holders.find((server) => encodeURIComponent(server) === encoded);
-      if (named !== undefined && own !== undefined) return [{ server: named, own }];
+      const named = qualifiedAddress(uri);
+      if (named) return [named];
       const servers = [...holders.filter((server) => server === linkedBy), ...likelyHolders(uri)];
       return [...new Set(servers)].map((server) => ({ server, own: uri }));
     },
