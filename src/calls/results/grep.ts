@@ -47,11 +47,16 @@ export async function grep(
   signal?: AbortSignal,
 ): Promise<Reading> {
   const { regex, problem } = await compilePattern(pattern);
-  let matches: Match[] = [];
+  // One for each row, which is a line or an excerpt of a long one, with the count of the matches in it.
+  let matches: (Match & { count: number })[] = [];
+  let current: (typeof matches)[number] | undefined;
   let total = 0;
-  const stopped = await findMatches(text, { regex, offset, signal }, (match) => {
+  const stopped = await findMatches(text, { regex, offset, signal }, (match, to) => {
     total++;
-    if (tail || matches.length < MAX_KEPT) matches.push(match);
+    const isShort = match.end - match.start <= LONG_LINE;
+    if (current?.line === match.line && (isShort || to < current.at + REACH)) return void current.count++;
+    current = { ...match, count: 1 };
+    if (tail || matches.length < MAX_KEPT) matches.push(current);
     if (matches.length > 2 * MAX_KEPT) matches = matches.slice(-MAX_KEPT);
   });
   if (tail) matches = matches.slice(-tail);
@@ -72,11 +77,15 @@ export async function grep(
   }
 
   const nextOffset = (tail ? undefined : matches[groups.length]?.at) ?? stopped;
+  const shown = (tail ? matches.slice(-groups.length) : matches.slice(0, groups.length)).reduce(
+    (sum, { count }) => sum + count,
+    0,
+  );
   const found = total === 1 ? "1 match" : `${total} matches`;
   const notes = [
     problem && `The pattern was taken as plain text, since it is not an RE2 regex (${problem}).`,
     stopped !== undefined && `The search ran out of time after ${counted(stopped - offset, "character")}.`,
-    groups.length < total ? `${found}; these are the ${tail ? "last" : "first"} ${groups.length}.` : `${found}.`,
+    shown < total ? `${found}; these are the ${tail ? "last" : "first"} ${shown}.` : `${found}.`,
     nextOffset !== undefined && `Next offset: ${nextOffset}.`,
   ];
   return { note: notes.filter(Boolean).join(" "), text: (tail ? groups.reverse() : groups).join("\n"), nextOffset };

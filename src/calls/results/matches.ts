@@ -39,17 +39,20 @@ export async function compilePattern(pattern: string): Promise<{ regex: RE2JS; p
   throw new GatewayError("request_invalid", '"grep" is too complex.', { hint: "Use smaller counts in its repeats." });
 }
 
-/** Reports each matching line, or each excerpt of a long one. Gives where it stopped, if its time ran out. */
+/** Reports each match, with the place where it ends. Gives where it stopped, if its time ran out. */
 export async function findMatches(
   text: string,
   { regex, offset, signal }: { regex: RE2JS; offset: number; signal?: AbortSignal },
-  report: (match: Match) => void,
+  report: (match: Match, to: number) => void,
 ): Promise<number | undefined> {
   const began = performance.now();
   let turn = began;
   let line = lineAt(text, offset);
   let start = startOfLine(text, offset);
   let end = endOfLine(text, offset);
+  let lastLine = 0;
+  /** Where a window's edge cut a match short. One that starts there is the rest of it. */
+  let cutAt = -1;
   for (let from = offset; from < text.length; ) {
     // The character before the window is kept, so that ^ and \b don't match at its edge.
     const left = Math.max(start, from - 1);
@@ -57,17 +60,15 @@ export async function findMatches(
     const window = text.slice(left, right);
     const last = right >= end - 1;
     let next = last ? end + 1 : atCharacter(text, from + WINDOW);
-    if (regex.test(window)) {
-      const short = end - start <= LONG_LINE;
-      const matcher = short && from === start ? undefined : regex.matcher(window);
-      const found = !matcher || (from - left <= window.length && matcher.find(from - left));
-      const at = found && matcher ? left + matcher.start() : start;
-      if (found && at < next) {
-        report({ line, start, end, at });
-        // A match that runs on past the excerpt is not reported again, but one that the excerpt cuts is.
-        next = short || at + REACH >= end ? end + 1 : Math.max(at + REACH - 30, left + (matcher?.end() ?? 0));
-        if (next >= end) next = end + 1;
-      }
+    const matcher = from <= right && regex.test(window) ? regex.matcher(window) : undefined;
+    if (matcher?.find(from - left) && left + matcher.start() < next) {
+      const [at, to] = [left + matcher.start(), left + matcher.end()];
+      // An empty match, as of ^, says only that its line matches.
+      if (at !== cutAt && (to > at || line !== lastLine)) report({ line, start, end, at }, to);
+      lastLine = line;
+      cutAt = to === right && !last ? to : -1;
+      next = to > at ? to : to + ((text.codePointAt(to) ?? 0) > 0xffff ? 2 : 1);
+      if (next >= end) next = end + 1;
     }
     from = next;
     if (from > end) [line, start, end] = [line + 1, from, endOfLine(text, from)];
