@@ -64,7 +64,7 @@ export function buildProgram(): Command {
     .command("find")
     .description("find the tools for a need")
     .argument("<query...>", 'the need in plain words, with ";" between steps')
-    .option("--limit <n>", "the most tools to show", integerIn(1, 50), 10)
+    .option("--limit <n>", "the most tools to show", integerIn(1, 1_000_000), 10)
     .option("--context <text>", "background, which counts for less than the query")
     .option("--domain <name>", "only tools in this domain")
     .option("--tag <tags>", "only tools with any of these tags", listOf())

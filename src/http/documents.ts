@@ -31,6 +31,7 @@ export async function discoveryDocument(found: Found, tokens: TokenCounter, expl
       offered_as: hit.offeredAs,
       explanation: explain ? explanation(hit) : undefined,
     })),
+    omitted_tools: found.omitted.length > 0 ? found.omitted : undefined,
     confident: found.confident,
     unmet_steps: found.unmet,
     search_mode: found.mode,

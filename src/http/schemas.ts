@@ -49,6 +49,7 @@ const hit = toolSummary.extend({
 
 export const discovery = z.object({
   tools: z.array(hit),
+  omitted_tools: z.array(z.string()).optional().describe("Tools that the query names, but the limit left out"),
   confident: z.boolean().describe("False when probably nothing fits"),
   unmet_steps: z.array(z.string()).optional().describe("The steps, of several, that probably nothing fits"),
   search_mode: z.enum(["hybrid", "keyword"]),

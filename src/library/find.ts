@@ -32,6 +32,8 @@ export interface FindResult {
     matchedTags?: string[];
     deprecation?: Deprecation;
   }[];
+  /** The ids of tools that the query names, but for which the limit left no room. */
+  omitted: string[];
   /** False when probably nothing fits. */
   confident: boolean;
   mode: "hybrid" | "keyword";
@@ -47,8 +49,7 @@ export async function find({ core, caller }: Session, query: string, options: Fi
   const { limit = DEFAULT_LIMIT, ...rest } = options;
   requireQuery("find", query);
   requireCount("limit", limit);
-  const request = { ...rest, query, limit: Math.min(limit, core.config.maxToolsPerRequest) };
-  const { hits, unmet: _, ...found } = await core.find(caller, request);
+  const { hits, unmet: _, ...found } = await core.find(caller, { ...rest, query, limit, reserves: 0 });
   const tools = hits.map(
     ({ tool: { id, server, name, description, inputSchema, safety }, score, offeredAs, matchedTags, deprecation }) => {
       return {

@@ -36,7 +36,7 @@ function wholeNumber(field: string, value: unknown, least: number): number | und
   throw invalid(field, `must be a whole number, ${least} or more`, "Correct it, or leave it out.");
 }
 
-/** Takes what models really send: "8" for 8, null for absent, a list of steps. The config's ceilings are applied. */
+/** Takes what models really send: "8" for 8, null for absent, a list of steps. The config's ceiling on tokens is applied. */
 export function readFindArguments(args: JsonObject, config: Config): FindArguments {
   const steps = [args.query].flat().flatMap((step) => text("query", step, "text, or a list of steps") ?? []);
   const query = steps.join("; ") || undefined;
@@ -54,7 +54,7 @@ export function readFindArguments(args: JsonObject, config: Config): FindArgumen
   return {
     query,
     domain,
-    limit: limit && Math.min(limit, config.maxToolsPerRequest),
+    limit,
     maxTokens: Math.min(maxTokens, config.maxToolTokens),
     offset,
   };

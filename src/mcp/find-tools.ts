@@ -42,9 +42,10 @@ function definitions(context: FindContext, ids: string[], most: number) {
     ...context.standingOf(tool),
     call_with: wrapperFor(tool.safety),
   });
+  const rest = known.slice(most).map(({ id }) => id);
   const notes = [
     ...unknownIdNotes(context, ids),
-    ...(known.length > most ? [`Only ${most} tools are given at once: ask again for the rest.`] : []),
+    ...(rest.length > 0 ? [`Only ${most} tools are given at once: ask again for ${nameSome(rest, ECHO_LENGTH)}.`] : []),
   ];
   const text = stringifyJson({ tools: tools.map(entry), ...keysAfterTools({ hints: context.hintsFor(tools), notes }) });
   return { text, counted: tools.map(definitionText) };
@@ -87,6 +88,8 @@ export async function findTools(
 ): Promise<string> {
   const { config } = gateway;
   const { query, domain: asked, limit, maxTokens, offset } = readFindArguments(args, config);
+  // Listings and definitions come from the catalog, without a search.
+  const most = config.maxToolsPerRequest;
   const fits = budgetOf(maxTokens, gateway.tokens);
   const context = () => findContext(gateway, gateway.view(caller));
   const askedDomain = () =>
@@ -102,7 +105,7 @@ export async function findTools(
     await gateway.listed({ waitMs: LISTING_WAIT_MS });
     const domain = askedDomain();
     const reply = domain
-      ? await listDomain(context(), domain, { offset, limit: limit ?? config.maxToolsPerRequest, fits })
+      ? await listDomain(context(), domain, { offset, limit: Math.min(limit ?? most, most), fits })
       : await listDomains(context(), { offset, limit: maxTokens, fits }, asked ? [`${unknownDomain}.`] : []);
     return send(reply);
   }
@@ -110,7 +113,7 @@ export async function findTools(
   const ids = idsIn(query);
   if (ids) {
     await gateway.listed({ waitMs: LISTING_WAIT_MS, enough: () => ids.every((id) => gateway.view(caller).get(id)) });
-    const whole = definitions(context(), ids, config.maxToolsPerRequest);
+    const whole = definitions(context(), ids, most);
     if (whole) return metered(whole.text, whole.counted);
   }
 
@@ -118,7 +121,7 @@ export async function findTools(
   if (asked && !askedDomain()) await gateway.listed({ waitMs: LISTING_WAIT_MS, enough: () => !!askedDomain() });
   const domain = askedDomain()?.name;
   const steps = query.split(";").filter((step) => step.trim()).length;
-  const wanted = limit ?? Math.min(Math.max(DEFAULT_LIMIT, steps), config.maxToolsPerRequest);
+  const wanted = limit ?? Math.max(DEFAULT_LIMIT, steps);
   const found = await gateway.find(caller, { query, domain, limit: wanted, signal });
 
   const now = context();
@@ -134,7 +137,8 @@ export async function findTools(
     ...(pointer?.notes ?? []),
   ];
   const draft: SearchDraft = {
-    hits: hits.map(({ tool, leads, offeredAs }) => ({ tool, leads, offeredAs, ...now.standingOf(tool) })),
+    hits: hits.map(({ tool, leads, named, offeredAs }) => ({ tool, leads, named, offeredAs, ...now.standingOf(tool) })),
+    omitted: found.omitted,
     notes,
     domains: pointer?.domains,
     hintsFor: now.hintsFor,

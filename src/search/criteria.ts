@@ -24,12 +24,17 @@ export interface Criteria {
 }
 
 export interface FindRequest extends Criteria {
+  /** The flow lowers it to `max_tools_per_request`. */
   limit: number;
+  /** Further hits, for a caller inside the gateway that gives out no more than `limit` of them. */
+  reserves?: number;
   signal?: AbortSignal;
 }
 
-export interface Found extends Omit<Ranking, "hits"> {
-  hits: (Hit & { matchedTags: string[]; deprecation?: Deprecation })[];
+export interface Found extends Omit<Ranking, "hits" | "named"> {
+  hits: (Hit & { matchedTags: string[]; named: boolean; deprecation?: Deprecation })[];
+  /** The ids of tools that the query names, but for which the limit left no room. */
+  omitted: string[];
   queryId: string;
   /** Servers whose first listing is still under way. */
   pending: string[];

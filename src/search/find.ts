@@ -3,6 +3,7 @@ import type { Catalog } from "../catalog/catalog.js";
 import type { Sync } from "../catalog/sync.js";
 import type { Tool } from "../catalog/tool.js";
 import type { CatalogView } from "../catalog/view.js";
+import type { Config } from "../config/config.js";
 import { exposureOf, ranksOf } from "../insight/analytics/hits.js";
 import { type Asked, newEventId } from "../insight/event.js";
 import type { Recorder } from "../insight/recorder.js";
@@ -19,6 +20,7 @@ export const COLD_WAIT_MS = 3_000;
 const MAX_RECORDED_QUERY = 1_000;
 
 interface FindDeps {
+  readonly config: Pick<Config, "maxToolsPerRequest">;
   catalog: Pick<Catalog, "announce">;
   sync: Pick<Sync, "listed" | "pending" | "member">;
   engine: Pick<Engine, "search">;
@@ -38,10 +40,13 @@ function askedOf(query: string | undefined, hits: readonly Hit[]): Asked | undef
   return { query: cut(query), steps: [...answers].map(([step, tools]) => ({ text: cut(step), tools })) };
 }
 
-/** The find flow, up to the ranked hits. Each surface cuts them to its own budget. */
-export function createFind({ catalog, sync, engine, view, recorder, requireCurrent }: FindDeps): Gateway["find"] {
+/** The find flow, up to the ranked hits. A surface that renders them for a model fits them to its tokens. */
+export function createFind(deps: FindDeps): Gateway["find"] {
+  const { catalog, sync, engine, view, recorder, requireCurrent } = deps;
+
   async function rank(caller: Caller, request: FindRequest): Promise<Ranking> {
-    const { query, context, limit, signal } = request;
+    const { query, context, signal } = request;
+    const limit = Math.min(request.limit, deps.config.maxToolsPerRequest) + (request.reserves ?? 0);
     const visible = view(caller);
     const admits = narrowed(visible.admits, request);
     if (query?.trim()) {
@@ -72,12 +77,20 @@ export function createFind({ catalog, sync, engine, view, recorder, requireCurre
     const started = performance.now();
     await sync.listed({ waitMs: COLD_WAIT_MS });
     catalog.announce();
-    const ranking = await rank(caller, request);
+    const { named: names, ...ranking } = await rank(caller, request);
+    const named = new Set(names);
     const { deprecationOf } = view(caller);
     const tags = [...(request.tags ?? []), ...(request.preferTags ?? [])];
     const hits = ranking.hits
       .filter((hit) => hit.score >= (request.minScore ?? 0))
-      .map((hit) => ({ ...hit, matchedTags: matchedTags(hit.tool, tags), deprecation: deprecationOf(hit.tool) }));
+      .map((hit) => ({
+        ...hit,
+        named: named.has(hit.tool.id),
+        matchedTags: matchedTags(hit.tool, tags),
+        deprecation: deprecationOf(hit.tool),
+      }));
+    const given = new Set(hits.map(({ tool }) => tool.id));
+    const omitted = [...named].filter((id) => !given.has(id));
     const confident = ranking.confident && hits.length > 0;
 
     const queryId = newEventId();
@@ -94,6 +107,6 @@ export function createFind({ catalog, sync, engine, view, recorder, requireCurre
       asked: askedOf(request.query, hits),
     });
     const pending = sync.pending().filter((server) => view(caller).knows(server));
-    return { ...ranking, hits, confident, queryId, pending };
+    return { ...ranking, hits, omitted, confident, queryId, pending };
   };
 }

@@ -23,7 +23,7 @@ function gapOf({ scores, candidates }: Scored, position: number): number {
   return (scores[position] ?? 0) - (scores[candidates[0] ?? position] ?? 0);
 }
 
-export function rank(input: RankInput): Pick<Ranking, "hits" | "confident" | "unmet"> {
+export function rank(input: RankInput): Pick<Ranking, "hits" | "named" | "confident" | "unmet"> {
   const { tools, plan, limit } = input;
   const score = scorerOf(input);
   const whole = score(plan.whole);
@@ -70,6 +70,7 @@ export function rank(input: RankInput): Pick<Ranking, "hits" | "confident" | "un
   });
   return {
     hits,
+    named: [...new Set(input.named.flat())].map((position) => (tools[position] as Tool).id),
     confident: isNamed.size > 0 || (hits.length > 0 && fit >= CONFIDENT_FROM),
     ...(unmet.length > 0 && { unmet }),
   };

@@ -36,6 +36,8 @@ export interface Hit {
 export interface Ranking {
   /** Best first. */
   hits: Hit[];
+  /** The ids of all the tools that the query names, whether or not they are among the hits. */
+  named?: string[];
   /** False when probably nothing fits. */
   confident: boolean;
   /** The marked steps that probably nothing fits. */

@@ -25,12 +25,12 @@ async function offer({ deps, caller, state }: Run, candidates: Run["state"]["off
 
 async function search({ deps, caller, options }: Run, query: string, limit: number) {
   const found = await deps.find(caller, { query: shorten(query, QUERY_LENGTH), limit, signal: options.signal });
-  return found.hits.map(({ tool }) => ({ id: tool.id, queryId: found.queryId }));
+  return [...found.hits.map(({ tool }) => tool.id), ...found.omitted].map((id) => ({ id, queryId: found.queryId }));
 }
 
 /** The best for the task. Any room that is left goes to lookups first, since a task seldom names those that it needs. */
 export async function chooseTools(run: Run, task: string): Promise<void> {
-  const maxTools = Math.min(run.limits.start_tools, run.deps.config.maxToolsPerRequest);
+  const maxTools = run.limits.start_tools;
   const hits = await search(run, task, maxTools);
   const writes = (tool: Tool) => Number(tool.safety !== "read");
   const others = run.deps.view(run.caller).tools.toSorted((a, b) => writes(a) - writes(b));

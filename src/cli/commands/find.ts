@@ -48,7 +48,7 @@ function offerLine({ tool, offeredAs }: Hit): string | [] {
   return oneLine(`${tool.id} is ${role} ${offeredAs.of}: ${offeredAs.reason}.`);
 }
 
-function hitLines({ hits, confident }: Found, { domains }: CatalogView, explain = false): string[] {
+function hitLines({ hits, omitted, confident }: Found, { domains }: CatalogView, explain = false): string[] {
   const names = domains.flatMap(({ name, toolCount }) => (toolCount > 0 ? oneLine(name) : [])).join(", ");
   const whatThereIs = names && ` The domains are: ${names}.`;
   if (hits.length === 0) return [`No tool matches.${whatThereIs}`];
@@ -59,6 +59,7 @@ function hitLines({ hits, confident }: Found, { domains }: CatalogView, explain 
       safetyColumn,
       descriptionColumn,
     ]),
+    omitted.length > 0 ? [`Named, but over the limit of ${hits.length}: ${omitted.join(", ")}.`] : [],
     hits.flatMap(offerLine),
     hits.flatMap(({ tool, deprecation }) => (deprecation ? `${tool.id}: ${deprecation.message}` : [])),
     explain ? explanationLines(hits) : [],

@@ -30,7 +30,7 @@ const criteria = z.strictObject({
   environment: labels,
   sensitivity: labels,
   min_score: optional(z.preprocess(withRoundedNumbers, z.number().min(0).max(1))),
-  limit: optional(z.int().min(1).max(50)),
+  limit: optional(z.int().min(1)).describe("Lowered to the config's `max_tools_per_request`"),
 });
 
 const discover = {

@@ -2,14 +2,18 @@
 import type { Tool } from "../../catalog/tool.js";
 import { CUT_NOTE, type Form } from "./entries.js";
 import { type Entry, type Fits, NO_ROOM, type Reply } from "./reply.js";
+import { nameSome } from "./shorten.js";
 
 export interface Candidate extends Omit<Entry, "form"> {
   leads: boolean;
+  named?: boolean;
 }
 
 export interface SearchDraft {
   /** Best first. */
   hits: readonly Candidate[];
+  /** The ids of named tools that are not among the hits. */
+  omitted?: readonly string[];
   /** The most needed first. */
   notes: readonly string[];
   domains?: readonly string[];
@@ -23,21 +27,28 @@ interface Choices {
   domains?: readonly string[];
   withHints: boolean;
   withCutNote: boolean;
+  /** Room for the ids of named tools that are left out. With none, they are only counted. */
+  omittedBytes: number;
 }
 
+const OMITTED_BYTES = 400;
 const WITH_WHOLE_SCHEMA: readonly (Form | undefined)[] = ["schema", "abridged", "whole"];
 
-function replyOf({ hits, hintsFor }: SearchDraft, { forms, notes, domains, withHints, withCutNote }: Choices): Reply {
+function replyOf({ hits, omitted = [], hintsFor }: SearchDraft, choices: Choices): Reply {
+  const { forms, notes, domains, withHints, withCutNote, omittedBytes } = choices;
   const entries = hits.flatMap((hit, index) => {
     const form = forms[index];
     return form ? [{ ...hit, form }] : [];
   });
   const isCut = hits.some(({ leads }, index) => leads && !WITH_WHOLE_SCHEMA.includes(forms[index]));
+  const missing = [...hits.flatMap(({ tool, named }, index) => (named && !forms[index] ? tool.id : [])), ...omitted];
+  const missingNote =
+    missing.length > 0 ? [`Named but left out, so ask again: ${nameSome(missing, omittedBytes)}.`] : [];
   return {
     entries,
     domains,
     hints: withHints ? hintsFor(entries.map(({ tool }) => tool)) : undefined,
-    notes: isCut && withCutNote ? [...notes, CUT_NOTE] : notes,
+    notes: [...missingNote, ...notes, ...(isCut && withCutNote ? [CUT_NOTE] : [])],
   };
 }
 
@@ -45,10 +56,23 @@ function replyOf({ hits, hintsFor }: SearchDraft, { forms, notes, domains, withH
 export async function fitSearch(draft: SearchDraft, fits: Fits): Promise<Reply> {
   const { hits, notes, domains } = draft;
   const forms = hits.map(({ leads }): Form => (leads ? "whole" : "signature"));
-  const ideal = replyOf(draft, { forms, notes, domains, withHints: true, withCutNote: false });
+  const ideal = replyOf(draft, {
+    forms,
+    notes,
+    domains,
+    withHints: true,
+    withCutNote: false,
+    omittedBytes: OMITTED_BYTES,
+  });
   if (await fits(ideal)) return ideal;
 
-  let choices: Choices = { forms: hits.map(() => undefined), notes: [], withHints: false, withCutNote: false };
+  let choices: Choices = {
+    forms: hits.map(() => undefined),
+    notes: [],
+    withHints: false,
+    withCutNote: false,
+    omittedBytes: 0,
+  };
   let best = NO_ROOM;
   async function attempt(change: Partial<Choices>): Promise<void> {
     const reply = replyOf(draft, { ...choices, ...change });
@@ -70,6 +94,7 @@ export async function fitSearch(draft: SearchDraft, fits: Fits): Promise<Reply> 
   await attempt({ withCutNote: true });
   for (const note of notes) await attempt({ notes: [...choices.notes, note] });
   await give("bare", leading);
+  await attempt({ omittedBytes: OMITTED_BYTES });
   if (domains) await attempt({ domains });
   await give("lean", leading);
   await attempt({ withHints: true });

@@ -10,9 +10,14 @@ import type { Criteria } from "../criteria.js";
 import type { Provisioned, ProvisionRequest } from "./provisioned.js";
 
 const DEFAULT_MAX_TOOLS = 10;
-/** Candidates beyond `maxTools`, which take the place of any that are too large. */
-const RESERVES = 10;
 const LISTING_WAIT_MS = 3000;
+
+/** How many candidates there are beyond `maxTools`, to take the place of any that are too large. */
+const reservesFor = (maxTools: number) => Math.min(maxTools, 10);
+
+function overLimit(toolId: string, maxTools: number): Provisioned["omitted"][number] {
+  return { toolId, reason: "max_tools", message: `The limit on tools, ${maxTools}, was reached.` };
+}
 
 interface ProvisionDeps extends Pick<Gateway, "config" | "tokens" | "view" | "find" | "listed" | "requireCurrent"> {
   /** Tool ids by successful calls, most first. */
@@ -61,8 +66,8 @@ export function createProvision(deps: ProvisionDeps): Gateway["provision"] {
   }
 
   async function searched(caller: Caller, criteria: Criteria, limit: number): Promise<Candidates> {
-    const { hits, queryId } = await deps.find(caller, { ...criteria, limit });
-    return { tools: hits.map(({ tool }) => tool), omitted: [], queryId };
+    const { hits, omitted, queryId } = await deps.find(caller, { ...criteria, limit, reserves: reservesFor(limit) });
+    return { tools: hits.map(({ tool }) => tool), omitted: omitted.map((id) => overLimit(id, limit)), queryId };
   }
 
   async function popular(caller: Caller, limit: number): Promise<Candidates> {
@@ -80,7 +85,7 @@ export function createProvision(deps: ProvisionDeps): Gateway["provision"] {
     if (!criteria.query?.trim() && criteria.context?.trim()) {
       return searched(caller, { ...criteria, query: criteria.context, context: undefined }, limit);
     }
-    return asksForSomething(criteria) ? searched(caller, criteria, limit) : popular(caller, limit);
+    return asksForSomething(criteria) ? searched(caller, criteria, limit) : popular(caller, limit + reservesFor(limit));
   }
 
   return async (caller, request) => {
@@ -88,7 +93,7 @@ export function createProvision(deps: ProvisionDeps): Gateway["provision"] {
     const wanted = request.maxTools ?? (request.toolIds?.length || DEFAULT_MAX_TOOLS);
     const maxTools = Math.min(wanted, config.maxToolsPerRequest);
     const budget = Math.min(request.contextTokens ?? config.maxToolTokens, config.maxToolTokens);
-    const { tools, omitted, queryId } = await candidates(caller, request, maxTools + Math.min(maxTools, RESERVES));
+    const { tools, omitted, queryId } = await candidates(caller, request, maxTools);
     const { deprecationOf } = deps.view(caller);
     const offered = tools.map((tool) => {
       const description = fullDescription(tool, deprecationOf(tool)?.message);
@@ -104,7 +109,7 @@ export function createProvision(deps: ProvisionDeps): Gateway["provision"] {
       const id = plain.name;
       const tokenCount = counts[index] as number;
       if (given.length >= maxTools) {
-        omitted.push({ toolId: id, reason: "max_tools", message: `The limit on tools, ${maxTools}, was reached.` });
+        omitted.push(overLimit(id, maxTools));
       } else if (totalTokens + tokenCount > budget) {
         const message = `It needs ${tokenCount} tokens, and ${budget - totalTokens} of ${budget} were left.`;
         omitted.push({ toolId: id, reason: "token_budget", message });
