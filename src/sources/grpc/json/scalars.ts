@@ -1,6 +1,7 @@
 /** Protobuf's scalar types, by the proto3 JSON mapping. */
 import { exactDigits } from "../../../json/exact.js";
 import type { JsonObject } from "../../../json/values.js";
+import { decodeBase64, readsAsText } from "../../base64.js";
 import { Misfit } from "./fields.js";
 
 export interface Form {
@@ -76,10 +77,10 @@ function real(round: (value: number) => number): Scalar {
 const bytes: Scalar = {
   input: { type: "string", contentEncoding: "base64" },
   toWire(json) {
-    // Buffer.from skips what it can't read, and would send the rest.
-    const body = typeof json === "string" ? json.replace(/\r?\n/g, "").replace(/==?$/, "") : "=";
-    if (/[^\w+/-]/.test(body) || body.length % 4 === 1) throw new Misfit("expected base64");
-    return Buffer.from(body, "base64");
+    const decoded = typeof json === "string" && decodeBase64(json);
+    if (!decoded) throw new Misfit("expected base64");
+    if (!readsAsText(json)) return decoded;
+    throw new Misfit('expected base64, but this reads as a path or plain text. If it is base64, end it with "="');
   },
   toJson: (wire) => Buffer.from(wire as Uint8Array).toString("base64"),
 };

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { stringifyJson } from "../../../json/exact.js";
-import { isJsonObject, type JsonObject } from "../../../json/values.js";
+import { isJsonObject, type JsonObject, objectOf } from "../../../json/values.js";
+import { decodeBase64, readsAsText } from "../../base64.js";
 import { badArgument, encode, textOf } from "../../rest/url-parts.js";
 import type { Body, BodyField } from "../plan.js";
 import { textAt } from "../read/description.js";
@@ -16,17 +17,25 @@ interface Part extends Partial<Payload> {
   filename?: string;
 }
 
-const BASE64 = /^[\w+/-]*={0,2}$/;
+/** A short file is seldom sent unpadded or URL-safe, and names such as INV-2026-001 and LICENSE are both. */
+const mayBeName = (text: string) => /^[\w/-]{1,63}$/.test(text) && (text.length % 4 > 0 || /[_-]/.test(text));
+
+function contentOf(argument: string, value: unknown): Payload["content"] {
+  const { text, base64 } = isJsonObject(value) ? value : ({ base64: value } as JsonObject);
+  if (typeof text === "string" && !base64) return text;
+  if (typeof base64 !== "string" || text) throw badArgument(argument, 'needs its content in either "text" or "base64"');
+  const bytes = decodeBase64(base64);
+  const isDoubtful = !isJsonObject(value) && (readsAsText(base64) || mayBeName(base64));
+  if (bytes && !isDoubtful) return new Uint8Array(bytes);
+  const problem = bytes ? "reads as a path, a name or plain text" : "is not base64";
+  throw badArgument(argument, `${problem}; give the file's content, as { "text": "..." } or { "base64": "..." }`);
+}
 
 function fileIn(argument: string, value: unknown): Omit<Part, "name"> & Pick<Payload, "content"> {
-  const { text, base64 = "", filename, content_type } = isJsonObject(value) ? value : ({ base64: value } as JsonObject);
+  const { filename, content_type } = objectOf(value);
   const type = textAt(content_type);
   if (type && !/^[\x20-\x7e]+$/.test(type)) throw badArgument(argument, 'has a "content_type" that is no media type');
-  const digits = String(base64).replace(/\r?\n/g, "");
-  if (!BASE64.test(digits) || digits.length % 4 === 1) {
-    throw badArgument(argument, 'is not base64; give plain text as { "text": "..." }');
-  }
-  return { content: typeof text === "string" ? text : Buffer.from(digits, "base64"), type, filename: textAt(filename) };
+  return { content: contentOf(argument, value), type, filename: textAt(filename) };
 }
 
 function partsOf(field: BodyField, value: unknown): Part[] {
