@@ -6,9 +6,10 @@ import type { Caller } from "../policy/caller.js";
 import { withoutApproval } from "../policy/confirmation/elicit.js";
 import { WRAPPER_CLASSES, type Wrapper } from "../policy/safety-class.js";
 import { textBlock } from "../sources/result.js";
-import type { InvokeOptions, ToolResult } from "../sources/source.js";
+import type { ToolResult } from "../sources/source.js";
 import { callDelegate } from "./delegate-call.js";
 import { findTools } from "./find-tools.js";
+import { type ClientOptions, listedOutputSchema } from "./notes.js";
 import { REPORT_PROBLEM, reportProblem } from "./report-problem.js";
 import { callWrapper } from "./wrappers.js";
 
@@ -19,7 +20,7 @@ export async function callTool(
   gateway: Gateway,
   caller: Caller,
   { name, args }: { name: string; args: JsonObject },
-  given: InvokeOptions,
+  given: ClientOptions,
 ): Promise<{ result: ToolResult; listedOutputSchema?: JsonObject }> {
   const options = given.inputResponses ? { ...given, inputResponses: withoutApproval(given.inputResponses) } : given;
   if (gateway.config.reportProblem && name === REPORT_PROBLEM.name) {
@@ -43,6 +44,6 @@ export async function callTool(
   const answered = await gateway.call(caller, { ...options, name, arguments: args });
   const result = withNotices(answered);
   return discovery
-    ? { result: await gateway.fitResult(caller, result) }
-    : { result, listedOutputSchema: answered.tool.outputSchema };
+    ? { result: options.readsInCode ? result : await gateway.fitResult(caller, result) }
+    : { result, listedOutputSchema: listedOutputSchema(answered.tool) };
 }

@@ -3,6 +3,7 @@ import { fullDescription } from "../catalog/description.js";
 import type { Tool } from "../catalog/tool.js";
 import type { CatalogView } from "../catalog/view.js";
 import { isJsonObject, type JsonObject } from "../json/values.js";
+import { listedOutputSchema } from "./notes.js";
 
 /** A client rejects the whole list over one value of the wrong type, so such a value is left out. */
 const ifValid = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
@@ -42,7 +43,7 @@ export function listEntry(tool: Tool, name: string, view: Pick<CatalogView, "hin
     description: [description, ...view.hintsFor(tool)].filter(Boolean).join("\n\n") || undefined,
     inputSchema: tool.inputSchema,
     // For a legacy client, the SDK wraps a root that is not an object.
-    outputSchema: tool.outputSchema,
+    outputSchema: listedOutputSchema(tool),
     annotations: isJsonObject(definition.annotations) ? withoutAbsent(definition.annotations) : undefined,
     // Tasks are not proxied, so no client may be told to use one.
     execution: undefined,

@@ -11,9 +11,9 @@ import type { Gateway } from "../api.js";
 import { asGatewayError } from "../errors.js";
 import { isJsonObject, type JsonObject } from "../json/values.js";
 import type { Caller } from "../policy/caller.js";
-import type { InvokeOptions } from "../sources/source.js";
 import { callTool } from "./call-tool.js";
 import { errorResult } from "./error-result.js";
+import { type ClientOptions, withNotesInMeta, withNotesInStructure } from "./notes.js";
 import type { ResourceWatch } from "./resource-watch.js";
 import { listTools } from "./tool-list.js";
 
@@ -28,7 +28,7 @@ export interface Session {
   resources: ResourceWatch;
 }
 
-export type Method = (session: Session, params: JsonObject, options: InvokeOptions) => Promise<JsonObject>;
+export type Method = (session: Session, params: JsonObject, options: ClientOptions) => Promise<JsonObject>;
 
 function text(params: JsonObject, key: string): string {
   const value = params[key];
@@ -68,13 +68,14 @@ export const METHODS: Record<string, Method> = {
     if (!isJsonObject(args)) throw new ProtocolError(INVALID_PARAMS, '"arguments" must be an object.');
     try {
       const { result, listedOutputSchema } = await callTool(gateway, caller, { name, args }, options);
-      return server.projectCallToolResult(result as CallToolResult, listedOutputSchema);
+      const shown = options.readsInCode ? withNotesInMeta(result) : withNotesInStructure(result, listedOutputSchema);
+      return server.projectCallToolResult(shown as CallToolResult, listedOutputSchema);
     } catch (error) {
       const own = upstreamErrorOf(error);
       if (own && options.peer && own.code === FOR_THE_CLIENT[options.peer.era]) throw own;
       const failure = asGatewayError(error);
       // A server's error can hold a whole web page.
-      const pages = own && gateway.config.exposure === "direct_discovery";
+      const pages = own && !options.readsInCode && gateway.config.exposure === "direct_discovery";
       return pages ? gateway.fitResult(caller, errorResult(failure)) : errorResult(failure);
     }
   },

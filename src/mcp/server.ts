@@ -3,13 +3,14 @@ import type { Gateway } from "../api.js";
 import type { JsonObject } from "../json/values.js";
 import type { Caller } from "../policy/caller.js";
 import type { Peer } from "../sources/peer.js";
-import type { CallProgress, InvokeOptions, ProtocolEra } from "../sources/source.js";
+import type { CallProgress, ProtocolEra } from "../sources/source.js";
 import { withTrace } from "../transport/trace-context.js";
 import { IDENTITY } from "../version.js";
 import { Exchange } from "./exchange.js";
 import { type LegacyClient, type LegacyContext, LegacyPeer } from "./legacy-peer.js";
 import { watchLists } from "./list-watch.js";
 import { asProtocolError, METHODS, type Method, type Session } from "./methods.js";
+import { type ClientOptions, readsResultsInCode } from "./notes.js";
 import type { Parking } from "./parking.js";
 import { ResourceWatch } from "./resource-watch.js";
 import { serverInstructions } from "./tool-list.js";
@@ -78,13 +79,11 @@ export function createMcpSession({ gateway, caller, era, parking }: McpServerDep
     peer: Peer & { context?: LegacyContext },
     { mcpReq, http }: LegacyContext,
     signal: AbortSignal,
-  ): InvokeOptions {
+  ): ClientOptions {
     const { progressToken: _, ...given } = mcpReq._meta ?? {};
     const envelope: JsonObject = mcpReq.envelope ?? {};
-    const { meta, wishes } = takeWishes(
-      withTrace(given, http?.req?.headers),
-      envelope[CLIENT_INFO_META_KEY] ?? server.getClientVersion(),
-    );
+    const clientInfo = envelope[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
+    const { meta, wishes } = takeWishes(withTrace(given, http?.req?.headers), clientInfo);
     function onProgress(progress: CallProgress): void {
       // Some clients fail on progress that they didn't ask for.
       const progressToken = peer.context?.mcpReq._meta?.progressToken;
@@ -94,7 +93,8 @@ export function createMcpSession({ gateway, caller, era, parking }: McpServerDep
         .catch(() => {});
     }
     const onLink = (source: string, uri: string) => gateway.noteLink(caller, source, uri);
-    return { signal, meta, wishes, peer, inputResponses: mcpReq.inputResponses, onProgress, onLink };
+    const readsInCode = readsResultsInCode(clientInfo);
+    return { signal, meta, wishes, peer, inputResponses: mcpReq.inputResponses, onProgress, onLink, readsInCode };
   }
 
   async function serveLegacy(params: JsonObject, context: LegacyContext): Promise<JsonObject> {

@@ -10,18 +10,22 @@ import { stringifyJson } from "../json/exact.js";
 import type { JsonObject } from "../json/values.js";
 import type { Caller } from "../policy/caller.js";
 import { nameSome, shorten } from "../search/reply/shorten.js";
-import { textBlock } from "../sources/result.js";
+import { noteBlock, textBlock } from "../sources/result.js";
 import type { ToolResult } from "../sources/source.js";
 import { errorMeta } from "./error-result.js";
+import { type ClientOptions, withBlockMeta, withNotesInMeta } from "./notes.js";
 import { readWrapperArguments } from "./wrapper-arguments.js";
 
-function unknownKeysBlocks({ tool, unknownKeys }: Answered): JsonObject[] {
-  if (unknownKeys.length === 0) return [];
+function resultOf(answered: Answered): ToolResult {
+  const { tool, unknownKeys } = answered;
+  const result = withNotices(answered);
+  if (unknownKeys.length === 0) return result;
   const keys = nameSome(
     unknownKeys.map((key) => JSON.stringify(key)),
     300,
   );
-  return [textBlock(`Note: the schema of ${tool.id} lacks these keys, so they may have had no effect: ${keys}.`)];
+  const note = `Note: the schema of ${tool.id} lacks these keys, so they may have had no effect: ${keys}.`;
+  return { ...result, content: [...blocksOf(result), noteBlock(note, "arguments")] };
 }
 
 function statusOf(outcome: CallOutcome): string {
@@ -42,20 +46,31 @@ function summarise(outcomes: CallOutcome[]): string {
   return `${count} ${failed.length === 1 ? "Call" : "Calls"} ${failed.join(", ")} failed${others}.`;
 }
 
-/** A heading for each call, followed by its own blocks as they came. */
-function reportOf(outcomes: CallOutcome[]): ToolResult {
+/** For a script: a call's own blocks, each marked with the call's position in the list. */
+function markedBlocks(result: ToolResult, index: number): JsonObject[] {
+  const { structuredContent } = result;
+  const structured = structuredText(result);
+  const blocks = blocksOf(withNotesInMeta(result));
+  if (blocks.length === 0) blocks.push(textBlock(structured ?? ""));
+  return blocks.map((block, at) =>
+    withBlockMeta(block, { "toolcaddy/call": { index, ...(at === 0 && structured && { structuredContent }) } }),
+  );
+}
+
+/** A heading for each call, followed by its own blocks as they came. A script gets no words of ours unless a call failed. */
+function reportOf(outcomes: CallOutcome[], readsInCode = false): ToolResult {
   const schemasShown = new Set<unknown>();
   const blocks = outcomes.flatMap<JsonObject>((outcome, at) => {
     const heading = `Call ${at + 1}, ${nameOf(outcome) ?? "unreadable"}:`;
     if ("result" in outcome) {
       const { result, callId, knownError, deprecation } = outcome;
+      if (readsInCode) return markedBlocks(result, at);
       const status = `${heading} ${result.isError ? `failed (call id: ${callId})` : "ok"}`;
       const structured = structuredText(result);
       return [
         textBlock([status, knownError && explanationOf(knownError), deprecation?.message].filter(Boolean).join("\n")),
         ...blocksOf(result),
         ...(structured === undefined ? [] : [textBlock(structured)]),
-        ...unknownKeysBlocks(outcome),
       ];
     }
     if (!outcome.error) return textBlock(`${heading} not run`);
@@ -72,9 +87,10 @@ function reportOf(outcomes: CallOutcome[]): ToolResult {
     call_id: outcome.callId,
     _meta: "result" in outcome ? outcome.result._meta : undefined,
   }));
+  const isError = calls.some(({ outcome }) => outcome !== "ok");
   return {
-    content: [textBlock(summarise(outcomes)), ...blocks],
-    ...(calls.some(({ outcome }) => outcome !== "ok") && { isError: true }),
+    content: readsInCode && !isError ? blocks : [textBlock(summarise(outcomes)), ...blocks],
+    ...(isError && { isError }),
     _meta: { "toolcaddy/calls": calls, ...(error && errorMeta(error)) },
   };
 }
@@ -89,25 +105,24 @@ export async function callWrapper(
   gateway: Gateway,
   caller: Caller,
   args: JsonObject,
-  options: CallOptions,
+  options: CallOptions & ClientOptions,
 ): Promise<ToolResult> {
   const { asked, dryRun } = readWrapperArguments(args);
-  if (dryRun) return gateway.fitResult(caller, dryRunResult(await gateway.dryRun(caller, [asked].flat(), options)));
+  const paged = async (result: ToolResult, summary?: string) =>
+    options.readsInCode ? result : gateway.fitResult(caller, result, summary);
+  if (dryRun) return paged(dryRunResult(await gateway.dryRun(caller, [asked].flat(), options)));
   if (Array.isArray(asked)) {
     const outcomes = await gateway.callInOrder(caller, asked, options);
     // Each on its own first, so that one large result hides no other.
-    const fit = async (outcome: CallOutcome) =>
-      "result" in outcome ? { ...outcome, result: await gateway.fitResult(caller, withNotices(outcome)) } : outcome;
-    const fitted = await Promise.all(outcomes.map(fit));
-    return gateway.fitResult(caller, reportOf(fitted), summarise(outcomes));
+    const pageOne = async (outcome: CallOutcome) =>
+      "result" in outcome ? { ...outcome, result: await paged(resultOf(outcome)) } : outcome;
+    const fitted = await Promise.all(outcomes.map(pageOne));
+    return paged(reportOf(fitted, options.readsInCode), summarise(outcomes));
   }
   if (asked instanceof GatewayError) {
     // The flow records the refusal, and gives it an id.
     const [refused] = (await gateway.callInOrder(caller, [asked], options)) as [Unanswered];
     throw refused.error;
   }
-  const answered = await gateway.call(caller, { ...options, ...asked });
-  const result = await gateway.fitResult(caller, withNotices(answered));
-  const notes = unknownKeysBlocks(answered);
-  return notes.length === 0 ? result : { ...result, content: [...blocksOf(result), ...notes] };
+  return paged(resultOf(await gateway.call(caller, { ...options, ...asked })));
 }

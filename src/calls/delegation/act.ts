@@ -6,7 +6,7 @@ import { parseJson } from "../../json/exact.js";
 import { isJsonObject, type JsonObject } from "../../json/values.js";
 import type { ModelCall } from "../../models/chat/conversation.js";
 import { nameSome, shorten } from "../../search/reply/shorten.js";
-import { textBlock } from "../../sources/result.js";
+import { noteKindOf, textBlock } from "../../sources/result.js";
 import type { ToolResult } from "../../sources/source.js";
 import type { Answered, Unanswered } from "../api.js";
 import { errorText } from "../error-text.js";
@@ -55,6 +55,7 @@ function textOf(run: Run, result: ToolResult): string {
       run.warnings.set(block.text, block);
       return String(block.text);
     }
+    if (noteKindOf(block)) return String(block.text);
     run.attachments = [...run.attachments, block].slice(-MAX_ATTACHMENTS);
     const label = [block.type, block.mimeType, block.name, block.uri].filter(Boolean).join(" ");
     return `[${shorten(label, EXCERPT_LENGTH)}: not shown to you. The last ${MAX_ATTACHMENTS} such go with your answer]`;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { mapLeaves, stringifyJson } from "../../json/exact.js";
 import { isJsonObject, type JsonObject } from "../../json/values.js";
-import type { ToolResult } from "../../sources/source.js";
+import { noteKindOf, type ToolResult } from "../../sources/result.js";
 import { jsonIn } from "../json-text.js";
 import { isWarning } from "./warnings.js";
 
@@ -9,6 +9,8 @@ import { isWarning } from "./warnings.js";
 const MIN_REPEAT = 100;
 /** A few links are attachments. Many are a listing, which can be too large like any other. */
 const MAX_LINKS = 20;
+/** Any server can mark a block as a note, so only this many characters of notes escape paging. */
+const MAX_NOTES_LENGTH = 8000;
 
 export const blocksOf = ({ content }: ToolResult): JsonObject[] =>
   Array.isArray(content) ? content.filter(isJsonObject) : [];
@@ -30,9 +32,12 @@ export function splitContent(result: ToolResult): { texts: string[]; others: Jso
   const listing = blocks.length > MAX_LINKS && blocks.filter(({ type }) => type === "resource_link").length > MAX_LINKS;
   const texts: string[] = [];
   const others: JsonObject[] = [];
+  let notesLength = 0;
   for (const block of blocks) {
     const text = listing && block.type === "resource_link" ? stringifyJson(block) : textIn(block);
-    if (text === undefined) others.push(block);
+    const isNote = text !== undefined && noteKindOf(block) !== undefined;
+    if (isNote) notesLength += stringifyJson(block).length;
+    if (text === undefined || (isNote && notesLength <= MAX_NOTES_LENGTH)) others.push(block);
     else if (block.type === "resource") texts.push(`Resource ${bodyOf(block).uri}:`, text);
     else texts.push(text);
   }
@@ -45,8 +50,9 @@ function repeatsContent(structured: unknown, result: ToolResult): boolean {
   const candidates = values.length === 1 ? [values[0], structured] : [structured];
   const among = (reading: unknown) => candidates.some((candidate) => isDeepStrictEqual(candidate, reading));
   const matches = (items: unknown[]) => items.length > 0 && (among(items) || (items.length === 1 && among(items[0])));
-  const texts = textsOf(result);
-  return matches(texts) || matches(blocksOf(result).filter((block) => !isWarning(block))) || matches(texts.map(jsonIn));
+  const own = blocksOf(result).filter((block) => !isWarning(block) && !noteKindOf(block));
+  const texts = textsOf({ content: own });
+  return matches(texts) || matches(own) || matches(texts.map(jsonIn));
 }
 
 /** `structuredContent` as JSON text, less what `content` already holds. Undefined if it adds nothing. */

@@ -5,8 +5,11 @@ import { GatewayError } from "../../errors.js";
 import { stringifyJson } from "../../json/exact.js";
 import { redact } from "../../policy/redact.js";
 import { type TraceContext, traceIn } from "../../transport/trace-context.js";
+import { decodeBase64 } from "../base64.js";
 import { type Attachment, type Credential, CredentialError } from "../credentials/credential.js";
+import { blank } from "../credentials/supplied.js";
 import { Fault, notSent } from "../guards/fault.js";
+import { headerNote } from "../paging-headers.js";
 import { textBlock } from "../result.js";
 import type { DriverCall, DriverVisit } from "../service/driver.js";
 import type { Contact, ToolResult } from "../source.js";
@@ -26,6 +29,8 @@ interface Request {
   deadline: number;
   signal: AbortSignal;
   trace?: TraceContext;
+  /** Hears the reply's headers, then its trailers. */
+  onMetadata?(metadata: Metadata): void;
 }
 
 const asItIs = (bytes: Buffer) => bytes;
@@ -37,9 +42,9 @@ function metadataOf(headers: Record<string, string>, attachment: Attachment = {}
   const metadata = new Metadata();
   for (const [name, value] of [...Object.entries(headers), ...Object.entries(attachment.headers ?? {})]) {
     try {
-      metadata.set(name, /-bin$/i.test(name) ? Buffer.from(value, "base64") : value);
+      metadata.set(name, /-bin$/i.test(name) ? (decodeBase64(value) ?? value) : value);
     } catch {
-      // The library's message would quote the value.
+      // The library refuses text under a -bin name too. Its message would quote the value.
       const hint = "Use printable ASCII, or base64 under a name that ends in -bin.";
       throw notSent("config_invalid", `The header "${name}" holds a character that gRPC doesn't allow.`, hint);
     }
@@ -47,7 +52,7 @@ function metadataOf(headers: Record<string, string>, attachment: Attachment = {}
   return metadata;
 }
 
-function exchange(client: Client, { path, body, deadline, signal }: Request, metadata: Metadata) {
+function exchange(client: Client, { path, body, deadline, signal, onMetadata }: Request, metadata: Metadata) {
   return new Promise<{ answer: Buffer | StatusObject; sent: boolean }>((resolve) => {
     let sent = false;
     // A call's credentials are asked for once it has a connection, and before any of it is written.
@@ -61,6 +66,7 @@ function exchange(client: Client, { path, body, deadline, signal }: Request, met
       signal.removeEventListener("abort", cancel);
       resolve({ answer: error ?? (reply as Buffer), sent });
     });
+    if (onMetadata) call.on("metadata", onMetadata).on("status", (ended) => onMetadata(ended.metadata));
     signal.addEventListener("abort", cancel);
   });
 }
@@ -80,12 +86,14 @@ export class UnaryClient {
 
   async call(method: UnaryMethod, call: DriverCall, credential: Credential | undefined): Promise<ToolResult> {
     const deadline = Date.now() + Math.floor(call.timeoutMs * DEADLINE_SHARE);
+    const headers = {};
     const request = {
       path: method.path,
       body: method.encode(call.args),
       deadline,
       signal: call.signal,
       trace: traceIn(call.meta),
+      onMetadata: (metadata: Metadata) => Object.assign(headers, metadata.getMap()),
     };
     const attachment = await credential?.attach();
     let answer = await this.send(request, attachment);
@@ -97,7 +105,8 @@ export class UnaryClient {
 
     if (Buffer.isBuffer(answer)) {
       const reply = method.decode(answer);
-      return { content: [textBlock(stringifyJson(reply))], structuredContent: reply };
+      const notes = blank(headerNote(Object.entries(headers)), credential?.secrets ?? []);
+      return { content: [textBlock(stringifyJson(reply)), ...notes], structuredContent: reply };
     }
     this.throwIfFault(answer, credential);
     const text = redact(statusText(answer), credential?.secrets ?? []);

@@ -4,14 +4,13 @@ import { GatewayError } from "../../errors.js";
 import { parseJson, stringifyJson } from "../../json/exact.js";
 import { type JsonObject, nestsDeeper } from "../../json/values.js";
 import { LIMITS, overSize } from "../../limits.js";
+import { headerNote } from "../paging-headers.js";
 import { textBlock } from "../result.js";
 import type { ToolResult } from "../source.js";
 
 const TEXTUAL = /^text\/|[/+](json|xml|yaml)$|^application\/(javascript|x-ndjson|x-yaml|x-www-form-urlencoded)$/;
 /** The formats that models take. Any other picture would fail the client's next request. */
 const PICTURE = /^image\/(png|jpeg|gif|webp)$/;
-/** They lead to the next page, or to what was made. */
-const TELLING_HEADERS = ["Link", "Location"];
 
 export const isJsonType = (type: string) => /[/+]json\s*(;|$)/i.test(type);
 export const isTextType = (type: string) => TEXTUAL.test(mediaTypeOf(type)?.essence ?? "");
@@ -83,11 +82,10 @@ export async function resultOf(response: Response, url: URL, remarks: string[]):
 
   const body =
     shown === undefined ? binaryBlock(bytes, type?.essence ?? "application/octet-stream", url) : textBlock(shown);
-  const notes = TELLING_HEADERS.flatMap((name) => (headers.has(name) ? [`${name}: ${headers.get(name)}`] : []));
-  notes.push(...remarks);
-  if (bytes.length === 0 || status === 202 || status >= 300) notes.unshift(statusLine(status));
+  if (bytes.length === 0) return { content: [textBlock(statusLine(status)), ...headerNote(headers, remarks)] };
+  const isPartial = status === 202 || status === 206 || status >= 300;
   return {
-    content: [...(bytes.length > 0 ? [body] : []), ...(notes.length > 0 ? [textBlock(notes.join("\n"))] : [])],
+    content: [body, ...headerNote(headers, isPartial ? [statusLine(status), ...remarks] : remarks)],
     ...(isJson && { structuredContent: structure }),
   };
 }

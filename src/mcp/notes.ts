@@ -1,0 +1,62 @@
+/** Puts the gateway's notes on a result where each kind of client will see them. */
+import { blocksOf } from "../calls/results/parts.js";
+import { isWarning } from "../calls/results/warnings.js";
+import type { Tool } from "../catalog/tool.js";
+import { isJsonObject, type JsonObject, objectOf } from "../json/values.js";
+import { noteKindOf, type ToolResult } from "../sources/result.js";
+import type { InvokeOptions } from "../sources/source.js";
+
+export interface ClientOptions extends InvokeOptions {
+  /** A script reads the result, and would take a preview or a heading for data. */
+  readsInCode?: boolean;
+}
+
+const NOTES = "toolcaddy/notes";
+/** Clients whose model writes a script that parses each result, by their `clientInfo.name`. */
+const CODE_CLIENTS: readonly unknown[] = ["codex-mcp-client"];
+/** Keywords by which a schema may refuse a key that it doesn't name. */
+const CLOSING = "additionalProperties unevaluatedProperties propertyNames maxProperties $ref allOf anyOf oneOf if";
+
+export const readsResultsInCode = (clientInfo: unknown) => CODE_CLIENTS.includes(objectOf(clientInfo).name);
+
+const isNote = (block: JsonObject) => isWarning(block) || noteKindOf(block) !== undefined;
+
+const admitsNotes = (schema: JsonObject) =>
+  NOTES in objectOf(schema.properties) || CLOSING.split(" ").every((keyword) => (schema[keyword] ?? true) === true);
+
+/** Any reply over HTTP may have paging headers, so an HTTP tool's schema must leave room for them. */
+export function listedOutputSchema({ outputSchema: schema, metadata }: Tool): JsonObject | undefined {
+  if (!schema || !metadata.endpoint) return schema;
+  if (schema.type !== "object" || !admitsNotes({ ...schema, additionalProperties: true })) return undefined;
+  if (admitsNotes(schema)) return schema;
+  return {
+    ...schema,
+    properties: { ...objectOf(schema.properties), [NOTES]: { type: "array", items: { type: "string" } } },
+  };
+}
+
+/** Some clients show a model `structuredContent` in place of the text blocks, so the notes are repeated in it. */
+export function withNotesInStructure(result: ToolResult, listedSchema: JsonObject | undefined): ToolResult {
+  const { structuredContent: given } = result;
+  const notes = given === undefined ? [] : blocksOf(result).filter(isNote);
+  if (notes.length === 0 || (listedSchema && !(isJsonObject(given) && admitsNotes(listedSchema)))) return result;
+  const structure = isJsonObject(given) ? given : { result: given };
+  return { ...result, structuredContent: { [NOTES]: notes.map(({ text }) => text), ...structure } };
+}
+
+export const withBlockMeta = (block: JsonObject, added: JsonObject): JsonObject => ({
+  ...block,
+  _meta: { ...objectOf(block._meta), ...added },
+});
+
+/**
+ * A script would parse a note as data, so notes move to the first block's `_meta`. Codex passes that on to the script,
+ * unlike the result's own. A notice stays, since it says that the data is not what the script expects.
+ */
+export function withNotesInMeta(result: ToolResult): ToolResult {
+  const moves = (block: JsonObject) => isNote(block) && noteKindOf(block) !== "notice";
+  const notes = blocksOf(result).filter(moves);
+  const [first, ...rest] = blocksOf(result).filter((block) => !moves(block));
+  if (notes.length === 0 || !first) return result;
+  return { ...result, content: [withBlockMeta(first, { [NOTES]: notes.map(({ text }) => text) }), ...rest] };
+}
