@@ -3,6 +3,7 @@ import { asGatewayError } from "../errors.js";
 import type { EventStore } from "../store/events.js";
 import { oneAtATime, settlesWithin } from "../waiting.js";
 import { newEventId, UNFINISHED, type UsageEvent } from "./event.js";
+import type { Spool } from "./spool.js";
 
 const FLUSH_DELAY_MS = 250;
 /** For the end of a call that was recorded ahead, whose entry says `unfinished` until then. */
@@ -19,11 +20,13 @@ export interface Recorder {
   record(event: UsageEvent): void;
   /**
    * Stores an unfinished entry for a call that is about to be sent, which `record` later replaces. It never rejects: if
-   * the store is failing or slow, the call goes ahead, and is counted in a gap.
+   * the store is failing or slow, the entry is spooled, and the call goes ahead and is counted in a gap.
    */
   recordAhead(event: UsageEvent): Promise<void>;
   /** Resolves when all that was recorded has been written, or refused. */
   flush(): Promise<void>;
+  /** Flushes, and spools what the store refuses. Resolves to the number of events that could be kept nowhere. */
+  close(): Promise<number>;
   /** How many events the store has yet to take. */
   unwritten(): number;
   /** Adds an observer. */
@@ -50,7 +53,11 @@ function noteDelegation(event: UsageEvent): void {
 }
 
 /** Writes events in batches, off the call path. The observer hears of each once, as it ends, and so must be quick. */
-export function createRecorder(store: Pick<EventStore, "append">, observe: (event: UsageEvent) => void): Recorder {
+export function createRecorder(
+  store: Pick<EventStore, "append">,
+  observe: (event: UsageEvent) => void,
+  spool?: Spool,
+): Recorder {
   const observers = [observe];
   let waiting: UsageEvent[] = [];
   let gaps = new Map<GapKind, Gap>();
@@ -91,9 +98,10 @@ export function createRecorder(store: Pick<EventStore, "append">, observe: (even
     const [batch, missed] = [waiting, gaps];
     [waiting, gaps] = [[], new Map()];
     const events = [...[...missed].map(gapEvent), ...batch];
-    if (events.length + unstored.size === 0) return;
     try {
-      await append([...events, ...unstored.values()]);
+      if (events.length + unstored.size > 0) await append([...events, ...unstored.values()]);
+      // A file that fails stays for the next flush.
+      await spool?.drain((spooled) => store.append(spooled)).catch(() => {});
     } catch (error) {
       // What may have been stored keeps its id, so that it is not stored twice.
       const mayBeStored = asGatewayError(error).details.outcome === "unknown";
@@ -113,12 +121,19 @@ export function createRecorder(store: Pick<EventStore, "append">, observe: (even
 
   return {
     flush,
+    async close() {
+      await flush();
+      clearTimeout(timer);
+      const left = [...[...gaps].map(gapEvent), ...waiting];
+      return left.length === 0 || spool?.add(left) ? 0 : waiting.length;
+    },
     unwritten: () => waiting.length,
     listen: (observer) => void observers.push(observer),
 
     record(event) {
       noteDelegation(event);
       unstored.delete(event.id);
+      if (failing && event.recordedAhead) spool?.add([event]);
       waiting.push(event);
       trim();
       for (const observer of observers) observer(event);
@@ -131,7 +146,9 @@ export function createRecorder(store: Pick<EventStore, "append">, observe: (even
       unstored.set(id, { ...event, kind: "call", outcome: UNFINISHED });
       event.recordedAhead = true;
       await settlesWithin(writeAhead(), failing ? AHEAD_WAIT_FAILING_MS : AHEAD_WAIT_MS);
-      if (!unstored.has(id)) return;
+      const late = unstored.get(id);
+      if (!late) return;
+      spool?.add([late]);
       widenGap("late", { count: 1, from: at, to: at });
       failing = true;
       flushWithin(RETRY_DELAY_MS);

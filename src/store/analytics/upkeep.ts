@@ -24,12 +24,12 @@ export function toEvent(row: Schema["events"]): UsageEvent {
   };
 }
 
-/** Rolls up some of the unfinished calls and of the events that an earlier release stored, oldest first. False if there were none. */
+/** Rolls up some of the unfinished calls and of the events that an earlier release stored, oldest first. Says whether more may remain. */
 export async function backfill(db: Database): Promise<boolean> {
   const uncounted = (tables: Tables) =>
     tables.selectFrom("events").where("workspace", "=", db.workspace).where("counted", "is", null).orderBy("at");
   if (!(await uncounted(db.read).select("id").limit(1).executeTakeFirst())) return false;
-  await db.write(
+  return db.write(
     async (tx) => {
       await db.postgres?.takeRollUpTurn(tx, db.workspace);
       const oldest = uncounted(tx).select("id").limit(EVENTS_AT_ONCE);
@@ -40,10 +40,11 @@ export async function backfill(db: Database): Promise<boolean> {
         .returningAll()
         .execute();
       await rollUp(db, tx, rows.map(toEvent));
+      // A busy gateway always has another unfinished call, so only a full batch asks for more.
+      return rows.length === EVENTS_AT_ONCE;
     },
     { inTurn: false },
   );
-  return true;
 }
 
 /** By whole months, since a report may take days away from a month. */
