@@ -1,5 +1,5 @@
 import type { ServerConfig } from "../config/config.js";
-import { isJsonObject } from "../json/values.js";
+import { isJsonObject, objectOf } from "../json/values.js";
 import { classify } from "../policy/classify.js";
 import { type HoldReason, heldBecause, reasonsToHold } from "../policy/quarantine/trust.js";
 import { inputSchemaFault, showInputSchema, showOutputSchema } from "../schemas/show/show.js";
@@ -45,12 +45,19 @@ function overridesOf({ name: server, toolOverrides }: ToolOwner, name: string): 
     : undefined;
 }
 
+/** By MCP Apps' `ui.visibility`, or the key that OpenAI's Apps SDK had before it. */
+function isHiddenFromModels({ _meta }: ToolDefinition): boolean {
+  const { ui, "openai/visibility": older } = objectOf(_meta);
+  const visibility = objectOf(ui).visibility ?? (older === "private" ? [] : "model");
+  return ![visibility].flat().includes("model");
+}
+
 function statusOf(
   owner: ToolOwner,
   definition: ToolDefinition,
   metadata: ToolMetadata,
   holds: readonly HoldReason[],
-): Pick<Tool, "status" | "statusReason" | "pastSunset"> {
+): Pick<Tool, "status" | "statusReason" | "pastSunset" | "appOnly"> {
   if (owner.admitsTool?.(definition.name) === false) {
     return { status: "inactive", statusReason: "The config's allow and deny lists leave it out." };
   }
@@ -60,7 +67,9 @@ function statusOf(
   }
   const fault = limitFault(definition) ?? inputSchemaFault(metadata.inputSchema ?? definition.inputSchema);
   if (fault) return { status: "invalid", statusReason: fault };
-  return holds.length > 0 ? { status: "quarantined", statusReason: heldBecause(holds) } : { status: "active" };
+  if (holds.length > 0) return { status: "quarantined", statusReason: heldBecause(holds) };
+  if (!isHiddenFromModels(definition)) return { status: "active" };
+  return { status: "inactive", statusReason: "Its server keeps it for its app, away from models.", appOnly: true };
 }
 
 /** Joins a definition with what the store and the config say about it. The config has the last word. */

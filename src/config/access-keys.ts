@@ -1,4 +1,4 @@
-/** Another stray key in a server's entry is only warned of. These would leave open a server that is thought closed. */
+/** In a client's file, which must still load, a slip in one of these breaks the server that it would leave open. */
 import type { JsonObject } from "../json/values.js";
 import { EntryProblem, nearMiss } from "./problems.js";
 

@@ -16,6 +16,8 @@ export interface Origin {
   workspaceFolder: string;
   /** The file is in Gemini CLI's folder. */
   gemini: boolean;
+  /** The file is a client's, by its name or folder, so it may have keys that only resemble ours. */
+  clientFile?: boolean;
   /** The entry came through the API, so it may name no file. */
   registered?: boolean;
 }
@@ -23,6 +25,7 @@ export interface Origin {
 const CLIENT_FOLDERS = new Set(".vscode .cursor .gemini .codex .claude .copilot .github .roo".split(" "));
 /** Files outside those folders that also serve every project: Claude Code's, VS Code's and Windsurf's. */
 const USER_WIDE_FILE = /[\\/](\.claude\.json|User[\\/](mcp|settings)\.json|windsurf[\\/]mcp_config\.json)$/;
+const CLIENT_FILE = /^(\.mcp|(\w+_)?(mcp_)?settings|claude_desktop_config|opencode)\.jsonc?$/;
 
 export function homeFolder(env: Environment): string {
   return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
@@ -43,7 +46,10 @@ export function originOf(file: string | undefined, env: Environment, workingFold
   const projectFolder = (file && projectOf(file, home)) ?? workingFolder;
   const workspaceFolder = file === defaultConfigFile() ? workingFolder : projectFolder;
   const gemini = file !== undefined && basename(dirname(file)) === ".gemini";
-  return { env, home, workingFolder, projectFolder, workspaceFolder, gemini };
+  const clientFile =
+    file !== undefined &&
+    (CLIENT_FOLDERS.has(basename(dirname(file))) || USER_WIDE_FILE.test(file) || CLIENT_FILE.test(basename(file)));
+  return { env, home, workingFolder, projectFolder, workspaceFolder, gemini, clientFile };
 }
 
 /** Nothing, for a client's user-wide file: its project is wherever the client runs. */

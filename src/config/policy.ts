@@ -2,7 +2,7 @@ import { z } from "zod";
 import { SAFETY_CLASSES, type SafetyClass } from "../policy/safety-class.js";
 
 export type PolicyAction = "allow" | "confirm" | "deny";
-type ByClass = Partial<Record<SafetyClass, PolicyAction>>;
+export type ByClass = Partial<Record<SafetyClass, PolicyAction>>;
 
 /** Only what the file names: the rest depends on the surface. In a key, `*` matches any text. */
 export interface PolicyConfig extends ByClass {

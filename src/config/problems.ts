@@ -46,6 +46,7 @@ export function nearMiss(key: string, known: readonly string[]): string | undefi
   return known.find((candidate) => {
     const target = foldKey(candidate);
     const edits = distance(folded, target);
+    if (target.endsWith("y") && distance(folded, `${target.slice(0, -1)}ies`) <= 1) return true;
     // Two edits would turn one short word into another, unless they only swap letters.
     return edits <= 1 || (edits === 2 && (target.length >= 9 || letters(folded) === letters(target)));
   });

@@ -19,6 +19,7 @@ import { policySchema } from "./policy.js";
 import { describeIssue, EntryProblem, misspellings, PARSED_ONCE } from "./problems.js";
 import { profilesSchema } from "./profiles.js";
 import { registrySchema } from "./registry.js";
+import { requireRestrictionsRead } from "./restricting-keys.js";
 import { screeningSchema } from "./screening.js";
 
 const text = z.string().min(1);
@@ -79,6 +80,7 @@ type Settings = Omit<Config, "file" | "workspace" | "servers" | "warnings"> & { 
 
 /** Reads all but the servers. A bad setting stops the load, as there is no safe guess at what it meant. */
 export function readSettings(document: ConfigDocument, origin: Origin, warnings: string[]): Settings {
+  requireRestrictionsRead(document, origin, (key, value) => settingsSchema.safeParse({ [key]: value }).success);
   const present = Object.entries(document.root).filter(([, value]) => value !== null);
   const result = settingsSchema.safeParse(Object.fromEntries(present), PARSED_ONCE);
   if (!result.success) {

@@ -13,7 +13,7 @@ const DENY_KEYS = [
   "exclude_tools",
   "blocked_tools",
 ];
-const LIST_KEYS = [...ALLOW_KEYS, ...DENY_KEYS];
+export const TOOL_LIST_KEYS = [...ALLOW_KEYS, ...DENY_KEYS];
 const ALLOWING = new Set(ALLOW_KEYS.map(foldKey));
 const DENYING = new Set(DENY_KEYS.map(foldKey));
 
@@ -27,7 +27,7 @@ export function readToolLists(entry: JsonObject, warn: (message: string) => void
   const denied: string[] = [];
   for (const [key, value] of Object.entries(entry)) {
     if (!isToolListKey(key)) {
-      const meant = nearMiss(key, LIST_KEYS);
+      const meant = nearMiss(key, TOOL_LIST_KEYS);
       if (meant) throw new EntryProblem(`${JSON.stringify(key)} looks like a tool list. Did you mean "${meant}"?`);
     } else if (key === "tools" && isJsonObject(value)) {
       denied.push(...switchedOff(value));

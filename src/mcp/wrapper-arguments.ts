@@ -1,4 +1,5 @@
 import type { CallTarget } from "../calls/api.js";
+import { isBlank, isDryRunKey, isYes, withoutClientKeys } from "../calls/flags.js";
 import { decoded } from "../calls/json-text.js";
 import { GatewayError } from "../errors.js";
 import { isJsonObject, type JsonObject } from "../json/values.js";
@@ -12,21 +13,12 @@ type Flags = { dryRun: boolean };
 const invalid = (message: string, hint = `For example: ${ONE}.`) =>
   new GatewayError("request_invalid", message, { hint });
 
-/** Strict model stacks fill in every key, with an empty value for those that they don't mean. */
-const isBlank = (value: unknown) =>
-  value === undefined ||
-  value === null ||
-  value === "" ||
-  (typeof value === "object" && Object.keys(value).length === 0);
-
-const DRY_RUN_KEY = /^dry[-_ ]?run$/i;
-const isNo = (value: unknown) => typeof value !== "object" && /^(false|0)$/i.test(String(value));
-
-/** Takes the wrapper's own `dry_run`, however spelled, from beside `name`. Only a plain no lets the call run. */
-function withoutDryRun(call: JsonObject, flags: Flags): JsonObject {
-  const keys = Object.keys(call).filter((key) => DRY_RUN_KEY.test(key));
+/** Takes the wrapper's own `dry_run`, however spelled, and a client's own keys from beside `name`. */
+function withoutFlags(given: JsonObject, flags: Flags): JsonObject {
+  const call = withoutClientKeys(given);
+  const keys = Object.keys(call).filter(isDryRunKey);
   if (keys.length === 0) return call;
-  if (keys.some((key) => !isBlank(call[key]) && !isNo(call[key]))) flags.dryRun = true;
+  if (keys.some((key) => isYes(call[key]))) flags.dryRun = true;
   return Object.fromEntries(Object.entries(call).filter(([key]) => !keys.includes(key)));
 }
 
@@ -65,7 +57,7 @@ function readCalls({ calls: given, ...single }: JsonObject, flags: Flags): Entry
   }
   return list
     .map((call) => decoded(call))
-    .map((call) => readCall(isJsonObject(call) ? withoutDryRun(call, flags) : call));
+    .map((call) => readCall(isJsonObject(call) ? withoutFlags(call, flags) : call));
 }
 
 /**
@@ -74,6 +66,6 @@ function readCalls({ calls: given, ...single }: JsonObject, flags: Flags): Entry
  */
 export function readWrapperArguments(args: JsonObject): { asked: Entry | Entry[]; dryRun: boolean } {
   const flags = { dryRun: false };
-  const asked = readCalls(withoutDryRun(args, flags), flags);
+  const asked = readCalls(withoutFlags(args, flags), flags);
   return { asked, ...flags };
 }

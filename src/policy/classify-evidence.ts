@@ -33,6 +33,25 @@ const LOOSE_SELECTORS = new Set(["method", "mode"]);
 const BRINGS_DATA = new Set(["open", "export", "download"]);
 const OPENING_LENGTH = 160;
 const SAYS_READ_ONLY = /\bread[- ]?only\b|\bSELECT\b/;
+const IRREVERSIBLE =
+  /(?<!\b(?:not|nothing|never|no) )\b(?:irreversibl[ey]|irrevocabl[ey]|non-?reversible|(?:can ?not|can['’]t) be (?:undone|reversed|reverted)|not (?:reversible|undoable)|no undo|is permanent(?=[.!]|$))/i;
+/** To list one thing for sale is to offer it. `list_items_for_sale` only looks. */
+const OFFERS =
+  /(?:^|\s)lists? (?:an? (?:\w+ ){1,3}|(?:\w+ ){0,2}\w*[^s\s] )?(?:for (?:sale|rent|auction|trade)|on (?:the )?(?:market|marketplace|exchange))\b/;
+/** Phrases in which a verb of reading means something else. */
+const IDIOMS = /\b(?:get rid|check off|count (?:up|down))\b/;
+/** A later sentence that owns up to an effect: "Gets a message. Also marks it as read." */
+const ALSO_DOES =
+  /[.;!]\s+(?:(?:this|it|also|will|then|automatically|permanently) ){0,3}(?:(?:delete|remove|create|mark|send|charge|clear|reset|update)s|(?<=will )(?:delete|remove|create|mark|send|charge)) (?:it|them|the|a|an|one|all|your)\b/;
+
+export const saysIrreversible = (description: unknown) =>
+  typeof description === "string" && IRREVERSIBLE.test(description);
+
+/** Whether a tool that opens with a verb of reading changes something all the same. */
+export function saysItChanges(words: string[], description: string): boolean {
+  const [name, opening] = [words.join(" "), description.slice(0, 2 * OPENING_LENGTH).toLowerCase()];
+  return OFFERS.test(name) || IDIOMS.test(name) || OFFERS.test(opening) || ALSO_DOES.test(opening);
+}
 
 /** The class that a description's first sentence suggests, if it starts with a verb that we know. */
 export function describedClass(description: string): SafetyClass | undefined {

@@ -18,7 +18,7 @@ const VERBS_BY_CLASS: Record<SafetyClass, ReadonlySet<string>> = {
     finish register unregister join leave connect disconnect configure initialize init setup manage trigger dispatch
     rerun retry launch click type fill press drag navigate play record log track notify convert replace increment
     decrement renew rotate scale resize reorder sort shuffle provision allocate claim release enqueue dequeue pop
-    consume redeem confirm switch index ingest reindex fix repair migrate upgrade login logout vote mutate alter hide`),
+    consume redeem confirm switch index ingest reindex fix repair migrate upgrade login logout vote mutate alter hide wire`),
   privileged: words(`
     execute exec eval run invoke spawn sudo ssh install deploy grant revoke authorize deauthorize impersonate invite
     share unshare chmod chown ban unban kick`),
@@ -38,7 +38,7 @@ export const ALSO_NOUNS = words(`
   watch lock resume open archive import export download sync build schedule book reserve order purchase trade swap pay
   charge refund transfer deposit mint stake sign complete register leave setup trigger dispatch launch click type press
   play record log track scale claim release pop switch index upgrade login vote share run deploy grant invite ssh
-  trash empty burn`);
+  trash empty burn wire`);
 
 /** Verbs that name a thing only after another verb: `get_change`, but `change_view`. */
 export const NOUNS_AFTER_A_VERB = words(`

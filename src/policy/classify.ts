@@ -1,7 +1,15 @@
 import type { ToolDefinition } from "../catalog/tool.js";
 import { isJsonObject } from "../json/values.js";
-import { describedClass, type Sign, signsInArguments, signsInName } from "./classify-evidence.js";
+import {
+  describedClass,
+  type Sign,
+  saysIrreversible,
+  saysItChanges,
+  signsInArguments,
+  signsInName,
+} from "./classify-evidence.js";
 import { actionsOf, splitName } from "./classify-name.js";
+import { codeArguments } from "./code-arguments.js";
 import { SAFETY_CLASSES, type SafetyClass } from "./safety-class.js";
 
 /** The operator's override, else the tool's annotations where its name doesn't belie them, else what its words say. */
@@ -12,23 +20,24 @@ export function classify(definition: ToolDefinition, override?: SafetyClass, inf
   if (destructiveHint === true || destructiveHint === "true") return "destructive";
 
   const signs = signsOf(definition);
-  if (readOnlyHint === true) return worst(signs.filter((sign) => sign.firm)) ?? "read";
-  const inferred = worst(signs);
-  const writes = readOnlyHint === false || readOnlyHint === "false";
-  if (inferred) return inferred === "read" && (writes || !inferRead) ? "write" : inferred;
-  if (!writes) return "write";
-  // MCP presumes that a tool which writes also destroys. Most servers just omit the hint, so that is the last resort.
-  return destructiveHint === false ? "write" : "destructive";
+  const inferred = readOnlyHint === true ? (worst(signs.filter((sign) => sign.firm)) ?? "read") : worst(signs);
+  const mayRead = readOnlyHint === true || (inferRead && readOnlyHint !== false && readOnlyHint !== "false");
+  if (inferred === "read") return mayRead ? "read" : "write";
+  // MCP presumes that a tool which writes also destroys, but most servers just omit the hint. So it takes a sign.
+  return saysIrreversible(definition.description) ? "destructive" : (inferred ?? "write");
 }
 
 const NO_HINTS = { readOnlyHint: undefined, destructiveHint: undefined };
 
-function signsOf({ name, description, inputSchema }: ToolDefinition): Sign[] {
+function signsOf(definition: ToolDefinition): Sign[] {
+  const { name, description, inputSchema } = definition;
   const text = typeof description === "string" ? description : "";
   const words = splitName(name);
   const actions = actionsOf(words);
   const described = describedClass(text);
   const signs = [...signsInName(words, actions, described), ...signsInArguments(inputSchema, words, actions, text)];
+  const takesCode = [...codeArguments(definition).values()].some((kind) => kind !== "query");
+  if (takesCode || saysItChanges(words, text)) signs.push({ safety: "write", firm: false });
   if (described) signs.push({ safety: described, firm: false });
   return signs;
 }

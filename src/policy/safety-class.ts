@@ -2,6 +2,9 @@
 export const SAFETY_CLASSES = ["read", "write", "privileged", "destructive"] as const;
 export type SafetyClass = (typeof SAFETY_CLASSES)[number];
 
+/** The classes that a restriction on `write` also covers, unless they have a rule of their own. */
+export const ABOVE_WRITE: readonly SafetyClass[] = ["privileged", "destructive"];
+
 /** Clients ask their user's permission by tool name, so each wrapper carries only the classes that its name admits. */
 export const WRAPPER_CLASSES = {
   call_read_tool: ["read"],

@@ -51,19 +51,6 @@ export function strayRights(deps: Inventory, prefix: string, rights: Rights): st
   );
 }
 
-/** It is natural to take a rule for `write` to cover the graver classes too, and it doesn't. */
-function unguardedClasses({ config: { policy }, catalog }: Inventory): string[] {
-  const { write = "allow" } = policy;
-  if (write === "allow") return [];
-  return (["privileged", "destructive"] as const)
-    .filter((safety) => !policy[safety] && catalog.snapshot().tools.some((tool) => tool.safety === safety))
-    .map(
-      (safety) =>
-        `"write": "${write}" in policy does not cover ${safety} tools, which a stdio client can still call. ` +
-        `Add "${safety}": "${write}", or "allow" if that is meant.`,
-    );
-}
-
 export function strayRules(deps: Inventory): string[] {
   const { policy, profiles } = deps.config;
   const check = createCheck(deps);
@@ -71,7 +58,6 @@ export function strayRules(deps: Inventory): string[] {
     ...Object.keys(policy.servers ?? {}).flatMap((item) => check("policy", "servers", item)),
     ...Object.keys(policy.tools ?? {}).flatMap((item) => check("policy", "tools", item, byId(item))),
     ...Object.entries(profiles).flatMap(([name, profile]) => strayRights(deps, `profiles.${name}.`, profile)),
-    ...unguardedClasses(deps),
   ];
 }
 

@@ -15,6 +15,7 @@ export type Subject = Pick<
   | "sensitivity"
   | "status"
   | "statusReason"
+  | "appOnly"
   | "reach"
 >;
 

@@ -5,6 +5,7 @@ import { LIMITS, overNesting } from "../limits.js";
 import { check } from "./check/check.js";
 import { loadMatcher, type Match } from "./check/patterns.js";
 import { type FieldProblem, Run, type SchemaDocument } from "./check/run.js";
+import { fillRequired } from "./defaults.js";
 import { type Resolve, resolverFor } from "./references.js";
 
 export type { FieldProblem };
@@ -41,6 +42,15 @@ export function problemsAtOnce(schema: JsonObject, args: JsonObject): FieldProbl
   const run = new Run(documentOf(schema), check);
   check(schema, args, run);
   return run.problems;
+}
+
+const documentsToFill = new WeakMap<JsonObject, SchemaDocument>();
+
+/** An MCP server applies its own defaults. An HTTP service or a function is owed every key that it requires. */
+export function withRequiredDefaults({ inputSchema }: Tool, args: JsonObject): JsonObject {
+  const document = documentsToFill.get(inputSchema) ?? documentOf(inputSchema);
+  documentsToFill.set(inputSchema, document);
+  return fillRequired(args, [inputSchema], document.targetOf) as JsonObject;
 }
 
 /** Checks arguments against a tool's own schema, in its own dialect. What can't be checked is left to its server. */

@@ -89,11 +89,11 @@ test("what is ambiguous is refused, and no call goes with emptied arguments", as
 
 test("arguments that pass are sent as they are, and unknown keys get a block of their own", async () => {
   const { call, sent } = await gatewayWith(TOOLS);
-  const args = { title: '{"a": 1}', either: "1", dry_run: "true" };
+  const args = { title: '{"a": 1}', either: "1", urgent: "true" };
   const { content } = await call("call_tool", { name: loose, arguments: args, reason: "why not" });
   expect(sent()).toEqual([args]);
   expect(content).toHaveLength(2);
-  expect(content[1].text).toMatch(/lacks these keys.*"dry_run", "reason"/);
+  expect(content[1].text).toMatch(/lacks these keys.*"urgent", "reason"/);
   expect((await call(loose, args)).content).toHaveLength(1);
 });
 

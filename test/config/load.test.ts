@@ -54,10 +54,10 @@ test("TOOLCADDY_CONFIG names the file, which must exist, and its path is the wor
 test("nothing written twice is lost silently", async () => {
   const config = await scratchHome().load(
     "c.json",
-    `{ "mcpServers": { "a": { "command": "old" }, "b": { "command": "b", "deny_tools": ["x"], "deny_tools": [] } },
+    `{ "mcpServers": { "a": { "command": "old" }, "b": { "command": "b" } },
        "mcpServers": { "a": { "command": "new" } } }`,
   );
-  expect(endpoints(config)).toMatchObject({ a: { command: "new" }, b: { kind: "broken" } });
+  expect(endpoints(config)).toMatchObject({ a: { command: "new" }, b: { command: "b" } });
   expect(config.warnings).toContainEqual(expect.stringContaining('"mcpServers.a" appears again'));
 });
 

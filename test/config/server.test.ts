@@ -30,7 +30,6 @@ test.each([
   [{ command: "x", tool_overrides: { t: { safety: "safe" } } }, /tool_overrides.t.safety/],
   [{ command: "x", deny_tools: "rm" }, /"deny_tools" must be a list/],
   [{ command: "x", tools: { deny: ["rm"] } }, /"tools" must be a list/],
-  [{ command: "x", deny_tool: ["rm"] }, /mean "deny_tools"/],
 ])("%j breaks that server alone", async (bad, reason) => {
   const config = await loadConfig({ mcpServers: { bad, good: { command: "x" } } }, { env: {} });
   expect(endpoints(config)).toMatchObject({

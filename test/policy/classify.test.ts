@@ -44,7 +44,7 @@ test.each([
   ["get_token", { readOnlyHint: "false" }, "write"],
   ["get_token", { readOnlyHint: true, destructiveHint: true }, "destructive"],
   ["create_branch", { readOnlyHint: false }, "write"],
-  ["frobnicate", { readOnlyHint: false }, "destructive"],
+  ["frobnicate", { readOnlyHint: false }, "write"],
   ["frobnicate", { readOnlyHint: false, destructiveHint: false }, "write"],
 ])("%s, annotated %j, is %s", (name, annotations, safety) => {
   expect(classify({ name, annotations })).toBe(safety);

@@ -25,13 +25,28 @@ function passes({ allow = {}, deny = {} }, thing) {
   );
 }
 
+const weight = (key) => (key.includes("*") ? key.replaceAll("*", "").length : 1000);
+
 function mostSpecific(rules, text, safety) {
-  const weight = (key) => (key.includes("*") ? key.replaceAll("*", "").length : 1000);
   const fitting = Object.entries(rules ?? {})
     .map(([key, rule]) => ({ key, action: typeof rule === "string" ? rule : rule[safety] }))
     .filter(({ key, action }) => action && fits(key, text));
   const best = fitting.filter(({ key }) => fitting.every((other) => weight(other.key) <= weight(key)));
   return ["deny", "confirm", "allow"].find((action) => best.some((rule) => rule.action === action));
+}
+
+/** A restriction on writes covers the higher classes that have no rule. */
+const implied = (rule, safety) =>
+  ["privileged", "destructive"].includes(safety) && !rule[safety] && rule.write !== "allow" ? rule.write : undefined;
+
+function serverOrClassRule(policy, { server, safety }) {
+  const rules = Object.entries(policy.servers ?? {}).filter(([key]) => fits(key, server));
+  const stated = rules.filter(([, rule]) => typeof rule === "string" || rule[safety]);
+  const floors = rules
+    .filter(([key, rule]) => typeof rule !== "string" && stated.every(([other]) => weight(other) <= weight(key)))
+    .map(([, rule]) => implied(rule, safety));
+  const action = mostSpecific(policy.servers, server, safety) ?? policy[safety] ?? implied(policy, safety);
+  return ["deny", "confirm", "allow"].find((one) => [action, ...floors].includes(one));
 }
 
 /** What a call over HTTP comes to: `ok`, or an error's code. `ruleSets` are the profile and the caller's own rights. */
@@ -44,8 +59,7 @@ export function outcomeOf({ policy, tenant, ruleSets }, thing) {
   if (!entitled) return "tool_unknown";
   const action =
     mostSpecific(policy.tools, thing.id, thing.safety) ??
-    mostSpecific(policy.servers, thing.server, thing.safety) ??
-    policy[thing.safety] ??
+    serverOrClassRule(policy, thing) ??
     (["read", "write"].includes(thing.safety) ? "allow" : "confirm");
   return { allow: "ok", confirm: "approval_required", deny: "tool_denied" }[action];
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isJsonObject, type JsonObject } from "../../json/values.js";
 import type { FieldProblem } from "../../schemas/validate.js";
 import type { CallTarget } from "../api.js";
+import { withoutClientKeys } from "../flags.js";
 import { decoded } from "../json-text.js";
 import { formsOf, propertiesOf } from "./forms.js";
 import { mendValues } from "./values.js";
@@ -18,7 +19,7 @@ interface Forgiven {
 const keysBySchema = new WeakMap<JsonObject, Set<string> | undefined>();
 
 /** Undefined for a schema with no `properties`, to which no key is unknown. */
-function declaredKeys(schema: JsonObject): Set<string> | undefined {
+export function declaredKeys(schema: JsonObject): Set<string> | undefined {
   if (!keysBySchema.has(schema)) {
     const forms = formsOf(schema, schema).filter((form) => form.properties !== undefined);
     const keys = forms.flatMap((form) => Object.keys(propertiesOf(form)));
@@ -32,7 +33,7 @@ function unwrapped(args: JsonObject, name: string, declared: Set<string> | undef
   const [key, ...others] = Object.keys(args).filter((key) => key !== "name" || args.name !== name);
   if (key === undefined || others.length > 0 || !ENVELOPES.includes(key) || declared?.has(key)) return undefined;
   const inner = decoded(args[key]);
-  return isJsonObject(inner) ? inner : undefined;
+  return isJsonObject(inner) ? withoutClientKeys(inner, declared) : undefined;
 }
 
 /** A wrapper's arguments: as sent if they pass, else mended where they have only one meaning. */

@@ -38,7 +38,8 @@ export function mendValues(args: JsonObject, root: JsonObject): JsonObject {
       const key = renamed.get(given) ?? given;
       const schema = Object.hasOwn(properties, key) ? properties[key] : form.additionalProperties;
       // Strict model stacks must give every key, and so send null for those that they mean to leave out.
-      const absent = item === null && !required.includes(key) && !formsFor(schema).some((f) => admits(f, null));
+      const optional = !required.includes(key) || formsFor(schema).some((f) => f.default !== undefined);
+      const absent = item === null && optional && !formsFor(schema).some((f) => admits(f, null));
       return absent ? [] : [[key, mend(item, schema, depth + 1)]];
     });
     return entries.length > 0 ? Object.fromEntries(entries) : value;

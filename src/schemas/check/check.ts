@@ -119,7 +119,9 @@ export function check(schema: unknown, value: unknown, run: Run): void {
     run.doubt();
   else if (run.spend(1)) {
     run.depth++;
+    run.enclosing.push(schema);
     for (const keyword of plans.get(schema) ?? planFor(schema, run)) keyword(schema, value, run);
+    run.enclosing.pop();
     run.depth--;
   }
 }

@@ -1,6 +1,7 @@
 /** The keywords that look inside objects and arrays. */
 import { canonicalJson } from "../../json/fingerprint.js";
 import { isJsonObject, type JsonObject } from "../../json/values.js";
+import { defaultOf } from "../defaults.js";
 import type { Run } from "./run.js";
 
 const has = (object: JsonObject, key: string) => Object.hasOwn(object, key) && object[key] !== undefined;
@@ -14,7 +15,13 @@ function keysOf(value: unknown, run: Run): string[] {
 function requireAll(names: unknown, value: JsonObject, run: Run, problem: string): void {
   if (!Array.isArray(names)) run.doubt();
   else if (run.spend(names.length / 2)) {
-    for (const name of names) if (typeof name === "string" && !has(value, name)) run.fail(problem, name);
+    for (const name of names) {
+      if (typeof name !== "string" || has(value, name) || run.full || !run.spend(0)) continue;
+      // A doubt, and not a pass, so that `not` and `oneOf` don't take the key to be present.
+      if (defaultOf(name, run.enclosing, run.document.targetOf, (steps) => run.charge(steps)) !== undefined)
+        run.doubt();
+      else run.fail(problem, name);
+    }
   }
 }
 

@@ -29,6 +29,8 @@ const MAX_NAME_LENGTH = 200;
 export class Run {
   readonly problems: FieldProblem[] = [];
   depth = 0;
+  /** The schemas that have been entered for the value in hand, outermost first. */
+  enclosing: JsonObject[] = [];
   private readonly path: (string | number)[] = [];
   private doubts = 0;
   /** Problems from before the trial under way, which must not use up its room. */
@@ -88,8 +90,11 @@ export class Run {
   }
 
   descend(step: string | number, schema: unknown, value: unknown): void {
+    const { enclosing } = this;
     this.path.push(step);
+    this.enclosing = [];
     this.check(schema, value, this);
+    this.enclosing = enclosing;
     this.path.pop();
   }
 

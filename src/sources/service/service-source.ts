@@ -3,6 +3,7 @@ import type { ServerConfig } from "../../config/config.js";
 import { GatewayError } from "../../errors.js";
 import type { JsonObject } from "../../json/values.js";
 import type { Caller } from "../../policy/caller.js";
+import { withRequiredDefaults } from "../../schemas/validate.js";
 import { unlessCancelled } from "../../waiting.js";
 import { CallGuard, stoppedError, termsFor } from "../guards/call-guard.js";
 import { CallQueue, type Load } from "../guards/call-queue.js";
@@ -71,7 +72,8 @@ export class ServiceSource implements Source, Channel {
     return { ...ONLY_TOOLS, ...offer };
   }
 
-  invoke(caller: Caller, tool: Tool, args: JsonObject, options: InvokeOptions): Promise<ToolResult> {
+  invoke(caller: Caller, tool: Tool, given: JsonObject, options: InvokeOptions): Promise<ToolResult> {
+    const args = withRequiredDefaults(tool, given);
     const { signal: cancel, onProgress, meta } = options;
     return this.guard.run(termsFor(tool, this.server), cancel, (timeoutMs) =>
       this.within(timeoutMs, cancel, (signal) =>

@@ -1,0 +1,54 @@
+/** Servers list a key as `required` though it has a `default`, and then take calls without it. */
+import { isJsonObject, type JsonObject, listOf, objectOf } from "../json/values.js";
+
+type TargetOf = (holder: JsonObject) => unknown;
+
+const MAX_PARTS = 100;
+
+/** The schemas, and all that they bring in by `$ref` and `allOf`. */
+function partsOf(schemas: readonly unknown[], targetOf: TargetOf): JsonObject[] {
+  const parts = new Set(schemas.filter(isJsonObject));
+  for (const part of parts) {
+    const others = [part.$ref && targetOf(part), ...listOf(part.allOf).slice(0, MAX_PARTS)];
+    for (const other of others) if (isJsonObject(other) && parts.size < MAX_PARTS) parts.add(other);
+  }
+  return [...parts];
+}
+
+const schemasOfKey = (parts: JsonObject[], key: string) => parts.map(({ properties }) => objectOf(properties)[key]);
+
+/** `schemas` are those that apply to the object. */
+export function defaultOf(
+  key: string,
+  schemas: readonly unknown[],
+  targetOf: TargetOf,
+  charge?: (steps: number) => void,
+): unknown {
+  const parts = partsOf(schemas, targetOf);
+  const own = partsOf(schemasOfKey(parts, key), targetOf);
+  charge?.(parts.length + own.length);
+  return own.find((part) => part.default !== undefined)?.default;
+}
+
+/** The value with each absent required key set to its default, at any depth. */
+export function fillRequired(value: unknown, schemas: readonly unknown[], targetOf: TargetOf): unknown {
+  const parts = typeof value === "object" ? partsOf(schemas, targetOf) : [];
+  if (parts.length === 0) return value;
+  if (Array.isArray(value)) {
+    const items = parts.map((part) => part.items);
+    const filled = value.map((item) => fillRequired(item, items, targetOf));
+    return filled.every((item, at) => item === value[at]) ? value : filled;
+  }
+  if (!isJsonObject(value)) return value;
+  const given = Object.entries(value).map(([key, item]) => [
+    key,
+    fillRequired(item, schemasOfKey(parts, key), targetOf),
+  ]);
+  const absent = parts
+    .flatMap(({ required }) => listOf(required).map(String))
+    .filter((key) => value[key] === undefined);
+  const defaults = absent.map((key) => [key, structuredClone(defaultOf(key, parts, targetOf))]);
+  const filled = [...given, ...defaults.filter(([, item]) => item !== undefined)];
+  // A function may be passed a Date or a Buffer, which a copy would lose.
+  return filled.every(([key, item]) => value[String(key)] === item) ? value : Object.fromEntries(filled);
+}
