@@ -6,6 +6,7 @@ import { isJsonObject } from "../json/values.js";
 import type { Caller } from "../policy/caller.js";
 import { type Admission, isRenewable, whenEnded } from "../policy/identity/admission.js";
 import type { ProtocolEra } from "../sources/source.js";
+import { withBoundedBacklog } from "../transport/backlog.js";
 import { exactResponse } from "../transport/exact-http.js";
 import { refuseMismatchedHeaders } from "./header-check.js";
 import { createLegacySessions } from "./legacy-sessions.js";
@@ -63,7 +64,8 @@ export function createMcpEndpoint(gateway: Gateway): McpEndpoint {
         const stopWatching = whenEnded(admission, () => response.destroy());
         response.once("close", stopWatching);
       }
-      const fetch = async (webRequest: Request) => exactResponse(await answer(webRequest, body, admission));
+      const fetch = async (webRequest: Request) =>
+        exactResponse(withBoundedBacklog(await answer(webRequest, body, admission)));
       return toNodeHandler({ fetch })(request, response, body);
     },
     parked: () => parking.size,

@@ -3,6 +3,7 @@ import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
 import { parseJson, stringifyJson } from "../json/exact.js";
 import { isJsonObject, type JsonObject } from "../json/values.js";
 import { overSize } from "../limits.js";
+import { Backlog } from "./backlog.js";
 import { Envelope } from "./envelope.js";
 import { failedAnswer, nestingFault, syntaxFault } from "./unreadable.js";
 
@@ -19,6 +20,7 @@ export abstract class LineTransport implements Transport {
   onerror?: (error: Error) => void;
   onclose?: () => void;
 
+  private readonly backlog = new Backlog();
   private unfinished: Buffer[] = [];
   private lineBytes = 0;
   /** Set while a line past the limit is being discarded, until its request has been failed. */
@@ -44,7 +46,10 @@ export abstract class LineTransport implements Transport {
 
   async send(message: JSONRPCMessage): Promise<void> {
     if (this.closed) throw new Error("The connection is closed.");
-    this.output.write(`${stringifyJson(message)}\n`);
+    const line = `${stringifyJson(message)}\n`;
+    if ("id" in message || !("method" in message)) return void this.output.write(line);
+    const left = this.backlog.admit(line, () => message.method);
+    if (left) this.output.write(line, left);
   }
 
   async close(): Promise<void> {
