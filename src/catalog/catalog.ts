@@ -17,8 +17,10 @@ export interface Snapshot {
   tools: readonly Tool[];
   /** By id and by alias. */
   byName: ReadonlyMap<string, Tool>;
-  /** By id, the other definitions that a pool's instances give of a tool, best first. */
+  /** By id, the other definitions that a pool's instances or a server's accounts give of a tool, best first. */
   variants: ReadonlyMap<string, readonly Tool[]>;
+  /** The accounts that some server has a listing of its own for. */
+  accounts: ReadonlySet<string>;
 }
 
 /** Every definition of the tool with this id or alias, best first. */
@@ -48,7 +50,8 @@ const ANNOUNCE_MS = 200;
 /** The gateway's own tools, which no alias may hide. */
 const RESERVED_NAMES = ["find_tools", "call_read_tool", "call_tool", "call_destructive_tool", "read_result"];
 
-const besideTools = ({ prompts, resources, templates, instructions }: Listing) => [
+const besideTools = ({ prompts, resources, templates, instructions, byAccount }: Listing) => [
+  byAccount,
   prompts,
   resources,
   templates,
@@ -261,7 +264,8 @@ export class Catalog {
       const named = byName.get(tool.id)?.alias ? this.withAlias(tool) : tool;
       variants.set(tool.id, [...(variants.get(tool.id) ?? []), named]);
     }
-    return { tools, byName, variants };
+    const byAccount = [...this.shelves.values()].flatMap(({ listing }) => listing.byAccount ?? []);
+    return { tools, byName, variants, accounts: new Set(byAccount.flatMap(({ accounts }) => accounts)) };
   }
 
   private withAlias(tool: Tool): Tool {

@@ -4,6 +4,7 @@ import { isJsonObject } from "../json/values.js";
 import { LIMITS } from "../limits.js";
 import type { Trust } from "../policy/quarantine/trust.js";
 import type { Offer } from "../sources/source.js";
+import type { AccountListing } from "./accounts.js";
 import { withinLimits } from "./definition-limits.js";
 import type { ToolMetadata } from "./metadata.js";
 import type { ToolDefinition } from "./tool.js";
@@ -17,6 +18,7 @@ export interface ListedTool {
 export interface Listing extends Omit<Offer, "tools"> {
   tools: ListedTool[];
   listedAt: number;
+  byAccount?: AccountListing[];
 }
 
 /** What the store knows of a tool beyond its definition. */
@@ -87,5 +89,5 @@ export function hasSameTools(one: Listing, other: Listing): boolean {
 const DEFAULT_TTL_MS = 5 * 60_000;
 export const MIN_TTL_MS = 1_000;
 
-export const hasExpired = (listing: Listing | undefined): boolean =>
-  Date.now() - (listing?.listedAt ?? 0) > Math.max(MIN_TTL_MS, listing?.ttlMs ?? DEFAULT_TTL_MS);
+export const hasExpired = (listing: Listing | undefined, listedAt = listing?.listedAt ?? 0): boolean =>
+  Date.now() - listedAt > Math.max(MIN_TTL_MS, listing?.ttlMs ?? DEFAULT_TTL_MS);

@@ -79,6 +79,11 @@ export class ServerSync {
     return this.server.held || this.stored !== undefined;
   }
 
+  /** A caller's own listing may have tools that the catalog lacks for them. */
+  get listedByAccount(): boolean {
+    return this.stored?.byAccount !== undefined;
+  }
+
   /** Takes up what the store holds. While connected, the server itself is the better witness. */
   async load(): Promise<void> {
     const { store, catalog } = this.deps;
@@ -156,7 +161,8 @@ export class ServerSync {
   freshen(caller: Caller): Promise<unknown> | undefined {
     if (this.server.held) return undefined;
     const channel = this.source.channel(caller);
-    if (channel.listingHolds && !this.listings.has(channel) && !this.expired) return undefined;
+    const expired = this.outdated || hasExpired(this.stored);
+    if (channel.listingHolds && !this.listings.has(channel) && !expired) return undefined;
     return this.unscreened.unlessStalled(this.relist(channel));
   }
 

@@ -1,6 +1,7 @@
 /** The instances of one server may list different tools, or different definitions of one. */
 import type { ServerConfig } from "../config/config.js";
 import type { Instance } from "../config/endpoints.js";
+import { type AccountReach, accountReaches } from "./accounts.js";
 import type { ListedTool, Listing } from "./listing.js";
 
 export type Lister = Pick<Instance, "key" | "tenant" | "version">;
@@ -11,8 +12,8 @@ export interface InstanceListing {
   fingerprints: string[];
 }
 
-/** The tenants whose instances list a definition. */
-export type Reach = { only: string[] } | { except: string[] };
+/** The tenants whose instances list a definition and, where those differ, the accounts that were given it. */
+export type Reach = ({ only: string[] } | { except: string[] }) & { accounts?: AccountReach };
 
 export const reaches = (reach: Reach | undefined, tenant: string) =>
   !reach || ("only" in reach ? reach.only.includes(tenant) : !reach.except.includes(tenant));
@@ -43,9 +44,21 @@ export function inForce(server: ServerConfig, known: readonly InstanceListing[])
     .filter((listing) => listing.instances.length > 0);
 }
 
-/** A listing's definitions that some instance has, each with whom it is for. A tool's main definition comes first. */
-export function definitionsInForce(server: ServerConfig, listing: Listing): (ListedTool & { reach?: Reach })[] {
-  if (!listing.byInstance) return listing.tools;
+type Reaching = ListedTool & { reach?: Reach };
+
+/** A listing's definitions that are in force, each with whom it is for. A tool's main definition comes first. */
+export function definitionsInForce(server: ServerConfig, listing: Listing): Reaching[] {
+  const definitions = ofInstances(server, listing);
+  if (!listing.byAccount) return definitions;
+  const reaches = accountReaches(listing.byAccount);
+  return definitions.flatMap((listed) => {
+    const accounts = reaches.get(listed.fingerprint);
+    return accounts ? { ...listed, reach: { ...(listed.reach ?? { except: [] }), accounts } } : [];
+  });
+}
+
+function ofInstances(server: ServerConfig, listing: Listing): Reaching[] {
+  if (!listing.byInstance) return everyDefinition(listing);
   const listings = inForce(server, listing.byInstance);
   const tenantsOf = new Map<string, Set<string | undefined>>();
   for (const { instances, fingerprints } of listings) {

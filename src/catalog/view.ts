@@ -1,11 +1,12 @@
 import { LRUCache } from "lru-cache";
 import type { ServerStatus } from "../api.js";
 import type { Config, ServerConfig } from "../config/config.js";
-import type { Vetting } from "../offerings/vetting.js";
 import type { Caller } from "../policy/caller.js";
 import type { Judge, Policy } from "../policy/policy.js";
+import { offerFor } from "./accounts.js";
 import type { Catalog, Snapshot } from "./catalog.js";
 import { type Retirements, retirementsIn } from "./deprecation.js";
+import type { Listing } from "./listing.js";
 import { withoutMentions } from "./mentions.js";
 import { nearestIds } from "./nearest.js";
 import type { Tool } from "./tool.js";
@@ -46,7 +47,7 @@ interface ViewDeps {
   config: Pick<Config, "servers" | "domains">;
   catalog: Pick<Catalog, "snapshot" | "listing">;
   policy: Policy;
-  vetting: Pick<Vetting, "instructions">;
+  vetting: { instructions(server: string, caller: Caller): string | undefined };
 }
 
 const MAX_VIEWS = 256;
@@ -106,14 +107,15 @@ function domainsOf(
   return [...domains.values()];
 }
 
-function buildView(deps: ViewDeps, snapshot: Snapshot, judge: Judge): CatalogView {
+function buildView(deps: ViewDeps, snapshot: Snapshot, judge: Judge, caller: Caller): CatalogView {
   const { config, catalog, vetting } = deps;
   const allowed = (tool: Tool) => judge.decide(tool).action !== "deny";
   const own = (tool: Tool) => (allowed(tool) ? tool : snapshot.variants.get(tool.id)?.find(allowed));
   const isUniform = snapshot.variants.size === 0;
   const tools = isUniform ? snapshot.tools.filter(allowed) : snapshot.tools.flatMap((tool) => own(tool) ?? []);
+  const isListed = (listing: Listing | undefined) => listing && offerFor(listing, caller);
   const byServer = new Map<string, Tool[]>(
-    config.servers.flatMap(({ name }) => (catalog.listing(name) ? [[name, []]] : [])),
+    config.servers.flatMap(({ name }) => (isListed(catalog.listing(name)) ? [[name, []]] : [])),
   );
   for (const tool of tools) byServer.get(tool.server)?.push(tool);
 
@@ -161,25 +163,26 @@ function buildView(deps: ViewDeps, snapshot: Snapshot, judge: Judge): CatalogVie
     domainHint: (domain) => texts.ofDomain(domain, "hint"),
     hintsFor: ({ domain, server }) =>
       present([texts.ofDomain(domain, "hint"), texts.ofServer(server, serverHints.get(server))]),
-    instructionsOf: (server) => (knows(server) ? texts.ofServer(server, vetting.instructions(server)) : undefined),
+    instructionsOf: (server) =>
+      knows(server) ? texts.ofServer(server, vetting.instructions(server, caller)) : undefined,
     nearest: (name) => nearestIds(tools, name),
   };
 }
 
 /** A view is built once for each state of the catalog, and shared by the callers that have equal rights. */
 export function createViews(deps: ViewDeps): (caller: Caller) => CatalogView {
-  const views = new WeakMap<Snapshot, LRUCache<Judge, CatalogView>>();
+  const views = new WeakMap<Snapshot, LRUCache<Judge, CatalogView, Caller>>();
   const newCache = (snapshot: Snapshot) =>
-    new LRUCache<Judge, CatalogView>({
+    new LRUCache<Judge, CatalogView, Caller>({
       max: MAX_VIEWS,
       maxSize: Math.max(MAX_VIEWED_TOOLS, snapshot.tools.length + 1),
       sizeCalculation: ({ tools }) => tools.length + 1,
-      memoMethod: (judge) => buildView(deps, snapshot, judge),
+      memoMethod: (judge, _stale, { context }) => buildView(deps, snapshot, judge, context),
     });
   return (caller) => {
     const snapshot = deps.catalog.snapshot();
     const cache = views.get(snapshot) ?? newCache(snapshot);
     views.set(snapshot, cache);
-    return cache.memo(deps.policy.for(caller));
+    return cache.memo(deps.policy.for(caller), { context: caller });
   };
 }

@@ -123,7 +123,11 @@ export interface ServerConfig {
   callTimeoutMs: number;
   /** With 0 it is never stopped for being idle. */
   idleTimeoutMs: number;
-  connection: "shared" | "per_caller";
+  /** It is not stopped for being idle while a live caller may have state in it. */
+  keepsState: boolean;
+  /** Who shares a connection that can hold state: everyone, the sessions of one principal, or nobody. */
+  connection: "shared" | "per_principal" | "per_caller";
+  maxConnections: number;
   maxConcurrentCalls: number;
   maxQueuedCalls: number;
   /** Further attempts at a call that is safe to repeat. */

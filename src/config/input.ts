@@ -102,10 +102,12 @@ type ServerInput = (CommandInput | UrlInput | RestInput | OpenApiInput | GrpcInp
     startup_timeout_ms?: number;
     /** The default is 120,000. */
     call_timeout_ms?: number;
-    /** The default is 600,000. With 0 the server is never stopped for being idle. */
+    /** Stops the server after this long unused, even if a client has state in it. With 0 it is never stopped. */
     idle_timeout_ms?: number;
-    /** `per_caller` is for a server that keeps state for each connection. */
-    connection?: "shared" | "per_caller";
+    /** Who shares a process or session. The default is `per_principal`; `shared` is for a server with no state. */
+    connection?: "shared" | "per_principal" | "per_caller";
+    /** The most processes or sessions for one account. The default is 256. */
+    max_connections?: number;
     /** The default is 64. */
     max_concurrent_calls?: number;
     /** The default is 256. A call beyond it is refused as `busy`. */

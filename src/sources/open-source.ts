@@ -2,6 +2,7 @@ import type { Catalog } from "../catalog/catalog.js";
 import type { ServerConfig } from "../config/config.js";
 import type { Endpoint } from "../config/endpoints.js";
 import type { Log } from "../log.js";
+import { LostState } from "../sources/mcp/lost-state.js";
 import { McpSource } from "../sources/mcp/mcp-source.js";
 import { type Credentials, targetOf } from "./credentials/credentials.js";
 import type { Secrets } from "./credentials/secrets.js";
@@ -30,15 +31,23 @@ export type OpenSource = (server: ServerConfig, endpoint: Endpoint, listener: So
 /** Opening a source connects to nothing. */
 export function sourceOpener(deps: SourceDeps): OpenSource {
   const { residence, credentials } = deps;
+  const lostState = new LostState();
   const open: OpenSource = (server, endpoint, listener) => {
+    const lastListing = () => deps.catalog.listing(server.name);
     switch (endpoint.kind) {
       case "pool":
-        return new Pool(server, listener, { ...deps, open, lastListing: () => deps.catalog.listing(server.name) });
+        return new Pool(server, listener, { ...deps, open, lastListing });
       case "stdio":
       case "http":
       case "sse":
       case "url":
-        return new McpSource(server, endpoint, listener, residence.residentFor(server.name), credentials);
+        return new McpSource(server, endpoint, listener, {
+          resident: residence.residentFor(server.name),
+          lostState,
+          credentials,
+          // The catalog has the listing of the whole pool, not of this instance.
+          lastListing: server.pooled ? () => undefined : lastListing,
+        });
       case "function":
         return new ServiceSource(server, functionDriver(server.name, endpoint), listener);
       case "grpc": {

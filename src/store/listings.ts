@@ -185,7 +185,7 @@ export function createListingStore(db: Database): ListingStore {
           }
           return diff;
         },
-        last?.byInstance && everyDefinition(last),
+        (last?.byInstance ?? last?.byAccount) && everyDefinition(last),
       ),
   };
 }

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
+import { LostState } from "../../src/sources/mcp/lost-state.js";
 import { McpSource } from "../../src/sources/mcp/mcp-source.js";
 import { Residence } from "../../src/sources/peer.js";
 import { textOf } from "../support/clients.js";
@@ -43,7 +44,7 @@ test("a caller whose connection was lost is told once, and no other caller is", 
   expect((await callAs(gateway, "a"))._meta).toEqual({ "toolcaddy/state_lost": true });
   expect(await callAs(gateway, "a")).toEqual({ content: [{ type: "text", text: "2" }] });
   expect(await failureOf(callAs(gateway, "a", { exit: true }))).toMatchObject({
-    hint: expect.stringContaining("state that it held is gone"),
+    hint: expect.stringContaining("state_lost"),
     details: { state_lost: true },
   });
 });
@@ -54,7 +55,11 @@ test("releasing a caller ends their connection alone", async () => {
   box.writeConfig({ mcpServers: { up: { ...up.entry, ...PER_CALLER } } });
   const [server] = (await loadConfig(box.configFile)).servers;
   const listener = { offerChanged() {}, healthChanged() {}, output() {} };
-  const source = new McpSource(server, server.endpoint, listener, new Residence().residentFor(server.name));
+  const source = new McpSource(server, server.endpoint, listener, {
+    resident: new Residence().residentFor(server.name),
+    lostState: new LostState(),
+    lastListing: () => undefined,
+  });
   onTestFinished(() => source.close());
   for (const session of ["a", "b"]) await source.request(as(session), "resources/list", {}, {});
   await source.release(as("a"));
@@ -63,10 +68,13 @@ test("releasing a caller ends their connection alone", async () => {
 
 test("a caller beyond the limit is refused, until another has long been idle", async () => {
   const { url } = await startEverything("streamableHttp");
-  const gateway = await sandbox().open({ mcpServers: { up: { url, ...PER_CALLER } } });
+  const gateway = await sandbox().open({ mcpServers: { up: { url, ...PER_CALLER, max_connections: 3 } } });
   const echo = (session) => callAs(gateway, String(session), { message: "hi" }, "up__echo");
-  for (let session = 0; session < 32; session++) await echo(session);
-  expect(await failureOf(echo("late"))).toMatchObject({ code: "busy" });
+  for (let session = 0; session < 3; session++) await echo(session);
+  expect(await failureOf(echo("late"))).toMatchObject({
+    code: "busy",
+    message: expect.stringContaining("max_connections"),
+  });
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 11 * 60_000, shouldAdvanceTime: true });
   onTestFinished(() => void vi.useRealTimers());
   expect(textOf(await echo("late"))).toBe("Echo: hi");

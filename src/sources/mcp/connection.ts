@@ -3,6 +3,7 @@ import {
   ProtocolError,
   SdkError,
   SdkErrorCode,
+  SSEClientTransport,
   SseError,
   type Transport,
 } from "@modelcontextprotocol/client";
@@ -62,6 +63,8 @@ function whyNotConnected(error: unknown, timedOut: boolean, timeoutMs: number, v
 
 /** One live session with one server. Every failure comes out as a `GatewayError`, with secrets removed. */
 export class Connection {
+  /** The server can tell this connection from others, and so keep state for it: it is a process or a session. */
+  readonly stateful: boolean;
   private readonly relay: Relay;
   private readonly notices: Notices;
   private readonly stopFollowingRoots: () => void;
@@ -78,6 +81,10 @@ export class Connection {
     private readonly audience: Audience,
   ) {
     const transport = client.transport as Transport;
+    this.stateful =
+      transport instanceof ProcessTransport ||
+      transport instanceof SSEClientTransport ||
+      transport.sessionId !== undefined;
     this.relay = new Relay(client, transport, voice.redact);
     const request = (method: string, params: JsonObject) =>
       this.request(method, params, { timeoutMs: options.server.callTimeoutMs });

@@ -22,7 +22,6 @@ export function endpointKey(endpoint: McpEndpoint): string {
       : [endpoint.url, endpoint.headers];
   const { auth } = endpoint;
   if (!auth) return fingerprintJson(address);
-  // Of the accounts, only the first lists, so adding another costs no listing.
-  const [first] = auth.accounts;
-  return fingerprintJson([...address, JSON.stringify([auth.sharing, auth.method, auth.listing ?? first])]);
+  const listers = auth.sharing === "shared" ? undefined : [auth.listing, [...auth.accounts]];
+  return fingerprintJson([...address, JSON.stringify([auth.sharing, auth.method, listers])]);
 }

@@ -1,21 +1,26 @@
 import type { ServerConfig } from "../../config/config.js";
 import type { McpEndpoint } from "../../config/endpoints.js";
 import { messageOf } from "../../errors.js";
+import { type Caller, callerKey } from "../../policy/caller.js";
 import { unlessCancelled } from "../../waiting.js";
+import { accountOf } from "../credentials/accounts.js";
 import { type Credential, CredentialError } from "../credentials/credential.js";
 import type { Keyring } from "../credentials/keyring.js";
 import type { Breakers } from "../guards/breakers.js";
 import { type Attempt, stoppedError } from "../guards/call-guard.js";
 import { cancelledUnsent } from "../guards/call-queue.js";
-import { neverRan } from "../guards/fault.js";
+import { neverRan, notSent } from "../guards/fault.js";
 import type { Vitals } from "../guards/vitals.js";
 import type { Resident } from "../peer.js";
 import type { Channel, Offer, ProtocolEra, SourceListener } from "../source.js";
 import type { Connection } from "./connection.js";
+import type { LostState } from "./lost-state.js";
 import { Subscribers, type UpdateListener } from "./subscribers.js";
 
 /** Keeps a server that ends each connection at once from being reconnected in a tight loop. */
 const RECONNECT_GAP_MS = 1_000;
+/** An HTTP caller may never say that it has gone. It counts as live for as long as a quiet session does. */
+const HTTP_CALLER_LIVES_MS = 24 * 60 * 60_000;
 
 /** What all the links of one account to one server have in common. */
 export interface LinkDeps {
@@ -27,7 +32,16 @@ export interface LinkDeps {
   credential: Credential | undefined;
   vitals: Vitals;
   breakers: Pick<Breakers, "check">;
+  lostState: LostState;
+  /** Gives the offer of the whole server. `privateTo` is the one account that may be shown this listing, if any. */
+  onListed(offer: Offer, privateTo: string | undefined): Offer | Promise<Offer>;
   era?: ProtocolEra;
+}
+
+/** Callers with the same key share a connection. */
+export function ownerKey({ connection }: ServerConfig, caller: Caller): string {
+  if (connection === "shared") return "";
+  return connection === "per_caller" ? callerKey(caller) : accountOf("per_caller", caller);
 }
 
 type Work<T> = (connection: Connection) => Promise<T>;
@@ -36,12 +50,15 @@ type Work<T> = (connection: Connection) => Promise<T>;
 export class Link implements Channel {
   listed = false;
   listingHolds = false;
-  /** A caller has used this connection, and it is theirs alone. */
-  holdsState = false;
-  /** Such a connection has ended, and its caller has yet to be told. */
-  lostState = false;
+  listedAt = 0;
   usedAt = Date.now();
+  /** An `ownerKey`. Anyone may use the link while its connection is stateless. */
+  owner: string | undefined;
+  /** The account of a remote caller who has used this connection. What it lists from then on may show their state. */
+  privateTo: string | undefined;
 
+  /** The callers who may have state in this connection, each with the time until which they count as live. */
+  private readonly holders = new Map<string, number>();
   private connection: Connection | undefined;
   private opening: { done: Promise<Connection>; abort: AbortController } | undefined;
   private stopping: Promise<unknown> | undefined;
@@ -59,6 +76,15 @@ export class Link implements Channel {
     return this.connection !== undefined;
   }
 
+  get stateless(): boolean {
+    return this.connection?.stateful === false;
+  }
+
+  /** A live caller may have state in this connection. */
+  get holdsState(): boolean {
+    return [...this.holders.values()].some((until) => until > Date.now());
+  }
+
   get inUse(): boolean {
     return this.users > 0 || this.subscribers.uris.length > 0;
   }
@@ -72,25 +98,32 @@ export class Link implements Channel {
     this.deps.era ??= knownEra;
     return this.use(async (connection) => {
       const heardBefore = this.changesHeard;
+      const before = this.privateTo;
       const offer = await connection.list();
       this.deps.era = offer.era;
       if (connection === this.connection) {
         this.listed = true;
+        this.listedAt = Date.now();
         this.listingHolds = this.changesHeard === heardBefore;
       }
-      return offer;
+      return this.deps.onListed(offer, before ?? this.privateTo);
     });
   }
 
   /** The attempts at one call. Once it may have run, it stays on its connection: with that gone, the server may have exited. */
-  attempts<T>(work: (connection: Connection, timeoutMs: number) => Promise<T>, signal?: AbortSignal): Attempt<T> {
+  attempts<T>(
+    caller: Caller,
+    work: (connection: Connection, timeoutMs: number) => Promise<T>,
+    signal?: AbortSignal,
+  ): Attempt<T> {
     let sentOver: Connection | undefined;
     return (timeoutMs, mayHaveRun) => {
       if (mayHaveRun && sentOver !== this.connection) return Promise.reject(stoppedError(this.deps.server.name));
       const send: Work<T> = (connection) => {
         sentOver = connection;
-        this.holdsState = this.deps.server.connection === "per_caller";
-        return work(connection, timeoutMs);
+        return connection.stateful
+          ? this.holding(caller, connection, () => work(connection, timeoutMs))
+          : work(connection, timeoutMs);
       };
       return this.call(send, signal, !mayHaveRun);
     };
@@ -109,17 +142,38 @@ export class Link implements Channel {
     return unsubscribe;
   }
 
-  /** Resolves when the server has gone. The next use connects again. */
-  async disconnect(): Promise<void> {
+  /** For a caller whose session has ended. */
+  release(caller: string): void {
+    this.holders.delete(caller);
+  }
+
+  /** Resolves when the server has gone. The next use connects again. `cause` is told to callers who had state there. */
+  async disconnect(cause: string): Promise<void> {
     const { connection, opening } = this;
     opening?.abort.abort();
-    this.forget();
+    this.forget(cause);
     await this.noteStopping(connection?.close() ?? opening?.done);
   }
 
-  close(): Promise<void> {
+  close(cause: string): Promise<void> {
     this.closed = true;
-    return this.disconnect();
+    return this.disconnect(cause);
+  }
+
+  /** Work that may leave state in a connection. */
+  private async holding<T>(caller: Caller, connection: Connection, work: () => Promise<T>): Promise<T> {
+    const { server } = this.deps;
+    // A server that had no sessions when this link was lent may have come back with them.
+    if (this.owner !== ownerKey(server, caller))
+      throw notSent("upstream_unavailable", `Server "${server.name}" now needs a connection for each caller.`);
+    const remote = caller.surface === "http";
+    if (remote && server.connection !== "shared") this.privateTo ??= accountOf("per_caller", caller);
+    try {
+      return await work();
+    } finally {
+      const until = remote ? Date.now() + HTTP_CALLER_LIVES_MS : Number.POSITIVE_INFINITY;
+      if (connection === this.connection) this.holders.set(callerKey(caller), until);
+    }
   }
 
   /** Work for a caller. Listings don't count as use: they expire sooner than a server idles, and would keep it up. */
@@ -192,7 +246,7 @@ export class Link implements Channel {
       if (abandoned.aborted) throw stoppedError(server.name);
       if (error instanceof CredentialError) vitals.lockedOut(error.message);
       else vitals.failedToStart(messageOf(error), Date.now() - this.triedAt);
-      this.forget();
+      this.forget("failed to start");
       throw error;
     });
     if (abandoned.aborted) {
@@ -202,7 +256,8 @@ export class Link implements Channel {
     this.opening = undefined;
     this.connection = connection;
     if (this.subscribers.uris.length > 0) connection.watch(this.subscribers.uris).catch(() => {});
-    const stopIfIdle = () => (this.inUse || this.holdsState ? this.timer?.refresh() : this.disconnect());
+    const isKept = () => this.inUse || (server.keepsState && this.holdsState);
+    const stopIfIdle = () => (isKept() ? this.timer?.refresh() : this.disconnect("was stopped for being idle"));
     clearTimeout(this.timer);
     this.timer = server.idleTimeoutMs > 0 ? setTimeout(stopIfIdle, server.idleTimeoutMs).unref() : undefined;
     vitals.started();
@@ -214,7 +269,7 @@ export class Link implements Channel {
     const now = Date.now();
     const wanted = server.idleTimeoutMs === 0 || now - this.usedAt < server.idleTimeoutMs;
     if (problem !== undefined) vitals.lost(problem, now - this.triedAt, wanted);
-    this.forget();
+    this.forget(this.deps.endpoint.kind === "stdio" ? "exited and needed a restart" : "lost its session");
   }
 
   private noteStopping(stop: Promise<unknown> | undefined): Promise<unknown> {
@@ -222,13 +277,14 @@ export class Link implements Channel {
     return this.stopping;
   }
 
-  private forget(): void {
+  private forget(cause: string): void {
     this.connection = undefined;
     this.opening = undefined;
     this.listed = false;
     this.listingHolds = false;
-    this.lostState ||= this.holdsState;
-    this.holdsState = false;
+    this.privateTo = undefined;
+    for (const caller of this.holders.keys()) this.deps.lostState.add(this.deps.server.name, caller, cause);
+    this.holders.clear();
     clearTimeout(this.timer);
     if (this.closed || this.subscribers.uris.length === 0) return;
     const at = Math.max(this.deps.vitals.restartAt ?? 0, this.triedAt + RECONNECT_GAP_MS);

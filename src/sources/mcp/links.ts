@@ -1,90 +1,93 @@
 import { type Caller, callerKey } from "../../policy/caller.js";
 import { notSent } from "../guards/fault.js";
-import { Link, type LinkDeps } from "./link.js";
+import { Link, type LinkDeps, ownerKey } from "./link.js";
 
-/** Each may be a process. */
-const MAX_CALLERS = 32;
-const MAX_REMEMBERED = 1_000;
-
-/** A server's links: one for everyone, or one for each caller. */
+/** One account's links to a server: one for each principal or caller, unless they may share. */
 export class Links {
-  /** With a link for each caller, this one only lists. The next new caller takes it over, and so finds it started. */
-  private common: Link;
-  private readonly byCaller = new Map<string, Link>();
-  /** Callers whose state was given up to make room. */
-  private readonly displaced = new Set<string>();
+  /** With a link for each owner, this one only lists. The next new owner takes it over, and so finds it started. */
+  private spare: Link;
+  private readonly byOwner = new Map<string, Link>();
   private readonly leaving = new Set<Promise<void>>();
   private closed = false;
 
   constructor(private readonly deps: LinkDeps) {
-    this.common = new Link(deps);
+    this.spare = new Link(deps);
   }
 
   get all(): Link[] {
-    return [this.common, ...this.byCaller.values()];
+    return [this.spare, ...this.byOwner.values()];
   }
 
-  /** The link that is best to list over: one whose listing is in doubt, any that is connected, or the latest caller's. */
+  /** The link that is best to list over: one whose listing is in doubt or the oldest, or else the latest owner's. */
   get any(): Link {
-    const connected = this.all.filter((link) => link.connected);
-    return connected.find((link) => !link.listingHolds) ?? connected[0] ?? this.latest ?? this.common;
+    const connected = this.all.filter((link) => link.connected).sort((a, b) => a.listedAt - b.listedAt);
+    return connected.find((link) => !link.listingHolds) ?? connected[0] ?? this.latest ?? this.spare;
+  }
+
+  /** A link whose listing can show no caller's state. */
+  get unused(): Link {
+    const unused = this.all.filter((link) => link.privateTo === undefined);
+    return unused.find((link) => link.connected) ?? this.spare;
   }
 
   of(caller: Caller): Link {
-    if (this.deps.server.connection === "shared" || this.closed) return this.common;
-    const key = callerKey(caller);
-    return this.byCaller.get(key) ?? this.assign(key);
+    const { server } = this.deps;
+    if (this.closed) return this.spare;
+    const owner = ownerKey(server, caller);
+    const own = this.byOwner.get(owner);
+    if (own) return own;
+    const stateless = server.connection === "per_principal" && this.all.find((link) => link.stateless);
+    return stateless || this.assign(owner);
   }
 
   async release(caller: Caller): Promise<void> {
     const key = callerKey(caller);
-    this.displaced.delete(key);
-    await this.remove(key);
+    for (const link of this.byOwner.values()) link.release(key);
+    // Only a link that is for this caller alone has this key.
+    await this.remove(key, "was disconnected");
   }
 
-  async close(): Promise<void> {
+  async close(cause: string): Promise<void> {
     this.closed = true;
-    await Promise.all([...this.all.map((link) => link.close()), ...this.leaving]);
+    await Promise.all([...this.all.map((link) => link.close(cause)), ...this.leaving]);
   }
 
   private get latest(): Link | undefined {
-    return [...this.byCaller.values()].sort((a, b) => b.usedAt - a.usedAt)[0];
+    return [...this.byOwner.values()].sort((a, b) => b.usedAt - a.usedAt)[0];
   }
 
-  private assign(key: string): Link {
-    if (this.byCaller.size >= MAX_CALLERS) this.makeRoom();
-    const link = this.common;
-    this.common = new Link(this.deps);
-    link.lostState = this.displaced.delete(key);
-    this.byCaller.set(key, link);
+  private assign(owner: string): Link {
+    if (this.byOwner.size >= this.deps.server.maxConnections) this.makeRoom();
+    const link = this.spare;
+    this.spare = new Link(this.deps);
+    link.owner = owner;
+    link.usedAt = Date.now();
+    this.byOwner.set(owner, link);
     return link;
   }
 
   /** A caller without a session never says that it has gone, so one that has long been idle gives way. */
   private makeRoom(): void {
-    const { name, idleTimeoutMs } = this.deps.server;
+    const { name, idleTimeoutMs, maxConnections } = this.deps.server;
     const longIdle = ({ usedAt }: Link) => idleTimeoutMs > 0 && Date.now() - usedAt > idleTimeoutMs;
-    const [oldest] = [...this.byCaller]
+    const [oldest] = [...this.byOwner]
       .filter(([, link]) => !link.inUse && (!link.holdsState || longIdle(link)))
-      .sort(([, a], [, b]) => a.usedAt - b.usedAt);
+      .sort(([, a], [, b]) => Number(a.holdsState) - Number(b.holdsState) || a.usedAt - b.usedAt);
     if (!oldest) {
       throw notSent(
         "busy",
-        `Server "${name}" is busy: ${MAX_CALLERS} callers each have a connection, which is the limit.`,
-        "The call was not sent. Try again when another caller has left.",
+        `Server "${name}" is busy: ${maxConnections} callers each have a connection, which is its "max_connections".`,
+        'The call was not sent. Try again when another caller has left. Its operator can raise "max_connections", or ' +
+          'set "connection": "shared" if the server keeps no state.',
       );
     }
-    const [key, link] = oldest;
-    if (link.holdsState || link.lostState) this.displaced.add(key);
-    const [earliest = key] = this.displaced;
-    if (this.displaced.size > MAX_REMEMBERED) this.displaced.delete(earliest);
-    void this.remove(key);
+    void this.remove(oldest[0], 'was disconnected to stay within its "max_connections"');
   }
 
-  private async remove(key: string): Promise<void> {
-    const closing = this.byCaller.get(key)?.close();
+  private async remove(owner: string, cause: string): Promise<void> {
+    const closing = this.byOwner.get(owner)?.close(cause);
     if (!closing) return;
-    this.byCaller.delete(key);
+    this.byOwner.delete(owner);
     this.leaving.add(closing);
     await closing;
     this.leaving.delete(closing);

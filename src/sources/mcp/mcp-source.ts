@@ -1,8 +1,8 @@
+import type { Listing } from "../../catalog/listing.js";
 import type { Tool } from "../../catalog/tool.js";
 import type { ServerConfig } from "../../config/config.js";
 import type { McpEndpoint } from "../../config/endpoints.js";
-import { GatewayError } from "../../errors.js";
-import { isJsonObject, type JsonObject } from "../../json/values.js";
+import type { JsonObject } from "../../json/values.js";
 import type { Caller } from "../../policy/caller.js";
 import { type Credentials, targetOf } from "../credentials/credentials.js";
 import type { Keyring } from "../credentials/keyring.js";
@@ -10,27 +10,36 @@ import { stoppedError, termsFor } from "../guards/call-guard.js";
 import { CallQueue, type Load } from "../guards/call-queue.js";
 import { listingKey } from "../listing-key.js";
 import type { Resident } from "../peer.js";
+import { textBlock } from "../result.js";
 import type { Channel, InvokeOptions, Source, SourceListener, ToolResult } from "../source.js";
 import { endpointKey } from "./endpoint-key.js";
-import type { Link } from "./link.js";
+import type { LostState } from "./lost-state.js";
+import { Offers } from "./offers.js";
 import { AccountSeats, type Seats, sharedSeat } from "./seats.js";
 
 /** Clients give the gateway about two seconds to exit, and stopping a stubborn server takes over half of that. */
 const GRACE_MS = 500;
-const STATE_LOST = "Your earlier connection to this server ended, so any state that it held is gone.";
 
-/** Tells a caller, once, that their state is gone. A result's content is the server's alone, so it goes in `_meta`. */
-async function tellingOfLoss(link: Link, call: Promise<ToolResult>): Promise<ToolResult> {
-  const result = await call.catch((error: unknown) => {
-    if (!link.lostState || !(error instanceof GatewayError) || error.code === "cancelled") throw error;
-    link.lostState = false;
-    const hint = error.hint ? `${error.hint} ${STATE_LOST}` : STATE_LOST;
-    throw new GatewayError(error.code, error.message, { hint, details: { ...error.details, state_lost: true } });
-  });
-  if (!link.lostState) return result;
-  link.lostState = false;
-  return { ...result, _meta: { ...(isJsonObject(result._meta) && result._meta), "toolcaddy/state_lost": true } };
+export interface McpSourceDeps {
+  resident: Resident;
+  lostState: LostState;
+  credentials?: Pick<Credentials, "keyring">;
+  lastListing(): Listing | undefined;
 }
+
+const listOf = (items: unknown): unknown[] => (Array.isArray(items) ? items : []);
+
+/** How a note joins the result of each kind of request. A completion has no place for one. */
+const WITH_NOTE: Record<string, (result: JsonObject, text: string) => JsonObject> = {
+  "prompts/get": (result, text) => ({
+    ...result,
+    messages: [...listOf(result.messages), { role: "user", content: textBlock(text) }],
+  }),
+  "resources/read": (result, text) => ({
+    ...result,
+    contents: [...listOf(result.contents), { uri: "toolcaddy:state_lost", mimeType: "text/plain", text }],
+  }),
+};
 
 /** An MCP server, under supervision. */
 export class McpSource implements Source {
@@ -38,19 +47,29 @@ export class McpSource implements Source {
   private readonly queue: CallQueue;
   private readonly keyring: Keyring | undefined;
   private readonly seats: Seats;
+  private readonly lostState: LostState;
   private closing: Promise<void> | undefined;
 
   constructor(
     private readonly server: ServerConfig,
     endpoint: McpEndpoint,
     listener: SourceListener,
-    resident: Resident,
-    credentials?: Pick<Credentials, "keyring">,
+    { resident, lostState, credentials, lastListing }: McpSourceDeps,
   ) {
+    this.lostState = lostState;
     this.endpointKey = listingKey(server, endpointKey(endpoint));
     this.queue = new CallQueue(server);
     const keyring = credentials?.keyring(targetOf(server, endpoint));
-    const deps = { server, endpoint, listener, resident, keyring, queue: this.queue };
+    const deps = {
+      server,
+      endpoint,
+      listener,
+      resident,
+      keyring,
+      lostState,
+      offers: new Offers(lastListing),
+      queue: this.queue,
+    };
     this.keyring = keyring;
     this.seats = keyring && keyring.sharing !== "shared" ? new AccountSeats(deps, keyring) : sharedSeat(deps);
     if (keyring) keyring.onChange = (account) => this.seats.changed(account);
@@ -76,9 +95,16 @@ export class McpSource implements Source {
     const { signal } = options;
     const { links, guard } = this.seats.of(caller);
     const link = links.of(caller);
-    const attempt = link.attempts((connection, timeoutMs) => connection.invoke(tool, args, options, timeoutMs), signal);
+    const attempt = link.attempts(
+      caller,
+      (connection, timeoutMs) => connection.invoke(tool, args, options, timeoutMs),
+      signal,
+    );
     const call = guard.run(termsFor(tool, this.server), signal, attempt);
-    return await (this.server.connection === "shared" ? call : tellingOfLoss(link, call));
+    return await this.lostState.tell(this.server, caller, call, (result, note) => ({
+      ...result,
+      content: [...(result.content ?? []), textBlock(note)],
+    }));
   }
 
   async request(caller: Caller, method: string, params: JsonObject, options: InvokeOptions): Promise<JsonObject> {
@@ -87,8 +113,10 @@ export class McpSource implements Source {
     const link = links.of(caller);
     const { callTimeoutMs, retries, pooled } = this.server;
     const terms = { subject: method, timeoutMs: callTimeoutMs, retries: pooled ? 0 : retries, repeatable: true };
-    const attempt = link.attempts((connection, ms) => connection.forward(method, params, options, ms), signal);
-    return await guard.run(terms, signal, attempt);
+    const attempt = link.attempts(caller, (connection, ms) => connection.forward(method, params, options, ms), signal);
+    const reply = guard.run(terms, signal, attempt);
+    const withNote = WITH_NOTE[method];
+    return await (withNote ? this.lostState.tell(this.server, caller, reply, withNote) : reply);
   }
 
   async subscribe(caller: Caller, uri: string, onUpdate: (uri: string) => void): Promise<() => void> {
@@ -96,6 +124,7 @@ export class McpSource implements Source {
   }
 
   async release(caller: Caller): Promise<void> {
+    this.lostState.forget(this.server.name, caller);
     await Promise.all(this.seats.all.map((seat) => seat.links.release(caller)));
   }
 
@@ -106,7 +135,7 @@ export class McpSource implements Source {
   close(graceMs = GRACE_MS): Promise<void> {
     this.keyring?.close();
     const drained = this.queue.drain(stoppedError(this.server.name), graceMs);
-    this.closing ??= drained.then(() => this.seats.close());
+    this.closing ??= drained.then(() => this.seats.close("was stopped for a change to its settings"));
     return this.closing;
   }
 }

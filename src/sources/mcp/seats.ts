@@ -2,6 +2,7 @@ import type { Caller } from "../../policy/caller.js";
 import { SHARED } from "../credentials/accounts.js";
 import type { Credential } from "../credentials/credential.js";
 import { type Keyring, MAX_ACCOUNTS } from "../credentials/keyring.js";
+import { ExchangedCredential } from "../credentials/oauth/exchanged.js";
 import { stoppedError } from "../guards/call-guard.js";
 import { notSent } from "../guards/fault.js";
 import type { Channel } from "../source.js";
@@ -16,7 +17,7 @@ export interface Seats {
   channel(caller?: Caller): Channel;
   /** After a login or logout: what was opened under the old identity ends, and the server is listed again. */
   changed(account: string): void;
-  close(): Promise<void>;
+  close(cause: string): Promise<void>;
 }
 
 /** Everyone uses one account, so its health is the server's. */
@@ -34,9 +35,13 @@ export function sharedSeat(deps: SeatDeps): Seats {
       void seat.reset();
       seat.vitals.wake();
     },
-    close: () => seat.links.close(),
+    close: (cause) => seat.links.close(cause),
   };
 }
+
+/** What an exchanged token may list varies with each JWT of one account, so the gateway's own client lists for it. */
+const isListed = (credential: Credential | undefined): credential is Credential =>
+  credential !== undefined && !(credential instanceof ExchangedCredential);
 
 /** A seat for each tenant or caller. */
 export class AccountSeats implements Seats {
@@ -51,7 +56,15 @@ export class AccountSeats implements Seats {
     private readonly deps: SeatDeps,
     private readonly keyring: Keyring,
   ) {
-    this.lister = new Lister(keyring, (account) => this.seat(keyring.named(account)).links.any);
+    this.lister = new Lister({
+      keyring,
+      offers: deps.offers,
+      seated: () =>
+        new Map(
+          this.all.flatMap(({ credential, links }) => (isListed(credential) ? [[credential.account, links]] : [])),
+        ),
+      linksOf: (account) => this.seat(keyring.named(account)).links,
+    });
   }
 
   get all(): Seat[] {
@@ -68,8 +81,8 @@ export class AccountSeats implements Seats {
 
   channel(caller?: Caller): Channel {
     // Whoever can have no account is refused here, before anyone is asked to confirm their call.
-    if (caller) this.keyring.of(caller);
-    return this.lister;
+    const credential = caller && this.keyring.of(caller);
+    return caller && isListed(credential) ? this.seat(credential).links.of(caller) : this.lister;
   }
 
   changed(account: string): void {
@@ -77,12 +90,12 @@ export class AccountSeats implements Seats {
       seat.credential?.forget?.();
       void seat.reset();
     }
-    this.lister.wanted = true;
+    this.lister.want(account);
   }
 
-  async close(): Promise<void> {
+  async close(cause: string): Promise<void> {
     this.closed = true;
-    await Promise.all([...this.all.map((seat) => seat.links.close()), this.leaving]);
+    await Promise.all([...this.all.map((seat) => seat.links.close(cause)), this.leaving]);
   }
 
   private seat(credential: Credential | undefined): Seat {
@@ -106,11 +119,15 @@ export class AccountSeats implements Seats {
   }
 
   private makeRoom(): void {
-    const idle = this.all.find(({ links }) => links.all.every((link) => !link.inUse));
+    const unused = this.all.filter(({ links }) => links.all.every((link) => !link.inUse));
+    const idle = unused.find(({ links }) => links.all.every((link) => !link.holdsState)) ?? unused[0];
     if (!idle)
       throw notSent("busy", `Server "${this.deps.server.name}" is busy: ${MAX_ACCOUNTS} accounts are using it.`);
     this.seats.delete(idle.credential);
     this.failing.delete(idle);
-    this.leaving = Promise.allSettled([this.leaving, idle.links.close()]).then(() => {});
+    this.leaving = Promise.allSettled([
+      this.leaving,
+      idle.links.close("was disconnected to make room for another account"),
+    ]).then(() => {});
   }
 }

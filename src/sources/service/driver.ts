@@ -21,9 +21,7 @@ export interface DriverVisit extends Pick<DriverCall, "caller" | "signal" | "tim
 export interface Driver {
   /** Identifies what is listed. Listings are stored under it. */
   readonly key: string;
-  list(
-    signal: AbortSignal,
-  ): Promise<Pick<Offer, "tools"> & Partial<Pick<Offer, "warnings" | "instructions" | "ttlMs">>>;
+  list(signal: AbortSignal): Promise<Pick<Offer, "tools"> & Partial<Offer>>;
   /**
    * An answer that says no is a result with `isError`. A failure of the transport is a `Fault`, which has
    * `may_have_run: false` in its details only if the request is known not to have left.
