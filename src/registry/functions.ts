@@ -152,13 +152,13 @@ export class Functions {
     if (!isCurrent) await sync.member(server)?.refresh();
   }
 
-  /** No operator can release these tools, since no other process has them. So registering one again does. */
+  /** No other process has these tools, so registering one again ends a hold that a result caused. An operator's stays. */
   private async liftHolds(server: string, ids: ReadonlySet<string>): Promise<void> {
     const { catalog, store, sync } = this.deps;
     const held = [...ids].flatMap((id) => {
       const tool = catalog.snapshot().byName.get(id);
       const hold = tool && catalog.record(tool)?.trust?.hold;
-      return hold ? { tool, causes: [hold.cause] } : [];
+      return tool && hold?.cause === "result" ? { tool, causes: [hold.cause] } : [];
     });
     if (held.length === 0) return;
     const events = held.map(({ tool, causes }) =>

@@ -6,6 +6,7 @@ import type { Caller } from "../policy/caller.js";
 import { type Database, inBatches, type Tables } from "./database.js";
 import { insertEvents } from "./events.js";
 import { markInherited } from "./registry/history.js";
+import { putRestrictions, readRestrictions } from "./restrictions.js";
 import { appendRevision } from "./revisions.js";
 import { upsertSource } from "./sources.js";
 
@@ -38,6 +39,9 @@ export interface RegistrationRows {
   removeServer(listingKey: string | undefined): Promise<void>;
   putInstance(instance: Omit<StoredInstance, "server">): Promise<void>;
   removeInstance(id: string): Promise<void>;
+  /** What an admin has restricted of an instance, or with no id, of the server. It outlasts both. */
+  restrictions(instance?: string): Promise<JsonObject>;
+  putRestrictions(terms: JsonObject, instance?: string): Promise<void>;
   /** Adds to the audit log, and tells other processes. */
   changed(caller: Caller | undefined, outcome: string, detail?: JsonObject): Promise<void>;
 }
@@ -96,6 +100,7 @@ export function createRegistrationStore(db: Database) {
       .select("entry")
       .where((eb) => eb.and({ workspace, name: source }))
       .executeTakeFirst();
+    const place = (id = "") => ({ source, kind: id ? ("instance" as const) : ("server" as const), id });
     return {
       entry: row?.entry ? (parseJson(row.entry) as JsonObject) : undefined,
       instances: (await live(tx).where("source", "=", source).execute()).map(fromRow),
@@ -133,6 +138,8 @@ export function createRegistrationStore(db: Database) {
           .execute();
       },
       removeInstance: async (id) => void (await own.where("id", "=", id).execute()),
+      restrictions: async (id) => (await readRestrictions(db, tx, [place(id)]))[0] ?? {},
+      putRestrictions: (terms, id) => putRestrictions(db, tx, [{ ...place(id), terms }]),
       changed: (...change) => changed(tx, source, ...change),
     };
   }

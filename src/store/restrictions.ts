@@ -1,4 +1,8 @@
 /** What admins have restricted. It is kept apart from tools, servers and instances, so that it outlasts them. */
+import { parseJson, stringifyJson } from "../json/exact.js";
+import type { JsonObject } from "../json/values.js";
+import { type Database, inBatches, type Tables } from "./database.js";
+
 export interface RestrictionTables {
   restrictions: {
     workspace: string;
@@ -9,4 +13,33 @@ export interface RestrictionTables {
     /** JSON: the restricting keys of the metadata or the entry, as an admin last set them. */
     terms: string;
   };
+}
+
+export type Place = Pick<RestrictionTables["restrictions"], "source" | "kind" | "id">;
+export type Restriction = Place & { terms: JsonObject };
+
+/** Gives the terms of each place, in order: an empty object for one that has none. */
+export async function readRestrictions({ workspace }: Database, tables: Tables, places: readonly Place[]) {
+  const keyOf = ({ source, kind, id }: Place) => JSON.stringify([source, kind, id]);
+  const found = new Map<string, string>();
+  for (const batch of inBatches(places)) {
+    const ids = batch.map(({ id }) => id);
+    const query = tables.selectFrom("restrictions").selectAll().where("workspace", "=", workspace);
+    for (const row of await query.where("id", "in", ids).execute()) found.set(keyOf(row), row.terms);
+  }
+  return places.map((place) => parseJson(found.get(keyOf(place)) ?? "{}") as JsonObject);
+}
+
+export async function putRestrictions({ workspace }: Database, tx: Tables, restrictions: readonly Restriction[]) {
+  for (const batch of inBatches(restrictions)) {
+    await tx
+      .insertInto("restrictions")
+      .values(batch.map(({ terms, ...place }) => ({ workspace, ...place, terms: stringifyJson(terms) })))
+      .onConflict((conflict) =>
+        conflict
+          .columns(["workspace", "id", "source", "kind"])
+          .doUpdateSet((eb) => ({ terms: eb.ref("excluded.terms") })),
+      )
+      .execute();
+  }
 }

@@ -1,10 +1,13 @@
 import { toolId } from "../catalog/ids.js";
 import type { Listing, ListingDiff, ToolRecord } from "../catalog/listing.js";
 import type { ToolMetadata } from "../catalog/metadata.js";
+import type { ToolDefinition } from "../catalog/tool.js";
 import { newEventId, type UsageEvent } from "../insight/event.js";
-import { parseJson } from "../json/exact.js";
+import { parseJson, stringifyJson } from "../json/exact.js";
+import { restrictedTool } from "../policy/restrictions.js";
 import { type Database, inBatches, type Tables } from "./database.js";
 import { insertEvents } from "./events.js";
+import { readRestrictions } from "./restrictions.js";
 import type { Schema } from "./schema.js";
 
 /** By source, then by tool id. */
@@ -107,6 +110,13 @@ export async function updateTools(db: Database, tx: Tables, source: string, list
     });
   }
 
+  /** Of a registered tool's metadata, only an admin's restrictions pass to a server that later takes its name. */
+  async function inherited(id: string, definition: ToolDefinition): Promise<string | null> {
+    const [terms = {}] = await readRestrictions(db, tx, [{ kind: "tool", source, id }]);
+    if (terms.safety === "read") delete terms.safety;
+    return Object.keys(terms).length > 0 ? stringifyJson(restrictedTool(terms, { definition, metadata: {} })) : null;
+  }
+
   for (const { definition, fingerprint } of listing.tools) {
     const id = toolId(source, definition.name);
     const before = unseen.get(id);
@@ -122,8 +132,7 @@ export async function updateTools(db: Database, tx: Tables, source: string, list
       name: definition.name,
       fingerprint,
       version: (before?.version ?? 0) + 1,
-      // What a registrar said of a tool must not pass to a server that later takes its name.
-      metadata: before?.registered === null ? before.metadata : null,
+      metadata: before?.registered ? await inherited(id, definition) : (before?.metadata ?? null),
       registered: null,
       external_id: null,
       changed_at: at,

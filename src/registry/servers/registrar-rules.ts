@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { GatewayError } from "../../errors.js";
 import type { JsonObject } from "../../json/values.js";
 import type { Caller } from "../../policy/caller.js";
+import { type OpensAccess, refuseLifting, restricted } from "../../policy/restrictions.js";
 import { DEFAULT_TENANT } from "../../sources/credentials/accounts.js";
 import { holdsCredentials } from "./sealed-entries.js";
 
@@ -38,8 +39,20 @@ export function requireMayJoin(caller: Caller, entry: JsonObject): void {
   if (holdsCredentials(entry)) throw beyondTenant(caller, "an instance would be sent this server's credentials");
 }
 
+/** The restrictions of an admin's that a write must keep. It is refused if it lifts one of the keys `named`. */
+interface Held {
+  terms: JsonObject;
+  opens?: OpensAccess;
+  named?: readonly string[];
+}
+
 /** The entry as it is to be stored for this caller. */
-export function serverAs(caller: Caller, given: JsonObject, before: JsonObject | undefined): JsonObject {
+export function serverAs(
+  caller: Caller,
+  given: JsonObject,
+  before: JsonObject | undefined,
+  { terms, opens, named = [] }: Held,
+): JsonObject {
   if (before) requireOwnServer(caller, before);
   if (given.prefix === false && before?.prefix !== false && !caller.admin) {
     throw new GatewayError(
@@ -47,14 +60,21 @@ export function serverAs(caller: Caller, given: JsonObject, before: JsonObject |
       'Only an admin may set "prefix": false, which claims names outside the server.',
     );
   }
-  const entry = isConfined(caller) ? { tenants: [caller.tenant], ...given } : given;
+  const asked = isConfined(caller) ? { tenants: [caller.tenant], ...given } : given;
+  const entry = restricted("server", terms, asked, opens);
+  refuseLifting(named, asked, entry);
   requireOwnServer(caller, entry);
   return entry;
 }
 
-export function instanceAs(caller: Caller, given: JsonObject, before: JsonObject | undefined): JsonObject {
+export function instanceAs(
+  caller: Caller,
+  given: JsonObject,
+  before: JsonObject | undefined,
+  terms: JsonObject,
+): JsonObject {
   if (before) requireOwnInstance(caller, before);
-  const entry = isConfined(caller) ? { tenant: caller.tenant, ...given } : given;
+  const entry = restricted("instance", terms, isConfined(caller) ? { tenant: caller.tenant, ...given } : given);
   requireOwnInstance(caller, entry);
   return entry;
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import type { Sync } from "../../catalog/sync.js";
 import type { Config } from "../../config/config.js";
@@ -5,11 +6,13 @@ import { describeIssue } from "../../config/problems.js";
 import { GatewayError } from "../../errors.js";
 import type { JsonObject } from "../../json/values.js";
 import { type Caller, requireRegistrar } from "../../policy/caller.js";
+import { termsAfter } from "../../policy/restrictions.js";
 import type { Egress } from "../../sources/network/egress.js";
 import type { RegistrationRows } from "../../store/registrations.js";
 import type { Store } from "../../store/store.js";
 import { settlesWithin } from "../../waiting.js";
 import type { Roster } from "../roster.js";
+import { tagsThatOpen } from "../tags/access.js";
 import { createDirectory, type DirectoryDeps, leaseDocument, noSuchServer } from "./directory.js";
 import type { InstanceDocument, LeaseDocument, ServerDocument } from "./documents.js";
 import { Draft, etagOf } from "./draft.js";
@@ -53,8 +56,8 @@ interface Written<Document> {
 }
 
 interface RegistrationDeps extends DirectoryDeps {
-  config: Pick<Config, "servers" | "secrets" | "screening">;
-  store: Pick<Store, "sources" | "registrations">;
+  config: Pick<Config, "servers" | "secrets" | "screening" | "profiles">;
+  store: Pick<Store, "sources" | "registrations" | "apiTokens">;
   roster: Pick<Roster, "get" | "load">;
   sync: Pick<Sync, "member" | "statuses">;
   egress: Pick<Egress, "check">;
@@ -83,6 +86,25 @@ function meet(name: string, { entry, instances }: RegistrationRows, { ifMatch, c
   throw new GatewayError("precondition_failed", `Server "${name}" has changed since that ETag was given.`, {
     hint: "Read it again, and make the change anew.",
   });
+}
+
+/** Gives the admin's terms that a write must keep. An admin's own write keeps none, and is recorded as the new terms. */
+async function termsFor(
+  caller: Caller,
+  rows: RegistrationRows,
+  change: Parameters<typeof termsAfter>[2],
+  instance?: string,
+) {
+  const held = await rows.restrictions(instance);
+  if (!caller.admin) return held;
+  const next = termsAfter(instance ? "instance" : "server", held, change);
+  if (!isDeepStrictEqual(held, next)) await rows.putRestrictions(next, instance);
+  return {};
+}
+
+async function instanceEntry(caller: Caller, rows: RegistrationRows, id: string, after: JsonObject) {
+  const before = rows.instances.find((instance) => instance.id === id)?.entry;
+  return rules.instanceAs(caller, after, before, await termsFor(caller, rows, { before, after }, id));
 }
 
 export function createRegistration(deps: RegistrationDeps): Registration {
@@ -121,26 +143,37 @@ export function createRegistration(deps: RegistrationDeps): Registration {
       await settlesWithin(member.refresh(), LISTING_PATIENCE_MS);
   }
 
-  /** `entryFrom` gives the whole of the new entry, less its instances unless they are to be replaced. */
+  /** Read before the transaction, and only if it can matter. */
+  const opensFor = (caller: Caller, { tags }: JsonObject = {}) =>
+    tags && !caller.admin ? tagsThatOpen(deps.config, store) : undefined;
+
+  /**
+   * `entryFrom` gives the whole of the new entry, less its instances unless they are to be replaced. `named` has the
+   * keys of a patch.
+   */
   async function write(
     caller: Caller,
     name: string,
     { instances, ...given }: z.input<typeof entrySchema>,
     terms: Precondition,
     entryFrom: (stored: JsonObject | undefined) => Promise<JsonObject>,
+    named?: string[],
   ): Promise<Written<ServerDocument>> {
     await vetGiven(deps, [given, ...(instances ?? [])]);
     const fixed = new Map(instances?.map(({ id, ...instance }) => [idOf(id, instance.url), instance]));
     if (fixed.size < (instances?.length ?? 0)) {
       throw new GatewayError("request_invalid", 'Two instances have the same "id", or the same host and no "id".');
     }
+    const opens = await opensFor(caller, given);
     const created = await edit(caller, name, async (draft, rows) => {
-      const entry = rules.serverAs(caller, await entryFrom(rows.entry), rows.entry);
+      const after = await entryFrom(rows.entry);
+      const held = await termsFor(caller, rows, { before: rows.entry, after, named });
+      const entry = rules.serverAs(caller, after, rows.entry, { terms: held, opens, named });
       meet(name, rows, terms);
       for (const { id, lease } of instances ? rows.instances : []) {
         if (!lease && !fixed.has(id)) draft.removeInstance(id);
       }
-      for (const [id, instance] of fixed) await draft.setInstance(id, rules.instanceAs(caller, instance, undefined));
+      for (const [id, instance] of fixed) await draft.setInstance(id, await instanceEntry(caller, rows, id, instance));
       await draft.setServer(instances ? { ...entry, instances } : entry);
       return !rows.entry;
     });
@@ -160,11 +193,11 @@ export function createRegistration(deps: RegistrationDeps): Registration {
     async patch(caller, name, keys, terms = {}) {
       claim(caller, name);
       checked("change", patchSchema, keys);
-      const { document } = await write(caller, name, withoutNulls(keys), terms, async (stored) => {
+      const patched = async (stored: JsonObject | undefined) => {
         if (!stored) throw noSuchServer(name);
         return withoutNulls({ ...(await sealed.open(name, stored)), ...keys });
-      });
-      return document;
+      };
+      return (await write(caller, name, withoutNulls(keys), terms, patched, Object.keys(keys))).document;
     },
 
     async remove(caller, name, terms = {}) {
@@ -187,15 +220,19 @@ export function createRegistration(deps: RegistrationDeps): Registration {
       const { server, lease_seconds: seconds, ...given } = checked("instance", instanceRequestSchema, request);
       await vetGiven(deps, [given, server ?? {}]);
       const id = idOf(givenId, given.url);
-      const written = await edit(caller, name, async (draft, { entry: stored, instances }) => {
+      const opens = await opensFor(caller, server);
+      const written = await edit(caller, name, async (draft, rows) => {
+        const { entry: stored, instances } = rows;
         const before = instances.find((instance) => instance.id === id);
         const leaseMs = seconds === undefined ? undefined : Math.round(seconds * 1000);
-        const instance = await draft.setInstance(id, rules.instanceAs(caller, given, before?.entry), leaseMs);
+        const instance = await draft.setInstance(id, await instanceEntry(caller, rows, id, given), leaseMs);
         const entry = stored && (await sealed.open(name, stored));
         if (entry && !rules.ownsServer(caller, entry)) {
           rules.requireMayJoin(caller, entry);
         } else {
-          await draft.setServer(rules.serverAs(caller, { ...entry, ...server }, entry));
+          const after = { ...entry, ...server };
+          const terms = await termsFor(caller, rows, { before: entry, after, named: Object.keys(server ?? {}) });
+          await draft.setServer(rules.serverAs(caller, after, entry, { terms, opens }));
         }
         return { created: !before, instance };
       });

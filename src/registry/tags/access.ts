@@ -1,9 +1,11 @@
 /** Rights name tags, so a change to tags can change who may use a tool. */
 import type { Config } from "../../config/config.js";
-import { selectorObjections } from "../../policy/caller-rules.js";
+import { selectorObjections, tagPattern } from "../../policy/caller-rules.js";
 import type { ApiToken } from "../../policy/identity/token.js";
+import type { OpensAccess } from "../../policy/restrictions.js";
 import type { Rights } from "../../policy/rights.js";
 import type { Subject } from "../../policy/subject.js";
+import type { Store } from "../../store/store.js";
 
 export interface AccessChange {
   holder: "profile" | "token";
@@ -41,6 +43,16 @@ export function accessChanges(
     ...Object.entries(profiles).flatMap(([name, rights]) => changeFor("profile", name, rights, tools)),
     ...live.flatMap(({ name, terms }) => changeFor("token", name, terms.rights, tools)),
   ];
+}
+
+export async function tagsThatOpen(
+  config: Pick<Config, "profiles">,
+  store: Pick<Store, "apiTokens">,
+): Promise<OpensAccess> {
+  const tokens = await store.apiTokens.list();
+  const all = [...Object.values(config.profiles), ...tokens.map(({ terms }) => terms.rights)];
+  const pattern = tagPattern(all.flatMap(({ allow }) => allow?.tags ?? []));
+  return (tag) => pattern.test(tag);
 }
 
 export function describeChange({ holder, name, opens, closes }: AccessChange): string {

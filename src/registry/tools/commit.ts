@@ -4,14 +4,18 @@ import type { Sync } from "../../catalog/sync.js";
 import type { Config } from "../../config/config.js";
 import { GatewayError } from "../../errors.js";
 import { fingerprintJson } from "../../json/fingerprint.js";
+import type { JsonObject } from "../../json/values.js";
 import type { Caller } from "../../policy/caller.js";
+import { type OpensAccess, refuseLifting, restrictedTool, termsAfter } from "../../policy/restrictions.js";
 import type { Scout } from "../../policy/scan/scout.js";
 import { forEachInSlices } from "../../search/slices.js";
 import type { Egress } from "../../sources/network/egress.js";
 import type { StoredTool, ToolContent } from "../../store/registry/rows.js";
 import type { RegistryWrite, SourceChange, ToolChange } from "../../store/registry/write.js";
+import type { Restriction } from "../../store/restrictions.js";
 import type { Store } from "../../store/store.js";
 import type { Roster } from "../roster.js";
+import { tagsThatOpen } from "../tags/access.js";
 import type { Written } from "./api.js";
 import { checkChange, newAddresses } from "./guards.js";
 
@@ -24,13 +28,15 @@ export interface Edit {
   registered: boolean;
   /** Throws to refuse the whole write. */
   next(stored: StoredTool | undefined): ToolContent;
+  /** The metadata keys that it names. Absent when it gives the whole tool. */
+  named?: readonly string[];
   /** Makes a refusal say which of several tools it is about. */
   blame?(error: GatewayError): GatewayError;
 }
 
 export interface CommitDeps {
   config: Config;
-  store: Pick<Store, "registry">;
+  store: Pick<Store, "registry" | "apiTokens">;
   catalog: Pick<Catalog, "announce" | "snapshot">;
   sync: Pick<Sync, "loadRecords">;
   roster: Pick<Roster, "load">;
@@ -50,6 +56,35 @@ const isSame = (before: StoredTool, after: ToolChange["after"]) =>
   before.externalId === after.externalId &&
   isDeepStrictEqual(before.metadata, after.metadata);
 
+/** What someone who is no admin asks for, under an admin's terms for the tool and for its server. */
+function underTerms(
+  { named }: Edit,
+  before: StoredTool | undefined,
+  content: ToolContent,
+  terms: { tool: JsonObject; server: JsonObject; opens?: OpensAccess },
+): ToolContent {
+  const { tool, server, opens } = terms;
+  const metadata = restrictedTool(tool, content, opens);
+  // A tool's own labels would replace or add to its server's.
+  if (server.sensitivity && !tool.sensitivity && metadata.sensitivity !== server.sensitivity)
+    delete metadata.sensitivity;
+  if (server.tags && !tool.tags && metadata.tags) {
+    metadata.tags = metadata.tags.filter(
+      (tag) => !opens?.(tag) || [server.tags, before?.metadata.tags].flat().includes(tag),
+    );
+  }
+  if (named) {
+    const was: JsonObject = before?.metadata ?? {};
+    const asked: JsonObject = content.metadata;
+    refuseLifting(
+      Object.keys({ ...was, ...asked }).filter((key) => !isDeepStrictEqual(was[key], asked[key])),
+      asked,
+      metadata,
+    );
+  }
+  return { ...content, metadata };
+}
+
 /** The one way in which the registry writes: plan, check, scan, store, then offer. */
 export function createCommit({ config, store, catalog, sync, roster, egress }: CommitDeps) {
   async function plan(caller: Caller, edits: readonly Edit[]) {
@@ -57,14 +92,34 @@ export function createCommit({ config, store, catalog, sync, roster, egress }: C
     const changes: ToolChange[] = [];
     const outcomes: Omit<Written, "tool">[] = [];
     const addresses = new Map<string, { url: string; edit: Edit }>();
-    await forEachInSlices(edits, (edit) => {
+    const places = [
+      ...edits.map(({ id, server }) => ({ kind: "tool" as const, source: server, id })),
+      ...[...new Set(edits.map(({ server }) => server))].map((source) => ({ kind: "server" as const, source, id: "" })),
+    ];
+    const terms = await store.registry.restrictions(places);
+    const read = places.map((place, at) => ({ ...place, terms: terms[at] ?? {} }));
+    const ofServers = new Map(read.slice(edits.length).map(({ source, terms }) => [source, terms]));
+    const opens = !caller.admin && terms.some(({ tags }) => tags) ? await tagsThatOpen(config, store) : undefined;
+    const written: Restriction[] = [];
+    await forEachInSlices(edits, (edit, at) => {
       const { id, server, registered } = edit;
       const row = stored.get(id);
       try {
         if (row && row.server !== server) throw new GatewayError("conflict", `The id ${id} is taken.`);
-        const content = edit.next(row);
-        const after = { ...content, fingerprint: fingerprintJson(content.definition) };
         const before = row?.listed && row.registered === registered ? row : undefined;
+        const held = terms[at] ?? {};
+        let content = edit.next(row);
+        if (caller.admin) {
+          const next = termsAfter("tool", held, {
+            before: before?.metadata,
+            after: content.metadata,
+            named: edit.named,
+          });
+          if (!isDeepStrictEqual(held, next)) written.push({ kind: "tool", source: server, id, terms: next });
+        } else {
+          content = underTerms(edit, before, content, { tool: held, server: ofServers.get(server) ?? {}, opens });
+        }
+        const after = { ...content, fingerprint: fingerprintJson(content.definition) };
         if (before && isSame(before, after))
           return void outcomes.push({ version: before.version, outcome: "unchanged" });
         checkChange(caller, before, after, config);
@@ -82,7 +137,7 @@ export function createCommit({ config, store, catalog, sync, roster, egress }: C
     for (const { url, edit } of addresses.values()) {
       await egress.check(url).catch((error: unknown) => Promise.reject(blamed(edit, error)));
     }
-    return { changes, outcomes };
+    return { changes, outcomes, restrictions: { read, written } };
   }
 
   return async function commit(
@@ -92,8 +147,8 @@ export function createCommit({ config, store, catalog, sync, roster, egress }: C
   ): Promise<Written[]> {
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const sources = (await sourcesFor?.()) ?? [];
-      const { changes, outcomes } = await plan(caller, edits);
-      const made = await store.registry.write({ caller, changes, sources, settings: config, ...extras });
+      const { outcomes, ...planned } = await plan(caller, edits);
+      const made = await store.registry.write({ caller, ...planned, sources, settings: config, ...extras });
       if (!made) continue;
 
       // Also for what is unchanged: another node may have just written the same.

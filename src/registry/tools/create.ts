@@ -58,13 +58,16 @@ export function toolCreator({ config, store, catalog, commit }: CreateDeps): Reg
   /** A server is made by its first tool. */
   async function sourcesFor(caller: Caller, hosts: ReadonlyMap<string, Host>): Promise<SourceChange[]> {
     const stored = await store.registry.sources([...hosts.keys()]);
-    return [...hosts].map(([name, { description, blame }]) => {
+    const held = await store.registry.restrictions(
+      [...hosts.keys()].map((source) => ({ kind: "server", source, id: "" })),
+    );
+    return [...hosts].map(([name, { description, blame }], at) => {
       const before = stored.get(name);
       const entry = before?.entry;
       if (entry && entry.type !== "rest") throw blame(taken(name, "a server that lists its own tools"));
       // Another node's config may have it, and its history is not for just anyone.
       if (before?.origin === "config" && !entry && !caller.admin) throw blame(taken(name, "a configured server"));
-      const kept = entry ?? serverAs(caller, { type: "rest" }, undefined);
+      const kept = entry ?? serverAs(caller, { type: "rest" }, undefined, { terms: held[at] ?? {} });
       return { name, before, entry: { ...kept, ...(description !== undefined && { description }) } };
     });
   }

@@ -4,16 +4,16 @@ import type { CatalogView } from "../../catalog/view.js";
 import type { ServerConfig } from "../../config/config.js";
 import { wildcards } from "../../config/wildcards.js";
 import { GatewayError } from "../../errors.js";
-import type { Caller } from "../../policy/caller.js";
+import { type Caller, grantHint } from "../../policy/caller.js";
 import type { StoredTool, ToolContent } from "../../store/registry/rows.js";
-import type { Registry, Written } from "./api.js";
+import type { Precondition, Registry, Written } from "./api.js";
 import { type CommitDeps, createCommit, type Edit } from "./commit.js";
 import { toolCreator } from "./create.js";
 import { documentOf, readMetadata } from "./document.js";
 import { checkPrecondition } from "./etag.js";
 import { matcher, type ToolFilter } from "./filter.js";
 import { isOpenTo, requireManager } from "./guards.js";
-import { revise } from "./revise.js";
+import { keysNamedBy, revise } from "./revise.js";
 
 interface RegistryDeps extends CommitDeps {
   catalog: Catalog;
@@ -62,7 +62,10 @@ export function createRegistry(deps: RegistryDeps): Registry {
   function unknownTool(caller: Caller, id: string): GatewayError {
     const nearest = view(caller).nearest(id);
     return new GatewayError("tool_unknown", `There is no tool "${id}".`, {
-      hint: nearest.length > 0 ? `Nearest ids: ${nearest.join(", ")}.` : "List the tools to see their ids.",
+      hint:
+        nearest.length > 0
+          ? `Nearest ids: ${nearest.join(", ")}.`
+          : (grantHint(caller) ?? "List the tools to see their ids."),
       details: { nearest },
     });
   }
@@ -92,12 +95,18 @@ export function createRegistry(deps: RegistryDeps): Registry {
     });
   }
 
-  function editOf(caller: Caller, tool: Tool, next: (stored: StoredTool) => ToolContent, ifMatch?: string): Edit {
+  function editOf(
+    caller: Caller,
+    tool: Tool,
+    next: (stored: StoredTool) => ToolContent,
+    { ifMatch, named }: Precondition & Pick<Edit, "named">,
+  ): Edit {
     const registered = originOf(tool) === "registered";
     return {
       id: tool.id,
       server: tool.server,
       registered,
+      named,
       next(stored) {
         if (!stored?.listed || stored.registered !== registered) throw unknownTool(caller, tool.id);
         checkPrecondition(tool.id, stored.version, ifMatch);
@@ -119,20 +128,28 @@ export function createRegistry(deps: RegistryDeps): Registry {
 
     async update(caller, id, document, { ifMatch } = {}) {
       const tool = managed(caller, id);
-      return change(caller, tool, (stored) => revise(document, tool, stored), ifMatch);
+      return change(caller, tool, (stored) => revise(document, tool, stored), {
+        ifMatch,
+        named: keysNamedBy(document),
+      });
     },
 
     async remove(caller, id, { ifMatch } = {}) {
       const deactivate = (stored: StoredTool) => ({ ...stored, metadata: { ...stored.metadata, active: false } });
-      return change(caller, managed(caller, id), deactivate, ifMatch);
+      return change(caller, managed(caller, id), deactivate, { ifMatch, named: ["active"] });
     },
 
     async editMetadata(caller, edits) {
       const all = [...edits].map(([id, edit]) => ({
-        ...editOf(caller, managed(caller, id), (stored) => ({
-          ...stored,
-          metadata: readMetadata(edit(structuredClone(stored.metadata))),
-        })),
+        ...editOf(
+          caller,
+          managed(caller, id),
+          (stored) => ({
+            ...stored,
+            metadata: readMetadata(edit(structuredClone(stored.metadata))),
+          }),
+          { named: [] },
+        ),
         blame: ({ code, message, hint, details }: GatewayError) =>
           new GatewayError(code, `${id}: ${message}`, { hint, details }),
       }));
@@ -163,7 +180,8 @@ export function createRegistry(deps: RegistryDeps): Registry {
         definition: stored.registered ? earlier.definition : stored.definition,
         metadata: earlier.metadata,
       });
-      return change(caller, tool, restore, ifMatch);
+      // An admin who goes back does not adopt what stays the same. Anyone else's rollback keeps an admin's restrictions.
+      return change(caller, tool, restore, { ifMatch, named: caller.admin ? [] : undefined });
     },
   };
 }

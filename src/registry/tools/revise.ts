@@ -8,6 +8,8 @@ import { DERIVED_KEYS, invalid, readContent, readMetadata, readPlace, splitDocum
 const SHOWN_KEYS = ["title", "description", "inputSchema", "outputSchema"] as const;
 const REMOVABLE_KEYS = ["title", "outputSchema", "annotations"] as const;
 
+const isWhole = (definition: JsonObject) => "name" in definition && "inputSchema" in definition;
+
 /** A GET shows the config's overrides among the metadata, and they must not be stored for having been seen. */
 function withoutEchoes(nested: JsonObject, shown: JsonObject, stored: JsonObject): JsonObject {
   return Object.fromEntries(
@@ -27,6 +29,13 @@ function overrides(given: JsonObject, tool: Tool): JsonObject {
   );
 }
 
+/** The metadata keys that a PUT names, unless it replaces the tool. What a GET gave names only what was edited. */
+export function keysNamedBy(document: unknown): string[] | undefined {
+  const { definition, metadata, nested, fromGet } = splitDocument(document);
+  if (fromGet) return [];
+  return isWhole(definition) ? undefined : Object.keys({ ...nested, ...metadata });
+}
+
 /** What a PUT makes of a tool. `tool` is what a GET shows of it. */
 export function revise(document: unknown, tool: Tool, stored: StoredTool): ToolContent {
   const { place, definition, metadata: flat, nested, fromGet } = splitDocument(document);
@@ -34,7 +43,7 @@ export function revise(document: unknown, tool: Tool, stored: StoredTool): ToolC
   if (server !== tool.server || (definition.name ?? tool.name) !== tool.name) {
     throw invalid(`The server and name of ${tool.id} can't change.`, "Register a new tool, and delete this one.");
   }
-  const whole = "name" in definition && "inputSchema" in definition;
+  const whole = isWhole(definition);
   let base: JsonObject = whole ? nested : { ...stored.metadata, ...nested };
   if (fromGet) {
     base = withoutEchoes(nested, tool.metadata, stored.metadata);

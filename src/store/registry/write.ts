@@ -13,6 +13,7 @@ import type { Scout } from "../../policy/scan/scout.js";
 import { type Database, inBatches, type Tables } from "../database.js";
 import { insertDefinitions, readDefinitions } from "../definitions.js";
 import { insertEvents } from "../events.js";
+import { putRestrictions, type Restriction, readRestrictions } from "../restrictions.js";
 import { appendRevision } from "../revisions.js";
 import type { Schema } from "../schema.js";
 import { upsertTools } from "../tools.js";
@@ -42,6 +43,8 @@ export interface RegistryWrite {
   caller: Caller;
   changes: readonly ToolChange[];
   sources: readonly SourceChange[];
+  /** The terms that the changes were planned against, and for an admin's write, those that replace them. */
+  restrictions: { read: readonly Restriction[]; written: readonly Restriction[] };
   settings: CatalogSettings;
   scout?: Scout;
   /** Done in the same transaction, if there is anything to store. */
@@ -85,7 +88,13 @@ async function review(db: Database, { changes, settings, scout }: RegistryWrite)
   return reviews;
 }
 
-async function assertCurrent(db: Database, tx: Tables, { changes, sources }: RegistryWrite): Promise<void> {
+async function assertCurrent(
+  db: Database,
+  tx: Tables,
+  { changes, sources, restrictions }: RegistryWrite,
+): Promise<void> {
+  const terms = await readRestrictions(db, tx, restrictions.read);
+  if (!restrictions.read.every((read, at) => isDeepStrictEqual(read.terms, terms[at]))) throw OVERTAKEN;
   const names = sources.map(({ name }) => name);
   const stored = await readSources(db, tx, names);
   if (!sources.every(({ name, before }) => isDeepStrictEqual(stored.get(name), before))) throw OVERTAKEN;
@@ -173,7 +182,7 @@ function stockOfNew({ sources }: RegistryWrite, reviews: readonly ToolsReview[],
 export async function writeRegistry(db: Database, write: RegistryWrite): Promise<Stocks | undefined> {
   const { caller, changes } = write;
   const sources = write.sources.filter(({ before, entry }) => !isDeepStrictEqual(before?.entry, entry));
-  if (changes.length === 0 && sources.length === 0) return new Map();
+  if (changes.length + sources.length + write.restrictions.written.length === 0) return new Map();
   // Outside the transaction: scanning thousands of tools would keep every other process from writing.
   const reviews = await review(db, write);
   const previous = new Map(changes.flatMap(({ id, before }) => (before ? [[id, before.fingerprint]] : [])));
@@ -193,6 +202,7 @@ export async function writeRegistry(db: Database, write: RegistryWrite): Promise
     const fresh = sources.flatMap(({ name, before }) => (before?.entry ? [] : name));
     await markInherited(db, tx, fresh);
     await upsertSources(db, tx, sources);
+    await putRestrictions(db, tx, write.restrictions.written);
     const pace = pacer();
     for (const batch of inBatches(changes)) {
       const definitions = batch.map(({ after }) => after);

@@ -1,0 +1,129 @@
+/**
+ * Only an admin lifts an admin's restriction. An admin's write records the restricting keys that it sets, and anyone
+ * else's is joined with those, so that it can tighten them but not loosen them.
+ */
+import { isDeepStrictEqual } from "node:util";
+import type { ToolMetadata } from "../catalog/metadata.js";
+import type { ToolDefinition } from "../catalog/tool.js";
+import { GatewayError } from "../errors.js";
+import type { JsonObject } from "../json/values.js";
+import { withMethodHints } from "../sources/rest/method-hints.js";
+import { classify } from "./classify.js";
+import type { Quota, RateLimit } from "./rights.js";
+import { SAFETY_CLASSES, type SafetyClass } from "./safety-class.js";
+
+/** Gives the value to store, from an admin's and the one that someone else asks for. */
+type Join = (held: never, asked: never) => unknown;
+type Rules = Record<string, Join>;
+
+const PERIODS = ["hour", "day", "month"];
+
+const fixed = (held: unknown) => held;
+const unlessShared = (held: string, asked: string) => (held === "shared" ? asked : held);
+const union = (held: string[], asked: string[]) => [...asked, ...held.filter((item) => !asked.includes(item))];
+const earlier = (held: string, asked: string) => (Date.parse(asked) < Date.parse(held) ? asked : held);
+function subset(held: string[], asked: string[]): string[] {
+  const common = asked.filter((item) => held.includes(item));
+  return common.length > 0 || asked.length === 0 ? common : held;
+}
+
+const RULES = {
+  tool: {
+    scopes: union,
+    tags: union,
+    sensitivity: fixed,
+    safety: (held: SafetyClass, asked: SafetyClass) => (isAbove(asked, held) ? asked : held),
+    active: (held: boolean, asked: boolean) => held && asked,
+    deprecated_on: earlier,
+    sunset_on: earlier,
+    successor: fixed,
+    rate_limit: (held: RateLimit, asked: RateLimit) =>
+      asked.calls <= held.calls && asked.calls * held.per_seconds <= held.calls * asked.per_seconds ? asked : held,
+    quota: (held: Quota, asked: Quota) =>
+      asked.calls <= held.calls && PERIODS.indexOf(asked.per) >= PERIODS.indexOf(held.per) ? asked : held,
+    compatible_clients: fixed,
+    timeout_ms: Math.min,
+    retry: (held: { attempts: number }, asked: { attempts: number }) => (asked.attempts < held.attempts ? asked : held),
+    inputSchema: fixed,
+  },
+  server: {
+    tenants: subset,
+    required_scopes: union,
+    tags: union,
+    sensitivity: fixed,
+    credentials: unlessShared,
+    connection: unlessShared,
+    client_features: subset,
+    max_concurrent_calls: Math.min,
+    max_queued_calls: Math.min,
+    call_timeout_ms: Math.min,
+    retries: Math.min,
+  },
+  instance: { tenant: fixed, compatible_clients: fixed, weight: Math.min },
+} satisfies Record<string, Rules>;
+
+export type Restricted = keyof typeof RULES;
+
+const isAbove = (one: SafetyClass, other: SafetyClass) => SAFETY_CLASSES.indexOf(one) > SAFETY_CLASSES.indexOf(other);
+
+interface Write {
+  before?: JsonObject;
+  after: JsonObject;
+  /** The keys that it names, which become the admin's even if unchanged. Absent when it gives the whole. */
+  named?: readonly string[];
+}
+
+/** The terms after an admin's write. */
+export function termsAfter(kind: Restricted, held: JsonObject, { before, after, named }: Write): JsonObject {
+  const terms = Object.keys(RULES[kind]).flatMap((key) => {
+    const isSet = !named || !before || named.includes(key) || !isDeepStrictEqual(before[key], after[key]);
+    // To take away the last tag can restrict too, where a rule allows by that tag.
+    const none = key === "tags" && before?.tags !== undefined ? [] : undefined;
+    const value = isSet ? (after[key] ?? none) : held[key];
+    return value === undefined || (key === "active" && value === true) ? [] : [[key, value]];
+  });
+  return Object.fromEntries(terms);
+}
+
+/** Says whether some profile or token is allowed tools by a tag. */
+export type OpensAccess = (tag: string) => boolean;
+
+/** What someone else asks for, with an admin's terms kept. */
+export function restricted(kind: Restricted, held: JsonObject, asked: JsonObject, opens?: OpensAccess): JsonObject {
+  const joined = { ...asked };
+  const { tags } = held;
+  if (Array.isArray(tags) && Array.isArray(asked.tags)) {
+    joined.tags = asked.tags.filter((tag) => tags.includes(tag) || !opens?.(tag));
+  }
+  for (const [key, join] of Object.entries<Join>(RULES[kind])) {
+    if (held[key] === undefined) continue;
+    joined[key] = joined[key] === undefined ? held[key] : join(held[key] as never, joined[key] as never);
+  }
+  return joined;
+}
+
+/** The same for a tool. An admin's class is a floor: it does not vouch for a definition that someone else sends. */
+export function restrictedTool(
+  held: JsonObject,
+  { definition, metadata }: { definition: ToolDefinition; metadata: ToolMetadata },
+  opens?: OpensAccess,
+): ToolMetadata {
+  const joined: ToolMetadata = restricted("tool", held, metadata, opens);
+  const isOnlyFloor = joined.safety && !metadata.safety;
+  if (isOnlyFloor && isAbove(classify(withMethodHints(definition, metadata.method)), joined.safety ?? "read")) {
+    delete joined.safety;
+  }
+  // A deprecation can't follow its sunset.
+  const { deprecated_on, sunset_on } = joined;
+  return deprecated_on && sunset_on ? { ...joined, deprecated_on: earlier(deprecated_on, sunset_on) } : joined;
+}
+
+/** A write that names the keys to change is refused, where a whole one just keeps the admin's values. */
+export function refuseLifting(named: readonly string[], asked: JsonObject, joined: JsonObject): void {
+  const lifted = named.filter((key) => !isDeepStrictEqual(asked[key], joined[key]));
+  if (lifted.length === 0) return;
+  throw new GatewayError("forbidden", `${lifted.join(", ")}: only an admin may lift what an admin has set.`, {
+    hint: "Keep the present value, or ask an admin to make this change.",
+    details: { fields: lifted },
+  });
+}
