@@ -31,18 +31,23 @@ function faultsOf(issue: z.core.$ZodIssue): { field: string; message: string }[]
   return issue.keys.map((key) => ({ field: [...issue.path, key].join("."), message: "unknown key" }));
 }
 
-/** Names the keys of the object that has an unknown one, which may be a field of the body. */
-function keysHint(schema: z.ZodObject, issues: readonly z.core.$ZodIssue[]): string {
-  const [field] = issues.find(({ code }) => code === "unrecognized_keys")?.path ?? [];
-  let inner: unknown = typeof field === "string" && schema.shape[field];
-  while (inner instanceof z.ZodPipe || inner instanceof z.ZodOptional || inner instanceof z.ZodNullable) {
-    inner = inner instanceof z.ZodPipe ? inner.in : inner.unwrap();
-  }
-  const [name, { shape }] = inner instanceof z.ZodObject ? [String(field), inner] : ["It", schema];
-  return `${name} takes: ${Object.keys(shape).join(", ")}.`;
+/** The object that a schema describes, if it is one, also when it is optional or transformed. */
+function objectIn(schema: unknown): z.ZodObject | undefined {
+  if (schema instanceof z.ZodPipe) return objectIn(schema.in);
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable) return objectIn(schema.unwrap());
+  return schema instanceof z.ZodObject ? schema : undefined;
 }
 
-function refusal(part: string, schema: z.ZodObject, { issues }: z.ZodError): GatewayError {
+/** Names the keys of the object that has an unknown one, which may be a field of the body. */
+function keysHint(schema: z.ZodType, issues: readonly z.core.$ZodIssue[]): string | undefined {
+  const [field] = issues.find(({ code }) => code === "unrecognized_keys")?.path ?? [];
+  const outer = objectIn(schema);
+  const inner = objectIn(typeof field === "string" && outer?.shape[field]);
+  const object = inner ?? outer;
+  return object && `${inner ? String(field) : "It"} takes: ${Object.keys(object.shape).join(", ")}.`;
+}
+
+function refusal(part: string, schema: z.ZodType, { issues }: z.ZodError): GatewayError {
   const errors = issues.flatMap(faultsOf).slice(0, MAX_FAULTS_SHOWN);
   const faults = errors.map(({ field, message }) => (field ? `${field}: ${message}` : message));
   return new GatewayError("request_invalid", `The ${part} is not valid. ${faults.join("; ")}.`, {
@@ -57,7 +62,7 @@ export function speakJson(app: FastifyInstance): void {
   app.addContentTypeParser<Buffer>("application/json", { parseAs: "buffer" }, async (_: unknown, bytes: Buffer) =>
     readBody(bytes),
   );
-  app.setValidatorCompiler<z.ZodObject>(({ schema, httpPart = "request" }) => (data) => {
+  app.setValidatorCompiler<z.ZodType>(({ schema, httpPart = "request" }) => (data) => {
     // No body at all is an empty object, so a route whose keys are all optional needs none.
     const parsed = schema.safeParse(data ?? {}, {
       error: ({ input }) => (input === undefined ? "required" : undefined),

@@ -11,6 +11,8 @@ async function withIssuer(oidc = {}, { withTools = false, ...config } = {}) {
   return { ...served, issuer, callerOf };
 }
 
+const OPEN = { withTools: true, profiles: { staff: {} } };
+
 function fakeDate() {
   vi.useFakeTimers({ toFake: ["Date"] });
   onTestFinished(() => vi.useRealTimers());
@@ -18,7 +20,7 @@ function fakeDate() {
 }
 
 test("a real client finds the issuer from our metadata, gets a token and calls a tool that needs its scope", async () => {
-  const { url, issuer } = await withIssuer({ request_scopes: ["pay"] }, { withTools: true });
+  const { url, issuer } = await withIssuer({ request_scopes: ["pay"], default_profile: "staff" }, OPEN);
   const client = new Client({ name: "test-client", version: "1" });
   const authProvider = new ClientCredentialsProvider({ ...CLIENT, expectedIssuer: issuer.url });
   await client.connect(new StreamableHTTPClientTransport(new URL("/mcp", url), { authProvider }));
@@ -68,6 +70,7 @@ test("claims give the tenant, scopes, profile and admin right, and a token that 
     admin: false,
     profile: "payer",
     rights: { scopes: ["pay", "read"] },
+    user: false,
   });
   expect(caller.bearer()).toMatch(/^eyJ/);
   expect(await callerOf({ ...north, realm: { roles: "platform" } })).toMatchObject({ profile: "reader", admin: true });
@@ -125,7 +128,7 @@ test("an issuer that is down gives 503 and is not pestered, and a new key is pic
 });
 
 test("a legacy session goes on under a renewed token, but not for another subject, tenant or set of scopes", async () => {
-  const { url, issuer, gateway } = await withIssuer({ claims: { tenant: "org" } }, { withTools: true });
+  const { url, issuer, gateway } = await withIssuer({ claims: { tenant: "org" }, default_profile: "staff" }, OPEN);
   const claims = { org: "north", scope: "pay" };
   const session = await legacySession(url, await issuer.token(claims));
   const renewed = await issuer.token(claims);

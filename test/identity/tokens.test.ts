@@ -44,7 +44,7 @@ test.skipIf(ON_POSTGRES)(
       tenant: "north",
       surface: "http",
       admin: false,
-      rights,
+      rights: { ...rights, allow: { scopes: rights.scopes } },
       mayRegister: ["ci-*"],
     });
     await expect.poll(async () => (await tokens()).json.tokens[0].last_used_at).not.toBeNull();

@@ -1,7 +1,11 @@
 import { describe, expect, test } from "vitest";
+import { createRestrictions } from "../../src/store/migrations/016-restrictions.js";
+import { openConnection } from "../../src/store/open.js";
 import { send } from "../http/serve.js";
 import { FIND_LEAD, rig, service, soon } from "../registration/rig.js";
+import { SHARED_POSTGRES } from "../support/postgres.js";
 import { owner } from "../support/sandbox.js";
+import { sqlDatabase } from "../support/sql.js";
 
 const TOOL = "/tools/registry/crm__find_lead";
 const RESTRICTIONS = {
@@ -36,7 +40,7 @@ const LOOSER = {
 };
 
 async function setUp(config = {}) {
-  const { gateway, url } = await rig(config);
+  const { box, gateway, url } = await rig(config);
   const client =
     (headers) =>
     (method, path, body = undefined) =>
@@ -45,6 +49,7 @@ async function setUp(config = {}) {
     client({ authorization: `Bearer ${(await gateway.identity.create(owner, terms)).secret}` });
   const admin = client({});
   return {
+    box,
     gateway,
     admin,
     holder,
@@ -207,4 +212,39 @@ describe("an admin's restrictions on a server", () => {
     expect(back.json.tenant).toBe("acme");
     expect((await admin("GET", "/servers/stock")).json.entry.required_scopes).toEqual(["stock"]);
   });
+});
+
+test("a store from before restrictions were recorded has them worked out from its history", async () => {
+  const { box, gateway, admin, team, metadata, entry } = await setUp();
+  await team("POST", "/tools/registry", { ...FIND_LEAD, sensitivity: "own" });
+  await admin("PUT", TOOL, { scopes: ["crm:read"] });
+  await team("PUT", TOOL, { owner: "sales" });
+  for (const name of ["own", "guarded"]) await team("PUT", `/servers/${name}`, { type: "rest", tags: ["a"] });
+  await admin("PATCH", "/servers/guarded", { required_scopes: ["b"], tags: null });
+
+  const { tables } = await openConnection(
+    gateway.config.databaseUrl ? { url: gateway.config.databaseUrl } : box.dataDir,
+  );
+  await tables.schema.dropTable("restrictions").execute();
+  await createRestrictions(tables);
+  await tables.destroy();
+
+  await team("POST", "/tools/registry?replace=true", FIND_LEAD);
+  for (const name of ["own", "guarded"]) await team("PUT", `/servers/${name}`, { type: "rest" });
+  expect(await metadata()).toEqual({ scopes: ["crm:read"] });
+  expect([await entry("own"), await entry("guarded")]).toEqual([
+    { type: "rest" },
+    { type: "rest", required_scopes: ["b"] },
+  ]);
+});
+
+test.skipIf(!SHARED_POSTGRES)("a registration from SQL keeps an admin's restrictions", async () => {
+  const database = await sqlDatabase();
+  const node = await database.node();
+  await database.register("find_lead");
+  await database.outcomes();
+  await node.registry.update(owner, "sql__find_lead", RESTRICTIONS);
+  await database.register("find_lead", { ...LOOSER, owner: "sales" });
+  expect((await database.outcomes()).map(({ status }) => status)).toEqual(["accepted", "accepted"]);
+  expect(node.registry.get(owner, "sql__find_lead").metadata).toMatchObject({ ...RESTRICTIONS, owner: "sales" });
 });
