@@ -1,6 +1,7 @@
 /** A caller's scopes, and allow and deny rules, compiled. */
 import { wildcards } from "../config/wildcards.js";
 import type { CallerRights, Selector } from "./rights.js";
+import { ABOVE_WRITE } from "./safety-class.js";
 import { isNamedBy, type Subject } from "./subject.js";
 
 type Test = (subject: Subject) => boolean;
@@ -11,9 +12,10 @@ const anyCase = (patterns: readonly string[]) => new RegExp(wildcards(patterns).
 /** A rule on a tag also covers the tags below it. */
 export const tagPattern = (tags: readonly string[]) => anyCase(tags.flatMap((tag) => [tag, `${tag}/*`]));
 
-/** With `loosely`, a tool is also known by its bare name. Only a denial may go by that, since a server chooses it. */
+/** `loosely` is for denials: a tool is also known by its bare name, which its server chooses, and `write` covers the classes above it. */
 function testsOf(selector: Selector, loosely: boolean): Partial<Record<keyof Selector, Test>> {
-  const { classes } = selector;
+  const coversHigher = loosely && selector.classes?.includes("write");
+  const classes = selector.classes && [...selector.classes, ...(coversHigher ? ABOVE_WRITE : [])];
   const servers = selector.servers && wildcards(selector.servers);
   const tools = selector.tools && wildcards(selector.tools);
   const tags = selector.tags && tagPattern(selector.tags);

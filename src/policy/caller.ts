@@ -23,6 +23,8 @@ export interface Caller {
   bearer?(): string;
   /** Tells apart the connections of one principal, where the protocol has them. */
   session?: string;
+  /** Set for a request from an MCP Apps host, which itself keeps app-only tools from its model. */
+  hostsApps?: true;
   /** Set while a sub-agent acts for them. It narrows their rights to one domain, and marks their events. */
   delegation?: { id: string; domain: string };
 }
