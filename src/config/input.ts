@@ -41,8 +41,8 @@ export type ConfigInput = {
   /** Calls for each caller. The default is no limit. */
   rate_limit?: RateLimit;
   quota?: Quota;
-  /** Who is asked to confirm a call through their client. The default is `anyone`. */
-  approvals?: { ask?: "anyone" | "admins" | "nobody" };
+  /** Who is asked to confirm a call through their client. The default is `people`. */
+  approvals?: { ask?: "anyone" | "people" | "admins" | "nobody" };
   /** What to do with a call of each class. `strict` confirms all but reads. */
   policy?: PolicyInput;
   /** With false, only an annotation or an override can make a tool `read`. */
