@@ -82,9 +82,7 @@ export function contentKey(listing: Listing): string {
 }
 
 /** The reverse of `splitByAccount`. A tool's main definition is that of the first account which has the tool. */
-export function joinAccounts(
-  parts: readonly (readonly [account: string, listing: Listing])[],
-): Offer & Pick<Listing, "byAccount"> {
+export function joinAccounts(parts: readonly (readonly [account: string, listing: Listing])[]): Offer {
   const groups = new Map<string, AccountListing>();
   const main = new Map<string, ListedTool>();
   const variants = new Map<string, ListedTool>();

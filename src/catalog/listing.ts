@@ -4,7 +4,6 @@ import { isJsonObject } from "../json/values.js";
 import { LIMITS } from "../limits.js";
 import type { Trust } from "../policy/quarantine/trust.js";
 import type { Offer } from "../sources/source.js";
-import type { AccountListing } from "./accounts.js";
 import { withinLimits } from "./definition-limits.js";
 import type { ToolMetadata } from "./metadata.js";
 import type { ToolDefinition } from "./tool.js";
@@ -18,7 +17,6 @@ export interface ListedTool {
 export interface Listing extends Omit<Offer, "tools"> {
   tools: ListedTool[];
   listedAt: number;
-  byAccount?: AccountListing[];
 }
 
 /** What the store knows of a tool beyond its definition. */

@@ -161,7 +161,7 @@ export class ServerSync {
   freshen(caller: Caller): Promise<unknown> | undefined {
     if (this.server.held) return undefined;
     const channel = this.source.channel(caller);
-    const expired = this.outdated || hasExpired(this.stored);
+    const expired = this.outdated || hasExpired(this.stored, channel.listedAt);
     if (channel.listingHolds && !this.listings.has(channel) && !expired) return undefined;
     return this.unscreened.unlessStalled(this.relist(channel));
   }

@@ -1,3 +1,4 @@
+import type { AccountListing } from "../catalog/accounts.js";
 import type { ListedTool } from "../catalog/listing.js";
 import type { Tool } from "../catalog/tool.js";
 import type { InstanceListing } from "../catalog/variants.js";
@@ -19,6 +20,8 @@ export interface Offer {
   /** For a pool: the other definitions that its instances give of those tools, and which instance lists what. */
   variants?: ListedTool[];
   byInstance?: InstanceListing[];
+  /** Set when accounts are offered different things. Prompts, resources and instructions are then only here. */
+  byAccount?: AccountListing[];
   prompts: JsonObject[];
   resources: JsonObject[];
   templates: JsonObject[];
@@ -62,6 +65,8 @@ export interface Channel {
   readonly listed: boolean;
   /** True while that listing is known to hold: no change was announced since. */
   readonly listingHolds: boolean;
+  /** When it was last listed, for a channel that is listed apart from the others. */
+  readonly listedAt?: number;
   /** Throws while calls are refused, with the cause and when they will be taken again. */
   check(): void;
   list(knownEra?: ProtocolEra): Promise<Offer>;

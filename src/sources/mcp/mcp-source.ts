@@ -10,7 +10,7 @@ import { stoppedError, termsFor } from "../guards/call-guard.js";
 import { CallQueue, type Load } from "../guards/call-queue.js";
 import { listingKey } from "../listing-key.js";
 import type { Resident } from "../peer.js";
-import { textBlock } from "../result.js";
+import { noteBlock, textBlock } from "../result.js";
 import type { Channel, InvokeOptions, Source, SourceListener, ToolResult } from "../source.js";
 import { endpointKey } from "./endpoint-key.js";
 import type { LostState } from "./lost-state.js";
@@ -103,7 +103,7 @@ export class McpSource implements Source {
     const call = guard.run(termsFor(tool, this.server), signal, attempt);
     return await this.lostState.tell(this.server, caller, call, (result, note) => ({
       ...result,
-      content: [...(result.content ?? []), textBlock(note)],
+      content: [...(result.content ?? []), noteBlock(note)],
     }));
   }
 
