@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { accountsOf, isGiven } from "../catalog/accounts.js";
 import { type Snapshot, withVariants } from "../catalog/catalog.js";
 import { instancesOf, reaches } from "../catalog/variants.js";
 import type { Config, ServerConfig } from "../config/config.js";
@@ -92,12 +93,18 @@ function objectionsTo(
   ];
 }
 
+function notListedFor(accounts: readonly string[]): Objection {
+  return ({ reach }) =>
+    !reach?.accounts || isGiven(reach.accounts, accounts) ? undefined : "This caller's account is not offered it.";
+}
+
 function createJudge(
   caller: Caller,
   config: PolicyDeps["config"],
   ruleOn: ReturnType<typeof compileOperatorRules>,
+  accounts: readonly string[] | undefined,
 ): Judge {
-  const objections = objectionsTo(caller, config);
+  const objections = [...objectionsTo(caller, config), ...(accounts ? [notListedFor(accounts)] : [])];
   // Off HTTP, the client's own permission prompt is the confirmation, and nobody is asked twice. But that prompt never
   // shows what a sub-agent goes on to call.
   const hasPrompt = caller.surface !== "http" && !caller.delegation;
@@ -154,17 +161,20 @@ export function createPolicy({ config, catalog }: PolicyDeps): Policy {
     compiled.set(snapshot, current);
     const { surface, tenant, profile, rights } = caller;
     const own = rights && [rights.scopes?.toSorted(), rights.allow, rights.deny];
+    const accounts =
+      snapshot.accounts.size > 0 ? accountsOf(caller).filter((one) => snapshot.accounts.has(one)) : undefined;
     // All tenants that no server names are alike.
     const key = JSON.stringify([
       surface === "http",
       current.tenants.has(tenant) && tenant,
       profile,
       own,
+      accounts,
       caller.delegation?.domain,
     ]);
     let judge = current.judges.get(key);
     if (!judge) {
-      judge = createJudge(caller, config, current.ruleOn);
+      judge = createJudge(caller, config, current.ruleOn, accounts);
       current.judges.set(key, judge);
     }
     return judge;
