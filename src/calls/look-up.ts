@@ -8,6 +8,7 @@ import { GatewayError } from "../errors.js";
 import type { UsageEvent } from "../insight/event.js";
 import { type Caller, grantHint } from "../policy/caller.js";
 import type { Policy } from "../policy/policy.js";
+import { CredentialError } from "../sources/credentials/credential.js";
 import { unlessCancelled } from "../waiting.js";
 import { noteConcealed } from "./concealment.js";
 
@@ -85,9 +86,13 @@ export async function awaitTool(
   await unlessCancelled(sync.listed({ enough: () => find() !== undefined }), signal);
 
   const member = find() ? undefined : sync.member(likely?.name ?? "");
-  if (member && (member.source.connected || member.source.wantsListing || (wasDown && !member.listed))) {
+  const byAccount = member?.listedByAccount;
+  if (member && (byAccount || member.source.connected || member.source.wantsListing || (wasDown && !member.listed))) {
     await unlessCancelled(
-      Promise.resolve(member.freshen(caller)).catch(() => {}),
+      Promise.resolve(member.freshen(caller)).catch((error: unknown) => {
+        // Without an account of their own, a caller is shown none of the server's tools.
+        if (byAccount && error instanceof CredentialError) throw error;
+      }),
       signal,
     );
   }

@@ -44,6 +44,7 @@ const options = optionsSchema.pick({
   call_timeout_ms: true,
   idle_timeout_ms: true,
   connection: true,
+  max_connections: true,
   max_concurrent_calls: true,
   max_queued_calls: true,
   retries: true,

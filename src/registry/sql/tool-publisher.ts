@@ -5,6 +5,7 @@ import type { ServerConfig } from "../../config/config.js";
 import { fingerprintText } from "../../json/fingerprint.js";
 import { forEachInSlices } from "../../search/slices.js";
 import { passagesOf, vectorKeyOf } from "../../search/vector/passages.js";
+import { LISTING } from "../../sources/credentials/accounts.js";
 import type { PublishedTool } from "../../store/postgres/surface/published-tools.js";
 import type { Seat } from "../../store/postgres/surface/seat.js";
 
@@ -14,7 +15,9 @@ const isLeftOut = ({ origin, endpoint }: ServerConfig) =>
 
 export function publishedAmong(servers: readonly ServerConfig[]): (tool: Tool) => boolean {
   const leftOut = new Set(servers.filter(isLeftOut).map(({ name }) => name));
-  return ({ status, server }) => status === "active" && !leftOut.has(server);
+  // Every role reads the same rows, so what only some accounts were given stays out.
+  const isForAll = ({ reach }: Tool) => reach?.accounts?.given.has(LISTING) ?? true;
+  return (tool) => tool.status === "active" && !leftOut.has(tool.server) && isForAll(tool);
 }
 
 const digestOf = (tool: Tool) =>

@@ -51,7 +51,8 @@ export function createRegistry(deps: RegistryDeps): Registry {
 
   function list(caller: Caller, filter: ToolFilter = {}): Tool[] {
     const [manages, matches] = [managedBy(caller), matcher(filter, originOf)];
-    return catalog.snapshot().tools.filter((tool) => (manages(tool) || view(caller).admits(tool)) && matches(tool));
+    const own = (tool: Tool) => (manages(tool) ? tool : (view(caller).get(tool.id) ?? []));
+    return catalog.snapshot().tools.flatMap(own).filter(matches);
   }
 
   function get(caller: Caller, id: string): Tool | undefined {
