@@ -104,17 +104,3 @@ export async function bindCall<Call extends Accepted>(
   const tools = [call, ...alternatives].map((one) => one.tool);
   return { ...call, alternatives, instance: source.nextInstance(caller, tools, wishes) };
 }
-
-/** Which of a tool's definitions a call is for, whatever its arguments. */
-export function bindInstance(
-  deps: BindDeps,
-  caller: Caller,
-  definitions: readonly [Tool, ...Tool[]],
-  wishes: Wishes | undefined,
-): { tool: Tool; instance?: string } {
-  const source = poolFor(deps, definitions[0], wishes);
-  if (!source) return { tool: definitions[0] };
-  const [tool] =
-    lowest([...source.offered(caller, definitions, wishes)], ([, { isUp }]) => Number(!isUp))[0] ?? definitions;
-  return { tool, instance: source.nextInstance(caller, [tool], wishes) };
-}

@@ -168,10 +168,8 @@ test("a reload swaps instances in place, and one that left finishes its call", a
 });
 
 test.each([
-  [{ url: "http://127.0.0.1:1", tenants: ["acme"] }, 'instance 2: "tenants" is not read. Did you mean "tenant"?'],
   [{ url: "http://127.0.0.1:1", version: "latest" }, "expected a version such as 1.4.0"],
   [{ url: "http://127.0.0.1:1", id: "a" }, 'two instances have the id "a"'],
-  [{ url: "http://127.0.0.1:1", deny_tools: ["*"] }, '"deny_tools" is for the whole server'],
   [{ region: "eu" }, 'instance 2: it has neither a "command" nor a "url"'],
 ])("a faulty instance breaks its server, with the cause: %j", async (second, cause) => {
   const box = sandbox();

@@ -1,4 +1,5 @@
 import { hasExpired, type Listing, toListing } from "../../catalog/listing.js";
+import { everyDefinition } from "../../catalog/variants.js";
 import type { ServerConfig } from "../../config/config.js";
 import type { DirectEndpoint, Instance } from "../../config/endpoints.js";
 import { GatewayError, messageOf } from "../../errors.js";
@@ -113,7 +114,7 @@ export class Member {
       if (!(error instanceof GatewayError && error.code === "cancelled")) this.fail(messageOf(error));
       throw error;
     }
-    this.fingerprints = new Set(this.listing.tools.map(({ fingerprint }) => fingerprint));
+    this.fingerprints = new Set(everyDefinition(this.listing).map(({ fingerprint }) => fingerprint));
     this.hasNews = true;
     if (LISTS_ITSELF.has(this.instance.endpoint.kind)) this.become("up");
     else if (this.state === "down") this.become("unknown");

@@ -1,5 +1,6 @@
+import { accountsAcross } from "../../catalog/accounts.js";
 import type { ListedTool, Listing } from "../../catalog/listing.js";
-import { everyDefinition, type InstanceListing, inForce, type Lister } from "../../catalog/variants.js";
+import { everyDefinition, type InstanceListing, inForce, instancesOf, type Lister } from "../../catalog/variants.js";
 import type { ServerConfig } from "../../config/config.js";
 import type { Instance } from "../../config/endpoints.js";
 import type { Offer } from "../source.js";
@@ -30,7 +31,7 @@ function byInstance(heard: readonly Heard[], last: Listing | undefined): Instanc
   }
   for (const { instance, listing } of heard) {
     add(
-      listing.tools.map(({ fingerprint }) => fingerprint),
+      everyDefinition(listing).map(({ fingerprint }) => fingerprint),
       [instance],
     );
   }
@@ -47,7 +48,7 @@ export function mergeListings(server: ServerConfig, heard: readonly Heard[], las
   const listings = inForce(server, byInstance(heard, last)).sort((a, b) =>
     sharedThenNewest(a.instances[0] as Lister, b.instances[0] as Lister),
   );
-  const known = [...(last ? everyDefinition(last) : []), ...heard.flatMap(({ listing }) => listing.tools)];
+  const known = [...(last ? everyDefinition(last) : []), ...heard.flatMap(({ listing }) => everyDefinition(listing))];
   const byFingerprint = new Map(known.map((listed) => [listed.fingerprint, listed]));
   const main = new Map<string, ListedTool>();
   const variants: ListedTool[] = [];
@@ -64,6 +65,10 @@ export function mergeListings(server: ServerConfig, heard: readonly Heard[], las
     tools: [...main.values()].map(({ definition }) => definition),
     variants,
     byInstance: listings,
+    byAccount: accountsAcross(
+      heard.map(({ listing }) => listing),
+      heard.length < instancesOf(server).length ? last : undefined,
+    ),
     prompts: lead?.prompts ?? [],
     resources: lead?.resources ?? [],
     templates: lead?.templates ?? [],
