@@ -12,6 +12,7 @@ import { createAnalytics } from "./insight/analytics/analytics.js";
 import { createAuditLog } from "./insight/audit-log.js";
 import { createRecorder } from "./insight/recorder.js";
 import { createProblemReports } from "./insight/reports/reports.js";
+import { createSpool } from "./insight/spool.js";
 import { createWorkbench } from "./insight/workbench.js";
 import { createEmbedder } from "./models/providers.js";
 import { createTokenCounter } from "./models/token-counter.js";
@@ -71,7 +72,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
   const { follow } = followers;
   follow("everything", () => learner.reload(undefined));
   follow("learning", (toolId) => learner.reload(toolId || undefined));
-  const recorder = createRecorder(store.events, (event) => learner.observe(event));
+  const recorder = createRecorder(store.events, (event) => learner.observe(event), createSpool(dataDir, store));
   const secrets = createSecrets({ config });
   const egress = createEgress({ config, secrets });
   const requireCurrent = () => store.outage.requireWithin(config.maxOutageSeconds);
@@ -162,10 +163,10 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
     await Promise.all([stopFollowingStore?.(), stopWatchingLeases?.()]);
     await Promise.all([sync.close(), engine.close(), learner.close(), rollUps.close()]);
     precount.close();
-    await Promise.all([embedder?.close(), tokens.close(), recorder.flush(), serverLogs.close(), credentials.close()]);
+    await Promise.all([embedder?.close(), tokens.close(), serverLogs.close(), credentials.close()]);
+    const lost = await recorder.close();
     await Promise.all([checks.close(), egress.close(), prune()]);
-    const lost = store.outage.problem ? recorder.unwritten() : 0;
-    if (lost > 0) log.warn(`The database is still down, so the events that waited for it are lost: ${lost}.`);
+    if (lost > 0) log.warn(`Neither the store nor the data folder can be written, so events are lost: ${lost}.`);
     await store.close();
   }
   let closing: Promise<void> | undefined;
