@@ -19,7 +19,7 @@ const HTTP = list("auth allowed_hosts allowed_origins");
 const SERVER_ACCESS = list("tenants required_scopes sensitivity sandbox tool_overrides client_features");
 const SERVER = [
   ...SERVER_ACCESS,
-  ...list("disabled enabled connection credentials accounts max_concurrent_calls max_queued_calls"),
+  ...list("disabled enabled connection credentials accounts max_connections max_concurrent_calls max_queued_calls"),
 ];
 const OVERRIDE = list("safety scopes sensitivity active rate_limit quota inputSchema sunset_on");
 

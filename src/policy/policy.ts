@@ -123,7 +123,9 @@ function createJudge(
     if (ruling?.action === "deny") {
       return { action: "deny", by: "policy", reason: `The config's policy denies ${ruling.about}.` };
     }
-    if (status !== "active") return { action: "deny", by: "status", reason: statusReason ?? `It is ${status}.` };
+    if (status !== "active" && !(subject.appOnly && caller.hostsApps)) {
+      return { action: "deny", by: "status", reason: statusReason ?? `It is ${status}.` };
+    }
     const risky = !hasPrompt && (safety === "privileged" || safety === "destructive");
     return (ruling ? ruling.action === "confirm" : risky) ? CONFIRM : ALLOW;
   }
@@ -171,6 +173,7 @@ export function createPolicy({ config, catalog }: PolicyDeps): Policy {
       own,
       accounts,
       caller.delegation?.domain,
+      caller.hostsApps,
     ]);
     let judge = current.judges.get(key);
     if (!judge) {

@@ -1,4 +1,6 @@
-import { expect, test } from "vitest";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { expect, onTestFinished, test } from "vitest";
+import { serveHttp } from "../../src/http/server.js";
 import { createGateway } from "../../src/index.js";
 import { ownerOn } from "../../src/policy/caller.js";
 import { problemsAtOnce } from "../../src/schemas/validate.js";
@@ -102,4 +104,31 @@ test("a tool that is kept for an app is neither found nor called by a model", as
   expect(codeOf(await call("call_destructive_tool", { name: "up__refresh_app" }))).toBe("tool_denied");
   expect(codeOf(await call("up__refresh_app", {}))).toBe("tool_denied");
   expect(sent()).toEqual([]);
+});
+
+test("the gateway's own tools ignore the key that Gemini CLI adds", async () => {
+  const page = tool("get_page", { result: { content: [{ type: "text", text: "a line\n".repeat(5000) }] } });
+  const { gateway, call } = await gatewayWith([page], { max_result_tokens: 1000 });
+  const [, handle] = /handle:? "?([\w-]+)/.exec((await gateway.fitResult(caller, page.result)).content[0].text);
+  const read = await call("read_result", { handle, wait_for_previous: true });
+  expect(read.content.map(({ text }) => text).join()).toContain("a line");
+  expect(codeOf(await call("find_tools", { wait_for_previous: "true" }))).toBeUndefined();
+});
+
+test.each([
+  ["a host of apps", { extensions: { "io.modelcontextprotocol/ui": {} } }, ["up__refresh"], undefined],
+  ["any other client", {}, [], "tool_denied"],
+])("in a flat list, an app's tool for %s", async (_, capabilities, names, code) => {
+  const refresh = tool("refresh", { _meta: { ui: { visibility: ["app"] } } });
+  const { gateway, box } = await gatewayWith([refresh], { tool_exposure_mode: "direct_flat" });
+  const log = { info() {}, warn() {} };
+  const { url, close } = await serveHttp(gateway, { host: "127.0.0.1", port: 0, dataDir: box.dataDir, log });
+  onTestFinished(close);
+  const { secret } = await gateway.identity.create(caller, { name: "host" });
+  const client = new Client({ name: "test", version: "1" }, { capabilities });
+  const requestInit = { headers: { authorization: `Bearer ${secret}` } };
+  await client.connect(new StreamableHTTPClientTransport(new URL("/mcp", url), { requestInit }));
+  onTestFinished(() => client.close());
+  expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(names);
+  expect(codeOf(await client.callTool({ name: "up__refresh", arguments: {} }))).toBe(code);
 });

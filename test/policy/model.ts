@@ -20,6 +20,7 @@ function passes({ allow = {}, deny = {} }, thing) {
   const narrowing = Object.keys(allow).filter((key) => !naming.includes(key));
   return (
     !Object.keys(deny).some(hit(deny)) &&
+    !(deny.classes?.includes("write") && thing.safety !== "read") &&
     (naming.length === 0 || naming.some(hit(allow))) &&
     narrowing.every(hit(allow))
   );

@@ -94,3 +94,11 @@ test("a token's rule that matches nothing gets a warning", async () => {
     expect.stringContaining('"wiki__delte_page" in deny.tools matches nothing'),
   ]);
 });
+
+test("rights that deny writes deny deletions too", async () => {
+  const box = sandbox();
+  const mcpServers = { wiki: box.fixture("wiki", { tools: [tool("get_page"), tool("delete_page")] }).entry };
+  const caller = await (await governed(box, { mcpServers })).callerWith({ deny: { classes: ["write"] } });
+  expect((await caller.post("execute/wiki__get_page", {})).status).toBe(200);
+  expect((await caller.post("execute/wiki__delete_page", {})).json.code).toBe("tool_unknown");
+});

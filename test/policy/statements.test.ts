@@ -169,10 +169,10 @@ test("rights, policy, confirmation and the log go by the statement's class", asy
   expect(await run(anyone, "drop table t")).toBe("approval_required");
   expect(db.received("tools/call")).toHaveLength(1);
 
-  const [request] = await gateway.approvals.pending(owner);
+  const [request] = (await gateway.approvals.pending(owner)).approvals;
   expect(request.safety).toBe("destructive");
   await gateway.approvals.approve(owner, request.id);
   expect(await run(anyone, "drop table t")).toBe("ok");
-  const { entries } = await gateway.auditLog.list(owner);
-  expect(entries[0]).toMatchObject({ outcome: "ok", detail: { safety: "destructive" } });
+  const { events } = await gateway.auditLog.list(owner);
+  expect(events[0]).toMatchObject({ outcome: "ok", detail: { safety: "destructive" } });
 });
