@@ -41,7 +41,15 @@ export async function calls([count]: string[] = []): Promise<void> {
     request: (message) => ["call_read_tool", { name: "everything__echo", arguments: { message } }],
     times: [],
   };
-  const sides = [direct, relayed];
+  // The same work as a write, which is in the store before it is sent.
+  const asWrite = { ...everything, tool_overrides: { echo: { safety: "write" } } };
+  const recorded: Side = {
+    name: "Through Toolcaddy, as a write",
+    client: await connect((await syncedGateway({ mcpServers: { everything: asWrite } })).command("serve")),
+    request: (message) => ["call_tool", { name: "everything__echo", arguments: { message } }],
+    times: [],
+  };
+  const sides = [direct, relayed, recorded];
 
   try {
     for (let first = -warmUp; first < measured; first += TURN) {
@@ -56,7 +64,7 @@ export async function calls([count]: string[] = []): Promise<void> {
     await Promise.all(sides.map(({ client }) => client.close()));
   }
   printTable(
-    `${measured.toLocaleString("en")} calls to server-everything's echo on stdio (target: a ratio of at most ${TARGET})`,
+    `${measured.toLocaleString("en")} calls to server-everything's echo on stdio (target for a read: a ratio of at most ${TARGET})`,
     sides.map(({ name, times }) => ({
       Route: name,
       "Median, ms": median(times),

@@ -9,7 +9,7 @@ import { checkOf, type HealthChecks } from "../sources/health/health-checks.js";
 import { lowest } from "../sources/pool/balance.js";
 import { checkWishes, suiting, unbound, type Wishes } from "../sources/pool/constraints.js";
 import { Pool } from "../sources/pool/pool.js";
-import { formsOf, propertiesOf } from "./mend/forms.js";
+import { declaredKeys } from "./mend/forgive.js";
 
 export interface BindDeps {
   sync: Pick<Sync, "member">;
@@ -29,9 +29,8 @@ export type Bound<Call> = Call & { instance?: string; alternatives?: Call[] };
 
 /** A schema seldom forbids a key that it lacks, so an older version would accept `dry_run` and ignore it. */
 function ignoredKeys({ inputSchema }: Tool, args: JsonObject): string[] {
-  const forms = formsOf(inputSchema, inputSchema).filter((form) => form.properties !== undefined);
-  const isDeclared = (key: string) => forms.some((form) => Object.hasOwn(propertiesOf(form), key));
-  return forms.length > 0 ? Object.keys(args).filter((key) => !isDeclared(key)) : [];
+  const declared = declaredKeys(inputSchema);
+  return declared ? Object.keys(args).filter((key) => !declared.has(key)) : [];
 }
 
 /** Whether the other definition would do the same work, with no approval beyond the one that the call gets. */

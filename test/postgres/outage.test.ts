@@ -1,5 +1,7 @@
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { sql } from "kysely";
 import pg from "pg";
@@ -183,12 +185,13 @@ describe.skipIf(!SHARED_POSTGRES)("while the database is down", () => {
     expect(await callsIn(direct)).toBe(2);
   });
 
-  test("a node can still stop, and says which events are lost", async () => {
-    const { proxy, gateway, said, call } = await behindProxy();
+  test("a node can still stop, and says which events are lost if its data folder can't take them", async () => {
+    const { box, proxy, gateway, said, call } = await behindProxy();
+    writeFileSync(join(box.dataDir, "unwritten"), "");
     proxy.silence();
     expect((await call("get_note")).status).toBe(200);
     await gateway.close();
-    expect(said.at(-1)).toMatch(/events that waited for it are lost: 1\.$/);
+    expect(said.at(-1)).toMatch(/events are lost: 1\.$/);
   });
 
   test("vectors that could not be stored are stored afterwards", async () => {
