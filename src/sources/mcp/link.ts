@@ -9,7 +9,7 @@ import type { Keyring } from "../credentials/keyring.js";
 import type { Breakers } from "../guards/breakers.js";
 import { type Attempt, stoppedError } from "../guards/call-guard.js";
 import { cancelledUnsent } from "../guards/call-queue.js";
-import { neverRan, notSent } from "../guards/fault.js";
+import { Fault, neverRan, notSent } from "../guards/fault.js";
 import type { Vitals } from "../guards/vitals.js";
 import type { Resident } from "../peer.js";
 import type { Channel, Offer, ProtocolEra, SourceListener } from "../source.js";
@@ -51,6 +51,8 @@ export class Link implements Channel {
   listed = false;
   listingHolds = false;
   listedAt = 0;
+  /** Its latest call timed out. */
+  stalled = false;
   usedAt = Date.now();
   /** An `ownerKey`. Anyone may use the link while its connection is stateless. */
   owner: string | undefined;
@@ -142,9 +144,15 @@ export class Link implements Channel {
     return unsubscribe;
   }
 
-  /** For a caller whose session has ended. */
-  release(caller: string): void {
-    this.holders.delete(caller);
+  /** For a caller who will not use it again. Says whether they had state here. */
+  release(caller: string): boolean {
+    return this.holders.delete(caller);
+  }
+
+  /** Has every caller with state here told that it is gone. */
+  loseState(cause: string): void {
+    for (const caller of this.holders.keys()) this.deps.lostState.add(this.deps.server.name, caller, cause);
+    this.holders.clear();
   }
 
   /** Resolves when the server has gone. The next use connects again. `cause` is told to callers who had state there. */
@@ -183,9 +191,11 @@ export class Link implements Channel {
     try {
       this.usedAt = Date.now();
       const result = await this.use(work, signal, mayReconnect);
+      this.stalled = false;
       vitals.answered();
       return result;
     } catch (error) {
+      this.stalled = error instanceof Fault && error.kind === "timeout";
       if (error instanceof CredentialError && this.connection) vitals.lockedOut(error.message);
       throw error;
     } finally {
@@ -283,8 +293,8 @@ export class Link implements Channel {
     this.listed = false;
     this.listingHolds = false;
     this.privateTo = undefined;
-    for (const caller of this.holders.keys()) this.deps.lostState.add(this.deps.server.name, caller, cause);
-    this.holders.clear();
+    this.stalled = false;
+    this.loseState(cause);
     clearTimeout(this.timer);
     if (this.closed || this.subscribers.uris.length === 0) return;
     const at = Math.max(this.deps.vitals.restartAt ?? 0, this.triedAt + RECONNECT_GAP_MS);

@@ -1,6 +1,7 @@
 import { type Caller, callerKey } from "../../policy/caller.js";
 import { notSent } from "../guards/fault.js";
 import { Link, type LinkDeps, ownerKey } from "./link.js";
+import { RECONFIGURED } from "./lost-state.js";
 
 /** One account's links to a server: one for each principal or caller, unless they may share. */
 export class Links {
@@ -36,6 +37,9 @@ export class Links {
     const owner = ownerKey(server, caller);
     const own = this.byOwner.get(owner);
     if (own) return own;
+    // A reload may have changed who shares a connection.
+    const key = callerKey(caller);
+    if (this.all.some((link) => link.release(key))) this.deps.lostState.add(server.name, key, RECONFIGURED);
     const stateless = server.connection === "per_principal" && this.all.find((link) => link.stateless);
     return stateless || this.assign(owner);
   }

@@ -5,6 +5,7 @@ import { type Caller, callerKey } from "../../policy/caller.js";
 import { Fault } from "../guards/fault.js";
 
 const MAX_REMEMBERED = 100_000;
+export const RECONFIGURED = "was reconnected for a change to its settings";
 
 /** The callers whose state at a server is gone, until each has been told. It outlives sources, which a reload replaces. */
 export class LostState {
@@ -13,6 +14,10 @@ export class LostState {
   /** `caller` is a `callerKey`, and `cause` the rest of a sentence about the server. */
   add(server: string, caller: string, cause: string): void {
     this.causes.set(caller + server, cause);
+  }
+
+  has(server: string, caller: Caller): boolean {
+    return this.causes.has(callerKey(caller) + server);
   }
 
   /** For a caller who has been told, or has left. */

@@ -8,12 +8,13 @@ import { type Credentials, targetOf } from "../credentials/credentials.js";
 import type { Keyring } from "../credentials/keyring.js";
 import { stoppedError, termsFor } from "../guards/call-guard.js";
 import { CallQueue, type Load } from "../guards/call-queue.js";
+import { notSent } from "../guards/fault.js";
 import { listingKey } from "../listing-key.js";
 import type { Resident } from "../peer.js";
 import { noteBlock, textBlock } from "../result.js";
 import type { Channel, InvokeOptions, Source, SourceListener, ToolResult } from "../source.js";
 import { endpointKey } from "./endpoint-key.js";
-import type { LostState } from "./lost-state.js";
+import { type LostState, RECONFIGURED } from "./lost-state.js";
 import { Offers } from "./offers.js";
 import { AccountSeats, type Seats, sharedSeat } from "./seats.js";
 
@@ -28,6 +29,15 @@ export interface McpSourceDeps {
 }
 
 const listOf = (items: unknown): unknown[] => (Array.isArray(items) ? items : []);
+
+/**
+ * Some clients show only `structuredContent`, and check it against the tool's own schema. Where that has no room for a
+ * note, only an error reaches the model. Behind a wrapper, the client knows no such schema.
+ */
+function hidesNotes({ outputSchema }: Tool, options: InvokeOptions): boolean {
+  if (!options.peer || "wrapper" in options || !outputSchema) return false;
+  return outputSchema.type !== "object" || (outputSchema.additionalProperties ?? true) !== true;
+}
 
 /** How a note joins the result of each kind of request. A completion has no place for one. */
 const WITH_NOTE: Record<string, (result: JsonObject, text: string) => JsonObject> = {
@@ -97,7 +107,15 @@ export class McpSource implements Source {
     const link = links.of(caller);
     const attempt = link.attempts(
       caller,
-      (connection, timeoutMs) => connection.invoke(tool, args, options, timeoutMs),
+      async (connection, timeoutMs) => {
+        if (!this.server.pooled && hidesNotes(tool, options) && this.lostState.has(this.server.name, caller))
+          throw notSent(
+            "upstream_unavailable",
+            `${tool.id} was not called.`,
+            "Call it again if it needs no earlier state.",
+          );
+        return connection.invoke(tool, args, options, timeoutMs);
+      },
       signal,
     );
     const call = guard.run(termsFor(tool, this.server), signal, attempt);
@@ -134,8 +152,10 @@ export class McpSource implements Source {
 
   close(graceMs = GRACE_MS): Promise<void> {
     this.keyring?.close();
+    // At once, since its successor takes calls while it drains.
+    for (const link of this.seats.all.flatMap(({ links }) => links.all)) link.loseState(RECONFIGURED);
     const drained = this.queue.drain(stoppedError(this.server.name), graceMs);
-    this.closing ??= drained.then(() => this.seats.close("was stopped for a change to its settings"));
+    this.closing ??= drained.then(() => this.seats.close(RECONFIGURED));
     return this.closing;
   }
 }

@@ -42,7 +42,7 @@ export class Seat {
       // A process that answers nothing may be hung, and then only a new one will do.
       if (problem !== undefined && endpoint.kind === "stdio")
         for (const link of this.links.all)
-          if (!link.inUse && !link.holdsState) void link.disconnect("stopped answering");
+          if (!link.inUse && (link.stalled || !link.holdsState)) void link.disconnect("stopped answering");
     });
     const onListed = (offer: Offer, privateTo: string | undefined) => this.listed(offer, privateTo);
     this.links = new Links({ ...deps, credential, vitals: this.vitals, breakers: this.guard.breakers, onListed });
