@@ -87,7 +87,7 @@ test("an idle server is stopped, and starts again for the next call", async () =
   await callOn(gateway, "up__work", { steps: 20 });
   await expect.poll(() => up.pids().filter(isAlive), SOON).toEqual([]);
   expect(stateOf(gateway)).toBe("ready");
-  expect(textOf(await callOn(gateway, "up__work"))).toBe("1");
+  expect(textOf(await callOn(gateway, "up__work"))).toMatch(/^1\n.*state_lost/);
 });
 
 test("a server with a subscriber is reconnected, and its updates go on", async () => {
