@@ -2,8 +2,8 @@
 import { fingerprintJson } from "../json/fingerprint.js";
 import type { Caller } from "../policy/caller.js";
 import { accountOf, LISTING } from "../sources/credentials/accounts.js";
-import type { Offer } from "../sources/source.js";
-import type { ListedTool, Listing } from "./listing.js";
+import { type Offer, ONLY_TOOLS } from "../sources/source.js";
+import { type ListedTool, type Listing, toListing } from "./listing.js";
 
 /** One offer, and the accounts that were given it. */
 export interface AccountListing extends Pick<Offer, "prompts" | "resources" | "templates" | "instructions"> {
@@ -111,15 +111,23 @@ export function joinAccounts(parts: readonly (readonly [account: string, listing
   };
 }
 
-/** For a pool: what its instances give each account between them. `last` stands for those that were not heard. */
-export function accountsAcross(heard: readonly Listing[], last: Listing | undefined): AccountListing[] | undefined {
-  const listings = last ? [...heard, last] : heard;
+/**
+ * For a pool: what its instances give each account between them. `last` stands for those that were not heard. Of an
+ * instance that is `dedicated` to a tenant only the tools count, as only tools can be kept from other tenants.
+ */
+export function accountsAcross(
+  shared: readonly Listing[],
+  last: Listing | undefined,
+  dedicated: readonly Listing[] = [],
+): AccountListing[] | undefined {
+  const listings = [...shared, ...(last ? [last] : []), ...dedicated];
   if (!listings.some(({ byAccount }) => byAccount)) return undefined;
   const splits = listings.map(splitByAccount);
   const accounts = [...new Set(splits.flatMap((split) => [...split.keys()]))];
   const parts = accounts.map((account): [string, Listing] => {
-    const own = splits.flatMap((split) => split.get(account) ?? split.get(LISTING) ?? []);
-    return [account, { ...(own[0] as Listing), tools: [...new Set(own.flatMap(({ tools }) => tools))] }];
+    const own = splits.map((split) => split.get(account) ?? split.get(LISTING));
+    const lead = own.slice(0, own.length - dedicated.length).find(Boolean) ?? toListing({ ...ONLY_TOOLS, tools: [] });
+    return [account, { ...lead, tools: [...new Set(own.flatMap((listing) => listing?.tools ?? []))] }];
   });
   return joinAccounts(parts).byAccount;
 }

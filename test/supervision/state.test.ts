@@ -258,6 +258,18 @@ test.each([
   }
 });
 
+test("a tenant's own instance shows no other tenant its prompts, once a caller has a listing of their own", async () => {
+  const { url } = await startBrowser();
+  const instances = [{ url, tenant: "acme", headers: { "x-key": "acme" } }, { url }];
+  const gateway = await sandbox().open({ mcpServers: { up: { instances } } });
+  await gateway.listed();
+  const [ada, bob] = [person("ada"), person("bob")];
+  await call(gateway, ada, "up__visit", { url: "payroll" });
+  await expect.poll(() => gateway.offerings(ada).resources.map(({ name }) => name), SOON).toEqual(["payroll"]);
+  const { prompts, resources } = gateway.offerings(bob);
+  expect([...prompts, ...resources].map(({ name }) => name)).toEqual(["up__greet_anyone", "about:blank"]);
+});
+
 test("each tenant is shown the OpenAPI description that its own account downloads", async () => {
   const url = await listenOnLoopback((request, response) => {
     const key = request.headers["x-key"];
