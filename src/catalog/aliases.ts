@@ -15,7 +15,11 @@ export function aliasHolders(
   const taken = new Set([...reserved, ...tools.map(({ id }) => id)]);
   for (const status of ["active", "quarantined"]) {
     const claimants = tools.filter(
-      (tool) => tool.status === status && unprefixed.has(tool.server) && isLegalId(tool.name) && !taken.has(tool.name),
+      (tool) =>
+        (tool.appOnly ? "active" : tool.status) === status &&
+        unprefixed.has(tool.server) &&
+        isLegalId(tool.name) &&
+        !taken.has(tool.name),
     );
     const claims = new Map<string, number>();
     for (const { name } of claimants) claims.set(name, (claims.get(name) ?? 0) + 1);

@@ -39,6 +39,8 @@ test.each([
   ["crm.disable", inEntry({ disable: true })],
   ["crm.deny_tool", inEntry({ deny_tool: ["wipe"] })],
   ["crm.deny", inEntry({ deny: ["wipe"] })],
+  ["crm.sanbox", inEntry({ sanbox: true })],
+  ["sandbox.writeable", inEntry({ sandbox: { writeable: ["."] } })],
   ["crm.policy", inEntry({ policy: "deny" })],
   ["crm.rate_limit", inEntry({ rate_limit: limit })],
   ["crm.toolOverrides", inEntry({ toolOverrides: { wipe: { active: false } } })],

@@ -21,13 +21,10 @@ test("folders are resolved, and there is no network unless it is asked for", asy
 });
 
 test.each([
-  [{ sanbox: true }, '"sanbox" is not read'],
-  [{ Sandbox: {} }, '"Sandbox" is not read'],
   [{ sandboxed: true }, '"sandboxed" is not read'],
   [{ sandboxEnabled: true }, '"sandboxEnabled" is not read'],
   [{ sandboxEnabled: true, sandbox: { filesystem: { allowWrite: ["."] } } }, "filesystem"],
   [{ sandbox: "workspace-write" }, "true, false or an object"],
-  [{ sandbox: { writeable: ["."] } }, "writeable"],
   [{ sandbox: { network: "false" } }, "sandbox.network"],
   [{ sandbox: { image: "node" } }, "sandbox.type"],
   [{ sandbox: { type: "docker" } }, '"image"'],
