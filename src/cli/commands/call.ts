@@ -67,7 +67,7 @@ export async function run(options: CallFlags, name: string, json = "{}"): Promis
   const wishes = { version: options.toolVersion, client: options.client, region: options.region };
   const interactive = process.stdin.isTTY && process.stderr.isTTY && json !== "-" && !options.json;
   function pointToSchema(error: unknown): never {
-    if (!(error instanceof GatewayError && error.code === "arguments_invalid")) throw error;
+    if (!(error instanceof GatewayError && error.details.input_schema)) throw error;
     // Only --json prints the details, which hold the schema.
     const hint = `To see its schema, run toolcaddy tools ${name}`;
     throw new GatewayError(error.code, error.message, { hint, details: error.details });
