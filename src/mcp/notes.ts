@@ -40,7 +40,8 @@ export function withNotesInStructure(result: ToolResult, listedSchema: JsonObjec
   const { structuredContent: given } = result;
   const notes = given === undefined ? [] : blocksOf(result).filter(isNote);
   if (notes.length === 0 || (listedSchema && !(isJsonObject(given) && admitsNotes(listedSchema)))) return result;
-  const structure = isJsonObject(given) ? given : { result: given };
+  // A server must not be able to replace a warning by using the same key.
+  const { [NOTES]: _, ...structure }: JsonObject = isJsonObject(given) ? given : { result: given };
   return { ...result, structuredContent: { [NOTES]: notes.map(({ text }) => text), ...structure } };
 }
 

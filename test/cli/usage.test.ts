@@ -18,7 +18,7 @@ test.each([
   [["token", "new", "ci"], "token takes: list, create, revoke"],
   [["find"], "query"],
   [["find", " "], "The query is empty"],
-  [["find", "x", "--limit", "0"], "from 1 to 50"],
+  [["find", "x", "--limit", "0"], "a whole number from 1"],
   [["find", "x", "--safety", "safe"], "read, write, privileged, destructive"],
   [["call", "a__b", "{path: 1}"], "not valid JSON"],
   [["call", "a__b", "[]"], "not a JSON object"],

@@ -15,7 +15,7 @@ test.each([
   ["a body over the limit", DISCOVER, post("", { "content-length": 32 * 2 ** 20 + 1 }), 413, "body_too_large", "32 MB"],
   ["no body", DISCOVER, post(undefined), 400, "request_invalid", "query: required"],
   ["a blank query", DISCOVER, post({ query: " " }), 400, "request_invalid", "query: must not be empty"],
-  ["a limit out of range", DISCOVER, post({ query: "x", limit: 51 }), 400, "request_invalid", "limit"],
+  ["a limit out of range", DISCOVER, post({ query: "x", limit: 0 }), 400, "request_invalid", "limit"],
   ["an unknown key", DISCOVER, post({ query: "x", minScore: 1 }), 400, "request_invalid", "minScore: unknown key"],
   ["an unknown parameter", "/api/v1/tools/registry?sever=a", {}, 400, "request_invalid", "sever: unknown key"],
   ["a made-up cursor", "/api/v1/tools/registry?cursor=2", {}, 400, "request_invalid", "next_cursor"],
