@@ -1,4 +1,5 @@
 import type { Gateway } from "../api.js";
+import { withoutClientKeys } from "../calls/flags.js";
 import { withNotices } from "../calls/notices.js";
 import { readResultArguments } from "../calls/results/read-tool.js";
 import type { JsonObject } from "../json/values.js";
@@ -19,10 +20,11 @@ const isWrapper = (name: string): name is Wrapper => Object.hasOwn(WRAPPER_CLASS
 export async function callTool(
   gateway: Gateway,
   caller: Caller,
-  { name, args }: { name: string; args: JsonObject },
+  { name, args: sent }: { name: string; args: JsonObject },
   given: ClientOptions,
 ): Promise<{ result: ToolResult; listedOutputSchema?: JsonObject }> {
   const options = given.inputResponses ? { ...given, inputResponses: withoutApproval(given.inputResponses) } : given;
+  const args = withoutClientKeys(sent);
   if (gateway.config.reportProblem && name === REPORT_PROBLEM.name) {
     return { result: await reportProblem(gateway, caller, args, options) };
   }
@@ -41,7 +43,7 @@ export async function callTool(
   const delegated =
     gateway.config.exposure === "delegate" && (await callDelegate(gateway, caller, name, args, options));
   if (delegated) return { result: delegated };
-  const answered = await gateway.call(caller, { ...options, name, arguments: args });
+  const answered = await gateway.call(caller, { ...options, name, arguments: sent });
   const result = withNotices(answered);
   return discovery
     ? { result: options.readsInCode ? result : await gateway.fitResult(caller, result) }
