@@ -6,7 +6,7 @@ import type { Config, ServerConfig } from "../config/config.js";
 import { GatewayError } from "../errors.js";
 import type { Recorder } from "../insight/recorder.js";
 import { isJsonObject, type JsonObject } from "../json/values.js";
-import { type Caller, callerKey } from "../policy/caller.js";
+import { type Caller, callerKey, ownerOn } from "../policy/caller.js";
 import type { Policy } from "../policy/policy.js";
 import type { InvokeOptions, Source } from "../sources/source.js";
 import { recorded } from "./record.js";
@@ -51,10 +51,10 @@ export function createOfferings(deps: OfferingDeps): Offerings {
     sizeCalculation: (_, key) => key.length,
   });
 
-  function shelvesOf(key: CatalogView | Snapshot, admits: (server: ServerConfig) => boolean): Shelves {
+  function shelvesOf(key: CatalogView | Snapshot, caller: Caller, admits: (server: ServerConfig) => boolean): Shelves {
     const listed = () =>
       config.servers.filter(admits).flatMap((server) => {
-        const listing = vetting.listing(server.name);
+        const listing = vetting.listing(server.name, caller);
         return listing ? { server, listing } : [];
       });
     const current = built.get(key) ?? buildShelves(listed());
@@ -66,8 +66,8 @@ export function createOfferings(deps: OfferingDeps): Offerings {
     policy.for(caller).decideOfferings(server).action === "allow";
 
   /** Built from the caller's servers alone, so that no name, clash or guess at a URI's holder leads to another. */
-  const shelves = (caller: Caller) => shelvesOf(view(caller), (server) => isOpenTo(caller, server));
-  const everyShelf = () => shelvesOf(catalog.snapshot(), () => true);
+  const shelves = (caller: Caller) => shelvesOf(view(caller), caller, (server) => isOpenTo(caller, server));
+  const everyShelf = () => shelvesOf(catalog.snapshot(), ownerOn("cli"), () => true);
 
   function denialAt(caller: Caller, address: Address | undefined) {
     const server = config.servers.find(({ name }) => name === address?.server);

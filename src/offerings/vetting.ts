@@ -1,9 +1,11 @@
 import { LRUCache } from "lru-cache";
+import { offerFor } from "../catalog/accounts.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Listing } from "../catalog/listing.js";
 import type { Config } from "../config/config.js";
 import type { JsonObject } from "../json/values.js";
 import type { Log } from "../log.js";
+import type { Caller } from "../policy/caller.js";
 import { scanDefinition } from "../policy/scan/scan.js";
 
 const REMEMBERED_WARNINGS = 1_000;
@@ -11,8 +13,8 @@ const MAX_SHOWN_NAME = 100;
 
 /** What a server offers beside tools, less whatever the scanner flags. Each part is scanned when first wanted. */
 export interface Vetting {
-  instructions(server: string): string | undefined;
-  listing(server: string): Listing | undefined;
+  instructions(server: string, caller: Caller): string | undefined;
+  listing(server: string, caller: Caller): Listing | undefined;
 }
 
 interface VettingDeps {
@@ -34,13 +36,15 @@ export function createVetting({ config, catalog, log }: VettingDeps): Vetting {
   }
 
   function once<T>(vet: (server: string, listing: Listing) => T, unvetted: (listing: Listing) => T) {
-    const known = new WeakMap<Listing, T>();
-    return (server: string): T | undefined => {
-      const listing = catalog.listing(server);
-      if (!listing) return undefined;
+    const known = new WeakMap<object, T>();
+    return (server: string, caller: Caller): T | undefined => {
+      const whole = catalog.listing(server);
+      const own = whole && offerFor(whole, caller);
+      if (!whole || !own) return undefined;
+      const listing = { ...whole, ...own };
       if (config.screening.hold === "none") return unvetted(listing);
-      if (!known.has(listing)) known.set(listing, vet(server, listing));
-      return known.get(listing);
+      if (!known.has(own)) known.set(own, vet(server, listing));
+      return known.get(own);
     };
   }
 

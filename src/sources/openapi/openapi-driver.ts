@@ -1,9 +1,14 @@
 import { statSync } from "node:fs";
+import { accountsOf, joinAccounts } from "../../catalog/accounts.js";
+import { toListing } from "../../catalog/listing.js";
 import type { OpenApiEndpoint } from "../../config/endpoints.js";
 import { fingerprintJson } from "../../json/fingerprint.js";
+import type { Caller } from "../../policy/caller.js";
 import { VERSION } from "../../version.js";
+import { LISTING } from "../credentials/accounts.js";
 import type { Keyring } from "../credentials/keyring.js";
 import type { Driver } from "../service/driver.js";
+import { type Offer, ONLY_TOOLS } from "../source.js";
 import type { OpenApiService } from "./service.js";
 
 /** So that a start lists an edited file again, without reading it. */
@@ -20,16 +25,39 @@ function editOf(spec: OpenApiEndpoint["spec"]): unknown {
 /** Each operation of an OpenAPI description is a tool. Nothing is loaded until a listing or a call needs it. */
 export function openApiDriver(endpoint: OpenApiEndpoint, keyring: Keyring): Driver {
   const { spec, url, headers, auth, serverVariables } = endpoint;
-  let service: Promise<OpenApiService> | undefined;
-  const open = () => {
-    service ??= import("./service.js").then(({ OpenApiService }) => new OpenApiService(endpoint, keyring));
+  // A description that is downloaded with one account's credential is not for the others to see.
+  const byAccount =
+    keyring.sharing !== "shared" && !auth?.listing && typeof spec === "string" && spec.startsWith("http");
+  const services = new Map<string | undefined, OpenApiService>();
+  async function open(account: string | undefined): Promise<OpenApiService> {
+    const { OpenApiService } = await import("./service.js");
+    const service = services.get(account) ?? new OpenApiService(endpoint, keyring, account);
+    services.set(account, service);
     return service;
-  };
+  }
+  async function serviceOf(caller?: Caller): Promise<OpenApiService> {
+    if (byAccount) return open(caller && accountsOf(caller).find((one) => services.has(one)));
+    const [opened] = services.values();
+    return opened ?? open((await keyring.listers())[0]);
+  }
+  /** A caller with no account sees what the service shows to anyone. */
+  async function listEach(signal: AbortSignal): Promise<Offer> {
+    const accounts = await keyring.listers();
+    const listAs = async (account: string) => {
+      const service = await open(accounts.includes(account) ? account : undefined);
+      return [account, toListing({ ...ONLY_TOOLS, ...(await service.list(signal)) })] as const;
+    };
+    const listings = [...new Set([...accounts, LISTING])].map(listAs);
+    await Promise.any(listings).catch((all: AggregateError) => Promise.reject(all.errors[0]));
+    const outcomes = await Promise.allSettled(listings);
+    return joinAccounts(outcomes.flatMap((one) => (one.status === "fulfilled" ? [one.value] : [])));
+  }
+  const access = byAccount ? [...(auth?.accounts.keys() ?? [])] : Boolean(auth);
   return {
-    key: fingerprintJson(["openapi", VERSION, spec, editOf(spec), url, headers, Boolean(auth), serverVariables]),
-    list: async (signal) => (await open()).list(signal),
-    invoke: async (call) => (await open()).invoke(call),
-    reach: async (visit) => (await open()).reach(visit),
+    key: fingerprintJson(["openapi", VERSION, spec, editOf(spec), url, headers, access, serverVariables]),
+    list: async (signal) => (byAccount ? listEach(signal) : (await serviceOf()).list(signal)),
+    invoke: async (call) => (await serviceOf(call.caller)).invoke(call),
+    reach: async (visit) => (await (byAccount ? open((await keyring.listers())[0]) : serviceOf())).reach(visit),
     close: () => keyring.close(),
   };
 }

@@ -22,6 +22,8 @@ export class OpenApiService implements Pick<Driver, "list" | "invoke"> {
   constructor(
     private readonly endpoint: OpenApiEndpoint,
     private readonly keyring: Keyring,
+    /** Whose credential fetches the description. */
+    private readonly account: string | undefined,
   ) {
     const { url, spec } = endpoint;
     this.home = url ?? (typeof spec === "string" && spec.startsWith("http") ? spec : undefined);
@@ -59,8 +61,7 @@ export class OpenApiService implements Pick<Driver, "list" | "invoke"> {
   }
 
   private async load(signal: AbortSignal): Promise<Built> {
-    const { keyring, home, endpoint, loaded } = this;
-    const [account] = await keyring.listers();
+    const { keyring, home, endpoint, loaded, account } = this;
     const reader = new Reader({ keyring, home, credential: account ? keyring.named(account) : undefined }, signal);
     if (loaded && (await isUnchanged(loaded.versions, reader))) return loaded.built;
     const fresh = await loadDescription(endpoint.spec, reader, (description) => buildTools(description, endpoint));
