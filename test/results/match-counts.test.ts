@@ -13,7 +13,9 @@ test("grep counts each match, however many share a line or an excerpt", async ()
   expect(shown).toContain(`{"id":${3 * (Number(first) - 1)},"state":"failed`);
   expect(textOf(await read(handle, { grep: "failed", offset: next }))).toMatch(`${1000 - Number(first)} matches;`);
   for (const grep of [".*", ".+", "^", "$"]) expect(textOf(await read(handle, { grep }))).toMatch(/^1 match\./);
-  expect(textOf(await read(await hold(`a a\n\nb\na${"\nb".repeat(20_000)}`), { grep: "a" }))).toMatch(/^3 matches\..*\n1:a a\n4:a$/);
+  expect(textOf(await read(await hold(`a a\n\nb\na${"\nb".repeat(20_000)}`), { grep: "a" }))).toMatch(
+    /^3 matches\..*\n1:a a\n4:a$/,
+  );
 });
 
 test("the count is that of a search of the whole text", async () => {

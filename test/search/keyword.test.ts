@@ -15,6 +15,7 @@ test("with no model, search is by keyword and nothing is degraded", async () => 
       },
     ],
     confident: true,
+    named: [],
     mode: "keyword",
   });
   expect(await finder.status()).toEqual({ mode: "keyword", embedded: 0, total: office.length });
