@@ -9,7 +9,7 @@ import {
 } from "@modelcontextprotocol/server";
 import type { Gateway } from "../api.js";
 import { asGatewayError } from "../errors.js";
-import { isJsonObject, type JsonObject } from "../json/values.js";
+import { isJsonObject, type JsonObject, objectOf } from "../json/values.js";
 import type { Caller } from "../policy/caller.js";
 import { callTool } from "./call-tool.js";
 import { errorResult } from "./error-result.js";
@@ -56,14 +56,23 @@ async function offered({ gateway, caller }: Session) {
   return gateway.offerings(caller);
 }
 
+/** A host of MCP Apps sees each tool's visibility in a flat list, and lets only an app call what is not for its model. */
+function toolCaller({ gateway, caller }: Session, { peer }: ClientOptions): Caller {
+  const hostsApps = "io.modelcontextprotocol/ui" in objectOf(peer?.capabilities.extensions);
+  return hostsApps && gateway.config.exposure === "direct_flat" ? { ...caller, hostsApps } : caller;
+}
+
 export const METHODS: Record<string, Method> = {
-  async "tools/list"({ gateway, caller }) {
-    const tools = await listTools(gateway, caller);
+  async "tools/list"(session, _params, options) {
+    const { gateway, caller } = session;
+    const tools = await listTools(gateway, toolCaller(session, options));
     gateway.analytics.meter.listed(caller, tools);
     return { tools };
   },
 
-  async "tools/call"({ gateway, caller, server }, params, options) {
+  async "tools/call"(session, params, options) {
+    const { gateway, server } = session;
+    const caller = toolCaller(session, options);
     const [name, args] = [text(params, "name"), params.arguments ?? {}];
     if (!isJsonObject(args)) throw new ProtocolError(INVALID_PARAMS, '"arguments" must be an object.');
     try {
