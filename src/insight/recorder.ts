@@ -6,8 +6,8 @@ import { newEventId, UNFINISHED, type UsageEvent } from "./event.js";
 import type { Spool } from "./spool.js";
 
 const FLUSH_DELAY_MS = 250;
-/** For the end of a call that was recorded ahead, whose entry says `unfinished` until then. */
-const COMPLETION_DELAY_MS = 25;
+/** The end of a call that was recorded ahead is written at once, but on a busy gateway only this often. */
+const COMPLETION_INTERVAL_MS = 100;
 const RETRY_DELAY_MS = 5_000;
 /** How long a call waits for its entry to be stored: at first, and then while the store is failing. */
 const AHEAD_WAIT_MS = 1_000;
@@ -66,6 +66,7 @@ export function createRecorder(
   let failing = false;
   let timer: NodeJS.Timeout | undefined;
   let dueAt = Number.POSITIVE_INFINITY;
+  let flushedAt = 0;
 
   function widenGap(kind: GapKind, { count, from, to }: Gap): void {
     const gap = gaps.get(kind) ?? { count: 0, from, to };
@@ -95,6 +96,7 @@ export function createRecorder(
   const flush = oneAtATime(async () => {
     clearTimeout(timer);
     dueAt = Number.POSITIVE_INFINITY;
+    flushedAt = performance.now();
     const [batch, missed] = [waiting, gaps];
     [waiting, gaps] = [[], new Map()];
     const events = [...[...missed].map(gapEvent), ...batch];
@@ -137,7 +139,9 @@ export function createRecorder(
       waiting.push(event);
       trim();
       for (const observer of observers) observer(event);
-      flushWithin(event.recordedAhead ? COMPLETION_DELAY_MS : FLUSH_DELAY_MS);
+      flushWithin(
+        event.recordedAhead ? Math.max(0, flushedAt + COMPLETION_INTERVAL_MS - performance.now()) : FLUSH_DELAY_MS,
+      );
     },
 
     async recordAhead(event) {
