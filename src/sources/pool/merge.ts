@@ -66,8 +66,9 @@ export function mergeListings(server: ServerConfig, heard: readonly Heard[], las
     variants,
     byInstance: listings,
     byAccount: accountsAcross(
-      heard.map(({ listing }) => listing),
+      shared.map(({ listing }) => listing),
       heard.length < instancesOf(server).length ? last : undefined,
+      heard.filter((one) => !shared.includes(one)).map(({ listing }) => listing),
     ),
     prompts: lead?.prompts ?? [],
     resources: lead?.resources ?? [],
