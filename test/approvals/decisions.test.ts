@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { caller, gatewayWith } from "../calls/rig.js";
 import { errorCodeOf } from "../support/clients.js";
+import { tool } from "../support/sandbox.js";
 import { accept, errorOf, remove, TOOLS, user } from "./rig.js";
 
 const DELETE = "up__delete_note";
@@ -91,4 +92,14 @@ test.each([
     await expect(approvals.approve(caller, id, { always })).rejects.toMatchObject(CONFLICT);
   expect(await approvals.standing(caller)).toEqual([]);
   expect((await approvals.deny(caller, id)).state).toBe("denied");
+});
+
+test("a standing approval for a tool's writes does not cover a statement that raises its class", async () => {
+  const query = tool("write_query", { inputSchema: { type: "object", properties: { sql: { type: "string" } } } });
+  const { gateway, call } = await gatewayWith([query], { policy: "strict" });
+  const run = async (sql) => errorOf(await call("up__write_query", { sql }));
+  await gateway.approvals.approve(caller, (await run("insert into t values (1)")).approval_id, { always: true });
+  await gateway.approvals.approve(caller, (await run("drop table t")).approval_id);
+  expect([await run("drop table t"), await run("insert into t values (2)")]).toEqual([undefined, undefined]);
+  expect((await run("drop table t")).code).toBe("approval_required");
 });
