@@ -30,14 +30,14 @@ export interface ApprovalRow {
   tools: string;
   approved_by: string | null;
   denied_by: string | null;
-  /** Rises with each request in a workspace, and a retry leaves it alone, so it is the order of the list. */
+  /** Rises with each request in a workspace, and a retry leaves it alone, so it orders the list. 0 if unknown. */
   requested_at: number;
   expires_at: number;
 }
 
 /** Larger arguments are read only when one request is asked for. */
 const LISTED_BYTES = 32 * 1024;
-/** Of one caller's waiting arguments together. */
+/** Of one caller's waiting arguments together. Past it, only small ones are taken. */
 const WAITING_BYTES = 64 * 1024 * 1024;
 
 const argumentBytes = sql<number>`octet_length(arguments)`;
@@ -102,7 +102,8 @@ export function createApprovalStore(db: Database) {
       .orderBy("expires_at", "desc")
       .execute();
     for (const { id } of waiting.splice(most - 1)) await remove(tx).where("id", "=", id).execute();
-    if (waiting.reduce((sum, row) => sum + row.bytes, bytes) > WAITING_BYTES) throw tooMuchWaiting();
+    const total = waiting.reduce((sum, row) => sum + row.bytes, bytes);
+    if (bytes > LISTED_BYTES && total > WAITING_BYTES) throw tooMuchWaiting();
   }
 
   return {

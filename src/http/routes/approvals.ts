@@ -26,7 +26,7 @@ const approval = subject.extend({
   once_only: z.boolean().describe("`always` is refused, since such a call is confirmed every time"),
   state: z.enum(["pending", "approved", "denied"]),
   decided_by: z.string().optional(),
-  requested_at: z.iso.datetime(),
+  requested_at: z.iso.datetime().optional(),
   expires_at: z.iso.datetime(),
 });
 

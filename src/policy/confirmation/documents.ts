@@ -13,7 +13,7 @@ export function approvalDocument(approval: Approval) {
     tool_ids: tools.map((tool) => tool.toolId),
     once_only: tools.some((tool) => tool.onceOnly),
     decided_by: decidedBy,
-    requested_at: new Date(requestedAt).toISOString(),
+    requested_at: requestedAt > 0 ? new Date(requestedAt).toISOString() : undefined,
     expires_at: new Date(expiresAt).toISOString(),
   };
 }
