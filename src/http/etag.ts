@@ -1,7 +1,10 @@
 import type { FastifyReply } from "fastify";
+import { z } from "zod";
 import { fingerprintText } from "../json/fingerprint.js";
 
 export const etagOf = (body: string) => `"${fingerprintText(body)}"`;
+
+export const NOT_MODIFIED = { 304: z.undefined().describe("It still has the ETag in `If-None-Match`") };
 
 /** Sends JSON under its tag, or 304 to a reader who has it. What a caller sees is their own, so no proxy may share it. */
 export function sendTagged(reply: FastifyReply, body: string, etag = etagOf(body)): FastifyReply {

@@ -29,6 +29,18 @@ const loosen =
     if (jsonSchema.format === "date-time") delete jsonSchema.pattern;
   };
 const ofRequest = createJsonSchemaTransform({ zodToJsonConfig: { override: loosen("input") } });
+const ofBody = createJsonSchemaTransform({
+  zodToJsonConfig: {
+    override(part) {
+      loosen("input")(part);
+      // Zod describes `oneOrMany` as a list alone.
+      const { zodSchema, jsonSchema } = part;
+      if (!(zodSchema instanceof z.ZodPipe && zodSchema.out instanceof z.ZodArray)) return;
+      const { type, items } = jsonSchema;
+      Object.assign(jsonSchema, { type: undefined, items: undefined, anyOf: [{ type, items }, items] });
+    },
+  },
+});
 const ofReply = createJsonSchemaTransform({ zodToJsonConfig: { override: loosen("output") } });
 
 /** `GET /api/v1/tags/:tag` gives `getTagsByTag`. */
@@ -38,9 +50,10 @@ function idFrom(route: string): string {
 }
 
 const describeRoute: SwaggerTransform = (input) => {
-  const { response, ...request } = input.schema ?? {};
+  const { response, body, ...request } = input.schema ?? {};
   const schema = {
     ...ofRequest({ ...input, schema: request }).schema,
+    ...ofBody({ ...input, schema: { body } }).schema,
     ...ofReply({ ...input, schema: { response } }).schema,
   };
   const { url, route } = input;

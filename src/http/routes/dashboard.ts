@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import type { FastifyPluginAsync, FastifyReply } from "fastify";
 import { z } from "zod";
-import { etagOf } from "../etag.js";
+import { etagOf, NOT_MODIFIED } from "../etag.js";
 
 const CONTENT_SECURITY_POLICY = [
   "default-src 'none'",
@@ -41,7 +41,7 @@ async function load(url: string) {
 // Anyone may ask: the files hold no data, and the page signs in to the API like any client.
 export const dashboardRoutes: FastifyPluginAsync = async (app) => {
   for (const { url, type, ...described } of FILES) {
-    const response = { 200: { content: { [type]: { schema: z.string() } } } };
+    const response = { 200: { content: { [type]: { schema: z.string() } } }, ...NOT_MODIFIED };
     const schema = { ...described, tags: ["dashboard"], response };
     let file: { body: string; etag: string } | undefined;
 

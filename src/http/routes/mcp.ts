@@ -5,10 +5,17 @@ import { GatewayError } from "../../errors.js";
 import { jsonObject } from "../../json/object-schema.js";
 import { createMcpEndpoint } from "../../mcp/http-endpoint.js";
 import type { Drain } from "../drain.js";
+import { problemDocument } from "../problems.js";
 
 const JSON_RPC_PARSE_ERROR = -32700;
 
 const events = { "text/event-stream": { schema: z.string() } };
+const REFUSED = {
+  "4XX": {
+    description: "A JSON-RPC error; or a problem document, for the token, host, origin, size or content type",
+    content: { "application/json": { schema: jsonObject }, "application/problem+json": { schema: problemDocument } },
+  },
+};
 const OPERATIONS = [
   {
     method: "POST",
@@ -40,7 +47,7 @@ export const mcpRoutes: FastifyPluginAsync<{ gateway: Gateway; drain: Drain }> =
   for (const { method, ...described } of OPERATIONS) {
     app.route({
       method,
-      schema: { ...described, tags: ["mcp"] },
+      schema: { ...described, response: { ...described.response, ...REFUSED }, tags: ["mcp"] },
       url: "/mcp",
       exposeHeadRoute: false,
       async handler(request, reply) {

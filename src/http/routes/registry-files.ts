@@ -10,7 +10,7 @@ import { importTools } from "../../registry/formats/import.js";
 import { EXPORT_SHAPES } from "../../registry/formats/shapes.js";
 import { writeTools } from "../../registry/formats/syntax.js";
 import { holdsNoTools, type ToolFile } from "../../registry/formats/tool-file.js";
-import { toolDocumentSchema } from "../../registry/tools/document.js";
+import { toolWriteSchema } from "../../registry/tools/document.js";
 import { importDocument } from "../documents.js";
 import { COLD_START_WAIT_MS, sendEntry } from "../inventory.js";
 import { allButBody } from "../json.js";
@@ -19,7 +19,7 @@ import { MEDIA_TYPES, takeToolFiles } from "../tool-files.js";
 
 const tags = ["registry"];
 const tool = z.union([
-  toolDocumentSchema.partial({ server: true }),
+  toolWriteSchema.extend({ name: z.string(), inputSchema: jsonObject }),
   z.looseObject({ type: z.literal("function") }).describe("An OpenAI function tool"),
   z.looseObject({ name: z.string(), input_schema: jsonObject }).describe("An Anthropic tool"),
 ]);
@@ -34,7 +34,7 @@ const create = {
     server: z.string().min(1).optional().describe("For the tools that name none"),
   }),
   consumes: Object.values(MEDIA_TYPES).map(([type]) => type),
-  body: z.union([tool, z.object({ server: z.string().optional(), tools: z.array(tool) })]),
+  body: z.union([tool, z.array(tool), z.object({ server: z.string().nullish(), tools: z.array(tool) })]),
   response: { 201: z.union([registryEntry, importReply]) },
 };
 

@@ -1,6 +1,6 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import type { Gateway } from "../../api.js";
-import { toolDocumentSchema } from "../../registry/tools/document.js";
+import { toolWriteSchema } from "../../registry/tools/document.js";
 import { COLD_START_WAIT_MS, inventoryTool, sendEntry } from "../inventory.js";
 import { allButBody } from "../json.js";
 import { ifMatch, registryEntry, toolIdParams } from "../schemas.js";
@@ -14,7 +14,7 @@ const update = {
   tags,
   params: toolIdParams,
   headers: ifMatch,
-  body: toolDocumentSchema.partial(),
+  body: toolWriteSchema,
   response: { 200: registryEntry },
 };
 

@@ -4,7 +4,7 @@ import type { Gateway } from "../../api.js";
 import { isLegalId } from "../../catalog/ids.js";
 import { stringifyJson } from "../../json/exact.js";
 import { facetsOf } from "../../registry/tools/facets.js";
-import { sendTagged } from "../etag.js";
+import { NOT_MODIFIED, sendTagged } from "../etag.js";
 import { COLD_START_WAIT_MS, inventoryEntries, inventoryTool, sendEntry } from "../inventory.js";
 import { pendingServers, registryEntry, toolFilter, toolIdParams } from "../schemas.js";
 
@@ -42,7 +42,7 @@ const list = {
   summary: "List tools",
   tags: ["registry"],
   querystring: listQuery,
-  response: { 200: toolPage },
+  response: { 200: toolPage, ...NOT_MODIFIED },
 };
 
 const one = {
@@ -50,7 +50,7 @@ const one = {
   summary: "Read a tool",
   tags: ["registry"],
   params: toolIdParams,
-  response: { 200: registryEntry },
+  response: { 200: registryEntry, ...NOT_MODIFIED },
 };
 
 export const registryRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async (app, { gateway }) => {

@@ -10,7 +10,7 @@ import {
   serverDocumentSchema,
 } from "../../registry/servers/documents.js";
 import { entrySchema, instanceRequestSchema, patchSchema } from "../../registry/servers/entry-schema.js";
-import { sendTagged } from "../etag.js";
+import { NOT_MODIFIED, sendTagged } from "../etag.js";
 
 const tags = ["servers"];
 const params = z.object({ name: z.string() });
@@ -25,7 +25,7 @@ const list = {
   tags,
   summary: "List servers, with their instances and health",
   querystring: z.strictObject({ origin: serverDocumentSchema.shape.origin.optional() }),
-  response: { 200: z.object({ servers: z.array(serverDocumentSchema) }) },
+  response: { 200: z.object({ servers: z.array(serverDocumentSchema) }), ...NOT_MODIFIED },
 };
 const create = {
   operationId: "createServer",

@@ -58,6 +58,12 @@ const READ_ONLY = new Set([
   "fingerprint",
   "changed_at",
 ]);
+/** Describes all that a write takes. The readers below check it. */
+export const toolWriteSchema = z.strictObject({
+  ...Object.fromEntries(Object.entries(toolDocumentSchema.shape).map(([key, schema]) => [key, schema.nullish()])),
+  metadata: jsonObject.nullish().describe("Another place for the keys of its metadata"),
+  ...Object.fromEntries([...READ_ONLY].map((key) => [key, z.unknown().optional().describe("Ignored")])),
+});
 /** A GET shows these as they apply, whether they were set, inherited or derived. */
 export const DERIVED_KEYS = ["safety", "domain", "tags", "capabilities"] as const;
 
