@@ -133,7 +133,10 @@ test("inline credentials reach the server, and are in no reply, event or file", 
   const { url, requests } = await service();
   vi.stubEnv("CANARY", "from-the-environment");
   const headers = { "X-Plain": "canary-header", "X-Variable": "${CANARY}" };
-  const instance = { url: `${url}?k=canary-query`, auth: { type: "bearer", token: "canary-token" } };
+  const instance = {
+    url: `${url}/canary-path0123456789/x?k=canary-query`,
+    auth: { type: "bearer", token: "canary-token" },
+  };
   const replies = [
     await admin("PUT", "/stock/instances/a", { ...instance, server: { headers } }),
     await admin("PATCH", "/stock", { description: "The warehouse" }),
@@ -141,7 +144,7 @@ test("inline credentials reach the server, and are in no reply, event or file", 
   ];
   await callOn(await box.open(), "stock__get_stock");
   expect(requests.at(-1)).toMatchObject({
-    url: "/mcp?k=canary-query",
+    url: "/mcp/canary-path0123456789/x?k=canary-query",
     headers: { "x-plain": "canary-header", "x-variable": "${CANARY}", authorization: "Bearer canary-token" },
   });
   const files = readdirSync(box.dataDir).map((file) => readFileSync(join(box.dataDir, file), "latin1"));

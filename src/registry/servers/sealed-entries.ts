@@ -9,12 +9,15 @@ import { ADDRESS_KEYS, mapSettings } from "./entry-walk.js";
 
 export const HIDDEN = "[redacted]";
 const CREDENTIAL_KEYS = new Set(["key", "token", "password", "client_secret"]);
+/** A part of a URL's path that is long and has a digit, as the keys in hosted servers' addresses do. */
+const KEY_IN_PATH = /(?<=[^/]\/)(?=[^/?]*\d)[^/?]{20,}/g;
 
 /** Names say too little of what a header or a query holds, so all their values are hidden. */
 export function masked(entry: JsonObject): JsonObject {
   return mapSettings(entry, (text, key, parent) => {
     if (parent === "headers" || CREDENTIAL_KEYS.has(key)) return HIDDEN;
-    return ADDRESS_KEYS.has(key) ? text.replace(/\?.*/s, `?${HIDDEN}`) : text;
+    const address = key === "url" ? text.replace(KEY_IN_PATH, HIDDEN) : text;
+    return ADDRESS_KEYS.has(key) ? address.replace(/\?.*/s, `?${HIDDEN}`) : text;
   });
 }
 

@@ -17,7 +17,7 @@ export async function vetGiven(
   entries: readonly JsonObject[],
 ): Promise<void> {
   const settings = entries.flatMap(settingsOf);
-  const echoed = settings.find(({ text }) => text.endsWith(HIDDEN));
+  const echoed = settings.find(({ text }) => text.endsWith(HIDDEN) || text.includes(`/${HIDDEN}`));
   if (echoed) {
     throw new GatewayError("request_invalid", `"${echoed.key}" holds ${HIDDEN}, which stands for a hidden value.`, {
       hint: "Send the value itself again, or use PATCH and leave that key out.",
