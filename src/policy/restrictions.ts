@@ -54,6 +54,7 @@ const RULES = {
     credentials: unlessShared,
     connection: unlessShared,
     client_features: subset,
+    max_connections: Math.min,
     max_concurrent_calls: Math.min,
     max_queued_calls: Math.min,
     call_timeout_ms: Math.min,

@@ -128,6 +128,19 @@ describe("an admin's restrictions on a tool", () => {
     expect(await metadata()).toEqual({ tags: ["sales"] });
   });
 
+  test("include a narrower input schema, until an admin replaces the tool", async () => {
+    const { admin, team } = await setUp();
+    const inputSchema = { type: "object", properties: { region: { enum: ["eu"] } } };
+    const repost = async () => (await team("POST", "/tools/registry?replace=true", FIND_LEAD)).json.inputSchema;
+    await repost();
+    await admin("PUT", TOOL, { inputSchema });
+    await admin("PUT", TOOL, { owner: "sales" });
+    expect(await repost()).toEqual(inputSchema);
+    expect((await team("PUT", TOOL, { inputSchema: FIND_LEAD.inputSchema })).status).toBe(403);
+    await admin("PUT", TOOL, { ...FIND_LEAD, inputSchema });
+    expect((await repost()).properties?.region).toBeUndefined();
+  });
+
   test("do not make a dangerous definition a read", async () => {
     const { admin, team } = await setUp();
     await team("POST", "/tools/registry", FIND_LEAD);

@@ -56,9 +56,13 @@ const isSame = (before: StoredTool, after: ToolChange["after"]) =>
   before.externalId === after.externalId &&
   isDeepStrictEqual(before.metadata, after.metadata);
 
+/** The fields that can restrict. To edit a registered tool's input schema narrows it, as an override does a synced one's. */
+const fieldsOf = ({ registered, named }: Edit, { definition, metadata }: ToolContent): JsonObject =>
+  registered && named ? { ...metadata, inputSchema: definition.inputSchema } : metadata;
+
 /** What someone who is no admin asks for, under an admin's terms for the tool and for its server. */
 function underTerms(
-  { named }: Edit,
+  edit: Edit,
   before: StoredTool | undefined,
   content: ToolContent,
   terms: { tool: JsonObject; server: JsonObject; opens?: OpensAccess },
@@ -69,20 +73,20 @@ function underTerms(
   if (server.sensitivity && !tool.sensitivity && metadata.sensitivity !== server.sensitivity)
     delete metadata.sensitivity;
   if (server.tags && !tool.tags && metadata.tags) {
-    metadata.tags = metadata.tags.filter(
-      (tag) => !opens?.(tag) || [server.tags, before?.metadata.tags].flat().includes(tag),
-    );
+    const known = [server.tags, before?.metadata.tags].flat();
+    metadata.tags = metadata.tags.filter((tag) => known.includes(tag) || !opens?.(tag));
   }
-  if (named) {
-    const was: JsonObject = before?.metadata ?? {};
-    const asked: JsonObject = content.metadata;
-    refuseLifting(
-      Object.keys({ ...was, ...asked }).filter((key) => !isDeepStrictEqual(was[key], asked[key])),
-      asked,
-      metadata,
-    );
+  const { inputSchema, ...rest } = metadata;
+  const joined =
+    edit.registered && inputSchema
+      ? { ...content, definition: { ...content.definition, inputSchema }, metadata: rest }
+      : { ...content, metadata };
+  if (edit.named && before) {
+    const [was, asked] = [fieldsOf(edit, before), fieldsOf(edit, content)];
+    const changed = Object.keys({ ...was, ...asked }).filter((key) => !isDeepStrictEqual(was[key], asked[key]));
+    refuseLifting(changed, asked, fieldsOf(edit, joined));
   }
-  return { ...content, metadata };
+  return joined;
 }
 
 /** The one way in which the registry writes: plan, check, scan, store, then offer. */
@@ -111,8 +115,8 @@ export function createCommit({ config, store, catalog, sync, roster, egress }: C
         let content = edit.next(row);
         if (caller.admin) {
           const next = termsAfter("tool", held, {
-            before: before?.metadata,
-            after: content.metadata,
+            before: before && fieldsOf(edit, before),
+            after: fieldsOf(edit, content),
             named: edit.named,
           });
           if (!isDeepStrictEqual(held, next)) written.push({ kind: "tool", source: server, id, terms: next });
