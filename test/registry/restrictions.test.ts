@@ -94,6 +94,7 @@ describe("an admin's restrictions on a tool", () => {
     expect((await team("PUT", TOOL, { ...shown, metadata: {} })).status).toBe(403);
     expect(await metadata()).toEqual(RESTRICTIONS);
 
+    expect((await admin("PUT", TOOL, { scope: null })).status).toBe(400);
     await admin("PUT", TOOL, { scopes: null, active: true });
     await team("POST", "/tools/registry?replace=true", FIND_LEAD);
     expect(await metadata()).toEqual({ ...RESTRICTIONS, scopes: undefined, active: undefined });

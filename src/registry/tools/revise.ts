@@ -43,6 +43,11 @@ export function revise(document: unknown, tool: Tool, stored: StoredTool): ToolC
   if (server !== tool.server || (definition.name ?? tool.name) !== tool.name) {
     throw invalid(`The server and name of ${tool.id} can't change.`, "Register a new tool, and delete this one.");
   }
+  // A null is dropped before the keys are checked, so clearing a misspelled key would pass for done.
+  const stray = keysNamedBy(document)?.find(
+    (key) => flat[key] === null && !Object.hasOwn(toolMetadataSchema.shape, key),
+  );
+  if (stray !== undefined) throw invalid(`${stray}: unknown key.`, "Check its spelling.");
   const whole = isWhole(definition);
   let base: JsonObject = whole ? nested : { ...stored.metadata, ...nested };
   if (fromGet) {
