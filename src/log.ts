@@ -1,8 +1,15 @@
+import { redact } from "./lib/redact.js";
+
 /** Where the core reports what no caller is waiting to hear. Never stdout, which may carry MCP. */
 export interface Log {
   info(message: string): void;
   warn(message: string): void;
 }
+
+export const redactingLog = (log: Log, secrets: () => readonly string[] = () => []): Log => ({
+  info: (message) => log.info(redact(message, secrets())),
+  warn: (message) => log.warn(redact(message, secrets())),
+});
 
 export const silentLog: Log = { info() {}, warn() {} };
 

@@ -8,7 +8,7 @@ const FLUSH_DELAY_MS = 500;
 
 interface Heard {
   printed: PrintedLines;
-  /** The secrets read while running that `printed` has been told of. */
+  /** The secrets that `printed` has been told of. */
   known?: readonly string[];
   waiting: Omit<LogLine, "position">[];
   /** Whether it has printed since the last flush. */
@@ -30,13 +30,13 @@ export class ServerLogs {
 
   readonly hear = (server: ServerConfig, text: string): void => {
     const heard: Heard = this.heard.get(server) ?? {
-      printed: new PrintedLines(server.secrets),
+      printed: new PrintedLines([]),
       waiting: [],
       active: true,
     };
     this.heard.set(server, heard);
     const known = this.secrets.known();
-    if (known !== heard.known) heard.printed.hide([...server.secrets, ...known]);
+    if (known !== heard.known) heard.printed.seek([...server.secrets, ...known]);
     heard.known = known;
     this.unsettled.add(server);
     heard.active = true;

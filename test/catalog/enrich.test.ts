@@ -76,7 +76,7 @@ test("a refusal stops the run, and is told without the key", async () => {
   const gateway = await box.open({ chat, mcpServers: { up: box.fixture("up", { tools }).entry } });
   await expect(gateway.enrich({})).rejects.toMatchObject({
     code: "model_unavailable",
-    message: expect.stringContaining("401 bad key [hidden]"),
+    message: expect.stringContaining("401 bad key [redacted]"),
   });
   expect(asked.length).toBeLessThan(10);
 });

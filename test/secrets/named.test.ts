@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
 import { ConfigWatch } from "../../src/config/watch.js";
-import { redact } from "../../src/policy/redact.js";
+import { redactExact } from "../../src/lib/redact.js";
 import { isAlive, sandbox } from "../support/sandbox.js";
 import { configured, node } from "./rig.js";
 
@@ -129,10 +129,10 @@ test.each([
 
 test("a secret is hidden however it is encoded", () => {
   const secret = "p@ss word/~?>é+1";
-  expect(redact(new URLSearchParams({ key: secret }).toString(), [secret])).toBe("key=[redacted]");
+  expect(redactExact(new URLSearchParams({ key: secret }).toString(), [secret])).toBe("key=[redacted]");
   for (const user of ["", "a:", "ab:", "abc:"]) {
     for (const alphabet of ["base64", "base64url"]) {
-      const shown = redact(Buffer.from(user + secret).toString(alphabet), [secret]);
+      const shown = redactExact(Buffer.from(user + secret).toString(alphabet), [secret]);
       expect(shown).toMatch(/^.{0,6}\[redacted\].{0,3}$/);
     }
   }

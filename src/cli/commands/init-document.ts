@@ -5,7 +5,7 @@ import type { Place } from "../../setup/discover.js";
 import { byFile, type Edit } from "../../setup/edits.js";
 import { isCheckedIn } from "../../setup/files.js";
 import { backupFolder } from "../../setup/journal.js";
-import { launchLine } from "../../setup/mask.js";
+import { launchLine } from "../../setup/launch-line.js";
 import type { Plan } from "../../setup/plan.js";
 import type { Setup } from "../../setup/prepare.js";
 import type { ListCost } from "./sync.js";

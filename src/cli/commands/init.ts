@@ -10,7 +10,7 @@ import { localCaller } from "../../policy/caller.js";
 import { mayNeedServer } from "../../policy/profile-servers.js";
 import { apply } from "../../setup/apply.js";
 import { realPath } from "../../setup/files.js";
-import { maskerFor } from "../../setup/mask.js";
+import { redactorFor } from "../../setup/launch-line.js";
 import { type Plan, planFor } from "../../setup/plan.js";
 import { prepare, type Setup, trialConfig } from "../../setup/prepare.js";
 import { isInPackageCache } from "../../setup/programs.js";
@@ -62,7 +62,7 @@ async function tryServers(setup: Setup, messages: Messages): Promise<void> {
     const login = finding.entry.url !== undefined && /toolcaddy login .*/.exec(reason)?.[0];
     finding.needsLogin = Boolean(login);
     // The line number is of a config that is not written.
-    const cause = maskerFor(finding.entry)(reason.replace(/ \([^()]*, line \d+\)$/, ""));
+    const cause = redactorFor(finding.entry)(reason.replace(/ \([^()]*, line \d+\)$/, ""));
     finding.stays = login ? `it needs a login. Run toolcaddy init again after: ${login}` : cause;
   }
   keepOverrides(setup.findings);

@@ -3,14 +3,16 @@ import type { Config } from "../../config/config.js";
 import { GatewayError } from "../../errors.js";
 import { mapLeaves } from "../../json/exact.js";
 import type { JsonObject } from "../../json/values.js";
+import { redact } from "../../lib/redact.js";
 import { type Caller, requireAdmin } from "../../policy/caller.js";
+import type { Secrets } from "../../sources/credentials/secrets.js";
 import type { ReportStore } from "../../store/reports.js";
 import { VERSION } from "../../version.js";
 import { newEventId } from "../event.js";
 import type { Recorder } from "../recorder.js";
 import { issueText } from "./issue-text.js";
+import { publicText } from "./public-text.js";
 import type { Report, ReportHeading, ReportStep } from "./report.js";
-import { createScrubber, type ScrubDeps } from "./scrub.js";
 
 const HOUR_MS = 3_600_000;
 const LENGTHS = { summary: 200, details: 4_000, note: 500, name: 100 };
@@ -29,7 +31,8 @@ export interface ProblemReports {
   dismiss(caller: Caller, id: string): Promise<ReportHeading>;
 }
 
-interface ReportDeps extends ScrubDeps {
+interface ReportDeps {
+  secrets: Pick<Secrets, "known">;
   config: Config;
   store: { reports: ReportStore };
   recorder: Pick<Recorder, "flush">;
@@ -42,38 +45,38 @@ function missing(id: string): never {
 }
 
 /** Events hold only the arguments and queries that the config lets them. */
-function scrubbed(steps: ReportStep[], scrub: ReturnType<typeof createScrubber>): ReportStep[] {
+function publicSteps(steps: ReportStep[], shown: (text: string, length: number) => string): ReportStep[] {
   const withArguments = steps.filter((step) => step.arguments).slice(-STEPS_WITH_ARGUMENTS);
-  const note = (leaf: unknown) => (typeof leaf === "string" ? scrub(leaf, LENGTHS.note) : leaf);
+  const note = (leaf: unknown) => (typeof leaf === "string" ? shown(leaf, LENGTHS.note) : leaf);
   return steps.map((step) => ({
     ...step,
-    tool_id: step.tool_id && scrub(step.tool_id, LENGTHS.name),
-    query: step.query && scrub(step.query, LENGTHS.note),
-    message: step.message && scrub(step.message, LENGTHS.note),
+    tool_id: step.tool_id && shown(step.tool_id, LENGTHS.name),
+    query: step.query && shown(step.query, LENGTHS.note),
+    message: step.message && shown(step.message, LENGTHS.note),
     hits: step.hits?.slice(0, HITS),
     arguments: withArguments.includes(step) ? (mapLeaves(step.arguments, note) as JsonObject) : undefined,
   }));
 }
 
 export function createProblemReports(deps: ReportDeps): ProblemReports {
-  const { config, store, recorder } = deps;
+  const { config, store, recorder, secrets } = deps;
+  const shown = (text: string, length: number) => publicText(text, secrets.known(), length);
   return {
     async record(caller, { summary, details, client }) {
       await recorder.flush();
-      const scrub = createScrubber(deps);
       const report = {
         id: newEventId(),
         at: new Date().toISOString(),
         principal: caller.principal,
         tenant: caller.tenant,
-        summary: scrub(summary, LENGTHS.summary).replace(/\s+/g, " "),
-        details: scrub(details, LENGTHS.details),
-        context: scrubbed(await store.reports.steps(caller, Date.now() - HOUR_MS, STEPS), scrub),
+        summary: shown(summary, LENGTHS.summary).replace(/\s+/g, " "),
+        details: shown(details, LENGTHS.details),
+        context: publicSteps(await store.reports.steps(caller, Date.now() - HOUR_MS, STEPS), shown),
         environment: {
           Toolcaddy: VERSION,
           Node: process.versions.node,
           Platform: `${process.platform} ${release()} ${process.arch}`,
-          Client: `${client ? scrub(client, LENGTHS.name) : "unnamed"} (${caller.surface})`,
+          Client: `${client ? shown(client, LENGTHS.name) : "unnamed"} (${caller.surface})`,
           Mode: config.exposure,
           Embeddings: config.embeddings.provider,
           Store: config.databaseUrl ? "PostgreSQL" : "SQLite",
@@ -92,7 +95,11 @@ export function createProblemReports(deps: ReportDeps): ProblemReports {
 
     async get(caller, id) {
       requireAdmin(caller, "read problem reports");
-      const report = (await store.reports.get(id)) ?? missing(id);
+      const stored = (await store.reports.get(id)) ?? missing(id);
+      // Again, as a secret or a pattern may have become known since the report was stored.
+      const again = (leaf: unknown) => (typeof leaf === "string" ? redact(leaf, secrets.known()) : leaf);
+      const { summary, details, context } = stored;
+      const report = { ...stored, ...(mapLeaves({ summary, details, context }, again) as object) };
       return { ...report, issue: issueText(report) };
     },
 

@@ -1,5 +1,6 @@
 import { stringifyJson } from "../../json/exact.js";
 import { isJsonObject } from "../../json/values.js";
+import { redact } from "../../lib/redact.js";
 import { abortable } from "../abortable.js";
 import { rootCause } from "../failures.js";
 
@@ -80,8 +81,7 @@ async function postOnce({ url, apiKey, headers }: Endpoint, body: object, signal
 /** "URL failed: cause." Keep the error itself out of messages: servers, and `fetch`, quote the key when they reject it. */
 export function describeFailure({ url, apiKey }: Endpoint, error: unknown): string {
   const { origin, pathname, password, searchParams } = new URL(url);
-  const cause = [url, apiKey, password, ...searchParams.values()]
-    .reduce<string>((text, secret) => (secret ? text.replaceAll(secret, "[hidden]") : text), rootCause(error))
+  const cause = redact(rootCause(error), [url, apiKey ?? "", password, ...searchParams.values()])
     .replace(/[\s\p{Cc}]+/gu, " ")
     .slice(0, MAX_CAUSE_CHARACTERS);
   return `${origin}${pathname} failed: ${cause}.`;

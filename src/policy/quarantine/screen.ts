@@ -7,10 +7,10 @@ import type { Config } from "../../config/config.js";
 import { GatewayError } from "../../errors.js";
 import type { UsageEvent } from "../../insight/event.js";
 import type { Recorder } from "../../insight/recorder.js";
+import { redact } from "../../lib/redact.js";
 import type { Secrets } from "../../sources/credentials/secrets.js";
 import type { ToolResult } from "../../sources/source.js";
 import type { Store } from "../../store/store.js";
-import { redact } from "../redact.js";
 import type { Finding } from "../scan/scan.js";
 import { quarantineEvent } from "./events.js";
 import { piecesOf } from "./result-text.js";
@@ -20,7 +20,7 @@ import { MAX_FINDINGS, type ToolHold } from "./trust.js";
 export type Screen = (tool: Tool, result: ToolResult, call: UsageEvent) => ToolResult | Promise<ToolResult>;
 
 interface ScreenDeps {
-  config: Pick<Config, "screening" | "servers">;
+  config: Pick<Config, "screening">;
   catalog: Pick<Catalog, "hold">;
   store: Pick<Store, "trust">;
   sync: Pick<Sync, "loadRecords">;
@@ -63,13 +63,12 @@ export function createScreen({ config, catalog, store, sync, recorder, secrets }
 
   async function block(tool: Tool, call: UsageEvent, findings: Finding[]): Promise<never> {
     const { id, server, fingerprint } = tool;
-    const hidden = [...secrets.known(), ...(config.servers.find(({ name }) => name === server)?.secrets ?? [])];
     const hold: ToolHold = {
       cause: "result",
       at: Date.now(),
       findings: findings
         .slice(0, MAX_FINDINGS)
-        .map((finding) => ({ ...finding, path: "result", excerpt: redact(finding.excerpt, hidden) })),
+        .map((finding) => ({ ...finding, path: "result", excerpt: redact(finding.excerpt, secrets.known()) })),
     };
     const event = quarantineEvent("held", tool, { fingerprint, causes: [hold.cause], call_id: call.id }, call.caller);
     await store.trust.hold(server, id, hold, event).catch(() => {

@@ -1,4 +1,4 @@
-import { redact } from "../../policy/redact.js";
+import { redactExact } from "../../lib/redact.js";
 import type { Attachment, Credential } from "./credential.js";
 
 export type Send = (url: string | URL, init?: RequestInit) => Promise<Response>;
@@ -65,6 +65,6 @@ export function authorizedFetch(credential: Credential, address: string, send: S
     }
     if (response.status < 400 || credential.secrets.length === 0) return response;
     // Blanked while whole: an error quotes only its start, and half a key would not be recognised.
-    return new Response(redact(await response.text(), credential.secrets), response);
+    return new Response(redactExact(await response.text(), credential.secrets), response);
   };
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { AccountConfig } from "../../config/auth.js";
-import { secretsOf } from "../../config/secrets.js";
+import { credentialsOf } from "../../config/secrets.js";
 import { forAccount } from "./accounts.js";
 import { type Attachment, bearing, type Credential, CredentialError, type Target, tokenIn } from "./credential.js";
 import { IssuedToken } from "./oauth/issued-token.js";
@@ -90,13 +90,13 @@ export class ConfiguredCredential implements Credential {
     }
   }
 
-  /** Beside its token, an account may set a region or a user's name, which must not be blanked from results. */
+  /** Beside its token, an account may set a region or a user's name, which must stay in results. */
   private async readAll(refs: Record<string, SecretRef> = {}, fresh: boolean): Promise<Record<string, string>> {
     const values: Record<string, string> = {};
     for (const [name, ref] of Object.entries(refs)) {
       values[name] = typeof ref === "string" ? ref : await this.read(ref, fresh);
     }
-    this.supplied.add(...secretsOf({ kind: "stdio", command: "", args: [], env: values }, new Map()));
+    this.supplied.add(...credentialsOf({ kind: "stdio", command: "", args: [], env: values }));
     return values;
   }
 

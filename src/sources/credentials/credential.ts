@@ -27,7 +27,7 @@ export interface Attachment {
 /** One account's way into one source. Every failure is a `CredentialError`. */
 export interface Credential {
   readonly account: string;
-  /** Its latest values, to blank from whatever the source says. Empty while it has supplied none. */
+  /** Its latest values, to redact from whatever the source says. Empty while it has supplied none. */
   readonly secrets: readonly string[];
   /** `to` is where it is about to be sent, by default the source's own address. */
   attach(to?: URL): Promise<Attachment>;

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Config } from "../../config/config.js";
 import { SecretReader } from "../../config/secret-reader.js";
+import { credentialsOf } from "../../config/secrets.js";
 
 const KNOWN_LIMITS = { max: 1_000, maxSize: 2 * 1024 * 1024 };
 
@@ -12,16 +13,27 @@ export interface Secrets {
   read(ref: SecretRef, options?: { fresh?: boolean }): Promise<string>;
   /** Notes a secret that came to be known while running, such as an access token. Noting it at each use keeps it known. */
   remember(value: string): void;
-  /** What was most recently read or noted, for `redact`. It is the same array until its contents change. */
+  /** Every secret that no log or record may show: those of all servers, the gateway's own, and the latest read or noted. */
   known(): readonly string[];
 }
 
-export function createSecrets({ config }: { config: Pick<Config, "secrets"> }): Secrets {
+type SecretsConfig = Pick<Config, "secrets" | "servers" | "embeddings" | "chat" | "databaseUrl">;
+
+function gatewaySecrets({ embeddings, chat, databaseUrl }: SecretsConfig): string[] {
+  const { TOOLCADDY_ADMIN_TOKEN, TOOLCADDY_ENCRYPTION_KEY } = process.env;
+  const modelKeys = [embeddings, chat].map((model) => model && "apiKey" in model && model.apiKey);
+  const inDatabaseUrl = credentialsOf({ kind: "rest", url: databaseUrl, headers: {} });
+  return [TOOLCADDY_ADMIN_TOKEN, TOOLCADDY_ENCRYPTION_KEY, ...modelKeys, ...inDatabaseUrl].flatMap((key) => key || []);
+}
+
+export function createSecrets({ config }: { config: SecretsConfig }): Secrets {
   const reader = new SecretReader();
   // Apart, so that a stream of short-lived tokens can't push out a key that was read once.
   const configured = recentValues();
   const noted = recentValues();
   let known: string[] | undefined;
+  /** The parts of the config that `known` was made from, which a reload or a registration replaces. */
+  let parts: unknown[] = [];
 
   function keep(values: LRUCache<string, true>, value: string): void {
     if (value === "" || values.get(value)) return;
@@ -36,7 +48,15 @@ export function createSecrets({ config }: { config: Pick<Config, "secrets"> }): 
       return value;
     },
     remember: (value) => keep(noted, value),
-    known: () => (known ??= [...new Set([...configured.keys(), ...noted.keys()])]),
+    known() {
+      const ofServers = config.servers.map((server) => server.secrets);
+      const current = [config.chat, ...ofServers];
+      if (current.length !== parts.length || current.some((part, at) => part !== parts[at])) known = undefined;
+      parts = current;
+      // The same array until its contents change, so that `redact` prepares it once.
+      known ??= [...new Set([...ofServers.flat(), ...gatewaySecrets(config), ...configured.keys(), ...noted.keys()])];
+      return known;
+    },
   };
 }
 

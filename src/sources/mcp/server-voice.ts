@@ -1,9 +1,9 @@
 import type { ServerConfig } from "../../config/config.js";
+import { credentialsOf } from "../../config/secrets.js";
 import { type ErrorCode, GatewayError } from "../../errors.js";
-import { mapLeaves, stringifyJson } from "../../json/exact.js";
-import { redact } from "../../policy/redact.js";
+import { stringifyJson } from "../../json/exact.js";
+import { redact, redactExact } from "../../lib/redact.js";
 import { type Credential, CredentialError } from "../credentials/credential.js";
-import { blank } from "../credentials/supplied.js";
 import { Fault, type FaultKind, SAFE_TO_REPEAT } from "../guards/fault.js";
 import type { FailureKind, RequestFailure } from "./request-failure.js";
 
@@ -33,9 +33,10 @@ const FAULTS: Partial<Record<FailureKind, FaultKind>> = {
 /** Puts a server's failures into words for its callers: with the end of what it printed, and without its secrets. */
 export class ServerVoice {
   private output = "";
+  private lists: { supplied: readonly string[] | undefined; certain: string[]; possible: string[] } | undefined;
 
   constructor(
-    private readonly server: Pick<ServerConfig, "name" | "secrets">,
+    private readonly server: Pick<ServerConfig, "name" | "endpoint" | "secrets">,
     private readonly credential?: Pick<Credential, "secrets">,
   ) {}
 
@@ -49,9 +50,13 @@ export class ServerVoice {
     this.output = "";
   }
 
-  /** What the server said, less any credential that it echoes. */
+  /** What the server said, less the credentials that it was given. Nothing else changes. */
+  redactExact<T>(said: T): T {
+    return redactExact(said, this.secrets().certain);
+  }
+
   blank<T>(said: T): T {
-    return this.credential ? blank(said, this.credential.secrets) : said;
+    return this.redactExact(said);
   }
 
   withLastWords(how: string): string {
@@ -62,9 +67,7 @@ export class ServerVoice {
   errorFor({ kind, message, mayHaveRun, rpcError, symptom, cause }: RequestFailure): GatewayError {
     if (cause instanceof CredentialError) return cause;
     if (rpcError) {
-      const clean = mapLeaves(this.blank(rpcError), (leaf) =>
-        typeof leaf === "string" ? this.redact(leaf) : leaf,
-      ) as typeof rpcError;
+      const clean = redactExact(rpcError, this.secrets().possible);
       const data = clean.data === undefined ? "" : ` Its data: ${stringifyJson(clean.data).slice(0, DATA_SHOWN)}`;
       return new GatewayError(CODES[kind], this.sentence(message) + data, { details: { upstream_error: clean } });
     }
@@ -82,9 +85,20 @@ export class ServerVoice {
   }
 
   private sentence(how: string): string {
-    return this.redact(`Server "${this.server.name}" ${how.replace(/\.$/, "")}.`);
+    return redactExact(`Server "${this.server.name}" ${how.replace(/\.$/, "")}.`, this.secrets().possible);
   }
 
-  readonly redact = (text: string): string =>
-    redact(text, [...this.server.secrets, ...(this.credential?.secrets ?? [])]);
+  /** For what the server printed, or its transport reported. */
+  readonly redact = (text: string): string => redact(text, this.secrets().possible);
+
+  /** The same arrays until the credential supplies a new value. */
+  private secrets(): { certain: string[]; possible: string[] } {
+    const { server, credential } = this;
+    const supplied = credential?.secrets;
+    if (!this.lists || this.lists.supplied !== supplied) {
+      const certain = [...credentialsOf(server.endpoint), ...(supplied ?? [])];
+      this.lists = { supplied, certain, possible: [...certain, ...server.secrets] };
+    }
+    return this.lists;
+  }
 }

@@ -1,5 +1,5 @@
 import { GatewayError } from "../../errors.js";
-import { redact } from "../../policy/redact.js";
+import { redactExact } from "../../lib/redact.js";
 import type { Secrets } from "../credentials/secrets.js";
 import { httpUrl } from "./hosts.js";
 
@@ -54,7 +54,7 @@ export function followingRedirects(send: Send, secrets: Pick<Secrets, "known">):
 
 /** Many servers copy the query into a redirect. The rest of it keeps its spelling, as it may be signed. */
 function dropSecrets(url: URL, secrets: readonly string[]): void {
-  if (redact(url.search, secrets) === url.search) return;
+  if (redactExact(url.search, secrets) === url.search) return;
   const pairs = url.search.slice(1).split("&");
-  url.search = pairs.filter((pair) => redact(pair, secrets) === pair).join("&");
+  url.search = pairs.filter((pair) => redactExact(pair, secrets) === pair).join("&");
 }

@@ -12,7 +12,7 @@ import {
 import type { AuthOf } from "../../../config/auth.js";
 import { isSecureUrl } from "../../../config/oidc.js";
 import { GatewayError, messageOf } from "../../../errors.js";
-import { redact } from "../../../policy/redact.js";
+import { redact } from "../../../lib/redact.js";
 import { fetchWith } from "../../network/fetch.js";
 import type { Send } from "../authorized-fetch.js";
 import { CredentialError, type Target } from "../credential.js";
