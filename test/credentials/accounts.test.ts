@@ -73,7 +73,8 @@ test("a caller's JWT is exchanged, and never reaches the server", async () => {
   const { box, config, issuer, crm } = await withIssuer((issuer) => ({
     auth: { type: "token_exchange", issuer, ...CLIENT },
   }));
-  const { url, post } = await serve(box, { ...config, oidc: { issuer: issuer.url, audience: GATEWAY_AUDIENCE } });
+  const oidc = { issuer: issuer.url, audience: GATEWAY_AUDIENCE, default_profile: "staff" };
+  const { url, post } = await serve(box, { ...config, oidc, profiles: { staff: {} } });
   const jwts = await Promise.all([
     issuer.jwtOf("ada", "read"),
     issuer.jwtOf("ada", "write"),
