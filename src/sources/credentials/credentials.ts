@@ -5,6 +5,7 @@ import { GatewayError } from "../../errors.js";
 import { newEventId } from "../../insight/event.js";
 import type { Recorder } from "../../insight/recorder.js";
 import { type Caller, requireAdmin } from "../../policy/caller.js";
+import { principalOf } from "../../policy/identity/token.js";
 import type { LoginRow } from "../../store/credentials.js";
 import type { Follow } from "../../store/followers.js";
 import type { Store } from "../../store/store.js";
@@ -40,13 +41,15 @@ export interface Credentials {
   login(caller: Caller, account: AccountRef, options: AuthorizeOptions): Promise<AccountInfo>;
   /** Deletes a login. `revoked` says whether its issuer has ended it too. */
   logout(caller: Caller, account: AccountRef): Promise<{ revoked: boolean }>;
+  /** Deletes the logins of API tokens that were revoked or have expired, and asks their issuers to end them. */
+  logOutEndedTokens(caller?: Caller): Promise<void>;
   close(): Promise<void>;
 }
 
 interface CredentialDeps {
   config: Pick<Config, "servers" | "secrets">;
   dataDir: string;
-  store: Pick<Store, "workspace" | "credentials" | "claims" | "outage">;
+  store: Pick<Store, "workspace" | "credentials" | "claims" | "outage" | "apiTokens">;
   follow: Follow;
   recorder: Pick<Recorder, "record">;
   secrets: Secrets;
@@ -97,7 +100,11 @@ export function createCredentials(deps: CredentialDeps): Credentials {
   });
   const serverNamed = (name: string) => config.servers.find((server) => server.name === name);
 
-  function changed(caller: Caller, outcome: "login" | "logout", { source, account, issuer }: LoginRow): void {
+  function changed(
+    caller: Caller | undefined,
+    outcome: "login" | "logout",
+    { source, account, issuer }: LoginRow,
+  ): void {
     announce(source, account);
     const detail = { account, issuer };
     recorder.record({ id: newEventId(), at: Date.now(), kind: "access", caller, source, outcome, detail });
@@ -170,6 +177,23 @@ export function createCredentials(deps: CredentialDeps): Credentials {
       }
       changed(caller, "logout", row);
       return { revoked: await revoke(row).catch(() => false) };
+    },
+
+    async logOutEndedTokens(caller) {
+      // Logins are read first, so that the token of each is among those read next, unless it has ended.
+      const rows = (await store.credentials.list()).filter((row) =>
+        holderOf(row.account).principal?.startsWith("token:"),
+      );
+      if (rows.length === 0) return;
+      const tokens = (await store.apiTokens.list()).filter(({ expiresAt }) => !expiresAt || expiresAt > Date.now());
+      const live = new Set<string | undefined>(tokens.map(principalOf));
+      const logOut = async (key: LoginRow) => {
+        const row = await store.credentials.remove(key);
+        if (!row) return;
+        changed(caller, "logout", row);
+        await revoke(row).catch(() => false);
+      };
+      await Promise.all(rows.filter((row) => !live.has(holderOf(row.account).principal)).map(logOut));
     },
 
     close: () => logins.settled(),
