@@ -68,10 +68,21 @@ export function connect(file: string, { mode = "rwc", exclusive = false } = {}):
   // Not as a URI, which can't name a Windows share.
   const address = mode === "rwc" ? file : `${pathToFileURL(file).href}?mode=${mode}`;
   explaining(() => native.prepare("attach ? as store").run([address]));
+  const unprepared = (text: string): SqliteStatement => ({
+    reader: false,
+    all: () => [],
+    iterate: () => [].values(),
+    run() {
+      explaining(() => native.exec(text));
+      return { changes: 0, lastInsertRowid: 0 };
+    },
+  });
   // A statement's native memory is freed only by the garbage collector, which doesn't see its size.
   const statements = new LRUCache<string, SqliteStatement>({
     max: 100,
     memoMethod: (text) => {
+      // A prepared one that met a lock would stay active, which freezes what reads see and keeps the file attached.
+      if (text.startsWith("begin")) return unprepared(text);
       const statement = explaining(() => native.prepare(text.replace(CREATE, "$&store.")));
       return {
         reader: statement.columns().length > 0,

@@ -50,7 +50,17 @@ describe.each(DATABASES)("migrations on $name", ({ missing, newPlace }) => {
     await tables.insertInto("migrations").values({ version: 999, applied_at: 0 }).execute();
     await tables.schema.dropTable("claims").execute();
     const state = () =>
-      Promise.all([tables.introspection.getTables(), tables.selectFrom("migrations").selectAll().execute()]);
+      Promise.all([
+        tables
+          .selectFrom("claims")
+          .selectAll()
+          .execute()
+          .then(
+            () => "made again",
+            () => "absent",
+          ),
+        tables.selectFrom("migrations").selectAll().execute(),
+      ]);
     const before = await state();
     await expect(openStore(where, "default")).rejects.toMatchObject({ code: "store_too_new" });
     expect(await state()).toEqual(before);

@@ -1,0 +1,44 @@
+import { generate } from "selfsigned";
+import { expect, onTestFinished, test } from "vitest";
+import { canStartPostgres, queryAt, startPostgres } from "../support/postgres.js";
+import { sandbox } from "../support/sandbox.js";
+
+const CONNECTIONS = `select distinct application_name as name, ssl from pg_stat_activity join pg_stat_ssl using (pid)
+  where application_name like 'toolcaddy%' order by 1`;
+
+test.skipIf(!canStartPostgres())(
+  "every connection uses TLS where the server offers it, unless sslmode says otherwise",
+  async () => {
+    const server = await startPostgres();
+    onTestFinished(server.remove);
+    const admin = (text) => queryAt(server.url, text);
+    const [{ data_directory: folder }] = await admin("show data_directory");
+    const write = (name, text) =>
+      admin(
+        `copy (select unnest(string_to_array('${text.replaceAll("\r", "")}', e'\\n'))) to program 'umask 077; cat > ${folder}/${name}'`,
+      );
+    async function expectTls(query, ssl) {
+      const gateway = await sandbox().open({ database_url: server.url + query });
+      const wanted = ["toolcaddy", "toolcaddy pulse", "toolcaddy sql"].map((name) => ({ name, ssl }));
+      await expect.poll(() => admin(CONNECTIONS), { timeout: 10_000 }).toEqual(wanted);
+      await gateway.close();
+    }
+    await expectTls("?sslmode=prefer", false);
+
+    const pems = await generate([{ name: "commonName", value: "database" }], { keyType: "ec", algorithm: "sha256" });
+    await write("server.key", pems.private);
+    await write("server.crt", pems.cert);
+    await admin("alter system set ssl = on");
+    await server.stop().then(server.start);
+    await expectTls("", true);
+    await expectTls("?sslmode=require", true);
+    await expectTls("?sslmode=disable", false);
+    await expect(sandbox().open({ database_url: `${server.url}?sslmode=verify-full` })).rejects.toMatchObject({
+      code: "store_unavailable",
+    });
+
+    await write("pg_hba.conf", "hostnossl all all all trust");
+    await server.stop().then(server.start);
+    await expectTls("", false);
+  },
+);
