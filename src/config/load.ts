@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
+import { fingerprintJson } from "../json/fingerprint.js";
 import type { JsonObject } from "../json/values.js";
 import type { Config } from "./config.js";
 import { type ConfigDocument, inlineDocument, parseDocument, readConfigText } from "./document.js";
@@ -60,5 +61,8 @@ export async function interpret(
     entries.map((entry) => readServer(entry, { document, origin, warnings, readSecret })),
   );
   if (path && servers.length === 0) warnings.push(`${path}: no servers were found. List them under "mcpServers".`);
-  return { ...settings, file, workspace: settings.workspace ?? file ?? "default", servers, warnings };
+  const fingerprints = Object.fromEntries(entries.map(({ name, value }) => [name, fingerprintJson(value ?? null)]));
+  const named = settings.workspace !== undefined;
+  const identity = path && file ? { path, file, entries: fingerprints, named } : undefined;
+  return { ...settings, file, identity, workspace: settings.workspace ?? file ?? "default", servers, warnings };
 }

@@ -24,7 +24,7 @@ export class ConfigWatch {
   }
 
   /** Gives each valid new config to `onChange`. Returns the function that stops following. */
-  follow(onChange: (config: Config) => void, log: Log): () => void {
+  follow(onChange: (config: Config) => unknown, log: Log): () => void {
     let seen = this.read;
     let complaint: string | undefined;
     let stopped = false;
@@ -40,7 +40,7 @@ export class ConfigWatch {
       const fault = outcome instanceof Error ? outcome.message : undefined;
       if (fault && fault !== complaint) log.warn(`${fault} The last good config stays in use.`);
       complaint = fault;
-      if (!(outcome instanceof Error)) onChange(outcome);
+      if (!(outcome instanceof Error)) await onChange(outcome);
     };
     const timer = setTimeout(async () => {
       await poll().catch((error: unknown) => log.warn(`Could not reload the config: ${asGatewayError(error).message}`));

@@ -2,20 +2,27 @@ import type { Config } from "../config/config.js";
 import { GatewayError } from "../errors.js";
 import { Sealer } from "../sources/credentials/sealer.js";
 import { type Copied, copyWorkspace } from "../store/copy/copy.js";
+import type { Tables } from "../store/database.js";
 import type { Reseal } from "../store/sealed.js";
+import { planWorkspace } from "./workspace.js";
 
 /** `keySource` is where the key of the copied secrets is, if there are any. */
 export type StoreCopy = Copied & { keySource?: string };
 
 /** Without `database_url`, the config's workspace was named by its `workspace` key, or else by its path. */
-function chooseWorkspace({ workspace, file }: Config, stored: string[], asked: string | undefined): string {
+function chooseWorkspace(
+  workspace: string,
+  byPath: string | undefined,
+  stored: string[],
+  asked: string | undefined,
+): string {
   if (stored.length === 0) {
     throw new GatewayError("not_found", "The SQLite store is empty, so there is nothing to copy.", {
       hint: "Name the data folder to copy from with --data-dir.",
     });
   }
   const named = asked ?? (workspace !== "default" && stored.includes(workspace) ? workspace : undefined);
-  const wanted = named === undefined ? [file, workspace] : [named];
+  const wanted = named === undefined ? [byPath, workspace] : [named];
   const [only, ...others] = stored.filter((name) => wanted.includes(name));
   if (only !== undefined && others.length === 0) return only;
   const problem = only === undefined ? "no workspace" : "more than one workspace";
@@ -50,7 +57,11 @@ export async function copyStore(config: Config, dataDir: string, fromWorkspace?:
     keySource = sealer.source;
     return sealer.seal(text, next);
   };
-  const choose = (stored: string[]) => chooseWorkspace(config, stored, fromWorkspace);
+  async function choose(stored: string[], snapshot: Tables): Promise<string> {
+    const identity = config.identity && { ...config.identity, named: false };
+    const byPath = identity && (await planWorkspace(snapshot, config, identity)).workspace;
+    return chooseWorkspace(config.workspace, byPath, stored, fromWorkspace);
+  }
   const copied = await copyWorkspace({ dataDir, choose, url: config.databaseUrl, workspace: config.workspace, reseal });
   return { ...copied, keySource };
 }

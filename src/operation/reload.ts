@@ -6,12 +6,15 @@ import { isSamePool } from "../config/instances.js";
 import { messageOf } from "../errors.js";
 import type { Log } from "../log.js";
 import type { Roster } from "../registry/roster.js";
+import type { Store } from "../store/store.js";
+import { settleWorkspace } from "./workspace.js";
 
 interface ReloadDeps {
   config: Config;
   catalog: Pick<Catalog, "listing" | "rebuild" | "rebuildAll" | "touch">;
   sync: Pick<Sync, "reconcile">;
   roster: Pick<Roster, "get" | "load">;
+  store: Pick<Store, "tables">;
   log: Log;
 }
 
@@ -111,9 +114,12 @@ function applyServers(deps: ReloadDeps, wanted: readonly ServerConfig[]): string
 }
 
 /** Brings a running gateway in line with a new config, in one synchronous step, so that no call sees half of it. */
-export function createReload(deps: ReloadDeps): (next: Config) => void {
+export function createReload(deps: ReloadDeps): (next: Config) => Promise<void> {
   const { config, catalog, sync, roster, log } = deps;
-  return (next) => {
+  return async (next) => {
+    // A config's new rules must bind even if the store fails.
+    await settleWorkspace(deps.store, next).catch((error: unknown) => log.warn(messageOf(error)));
+    config.file = next.file;
     const configured = config.servers.flatMap(({ name, origin }) => (origin === "config" ? name : []));
     const { changed, waiting } = applySettings(config, next);
     const changes = [...applyServers(deps, next.servers), ...(changed.length > 0 ? ["settings changed"] : [])];

@@ -9,7 +9,7 @@ import { FATES, tablesThatAre } from "./tables.js";
 export interface CopyPlan {
   dataDir: string;
   /** Picks the workspace to copy from those that hold anything, or throws. */
-  choose(workspaces: string[]): string;
+  choose(workspaces: string[], snapshot: Tables): Promise<string>;
   url: string;
   workspace: string;
   reseal: Reseal;
@@ -76,7 +76,7 @@ export function copyWorkspace(plan: CopyPlan): Promise<Copied> {
   const file = describePlace(plan.dataDir);
   return withSnapshot(file, async (snapshot) => {
     const stored = await workspacesIn(snapshot);
-    const from = plan.choose(stored);
+    const from = await plan.choose(stored, snapshot);
     const otherWorkspaces = stored.filter((name) => name !== from);
     await dropOthersDefinitions(snapshot, from);
     const target = await openConnection({ url });
