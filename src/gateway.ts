@@ -24,6 +24,7 @@ import { createReadiness } from "./operation/readiness.js";
 import { createReload } from "./operation/reload.js";
 import { ServerLogs } from "./operation/server-logs.js";
 import { keyMismatch } from "./operation/shared-keys.js";
+import { openWorkspace } from "./operation/workspace.js";
 import { createApprovals } from "./policy/approvals.js";
 import { ownerOn } from "./policy/caller.js";
 import { createIdentity } from "./policy/identity/identity.js";
@@ -54,15 +55,13 @@ import { sourceOpener } from "./sources/open-source.js";
 import { Residence } from "./sources/peer.js";
 import { hideFromSandboxes } from "./sources/sandbox/mounts.js";
 import { createFollowers } from "./store/followers.js";
-import { openStore } from "./store/store.js";
 
 const PRUNE_CHECK_MS = 60_000;
 
 /** The one place that wires the parts together. Resolves when the stored catalog is loaded, having launched nothing. */
 export async function openGateway(options: GatewayOptions): Promise<Gateway> {
   const { config, dataDir, log, onProgress, oneShot = false } = options;
-  const place = config.databaseUrl ? { url: config.databaseUrl } : dataDir;
-  const store = await openStore(place, config.workspace, config.queryRetentionDays, log);
+  const store = await openWorkspace(config, dataDir, log);
   // Keys may be put there later, and a sandbox can hide only a folder that exists.
   if (config.databaseUrl) await mkdir(dataDir, { recursive: true, mode: 0o700 }).catch(() => {});
   hideFromSandboxes(dataDir, config.file);

@@ -22,9 +22,10 @@ async function sqliteIn({ dataDir }) {
 }
 
 test("every table is either copied or left on purpose", async () => {
-  const tables = await (await sqliteIn(sandbox())).introspection.getTables();
-  const unlisted = tables.filter(({ name }) => !Object.hasOwn(FATES, name));
-  expect(unlisted.map(({ name }) => name)).toEqual([]);
+  const { rows } = await sql`select name from store.sqlite_master where type = 'table'`.execute(
+    await sqliteIn(sandbox()),
+  );
+  expect(rows.map(({ name }) => name).sort()).toEqual(Object.keys(FATES).sort());
 });
 
 describe.skipIf(!SHARED_POSTGRES)("store copy", () => {
