@@ -3,7 +3,7 @@ import { fullDescription } from "../catalog/description.js";
 import type { Tool } from "../catalog/tool.js";
 import { stringifyJson } from "../json/exact.js";
 import type { JsonObject } from "../json/values.js";
-import type { Caller } from "../policy/caller.js";
+import { type Caller, grantHint } from "../policy/caller.js";
 import { wrapperFor } from "../policy/safety-class.js";
 import type { Found } from "../search/criteria.js";
 import { definitionText } from "../search/reply/entries.js";
@@ -131,7 +131,9 @@ export async function findTools(
   const notes = [
     ...(asked && !domain ? [`${unknownDomain}, so all were searched.`] : []),
     ...unknownIdNotes(now, ids ?? []),
-    ...(nothingFits ? ["Probably no tool fits: try other words, or list a domain."] : unmetNotes(found)),
+    ...(nothingFits
+      ? [grantHint(caller) ?? "Probably no tool fits: try other words, or list a domain."]
+      : unmetNotes(found)),
     ...now.serverNotes({ query: `${query} ${asked ?? ""}`, domain, withReasons: nothingFits }),
     ...(found.degraded ? [`Keyword search only. ${shorten(found.degraded, ECHO_LENGTH)}`] : []),
     ...(pointer?.notes ?? []),
