@@ -138,7 +138,8 @@ export class Database {
     const error = cause instanceof DamagedStore ? cause : unwritable(cause, this.postgres !== undefined);
     this.writeProblem = error.message;
     // On a disk that is nearly full, small writes succeed between large ones that fail.
-    if (!this.warned) this.log.warn(`${error.message} Finds and calls go on, but are not recorded. ${error.hint}`);
+    if (!this.warned)
+      this.log.warn(`${error.message} Finds and calls go on, and are recorded once it can be. ${error.hint}`);
     this.warned = true;
     return error;
   }
