@@ -85,7 +85,8 @@ test("before any listing, a caller's domains and servers are only those that may
 
 test("prompts, resources and subscriptions follow the caller's rights, as those change", async () => {
   const box = sandbox();
-  const mcpServers = { open: talking("open"), vault: talking("vault") };
+  const shared = (name) => ({ ...talking(name), connection: "shared" });
+  const mcpServers = { open: shared("open"), vault: shared("vault") };
   const config = (team) => ({ mcpServers, tool_exposure_mode: "direct_flat", profiles: team ? { team } : {} });
   const { gateway, reload, callerWith } = await governed(box, config({}));
   async function listening(terms) {

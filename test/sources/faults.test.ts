@@ -45,7 +45,7 @@ test("after an HTTP server restarts and forgets the session, the next call succe
   await callOn(gateway, "up__echo", { message: "one" });
   await first.kill();
   await startEverything("streamableHttp", first.port);
-  expect(textOf(await callOn(gateway, "up__echo", { message: "two" }))).toBe("Echo: two");
+  expect(textOf(await callOn(gateway, "up__echo", { message: "two" }))).toMatch(/^Echo: two\n.*state_lost/);
 });
 
 test("a server that is only listed, never called, is stopped when idle", async () => {

@@ -157,10 +157,15 @@ test("a caller without a session is taken to have left after a day, and is told 
   expect(await count(gateway, person("a"))).toMatch(/^1\n.*state_lost/);
 });
 
+async function crash({ up }) {
+  process.kill(up.pids()[0], "SIGKILL");
+  await expect.poll(() => up.pids().length, SOON).toBe(2);
+}
+
 test.each([
   ["an idle stop", { idle_timeout_ms: 300 }, () => {}],
-  ["a crash", {}, ({ up }) => process.kill(up.pids()[0], "SIGKILL")],
-  ["a crash of a shared server", { connection: "shared" }, ({ up }) => process.kill(up.pids()[0], "SIGKILL")],
+  ["a crash", {}, crash],
+  ["a crash of a shared server", { connection: "shared" }, crash],
   ["a restart", {}, ({ gateway }) => gateway.restartServer("up")],
 ])("%s is told once, in text, to the caller who had state", async (_, entry, lose) => {
   const rig = await withUnruly(entry);
