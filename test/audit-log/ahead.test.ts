@@ -99,6 +99,7 @@ describe.each(STORES)("on $name", ({ missing, create }) => {
       outcomes: { unfinished: unfinished.length },
     });
     expect((await run(box, ["activity", unfinished[0].id])).stdout).toContain("It may have run");
+    expect((await run(box, ["stats"])).stdout).toMatch(new RegExp(`Unfinished +${unfinished.length}:`));
   });
 
   it("each call of a list is one entry, unfinished only while it runs, and is counted once", async () => {

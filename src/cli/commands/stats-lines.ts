@@ -21,14 +21,16 @@ const spread = ({ count, p50_ms, p95_ms, p99_ms }: Latency) =>
 const minute = (iso: string) => iso.slice(0, 16).replace("T", " ");
 const when = (count: number, text: string) => (count > 0 ? text : undefined);
 
-function summary({ totals: used, since, until }: UsageReport, { totals }: PerformanceReport): string[] {
+function summary({ totals: used, outcomes, since, until }: UsageReport, { totals }: PerformanceReport): string[] {
   const { tokens } = used;
+  const { unfinished = 0 } = outcomes.calls;
   const { rank, exposure, tasks } = totals;
   const ours = tokens.lists + tokens.replies;
   const allTasks = tasks.completed + tasks.failed;
   return facts({
     Period: `${minute(since)} to ${minute(until)} UTC`,
     Calls: `${figure(used.calls)} sent, ${counted(used.errors, "error")}, ${counted(used.refusals, "refusal")}`,
+    Unfinished: when(unfinished, `${figure(unfinished)}: still running, or their gateway was stopped meanwhile`),
     Success: when(
       used.calls,
       `${percent(totals.success_rate)} after validation, which ${percent(totals.validation_rate)} passed`,
