@@ -29,7 +29,7 @@ export async function governed(box, config) {
     warnings,
     async reload(next) {
       box.writeConfig(next);
-      apply(await loadConfig(box.configFile));
+      await apply(await loadConfig(box.configFile));
     },
     async callerWith(terms) {
       const { secret } = await gateway.identity.create(owner, { name: `caller-${tokens++}`, ...terms });
