@@ -14,6 +14,7 @@ import { createRecorder } from "./insight/recorder.js";
 import { createProblemReports } from "./insight/reports/reports.js";
 import { createSpool } from "./insight/spool.js";
 import { createWorkbench } from "./insight/workbench.js";
+import { redactingLog } from "./log.js";
 import { createEmbedder } from "./models/providers.js";
 import { createTokenCounter } from "./models/token-counter.js";
 import { createOfferings } from "./offerings/offerings.js";
@@ -60,7 +61,9 @@ const PRUNE_CHECK_MS = 60_000;
 
 /** The one place that wires the parts together. Resolves when the stored catalog is loaded, having launched nothing. */
 export async function openGateway(options: GatewayOptions): Promise<Gateway> {
-  const { config, dataDir, log, onProgress, oneShot = false } = options;
+  const { config, dataDir, onProgress, oneShot = false } = options;
+  const secrets = createSecrets({ config });
+  const log = redactingLog(options.log, secrets.known);
   const store = await openWorkspace(config, dataDir, log);
   // Keys may be put there later, and a sandbox can hide only a folder that exists.
   if (config.databaseUrl) await mkdir(dataDir, { recursive: true, mode: 0o700 }).catch(() => {});
@@ -71,8 +74,12 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
   const { follow } = followers;
   follow("everything", () => learner.reload(undefined));
   follow("learning", (toolId) => learner.reload(toolId || undefined));
-  const recorder = createRecorder(store.events, (event) => learner.observe(event), createSpool(dataDir, store));
-  const secrets = createSecrets({ config });
+  const recorder = createRecorder(
+    store.events,
+    (event) => learner.observe(event),
+    createSpool(dataDir, store),
+    secrets,
+  );
   const egress = createEgress({ config, secrets });
   const requireCurrent = () => store.outage.requireWithin(config.maxOutageSeconds);
   const basics = { config, dataDir, log, store, requireCurrent, follow, recorder, secrets, egress };
@@ -99,7 +106,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
   const sealed = new SealedEntries(sealer, config.workspace);
   const keyWarnings = async () => (config.databaseUrl ? keyMismatch(store, sealer) : []);
   const roster = new Roster({ ...basics, catalog, sync, sealed });
-  const parts = { ...basics, catalog, sync, roster, policy, view, checks };
+  const parts = { ...basics, catalog, sync, roster, policy, view, checks, credentials };
   followCatalog(parts);
   const functions = new Functions(parts);
   const approvals = createApprovals(parts);
@@ -138,6 +145,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
     // So that idle clients hear of a sunset too.
     catalog.announce();
     void prune();
+    credentials.logOutEndedTokens().catch(() => {});
     void rollUps.backfill();
   }, PRUNE_CHECK_MS).unref();
 
@@ -191,7 +199,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
     },
     startMetrics: async () => (await import("./insight/metrics/metrics.js")).startMetrics(parts),
     examine: async (timeoutMs) =>
-      (await import("./operation/doctor/examine.js")).examine({ ...parts, credentials, sealer, approvals }, timeoutMs),
+      (await import("./operation/doctor/examine.js")).examine({ ...parts, sealer, approvals }, timeoutMs),
     ...workbench,
     residence,
     handovers: store.handovers,

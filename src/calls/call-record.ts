@@ -3,12 +3,13 @@ import { asGatewayError, GatewayError } from "../errors.js";
 import { newEventId, type UsageEvent } from "../insight/event.js";
 import type { Recorder } from "../insight/recorder.js";
 import { isJsonObject, type JsonObject } from "../json/values.js";
+import { redact } from "../lib/redact.js";
 import type { Caller } from "../policy/caller.js";
 import type { Secrets } from "../sources/credentials/secrets.js";
 import type { ToolResult } from "../sources/source.js";
 import { traceIdIn } from "../transport/trace-context.js";
 import type { CallTarget, Unanswered } from "./api.js";
-import { keptArguments, keptNames, keptText, quotedValues, withoutWords } from "./kept-text.js";
+import { keptArguments, keptNames, quotedValues, withoutWords } from "./kept-text.js";
 import { textsOf } from "./results/parts.js";
 
 const MAX_TOOL_TEXT = 500;
@@ -115,14 +116,8 @@ export class CallRecord {
     const setting = this.#deps.config.audit.arguments;
     if (setting === "never" || !isJsonObject(args)) return undefined;
     const keepsValues = this.#keepsValuesOfAnyOutcome() || this.event.caller?.surface === "stdio";
-    if (keepsValues) return { arguments: keptArguments(args, this.#secrets()) };
-    return { argument_names: keptNames(args, this.#secrets()) };
-  }
-
-  /** Every server's, since a model may pass to one what it learned from another. */
-  #secrets(): string[] {
-    const { config, secrets } = this.#deps;
-    return [...config.servers.flatMap((server) => server.secrets), ...secrets.known()];
+    if (keepsValues) return { arguments: keptArguments(args, this.#deps.secrets.known()) };
+    return { argument_names: keptNames(args, this.#deps.secrets.known()) };
   }
 
   /** Servers quote arguments, and their own secrets, in their errors. */
@@ -130,7 +125,7 @@ export class CallRecord {
     // A server may quote a value in a form that can't be recognised.
     if (this.#sent && this.#deps.config.audit.arguments === "never") return WITHHELD;
     const values = quotedValues(text, length, [this.#sent, this.#given]);
-    const kept = keptText(text, [...this.#secrets(), ...values], length);
+    const kept = redact(text, [...this.#deps.secrets.known(), ...values], length);
     return this.#sent ? withoutWords(kept, values) : kept;
   }
 }

@@ -139,6 +139,8 @@ export interface ServerConfig {
   clientFeatures: readonly (typeof CLIENT_FEATURES)[number][];
   /** Values that must never be shown: what variables supplied, and credentials in `env`, headers and the URL. */
   secrets: string[];
+  /** Those that named secrets, and variables named as credentials, supplied. They are taken out of results too. */
+  suppliedCredentials?: string[];
 }
 
 export interface Unusable {

@@ -15,7 +15,7 @@ import { count, countFromZero, duration } from "./numbers.js";
 import type { Origin } from "./origin.js";
 import { describePath, EntryProblem, misspellings, parseEntry } from "./problems.js";
 import { readSandbox } from "./sandbox.js";
-import { secretsOf } from "./secrets.js";
+import { secretsOf, suppliedCredentials } from "./secrets.js";
 import { readTls } from "./tls.js";
 import { isToolListKey, readToolFilter } from "./tool-filter.js";
 import { Variables } from "./variables.js";
@@ -103,7 +103,13 @@ export async function readServer(
       readSecret,
     );
     const endpoint = await readAccess(raw, variables, origin);
-    return { ...server, endpoint, secrets: secretsOf(endpoint, variables.supplied) };
+    const { supplied } = variables;
+    return {
+      ...server,
+      endpoint,
+      secrets: secretsOf(endpoint, supplied),
+      suppliedCredentials: suppliedCredentials(supplied),
+    };
   } catch (error) {
     if (!(error instanceof EntryProblem)) throw error;
     const reason = `${error.message} (${document.locate(path)})`;

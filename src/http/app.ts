@@ -1,6 +1,7 @@
 import cors from "@fastify/cors";
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import type { Gateway } from "../api.js";
+import { redact } from "../lib/redact.js";
 import { LIMITS } from "../limits.js";
 import type { Log } from "../log.js";
 import type { AdminToken } from "../policy/identity/admin-token.js";
@@ -87,7 +88,7 @@ export async function buildApp({ gateway, host, token, links, log, drain }: AppO
   const { http, oidc } = gateway.config;
   const answerError = (error: unknown, request: FastifyRequest, reply: FastifyReply) => {
     const problem = problemOf(error);
-    if (problem.code === "internal") log.warn(`${request.method} ${request.url} failed: ${problem.message}`);
+    if (problem.code === "internal") log.warn(redact(`${request.method} ${request.url} failed: ${problem.message}`));
     // Fastify would hang up, and a client that is still sending would get a broken pipe in place of the reason.
     if (problem.code === "body_too_large") reply.removeHeader("connection");
     sendProblem(reply, problem);

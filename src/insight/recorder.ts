@@ -1,8 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { asGatewayError } from "../errors.js";
+import type { Secrets } from "../sources/credentials/secrets.js";
 import type { EventStore } from "../store/events.js";
 import { oneAtATime, settlesWithin } from "../waiting.js";
 import { newEventId, UNFINISHED, type UsageEvent } from "./event.js";
+import { redactEvent } from "./redact-event.js";
 import type { Spool } from "./spool.js";
 
 const FLUSH_DELAY_MS = 250;
@@ -57,6 +59,7 @@ export function createRecorder(
   store: Pick<EventStore, "append">,
   observe: (event: UsageEvent) => void,
   spool?: Spool,
+  secrets: Pick<Secrets, "known"> = { known: () => [] },
 ): Recorder {
   const observers = [observe];
   let waiting: UsageEvent[] = [];
@@ -134,6 +137,7 @@ export function createRecorder(
 
     record(event) {
       noteDelegation(event);
+      redactEvent(event, secrets);
       unstored.delete(event.id);
       if (failing && event.recordedAhead) spool?.add([event]);
       waiting.push(event);
@@ -147,6 +151,7 @@ export function createRecorder(
     async recordAhead(event) {
       const { id, at } = event;
       noteDelegation(event);
+      redactEvent(event, secrets);
       unstored.set(id, { ...event, kind: "call", outcome: UNFINISHED });
       event.recordedAhead = true;
       await settlesWithin(writeAhead(), failing ? AHEAD_WAIT_FAILING_MS : AHEAD_WAIT_MS);

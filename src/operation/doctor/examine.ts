@@ -1,7 +1,8 @@
 /** The checks that need a gateway's parts. */
+
+import { redact } from "../../lib/redact.js";
 import type { Approvals } from "../../policy/approvals.js";
 import { ownerOn } from "../../policy/caller.js";
-import { redactor } from "../../policy/redact.js";
 import { strayRules } from "../../policy/stray-rules.js";
 import { nameSome } from "../../search/reply/shorten.js";
 import { about, type Check } from "./check.js";
@@ -33,6 +34,6 @@ export async function examine(deps: ExamineDeps, timeoutMs: number): Promise<Che
   // These read the listings that were just made.
   const rules = strayRules(deps).map((text) => about("config", "rules").warning(text, "Correct or remove the rule."));
   const checks = [...reached.flat(), ...rules, ...(await orStoreFault(checkReview(deps)))];
-  const blank = redactor([...deps.config.servers.flatMap(({ secrets }) => secrets), ...deps.secrets.known()]);
-  return checks.map((check) => ({ ...check, message: blank(check.message), fix: check.fix && blank(check.fix) }));
+  const shown = (text: string) => redact(text, deps.secrets.known());
+  return checks.map((check) => ({ ...check, message: shown(check.message), fix: check.fix && shown(check.fix) }));
 }

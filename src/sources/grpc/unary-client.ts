@@ -3,11 +3,10 @@ import type { GrpcEndpoint } from "../../config/grpc.js";
 import { secretsOf } from "../../config/secrets.js";
 import { GatewayError } from "../../errors.js";
 import { stringifyJson } from "../../json/exact.js";
-import { redact } from "../../policy/redact.js";
+import { redactExact } from "../../lib/redact.js";
 import { type TraceContext, traceIn } from "../../transport/trace-context.js";
 import { decodeBase64 } from "../base64.js";
 import { type Attachment, type Credential, CredentialError } from "../credentials/credential.js";
-import { blank } from "../credentials/supplied.js";
 import { Fault, notSent } from "../guards/fault.js";
 import { headerNote } from "../paging-headers.js";
 import { textBlock } from "../result.js";
@@ -104,12 +103,12 @@ export class UnaryClient {
     }
 
     if (Buffer.isBuffer(answer)) {
-      const reply = method.decode(answer);
-      const notes = blank(headerNote(Object.entries(headers)), credential?.secrets ?? []);
+      const reply = redactExact(method.decode(answer), credential?.secrets ?? []);
+      const notes = redactExact(headerNote(Object.entries(headers)), credential?.secrets ?? []);
       return { content: [textBlock(stringifyJson(reply)), ...notes], structuredContent: reply };
     }
     this.throwIfFault(answer, credential);
-    const text = redact(statusText(answer), credential?.secrets ?? []);
+    const text = redactExact(statusText(answer), credential?.secrets ?? []);
     return { content: [textBlock(text)], isError: true };
   }
 
@@ -136,7 +135,7 @@ export class UnaryClient {
   }
 
   private throwIfFault(answer: StatusObject, credential: Credential | undefined): void {
-    const text = redact(statusText(answer), [...secretsOf(this.endpoint), ...(credential?.secrets ?? [])]);
+    const text = redactExact(statusText(answer), [...secretsOf(this.endpoint), ...(credential?.secrets ?? [])]);
     const fault = faultOf(this.server, answer, text);
     if (fault) throw fault;
   }

@@ -125,18 +125,18 @@ export class Connection {
       signal: AbortSignal.any([closing, deadline]),
       onOutput(text) {
         voice.hear(text);
-        options.onOutput(voice.blank(text));
+        options.onOutput(voice.redactExact(text));
       },
       onProcessEvent: (event) => options.onOutput(`[toolcaddy] The server ${event}.\n`),
       prepare(client) {
         voice.forget();
         client.fallbackRequestHandler = ({ method, params }, { mcpReq }) =>
-          audience.answer({ method, params: voice.blank(params) }, mcpReq.signal);
+          audience.answer({ method, params: voice.redactExact(params) }, mcpReq.signal);
         client.fallbackNotificationHandler = async ({ method, params = {} }) => {
           if (method.endsWith("/list_changed")) options.onOfferChanged();
           else if (method === "notifications/resources/updated")
-            options.onResourceUpdated(voice.blank(String(params.uri)));
-          else if (FOR_CLIENTS.has(method)) audience.notify(method, voice.blank(params));
+            options.onResourceUpdated(voice.redactExact(String(params.uri)));
+          else if (FOR_CLIENTS.has(method)) audience.notify(method, voice.redactExact(params));
         };
       },
     }).catch((error: unknown) => {
@@ -156,7 +156,7 @@ export class Connection {
     const request = (method: string, params: JsonObject, timeoutMs: number) =>
       this.request(method, params, { timeoutMs });
     const offer = await readOffer(this.client, request, this.options.server.startupTimeoutMs);
-    return { ...offer, instructions: this.voice.blank(offer.instructions) };
+    return { ...offer, instructions: this.voice.redactExact(offer.instructions) };
   }
 
   /** Makes these the resources whose updates the server sends. */
@@ -183,7 +183,8 @@ export class Connection {
     const { server, endpoint } = this.options;
     const headers = endpoint.kind === "stdio" ? undefined : { ...mirrored, ...traceIn(options.meta) };
     const { signal, peer, onLink } = options;
-    const onProgress = options.onProgress && ((step: CallProgress) => options.onProgress?.(this.voice.blank(step)));
+    const onProgress =
+      options.onProgress && ((step: CallProgress) => options.onProgress?.(this.voice.redactExact(step)));
     const meta = this.isModern && peer ? { ...options.meta, ...envelopeFor(peer, server) } : options.meta;
     const onSend = (deadline: Deadline) => this.audience.enter({ peer, deadline });
     const send = (extra?: JsonObject) =>
@@ -224,7 +225,7 @@ export class Connection {
   private async request(method: string, params: JsonObject, options: RelayOptions): Promise<JsonObject> {
     try {
       if (this.ended) throw new RequestFailure("session_gone", "had closed the connection", false);
-      return this.voice.blank(await this.relay.request(method, params, options));
+      return this.voice.redactExact(await this.relay.request(method, params, options));
     } catch (error) {
       const failure = this.weigh(error as RequestFailure, method);
       throw this.voice.errorFor(failure);

@@ -1,12 +1,11 @@
 import { credentialsOf, secretsOf } from "../../config/secrets.js";
+import { redactExact } from "../../lib/redact.js";
 import { LIMITS } from "../../limits.js";
-import { redact } from "../../policy/redact.js";
 import { traceIn } from "../../transport/trace-context.js";
 import { VERSION } from "../../version.js";
 import { authorizedFetch, isWithin, type Send, setHeader } from "../credentials/authorized-fetch.js";
 import type { Credential } from "../credentials/credential.js";
 import type { Keyring } from "../credentials/keyring.js";
-import { blank } from "../credentials/supplied.js";
 import { followingRedirects } from "../network/redirects.js";
 import type { DriverCall } from "../service/driver.js";
 import type { ToolResult } from "../source.js";
@@ -81,7 +80,7 @@ export async function exchange(
   const secrets = secretsIn(access);
   const notes =
     method === request.method ? [] : [`The ${request.method} was redirected, so this is the reply to a GET.`];
-  if (!isFailure(response.status)) return blank(await resultOf(response, request.url, notes), secrets);
-  const said = redact(await response.text(), [...secrets, ...secretsOf(endpointOf(access))]);
+  if (!isFailure(response.status)) return redactExact(await resultOf(response, request.url, notes), secrets);
+  const said = redactExact(await response.text(), [...secrets, ...secretsOf(endpointOf(access))]);
   throw statusFailure(access.keyring.target.name, response, said, acted);
 }

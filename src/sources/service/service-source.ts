@@ -1,7 +1,9 @@
 import type { Tool } from "../../catalog/tool.js";
 import type { ServerConfig } from "../../config/config.js";
+import { credentialsOf } from "../../config/secrets.js";
 import { GatewayError } from "../../errors.js";
 import type { JsonObject } from "../../json/values.js";
+import { redactExact } from "../../lib/redact.js";
 import type { Caller } from "../../policy/caller.js";
 import { withRequiredDefaults } from "../../schemas/validate.js";
 import { unlessCancelled } from "../../waiting.js";
@@ -30,6 +32,7 @@ export class ServiceSource implements Source, Channel {
   listed = false;
   private readonly queue: CallQueue;
   private readonly guard: CallGuard;
+  private readonly credentials: readonly string[];
   private readonly running = new Set<AbortController>();
   private closing: Promise<void> | undefined;
 
@@ -38,6 +41,7 @@ export class ServiceSource implements Source, Channel {
     private readonly driver: Driver,
     listener: SourceListener,
   ) {
+    this.credentials = [...credentialsOf(server.endpoint), ...(server.suppliedCredentials ?? [])];
     this.queue = new CallQueue(server);
     this.guard = new CallGuard(server, this.queue, listener.healthChanged);
   }
@@ -76,8 +80,11 @@ export class ServiceSource implements Source, Channel {
     const args = withRequiredDefaults(tool, given);
     const { signal: cancel, onProgress, meta } = options;
     return this.guard.run(termsFor(tool, this.server), cancel, (timeoutMs) =>
-      this.within(timeoutMs, cancel, (signal) =>
-        this.driver.invoke({ caller, tool, args, signal, timeoutMs, onProgress, meta }),
+      this.within(timeoutMs, cancel, async (signal) =>
+        redactExact(
+          await this.driver.invoke({ caller, tool, args, signal, timeoutMs, onProgress, meta }),
+          this.credentials,
+        ),
       ),
     );
   }
