@@ -15,8 +15,6 @@ const OPENING = 4;
 /** Half of a surrogate pair can't be percent-encoded. */
 const wellFormed = (text: string) => Buffer.from(text).toString();
 
-export { redact as keptText };
-
 /** The values that a text may quote. No recursion, as these may be arguments that were refused for their depth. */
 export function quotedValues(text: string, length: number, args: unknown): string[] {
   const start = text.slice(0, length + OPENING);

@@ -48,9 +48,22 @@ function markedIn([name, value]: Pair): string[] {
   const isChoice = kind === "ambiguous" && /^[a-z]{1,7}$/i.test(value) && !/pass|pin/i.test(name);
   const whole = isMarked && !isChoice ? [value, value.replace(/^(Bearer|Basic|Token) +/i, "")] : [];
   const cookies = /cookie/i.test(name) ? (value.match(/(?<==)[^\s;]{8,}/g) ?? []).filter((one) => !isWords(one)) : [];
+  const login = /^Basic +([\w+/=]+)$/.exec(value)?.[1];
+  const password =
+    (login &&
+      Buffer.from(login, "base64")
+        .toString()
+        .match(/(?<=:).+/)) ||
+    [];
   const text = name.startsWith("-") ? `${name} ${value}` : value;
   const inner = markedSecrets(text).map((span) => text.slice(...span));
-  return [...whole, ...cookies, ...inner, ...inner.flatMap((one) => [decodePercent(one), one.replaceAll("\\n", "\n")])];
+  return [
+    ...whole,
+    ...cookies,
+    ...password,
+    ...inner,
+    ...inner.flatMap((one) => [decodePercent(one), one.replaceAll("\\n", "\n")]),
+  ];
 }
 
 const isSetting = ([name, value]: Pair) =>

@@ -130,7 +130,7 @@ describe.runIf(LINUX)("init and its undoing", () => {
     const json = await m.init("--dry-run");
     const [dry, refused] = await Promise.all([["--dry-run"], []].map((flags) => run(m, ["init", ...flags])));
     expect(dry.stdout).toMatch(
-      /--api-key \*\*\*[\s\S]*\+ mcpServers\.toolcaddy[\s\S]*- mcpServers\.a[\s\S]*Gemini CLI is left as it is.*line 1/,
+      /--api-key \[redacted\][\s\S]*\+ mcpServers\.toolcaddy[\s\S]*- mcpServers\.a[\s\S]*Gemini CLI is left as it is.*line 1/,
     );
     expect([dry.status, refused.status]).toEqual([0, 2]);
     expect(refused.stderr).toContain("--yes");

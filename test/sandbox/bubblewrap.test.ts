@@ -67,11 +67,20 @@ describe.skipIf(!installed)("under bubblewrap", () => {
     const read = [box.put("diary.txt", "private"), box.configFile];
     const seen = await look(gateway, { read, list: [box.home, box.dataDir, "/run"], port });
     expect(seen).toMatchObject({ read: ["ENOENT", "ENOENT"], list: [["app"], "ENOENT", "ENOENT"], pid: 2 });
-    expect(seen).toMatchObject({ port: "ECONNREFUSED", env: { API_KEY: "canary\nvalue", HOME: box.home } });
+    expect(seen).toMatchObject({ port: "ECONNREFUSED", env: { API_KEY: "[redacted]", HOME: box.home } });
     expect((await look(gateway, { port }, "online")).port).toBe("reached");
     const commandLines = (await processesOf(gateway)).map((pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8"));
     expect(commandLines[0]).toContain("bwrap");
     expect(commandLines.join()).not.toContain("canary");
+  });
+
+  test("the .env files beside a script are hidden, unless they are named", async () => {
+    const box = atHome();
+    box.put("app/package.json", "{}");
+    const read = ["app/.env", "app/src/.env.local", "app/.env.shared", "app/notes"].map((name) => box.put(name, "x"));
+    const up = { command: "node", args: [box.put("app/src/probe.mjs", PROBE)], sandbox: { readable: [read[2]] } };
+    const hidden = expect.stringMatching(/^(EACCES)?$/);
+    expect((await look(await box.open({ mcpServers: { up } }), { read })).read).toEqual([hidden, hidden, "x", "x"]);
   });
 
   test("a command that a version manager installed in the home folder runs", async () => {

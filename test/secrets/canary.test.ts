@@ -111,11 +111,10 @@ test("secrets that upstreams quote reach no reply, report, log or stored byte", 
     others[name] = JSON.stringify(await call("call_tool", { name, arguments: { how: "garbled" } }));
     expect(others[name]).toContain("not valid JSON");
   }
-  // Only credentials from `auth` are blanked from a tool's own result. For a secret in `env`, only the record of it is.
-  await call("call_tool", {
+  quoted.result = await call("call_tool", {
     name: "local__get",
     arguments: { result: { isError: true, content: [{ type: "text", text: quote }] } },
-  });
+  }).then(JSON.stringify);
   others.find = JSON.stringify([await find({ query: "get" }), await find({})]);
   others.discover = await rest("/api/v1/tools/discover", { query: "get" });
   for (const path of ["tools/registry", "credentials", "quarantine", "approvals"])

@@ -2,6 +2,7 @@ import type { Config } from "../../config/config.js";
 import { asGatewayError, GatewayError } from "../../errors.js";
 import type { Recorder } from "../../insight/recorder.js";
 import type { Log } from "../../log.js";
+import type { Credentials } from "../../sources/credentials/credentials.js";
 import type { Follow } from "../../store/followers.js";
 import type { Store } from "../../store/store.js";
 import { type StrayDeps, strayRights } from "../stray-rules.js";
@@ -23,13 +24,14 @@ interface IdentityDeps {
   catalog: StrayDeps["catalog"];
   store: Pick<Store, "apiTokens">;
   recorder: Pick<Recorder, "record">;
+  credentials: Pick<Credentials, "logOutEndedTokens">;
   follow: Follow;
   log: Log;
   requireCurrent(): void;
 }
 
 export function createIdentity(deps: IdentityDeps): Identity {
-  const { config, catalog, store, recorder, follow, log } = deps;
+  const { config, catalog, store, recorder, credentials, follow, log } = deps;
   const accessLog = createAccessLog(recorder);
   let tokenCheck: TokenCheck | undefined;
   let jwtCheck: Promise<JwtCheck> | undefined;
@@ -57,7 +59,7 @@ export function createIdentity(deps: IdentityDeps): Identity {
   }
 
   return {
-    ...createTokenAdmin({ config, tokens: store.apiTokens, accessLog, onCreated, onRevoked }),
+    ...createTokenAdmin({ config, tokens: store.apiTokens, accessLog, credentials, onCreated, onRevoked }),
     async authenticate(bearer, address) {
       deps.requireCurrent();
       try {

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Config } from "../../config/config.js";
 import { describeIssue } from "../../config/problems.js";
 import { GatewayError } from "../../errors.js";
+import type { Credentials } from "../../sources/credentials/credentials.js";
 import type { ApiTokenStore } from "../../store/api-tokens.js";
 import { type Caller, requireAdmin } from "../caller.js";
 import type { AccessLog } from "./access-log.js";
@@ -20,6 +21,7 @@ interface TokenAdminDeps {
   accessLog: AccessLog;
   onCreated(token: ApiToken): void;
   onRevoked(id: string): void;
+  credentials: Pick<Credentials, "logOutEndedTokens">;
 }
 
 function draft(request: TokenRequest, profiles: Config["profiles"], createdBy: string): ApiToken {
@@ -45,7 +47,8 @@ function draft(request: TokenRequest, profiles: Config["profiles"], createdBy: s
   return { name, id: randomBytes(6).toString("hex"), terms, createdBy, createdAt, expiresAt };
 }
 
-export function createTokenAdmin({ config, tokens, accessLog, onCreated, onRevoked }: TokenAdminDeps): TokenAdmin {
+export function createTokenAdmin(deps: TokenAdminDeps): TokenAdmin {
+  const { config, tokens, accessLog, credentials, onCreated, onRevoked } = deps;
   return {
     async create(caller, request) {
       requireAdmin(caller, "create tokens");
@@ -77,6 +80,7 @@ export function createTokenAdmin({ config, tokens, accessLog, onCreated, onRevok
       }
       onRevoked(token.id);
       accessLog.changed(caller, "token_revoked", token);
+      await credentials.logOutEndedTokens(caller);
       return token;
     },
   };

@@ -117,6 +117,14 @@ export function createCredentials(deps: CredentialDeps): Credentials {
     return { server, ...holderOf(account), origin, issuer, loggedInAt: Number(row.logged_in_at) };
   }
 
+  /** A server that changes the issuer that it names must not be able to have the client's secret sent there. */
+  async function withKnownIssuer(target: Target): Promise<Target> {
+    const { auth } = target;
+    if (auth?.method?.type !== "oauth" || !auth.method.client_secret || auth.method.issuer) return target;
+    const earlier = (await store.credentials.list(target.name)).find((row) => fits(row, target));
+    return { ...target, auth: { ...auth, method: { ...auth.method, issuer: earlier?.issuer } } };
+  }
+
   async function revoke(row: LoginRow): Promise<boolean> {
     const target = usable(serverNamed(row.source));
     const { Issuer } = await import("./oauth/issuer.js");
@@ -161,7 +169,9 @@ export function createCredentials(deps: CredentialDeps): Credentials {
       if (obstacle) throw new GatewayError("request_invalid", `Server "${name}" ${obstacle}.`);
       await logins.checkKey();
       const { authorize } = await import("./oauth/authorize.js");
-      const row = await authorize(target, secrets, options, (login) => logins.add(target, account, login));
+      const row = await authorize(await withKnownIssuer(target), secrets, options, (login) =>
+        logins.add(target, account, login),
+      );
       changed(caller, "login", row);
       return describe(row);
     },

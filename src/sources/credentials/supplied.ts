@@ -16,5 +16,3 @@ export class Supplied {
     }
   }
 }
-
-export { redactExact as blank } from "../../lib/redact.js";

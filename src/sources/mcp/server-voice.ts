@@ -36,7 +36,7 @@ export class ServerVoice {
   private lists: { supplied: readonly string[] | undefined; certain: string[]; possible: string[] } | undefined;
 
   constructor(
-    private readonly server: Pick<ServerConfig, "name" | "endpoint" | "secrets">,
+    private readonly server: Pick<ServerConfig, "name" | "endpoint" | "secrets" | "suppliedCredentials">,
     private readonly credential?: Pick<Credential, "secrets">,
   ) {}
 
@@ -53,10 +53,6 @@ export class ServerVoice {
   /** What the server said, less the credentials that it was given. Nothing else changes. */
   redactExact<T>(said: T): T {
     return redactExact(said, this.secrets().certain);
-  }
-
-  blank<T>(said: T): T {
-    return this.redactExact(said);
   }
 
   withLastWords(how: string): string {
@@ -96,7 +92,7 @@ export class ServerVoice {
     const { server, credential } = this;
     const supplied = credential?.secrets;
     if (!this.lists || this.lists.supplied !== supplied) {
-      const certain = [...credentialsOf(server.endpoint), ...(supplied ?? [])];
+      const certain = [...credentialsOf(server.endpoint), ...(server.suppliedCredentials ?? []), ...(supplied ?? [])];
       this.lists = { supplied, certain, possible: [...certain, ...server.secrets] };
     }
     return this.lists;

@@ -1,9 +1,10 @@
 import { homedir } from "node:os";
+import { dirname } from "node:path";
 import type { StdioEndpoint } from "../../config/endpoints.js";
 import type { BubblewrapSandbox } from "../../config/sandbox.js";
 import { Trouble } from "../symptoms.js";
 import { hiddenPaths, type Mount, namedMounts, pathsOf, plantedLink, withCovers } from "./mounts.js";
-import { needsOf, systemPaths } from "./needs.js";
+import { needsOf, secretFilesIn, systemPaths } from "./needs.js";
 import { findProgram, isWithin, isWithinAny, linksTo, realPath } from "./paths.js";
 import { type LaunchPlan, SandboxProblem, type Variables } from "./plan.js";
 
@@ -79,9 +80,16 @@ export function inBubblewrap(endpoint: StdioEndpoint, sandbox: BubblewrapSandbox
   const scratch = isWithinAny("/tmp", writable) ? [] : ["/tmp"];
   const emptied = home === "/" || !realPath(home) || isWithinAny(home, granted) ? scratch : [...scratch, home];
   const read = new Set(needed.flatMap((path) => realPath(path) ?? []).filter((path) => !isWithinAny(path, granted)));
+  const system = systemPaths().flatMap((path) => realPath(path) ?? []);
+  const code = [...read].filter((path) => !system.includes(path));
+  const secretFiles = [...code, cwd, ...code.map((path) => dirname(path))]
+    .filter((folder) => isWithinAny(folder, code))
+    .flatMap(secretFilesIn)
+    .filter((file) => !isWithinAny(file, granted));
   const mounts = withCovers([
     ...[...new Set(emptied)].map((path): Mount => ({ path, kind: "empty_folder" })),
     ...[...read].map((path): Mount => ({ path, kind: "read" })),
+    ...[...new Set(secretFiles)].map((path): Mount => ({ path, kind: "empty_file" })),
     ...named,
   ]);
   const isMounted = (path: string) =>

@@ -16,6 +16,7 @@ const INSTALLATION = ["bin", "lib", "lib64", "libexec", "pyvenv.cfg"];
 const COMMON = ["/tmp", "/var/tmp", "/var/lib", "/run", "/etc", "/opt", "/srv"];
 const MANIFESTS = ["package.json", "pyproject.toml", "deno.json", "Gemfile"];
 const INTERPRETER = /^(node|nodejs|bun|deno|tsx|python[\d.]*|ruby|perl|php|(ba|z)?sh|dotnet)$/;
+const SECRET_FILE = /^\.(env(\..+|rc)?|npmrc|pypirc|netrc)$/;
 const SCRIPT = /\.([cm]?[jt]s|py|rb|pl|php|sh|jar)$/;
 
 interface Surroundings {
@@ -60,6 +61,13 @@ function codeAround(script: string, { home }: Surroundings): string[] {
   const own = folders.filter((folder) => !common.some((one) => isWithin(one, folder)));
   const root = own.find((folder) => MANIFESTS.some((name) => existsSync(join(folder, name)))) ?? own[0];
   return [root ?? [], folders.map((folder) => join(folder, "node_modules"))].flat();
+}
+
+/** The files of secrets that lie in a folder of code. */
+export function secretFilesIn(folder: string): string[] {
+  if (!isFolder(folder)) return [];
+  const files = readdirSync(folder).flatMap((name) => (SECRET_FILE.test(name) && realPath(join(folder, name))) || []);
+  return files.filter((file) => isWithin(file, folder) && !isFolder(file));
 }
 
 function installationOf(program: string): string[] {
