@@ -82,6 +82,7 @@ describe.each(DATABASES)("the catalog on $name", (database) => {
       caller: owner,
       settings: DEFAULT_SETTINGS,
       sources: [{ name: "crm", entry: { note: ODD } }],
+      restrictions: { read: [], written: [] },
       changes: [{ id: "crm__find", server: "crm", after, registered: true }],
     };
     const outcomes = await Promise.all([first.registry.write(write), second.registry.write(write)]);
