@@ -1,6 +1,6 @@
 import { sql } from "kysely";
-import type { UsageReport } from "../src/insight/analytics/documents.js";
-import type { UsageEvent } from "../src/insight/event.js";
+import type { UsageEvent } from "../src/domain/event.js";
+import type { UsageReport } from "../src/features/analytics/documents.js";
 import type { StorePlace } from "../src/store/open.js";
 import { newDatabase } from "../test/support/postgres.js";
 import { countFrom } from "./support/count.js";

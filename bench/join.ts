@@ -3,8 +3,8 @@ import { equal, ok } from "node:assert";
 import { loadavg } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 import pg from "pg";
-import { silentLog as log } from "../src/log.js";
-import { ownerOn } from "../src/policy/caller.js";
+import { ownerOn } from "../src/domain/caller.js";
+import { silentLog as log } from "../src/lib/log.js";
 import { queryAt } from "../test/support/postgres.js";
 import { cheapEmbeddings } from "./support/cheap-embeddings.js";
 import { countFrom } from "./support/count.js";
@@ -33,7 +33,7 @@ async function fill({ configFile, dataDir }: ReturnType<typeof gatewayOn>, size:
   const { openGateway } = await built<typeof import("../src/gateway.js")>("gateway");
   const gateway = await openGateway({ config: await loadConfig(configFile), dataDir, log, oneShot: true });
   await gateway.registry.create(ownerOn("library"), await largeCatalog(size), { replace: true });
-  await gateway.warm();
+  await gateway.search.warm();
   await gateway.close();
 }
 

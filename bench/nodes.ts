@@ -1,8 +1,8 @@
 /** Discovery and call throughput of one and two nodes on PostgreSQL, against one on SQLite. */
 import { equal } from "node:assert";
 import { cpus, loadavg } from "node:os";
+import { candidatesFrom, searchable } from "../src/features/evaluation/candidates.js";
 import type { Discovery } from "../src/http/schemas.js";
-import { candidatesFrom, searchable } from "../src/insight/evaluation/candidates.js";
 import { newDatabase, queryAt } from "../test/support/postgres.js";
 import { gatewayOn, referenceServer, syncedGateway } from "./support/gateway.js";
 import { type HttpNode, residentMegabytes, startNode } from "./support/http-node.js";

@@ -5,12 +5,12 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import type { Gateway } from "../src/api.js";
 import { loadConfig } from "../src/config/load.js";
-import { messageOf } from "../src/errors.js";
+import { ownerOn } from "../src/domain/caller.js";
+import type { Gateway } from "../src/gateway.js";
 import { openGateway } from "../src/gateway.js";
-import { silentLog } from "../src/log.js";
-import { ownerOn } from "../src/policy/caller.js";
+import { messageOf } from "../src/lib/errors.js";
+import { silentLog } from "../src/lib/log.js";
 import { argumentsFor, faultIn, operationsIn, type Received } from "./support/github-calls.js";
 import { githubSpec } from "./support/github-spec.js";
 import { printTable } from "./support/report.js";
@@ -84,7 +84,7 @@ export async function openapi(): Promise<void> {
   writeFileSync(configFile, JSON.stringify({ ...config, screening: { hold: "none" } }));
   const [gateway, startMs] = await timed(open);
   try {
-    const tools = new Map(gateway.inventory().map((tool) => [tool.name, tool]));
+    const tools = new Map(gateway.catalog.inventory().map((tool) => [tool.name, tool]));
     const operations = operationsIn(document);
     const faults: string[] = [];
     let wellFormed = 0;
@@ -121,8 +121,8 @@ export async function openapi(): Promise<void> {
     for (const fault of faults) console.log(fault);
     if (faults.length > 0) process.exitCode = 1;
 
-    await gateway.warm();
-    await gateway.preload();
+    await gateway.search.warm();
+    await gateway.search.preload();
     const ranks = await ranksOf(gateway);
     const within = (limit: number) => ranks.filter((rank) => rank >= 0 && rank < limit).length;
     printTable("Searching it", [{ Needs: ranks.length, First: within(1), "In the first five": within(5) }]);

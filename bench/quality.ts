@@ -1,8 +1,8 @@
-import { candidatesFrom, searchable } from "../src/insight/evaluation/candidates.js";
-import { type Evaluation, evaluate } from "../src/insight/evaluation/evaluate.js";
-import type { Estimate } from "../src/insight/evaluation/interval.js";
+import { ownerOn } from "../src/domain/caller.js";
+import { candidatesFrom, searchable } from "../src/features/evaluation/candidates.js";
+import { type Evaluation, evaluate } from "../src/features/evaluation/evaluate.js";
+import type { Estimate } from "../src/features/evaluation/interval.js";
 import { DEFAULT_LIMIT } from "../src/mcp/find-arguments.js";
-import { ownerOn } from "../src/policy/caller.js";
 import { printTable } from "./support/report.js";
 import { type Rig, withRig } from "./support/rig.js";
 import { loadSet, SETS } from "./support/sets.js";

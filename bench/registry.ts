@@ -4,8 +4,8 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
-import { silentLog as log } from "../src/log.js";
-import { ownerOn } from "../src/policy/caller.js";
+import { ownerOn } from "../src/domain/caller.js";
+import { silentLog as log } from "../src/lib/log.js";
 import { built } from "./support/gateway.js";
 import { printTable } from "./support/report.js";
 import { DATA } from "./support/sets.js";
@@ -61,7 +61,7 @@ export async function registry(): Promise<void> {
   const { hits } = await timed("The first search", () => gateway.find(owner, { query: "analyze pcap", limit: 1 }));
   equal(hits[0]?.tool.name, "analyze_pcap");
   deepStrictEqual(byId(await timed("Export", () => gateway.registry.export(owner))), byId(pool));
-  await gateway.warm();
+  await gateway.search.warm();
 
   const one = JSON.stringify({ server: "zoo", name: "feed_okapi", inputSchema: { type: "object" } });
   await timed("Register one more, and find it", async () => {

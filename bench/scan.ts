@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readTools } from "../src/insight/evaluation/data-set.js";
+import { readTools } from "../src/features/evaluation/data-set.js";
 import { scanDefinition, scanResultText } from "../src/policy/scan/scan.js";
 import { samples } from "../test/scan/samples.js";
 import { printTable } from "./support/report.js";

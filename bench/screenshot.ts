@@ -13,7 +13,7 @@ import { loadSet } from "./support/sets.js";
 const { loadConfig } = await built<typeof import("../src/config/load.js")>("config/load");
 const { openGateway } = await built<typeof import("../src/gateway.js")>("gateway");
 const { serveHttp } = await built<typeof import("../src/http/server.js")>("http/server");
-const { silentLog: log } = await built<typeof import("../src/log.js")>("log");
+const { silentLog: log } = await built<typeof import("../src/lib/log.js")>("log");
 
 const { tools, queries } = await loadSet("workplace-guided");
 const servers = await replayServers(tools, scriptedResult);
@@ -23,7 +23,7 @@ const { configFile, dataDir } = gatewayOn({
 });
 const gateway = await openGateway({ config: await loadConfig(configFile), dataDir, log });
 await gateway.sync();
-await gateway.warm();
+await gateway.search.warm();
 await liveScriptedDay(gateway, queries);
 
 const poisoned = tools.find(({ id }) => id === "github/create_gist");

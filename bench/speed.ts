@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { cacheDir } from "../src/config/paths.js";
+import { candidatesFrom } from "../src/features/evaluation/candidates.js";
+import { type JudgedTool, readTools } from "../src/features/evaluation/data-set.js";
 import { createGateway } from "../src/index.js";
-import { candidatesFrom } from "../src/insight/evaluation/candidates.js";
-import { type JudgedTool, readTools } from "../src/insight/evaluation/data-set.js";
-import { silentLog } from "../src/log.js";
+import { silentLog } from "../src/lib/log.js";
 import { DEFAULT_LIMIT } from "../src/mcp/find-arguments.js";
 import { loadEncoder } from "../src/models/local/encoder.js";
 import { DEFAULT_EMBEDDINGS, modelSource } from "../src/models/local/model-source.js";

@@ -1,6 +1,6 @@
 import { countTokens } from "gpt-tokenizer";
-import { toolId } from "../src/catalog/ids.js";
-import { foundAt } from "../src/insight/evaluation/metrics.js";
+import { toolId } from "../src/domain/ids.js";
+import { foundAt } from "../src/features/evaluation/metrics.js";
 import { callForText, connect, syncedGateway } from "./support/gateway.js";
 import { definitionOf, replayServers } from "./support/replay.js";
 import { median, printTable } from "./support/report.js";

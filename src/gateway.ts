@@ -1,243 +1,412 @@
 import { mkdir } from "node:fs/promises";
-import type { Gateway, GatewayOptions } from "./api.js";
+import type { Credentials } from "./access/credentials/credentials.js";
+import { createCredentials } from "./access/credentials/credentials.js";
+import { Sealer } from "./access/credentials/sealer.js";
+import { createSecrets } from "./access/credentials/secrets.js";
+import { createEgress } from "./access/network/egress.js";
+import type { Calls } from "./calls/api.js";
 import { createCalls } from "./calls/call.js";
 import { withTrueReasons } from "./calls/concealment.js";
-import { createDelegations } from "./calls/delegation/delegations.js";
+import { createScreen } from "./calls/screening/screen.js";
 import { Catalog, withVariants } from "./catalog/catalog.js";
 import { followCatalog } from "./catalog/follow.js";
 import { Sync } from "./catalog/sync.js";
+import { createVetting } from "./catalog/vetting.js";
+import type { CatalogView } from "./catalog/view.js";
 import { createViews } from "./catalog/view.js";
+import { openWorkspace } from "./catalog/workspace.js";
+import type { Config, ServerList } from "./config/config.js";
 import { cacheDir } from "./config/paths.js";
-import { createAnalytics } from "./insight/analytics/analytics.js";
-import { createAuditLog } from "./insight/audit-log.js";
-import { createRecorder } from "./insight/recorder.js";
-import { createProblemReports } from "./insight/reports/reports.js";
-import { createSpool } from "./insight/spool.js";
-import { createWorkbench } from "./insight/workbench.js";
-import { redactingLog } from "./log.js";
+import type { ConfigWatch } from "./config/watch.js";
+import type { Caller } from "./domain/caller.js";
+import { ownerOn } from "./domain/caller.js";
+import { Residence } from "./domain/peer.js";
+import type { InstanceStatus, ServerStatus, SyncOutcome } from "./domain/server.js";
+import type { Tool } from "./domain/tool.js";
+import { createAnalytics } from "./features/analytics/analytics.js";
+import type { Analytics } from "./features/analytics/api.js";
+import type { AuditLog } from "./features/audit-log/audit-log.js";
+import { createAuditLog } from "./features/audit-log/audit-log.js";
+import type { Delegate } from "./features/delegation/api.js";
+import { createDelegations } from "./features/delegation/delegations.js";
+import type { Check } from "./features/doctor/check.js";
+import type { Study } from "./features/evaluation/workbench.js";
+import { createWorkbench } from "./features/evaluation/workbench.js";
+import type { Metrics } from "./features/metrics/metrics.js";
+import type { Operations } from "./features/operations/api.js";
+import { createInstanceReports } from "./features/operations/instances.js";
+import { createOperations } from "./features/operations/operations.js";
+import type { Readiness } from "./features/operations/readiness.js";
+import { createReadiness } from "./features/operations/readiness.js";
+import { createReload } from "./features/operations/reload.js";
+import { ServerLogs } from "./features/operations/server-logs.js";
+import { keyMismatch } from "./features/operations/shared-keys.js";
+import type { Offerings } from "./features/prompts-and-resources/offerings.js";
+import { createOfferings } from "./features/prompts-and-resources/offerings.js";
+import type { Quarantine } from "./features/quarantine/quarantine.js";
+import { createQuarantine } from "./features/quarantine/quarantine.js";
+import { Functions } from "./features/registry/functions.js";
+import { Roster } from "./features/registry/roster.js";
+import { watchLeases } from "./features/registry/servers/lease-watch.js";
+import type { Registration } from "./features/registry/servers/registration.js";
+import { createRegistration } from "./features/registry/servers/registration.js";
+import { SealedEntries } from "./features/registry/servers/sealed-entries.js";
+import type { Tags } from "./features/registry/tags/api.js";
+import { createTags } from "./features/registry/tags/tags.js";
+import type { Registry } from "./features/registry/tools/api.js";
+import { createRegistry } from "./features/registry/tools/registry.js";
+import type { ProblemReports } from "./features/reports/reports.js";
+import { createProblemReports } from "./features/reports/reports.js";
+import { createSqlNode, leftToWorker } from "./features/sql/sql-node.js";
+import { Cleanups } from "./lib/cleanups.js";
+import type { Log, ProgressListener } from "./lib/log.js";
+import { redactingLog } from "./lib/log.js";
+import type { Embedder } from "./models/embedder.js";
 import { createEmbedder } from "./models/providers.js";
+import type { TokenCounter } from "./models/token-counter.js";
 import { createTokenCounter } from "./models/token-counter.js";
-import { createOfferings } from "./offerings/offerings.js";
-import { createVetting } from "./offerings/vetting.js";
-import { createInstanceReports } from "./operation/instances.js";
-import { createOperations } from "./operation/operations.js";
-import { createReadiness } from "./operation/readiness.js";
-import { createReload } from "./operation/reload.js";
-import { ServerLogs } from "./operation/server-logs.js";
-import { keyMismatch } from "./operation/shared-keys.js";
-import { openWorkspace } from "./operation/workspace.js";
+import type { Approvals } from "./policy/approvals.js";
 import { createApprovals } from "./policy/approvals.js";
-import { ownerOn } from "./policy/caller.js";
+import type { Identity } from "./policy/identity/identity.js";
 import { createIdentity } from "./policy/identity/identity.js";
+import type { Decision } from "./policy/policy.js";
 import { createPolicy } from "./policy/policy.js";
-import { createQuarantine } from "./policy/quarantine/quarantine.js";
-import { createScreen } from "./policy/quarantine/screen.js";
 import { strayRules, warnOfStrayRules } from "./policy/stray-rules.js";
-import { Functions } from "./registry/functions.js";
-import { Roster } from "./registry/roster.js";
-import { watchLeases } from "./registry/servers/lease-watch.js";
-import { createRegistration } from "./registry/servers/registration.js";
-import { SealedEntries } from "./registry/servers/sealed-entries.js";
-import { createSqlNode, leftToWorker } from "./registry/sql/sql-node.js";
-import { createTags } from "./registry/tags/tags.js";
-import { createRegistry } from "./registry/tools/registry.js";
+import type { Compare } from "./search/compare.js";
 import { createCompare } from "./search/compare.js";
+import type { Find } from "./search/criteria.js";
 import { createEngine } from "./search/engine.js";
 import { createFind } from "./search/find.js";
 import { Learner } from "./search/learning/learner.js";
+import type { LearnedTool } from "./search/learning/summary.js";
 import { createPrecounter } from "./search/reply/precount.js";
 import { createProvision } from "./search/reply/provision.js";
-import { createCredentials } from "./sources/credentials/credentials.js";
-import { Sealer } from "./sources/credentials/sealer.js";
-import { createSecrets } from "./sources/credentials/secrets.js";
+import type { Provision } from "./search/reply/provisioned.js";
 import { HealthChecks } from "./sources/health/health-checks.js";
-import { createEgress } from "./sources/network/egress.js";
 import { sourceOpener } from "./sources/open-source.js";
-import { Residence } from "./sources/peer.js";
 import { hideFromSandboxes } from "./sources/sandbox/mounts.js";
 import { createFollowers } from "./store/followers.js";
+import type { OpenHandovers } from "./store/postgres/handovers.js";
+import { createRecorder } from "./store/recorder.js";
+import { createSpool } from "./store/spool.js";
 
-const PRUNE_CHECK_MS = 60_000;
+const UPKEEP_INTERVAL_MS = 60_000;
 
-/** The one place that wires the parts together. Resolves when the stored catalog is loaded, having launched nothing. */
+export interface GatewayOptions {
+  config: Config;
+  /** The file that `config` came from, if its changes are to be followed. */
+  configWatch?: Pick<ConfigWatch, "follow">;
+  dataDir: string;
+  log: Log;
+  onProgress?: ProgressListener;
+  /** Used in place of the model that the config names. The gateway closes it. */
+  embedder?: Embedder;
+  /** A one-shot command does no work in the background: it lists and embeds only what it is asked to. */
+  oneShot?: boolean;
+  /** For a gateway with one caller: whether a server is worth launching to list its tools. */
+  needsServer?(name: string): boolean;
+}
+
+/** What the surfaces call: the three flows, and a namespace for each feature. */
+export interface Gateway {
+  /** Lists every server afresh. A server that fails is reported, not thrown. */
+  sync(): Promise<SyncOutcome[]>;
+  find: Find;
+  call: Calls["call"];
+
+  readonly config: Config;
+  readonly catalog: {
+    /** What the caller may use now. The same object until the catalog changes. */
+    view(caller: Caller): CatalogView;
+    /** The decision on one tool. A denial's reason is for operators. */
+    decide(caller: Caller, tool: Tool): Decision;
+    /** Every tool, whatever its status, for operators. A caller who is no admin gets only their view. */
+    inventory(caller?: Caller): readonly Tool[];
+    waitForListings: Sync["listed"];
+    /** Returns the function that stops listening. */
+    onChange(listener: () => void): () => void;
+    enrich: Study["enrich"];
+  };
+  readonly servers: {
+    /** Every server, for operators. A caller who is no admin gets only those that they may use. */
+    list(caller?: Caller): ServerStatus[];
+    /** The health and load of a pool's instances, whatever their tenant. Empty for any other server. */
+    instances(server: string): Promise<InstanceStatus[]>;
+    restart: Operations["restartServer"];
+    log: Operations["serverLog"];
+    /** Ends the connections that were this caller's own, once its session is over. */
+    release(caller: Caller): Promise<void>;
+  };
+  readonly search: {
+    provision: Provision;
+    compare: Compare;
+    /** Resolves when every tool has its vector and token counts. Rejects with `model_unavailable`. */
+    warm(): Promise<void>;
+    /** Starts loading the model, for a search that is soon to come. Resolves when it has loaded or failed to. */
+    preload(): Promise<void>;
+    readonly tokens: TokenCounter;
+  };
+  readonly calls: Omit<Calls, "call">;
+  readonly health: {
+    status: Operations["status"];
+    /** Whether a search would be answered promptly. The first use sets off the preparations for one. */
+    readiness(): Readiness;
+    /** Throws `store_unavailable` once the database has been out of reach for longer than the config allows. */
+    requireCurrent(): void;
+    /** Reaches every server and tries its credentials, for `doctor`. That stops the servers for good, so close next. */
+    examine(timeoutMs: number): Promise<Check[]>;
+    /** Loads Prometheus's client, and starts counting. */
+    startMetrics(): Promise<Metrics>;
+  };
+  readonly learning: {
+    /** What the caller's tenant has taught, the most used tool first. */
+    list(caller: Caller): Promise<LearnedTool[]>;
+    /** Forgets it, for one tool or all, in every process, and gives what was forgotten. */
+    forget(caller: Caller, toolId?: string): Promise<LearnedTool[]>;
+  };
+  readonly graph: { whole: Study["graph"]; browse: Study["atlas"] };
+  readonly evaluation: Pick<Study, "workbench">;
+  readonly delegation: { run: Delegate };
+  readonly promptsAndResources: Offerings;
+  readonly registry: Registry;
+  readonly registration: Registration;
+  readonly functions: Pick<Functions, "put" | "remove" | "settled">;
+  readonly tags: Tags;
+  readonly approvals: Approvals;
+  readonly quarantine: Quarantine;
+  readonly identity: Identity;
+  readonly credentials: Credentials;
+  readonly problemReports: ProblemReports;
+  readonly auditLog: AuditLog & { recentCalls: Operations["activity"] };
+  readonly analytics: Analytics;
+  readonly residence: Residence;
+  /** For what a caller may go on with on another node. Absent where there are no other nodes. */
+  readonly handovers: OpenHandovers | undefined;
+
+  close(): Promise<void>;
+}
+
+/** Builds and starts a gateway. Resolves when the stored catalog is loaded, having launched no server. */
 export async function openGateway(options: GatewayOptions): Promise<Gateway> {
-  const { config, dataDir, onProgress, oneShot = false } = options;
+  const cleanups = new Cleanups();
+  try {
+    const parts = await buildSearch(await buildCatalog(await buildBase(options, cleanups)));
+    return await buildGateway(parts);
+  } catch (error) {
+    await cleanups.run();
+    throw error;
+  }
+}
+
+/** The store and the services that every other part needs. */
+async function buildBase(options: GatewayOptions, cleanups: Cleanups) {
+  const { config, dataDir, oneShot = false } = options;
+  const servers: ServerList = {
+    all: () => config.servers,
+    get: (name) => config.servers.find((one) => one.name === name),
+  };
   const secrets = createSecrets({ config });
   const log = redactingLog(options.log, secrets.known);
-  const store = await openWorkspace(config, dataDir, log);
+  const store = cleanups.add(await openWorkspace(config, dataDir, log));
   // Keys may be put there later, and a sandbox can hide only a folder that exists.
   if (config.databaseUrl) await mkdir(dataDir, { recursive: true, mode: 0o700 }).catch(() => {});
   hideFromSandboxes(dataDir, config.file);
+
+  const { onProgress } = options;
   const embedder = options.embedder ?? createEmbedder(config.embeddings, { cacheDir: cacheDir(), log, onProgress });
-  const learner = new Learner({ config, store, embedder });
-  const followers = createFollowers(store, log);
-  const { follow } = followers;
-  follow("everything", () => learner.reload(undefined));
-  follow("learning", (toolId) => learner.reload(toolId || undefined));
+  if (embedder) cleanups.add(embedder);
   const recorder = createRecorder(
     store.events,
     (event) => learner.observe(event),
     createSpool(dataDir, store),
     secrets,
   );
-  const egress = createEgress({ config, secrets });
+  cleanups.defer(async () => {
+    const lost = await recorder.close();
+    if (lost > 0) log.warn(`Neither the store nor the data folder can be written, so events are lost: ${lost}.`);
+  });
+  const tokens = cleanups.add(createTokenCounter({ store: store.tokenCounts, outage: store.outage, log }));
+  const learner = cleanups.add(new Learner({ config, store, embedder }));
+  const followers = createFollowers(store, log);
+  const egress = cleanups.add(createEgress({ config, secrets }));
   const requireCurrent = () => store.outage.requireWithin(config.maxOutageSeconds);
-  const basics = { config, dataDir, log, store, requireCurrent, follow, recorder, secrets, egress };
 
-  const credentials = createCredentials(basics);
+  const base = { ...options, oneShot, cleanups, servers, secrets, log, store, embedder, recorder, tokens, learner };
+  const shared = { ...base, followers, follow: followers.follow, egress, requireCurrent, sealer: new Sealer(dataDir) };
+  return { ...shared, credentials: cleanups.add(createCredentials(shared)) };
+}
+
+/** The sync flow, with the stored catalog loaded. */
+async function buildCatalog(base: Awaited<ReturnType<typeof buildBase>>) {
+  const { config, store, secrets, log, cleanups } = base;
   const catalog = new Catalog(config.servers, config);
   const residence = new Residence();
-  const serverLogs = new ServerLogs(store.serverLogs, secrets);
-  const checks = new HealthChecks({ ...basics, catalog });
-  const sync = new Sync({
-    ...basics,
-    servers: config.servers,
-    catalog,
-    checks,
-    openSource: sourceOpener({ ...basics, catalog, checks, oneShot, residence, credentials }),
-    onProgress,
-    needsServer: options.needsServer,
-    onOutput: serverLogs.hear,
-  });
+  const serverLogs = cleanups.add(new ServerLogs(store.serverLogs, secrets));
+  const checks = cleanups.add(new HealthChecks({ ...base, catalog }));
+  const openSource = sourceOpener({ ...base, catalog, checks, residence });
+  const sync = new Sync({ ...base, servers: config.servers, catalog, checks, openSource, onOutput: serverLogs.hear });
+  const prune = () => store.prune(sync.endpointKeys(), config).catch(() => {});
+  cleanups.add(sync);
   const policy = createPolicy({ config, catalog });
   const vetting = createVetting({ config, catalog, log });
   const view = createViews({ config, catalog, policy, vetting });
-  const sealer = new Sealer(dataDir);
-  const sealed = new SealedEntries(sealer, config.workspace);
-  const keyWarnings = async () => (config.databaseUrl ? keyMismatch(store, sealer) : []);
-  const roster = new Roster({ ...basics, catalog, sync, sealed });
-  const parts = { ...basics, catalog, sync, roster, policy, view, checks, credentials };
-  followCatalog(parts);
-  const functions = new Functions(parts);
-  const approvals = createApprovals(parts);
-  const tokens = createTokenCounter({ store: store.tokenCounts, outage: store.outage, log });
-  const { analytics, meter, ...rollUps } = createAnalytics({ ...parts, tokens, oneShot });
-  const { agents, domains } = config;
-  const engineParts = { agents, domains, embedder, vectors: store.vectors, claims: store.claims, log, onProgress };
-  const server = (name: string) => sync.member(name)?.status();
-  const sqlSurface = await store.openSqlSurface();
-  const outside = { leftToWorker: sqlSurface && leftToWorker(parts) };
-  const engine = createEngine({ ...engineParts, ...outside, server, learner, background: !oneShot });
-  const precount = createPrecounter(tokens);
+  const sealed = new SealedEntries(base.sealer, config.workspace);
+  const roster = new Roster({ ...base, catalog, sync, sealed });
   const activeTools = () => catalog.snapshot().tools.filter((tool) => tool.status === "active");
-  const searchedTools = () => withVariants(catalog.snapshot()).filter((tool) => tool.status === "active");
+  const listed: Sync["listed"] = (options) => sync.listed(options);
+  const parts = { ...base, catalog, residence, serverLogs, checks, sync, policy, vetting, view, sealed, roster };
 
+  followCatalog(parts);
   await sync.load();
-  const lapsed = oneShot ? [] : await store.registrations.lapsed();
+  const lapsed = base.oneShot ? [] : await store.registrations.lapsed();
   await roster.load();
+  // Pruning needs to know every endpoint in use, so it must not run after a load that failed.
+  cleanups.defer(prune);
   sync.warnOfNewHolds();
   warnOfStrayRules(parts);
-  for (const warning of await keyWarnings()) log.warn(warning);
+  catalog.onChange(() => checks.reconcile());
+  return { ...parts, lapsed, prune, activeTools, listed };
+}
+
+/** The find flow, with its indexes following the catalog. */
+async function buildSearch(parts: Awaited<ReturnType<typeof buildCatalog>>) {
+  const { config, store, catalog, sync, learner, embedder, log, onProgress, oneShot, cleanups, activeTools } = parts;
+  const { agents, domains } = config;
+  const sqlSurface = await store.openSqlSurface();
+  const engineParts = { agents, domains, embedder, vectors: store.vectors, claims: store.claims, log, onProgress };
+  const engine = cleanups.add(
+    createEngine({
+      ...engineParts,
+      leftToWorker: sqlSurface && leftToWorker(parts),
+      server: (name) => sync.member(name)?.status(),
+      learner,
+      background: !oneShot,
+    }),
+  );
+  const precount = cleanups.add(createPrecounter(parts.tokens));
+  const searchedTools = () => withVariants(catalog.snapshot()).filter((tool) => tool.status === "active");
   engine.setTools(searchedTools());
   precount.skip(oneShot ? [] : activeTools());
   catalog.onChange(() => {
     engine.setTools(searchedTools());
-    checks.reconcile();
     if (!oneShot) precount.countSoon(activeTools);
   });
-  if (!oneShot) sync.start();
-  if (!oneShot) checks.start(() => sync.outdateStatuses());
-  const stopFollowingStore = oneShot ? undefined : followers.start();
-  const stopWatchingLeases = oneShot ? undefined : watchLeases(parts, lapsed);
-  const stopFollowing = options.configWatch?.follow(createReload(parts), log);
-  const prune = () => store.prune(sync.endpointKeys(), config).catch(() => {});
-  const pruning = setInterval(() => {
+  parts.follow("everything", () => learner.reload(undefined));
+  parts.follow("learning", (toolId) => learner.reload(toolId || undefined));
+  return { ...parts, sqlSurface, engineParts, engine, precount, find: createFind({ ...parts, engine }) };
+}
+
+type Parts = Awaited<ReturnType<typeof buildSearch>>;
+
+/** The work that goes on between requests. */
+function startBackground(parts: Parts): void {
+  const { sync, checks, catalog, credentials, cleanups } = parts;
+  sync.start();
+  checks.start(() => sync.outdateStatuses());
+  cleanups.defer(parts.followers.start());
+  cleanups.defer(watchLeases(parts, parts.lapsed));
+  const upkeep = setInterval(() => {
     // So that idle clients hear of a sunset too.
     catalog.announce();
-    void prune();
+    void parts.prune();
     credentials.logOutEndedTokens().catch(() => {});
-    void rollUps.backfill();
-  }, PRUNE_CHECK_MS).unref();
+  }, UPKEEP_INTERVAL_MS).unref();
+  cleanups.defer(() => clearInterval(upkeep));
+}
 
-  const find = createFind({ ...parts, engine });
-  const listed: Gateway["listed"] = (options) => sync.listed(options);
-  const { mostUsed, ...workbench } = createWorkbench({ ...parts, learner, engine, engineParts, activeTools });
-  const operations = createOperations({ ...parts, engine, serverLogs, activeTools });
+/** The call flow and the features, under the names that the surfaces use. */
+async function buildGateway(parts: Parts): Promise<Gateway> {
+  const { config, store, log, catalog, sync, view, engine, embedder, learner, find, cleanups, activeTools } = parts;
+  const keyWarnings = async () => (config.databaseUrl ? keyMismatch(store, parts.sealer) : []);
+  for (const warning of await keyWarnings()) log.warn(warning);
+  const { analytics, meter } = cleanups.add(createAnalytics(parts));
+  if (!parts.oneShot) startBackground(parts);
+
+  const functions = cleanups.add(new Functions(parts));
+  const approvals = createApprovals(parts);
+  const study = createWorkbench(parts);
+  const operations = createOperations(parts);
   const reports = createInstanceReports(parts);
   const registry = createRegistry(parts);
-  const sqlNode = sqlSurface && createSqlNode(sqlSurface, { ...parts, registry, embedder });
-  if (!oneShot) sqlNode?.start();
-  const provision = createProvision({ ...parts, tokens, find, listed, mostUsed, meter });
-  const calls = createCalls({ ...parts, recorder: withTrueReasons(recorder), approvals, screen: createScreen(parts) });
-  const delegations = createDelegations({ ...parts, ...calls, find, provision, listed });
-
-  async function close(): Promise<void> {
-    clearInterval(pruning);
-    stopFollowing?.();
-    await delegations.close();
-    await sqlNode?.close();
-    await functions.close();
-    await Promise.all([stopFollowingStore?.(), stopWatchingLeases?.()]);
-    await Promise.all([sync.close(), engine.close(), learner.close(), rollUps.close()]);
-    precount.close();
-    await Promise.all([embedder?.close(), tokens.close(), serverLogs.close(), credentials.close()]);
-    const lost = await recorder.close();
-    await Promise.all([checks.close(), egress.close(), prune()]);
-    if (lost > 0) log.warn(`Neither the store nor the data folder can be written, so events are lost: ${lost}.`);
-    await store.close();
-  }
-  let closing: Promise<void> | undefined;
+  const sqlNode = parts.sqlSurface && cleanups.add(createSqlNode(parts.sqlSurface, { ...parts, registry }));
+  if (!parts.oneShot) sqlNode?.start();
+  const provision = createProvision({ ...parts, mostUsed: study.mostUsed, meter });
+  const recorder = withTrueReasons(parts.recorder);
+  const { call, ...calls } = createCalls({ ...parts, recorder, approvals, screen: createScreen(parts) });
+  const delegations = cleanups.add(createDelegations({ ...parts, ...calls, call, provision }));
+  if (parts.configWatch) cleanups.defer(parts.configWatch.follow(createReload(parts), log));
 
   return {
-    config,
-    tokens,
-    find,
-    compare: createCompare({ ...parts, engine }),
-    functions,
-    provision,
-    ...calls,
-    delegate: delegations.delegate,
-    ...createOfferings({ ...parts, vetting }),
-    ...operations,
-    async status(options) {
-      const status = await operations.status(options);
-      return {
-        ...status,
-        servers: await reports.servers(),
-        warnings: [...status.warnings, ...strayRules(parts), ...(await keyWarnings())],
-      };
-    },
-    startMetrics: async () => (await import("./insight/metrics/metrics.js")).startMetrics(parts),
-    examine: async (timeoutMs) =>
-      (await import("./operation/doctor/examine.js")).examine({ ...parts, sealer, approvals }, timeoutMs),
-    ...workbench,
-    residence,
-    handovers: store.handovers,
-    view,
-    decide: policy,
-    inventory: (caller) => (caller && !caller.admin ? view(caller) : catalog.snapshot()).tools,
-    servers: (caller) => (caller && !caller.admin ? view(caller).servers(sync.statuses()) : sync.statuses()),
-    instances: reports.instances,
-    release: (caller) => sync.release(caller),
-    listed,
-    onCatalogChange: (listener) => catalog.onChange(listener),
     sync: () => sync.all(),
-    async warm() {
-      await sqlNode?.catchUp();
-      catalog.announce();
-      await precount.count(activeTools());
-      await engine.warm();
-      // The vectors may have outlived the model's files, and queries still need those.
-      if (embedder?.state().kind === "downloading" && activeTools().length > 0) await embedder.prepare();
-      await sqlNode?.catchUp();
-      await learner.warm(ownerOn("cli").tenant);
+    find,
+    call,
+    config,
+    catalog: {
+      view,
+      decide: parts.policy,
+      inventory: (caller) => (caller && !caller.admin ? view(caller) : catalog.snapshot()).tools,
+      waitForListings: parts.listed,
+      onChange: (listener) => catalog.onChange(listener),
+      enrich: study.enrich,
     },
-    preload: () => engine.preload(),
-    readiness: createReadiness({ ...parts, engine }),
-    requireCurrent,
-    learned: async (caller) =>
-      (await learner.list(caller.tenant)).filter(({ toolId }) => caller.admin || view(caller).get(toolId)),
-    forget: ({ tenant }, toolId) => learner.forget(tenant, toolId),
-    registration: createRegistration({ ...parts, sealed, instances: reports.instances }),
+    servers: {
+      list: (caller) => (caller && !caller.admin ? view(caller).servers(sync.statuses()) : sync.statuses()),
+      instances: reports.instances,
+      restart: operations.restartServer,
+      log: operations.serverLog,
+      release: (caller) => sync.release(caller),
+    },
+    search: {
+      provision,
+      compare: createCompare(parts),
+      async warm() {
+        await sqlNode?.catchUp();
+        catalog.announce();
+        await parts.precount.count(activeTools());
+        await engine.warm();
+        // The vectors may have outlived the model's files, and queries still need those.
+        if (embedder?.state().kind === "downloading" && activeTools().length > 0) await embedder.prepare();
+        await sqlNode?.catchUp();
+        await learner.warm(ownerOn("cli").tenant);
+      },
+      preload: () => engine.preload(),
+      tokens: parts.tokens,
+    },
+    calls,
+    health: {
+      async status(options) {
+        const status = await operations.status(options);
+        const warnings = [...status.warnings, ...strayRules(parts), ...(await keyWarnings())];
+        return { ...status, servers: await reports.servers(), warnings };
+      },
+      readiness: createReadiness(parts),
+      requireCurrent: parts.requireCurrent,
+      examine: async (timeoutMs) =>
+        (await import("./features/doctor/examine.js")).examine({ ...parts, approvals }, timeoutMs),
+      startMetrics: async () => (await import("./features/metrics/metrics.js")).startMetrics(parts),
+    },
+    learning: {
+      list: async (caller) =>
+        (await learner.list(caller.tenant)).filter(({ toolId }) => caller.admin || view(caller).get(toolId)),
+      forget: ({ tenant }, toolId) => learner.forget(tenant, toolId),
+    },
+    graph: { whole: study.graph, browse: study.atlas },
+    evaluation: { workbench: study.workbench },
+    delegation: { run: delegations.delegate },
+    promptsAndResources: createOfferings(parts),
     registry,
+    registration: createRegistration({ ...parts, instances: reports.instances }),
+    functions,
     tags: createTags({ ...parts, registry }),
     approvals,
-    problemReports: createProblemReports(parts),
     quarantine: createQuarantine(parts),
     identity: createIdentity(parts),
-    credentials,
-    auditLog: createAuditLog(parts),
+    credentials: parts.credentials,
+    problemReports: createProblemReports(parts),
+    auditLog: { ...createAuditLog(parts), recentCalls: operations.activity },
     analytics,
-    close: () => (closing ??= close()),
+    residence: parts.residence,
+    handovers: store.handovers,
+    close: () => cleanups.run(),
   };
 }

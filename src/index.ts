@@ -1,12 +1,12 @@
 export type { ConfigInput } from "./config/input.js";
-export { type ErrorCode, GatewayError } from "./errors.js";
-export { keepRegistered, type Lease, type LeaseOptions } from "./lease.js";
+export type { ToolResult } from "./domain/result.js";
+export type { SafetyClass } from "./domain/safety-class.js";
+export { type ErrorCode, GatewayError } from "./lib/errors.js";
 export type { CatalogOptions, CatalogResult } from "./library/catalog.js";
 export { createGateway, type Gateway, type GatewayOptions } from "./library/create-gateway.js";
 export type { FindOptions, FindResult } from "./library/find.js";
+export { keepRegistered, type Lease, type LeaseOptions } from "./library/lease.js";
 export type { ProvisionOptions, ProvisionResult } from "./library/provision.js";
 export type { FunctionTool } from "./library/register-tool.js";
 export type { ToolContext } from "./library/run-handler.js";
 export type { EmbeddingProvider } from "./models/custom-embedder.js";
-export type { SafetyClass } from "./policy/safety-class.js";
-export type { ToolResult } from "./sources/result.js";

@@ -1,7 +1,7 @@
 /** Makes up calls, and judges what arrives by the description itself, with none of the gateway's reading of it. */
 import type { IncomingHttpHeaders } from "node:http";
 import { isDeepStrictEqual } from "node:util";
-import { isJsonObject, type JsonObject } from "../../src/json/values.js";
+import { isJsonObject, type JsonObject } from "../../src/lib/json/values.js";
 
 export interface Received {
   method?: string;

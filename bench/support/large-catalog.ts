@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type JudgedTool, readTools } from "../../src/insight/evaluation/data-set.js";
+import { type JudgedTool, readTools } from "../../src/features/evaluation/data-set.js";
 import { DATA } from "./sets.js";
 
 const REGIONS = ["lisbon", "osaka", "denver", "nairobi", "oslo", "lima", "perth", "quebec", "mumbai"];

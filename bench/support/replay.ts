@@ -1,7 +1,7 @@
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import type { JudgedTool } from "../../src/insight/evaluation/data-set.js";
+import type { JudgedTool } from "../../src/features/evaluation/data-set.js";
 
 /** A set's definition of a tool, without the keys that only the set has. */
 export function definitionOf({

@@ -1,10 +1,10 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Workbench } from "../../src/api.js";
-import type { Tool } from "../../src/catalog/tool.js";
 import { cacheDir } from "../../src/config/paths.js";
-import { fingerprintText } from "../../src/json/fingerprint.js";
-import { silentLog } from "../../src/log.js";
+import type { Tool } from "../../src/domain/tool.js";
+import type { Workbench } from "../../src/features/evaluation/workbench.js";
+import { fingerprintText } from "../../src/lib/json/fingerprint.js";
+import { silentLog } from "../../src/lib/log.js";
 import type { Embedder } from "../../src/models/embedder.js";
 import { DEFAULT_EMBEDDINGS } from "../../src/models/local/model-source.js";
 import { createEmbedder } from "../../src/models/providers.js";

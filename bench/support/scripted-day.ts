@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { randomLcg, randomLogNormal } from "d3-random";
-import type { Gateway } from "../../src/api.js";
-import { toolId } from "../../src/catalog/ids.js";
-import type { JudgedQuery } from "../../src/insight/evaluation/data-set.js";
-import type { Caller } from "../../src/policy/caller.js";
+import type { Caller } from "../../src/domain/caller.js";
+import { toolId } from "../../src/domain/ids.js";
+import type { JudgedQuery } from "../../src/features/evaluation/data-set.js";
+import type { Gateway } from "../../src/gateway.js";
 
 const HOUR_MS = 3_600_000;
 const TASKS_BY_HOUR = [2, 1, 1, 2, 3, 5, 8, 11, 13, 12, 9, 7, 10, 14, 15, 12, 10, 7, 5, 4, 6, 8, 9, 7];
@@ -23,9 +23,9 @@ export async function scriptedResult() {
 }
 
 async function doTask(gateway: Gateway, caller: Caller, { query, needs }: JudgedQuery): Promise<void> {
-  const { queryId } = await gateway.provision(caller, { query, maxTools: 5 });
+  const { queryId } = await gateway.search.provision(caller, { query, maxTools: 5 });
   const [server = "", name = ""] = needs[0]?.[0]?.split("/") ?? [];
-  const tool = gateway.view(caller).get(toolId(server, name));
+  const tool = gateway.catalog.view(caller).get(toolId(server, name));
   if (!tool) return;
   const { required = [], properties = {} } = tool.inputSchema as {
     required?: string[];

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type JudgedQuery, type JudgedTool, readQueries, readTools } from "../../src/insight/evaluation/data-set.js";
+import { type JudgedQuery, type JudgedTool, readQueries, readTools } from "../../src/features/evaluation/data-set.js";
 
 /** The folder of evaluation sets, which are public data and not part of this repository. */
 export const DATA = process.env.TOOLCADDY_EVAL_DIR ?? fileURLToPath(new URL("../../../shared/eval", import.meta.url));

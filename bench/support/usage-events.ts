@@ -1,6 +1,7 @@
 /** A team's use of a large catalog, made up but repeatable. */
-import { newEventId, type UsageEvent } from "../../src/insight/event.js";
-import type { Caller } from "../../src/policy/caller.js";
+
+import type { Caller } from "../../src/domain/caller.js";
+import { newEventId, type UsageEvent } from "../../src/domain/event.js";
 
 export const SPREAD = { tools: 3_000, servers: 100, callers: 200, days: 90 };
 const HITS = 8;

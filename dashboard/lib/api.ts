@@ -1,8 +1,8 @@
 /** The public REST API, which is all that the dashboard uses. Long numbers keep their digits both ways. */
 import type { z } from "zod";
 import type { problemDocument } from "../../src/http/problems.js";
-import { parseJson, stringifyJson } from "../../src/json/exact.js";
-import { isJsonObject } from "../../src/json/values.js";
+import { parseJson, stringifyJson } from "../../src/lib/json/exact.js";
+import { isJsonObject } from "../../src/lib/json/values.js";
 import { keepToken, storedToken, token } from "./session.js";
 import { signal } from "./signal.js";
 

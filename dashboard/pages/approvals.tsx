@@ -1,6 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import type { ApprovalDocument, PageDocument, StandingDocument } from "../../src/http/routes/approvals.js";
-import { stringifyJson } from "../../src/json/exact.js";
+import { stringifyJson } from "../../src/lib/json/exact.js";
 import { api } from "../lib/api.js";
 import { counted } from "../lib/format.js";
 import { LIVE_MS, useApi } from "../lib/use-api.js";

@@ -1,7 +1,7 @@
 /** What has been typed into a form, and its way to and from JSON. */
-import { exactDigits, parseJson, stringifyJson } from "../../src/json/exact.js";
-import { isJsonObject } from "../../src/json/values.js";
-import type { FieldProblem } from "../../src/schemas/validate.js";
+import { exactDigits, parseJson, stringifyJson } from "../../src/lib/json/exact.js";
+import { isJsonObject } from "../../src/lib/json/values.js";
+import type { FieldProblem } from "../../src/lib/json-schema/validate.js";
 import { isText, type Shape } from "./shape.js";
 
 /**

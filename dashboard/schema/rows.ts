@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../src/json/values.js";
+import type { JsonObject } from "../../src/lib/json/values.js";
 import { type Property, type Shape, shapeOf } from "./shape.js";
 
 const MAX_ROWS = 300;

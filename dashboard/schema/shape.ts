@@ -1,6 +1,6 @@
 /** What a JSON Schema asks for, in the few kinds that a form or a table can show. The gateway does the checking. */
-import { exactDigits, stringifyJson } from "../../src/json/exact.js";
-import { isJsonObject, type JsonObject, listOf, objectOf } from "../../src/json/values.js";
+import { exactDigits, stringifyJson } from "../../src/lib/json/exact.js";
+import { isJsonObject, type JsonObject, listOf, objectOf } from "../../src/lib/json/values.js";
 
 interface Common {
   /** The schema after its references were followed. */

@@ -1,6 +1,7 @@
 /** Text that a server, a tool or a caller wrote. */
-import { spellOut } from "../../src/catalog/spell-out.js";
-import { stringifyJson } from "../../src/json/exact.js";
+
+import { stringifyJson } from "../../src/lib/json/exact.js";
+import { spellOut } from "../../src/lib/text.js";
 import { fromNow } from "../lib/format.js";
 
 /** Shows each character that would be invisible, or would reorder its neighbours, by its code. */

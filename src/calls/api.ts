@@ -1,12 +1,13 @@
 import type { Deprecation } from "../catalog/deprecation.js";
-import type { ErrorSignature } from "../catalog/error-signatures.js";
-import type { Tool } from "../catalog/tool.js";
-import type { GatewayError } from "../errors.js";
-import type { JsonObject } from "../json/values.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import type { ErrorSignature } from "../domain/error-signatures.js";
+import type { ToolResult } from "../domain/result.js";
+import type { Wrapper } from "../domain/safety-class.js";
+import type { Tool } from "../domain/tool.js";
+import type { GatewayError } from "../lib/errors.js";
+import type { JsonObject } from "../lib/json/values.js";
 import type { Ask } from "../policy/confirmation/question.js";
-import type { Wrapper } from "../policy/safety-class.js";
-import type { InvokeOptions, ToolResult } from "../sources/source.js";
+import type { InvokeOptions } from "../sources/source.js";
 
 export interface CallTarget {
   /** An id or alias. */

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Sync } from "../catalog/sync.js";
-import type { Tool } from "../catalog/tool.js";
-import type { JsonObject } from "../json/values.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import { SAFETY_CLASSES } from "../domain/safety-class.js";
+import type { Tool } from "../domain/tool.js";
+import type { JsonObject } from "../lib/json/values.js";
 import type { Policy } from "../policy/policy.js";
-import { SAFETY_CLASSES } from "../policy/safety-class.js";
 import { checkOf, type HealthChecks } from "../sources/health/health-checks.js";
 import { lowest } from "../sources/pool/balance.js";
 import { checkWishes, suiting, unbound, type Wishes } from "../sources/pool/constraints.js";

@@ -1,16 +1,15 @@
+import type { Secrets } from "../access/credentials/secrets.js";
 import type { Config } from "../config/config.js";
-import { asGatewayError, GatewayError } from "../errors.js";
-import { newEventId, type UsageEvent } from "../insight/event.js";
-import type { Recorder } from "../insight/recorder.js";
-import { isJsonObject, type JsonObject } from "../json/values.js";
+import type { Caller } from "../domain/caller.js";
+import { newEventId, type UsageEvent } from "../domain/event.js";
+import { type ToolResult, textsOf } from "../domain/result.js";
+import { asGatewayError, GatewayError } from "../lib/errors.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { redact } from "../lib/redact.js";
-import type { Caller } from "../policy/caller.js";
-import type { Secrets } from "../sources/credentials/secrets.js";
-import type { ToolResult } from "../sources/source.js";
-import { traceIdIn } from "../transport/trace-context.js";
+import { traceIdIn } from "../lib/transport/trace-context.js";
+import type { Recorder } from "../store/recorder.js";
 import type { CallTarget, Unanswered } from "./api.js";
 import { keptArguments, keptNames, quotedValues, withoutWords } from "./kept-text.js";
-import { textsOf } from "./results/parts.js";
 
 const MAX_TOOL_TEXT = 500;
 /** Room for the end of a crashed server's stderr. */

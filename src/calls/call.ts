@@ -1,17 +1,15 @@
+import type { Secrets } from "../access/credentials/secrets.js";
 import { isRetiring } from "../catalog/deprecation.js";
-import { explained, signatureOf } from "../catalog/error-signatures.js";
-import type { Tool } from "../catalog/tool.js";
 import type { Config } from "../config/config.js";
-import { GatewayError } from "../errors.js";
-import type { Recorder } from "../insight/recorder.js";
+import type { Caller } from "../domain/caller.js";
+import { explained, signatureOf } from "../domain/error-signatures.js";
+import type { Tool } from "../domain/tool.js";
+import { GatewayError } from "../lib/errors.js";
 import type { Approvals } from "../policy/approvals.js";
-import type { Caller } from "../policy/caller.js";
 import { type Admission, type AllowanceDeps, createAllowances } from "../policy/limits/allowances.js";
-import type { Screen } from "../policy/quarantine/screen.js";
-import { screenError } from "../policy/quarantine/screen-error.js";
-import type { Secrets } from "../sources/credentials/secrets.js";
 import { neverRan } from "../sources/guards/fault.js";
 import type { InvokeOptions } from "../sources/source.js";
+import type { Recorder } from "../store/recorder.js";
 import type { Answered, CallOptions, CallOutcome, Calls, CallTarget } from "./api.js";
 import type { Bound } from "./bind.js";
 import { CallRecord } from "./call-record.js";
@@ -19,6 +17,8 @@ import { type CheckDeps, type Checked, createChecks } from "./check.js";
 import { createDryRun } from "./dry-run.js";
 import { progressAcross } from "./progress.js";
 import { createResults, type ResultDeps } from "./results/results.js";
+import type { Screen } from "./screening/screen.js";
+import { screenError } from "./screening/screen-error.js";
 
 interface CallDeps extends CheckDeps {
   config: Config;

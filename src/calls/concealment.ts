@@ -1,7 +1,8 @@
 /** A caller is told that a hidden tool does not exist. The operator, who reads the event, is told why. */
-import type { Tool } from "../catalog/tool.js";
-import type { UsageEvent } from "../insight/event.js";
-import type { Recorder } from "../insight/recorder.js";
+
+import type { UsageEvent } from "../domain/event.js";
+import type { Tool } from "../domain/tool.js";
+import type { Recorder } from "../store/recorder.js";
 
 const reasons = new WeakMap<UsageEvent, string>();
 

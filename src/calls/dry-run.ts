@@ -1,5 +1,5 @@
-import { GatewayError } from "../errors.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import { GatewayError } from "../lib/errors.js";
 import type { Confirmation } from "../policy/confirmation/confirm.js";
 import { approvalDeclined } from "../policy/confirmation/refusals.js";
 import type { Allowances } from "../policy/limits/allowances.js";

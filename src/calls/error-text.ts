@@ -1,5 +1,5 @@
-import type { GatewayError } from "../errors.js";
-import { stringifyJson } from "../json/exact.js";
+import type { GatewayError } from "../lib/errors.js";
+import { stringifyJson } from "../lib/json/exact.js";
 
 const MAX_SCHEMA_CHARACTERS = 20_000;
 

@@ -1,5 +1,5 @@
 /** Keys that arrive among a call's arguments, but are meant for the gateway or the client. */
-import type { JsonObject } from "../json/values.js";
+import type { JsonObject } from "../lib/json/values.js";
 
 /** Gemini CLI adds this to every tool's schema, acts on it itself, and still forwards it. */
 const CLIENT_KEYS = ["wait_for_previous"];

@@ -1,6 +1,6 @@
 /** What the audit log may keep of a call's arguments, and of text that may quote them. */
-import { exactDigits } from "../json/exact.js";
-import { isJsonObject, type JsonObject } from "../json/values.js";
+import { exactDigits } from "../lib/json/exact.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { REDACTED, redact } from "../lib/redact.js";
 import { isSecretName } from "../lib/secret-patterns.js";
 

@@ -1,15 +1,15 @@
-import type { ServerStatus } from "../api.js";
+import { CredentialError } from "../access/credentials/credential.js";
 import { type Catalog, definitionsNamed } from "../catalog/catalog.js";
-import { toolId } from "../catalog/ids.js";
 import type { Sync } from "../catalog/sync.js";
-import type { Tool } from "../catalog/tool.js";
 import type { CatalogView } from "../catalog/view.js";
-import { GatewayError } from "../errors.js";
-import type { UsageEvent } from "../insight/event.js";
-import { type Caller, grantHint } from "../policy/caller.js";
+import { type Caller, grantHint } from "../domain/caller.js";
+import type { UsageEvent } from "../domain/event.js";
+import { toolId } from "../domain/ids.js";
+import type { ServerStatus } from "../domain/server.js";
+import type { Tool } from "../domain/tool.js";
+import { unlessCancelled } from "../lib/async.js";
+import { GatewayError } from "../lib/errors.js";
 import type { Policy } from "../policy/policy.js";
-import { CredentialError } from "../sources/credentials/credential.js";
-import { unlessCancelled } from "../waiting.js";
 import { noteConcealed } from "./concealment.js";
 
 const MAX_SHOWN_NAME = 100;

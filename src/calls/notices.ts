@@ -1,5 +1,5 @@
-import { isJsonObject } from "../json/values.js";
-import type { ToolResult } from "../sources/source.js";
+import type { ToolResult } from "../domain/result.js";
+import { isJsonObject } from "../lib/json/values.js";
 import type { Answered } from "./api.js";
 
 /** What the tool's metadata says of this call goes in `_meta`, so that the content stays the server's own. */

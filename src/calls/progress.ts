@@ -1,4 +1,4 @@
-import type { CallProgress } from "../sources/source.js";
+import type { CallProgress } from "../domain/result.js";
 
 type Listener = (progress: CallProgress) => void;
 

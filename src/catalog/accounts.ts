@@ -1,9 +1,9 @@
 /** A server may offer each account something else. Its listing holds them all, and a caller sees only their own. */
-import { fingerprintJson } from "../json/fingerprint.js";
-import type { Caller } from "../policy/caller.js";
-import { accountOf, LISTING } from "../sources/credentials/accounts.js";
-import { type Offer, ONLY_TOOLS } from "../sources/source.js";
-import { type ListedTool, type Listing, toListing } from "./listing.js";
+
+import { accountOf, LISTING } from "../domain/accounts.js";
+import type { Caller } from "../domain/caller.js";
+import { type ListedTool, type Listing, type Offer, ONLY_TOOLS, toListing } from "../domain/listing.js";
+import { fingerprintJson } from "../lib/json/fingerprint.js";
 
 /** One offer, and the accounts that were given it. */
 export interface AccountListing extends Pick<Offer, "prompts" | "resources" | "templates" | "instructions"> {

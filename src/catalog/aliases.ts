@@ -1,5 +1,5 @@
-import { isLegalId } from "./ids.js";
-import type { Tool } from "./tool.js";
+import { isLegalId } from "../domain/ids.js";
+import type { Tool } from "../domain/tool.js";
 
 /**
  * The tools that answer to their bare name: those of unprefixed servers whose name nothing else claims. A quarantined

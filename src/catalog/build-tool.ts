@@ -1,17 +1,16 @@
-import type { ServerConfig } from "../config/config.js";
-import { isJsonObject, objectOf } from "../json/values.js";
+import { type CatalogSettings, DEFAULT_SETTINGS, type ServerConfig } from "../config/config.js";
+import { spellingsOf, toolId } from "../domain/ids.js";
+import type { ListedTool, ToolRecord } from "../domain/listing.js";
+import type { ToolMetadata } from "../domain/metadata.js";
+import { listedTags } from "../domain/tags.js";
+import { limitFault, type Tool, type ToolDefinition } from "../domain/tool.js";
+import { type HoldReason, heldBecause, reasonsToHold } from "../domain/trust.js";
+import { isJsonObject, objectOf } from "../lib/json/values.js";
+import { inputSchemaFault, showInputSchema, showOutputSchema } from "../lib/json-schema/show/show.js";
 import { classify } from "../policy/classify.js";
-import { type HoldReason, heldBecause, reasonsToHold } from "../policy/quarantine/trust.js";
-import { inputSchemaFault, showInputSchema, showOutputSchema } from "../schemas/show/show.js";
 import { withMethodHints } from "../sources/rest/method-hints.js";
 import { deriveCapabilities } from "./capabilities.js";
-import { limitFault } from "./definition-limits.js";
 import { sunsetAt } from "./deprecation.js";
-import { spellingsOf, toolId } from "./ids.js";
-import { listedTags } from "./listed-tags.js";
-import { type CatalogSettings, DEFAULT_SETTINGS, type ListedTool, type ToolRecord } from "./listing.js";
-import type { ToolMetadata } from "./metadata.js";
-import type { Tool, ToolDefinition } from "./tool.js";
 
 /** What a tool takes from its server. */
 export type ToolOwner = Pick<ServerConfig, "name"> &

@@ -1,16 +1,16 @@
 import { EventEmitter } from "node:events";
 import { isDeepStrictEqual } from "node:util";
-import type { ServerConfig } from "../config/config.js";
-import type { ToolHold } from "../policy/quarantine/trust.js";
+import { type CatalogSettings, DEFAULT_SETTINGS, type ServerConfig, settingsFor } from "../config/config.js";
+import { exampleWarnings } from "../domain/examples.js";
+import { spellingsOf, toolId } from "../domain/ids.js";
+import type { Listing, ToolRecord } from "../domain/listing.js";
+import type { Tool } from "../domain/tool.js";
+import type { ToolHold } from "../domain/trust.js";
+import { definitionsInForce } from "../sources/pool/variants.js";
 import { aliasHolders } from "./aliases.js";
 import { buildTool } from "./build-tool.js";
 import { sunsetAt } from "./deprecation.js";
-import { exampleWarnings } from "./examples.js";
 import { holdWarnings } from "./hold-warnings.js";
-import { spellingsOf, toolId } from "./ids.js";
-import { type CatalogSettings, DEFAULT_SETTINGS, type Listing, settingsFor, type ToolRecord } from "./listing.js";
-import type { Tool } from "./tool.js";
-import { definitionsInForce } from "./variants.js";
 
 export interface Snapshot {
   /** Whatever their status, in the config's order of servers. */

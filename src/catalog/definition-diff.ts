@@ -1,7 +1,7 @@
-import { parseJson, stringifyJson } from "../json/exact.js";
-import { canonicalJson } from "../json/fingerprint.js";
-import { spellOut } from "./spell-out.js";
-import type { ToolDefinition } from "./tool.js";
+import type { ToolDefinition } from "../domain/tool.js";
+import { parseJson, stringifyJson } from "../lib/json/exact.js";
+import { canonicalJson } from "../lib/json/fingerprint.js";
+import { spellOut } from "../lib/text.js";
 
 /** The work grows with the square of the lines that differ. Past this many, all is shown as replaced. */
 const MAX_EDITS = 1000;

@@ -1,8 +1,9 @@
 /** A tool's retirement: first a warning, then from its sunset a refusal. */
+
+import { toolId } from "../domain/ids.js";
+import type { ToolMetadata } from "../domain/metadata.js";
+import type { Tool } from "../domain/tool.js";
 import type { Snapshot } from "./catalog.js";
-import { toolId } from "./ids.js";
-import type { ToolMetadata } from "./metadata.js";
-import type { Tool } from "./tool.js";
 
 /** As one caller is told it, on every surface. */
 export interface Deprecation {

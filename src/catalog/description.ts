@@ -1,7 +1,8 @@
 /** What a model is told of a tool. With no metadata, that is its description and nothing more. */
-import { stringifyJson } from "../json/exact.js";
-import { misfitExamples } from "./examples.js";
-import type { Tool } from "./tool.js";
+
+import { misfitExamples } from "../domain/examples.js";
+import type { Tool } from "../domain/tool.js";
+import { stringifyJson } from "../lib/json/exact.js";
 
 const MAX_EXAMPLES = 3;
 

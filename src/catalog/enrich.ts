@@ -1,12 +1,18 @@
 import pLimit from "p-limit";
-import type { EnrichOutcome, Gateway } from "../api.js";
 import { requireChat } from "../config/chat.js";
 import type { Config } from "../config/config.js";
-import type { ProgressListener } from "../log.js";
+import type { Tool } from "../domain/tool.js";
+import type { ProgressListener } from "../lib/log.js";
 import { createChat } from "../models/chat/chat.js";
 import type { QuestionStore } from "../store/questions.js";
 import { describeForModel, INSTRUCTIONS, readQuestions } from "./questions.js";
-import type { Tool } from "./tool.js";
+
+export interface EnrichOutcome {
+  /** Tool ids. */
+  written: string[];
+  unanswered: string[];
+  alreadyDone: number;
+}
 
 const REQUESTS_AT_ONCE = 4;
 
@@ -18,10 +24,7 @@ interface EnrichDeps {
 }
 
 /** Has a chat model write users' questions for tools. Each answer is stored as it comes, so a second run resumes. */
-export async function enrich(
-  deps: EnrichDeps,
-  { again, signal }: Parameters<Gateway["enrich"]>[0],
-): Promise<EnrichOutcome> {
+export async function enrich(deps: EnrichDeps, { again, signal }: EnrichOptions): Promise<EnrichOutcome> {
   const chat = requireChat(deps.chat);
   const ask = createChat(chat);
   const stored = again ? new Set() : await deps.store.fingerprints();
@@ -42,4 +45,10 @@ export async function enrich(
   await pLimit(REQUESTS_AT_ONCE).map(wanted, (tool) => enrichOne(tool).catch((error: unknown) => failed.abort(error)));
   stop.throwIfAborted();
   return outcome;
+}
+
+export interface EnrichOptions {
+  servers?: readonly string[];
+  again?: boolean;
+  signal?: AbortSignal;
 }

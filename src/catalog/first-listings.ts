@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { settlesWithin } from "../waiting.js";
+import { settlesWithin } from "../lib/async.js";
 import type { LaunchQueue } from "./launch-queue.js";
 import type { ServerSync } from "./server-sync.js";
 

@@ -1,4 +1,4 @@
-import type { Roster } from "../registry/roster.js";
+import type { Roster } from "../features/registry/roster.js";
 import type { Follow } from "../store/followers.js";
 import type { Sync } from "./sync.js";
 

@@ -1,5 +1,5 @@
 import type { ServerConfig } from "../config/config.js";
-import { forEachInSlices } from "../search/slices.js";
+import { forEachInSlices } from "../lib/async.js";
 import type { Stocks } from "../store/registry/held.js";
 import type { Store } from "../store/store.js";
 import type { Catalog } from "./catalog.js";

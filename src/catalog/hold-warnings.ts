@@ -1,4 +1,4 @@
-import type { Tool } from "./tool.js";
+import type { Tool } from "../domain/tool.js";
 
 const MAX_NAMED = 10;
 

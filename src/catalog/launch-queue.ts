@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
-import type { ProgressListener } from "../log.js";
-import { settlesWithin } from "../waiting.js";
+import { settlesWithin } from "../lib/async.js";
+import type { ProgressListener } from "../lib/log.js";
 
 const LAUNCHES_AT_ONCE = 6;
 /** A server that takes longer gives up its place, so that a few which never answer can't hold up the rest. */

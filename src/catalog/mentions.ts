@@ -1,6 +1,6 @@
+import { toolId } from "../domain/ids.js";
+import type { Tool } from "../domain/tool.js";
 import type { Snapshot } from "./catalog.js";
-import { toolId } from "./ids.js";
-import type { Tool } from "./tool.js";
 
 const SENTENCE_END = /(?<=\n|[.!?] )/;
 const WORD = /`?[\w-]+/g;

@@ -1,5 +1,5 @@
-import { isJsonObject } from "../json/values.js";
-import type { Tool } from "./tool.js";
+import type { Tool } from "../domain/tool.js";
+import { isJsonObject } from "../lib/json/values.js";
 
 const QUESTIONS = 6;
 const MAX_QUESTION_LENGTH = 200;

@@ -1,9 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { ServerStatus } from "../api.js";
-import type { ServerConfig } from "../config/config.js";
-import { GatewayError, messageOf } from "../errors.js";
-import type { Log } from "../log.js";
-import type { Caller } from "../policy/caller.js";
+import { type ServerConfig, settingsFor } from "../config/config.js";
+import type { Caller } from "../domain/caller.js";
+import { hasExpired, hasSameTools, type Listing, type ListingDiff, MIN_TTL_MS, toListing } from "../domain/listing.js";
+import type { ServerStatus } from "../domain/server.js";
+import { settlesWithin } from "../lib/async.js";
+import { GatewayError, messageOf } from "../lib/errors.js";
+import type { Log } from "../lib/log.js";
 import { BackOff } from "../sources/guards/back-off.js";
 import type { HealthChecks } from "../sources/health/health-checks.js";
 import { serverProblem } from "../sources/health/server-problem.js";
@@ -13,17 +15,7 @@ import type { InstanceKey } from "../store/instances.js";
 import { isUnwritable } from "../store/listings.js";
 import { isUnreachable } from "../store/outage.js";
 import type { Store } from "../store/store.js";
-import { settlesWithin } from "../waiting.js";
 import type { Catalog } from "./catalog.js";
-import {
-  hasExpired,
-  hasSameTools,
-  type Listing,
-  type ListingDiff,
-  MIN_TTL_MS,
-  settingsFor,
-  toListing,
-} from "./listing.js";
 import { Unscreened } from "./unscreened.js";
 
 /** Some servers announce a change for each tool while they start. Waiting turns the burst into one listing. */

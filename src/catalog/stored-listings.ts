@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import type { ServerConfig } from "../config/config.js";
+import type { Listing } from "../domain/listing.js";
 import { inBatches } from "../store/database.js";
 import type { Store } from "../store/store.js";
 import type { Catalog } from "./catalog.js";
-import type { Listing } from "./listing.js";
 import type { ServerSync } from "./server-sync.js";
 
 /** Fills the catalog with these servers' listings, which `readListings` gives by name, in a few queries a batch. */

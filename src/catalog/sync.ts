@@ -1,8 +1,9 @@
-import type { ServerStatus, SyncOutcome } from "../api.js";
 import type { ServerConfig } from "../config/config.js";
 import { unknownServer } from "../config/entries.js";
-import type { Log, ProgressListener } from "../log.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import type { ListingDiff } from "../domain/listing.js";
+import type { ServerStatus, SyncOutcome } from "../domain/server.js";
+import type { Log, ProgressListener } from "../lib/log.js";
 import type { OpenSource } from "../sources/open-source.js";
 import type { SourceListener } from "../sources/source.js";
 import type { Stocks } from "../store/registry/held.js";
@@ -11,7 +12,6 @@ import type { Catalog } from "./catalog.js";
 import { FirstListings } from "./first-listings.js";
 import { loadHeldListings } from "./held-listings.js";
 import { LaunchQueue } from "./launch-queue.js";
-import type { ListingDiff } from "./listing.js";
 import { ServerSync, type ServerSyncDeps } from "./server-sync.js";
 import { loadStoredListings } from "./stored-listings.js";
 

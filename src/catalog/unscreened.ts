@@ -1,8 +1,7 @@
-import { GatewayError } from "../errors.js";
+import { everyDefinition, type Listing } from "../domain/listing.js";
+import type { Tool } from "../domain/tool.js";
+import { GatewayError } from "../lib/errors.js";
 import { isUnreachable, type Outage, RETRY_SOON } from "../store/outage.js";
-import type { Listing } from "./listing.js";
-import type { Tool } from "./tool.js";
-import { everyDefinition } from "./variants.js";
 
 /**
  * What a server has listed while the database was out of reach. Screening needs the store, so the catalog keeps the old

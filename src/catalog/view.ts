@@ -1,15 +1,15 @@
 import { LRUCache } from "lru-cache";
-import type { ServerStatus } from "../api.js";
 import type { Config, ServerConfig } from "../config/config.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import { nearestIds } from "../domain/ids.js";
+import type { Listing } from "../domain/listing.js";
+import type { ServerStatus } from "../domain/server.js";
+import type { Tool } from "../domain/tool.js";
 import type { Judge, Policy } from "../policy/policy.js";
 import { offerFor } from "./accounts.js";
 import type { Catalog, Snapshot } from "./catalog.js";
 import { type Retirements, retirementsIn } from "./deprecation.js";
-import type { Listing } from "./listing.js";
 import { withoutMentions } from "./mentions.js";
-import { nearestIds } from "./nearest.js";
-import type { Tool } from "./tool.js";
 
 export interface Domain {
   name: string;

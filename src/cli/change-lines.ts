@@ -1,5 +1,5 @@
-import { spellOut } from "../catalog/spell-out.js";
-import type { Change } from "../registry/changes/changes.js";
+import type { Change } from "../features/registry/changes/changes.js";
+import { spellOut } from "../lib/text.js";
 import { oneLine, paint } from "./terminal/text.js";
 
 const DIFF_COLOURS: Record<string, (line: string) => string> = { "+": paint.green, "-": paint.red, "@": paint.dim };

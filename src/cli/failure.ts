@@ -1,7 +1,7 @@
 /** The one place where an error becomes a message and an exit status. */
 import { constants } from "node:os";
 import { CommanderError } from "commander";
-import { asGatewayError, type ErrorCode, GatewayError } from "../errors.js";
+import { asGatewayError, type ErrorCode, GatewayError } from "../lib/errors.js";
 import { printJson } from "./terminal/output.js";
 import { paintFor, plainText } from "./terminal/text.js";
 

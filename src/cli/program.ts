@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { SAFETY_CLASSES } from "../policy/safety-class.js";
-import { VERSION } from "../version.js";
+import { SAFETY_CLASSES } from "../domain/safety-class.js";
+import { VERSION } from "../lib/version.js";
 import { defineApprove } from "./define/approve.js";
 import { defineAudit } from "./define/audit.js";
 import { defineAuditLog } from "./define/audit-log.js";

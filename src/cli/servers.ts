@@ -1,6 +1,7 @@
 /** How the commands show a server's state. */
-import type { ServerStatus } from "../api.js";
-import type { Log } from "../log.js";
+
+import type { ServerStatus } from "../domain/server.js";
+import type { Log } from "../lib/log.js";
 import type { Column } from "./terminal/table.js";
 import { figure, paint, plainText } from "./terminal/text.js";
 

@@ -1,13 +1,14 @@
 /** The life of a command's gateway: opened from the global options, and closed however the command ends. */
-import type { Gateway } from "../api.js";
+
 import type { Config } from "../config/config.js";
 import { loadConfig } from "../config/load.js";
 import { defaultConfigFile, resolveDataDir } from "../config/paths.js";
 import { ConfigWatch } from "../config/watch.js";
-import { GatewayError } from "../errors.js";
+import { type Caller, localCaller } from "../domain/caller.js";
+import type { Gateway } from "../gateway.js";
 import { openGateway } from "../gateway.js";
-import type { Log } from "../log.js";
-import { type Caller, localCaller } from "../policy/caller.js";
+import { GatewayError } from "../lib/errors.js";
+import type { Log } from "../lib/log.js";
 import { mayNeedServer } from "../policy/profile-servers.js";
 import { EXIT, exitStatusAfter, reportFailure } from "./failure.js";
 import { createMessages, type Messages } from "./terminal/messages.js";

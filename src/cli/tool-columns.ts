@@ -1,4 +1,4 @@
-import type { Tool } from "../catalog/tool.js";
+import type { Tool } from "../domain/tool.js";
 import type { Column } from "./terminal/table.js";
 import { oneLine, paint } from "./terminal/text.js";
 

@@ -2,14 +2,14 @@
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import type { z } from "zod";
-import { messageOf } from "../errors.js";
-import { parseJson } from "../json/exact.js";
-import { isJsonObject, type JsonObject } from "../json/values.js";
-import { LIMITS } from "../limits.js";
-import { type FileFormat, formatOfFile } from "../registry/formats/file-format.js";
-import { toDocument } from "../registry/formats/foreign.js";
-import { readToolFile, type ToolFile } from "../registry/formats/tool-file.js";
-import { invalid, toolDocumentSchema } from "../registry/tools/document.js";
+import { type FileFormat, formatOfFile } from "../features/registry/formats/file-format.js";
+import { toDocument } from "../features/registry/formats/foreign.js";
+import { readToolFile, type ToolFile } from "../features/registry/formats/tool-file.js";
+import { invalid, toolDocumentSchema } from "../features/registry/tools/document.js";
+import { messageOf } from "../lib/errors.js";
+import { parseJson } from "../lib/json/exact.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
+import { LIMITS } from "../lib/limits.js";
 
 export interface FieldOptions {
   file?: string;

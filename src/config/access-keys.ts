@@ -1,5 +1,5 @@
 /** In a client's file, which must still load, a slip in one of these breaks the server that it would leave open. */
-import type { JsonObject } from "../json/values.js";
+import type { JsonObject } from "../lib/json/values.js";
 import { EntryProblem, nearMiss } from "./problems.js";
 
 const ACCESS_KEYS = ["tenants", "required_scopes", "sensitivity"];

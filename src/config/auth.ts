@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { isJsonObject, type JsonObject } from "../json/values.js";
-import { accountNamed, SHARING, type Sharing } from "../sources/credentials/accounts.js";
-import type { SecretRef } from "../sources/credentials/secrets.js";
+import { accountNamed, type SecretRef, SHARING, type Sharing } from "../domain/accounts.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import type { DirectEndpoint } from "./endpoints.js";
 import { isSecureUrl } from "./oidc.js";
 import { EntryProblem, parseEntry } from "./problems.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { GatewayError } from "../errors.js";
+import { GatewayError } from "../lib/errors.js";
 import type { ChatConfig, Config } from "./config.js";
 import { PROVIDERS, resolveService } from "./model-service.js";
 import type { Origin } from "./origin.js";

@@ -1,5 +1,6 @@
-import type { ToolMetadata } from "../catalog/metadata.js";
-import type { Quota, RateLimit } from "../policy/rights.js";
+import type { ToolMetadata } from "../domain/metadata.js";
+import type { Profile, Quota, RateLimit } from "../domain/rights.js";
+import type { ScreeningConfig } from "../domain/trust.js";
 import type { AnalyticsConfig } from "./analytics.js";
 import type { ApprovalsConfig } from "./approvals.js";
 import type { AuditConfig } from "./audit.js";
@@ -9,9 +10,7 @@ import type { NamedSecrets } from "./named-secrets.js";
 import type { OidcConfig } from "./oidc.js";
 import type { PolicyConfig } from "./policy.js";
 import type { Lack } from "./problems.js";
-import type { Profile } from "./profiles.js";
 import type { RegistryConfig } from "./registry.js";
-import type { ScreeningConfig } from "./screening.js";
 
 /** The config after reading: one shape whichever client wrote the file, with variables and paths resolved. */
 export interface Config {
@@ -186,4 +185,20 @@ export interface OpenAiEmbeddings extends Prefixes {
   apiKey?: string;
   dimensions?: number;
   batchSize: number;
+}
+
+/** The settings that bear on what a listing's tools become. */
+export type CatalogSettings = Pick<Config, "inferRead" | "screening">;
+
+export const DEFAULT_SETTINGS: CatalogSettings = { inferRead: true, screening: { hold: "flagged", results: "mark" } };
+
+/** A program's own functions are screened as they are registered, and a change to its code is no cause for a hold. */
+export function settingsFor({ origin }: Pick<ServerConfig, "origin">, settings: CatalogSettings): CatalogSettings {
+  return origin === "library" ? { ...settings, screening: { ...settings.screening, hold: "none" } } : settings;
+}
+
+/** Every server now in use: the config's first, then those that were registered. */
+export interface ServerList {
+  all(): readonly ServerConfig[];
+  get(name: string): ServerConfig | undefined;
 }

@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
 import { findNodeAtLocation, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import { GatewayError, messageOf } from "../errors.js";
-import { isJsonObject, type JsonObject } from "../json/values.js";
+import { GatewayError, messageOf } from "../lib/errors.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 
 export type KeyPath = readonly PropertyKey[];
 

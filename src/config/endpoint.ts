@@ -1,7 +1,7 @@
 import { unescape as decodePercent } from "node:querystring";
 import { z } from "zod";
-import { messageOf } from "../errors.js";
-import type { JsonObject } from "../json/values.js";
+import { messageOf } from "../lib/errors.js";
+import type { JsonObject } from "../lib/json/values.js";
 import { readText } from "./document.js";
 import type { DirectEndpoint, Remote, StdioEndpoint } from "./endpoints.js";
 import { GRPC_KEYS, readGrpc } from "./grpc.js";

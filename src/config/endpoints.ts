@@ -1,8 +1,10 @@
 /** How each kind of source is reached. `sources/open-source.ts` has a case for each. */
-import type { ToolDefinition } from "../catalog/tool.js";
-import type { JsonObject } from "../json/values.js";
+
+import type { ToolDefinition } from "../domain/tool.js";
+import type { JsonObject } from "../lib/json/values.js";
 import type { FunctionEndpoint } from "../sources/function/function-driver.js";
 import type { AuthConfig } from "./auth.js";
+import type { ServerConfig } from "./config.js";
 import type { GrpcEndpoint } from "./grpc.js";
 import type { HealthCheck } from "./health-check.js";
 import type { SandboxConfig } from "./sandbox.js";
@@ -81,3 +83,6 @@ export interface RestEndpoint extends Remote {
   /** Those of `http_tools`. A registered server's are held in the store. */
   tools?: ToolDefinition[];
 }
+
+export const instancesOf = ({ endpoint }: Pick<ServerConfig, "endpoint">): readonly Instance[] =>
+  endpoint.kind === "pool" ? endpoint.instances : [];

@@ -1,6 +1,6 @@
 import { isAbsolute, relative } from "node:path";
-import { GatewayError } from "../errors.js";
-import { isJsonObject, type JsonObject } from "../json/values.js";
+import { GatewayError } from "../lib/errors.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { type ConfigDocument, invalidConfig, type KeyPath } from "./document.js";
 import { isGatewayEntry } from "./own-entry.js";
 import { describePath } from "./problems.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { checkMetadata, type ToolMetadata, toolMetadataSchema } from "../catalog/metadata.js";
-import type { ToolDefinition } from "../catalog/tool.js";
-import type { JsonObject } from "../json/values.js";
+import { checkMetadata, type ToolMetadata, toolMetadataSchema } from "../domain/metadata.js";
+import type { ToolDefinition } from "../domain/tool.js";
+import type { JsonObject } from "../lib/json/values.js";
 import type { Origin } from "./origin.js";
 import { EntryProblem, parseEntry } from "./problems.js";
 

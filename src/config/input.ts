@@ -1,5 +1,6 @@
-import type { Quota, RateLimit } from "../policy/rights.js";
-import type { SafetyClass } from "../policy/safety-class.js";
+import type { Profile, Quota, RateLimit } from "../domain/rights.js";
+import type { SafetyClass } from "../domain/safety-class.js";
+import type { ScreeningInput } from "../domain/trust.js";
 import type { AnalyticsInput } from "./analytics.js";
 import type { AuditInput } from "./audit.js";
 import type { AuthInput } from "./auth.js";
@@ -9,10 +10,8 @@ import type { HealthCheck } from "./health-check.js";
 import type { NamedSecretsInput } from "./named-secrets.js";
 import type { OidcInput } from "./oidc.js";
 import type { PolicyInput } from "./policy.js";
-import type { Profile } from "./profiles.js";
 import type { RegistryInput } from "./registry.js";
 import type { SandboxInput } from "./sandbox.js";
-import type { ScreeningInput } from "./screening.js";
 import type { TlsInput } from "./tls.js";
 
 /** A config given in code. It has the keys of the config file, and variables such as `${TOKEN}` are expanded. */

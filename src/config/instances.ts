@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { fingerprintJson } from "../json/fingerprint.js";
-import { isJsonObject, type JsonObject } from "../json/values.js";
-import { clientRuleSchema, versionSchema } from "../sources/pool/compatibility.js";
+import { clientRuleSchema, versionSchema } from "../domain/versions.js";
+import { fingerprintJson } from "../lib/json/fingerprint.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import type { ServerConfig } from "./config.js";
 import type { DirectEndpoint, Instance, PoolEndpoint } from "./endpoints.js";
 import { EntryProblem, nearMiss, parseEntry } from "./problems.js";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
-import { fingerprintJson } from "../json/fingerprint.js";
-import type { JsonObject } from "../json/values.js";
+import { fingerprintJson } from "../lib/json/fingerprint.js";
+import type { JsonObject } from "../lib/json/values.js";
 import type { Config } from "./config.js";
 import { type ConfigDocument, inlineDocument, parseDocument, readConfigText } from "./document.js";
 import { findEntries } from "./entries.js";

@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
-import { type JsonObject, nestsDeeper } from "../json/values.js";
-import { LIMITS, overNesting } from "../limits.js";
+import { type JsonObject, nestsDeeper } from "../lib/json/values.js";
+import { LIMITS, overNesting } from "../lib/limits.js";
 import type { OpenApiEndpoint, Remote } from "./endpoints.js";
 import { type Origin, resolvePath } from "./origin.js";
 import { EntryProblem, parseEntry } from "./problems.js";

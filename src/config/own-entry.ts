@@ -1,6 +1,6 @@
 /** Knowing Toolcaddy itself among the servers of a client's file. */
 import { createRequire } from "node:module";
-import { isJsonObject } from "../json/values.js";
+import { isJsonObject } from "../lib/json/values.js";
 
 /** Set for every server that a gateway launches, so that one which a script hides can tell. */
 export const LAUNCHED_BY_GATEWAY = "TOOLCADDY_UPSTREAM";

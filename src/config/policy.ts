@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SAFETY_CLASSES, type SafetyClass } from "../policy/safety-class.js";
+import { SAFETY_CLASSES, type SafetyClass } from "../domain/safety-class.js";
 
 export type PolicyAction = "allow" | "confirm" | "deny";
 export type ByClass = Partial<Record<SafetyClass, PolicyAction>>;

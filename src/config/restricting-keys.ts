@@ -1,5 +1,5 @@
 /** A slip in another key draws a warning. One in a key that restricts would leave open what is thought closed. */
-import { isJsonObject, type JsonObject, listOf, objectOf } from "../json/values.js";
+import { isJsonObject, type JsonObject, listOf, objectOf } from "../lib/json/values.js";
 import { type ConfigDocument, invalidConfig, type KeyPath } from "./document.js";
 import { SECTIONS, valueAt } from "./entries.js";
 import type { Origin } from "./origin.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isJsonObject, type JsonObject } from "../json/values.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import type { DirectEndpoint } from "./endpoints.js";
 import { type Origin, resolvePath } from "./origin.js";
 import { EntryProblem, foldKey, nearMiss, parseEntry } from "./problems.js";

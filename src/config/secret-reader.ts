@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { GatewayError, messageOf } from "../errors.js";
+import { GatewayError, messageOf } from "../lib/errors.js";
 import type { NamedSecrets } from "./named-secrets.js";
 import type { Environment } from "./origin.js";
 import { nearMiss } from "./problems.js";

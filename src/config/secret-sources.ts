@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createReadStream } from "node:fs";
 import type { Readable } from "node:stream";
-import { settlesWithin } from "../waiting.js";
+import { settlesWithin } from "../lib/async.js";
 import type { SecretSource } from "./named-secrets.js";
 import type { Environment } from "./origin.js";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { checkMetadata, toolMetadataSchema } from "../catalog/metadata.js";
-import { isJsonObject, type JsonObject } from "../json/values.js";
+import { checkMetadata, toolMetadataSchema } from "../domain/metadata.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { checkAccessKeys } from "./access-keys.js";
 import { AUTH_KEYS, readAuth } from "./auth.js";
 import { CLIENT_FEATURES, type ServerConfig } from "./config.js";

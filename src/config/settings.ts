@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { isJsonObject } from "../json/values.js";
-import { quotaSchema, rateLimitSchema } from "../policy/rights.js";
+import { profilesSchema, quotaSchema, rateLimitSchema } from "../domain/rights.js";
+import { screeningSchema } from "../domain/trust.js";
+import { isJsonObject } from "../lib/json/values.js";
 import { analyticsSchema } from "./analytics.js";
 import { approvalsSchema } from "./approvals.js";
 import { auditSchema } from "./audit.js";
@@ -17,10 +18,8 @@ import { oidcSchema } from "./oidc.js";
 import type { Origin } from "./origin.js";
 import { policySchema } from "./policy.js";
 import { describeIssue, EntryProblem, misspellings, PARSED_ONCE } from "./problems.js";
-import { profilesSchema } from "./profiles.js";
 import { registrySchema } from "./registry.js";
 import { requireRestrictionsRead } from "./restricting-keys.js";
-import { screeningSchema } from "./screening.js";
 
 const text = z.string().min(1);
 const texts = z.array(text).default([]);

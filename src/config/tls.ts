@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { JsonObject } from "../json/values.js";
+import type { JsonObject } from "../lib/json/values.js";
 import type { DirectEndpoint } from "./endpoints.js";
 import { type Origin, resolvePath } from "./origin.js";
 import { EntryProblem, parseEntry } from "./problems.js";

@@ -1,8 +1,8 @@
-import { spellingsOf } from "../catalog/ids.js";
-import { isJsonObject, type JsonObject } from "../json/values.js";
+import { spellingsOf } from "../domain/ids.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
+import { wildcards } from "../lib/wildcards.js";
 import type { ServerConfig } from "./config.js";
 import { EntryProblem, foldKey, nearMiss } from "./problems.js";
-import { wildcards } from "./wildcards.js";
 
 const ALLOW_KEYS = ["allow_tools", "allowed_tools", "enabled_tools", "include_tools", "tools"];
 const DENY_KEYS = [

@@ -1,6 +1,6 @@
 import { basename, sep } from "node:path";
-import { messageOf } from "../errors.js";
-import { isJsonObject } from "../json/values.js";
+import { messageOf } from "../lib/errors.js";
+import { isJsonObject } from "../lib/json/values.js";
 import type { Origin } from "./origin.js";
 import { EntryProblem } from "./problems.js";
 

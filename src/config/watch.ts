@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
-import { asGatewayError } from "../errors.js";
-import type { Log } from "../log.js";
+import { asGatewayError } from "../lib/errors.js";
+import type { Log } from "../lib/log.js";
 import type { Config } from "./config.js";
 import { configPath, loadConfig } from "./load.js";
 import { SecretReader } from "./secret-reader.js";

@@ -1,9 +1,9 @@
 import cors from "@fastify/cors";
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
-import type { Gateway } from "../api.js";
+import type { Gateway } from "../gateway.js";
+import { LIMITS } from "../lib/limits.js";
+import type { Log } from "../lib/log.js";
 import { redact } from "../lib/redact.js";
-import { LIMITS } from "../limits.js";
-import type { Log } from "../log.js";
 import type { AdminToken } from "../policy/identity/admin-token.js";
 import type { SignInLinks } from "../policy/identity/sign-in-links.js";
 import { identifyCallers } from "./auth.js";

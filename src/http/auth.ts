@@ -1,8 +1,8 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
-import type { Gateway } from "../api.js";
 import type { OidcConfig } from "../config/oidc.js";
-import { GatewayError } from "../errors.js";
-import { type Caller, ownerOn } from "../policy/caller.js";
+import { type Caller, ownerOn } from "../domain/caller.js";
+import type { Gateway } from "../gateway.js";
+import { GatewayError } from "../lib/errors.js";
 import type { AdminToken } from "../policy/identity/admin-token.js";
 import type { Admission } from "../policy/identity/admission.js";
 import { metadataUrl } from "./routes/well-known.js";

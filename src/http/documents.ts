@@ -1,8 +1,8 @@
 /** Tools as JSON. The command line's `--json` prints these too, so this file loads nothing of the HTTP server. */
-import type { Tool } from "../catalog/tool.js";
-import { isJsonObject } from "../json/values.js";
+import type { Tool } from "../domain/tool.js";
+import type { Written } from "../features/registry/tools/api.js";
+import { isJsonObject } from "../lib/json/values.js";
 import type { TokenCounter } from "../models/token-counter.js";
-import type { Written } from "../registry/tools/api.js";
 import type { Found } from "../search/criteria.js";
 import type { Hit } from "../search/ranking.js";
 import { definitionText, warnedDefinitionText } from "../search/reply/entries.js";

@@ -1,7 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
 import type { FastifyInstance, FastifyRequest } from "fastify";
-import { GatewayError } from "../errors.js";
+import { GatewayError } from "../lib/errors.js";
 import { isContinuation, isListen } from "../mcp/http-endpoint.js";
 
 const POLL_MS = 20;

@@ -1,6 +1,6 @@
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
-import { fingerprintText } from "../json/fingerprint.js";
+import { fingerprintText } from "../lib/json/fingerprint.js";
 
 export const etagOf = (body: string) => `"${fingerprintText(body)}"`;
 

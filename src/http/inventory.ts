@@ -1,11 +1,11 @@
 import type { FastifyReply } from "fastify";
-import type { Gateway } from "../api.js";
-import { toolId } from "../catalog/ids.js";
-import type { Tool } from "../catalog/tool.js";
-import { GatewayError } from "../errors.js";
-import { stringifyJson } from "../json/exact.js";
-import type { Caller } from "../policy/caller.js";
-import { toolEtag } from "../registry/tools/etag.js";
+import type { Caller } from "../domain/caller.js";
+import { toolId } from "../domain/ids.js";
+import type { Tool } from "../domain/tool.js";
+import { toolEtag } from "../features/registry/tools/etag.js";
+import type { Gateway } from "../gateway.js";
+import { GatewayError } from "../lib/errors.js";
+import { stringifyJson } from "../lib/json/exact.js";
 import { registryEntries } from "./documents.js";
 import { sendTagged } from "./etag.js";
 
@@ -14,10 +14,10 @@ export const COLD_START_WAIT_MS = 5000;
 /** One tool by id or alias, whatever its status if the caller manages it. On a cold start it waits for the tool, or for the listings to end. */
 export async function inventoryTool(gateway: Gateway, caller: Caller, name: string, waitMs?: number): Promise<Tool> {
   const lookUp = () => gateway.registry.get(caller, name);
-  await gateway.listed({ waitMs, enough: () => lookUp() !== undefined });
+  await gateway.catalog.waitForListings({ waitMs, enough: () => lookUp() !== undefined });
   const tool = lookUp();
   if (tool) return tool;
-  const nearest = gateway.view(caller).nearest(name);
+  const nearest = gateway.catalog.view(caller).nearest(name);
   throw new GatewayError("tool_unknown", `There is no tool "${name}".`, {
     hint: nearest.length > 0 ? `Nearest ids: ${nearest.join(", ")}.` : "List the tools to see their ids.",
     details: { nearest },
@@ -28,7 +28,7 @@ export async function inventoryTool(gateway: Gateway, caller: Caller, name: stri
 function metadataFor(gateway: Gateway, caller: Caller, tool: Tool): Tool["metadata"] {
   const { server, metadata } = tool;
   if (gateway.registry.manages(caller, tool)) return metadata;
-  const view = gateway.view(caller);
+  const view = gateway.catalog.view(caller);
   const isVisible = (name: string) => (view.get(name) ?? view.get(toolId(server, name))) !== undefined;
   const { successor, requires, works_with, conflicts_with } = metadata;
   return {
@@ -43,12 +43,12 @@ function metadataFor(gateway: Gateway, caller: Caller, tool: Tool): Tool["metada
 export async function inventoryEntries(gateway: Gateway, caller: Caller, tools: readonly Tool[]) {
   const { registry } = gateway;
   const standings = tools.map((tool) => ({
-    deprecation: gateway.view(caller).deprecationOf(tool),
+    deprecation: gateway.catalog.view(caller).deprecationOf(tool),
     origin: registry.originOf(tool),
     registry_version: registry.versionOf(tool),
     metadata: metadataFor(gateway, caller, tool),
   }));
-  const entries = await registryEntries(tools, gateway.tokens);
+  const entries = await registryEntries(tools, gateway.search.tokens);
   return entries.map((entry, at) => ({ ...entry, ...standings[at] }));
 }
 

@@ -1,9 +1,9 @@
 import type { FastifyInstance, FastifySchemaCompiler } from "fastify";
 import { z } from "zod";
-import { GatewayError, messageOf } from "../errors.js";
-import { parseJson, stringifyJson } from "../json/exact.js";
-import { nestsDeeper } from "../json/values.js";
-import { LIMITS, overNesting } from "../limits.js";
+import { GatewayError, messageOf } from "../lib/errors.js";
+import { parseJson, stringifyJson } from "../lib/json/exact.js";
+import { nestsDeeper } from "../lib/json/values.js";
+import { LIMITS, overNesting } from "../lib/limits.js";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 const MAX_FAULTS_SHOWN = 20;

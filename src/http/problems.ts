@@ -2,10 +2,10 @@
 import { STATUS_CODES } from "node:http";
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
-import { asGatewayError, type ErrorCode, GatewayError } from "../errors.js";
-import { stringifyJson } from "../json/exact.js";
-import { isJsonObject } from "../json/values.js";
-import { LIMITS, overSize } from "../limits.js";
+import { asGatewayError, type ErrorCode, GatewayError } from "../lib/errors.js";
+import { stringifyJson } from "../lib/json/exact.js";
+import { isJsonObject } from "../lib/json/values.js";
+import { LIMITS, overSize } from "../lib/limits.js";
 
 type HttpCode = "method_not_allowed" | "body_too_large" | "media_type_unsupported";
 

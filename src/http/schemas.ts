@@ -1,8 +1,8 @@
 /** The parts that several routes share. Response schemas type and describe replies; they are not run. */
 
 import { z } from "zod";
-import { jsonObject } from "../json/object-schema.js";
-import { SAFETY_CLASSES } from "../policy/safety-class.js";
+import { SAFETY_CLASSES } from "../domain/safety-class.js";
+import { jsonObject } from "../lib/json/object-schema.js";
 
 /** Many languages send null for a field that is not set. */
 export const optional = <T extends z.ZodType>(schema: T) => schema.nullish().transform((value) => value ?? undefined);

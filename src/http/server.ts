@@ -1,8 +1,8 @@
 import { type AddressInfo, isIPv6 } from "node:net";
-import type { Gateway } from "../api.js";
 import type { Config } from "../config/config.js";
-import { GatewayError, messageOf } from "../errors.js";
-import type { Log } from "../log.js";
+import type { Gateway } from "../gateway.js";
+import { GatewayError, messageOf } from "../lib/errors.js";
+import type { Log } from "../lib/log.js";
 import { loadAdminToken } from "../policy/identity/admin-token.js";
 import type { SignInLinks } from "../policy/identity/sign-in-links.js";
 import { buildApp } from "./app.js";

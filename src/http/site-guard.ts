@@ -1,7 +1,7 @@
 /** Host and Origin checks, which stop a web page from reaching the gateway through the user's browser. */
 import { isIP, isIPv4, isIPv6 } from "node:net";
 import type { Config } from "../config/config.js";
-import { GatewayError } from "../errors.js";
+import { GatewayError } from "../lib/errors.js";
 
 /** A host name in one spelling, without its port. Empty if it is not one. */
 function hostnameOf(host: string): string {

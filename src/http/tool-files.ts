@@ -1,6 +1,6 @@
 import type { FastifyInstance } from "fastify";
-import type { FileFormat } from "../registry/formats/file-format.js";
-import { readToolFile } from "../registry/formats/tool-file.js";
+import type { FileFormat } from "../features/registry/formats/file-format.js";
+import { readToolFile } from "../features/registry/formats/tool-file.js";
 
 /** A reply has the first of each. None is a type that a page on another site can send without asking. */
 export const MEDIA_TYPES = {

@@ -1,10 +1,10 @@
 import { withNotices } from "../calls/notices.js";
-import { GatewayError } from "../errors.js";
-import { exactDigits, exactNumber, mapLeaves } from "../json/exact.js";
-import { isJsonObject, type JsonObject } from "../json/values.js";
+import type { CallProgress, ToolResult } from "../domain/result.js";
+import { GatewayError } from "../lib/errors.js";
+import { exactDigits, exactNumber, mapLeaves } from "../lib/json/exact.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
+import { traceIn } from "../lib/transport/trace-context.js";
 import type { Wishes } from "../sources/pool/constraints.js";
-import type { CallProgress, ToolResult } from "../sources/result.js";
-import { traceIn } from "../transport/trace-context.js";
 import type { Session } from "./session.js";
 
 export interface CallOptions extends Wishes {

@@ -1,6 +1,6 @@
-import { withRoundedNumbers } from "../json/exact.js";
-import type { JsonObject } from "../json/values.js";
-import type { SafetyClass } from "../policy/safety-class.js";
+import type { SafetyClass } from "../domain/safety-class.js";
+import { withRoundedNumbers } from "../lib/json/exact.js";
+import type { JsonObject } from "../lib/json/values.js";
 import type { Criteria } from "../search/criteria.js";
 import { requireQuery } from "./checks.js";
 import type { Session } from "./session.js";
@@ -39,7 +39,7 @@ export async function catalog(
   options: CatalogOptions = {},
 ): Promise<CatalogResult> {
   requireQuery("catalog", query);
-  const { tools, degraded } = await core.compare(caller, { ...options, query });
+  const { tools, degraded } = await core.search.compare(caller, { ...options, query });
   return {
     tools: tools.map(({ tool, similarity }) => {
       const { id, server, name, description, safety, metadata } = tool;

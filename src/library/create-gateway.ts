@@ -1,13 +1,13 @@
 import type { ConfigInput } from "../config/input.js";
 import { loadConfig } from "../config/load.js";
 import { resolveDataDir } from "../config/paths.js";
+import { localCaller } from "../domain/caller.js";
+import type { ToolResult } from "../domain/result.js";
+import type { ToolShape } from "../domain/tool-shapes.js";
 import { openGateway } from "../gateway.js";
-import type { JsonObject } from "../json/values.js";
-import { type Log, silentLog } from "../log.js";
+import type { JsonObject } from "../lib/json/values.js";
+import { type Log, silentLog } from "../lib/log.js";
 import { CustomEmbedder, type EmbeddingProvider } from "../models/custom-embedder.js";
-import { localCaller } from "../policy/caller.js";
-import type { ToolShape } from "../registry/formats/shapes.js";
-import type { ToolResult } from "../sources/result.js";
 import { type CallOptions, call } from "./call.js";
 import { type CatalogOptions, type CatalogResult, catalog } from "./catalog.js";
 import { type FindOptions, type FindResult, find } from "./find.js";
@@ -59,11 +59,11 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   for (const warning of config.warnings) log.warn(warning);
   const caller = localCaller(config, "library", options.profile);
   const core = await openGateway({ config, dataDir: resolveDataDir(options.dataDir), log, embedder });
-  const modelLoaded = core.preload();
+  const modelLoaded = core.search.preload();
   if (waitUntilWarm) {
-    await core.listed();
+    await core.catalog.waitForListings();
     // Each search says so, in `degraded`.
-    await Promise.all([core.warm().catch(() => {}), modelLoaded]);
+    await Promise.all([core.search.warm().catch(() => {}), modelLoaded]);
   }
 
   const session = { core, caller };
@@ -83,8 +83,8 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     unregisterTool: async (toolId) => core.functions.remove(toolId),
     async warm() {
       await current();
-      await core.listed();
-      await core.warm();
+      await core.catalog.waitForListings();
+      await core.search.warm();
     },
     close: core.close,
   };

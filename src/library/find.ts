@@ -1,7 +1,7 @@
 import type { Deprecation } from "../catalog/deprecation.js";
-import { withRoundedNumbers } from "../json/exact.js";
-import type { JsonObject } from "../json/values.js";
-import type { SafetyClass } from "../policy/safety-class.js";
+import type { SafetyClass } from "../domain/safety-class.js";
+import { withRoundedNumbers } from "../lib/json/exact.js";
+import type { JsonObject } from "../lib/json/values.js";
 import type { Criteria } from "../search/criteria.js";
 import { requireCount, requireQuery } from "./checks.js";
 import type { Session } from "./session.js";

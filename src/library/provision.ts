@@ -1,7 +1,7 @@
-import { GatewayError } from "../errors.js";
-import { withRoundedNumbers } from "../json/exact.js";
-import type { JsonObject } from "../json/values.js";
-import { type ShapedTool, TOOL_SHAPES, type ToolShape } from "../registry/formats/shapes.js";
+import { type ShapedTool, TOOL_SHAPES, type ToolShape } from "../domain/tool-shapes.js";
+import { GatewayError } from "../lib/errors.js";
+import { withRoundedNumbers } from "../lib/json/exact.js";
+import type { JsonObject } from "../lib/json/values.js";
 import type { Provisioned, ProvisionRequest } from "../search/reply/provisioned.js";
 import { requireCount } from "./checks.js";
 import type { Session } from "./session.js";
@@ -36,5 +36,5 @@ export async function provision<Format extends ToolShape>(
   }
   requireCount("maxTools", request.maxTools);
   requireCount("contextTokens", request.contextTokens);
-  return withRoundedNumbers(await core.provision(caller, request)) as ProvisionResult<Format>;
+  return withRoundedNumbers(await core.search.provision(caller, request)) as ProvisionResult<Format>;
 }

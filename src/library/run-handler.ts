@@ -1,8 +1,8 @@
 import { invalidArguments } from "../calls/check.js";
-import { messageOf } from "../errors.js";
-import { exactDigits, exactNumber, mapLeaves, stringifyJson } from "../json/exact.js";
-import { isJsonObject } from "../json/values.js";
-import { type CallProgress, type ToolResult, textBlock } from "../sources/result.js";
+import { type CallProgress, type ToolResult, textBlock } from "../domain/result.js";
+import { messageOf } from "../lib/errors.js";
+import { exactDigits, exactNumber, mapLeaves, stringifyJson } from "../lib/json/exact.js";
+import { isJsonObject } from "../lib/json/values.js";
 import type { Driver } from "../sources/service/driver.js";
 import type { ToolSchema } from "./tool-schema.js";
 

@@ -1,5 +1,5 @@
-import type { Gateway } from "../api.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import type { Gateway } from "../gateway.js";
 
 /** What each of the library's methods works on. */
 export interface Session {

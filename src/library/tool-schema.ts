@@ -1,7 +1,7 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import { messageOf } from "../errors.js";
-import { isJsonObject } from "../json/values.js";
-import type { FieldProblem } from "../schemas/check/run.js";
+import { messageOf } from "../lib/errors.js";
+import { isJsonObject } from "../lib/json/values.js";
+import type { FieldProblem } from "../lib/json-schema/check/run.js";
 
 /** One of zod, ArkType or any library that implements both Standard Schema and Standard JSON Schema. */
 export type TypedSchema<Value> = StandardSchemaV1<unknown, Value> & StandardJSONSchemaV1<unknown, Value>;

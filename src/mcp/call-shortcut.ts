@@ -1,5 +1,5 @@
 import type { JSONRPCMessage, RequestId, Transport } from "@modelcontextprotocol/server";
-import { isJsonObject } from "../json/values.js";
+import { isJsonObject } from "../lib/json/values.js";
 import type { LegacyContext } from "./legacy-peer.js";
 import { asProtocolError } from "./methods.js";
 import type { McpSession } from "./server.js";

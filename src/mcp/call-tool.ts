@@ -1,13 +1,13 @@
-import type { Gateway } from "../api.js";
 import { withoutClientKeys } from "../calls/flags.js";
 import { withNotices } from "../calls/notices.js";
 import { readResultArguments } from "../calls/results/read-tool.js";
-import type { JsonObject } from "../json/values.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import type { ToolResult } from "../domain/result.js";
+import { textBlock } from "../domain/result.js";
+import { WRAPPER_CLASSES, type Wrapper } from "../domain/safety-class.js";
+import type { Gateway } from "../gateway.js";
+import type { JsonObject } from "../lib/json/values.js";
 import { withoutApproval } from "../policy/confirmation/elicit.js";
-import { WRAPPER_CLASSES, type Wrapper } from "../policy/safety-class.js";
-import { textBlock } from "../sources/result.js";
-import type { ToolResult } from "../sources/source.js";
 import { callDelegate } from "./delegate-call.js";
 import { findTools } from "./find-tools.js";
 import { type ClientOptions, listedOutputSchema } from "./notes.js";
@@ -31,11 +31,11 @@ export async function callTool(
   const discovery = gateway.config.exposure === "direct_discovery";
   if (discovery && name === "find_tools") {
     // Some of its answers come straight from the catalog, with no search.
-    gateway.requireCurrent();
+    gateway.health.requireCurrent();
     return { result: { content: [textBlock(await findTools(gateway, caller, args, options.signal))] } };
   }
   if (discovery && name === "read_result") {
-    return { result: await gateway.readResult(caller, readResultArguments(args), options.signal) };
+    return { result: await gateway.calls.readResult(caller, readResultArguments(args), options.signal) };
   }
   if (discovery && isWrapper(name)) {
     return { result: await callWrapper(gateway, caller, args, { ...options, wrapper: name }) };
@@ -46,6 +46,6 @@ export async function callTool(
   const answered = await gateway.call(caller, { ...options, name, arguments: sent });
   const result = withNotices(answered);
   return discovery
-    ? { result: options.readsInCode ? result : await gateway.fitResult(caller, result) }
+    ? { result: options.readsInCode ? result : await gateway.calls.fitResult(caller, result) }
     : { result, listedOutputSchema: listedOutputSchema(answered.tool) };
 }

@@ -1,8 +1,8 @@
 import type { Readable, Writable } from "node:stream";
 import { INVALID_REQUEST, type JSONRPCMessage, PARSE_ERROR } from "@modelcontextprotocol/server";
-import { isJsonObject, type JsonObject } from "../json/values.js";
-import { LIMITS } from "../limits.js";
-import { LineTransport } from "../transport/line-transport.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
+import { LIMITS } from "../lib/limits.js";
+import { LineTransport } from "../lib/transport/line-transport.js";
 
 /** A script may write its requests and close the pipe at once. It gets the answers that come within this time. */
 const LAST_ANSWERS_MS = 3_000;

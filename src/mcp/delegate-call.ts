@@ -1,15 +1,16 @@
-import type { Gateway } from "../api.js";
-import type { Delegation } from "../calls/delegation/api.js";
 import { errorText } from "../calls/error-text.js";
 import type { Domain } from "../catalog/view.js";
-import { GatewayError } from "../errors.js";
-import { stringifyJson } from "../json/exact.js";
-import type { JsonObject } from "../json/values.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import type { ToolResult } from "../domain/result.js";
+import { textBlock } from "../domain/result.js";
+import type { Delegation } from "../features/delegation/api.js";
+import type { Gateway } from "../gateway.js";
+import { GatewayError } from "../lib/errors.js";
+import { stringifyJson } from "../lib/json/exact.js";
+import type { JsonObject } from "../lib/json/values.js";
 import { DELEGATE_PREFIX } from "../policy/caller-rules.js";
 import { nameSome, shorten } from "../search/reply/shorten.js";
-import { textBlock } from "../sources/result.js";
-import type { InvokeOptions, ToolResult } from "../sources/source.js";
+import type { InvokeOptions } from "../sources/source.js";
 import { ANY_DOMAIN, aboutDomain, delegateName, sharesOneTool } from "./delegate-tools.js";
 import { errorMeta } from "./error-result.js";
 
@@ -49,7 +50,7 @@ function domainNamed(domains: readonly Domain[], asked: string): Domain | undefi
 /** Only the caller may choose where a task that writes is done, so the search's choice is never acted on. */
 async function suggestDomains(gateway: Gateway, caller: Caller, task: string, signal?: AbortSignal): Promise<string> {
   const { hits } = await gateway.find(caller, { query: shorten(task, QUERY_LENGTH), limit: HITS, signal });
-  const { domains } = gateway.view(caller);
+  const { domains } = gateway.catalog.view(caller);
   const best = [...new Set(hits.map(({ tool }) => tool.domain))].slice(0, MAX_SUGGESTED);
   const lines = best.flatMap((name) => {
     const domain = domainNamed(domains, name);
@@ -91,7 +92,7 @@ export async function callDelegate(
   options: InvokeOptions,
 ): Promise<ToolResult | undefined> {
   if (!name.startsWith(DELEGATE_PREFIX)) return undefined;
-  const { domains } = gateway.view(caller);
+  const { domains } = gateway.catalog.view(caller);
   const isShared = name === ANY_DOMAIN && sharesOneTool(gateway, domains);
   const own = isShared ? undefined : domains.find((domain) => delegateName(domain.name) === name);
   if (!own && name !== ANY_DOMAIN) return undefined;
@@ -100,7 +101,7 @@ export async function callDelegate(
   const asked = textAt(args, "domain");
   const domain = asked === undefined ? own : domainNamed(domains, asked);
   if (own && domain !== own) throw invalid(`This tool is for the domain "${own.name}" alone.`, 'Leave out "domain".');
-  if (domain) return resultOf(await gateway.delegate(caller, { ...work, domain: domain.name }, options));
+  if (domain) return resultOf(await gateway.delegation.run(caller, { ...work, domain: domain.name }, options));
   if ("resume" in work) throw invalid('"resume" needs the same "domain" as its task.', "Add it.");
   const suggestion = await suggestDomains(gateway, caller, work.task, options.signal);
   if (asked === undefined) return { content: [textBlock(`Nothing was done. ${suggestion}`)] };

@@ -1,13 +1,13 @@
 /** The gateway's own tools in `delegate` mode. */
 
-import type { Gateway } from "../api.js";
-import { reachOf } from "../calls/delegation/reach.js";
-import { isLegalId } from "../catalog/ids.js";
-import type { Tool } from "../catalog/tool.js";
 import type { Domain } from "../catalog/view.js";
-import { fingerprintJson } from "../json/fingerprint.js";
-import type { JsonObject } from "../json/values.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import { isLegalId } from "../domain/ids.js";
+import type { Tool } from "../domain/tool.js";
+import { reachOf } from "../features/delegation/reach.js";
+import type { Gateway } from "../gateway.js";
+import { fingerprintJson } from "../lib/json/fingerprint.js";
+import type { JsonObject } from "../lib/json/values.js";
 import { DELEGATE_PREFIX } from "../policy/caller-rules.js";
 import { leadingWithin, nameSome, shorten } from "../search/reply/shorten.js";
 import { ANNOTATIONS, DOMAIN_NAMES_BYTES } from "./own-entries.js";
@@ -57,8 +57,8 @@ export function aboutDomain({ description }: Domain, tools: readonly Tool[]): st
 }
 
 export function delegateEntries(gateway: Gateway, caller: Caller): JsonObject[] {
-  const view = gateway.view(caller);
-  const servers = view.servers(gateway.servers());
+  const view = gateway.catalog.view(caller);
+  const servers = view.servers(gateway.servers.list());
   if (sharesOneTool(gateway, view.domains)) {
     const names = nameSome(
       view.domains.map(({ name }) => name),

@@ -1,8 +1,8 @@
 import { errorText } from "../calls/error-text.js";
-import type { GatewayError } from "../errors.js";
-import { isJsonObject, type JsonObject } from "../json/values.js";
-import { textBlock } from "../sources/result.js";
-import type { ToolResult } from "../sources/source.js";
+import type { ToolResult } from "../domain/result.js";
+import { textBlock } from "../domain/result.js";
+import type { GatewayError } from "../lib/errors.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 
 /** A refusal or failure for programs, as an entry of `_meta`. */
 export function errorMeta({

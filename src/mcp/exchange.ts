@@ -1,8 +1,8 @@
 import { CLIENT_CAPABILITIES_META_KEY, LOG_LEVEL_META_KEY, type ServerContext } from "@modelcontextprotocol/server";
-import { isJsonObject, type JsonObject } from "../json/values.js";
+import type { InputRequest, Peer } from "../domain/peer.js";
+import { unlessCancelled } from "../lib/async.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { APPROVAL_KEY, declines, withoutApproval } from "../policy/confirmation/elicit.js";
-import type { InputRequest, Peer } from "../sources/peer.js";
-import { unlessCancelled } from "../waiting.js";
 import { isAudible } from "./peer-rules.js";
 
 interface Question {

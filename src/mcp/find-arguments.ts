@@ -1,7 +1,7 @@
 import type { Config } from "../config/config.js";
-import { GatewayError } from "../errors.js";
-import { exactDigits } from "../json/exact.js";
-import type { JsonObject } from "../json/values.js";
+import { GatewayError } from "../lib/errors.js";
+import { exactDigits } from "../lib/json/exact.js";
+import type { JsonObject } from "../lib/json/values.js";
 import { MIN_TOKENS } from "../search/reply/reply.js";
 import { nameSome } from "../search/reply/shorten.js";
 

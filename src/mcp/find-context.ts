@@ -1,8 +1,9 @@
 /** What a reply says beside its tools: hints, the state of servers, and the domains. */
 
-import type { Gateway, ServerStatus } from "../api.js";
-import type { Tool } from "../catalog/tool.js";
 import type { CatalogView } from "../catalog/view.js";
+import type { ServerStatus } from "../domain/server.js";
+import type { Tool } from "../domain/tool.js";
+import type { Gateway } from "../gateway.js";
 import type { Entry } from "../search/reply/reply.js";
 import { nameSome, shorten } from "../search/reply/shorten.js";
 
@@ -36,7 +37,7 @@ function unavailable(servers: readonly ServerStatus[], explained: readonly Serve
 }
 
 export function findContext(gateway: Pick<Gateway, "servers">, view: CatalogView): FindContext {
-  const servers = view.servers(gateway.servers());
+  const servers = view.servers(gateway.servers.list());
   const down = new Map(servers.filter(({ state }) => state === "down").map((server) => [server.name, server]));
   return {
     view,

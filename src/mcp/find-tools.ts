@@ -1,10 +1,10 @@
-import type { Gateway } from "../api.js";
 import { fullDescription } from "../catalog/description.js";
-import type { Tool } from "../catalog/tool.js";
-import { stringifyJson } from "../json/exact.js";
-import type { JsonObject } from "../json/values.js";
-import { type Caller, grantHint } from "../policy/caller.js";
-import { wrapperFor } from "../policy/safety-class.js";
+import { type Caller, grantHint } from "../domain/caller.js";
+import { wrapperFor } from "../domain/safety-class.js";
+import type { Tool } from "../domain/tool.js";
+import type { Gateway } from "../gateway.js";
+import { stringifyJson } from "../lib/json/exact.js";
+import type { JsonObject } from "../lib/json/values.js";
 import type { Found } from "../search/criteria.js";
 import { definitionText } from "../search/reply/entries.js";
 import { fitSearch, type SearchDraft } from "../search/reply/fit.js";
@@ -90,10 +90,12 @@ export async function findTools(
   const { query, domain: asked, limit, maxTokens, offset } = readFindArguments(args, config);
   // Listings and definitions come from the catalog, without a search.
   const most = config.maxToolsPerRequest;
-  const fits = budgetOf(maxTokens, gateway.tokens);
-  const context = () => findContext(gateway, gateway.view(caller));
+  const fits = budgetOf(maxTokens, gateway.search.tokens);
+  const context = () => findContext(gateway, gateway.catalog.view(caller));
   const askedDomain = () =>
-    asked ? gateway.view(caller).domains.find(({ name }) => name.toLowerCase() === asked.toLowerCase()) : undefined;
+    asked
+      ? gateway.catalog.view(caller).domains.find(({ name }) => name.toLowerCase() === asked.toLowerCase())
+      : undefined;
   const unknownDomain = `There is no domain "${shorten(asked ?? "", ECHO_LENGTH)}"`;
   function metered(text: string, counted: string[]): string {
     gateway.analytics.meter.replied(caller, text, counted);
@@ -102,7 +104,7 @@ export async function findTools(
   const send = (reply: Reply) => metered(replyText(reply), countedParts(reply));
 
   if (!query) {
-    await gateway.listed({ waitMs: LISTING_WAIT_MS });
+    await gateway.catalog.waitForListings({ waitMs: LISTING_WAIT_MS });
     const domain = askedDomain();
     const reply = domain
       ? await listDomain(context(), domain, { offset, limit: Math.min(limit ?? most, most), fits })
@@ -112,13 +114,17 @@ export async function findTools(
 
   const ids = idsIn(query);
   if (ids) {
-    await gateway.listed({ waitMs: LISTING_WAIT_MS, enough: () => ids.every((id) => gateway.view(caller).get(id)) });
+    await gateway.catalog.waitForListings({
+      waitMs: LISTING_WAIT_MS,
+      enough: () => ids.every((id) => gateway.catalog.view(caller).get(id)),
+    });
     const whole = definitions(context(), ids, most);
     if (whole) return metered(whole.text, whole.counted);
   }
 
   // A tool's own domain, unlike a server's, is known only once the tool has been listed.
-  if (asked && !askedDomain()) await gateway.listed({ waitMs: LISTING_WAIT_MS, enough: () => !!askedDomain() });
+  if (asked && !askedDomain())
+    await gateway.catalog.waitForListings({ waitMs: LISTING_WAIT_MS, enough: () => !!askedDomain() });
   const domain = askedDomain()?.name;
   const steps = query.split(";").filter((step) => step.trim()).length;
   const wanted = limit ?? Math.max(DEFAULT_LIMIT, steps);

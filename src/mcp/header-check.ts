@@ -1,7 +1,7 @@
-import type { Gateway } from "../api.js";
-import { isJsonObject } from "../json/values.js";
-import type { Caller } from "../policy/caller.js";
-import { decodeParamHeader, paramHeaders } from "../transport/param-headers.js";
+import type { Caller } from "../domain/caller.js";
+import type { Gateway } from "../gateway.js";
+import { isJsonObject } from "../lib/json/values.js";
+import { decodeParamHeader, paramHeaders } from "../lib/transport/param-headers.js";
 
 const HEADER_MISMATCH = -32020;
 
@@ -22,7 +22,7 @@ export function refuseMismatchedHeaders(
   // A client can know of a header only if it was shown the tool's schema in a list.
   const isListed = gateway.config.exposure === "direct_flat" || gateway.config.coreTools.includes(name);
   for (const [header, expected] of Object.entries(
-    paramHeaders(gateway.view(caller).get(name)?.inputSchema, body.params.arguments),
+    paramHeaders(gateway.catalog.view(caller).get(name)?.inputSchema, body.params.arguments),
   )) {
     const given = headers.get(header);
     if (given === null ? !isListed : agrees(given, expected)) continue;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Server, ServerContext, StandardSchemaV1 } from "@modelcontextprotocol/server";
-import type { JsonObject } from "../json/values.js";
-import type { InputRequest, Peer } from "../sources/peer.js";
+import type { InputRequest, Peer } from "../domain/peer.js";
+import type { JsonObject } from "../lib/json/values.js";
 import { INPUT_WAIT_MS, isAudible } from "./peer-rules.js";
 
 const AS_IT_CAME: StandardSchemaV1 = {

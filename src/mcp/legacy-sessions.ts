@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type Server, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
-import { type Caller, callerWithRights } from "../policy/caller.js";
+import { type Caller, callerWithRights } from "../domain/caller.js";
 import { type Admission, isRenewable, whenEnded } from "../policy/identity/admission.js";
 
 const MAX_SESSIONS = 1_000;

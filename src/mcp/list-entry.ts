@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { fullDescription } from "../catalog/description.js";
-import type { Tool } from "../catalog/tool.js";
 import type { CatalogView } from "../catalog/view.js";
-import { isJsonObject, type JsonObject } from "../json/values.js";
+import type { Tool } from "../domain/tool.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { listedOutputSchema } from "./notes.js";
 
 /** A client rejects the whole list over one value of the wrong type, so such a value is left out. */

@@ -1,8 +1,8 @@
-import type { Gateway } from "../api.js";
 import { fullDescription } from "../catalog/description.js";
 import type { CatalogView } from "../catalog/view.js";
-import { fingerprintJson } from "../json/fingerprint.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import type { Gateway } from "../gateway.js";
+import { fingerprintJson } from "../lib/json/fingerprint.js";
 import { delegateList, listTools } from "./tool-list.js";
 
 export type ListName = "tools" | "prompts" | "resources";
@@ -15,13 +15,15 @@ const flatState = ({ tools, deprecationOf }: CatalogView) =>
   });
 
 async function stateOf(gateway: Gateway, caller: Caller): Promise<Record<ListName, unknown>> {
-  const { prompts, resources, templates } = gateway.offerings(caller);
+  const { prompts, resources, templates } = gateway.promptsAndResources.offerings(caller);
   const { exposure } = gateway.config;
   const list = exposure === "delegate" ? delegateList : listTools;
   return {
     prompts: fingerprintJson(prompts),
     resources: fingerprintJson([resources, templates]),
-    tools: fingerprintJson(exposure === "direct_flat" ? flatState(gateway.view(caller)) : await list(gateway, caller)),
+    tools: fingerprintJson(
+      exposure === "direct_flat" ? flatState(gateway.catalog.view(caller)) : await list(gateway, caller),
+    ),
   };
 }
 
@@ -31,7 +33,7 @@ async function stateOf(gateway: Gateway, caller: Caller): Promise<Record<ListNam
  */
 export function watchLists(gateway: Gateway, caller: Caller, onChange: (list: ListName) => void): () => void {
   let known = stateOf(gateway, caller);
-  return gateway.onCatalogChange(async () => {
+  return gateway.catalog.onChange(async () => {
     const previous = known;
     known = stateOf(gateway, caller);
     const [before, now] = await Promise.all([previous, known]);

@@ -1,6 +1,6 @@
 import type { McpHttpHandler } from "@modelcontextprotocol/server";
-import type { Gateway } from "../api.js";
-import { type Caller, callerWithRights } from "../policy/caller.js";
+import { type Caller, callerWithRights } from "../domain/caller.js";
+import type { Gateway } from "../gateway.js";
 import { watchLists } from "./list-watch.js";
 import { ResourceWatch } from "./resource-watch.js";
 

@@ -7,10 +7,10 @@ import {
   ProtocolError,
   type Server,
 } from "@modelcontextprotocol/server";
-import type { Gateway } from "../api.js";
-import { asGatewayError } from "../errors.js";
-import { isJsonObject, type JsonObject, objectOf } from "../json/values.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import type { Gateway } from "../gateway.js";
+import { asGatewayError } from "../lib/errors.js";
+import { isJsonObject, type JsonObject, objectOf } from "../lib/json/values.js";
 import { callTool } from "./call-tool.js";
 import { errorResult } from "./error-result.js";
 import { type ClientOptions, withNotesInMeta, withNotesInStructure } from "./notes.js";
@@ -52,8 +52,8 @@ export function asProtocolError(cause: unknown): ProtocolError {
 }
 
 async function offered({ gateway, caller }: Session) {
-  await gateway.listed({ waitMs: LISTING_WAIT_MS });
-  return gateway.offerings(caller);
+  await gateway.catalog.waitForListings({ waitMs: LISTING_WAIT_MS });
+  return gateway.promptsAndResources.offerings(caller);
 }
 
 /** A host of MCP Apps sees each tool's visibility in a flat list, and lets only an app call what is not for its model. */
@@ -85,14 +85,14 @@ export const METHODS: Record<string, Method> = {
       const failure = asGatewayError(error);
       // A server's error can hold a whole web page.
       const pages = own && !options.readsInCode && gateway.config.exposure === "direct_discovery";
-      return pages ? gateway.fitResult(caller, errorResult(failure)) : errorResult(failure);
+      return pages ? gateway.calls.fitResult(caller, errorResult(failure)) : errorResult(failure);
     }
   },
 
   "prompts/list": async (session) => ({ prompts: (await offered(session)).prompts }),
 
   "prompts/get": ({ gateway, caller }, params, options) =>
-    gateway.getPrompt(caller, { name: text(params, "name"), arguments: params.arguments }, options),
+    gateway.promptsAndResources.getPrompt(caller, { name: text(params, "name"), arguments: params.arguments }, options),
 
   "resources/list": async (session) => ({ resources: (await offered(session)).resources }),
 
@@ -100,7 +100,11 @@ export const METHODS: Record<string, Method> = {
 
   async "resources/read"({ gateway, caller }, params, options) {
     // What passes through a gateway is for its caller alone, which is also the SDK's default.
-    const { cacheScope: _, ttlMs, ...result } = await gateway.readResource(caller, text(params, "uri"), options);
+    const {
+      cacheScope: _,
+      ttlMs,
+      ...result
+    } = await gateway.promptsAndResources.readResource(caller, text(params, "uri"), options);
     return options.peer?.era === "modern" && ttlMs !== undefined ? { ...result, ttlMs } : result;
   },
 
@@ -116,7 +120,7 @@ export const METHODS: Record<string, Method> = {
 
   async "completion/complete"({ gateway, caller }, { ref, argument, context }, options) {
     if (!isJsonObject(ref)) throw new ProtocolError(INVALID_PARAMS, '"ref" must be an object.');
-    return gateway.complete(caller, { ref, argument, context }, options).catch((error: unknown) => {
+    return gateway.promptsAndResources.complete(caller, { ref, argument, context }, options).catch((error: unknown) => {
       // The gateway offers completions for every server, those without any included.
       if (upstreamErrorOf(error)?.code === METHOD_NOT_FOUND) return { completion: { values: [] } };
       throw error;

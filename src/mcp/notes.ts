@@ -1,9 +1,8 @@
 /** Puts the gateway's notes on a result where each kind of client will see them. */
-import { blocksOf } from "../calls/results/parts.js";
-import { isWarning } from "../calls/results/warnings.js";
-import type { Tool } from "../catalog/tool.js";
-import { isJsonObject, type JsonObject, objectOf } from "../json/values.js";
-import { noteKindOf, type ToolResult } from "../sources/result.js";
+
+import { blocksOf, isWarning, noteKindOf, type ToolResult } from "../domain/result.js";
+import type { Tool } from "../domain/tool.js";
+import { isJsonObject, type JsonObject, objectOf } from "../lib/json/values.js";
 import type { InvokeOptions } from "../sources/source.js";
 
 export interface ClientOptions extends InvokeOptions {

@@ -1,6 +1,7 @@
 /** What the gateway's own entries in `tools/list` share, in every mode. */
-import type { JsonObject } from "../json/values.js";
-import type { Wrapper } from "../policy/safety-class.js";
+
+import type { Wrapper } from "../domain/safety-class.js";
+import type { JsonObject } from "../lib/json/values.js";
 
 /** Claude Code cuts a description at 2 KB. */
 export const DOMAIN_NAMES_BYTES = 1500;

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { INVALID_PARAMS, ProtocolError, type ServerContext } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
-import { fingerprintJson } from "../json/fingerprint.js";
-import type { JsonObject } from "../json/values.js";
-import { type Caller, callerKey } from "../policy/caller.js";
+import { type Caller, callerKey } from "../domain/caller.js";
+import { fingerprintJson } from "../lib/json/fingerprint.js";
+import type { JsonObject } from "../lib/json/values.js";
 import type { Handovers, OpenHandovers } from "../store/postgres/handovers.js";
 import type { Exchange, Resumption } from "./exchange.js";
 import { INPUT_WAIT_MS } from "./peer-rules.js";

@@ -1,10 +1,11 @@
-import type { Gateway } from "../api.js";
-import { GatewayError } from "../errors.js";
-import { stringifyJson } from "../json/exact.js";
-import type { JsonObject } from "../json/values.js";
-import type { Caller } from "../policy/caller.js";
-import { textBlock } from "../sources/result.js";
-import type { InvokeOptions, ToolResult } from "../sources/source.js";
+import type { Caller } from "../domain/caller.js";
+import type { ToolResult } from "../domain/result.js";
+import { textBlock } from "../domain/result.js";
+import type { Gateway } from "../gateway.js";
+import { GatewayError } from "../lib/errors.js";
+import { stringifyJson } from "../lib/json/exact.js";
+import type { JsonObject } from "../lib/json/values.js";
+import type { InvokeOptions } from "../sources/source.js";
 import { ALWAYS_LOAD } from "./own-entries.js";
 
 export const REPORT_PROBLEM = {
@@ -31,7 +32,7 @@ export function withReportProblem(gateway: Gateway, caller: Caller, entries: Jso
   if (!gateway.config.reportProblem) return entries;
   const { name } = REPORT_PROBLEM;
   const others = entries.map((entry) =>
-    entry.name === name ? { ...entry, name: gateway.view(caller).get(name)?.id } : entry,
+    entry.name === name ? { ...entry, name: gateway.catalog.view(caller).get(name)?.id } : entry,
   );
   return [...others, REPORT_PROBLEM];
 }

@@ -1,13 +1,13 @@
-import type { Gateway } from "../api.js";
-import { isJsonObject } from "../json/values.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import type { Gateway } from "../gateway.js";
+import { isJsonObject } from "../lib/json/values.js";
 
 /** The resources that one client, or one endpoint's clients, have subscribed to. Each is subscribed to once upstream. */
 export class ResourceWatch {
   private readonly watched = new Map<string, { holders: Set<unknown>; subscription: Promise<() => void> }>();
 
   constructor(
-    private readonly gateway: Pick<Gateway, "subscribe">,
+    private readonly gateway: Pick<Gateway, "promptsAndResources">,
     private readonly caller: Caller,
     private readonly onUpdate: (uri: string) => void,
   ) {}
@@ -16,7 +16,7 @@ export class ResourceWatch {
   async add(uri: string, holder?: unknown): Promise<void> {
     const entry = this.watched.get(uri) ?? {
       holders: new Set(),
-      subscription: this.gateway.subscribe(this.caller, uri, this.onUpdate),
+      subscription: this.gateway.promptsAndResources.subscribe(this.caller, uri, this.onUpdate),
     };
     this.watched.set(uri, entry);
     entry.holders.add(holder);

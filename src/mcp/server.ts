@@ -1,11 +1,12 @@
 import { CLIENT_INFO_META_KEY, Server, type ServerContext } from "@modelcontextprotocol/server";
-import type { Gateway } from "../api.js";
-import type { JsonObject } from "../json/values.js";
-import type { Caller } from "../policy/caller.js";
-import type { Peer } from "../sources/peer.js";
-import type { CallProgress, ProtocolEra } from "../sources/source.js";
-import { withTrace } from "../transport/trace-context.js";
-import { IDENTITY } from "../version.js";
+import type { Caller } from "../domain/caller.js";
+import type { ProtocolEra } from "../domain/listing.js";
+import type { Peer } from "../domain/peer.js";
+import type { CallProgress } from "../domain/result.js";
+import type { Gateway } from "../gateway.js";
+import type { JsonObject } from "../lib/json/values.js";
+import { withTrace } from "../lib/transport/trace-context.js";
+import { IDENTITY } from "../lib/version.js";
 import { Exchange } from "./exchange.js";
 import { type LegacyClient, type LegacyContext, LegacyPeer } from "./legacy-peer.js";
 import { watchLists } from "./list-watch.js";
@@ -44,7 +45,7 @@ export interface McpSession extends Session {
 function instructionsOf(gateway: Gateway, caller: Caller): string | undefined {
   if (gateway.config.exposure !== "direct_flat") return serverInstructions(gateway.config);
   return (
-    gateway
+    gateway.promptsAndResources
       .instructions(caller)
       .map(([server, text]) => `# ${server}\n\n${text}`)
       .join("\n\n") || undefined
@@ -72,7 +73,7 @@ export function createMcpSession({ gateway, caller, era, parking }: McpServerDep
   server.onclose = () => {
     stopWatching?.();
     resources.close();
-    if (caller.session) void gateway.release(caller);
+    if (caller.session) void gateway.servers.release(caller);
   };
 
   function optionsFor(
@@ -92,7 +93,7 @@ export function createMcpSession({ gateway, caller, era, parking }: McpServerDep
         .notify({ method: "notifications/progress", params: { ...progress, progressToken } })
         .catch(() => {});
     }
-    const onLink = (source: string, uri: string) => gateway.noteLink(caller, source, uri);
+    const onLink = (source: string, uri: string) => gateway.promptsAndResources.noteLink(caller, source, uri);
     const readsInCode = readsResultsInCode(clientInfo);
     return { signal, meta, wishes, peer, inputResponses: mcpReq.inputResponses, onProgress, onLink, readsInCode };
   }
@@ -132,7 +133,7 @@ export function createMcpSession({ gateway, caller, era, parking }: McpServerDep
       return {};
     });
     if (caller.surface === "stdio") {
-      const knows = (name: string) => gateway.view(caller).knows(name);
+      const knows = (name: string) => gateway.catalog.view(caller).knows(name);
       const announce = () => gateway.residence.announce(new LegacyPeer(client), knows);
       server.oninitialized = announce;
       server.setNotificationHandler("notifications/roots/list_changed", announce);

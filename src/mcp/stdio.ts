@@ -1,6 +1,6 @@
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { Gateway } from "../api.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import type { Gateway } from "../gateway.js";
 import { CallShortcut } from "./call-shortcut.js";
 import { ClientPipes } from "./client-pipes.js";
 import { Parking } from "./parking.js";

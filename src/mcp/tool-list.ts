@@ -1,10 +1,10 @@
-import type { Gateway } from "../api.js";
 import { READ_RESULT } from "../calls/results/read-tool.js";
 import type { CatalogView } from "../catalog/view.js";
 import type { Config } from "../config/config.js";
-import { isJsonObject, type JsonObject } from "../json/values.js";
-import type { Caller } from "../policy/caller.js";
-import type { Wrapper } from "../policy/safety-class.js";
+import type { Caller } from "../domain/caller.js";
+import type { Wrapper } from "../domain/safety-class.js";
+import type { Gateway } from "../gateway.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { nameSome } from "../search/reply/shorten.js";
 import { delegateEntries } from "./delegate-tools.js";
 import { DEFAULT_LIMIT, DEFAULT_MAX_TOKENS } from "./find-arguments.js";
@@ -69,7 +69,7 @@ function coreEntries(view: CatalogView, names: readonly string[], taken: readonl
 export function delegateList(gateway: Gateway, caller: Caller): JsonObject[] {
   const own = delegateEntries(gateway, caller);
   const ownNames = own.map(({ name }) => name);
-  const core = coreEntries(gateway.view(caller), gateway.config.coreTools, ownNames);
+  const core = coreEntries(gateway.catalog.view(caller), gateway.config.coreTools, ownNames);
   return [...core, ...own.map((entry) => ({ ...entry, _meta: ALWAYS_LOAD }))];
 }
 
@@ -81,19 +81,19 @@ export async function listTools(gateway: Gateway, caller: Caller): Promise<JsonO
 async function listForMode(gateway: Gateway, caller: Caller): Promise<JsonObject[]> {
   const { exposure, coreTools } = gateway.config;
   if (exposure === "direct_flat") {
-    await gateway.listed({ waitMs: LISTING_WAIT_MS });
-    const view = gateway.view(caller);
+    await gateway.catalog.waitForListings({ waitMs: LISTING_WAIT_MS });
+    const view = gateway.catalog.view(caller);
     return view.tools.map((tool) => listEntry(tool, tool.alias ?? tool.id, view));
   }
 
   if (exposure === "delegate") {
-    await gateway.listed({ waitMs: LISTING_WAIT_MS });
+    await gateway.catalog.waitForListings({ waitMs: LISTING_WAIT_MS });
     return delegateList(gateway, caller);
   }
 
-  const enough = () => coreTools.every((name) => gateway.view(caller).get(name));
-  if (!enough()) await gateway.listed({ waitMs: LISTING_WAIT_MS, enough });
-  const view = gateway.view(caller);
+  const enough = () => coreTools.every((name) => gateway.catalog.view(caller).get(name));
+  if (!enough()) await gateway.catalog.waitForListings({ waitMs: LISTING_WAIT_MS, enough });
+  const view = gateway.catalog.view(caller);
   const own = [
     findToolsEntry(view),
     ...Object.entries(WRAPPERS).map(([name, { description, annotations }]) => ({

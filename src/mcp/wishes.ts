@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from "../json/values.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import type { Wishes } from "../sources/pool/constraints.js";
 
 const MAX_CLIENT_LENGTH = 200;

@@ -1,8 +1,8 @@
 import type { CallTarget } from "../calls/api.js";
 import { isBlank, isDryRunKey, isYes, withoutClientKeys } from "../calls/flags.js";
-import { decoded } from "../calls/json-text.js";
-import { GatewayError } from "../errors.js";
-import { isJsonObject, type JsonObject } from "../json/values.js";
+import { GatewayError } from "../lib/errors.js";
+import { decoded } from "../lib/json/embedded.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 
 const MAX_CALLS = 50;
 const ONE = '{"name": "files__read_text_file", "arguments": {"path": "notes.txt"}}';

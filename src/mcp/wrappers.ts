@@ -1,17 +1,16 @@
-import type { Gateway } from "../api.js";
 import type { Answered, CallOptions, CallOutcome, DryRun, Unanswered } from "../calls/api.js";
 import { dryRunDocument } from "../calls/dry-run.js";
 import { errorText } from "../calls/error-text.js";
 import { withNotices } from "../calls/notices.js";
-import { blocksOf, structuredText } from "../calls/results/parts.js";
-import { explanationOf } from "../catalog/error-signatures.js";
-import { GatewayError } from "../errors.js";
-import { stringifyJson } from "../json/exact.js";
-import type { JsonObject } from "../json/values.js";
-import type { Caller } from "../policy/caller.js";
+import { structuredText } from "../calls/results/parts.js";
+import type { Caller } from "../domain/caller.js";
+import { explanationOf } from "../domain/error-signatures.js";
+import { blocksOf, noteBlock, type ToolResult, textBlock } from "../domain/result.js";
+import type { Gateway } from "../gateway.js";
+import { GatewayError } from "../lib/errors.js";
+import { stringifyJson } from "../lib/json/exact.js";
+import type { JsonObject } from "../lib/json/values.js";
 import { nameSome, shorten } from "../search/reply/shorten.js";
-import { noteBlock, textBlock } from "../sources/result.js";
-import type { ToolResult } from "../sources/source.js";
 import { errorMeta } from "./error-result.js";
 import { type ClientOptions, withBlockMeta, withNotesInMeta } from "./notes.js";
 import { readWrapperArguments } from "./wrapper-arguments.js";
@@ -109,10 +108,10 @@ export async function callWrapper(
 ): Promise<ToolResult> {
   const { asked, dryRun } = readWrapperArguments(args);
   const paged = async (result: ToolResult, summary?: string) =>
-    options.readsInCode ? result : gateway.fitResult(caller, result, summary);
-  if (dryRun) return paged(dryRunResult(await gateway.dryRun(caller, [asked].flat(), options)));
+    options.readsInCode ? result : gateway.calls.fitResult(caller, result, summary);
+  if (dryRun) return paged(dryRunResult(await gateway.calls.dryRun(caller, [asked].flat(), options)));
   if (Array.isArray(asked)) {
-    const outcomes = await gateway.callInOrder(caller, asked, options);
+    const outcomes = await gateway.calls.callInOrder(caller, asked, options);
     // Each on its own first, so that one large result hides no other.
     const pageOne = async (outcome: CallOutcome) =>
       "result" in outcome ? { ...outcome, result: await paged(resultOf(outcome)) } : outcome;
@@ -121,7 +120,7 @@ export async function callWrapper(
   }
   if (asked instanceof GatewayError) {
     // The flow records the refusal, and gives it an id.
-    const [refused] = (await gateway.callInOrder(caller, [asked], options)) as [Unanswered];
+    const [refused] = (await gateway.calls.callInOrder(caller, [asked], options)) as [Unanswered];
     throw refused.error;
   }
   return paged(resultOf(await gateway.call(caller, { ...options, ...asked })));

@@ -1,5 +1,5 @@
-import { GatewayError, messageOf } from "../errors.js";
-import { isJsonObject } from "../json/values.js";
+import { GatewayError, messageOf } from "../lib/errors.js";
+import { isJsonObject } from "../lib/json/values.js";
 import { abortable } from "./abortable.js";
 import type { Embedder, EmbedderState } from "./embedder.js";
 import { closedError, modelUnavailable, RecentFailure } from "./failures.js";

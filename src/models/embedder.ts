@@ -1,4 +1,4 @@
-import type { ProgressListener } from "../log.js";
+import type { ProgressListener } from "../lib/log.js";
 
 export type EmbedderState =
   /** `idle` is ready to load on demand: nothing has to be downloaded first. */

@@ -1,4 +1,4 @@
-import { GatewayError, messageOf } from "../errors.js";
+import { GatewayError, messageOf } from "../lib/errors.js";
 import type { EmbedderState } from "./embedder.js";
 
 const REMEMBER_MS = 30_000;

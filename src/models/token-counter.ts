@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
-import { messageOf } from "../errors.js";
-import { fingerprintText } from "../json/fingerprint.js";
-import type { Log } from "../log.js";
+import { messageOf } from "../lib/errors.js";
+import { fingerprintText } from "../lib/json/fingerprint.js";
+import type { Log } from "../lib/log.js";
 import type { TokenCountStore } from "../store/derived.js";
 import { isUnreachable, type Outage } from "../store/outage.js";
 import { Tokenizer } from "./tokens/tokenizer.js";

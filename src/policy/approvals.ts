@@ -1,8 +1,8 @@
 import { definitionsNamed } from "../catalog/catalog.js";
 import type { Sync } from "../catalog/sync.js";
-import { GatewayError } from "../errors.js";
-import { type Caller, requireAdmin } from "./caller.js";
-import { type Approval, isVersionOf, type StandingApproval, type ToolVersion } from "./confirmation/approval.js";
+import { type Approval, isVersionOf, type StandingApproval, type ToolVersion } from "../domain/approval.js";
+import { type Caller, requireAdmin } from "../domain/caller.js";
+import { GatewayError } from "../lib/errors.js";
 import { type Confirmation, createConfirmation } from "./confirmation/confirm.js";
 import { APPROVAL_MS, type ApprovalDeps, recordDecision } from "./confirmation/deps.js";
 

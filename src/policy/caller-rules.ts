@@ -1,7 +1,8 @@
 /** A caller's scopes, and allow and deny rules, compiled. */
-import { wildcards } from "../config/wildcards.js";
-import type { CallerRights, Selector } from "./rights.js";
-import { ABOVE_WRITE } from "./safety-class.js";
+
+import type { CallerRights, Selector } from "../domain/rights.js";
+import { ABOVE_WRITE } from "../domain/safety-class.js";
+import { wildcards } from "../lib/wildcards.js";
 import { isNamedBy, type Subject } from "./subject.js";
 
 type Test = (subject: Subject) => boolean;

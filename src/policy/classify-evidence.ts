@@ -1,4 +1,5 @@
-import { isJsonObject, type JsonObject } from "../json/values.js";
+import type { SafetyClass } from "../domain/safety-class.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { type Action, actionsOf, isPlainVerb, splitName } from "./classify-name.js";
 import {
   ACCESS_NOUNS,
@@ -14,7 +15,6 @@ import {
   RUNNING_VERBS,
   VERB_CLASS,
 } from "./classify-words.js";
-import type { SafetyClass } from "./safety-class.js";
 
 /** A sign of what a tool does. A firm one stands even against the tool's claim to be read-only. */
 export interface Sign {

@@ -1,4 +1,4 @@
-import type { SafetyClass } from "./safety-class.js";
+import type { SafetyClass } from "../domain/safety-class.js";
 
 const words = (list: string): ReadonlySet<string> => new Set(list.trim().split(/\s+/));
 

@@ -1,5 +1,6 @@
-import type { ToolDefinition } from "../catalog/tool.js";
-import { isJsonObject } from "../json/values.js";
+import { SAFETY_CLASSES, type SafetyClass } from "../domain/safety-class.js";
+import type { ToolDefinition } from "../domain/tool.js";
+import { isJsonObject } from "../lib/json/values.js";
 import {
   describedClass,
   type Sign,
@@ -10,7 +11,6 @@ import {
 } from "./classify-evidence.js";
 import { actionsOf, splitName } from "./classify-name.js";
 import { codeArguments } from "./code-arguments.js";
-import { SAFETY_CLASSES, type SafetyClass } from "./safety-class.js";
 
 /** The operator's override, else the tool's annotations where its name doesn't belie them, else what its words say. */
 export function classify(definition: ToolDefinition, override?: SafetyClass, inferRead = true): SafetyClass {

@@ -1,8 +1,9 @@
 /** The arguments in which a tool takes a statement, a script or a command. */
-import type { Tool, ToolDefinition } from "../catalog/tool.js";
-import { isJsonObject, type JsonObject, listOf, objectOf } from "../json/values.js";
+
+import { SAFETY_CLASSES, type SafetyClass } from "../domain/safety-class.js";
+import type { Tool, ToolDefinition } from "../domain/tool.js";
+import { isJsonObject, type JsonObject, listOf, objectOf } from "../lib/json/values.js";
 import { actionsOf, splitName } from "./classify-name.js";
-import { SAFETY_CLASSES, type SafetyClass } from "./safety-class.js";
 import { classesOfStatement } from "./statement-class.js";
 
 /** A `query` may be a statement or a phrase, and only its value can tell. */

@@ -1,7 +1,7 @@
 /** The config's `policy`, compiled. */
 import type { ByClass, PolicyAction, PolicyConfig } from "../config/policy.js";
-import { wildcards } from "../config/wildcards.js";
-import { ABOVE_WRITE, SAFETY_CLASSES, type SafetyClass } from "./safety-class.js";
+import { ABOVE_WRITE, SAFETY_CLASSES, type SafetyClass } from "../domain/safety-class.js";
+import { wildcards } from "../lib/wildcards.js";
 import { isNamedBy, type Subject } from "./subject.js";
 
 export interface Ruling {

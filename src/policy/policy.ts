@@ -1,13 +1,14 @@
 import { LRUCache } from "lru-cache";
 import { accountsOf, isGiven } from "../catalog/accounts.js";
 import { type Snapshot, withVariants } from "../catalog/catalog.js";
-import { instancesOf, reaches } from "../catalog/variants.js";
 import type { Config, ServerConfig } from "../config/config.js";
+import { instancesOf } from "../config/endpoints.js";
+import { type Caller, profileNamed } from "../domain/caller.js";
+import { SAFETY_CLASSES } from "../domain/safety-class.js";
+import { reaches } from "../domain/tool.js";
 import { forTenant } from "../sources/pool/constraints.js";
-import { type Caller, profileNamed } from "./caller.js";
 import { type Objection, scopeObjection, selectorObjections, subAgentObjection } from "./caller-rules.js";
 import { compileOperatorRules } from "./operator-rules.js";
-import { SAFETY_CLASSES } from "./safety-class.js";
 import { type Subject, standIn } from "./subject.js";
 
 export interface Denial {

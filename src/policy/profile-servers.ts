@@ -1,6 +1,6 @@
 import type { Config } from "../config/config.js";
-import { wildcards } from "../config/wildcards.js";
-import { profileNamed } from "./caller.js";
+import { profileNamed } from "../domain/caller.js";
+import { wildcards } from "../lib/wildcards.js";
 
 /** False only where a profile rules a server out by name, so that nothing it might list could matter. */
 export function mayNeedServer(config: Pick<Config, "profiles">, profile: string | undefined, server: string): boolean {

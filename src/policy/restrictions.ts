@@ -3,14 +3,14 @@
  * else's is joined with those, so that it can tighten them but not loosen them.
  */
 import { isDeepStrictEqual } from "node:util";
-import type { ToolMetadata } from "../catalog/metadata.js";
-import type { ToolDefinition } from "../catalog/tool.js";
-import { GatewayError } from "../errors.js";
-import type { JsonObject } from "../json/values.js";
+import type { ToolMetadata } from "../domain/metadata.js";
+import type { Quota, RateLimit } from "../domain/rights.js";
+import { SAFETY_CLASSES, type SafetyClass } from "../domain/safety-class.js";
+import type { ToolDefinition } from "../domain/tool.js";
+import { GatewayError } from "../lib/errors.js";
+import type { JsonObject } from "../lib/json/values.js";
 import { withMethodHints } from "../sources/rest/method-hints.js";
 import { classify } from "./classify.js";
-import type { Quota, RateLimit } from "./rights.js";
-import { SAFETY_CLASSES, type SafetyClass } from "./safety-class.js";
 
 /** Gives the value to store, from an admin's and the one that someone else asks for. */
 type Join = (held: never, asked: never) => unknown;

@@ -1,5 +1,5 @@
 /** The classes of what a SQL statement does. It goes by keywords, since no one parser knows every dialect. */
-import type { SafetyClass } from "./safety-class.js";
+import type { SafetyClass } from "../domain/safety-class.js";
 
 interface Dialect {
   /** What opens a quote or a comment. */

@@ -1,10 +1,10 @@
 /** A slip in a rule would otherwise leave a tool unguarded without a word. */
 import type { Catalog } from "../catalog/catalog.js";
 import type { Config } from "../config/config.js";
-import { wildcards } from "../config/wildcards.js";
-import type { Log } from "../log.js";
+import type { Rights } from "../domain/rights.js";
+import type { Log } from "../lib/log.js";
+import { wildcards } from "../lib/wildcards.js";
 import { denialTest } from "./caller-rules.js";
-import type { Rights } from "./rights.js";
 import { isNamedBy, type Subject, standIn } from "./subject.js";
 
 export interface StrayDeps {

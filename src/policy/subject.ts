@@ -1,6 +1,6 @@
-import type { Tool } from "../catalog/tool.js";
 import type { ServerConfig } from "../config/config.js";
-import type { SafetyClass } from "./safety-class.js";
+import type { SafetyClass } from "../domain/safety-class.js";
+import type { Tool } from "../domain/tool.js";
 
 /** What a decision is about: a tool, or a stand-in for one. */
 export type Subject = Pick<

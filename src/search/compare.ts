@@ -1,8 +1,8 @@
 import type { Catalog } from "../catalog/catalog.js";
 import type { Sync } from "../catalog/sync.js";
-import type { Tool } from "../catalog/tool.js";
 import type { CatalogView } from "../catalog/view.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import type { Tool } from "../domain/tool.js";
 import type { FindRequest } from "./criteria.js";
 import type { Engine } from "./engine.js";
 import { passesFilters } from "./filters.js";

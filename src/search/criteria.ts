@@ -1,5 +1,6 @@
 import type { Deprecation } from "../catalog/deprecation.js";
-import type { SafetyClass } from "../policy/safety-class.js";
+import type { Caller } from "../domain/caller.js";
+import type { SafetyClass } from "../domain/safety-class.js";
 import type { Hit, Ranking } from "./ranking.js";
 
 /** What to look for. A list matches a tool that has any of its items, and an empty list is no filter. */
@@ -39,3 +40,6 @@ export interface Found extends Omit<Ranking, "hits" | "named"> {
   /** Servers whose first listing is still under way. */
   pending: string[];
 }
+
+/** The find flow. It waits a few seconds at most for servers that were never listed. */
+export type Find = (caller: Caller, request: FindRequest) => Promise<Found>;

@@ -1,4 +1,4 @@
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
 import { createFinder, type Finder, type FinderOptions } from "./finder.js";
 import { createRouter, type Router, type RouterOptions } from "./graph/router.js";
 import type { Learner } from "./learning/learner.js";

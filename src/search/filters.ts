@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
-import { isUnder } from "../catalog/tags.js";
-import type { Tool } from "../catalog/tool.js";
 import type { CatalogView } from "../catalog/view.js";
+import { isUnder } from "../domain/tags.js";
+import type { Tool } from "../domain/tool.js";
 import type { Criteria } from "./criteria.js";
 
 const FILTERS = ["domain", "tags", "capabilities", "scopes", "safety", "owner", "environment", "sensitivity"] as const;

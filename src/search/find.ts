@@ -1,16 +1,15 @@
-import type { Gateway } from "../api.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Sync } from "../catalog/sync.js";
-import type { Tool } from "../catalog/tool.js";
 import type { CatalogView } from "../catalog/view.js";
 import type { Config } from "../config/config.js";
-import { exposureOf, ranksOf } from "../insight/analytics/hits.js";
-import { type Asked, newEventId } from "../insight/event.js";
-import type { Recorder } from "../insight/recorder.js";
-import type { Caller } from "../policy/caller.js";
-import type { FindRequest } from "./criteria.js";
+import type { Caller } from "../domain/caller.js";
+import { type Asked, newEventId } from "../domain/event.js";
+import type { Tool } from "../domain/tool.js";
+import type { Recorder } from "../store/recorder.js";
+import type { Find, FindRequest } from "./criteria.js";
 import type { Engine } from "./engine.js";
 import { matchedTags, narrowed } from "./filters.js";
+import { exposureOf, ranksOf } from "./hits.js";
 import type { Hit, Ranking } from "./ranking.js";
 import { successorsFirst } from "./successors.js";
 import { tagSignals } from "./tag-signal.js";
@@ -41,7 +40,7 @@ function askedOf(query: string | undefined, hits: readonly Hit[]): Asked | undef
 }
 
 /** The find flow, up to the ranked hits. A surface that renders them for a model fits them to its tokens. */
-export function createFind(deps: FindDeps): Gateway["find"] {
+export function createFind(deps: FindDeps): Find {
   const { catalog, sync, engine, view, recorder, requireCurrent } = deps;
 
   async function rank(caller: Caller, request: FindRequest): Promise<Ranking> {

@@ -1,8 +1,7 @@
-import type { Tool } from "../catalog/tool.js";
-import { GatewayError } from "../errors.js";
-import type { Log, ProgressListener } from "../log.js";
+import type { Tool } from "../domain/tool.js";
+import { GatewayError } from "../lib/errors.js";
+import type { Log, ProgressListener } from "../lib/log.js";
 import type { Embedder } from "../models/embedder.js";
-import type { WarmUpDeps } from "../models/warm-up.js";
 import type { Claims, VectorStore } from "../store/derived.js";
 import { planQuery, textsOf } from "./query/plan.js";
 import { rank } from "./rank.js";
@@ -11,6 +10,7 @@ import { positionsAdmitted } from "./selection.js";
 import { createIndexer } from "./tool-index.js";
 import { MeaningSource } from "./vector/meaning.js";
 import { ToolVectors } from "./vector/tool-vectors.js";
+import type { WarmUpDeps } from "./vector/warm-up.js";
 
 /** Servers list their tools in a burst, and one round of indexing serves them all. */
 const BURST_MS = 20;

@@ -1,4 +1,4 @@
-import type { Tool } from "../catalog/tool.js";
+import type { Tool } from "../domain/tool.js";
 
 /** Capabilities count only when declared, as derived ones repeat the name. */
 export function labelsOf({ tags, metadata }: Tool): string[] {

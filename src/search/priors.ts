@@ -1,9 +1,9 @@
-import type { ServerStatus } from "../api.js";
-import type { Tool } from "../catalog/tool.js";
+import { DAY_MS, type Tally } from "../domain/lesson.js";
+import type { SafetyClass } from "../domain/safety-class.js";
+import type { ServerStatus } from "../domain/server.js";
+import type { Tool } from "../domain/tool.js";
 import { splitName } from "../policy/classify-name.js";
 import { VERB_CLASS } from "../policy/classify-words.js";
-import type { SafetyClass } from "../policy/safety-class.js";
-import { DAY_MS, type Tally } from "./learning/lesson.js";
 import type { Signal } from "./signal.js";
 
 const RISK: Record<SafetyClass, number> = { read: 0, write: 0.01, privileged: 0.05, destructive: 0.08 };

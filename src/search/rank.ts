@@ -1,4 +1,4 @@
-import type { Tool } from "../catalog/tool.js";
+import type { Tool } from "../domain/tool.js";
 import type { Hit, Ranking } from "./ranking.js";
 import { CONFIDENT_FROM } from "./scoring/confidence.js";
 import { type Scored, type ScoringInput, scorerOf } from "./scoring/scorer.js";

@@ -1,4 +1,4 @@
-import type { Tool } from "../catalog/tool.js";
+import type { Tool } from "../domain/tool.js";
 import type { Feature } from "./features.js";
 import type { Signal } from "./signal.js";
 

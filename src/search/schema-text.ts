@@ -1,4 +1,4 @@
-import { isJsonObject } from "../json/values.js";
+import { isJsonObject } from "../lib/json/values.js";
 
 export interface ArgumentText {
   /** Empty for a part of the schema that is not a property, such as an array's items. */

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Tool } from "../catalog/tool.js";
+import type { Tool } from "../domain/tool.js";
 import { KeywordScorer } from "./keyword/bm25.js";
 import type { Postings } from "./keyword/postings.js";
 import type { SearchRequest } from "./ranking.js";

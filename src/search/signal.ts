@@ -1,4 +1,4 @@
-import type { Tool } from "../catalog/tool.js";
+import type { Tool } from "../domain/tool.js";
 
 /** One text that a search scores: the whole query, or one of its steps. */
 export interface QueryText {

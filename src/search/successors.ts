@@ -1,4 +1,4 @@
-import type { Tool } from "../catalog/tool.js";
+import type { Tool } from "../domain/tool.js";
 import type { Hit } from "./ranking.js";
 
 interface Succession {

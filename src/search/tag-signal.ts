@@ -1,5 +1,5 @@
-import { isUnder } from "../catalog/tags.js";
-import type { Tool } from "../catalog/tool.js";
+import { isUnder } from "../domain/tags.js";
+import type { Tool } from "../domain/tool.js";
 import type { Criteria } from "./criteria.js";
 import type { Signal } from "./signal.js";
 

@@ -1,4 +1,4 @@
-import type { Tool } from "../catalog/tool.js";
+import type { Tool } from "../domain/tool.js";
 import { Analyser } from "./keyword/analyser.js";
 import { buildPostings, type Postings } from "./keyword/postings.js";
 import { NameIndex } from "./query/names.js";

@@ -1,4 +1,4 @@
-import type { Tool } from "../catalog/tool.js";
+import type { Tool } from "../domain/tool.js";
 
 /** Keeps the best few of the positions that it is offered. Ties go by id, so that the order repeats. */
 export class Top {

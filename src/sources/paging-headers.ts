@@ -1,5 +1,5 @@
-import type { JsonObject } from "../json/values.js";
-import { noteBlock } from "./result.js";
+import { noteBlock } from "../domain/result.js";
+import type { JsonObject } from "../lib/json/values.js";
 
 /** Words in the names of headers that say how much there is, where the rest is, or what was made and in which version. */
 const TELLING =

@@ -1,5 +1,5 @@
 import type { ServerConfig } from "../config/config.js";
-import type { Log } from "../log.js";
+import type { Log } from "../lib/log.js";
 import type { Store } from "../store/store.js";
 import type { Source } from "./source.js";
 

@@ -1,42 +1,11 @@
-import type { AccountListing } from "../catalog/accounts.js";
-import type { ListedTool } from "../catalog/listing.js";
-import type { Tool } from "../catalog/tool.js";
-import type { InstanceListing } from "../catalog/variants.js";
-import type { JsonObject } from "../json/values.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import type { Offer, ProtocolEra } from "../domain/listing.js";
+import type { Peer } from "../domain/peer.js";
+import type { CallProgress, ToolResult } from "../domain/result.js";
+import type { Tool } from "../domain/tool.js";
+import type { JsonObject } from "../lib/json/values.js";
 import type { Load } from "./guards/call-queue.js";
-import type { Peer } from "./peer.js";
-import type { CallProgress, ToolResult } from "./result.js";
-
-export type { CallProgress, ToolResult };
-
 import type { Wishes } from "./pool/constraints.js";
-
-export type ProtocolEra = "legacy" | "modern";
-
-/** What a source offers, as it said it. */
-export interface Offer {
-  tools: unknown[];
-  /** For a pool: the other definitions that its instances give of those tools, and which instance lists what. */
-  variants?: ListedTool[];
-  byInstance?: InstanceListing[];
-  /** Set when accounts are offered different things. Prompts, resources and instructions are then only here. */
-  byAccount?: AccountListing[];
-  prompts: JsonObject[];
-  resources: JsonObject[];
-  templates: JsonObject[];
-  /** It may serve resources that it doesn't list. */
-  servesResources: boolean;
-  instructions?: string;
-  /** For an MCP server. */
-  era?: ProtocolEra;
-  /** How long the source says that the list stays fresh. */
-  ttlMs?: number;
-  warnings: string[];
-}
-
-/** The rest of the offer of a source that has nothing but tools. */
-export const ONLY_TOOLS = { prompts: [], resources: [], templates: [], servesResources: false, warnings: [] };
 
 export interface InvokeOptions {
   signal?: AbortSignal;

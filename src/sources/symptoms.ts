@@ -1,4 +1,4 @@
-import { GatewayError, messageOf, type Symptom } from "../errors.js";
+import { GatewayError, messageOf, type Symptom } from "../lib/errors.js";
 
 /** A failure on its way to becoming a `GatewayError`. Its message is part of a sentence. */
 export class Trouble extends Error {

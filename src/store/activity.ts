@@ -1,7 +1,40 @@
-import { parseJson } from "../json/exact.js";
-import type { ActivityFilter, CallRecord } from "../operation/api.js";
+import { parseJson } from "../lib/json/exact.js";
+import type { JsonObject } from "../lib/json/values.js";
 import type { Database } from "./database.js";
 import type { Schema } from "./schema.js";
+
+export interface ActivityFilter {
+  callId?: string;
+  server?: string;
+  toolId?: string;
+  errorsOnly?: boolean;
+  limit: number;
+}
+
+export interface CallRecord {
+  callId: string;
+  at: number;
+  /** A refusal never reached its server. */
+  kind: "call" | "refusal";
+  /** `ok`, `tool_error` or an error code. */
+  outcome: string;
+  server?: string;
+  toolId?: string;
+  principal?: string;
+  profile?: string;
+  surface?: string;
+  durationMs?: number;
+  queryId?: string;
+  traceId?: string;
+  /** In a pool: the last one that was tried, and those that failed before it. */
+  instance?: string;
+  failedInstances?: string[];
+  message?: string;
+  hint?: string;
+  /** Redacted, where `audit.arguments` keeps them. Only an admin is given them. */
+  arguments?: JsonObject;
+  argumentNames?: string[];
+}
 
 type Detail = Pick<CallRecord, "message" | "hint" | "arguments" | "instance"> & {
   trace_id?: string;

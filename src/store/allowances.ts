@@ -1,4 +1,4 @@
-import type { GatewayError } from "../errors.js";
+import type { GatewayError } from "../lib/errors.js";
 import type { Database } from "./database.js";
 import type { StandingRow } from "./standing-approvals.js";
 import { asKey } from "./text.js";

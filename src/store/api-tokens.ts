@@ -1,4 +1,4 @@
-import type { ApiToken } from "../policy/identity/token.js";
+import type { ApiToken } from "../domain/token.js";
 import type { Database } from "./database.js";
 import { appendRevision } from "./revisions.js";
 

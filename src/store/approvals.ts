@@ -1,11 +1,11 @@
 import { sql } from "kysely";
-import { GatewayError } from "../errors.js";
-import { parseJson, stringifyJson } from "../json/exact.js";
-import type { JsonObject } from "../json/values.js";
-import { overSize } from "../limits.js";
-import type { Approval, ApprovalRequest, Holder } from "../policy/confirmation/approval.js";
+import type { Approval, ApprovalRequest, Holder } from "../domain/approval.js";
+import type { SafetyClass } from "../domain/safety-class.js";
+import { GatewayError } from "../lib/errors.js";
+import { parseJson, stringifyJson } from "../lib/json/exact.js";
+import type { JsonObject } from "../lib/json/values.js";
+import { overSize } from "../lib/limits.js";
 import { previewOf } from "../policy/confirmation/question.js";
-import type { SafetyClass } from "../policy/safety-class.js";
 import type { Database, Tables } from "./database.js";
 import { createStandingStore, holderColumns, insertStanding, newApprovalId } from "./standing-approvals.js";
 

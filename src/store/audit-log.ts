@@ -1,7 +1,6 @@
-import type { AuditEntry, EventFilter } from "../insight/audit-log.js";
-import type { Asked, EventKind } from "../insight/event.js";
-import { parseJson } from "../json/exact.js";
-import type { JsonObject } from "../json/values.js";
+import type { Asked, AuditEntry, EventFilter, EventKind } from "../domain/event.js";
+import { parseJson } from "../lib/json/exact.js";
+import type { JsonObject } from "../lib/json/values.js";
 import type { Database } from "./database.js";
 import type { Schema } from "./schema.js";
 

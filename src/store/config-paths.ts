@@ -1,6 +1,6 @@
 /** Which config uses which workspace. A workspace is never renamed, since sealed values are bound to its name. */
 import { type Kysely, sql } from "kysely";
-import type { ToolHold } from "../policy/quarantine/trust.js";
+import type { ToolHold } from "../domain/trust.js";
 
 export interface ConfigPath {
   /** As it was given, links and all. */

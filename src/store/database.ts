@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Kysely } from "kysely";
-import { GatewayError, messageOf, rootCause } from "../errors.js";
-import type { Log } from "../log.js";
+import { GatewayError, messageOf, rootCause } from "../lib/errors.js";
+import type { Log } from "../lib/log.js";
 import { isBusy, type LockWatch, whenFree } from "./busy.js";
 import type { EngineCondition } from "./condition.js";
 import { Outage } from "./outage.js";

@@ -1,6 +1,6 @@
-import type { ListedTool } from "../catalog/listing.js";
-import type { ToolDefinition } from "../catalog/tool.js";
-import { parseJson, stringifyJson } from "../json/exact.js";
+import type { ListedTool } from "../domain/listing.js";
+import type { ToolDefinition } from "../domain/tool.js";
+import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import { inBatches, type Tables } from "./database.js";
 
 export async function insertDefinitions(tx: Tables, tools: readonly ListedTool[]): Promise<void> {

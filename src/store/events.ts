@@ -1,6 +1,6 @@
-import { type Asked, UNFINISHED, type UsageEvent } from "../insight/event.js";
-import { stringifyJson } from "../json/exact.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import { type Asked, UNFINISHED, type UsageEvent } from "../domain/event.js";
+import { stringifyJson } from "../lib/json/exact.js";
 import { rollUp } from "./analytics/roll-up.js";
 import { toEvent } from "./analytics/upkeep.js";
 import { type Database, inBatches, type Tables } from "./database.js";

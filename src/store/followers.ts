@@ -1,5 +1,5 @@
-import { messageOf } from "../errors.js";
-import type { Log } from "../log.js";
+import { messageOf } from "../lib/errors.js";
+import type { Log } from "../lib/log.js";
 import { isUnreachable } from "./outage.js";
 import type { Revision } from "./revisions.js";
 import type { Store } from "./store.js";

@@ -1,19 +1,18 @@
 import { sql } from "kysely";
-import { toolId } from "../catalog/ids.js";
+import { type CatalogSettings, DEFAULT_SETTINGS } from "../config/config.js";
+import { toolId } from "../domain/ids.js";
 import {
-  type CatalogSettings,
-  DEFAULT_SETTINGS,
+  everyDefinition,
   type ListedTool,
   type Listing,
   type ListingDiff,
   type ToolRecord,
-} from "../catalog/listing.js";
-import type { ToolDefinition } from "../catalog/tool.js";
-import { everyDefinition } from "../catalog/variants.js";
-import { GatewayError } from "../errors.js";
-import { parseJson, stringifyJson } from "../json/exact.js";
+} from "../domain/listing.js";
+import type { ToolDefinition } from "../domain/tool.js";
+import { verdictOn } from "../domain/trust.js";
+import { GatewayError } from "../lib/errors.js";
+import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import { isOutdated } from "../policy/quarantine/judge.js";
-import { verdictOn } from "../policy/quarantine/trust.js";
 import { type Database, inBatches, type Tables } from "./database.js";
 import { insertDefinitions } from "./definitions.js";
 import type { InstanceKey } from "./instances.js";

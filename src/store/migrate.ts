@@ -1,5 +1,5 @@
 import { type Kysely, sql } from "kysely";
-import { GatewayError } from "../errors.js";
+import { GatewayError } from "../lib/errors.js";
 import { createInitialSchema } from "./migrations/001-initial.js";
 import { createServerLogs } from "./migrations/002-server-logs.js";
 import { createApiTokenTables } from "./migrations/003-api-tokens.js";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { shownDatabaseUrl } from "../config/database.js";
-import { GatewayError, messageOf } from "../errors.js";
+import { GatewayError, messageOf } from "../lib/errors.js";
 import { LockWatch } from "./busy.js";
 import type { Connection } from "./database.js";
 import { isBadStore, openSqlite, RESTORE_HINT } from "./sqlite.js";

@@ -1,5 +1,5 @@
-import { GatewayError } from "../errors.js";
-import type { Log } from "../log.js";
+import { GatewayError } from "../lib/errors.js";
+import type { Log } from "../lib/log.js";
 
 export const RETRY_SOON = { retry_after_seconds: 2 };
 

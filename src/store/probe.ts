@@ -1,4 +1,4 @@
-import { settlesWithin } from "../waiting.js";
+import { settlesWithin } from "../lib/async.js";
 import type { Database } from "./database.js";
 
 /** A small write can fit in the room that a failed one has left in the log. */

@@ -1,4 +1,4 @@
-import type { Tool } from "../catalog/tool.js";
+import type { Tool } from "../domain/tool.js";
 import type { Database } from "./database.js";
 import { appendRevision } from "./revisions.js";
 

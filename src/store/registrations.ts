@@ -1,8 +1,8 @@
 import type { ServerConfig } from "../config/config.js";
-import { newEventId } from "../insight/event.js";
-import { parseJson, stringifyJson } from "../json/exact.js";
-import type { JsonObject } from "../json/values.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import { newEventId } from "../domain/event.js";
+import { parseJson, stringifyJson } from "../lib/json/exact.js";
+import type { JsonObject } from "../lib/json/values.js";
 import { type Database, inBatches, type Tables } from "./database.js";
 import { insertEvents } from "./events.js";
 import { markInherited } from "./registry/history.js";

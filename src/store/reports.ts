@@ -1,7 +1,7 @@
-import type { Asked } from "../insight/event.js";
-import type { ReportHeading, ReportStep, StoredReport } from "../insight/reports/report.js";
-import { parseJson, stringifyJson } from "../json/exact.js";
-import type { Caller } from "../policy/caller.js";
+import type { Caller } from "../domain/caller.js";
+import type { Asked } from "../domain/event.js";
+import type { ReportHeading, ReportStep, StoredReport } from "../domain/report.js";
+import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { Database, Tables } from "./database.js";
 import type { Schema } from "./schema.js";
 

@@ -1,6 +1,6 @@
 /** What admins have restricted. It is kept apart from tools, servers and instances, so that it outlasts them. */
-import { parseJson, stringifyJson } from "../json/exact.js";
-import type { JsonObject } from "../json/values.js";
+import { parseJson, stringifyJson } from "../lib/json/exact.js";
+import type { JsonObject } from "../lib/json/values.js";
 import { type Database, inBatches, type Tables } from "./database.js";
 
 export interface RestrictionTables {

@@ -1,6 +1,6 @@
 /** Where the store holds encrypted texts, and what each is bound to, so that it opens in no other row. */
-import { parseJson, stringifyJson } from "../json/exact.js";
-import type { JsonObject } from "../json/values.js";
+import { parseJson, stringifyJson } from "../lib/json/exact.js";
+import type { JsonObject } from "../lib/json/values.js";
 import type { LoginRow } from "./credentials.js";
 import type { Database } from "./database.js";
 

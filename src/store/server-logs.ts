@@ -1,5 +1,10 @@
-import type { LogLine } from "../operation/api.js";
 import { type Database, inBatches, type Tables } from "./database.js";
+
+export interface LogLine {
+  position: number;
+  at: number;
+  text: string;
+}
 
 /** For each server. */
 export const LINES_KEPT = 1_000;

@@ -1,6 +1,6 @@
 import type { ServerConfig } from "../config/config.js";
-import { parseJson, stringifyJson } from "../json/exact.js";
-import type { JsonObject } from "../json/values.js";
+import { parseJson, stringifyJson } from "../lib/json/exact.js";
+import type { JsonObject } from "../lib/json/values.js";
 import { type Database, inBatches, type Tables } from "./database.js";
 import { appendRevision } from "./revisions.js";
 

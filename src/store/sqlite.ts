@@ -13,7 +13,7 @@ import {
 } from "kysely";
 import Libsql from "libsql";
 import { LRUCache } from "lru-cache";
-import { GatewayError, messageOf } from "../errors.js";
+import { GatewayError, messageOf } from "../lib/errors.js";
 import { hasCode, LockWatch, whenFree } from "./busy.js";
 import { migrate, readVersion } from "./migrate.js";
 import type { Schema } from "./schema.js";

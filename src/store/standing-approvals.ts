@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import type { Holder, StandingApproval, ToolVersion } from "../policy/confirmation/approval.js";
-import type { SafetyClass } from "../policy/safety-class.js";
+import type { Holder, StandingApproval, ToolVersion } from "../domain/approval.js";
+import type { SafetyClass } from "../domain/safety-class.js";
 import type { Database, Tables } from "./database.js";
 import { asKey } from "./text.js";
 

@@ -1,4 +1,4 @@
-import { type Log, silentLog } from "../log.js";
+import { type Log, silentLog } from "../lib/log.js";
 import { createActivityStore } from "./activity.js";
 import { createAllowanceStore } from "./allowances.js";
 import { createRollUpReader } from "./analytics/read.js";

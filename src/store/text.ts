@@ -1,5 +1,5 @@
 /** Text from servers and callers, made fit for either database. */
-import { fingerprintText } from "../json/fingerprint.js";
+import { fingerprintText } from "../lib/json/fingerprint.js";
 
 /** PostgreSQL indexes rows of up to 2,704 bytes, and a key has up to four parts that come from outside. */
 const LONGEST_KEY_BYTES = 512;

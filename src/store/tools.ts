@@ -1,9 +1,9 @@
-import { toolId } from "../catalog/ids.js";
-import type { Listing, ListingDiff, ToolRecord } from "../catalog/listing.js";
-import type { ToolMetadata } from "../catalog/metadata.js";
-import type { ToolDefinition } from "../catalog/tool.js";
-import { newEventId, type UsageEvent } from "../insight/event.js";
-import { parseJson, stringifyJson } from "../json/exact.js";
+import { newEventId, type UsageEvent } from "../domain/event.js";
+import { toolId } from "../domain/ids.js";
+import type { Listing, ListingDiff, ToolRecord } from "../domain/listing.js";
+import type { ToolMetadata } from "../domain/metadata.js";
+import type { ToolDefinition } from "../domain/tool.js";
+import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import { restrictedTool } from "../policy/restrictions.js";
 import { type Database, inBatches, type Tables } from "./database.js";
 import { insertEvents } from "./events.js";

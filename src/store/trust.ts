@@ -1,9 +1,10 @@
-import type { CatalogSettings, ListedTool } from "../catalog/listing.js";
-import { GatewayError } from "../errors.js";
-import type { UsageEvent } from "../insight/event.js";
-import { eventsOf, type Review } from "../policy/quarantine/events.js";
+import type { CatalogSettings } from "../config/config.js";
+import type { UsageEvent } from "../domain/event.js";
+import type { ListedTool } from "../domain/listing.js";
+import { eventsOf, type Review } from "../domain/quarantine-events.js";
+import type { ToolHold } from "../domain/trust.js";
+import { GatewayError } from "../lib/errors.js";
 import { type Judged, judge } from "../policy/quarantine/judge.js";
-import type { ToolHold } from "../policy/quarantine/trust.js";
 import type { Database, Tables } from "./database.js";
 import { insertDefinitions, readDefinitions } from "./definitions.js";
 import { insertEvents } from "./events.js";

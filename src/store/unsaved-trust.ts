@@ -1,5 +1,5 @@
+import { lastTrusted, type ToolHold, type Trust, verdictOn } from "../domain/trust.js";
 import type { Judged } from "../policy/quarantine/judge.js";
-import { lastTrusted, type ToolHold, type Trust, verdictOn } from "../policy/quarantine/trust.js";
 import type { Database } from "./database.js";
 
 interface Unsaved {

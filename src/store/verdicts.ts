@@ -1,6 +1,7 @@
 /** The rows behind `trust.ts`. */
+
+import { lastTrusted, type Objections, type ToolHold, type Trust } from "../domain/trust.js";
 import type { Judged } from "../policy/quarantine/judge.js";
-import { lastTrusted, type Objections, type ToolHold, type Trust } from "../policy/quarantine/trust.js";
 import { type Database, inBatches, type Tables } from "./database.js";
 
 /** Some servers put the time in a description. A definition that is forgotten is judged again if it comes back. */

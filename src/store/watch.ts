@@ -1,4 +1,4 @@
-import { oneAtATime } from "../waiting.js";
+import { oneAtATime } from "../lib/async.js";
 import type { Database } from "./database.js";
 
 const POLL_MS = 250;

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { cover, DAY_MS, HOUR_MS } from "../../src/insight/analytics/periods.js";
+import { cover } from "../../src/domain/analytics/periods.js";
+import { DAY_MS, HOUR_MS } from "../../src/lib/time.js";
 
 const FIRST = Date.UTC(2027, 11, 20);
 

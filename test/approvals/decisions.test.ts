@@ -31,7 +31,7 @@ test("a denied call runs neither under a standing approval nor inside a list", a
   for (const id of ids) await approvals.deny(caller, id);
   for (const id of [1, 2, 3]) expect(await outcome(id)).toBe("approval_declined");
   expect(errorCodeOf(await list(4, 1))).toBe("approval_declined");
-  expect(await gateway.dryRun(caller, [remove(1)])).toMatchObject([{ refusal: { code: "approval_declined" } }]);
+  expect(await gateway.calls.dryRun(caller, [remove(1)])).toMatchObject([{ refusal: { code: "approval_declined" } }]);
   expect(await outcome(4)).toBe("ran");
   expect(sent()).toEqual([{ id: 4 }]);
 });

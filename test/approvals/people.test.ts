@@ -45,7 +45,7 @@ test("a token's sub-agent waits for an admin too", async () => {
   const { model, gateway, ran } = await delegating();
   model.will(calling(["notes__delete_note", '{"id":1}']));
   const { peer, asked } = user(accept());
-  const { error } = await gateway.delegate(member, { domain: "notes", task: "Tidy" }, { peer });
+  const { error } = await gateway.delegation.run(member, { domain: "notes", task: "Tidy" }, { peer });
   expect([error.code, asked, ran()]).toEqual(["approval_required", [], []]);
 });
 

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Libsql from "libsql";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { createRecorder } from "../../src/insight/recorder.js";
-import { ownerOn } from "../../src/policy/caller.js";
+import { ownerOn } from "../../src/domain/caller.js";
+import { createRecorder } from "../../src/store/recorder.js";
 import { run } from "../cli/run.js";
 import { failureOf, SOON } from "../supervision/rig.js";
 import { connectClient } from "../support/clients.js";
@@ -105,10 +105,10 @@ describe.each(STORES)("on $name", ({ missing, create }) => {
   it("each call of a list is one entry, unfinished only while it runs, and is counted once", async () => {
     const { box, gateway, sent } = await rig();
     const other = await box.open();
-    const metrics = await gateway.startMetrics();
+    const metrics = await gateway.health.startMetrics();
     const stop = new AbortController();
     const calls = [{}, { sleepMs: 60_000 }, {}].map((args) => ({ name: "up__create_note", arguments: args }));
-    const list = gateway.callInOrder(owner, calls, { signal: stop.signal });
+    const list = gateway.calls.callInOrder(owner, calls, { signal: stop.signal });
     await sent(2);
     const [running] = await entriesOf(other);
     expect(running.outcome).toBe("unfinished");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { keptArguments } from "../../src/calls/kept-text.js";
-import { ownerOn } from "../../src/policy/caller.js";
+import { ownerOn } from "../../src/domain/caller.js";
 import { run } from "../cli/run.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";
 
@@ -37,7 +37,7 @@ test("by default only a stdio call that fails keeps its values, redacted, and ac
 
   const local = await logged("stdio", bad);
   expect(local.detail.arguments).toEqual({ ...bad, password: "[redacted]", note: "use [redacted]" });
-  const [call] = await gateway.activity({ ...owner, admin: false }, { callId: local.id, limit: 1 });
+  const [call] = await gateway.auditLog.recentCalls({ ...owner, admin: false }, { callId: local.id, limit: 1 });
   expect(call).toMatchObject({ callId: local.id, arguments: undefined });
   expect((await run(box, ["activity", local.id])).stdout).toContain('"n": "Lisbon"');
 });

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { createRecorder } from "../../src/insight/recorder.js";
+import { createRecorder } from "../../src/store/recorder.js";
 import { openStore } from "../../src/store/store.js";
 import { run, runJson } from "../cli/run.js";
 import { send, serve } from "../http/serve.js";
@@ -110,7 +110,7 @@ test.skipIf(ON_POSTGRES)(
     await first.sync();
     fixture.rewrite({ tools: [tool("get", { description: "Gets a thing." })] });
     await first.sync();
-    const [{ fingerprint }] = first.inventory();
+    const [{ fingerprint }] = first.catalog.inventory();
     expect((await first.auditLog.list(owner)).events.map(({ outcome }) => outcome)).toContain("changed");
     await seed(box, [event("recent", { at: NOW + 5 * DAY })]);
     await seed(box, [event("theirs", { at: NOW - 200 * DAY })], "other");
@@ -120,7 +120,7 @@ test.skipIf(ON_POSTGRES)(
 
     const second = await box.open(config, { oneShot: true });
     expect(idsOf(await second.auditLog.list(owner))).toEqual(["recent"]);
-    expect(second.inventory()).toMatchObject([{ fingerprint, status: "active" }]);
+    expect(second.catalog.inventory()).toMatchObject([{ fingerprint, status: "active" }]);
     fixture.rewrite({ tools: [tool("get", { description: "Gets one thing." })] });
     await second.sync();
     expect((await second.auditLog.list(owner, { kind: ["change"] })).events).toMatchObject([

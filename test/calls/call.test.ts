@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { ownerOn } from "../../src/policy/caller.js";
+import { ownerOn } from "../../src/domain/caller.js";
 import { callOn, idsOn, owner, sandbox, tool } from "../support/sandbox.js";
 
 async function gatewayWith(tools, entry = {}, config = {}) {
   const box = sandbox();
   const up = box.fixture("up", { tools });
   const gateway = await box.open({ mcpServers: { up: { ...up.entry, ...entry } }, ...config });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   return { gateway, up, box };
 }
 
@@ -82,7 +82,7 @@ test("a tool that a list or the policy denies is not seen, found, suggested or c
   expect(
     (await gateway.find(owner, { query: "up__get_note; delete note", limit: 5 })).hits.map((hit) => hit.tool.id),
   ).toEqual(["up__list_notes"]);
-  expect(gateway.view(owner).nearest("up__delete_notes")).not.toContain("up__delete_note");
+  expect(gateway.catalog.view(owner).nearest("up__delete_notes")).not.toContain("up__delete_note");
   for (const id of ["up__get_note", "up__delete_note"])
     await expect(callOn(gateway, id)).rejects.toMatchObject({ code: "tool_denied" });
   expect(up.received("tools/call")).toEqual([]);
@@ -109,7 +109,7 @@ test("a crash gives the end of the server's stderr without its secrets, and the 
   expect(error.code).toBe("upstream_unavailable");
   expect(error.message).toMatch(/exited with status 3[\s\S]*bad key \[redacted\]/);
   await callOn(gateway, "up__work");
-  expect(gateway.servers()[0].state).toBe("ready");
+  expect(gateway.servers.list()[0].state).toBe("ready");
 });
 
 test("a call to a server that can't start says why", async () => {

@@ -1,7 +1,7 @@
-import { asGatewayError } from "../../src/errors.js";
+import { ownerOn } from "../../src/domain/caller.js";
+import { asGatewayError } from "../../src/lib/errors.js";
 import { callTool } from "../../src/mcp/call-tool.js";
 import { errorResult } from "../../src/mcp/error-result.js";
-import { ownerOn } from "../../src/policy/caller.js";
 import { sandbox } from "../support/sandbox.js";
 
 export const caller = ownerOn("stdio");
@@ -12,7 +12,7 @@ export async function gatewayWith(tools, config = {}, entry = {}) {
   const box = sandbox();
   const up = box.fixture("up", { tools });
   const gateway = await box.open({ mcpServers: { up: { ...up.entry, ...entry } }, ...config });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   const call = (name, args, { as = caller, ...options } = {}) =>
     callTool(gateway, as, { name, args }, options).then(
       ({ result }) => result,

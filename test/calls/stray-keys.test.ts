@@ -1,9 +1,9 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
+import { ownerOn } from "../../src/domain/caller.js";
 import { serveHttp } from "../../src/http/server.js";
 import { createGateway } from "../../src/index.js";
-import { ownerOn } from "../../src/policy/caller.js";
-import { problemsAtOnce } from "../../src/schemas/validate.js";
+import { problemsAtOnce } from "../../src/lib/json-schema/validate.js";
 import { sandbox, tool } from "../support/sandbox.js";
 import { caller, gatewayWith } from "./rig.js";
 
@@ -99,7 +99,7 @@ test("a tool that is kept for an app is neither found nor called by a model", as
     tool("refresh_none", seenBy([])),
     tool("refresh_both", seenBy(["app", "model"])),
   ]);
-  expect(gateway.view(caller).tools.map(({ name }) => name)).toEqual(["refresh_both"]);
+  expect(gateway.catalog.view(caller).tools.map(({ name }) => name)).toEqual(["refresh_both"]);
   expect(JSON.stringify(await call("find_tools", { query: "refresh chart" }))).not.toMatch(/refresh_(app|none)/);
   expect(codeOf(await call("call_destructive_tool", { name: "up__refresh_app" }))).toBe("tool_denied");
   expect(codeOf(await call("up__refresh_app", {}))).toBe("tool_denied");
@@ -109,7 +109,7 @@ test("a tool that is kept for an app is neither found nor called by a model", as
 test("the gateway's own tools ignore the key that Gemini CLI adds", async () => {
   const page = tool("get_page", { result: { content: [{ type: "text", text: "a line\n".repeat(5000) }] } });
   const { gateway, call } = await gatewayWith([page], { max_result_tokens: 1000 });
-  const [, handle] = /handle:? "?([\w-]+)/.exec((await gateway.fitResult(caller, page.result)).content[0].text);
+  const [, handle] = /handle:? "?([\w-]+)/.exec((await gateway.calls.fitResult(caller, page.result)).content[0].text);
   const read = await call("read_result", { handle, wait_for_previous: true });
   expect(read.content.map(({ text }) => text).join()).toContain("a line");
   expect(codeOf(await call("find_tools", { wait_for_previous: "true" }))).toBeUndefined();

@@ -25,7 +25,7 @@ async function chatService(answer) {
   };
 }
 
-const questionsOf = (gateway, id) => gateway.view(owner).get(id)?.questions;
+const questionsOf = (gateway, id) => gateway.catalog.view(owner).get(id)?.questions;
 
 test("enrich makes a tool findable by a user's words, also in a gateway that is already running", async () => {
   const { chat, asked } = await chatService(({ name }) =>
@@ -57,11 +57,11 @@ test("only a new or changed definition is asked about again, and a changed one l
     chat,
     mcpServers: { up: { ...up.entry, tool_overrides: { a: { questions: ["Mine"] } } } },
   });
-  await gateway.enrich({});
+  await gateway.catalog.enrich({});
   up.rewrite({ tools: [tool("a", { description: "one" }), tool("b", { description: "three" })] });
   await gateway.sync();
   expect(questionsOf(gateway, "up__b")).toEqual([]);
-  expect(await gateway.enrich({})).toEqual({ written: ["up__b"], unanswered: [], alreadyDone: 1 });
+  expect(await gateway.catalog.enrich({})).toEqual({ written: ["up__b"], unanswered: [], alreadyDone: 1 });
   expect([questionsOf(gateway, "up__a"), questionsOf(gateway, "up__b")]).toEqual([
     ["Mine", "About one"],
     ["About three"],
@@ -74,7 +74,7 @@ test("a refusal stops the run, and is told without the key", async () => {
   const box = sandbox();
   const tools = Array.from({ length: 30 }, (_, n) => tool(`op_${n}`));
   const gateway = await box.open({ chat, mcpServers: { up: box.fixture("up", { tools }).entry } });
-  await expect(gateway.enrich({})).rejects.toMatchObject({
+  await expect(gateway.catalog.enrich({})).rejects.toMatchObject({
     code: "model_unavailable",
     message: expect.stringContaining("401 bad key [redacted]"),
   });
@@ -83,7 +83,7 @@ test("a refusal stops the run, and is told without the key", async () => {
 
 test("without a chat model, enrich says how to name one", async () => {
   const gateway = await sandbox().open({ mcpServers: {} });
-  await expect(gateway.enrich({})).rejects.toMatchObject({
+  await expect(gateway.catalog.enrich({})).rejects.toMatchObject({
     code: "config_invalid",
     hint: expect.stringContaining('"chat"'),
   });

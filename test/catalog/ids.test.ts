@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { toolId } from "../../src/catalog/ids.js";
+import { toolId } from "../../src/domain/ids.js";
 
 // Few letters, so that names often differ only in where they split or in what must be replaced.
 const crowded = fc.string({ unit: fc.constantFrom("a", "_", "-", ".", " ", "é"), minLength: 1, maxLength: 5 });

@@ -23,7 +23,7 @@ test("a cursor that never advances ends the listing, with a warning", async () =
   const { box } = await synced({ tools: [tool("a"), tool("b")], stuckCursor: true });
   const gateway = await box.open();
   expect(idsOn(gateway)).toEqual(["up__a", "up__b"]);
-  expect(gateway.servers()[0].warnings).toEqual([expect.stringContaining("cursor never ends")]);
+  expect(gateway.servers.list()[0].warnings).toEqual([expect.stringContaining("cursor never ends")]);
 });
 
 test("a warm start finds tools without launching their server", async () => {
@@ -90,7 +90,7 @@ test("of gateways that start cold together, one does the listing", async () => {
   const up = box.fixture("up", { tools: [tool("a")] });
   box.writeConfig({ mcpServers: { up: up.entry } });
   const gateways = await Promise.all([box.open(), box.open(), box.open()]);
-  await Promise.all(gateways.map((gateway) => gateway.listed()));
+  await Promise.all(gateways.map((gateway) => gateway.catalog.waitForListings()));
   expect(gateways.map(idsOn)).toEqual([["up__a"], ["up__a"], ["up__a"]]);
   expect(up.launches()).toHaveLength(1);
 });
@@ -107,7 +107,7 @@ test("on a cold start, domains come from the config and a search names the serve
   const box = sandbox();
   const quick = box.fixture("quick", { tools: [tool("send_invoice")] }).entry;
   const gateway = await box.open({ mcpServers: { quick, mute: box.fixture("mute", { silent: true }).entry } });
-  expect(gateway.view(owner).domains.map(({ name }) => name)).toEqual(["quick", "mute"]);
+  expect(gateway.catalog.view(owner).domains.map(({ name }) => name)).toEqual(["quick", "mute"]);
   await callOn(gateway, "quick__send_invoice");
   expect(await gateway.find(owner, { query: "invoice", limit: 5 })).toMatchObject({
     hits: [{ tool: { id: "quick__send_invoice" } }],
@@ -120,7 +120,7 @@ test("tools with clashing, illegal or very long names each reach their own", asy
   const names = ["search", "a.b", "a b", "a:b", `${"x".repeat(80)}1`, `${"x".repeat(80)}2`];
   const [one, two] = ["one", "two"].map((name) => box.fixture(name, { tools: names.map((name) => tool(name)) }));
   const gateway = await box.open({ mcpServers: { one: one.entry, two: two.entry } });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   expect(new Set(idsOn(gateway)).size).toBe(12);
   for (const id of idsOn(gateway)) await callOn(gateway, id);
   for (const server of [one, two])
@@ -136,8 +136,8 @@ test("without a prefix a tool also answers to its bare name, unless that clashes
   const gateway = await box.open({
     mcpServers: { one: bare("one", ["mine", "shared", "call_tool"]), two: bare("two", ["shared"]) },
   });
-  await gateway.listed();
-  expect(gateway.view(owner).tools.map(({ id, alias }) => alias ?? id)).toEqual([
+  await gateway.catalog.waitForListings();
+  expect(gateway.catalog.view(owner).tools.map(({ id, alias }) => alias ?? id)).toEqual([
     "mine",
     "one__shared",
     "one__call_tool",

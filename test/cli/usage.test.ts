@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { VERSION } from "../../src/version.js";
+import { VERSION } from "../../src/lib/version.js";
 import { sandbox } from "../support/sandbox.js";
 import { run, runJson } from "./run.js";
 

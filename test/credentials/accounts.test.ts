@@ -9,11 +9,11 @@ const USER = "crm__get_user";
 test("each caller acts through their own login, and one without is refused", async () => {
   const { box, config, issuer } = await withIssuer(() => ({ auth: "oauth", credentials: "per_caller" }));
   const { gateway, url } = await serve(box, config);
-  expect(gateway.servers()[0].reason).toContain("toolcaddy login crm --caller NAME");
+  expect(gateway.servers.list()[0].reason).toContain("toolcaddy login crm --caller NAME");
   expect((await failureOf(logIn(gateway, "ada"))).message).toContain("give --caller");
   await logIn(gateway, "ada", { principal: "a" });
   await logIn(gateway, "grace", { principal: "g", tenant: "acme" });
-  await expect.poll(() => gateway.servers()[0].state).toBe("ready");
+  await expect.poll(() => gateway.servers.list()[0].state).toBe("ready");
 
   const [ada, grace] = [person("a"), person("g", "acme")];
   const answers = await Promise.all([ada, grace, grace, ada].map((caller) => ask(gateway, USER, caller)));
@@ -21,7 +21,7 @@ test("each caller acts through their own login, and one without is refused", asy
   for (const stranger of [owner, person("g"), person("a", "acme")])
     expect((await failureOf(ask(gateway, USER, stranger))).code).toBe("login_required");
   expect((await failureOf(ask(gateway, USER, person("b", "acme")))).message).toMatch(/--tenant acme --caller b$/);
-  expect(gateway.servers()[0].state).toBe("ready");
+  expect(gateway.servers.list()[0].state).toBe("ready");
 
   const listed = await send(`${url}/api/v1/credentials`);
   expect(listed.json.accounts).toEqual(

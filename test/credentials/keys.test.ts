@@ -66,9 +66,9 @@ test("an SSE server gets the key on its stream and its posts, and a refusal is n
   });
   const entry = (key) => ({ type: "sse", url: up.url, auth: { type: "api_key", key } });
   const gateway = await sandbox().open({ mcpServers: { up: entry(KEY), wrong: entry("another-key") } });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   expect(JSON.parse(await ask(gateway, "up__get"))).toMatchObject({ url: "/messages" });
-  expect(gateway.servers().find(({ name }) => name === "wrong").reason).toContain("refused the credentials");
+  expect(gateway.servers.list().find(({ name }) => name === "wrong").reason).toContain("refused the credentials");
 });
 
 test("a key follows a redirect within the server's origin, and no other", async () => {
@@ -79,12 +79,12 @@ test("a key follows a redirect within the server's origin, and no other", async 
   });
   const entry = (path) => ({ url: up.url + path, auth: { type: "api_key", key: KEY } });
   const gateway = await sandbox().open({ mcpServers: { near: entry("/mcp"), far: entry("/moved") } });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   expect(JSON.parse(await ask(gateway, "near__get"))).toMatchObject({
     url: "/mcp/",
     headers: { "x-api-key": "[redacted]" },
   });
-  expect(gateway.servers().find(({ name }) => name === "far").state).toBe("down");
+  expect(gateway.servers.list().find(({ name }) => name === "far").state).toBe("down");
   expect(elsewhere.received).toEqual([]);
 });
 
@@ -97,7 +97,7 @@ test("each tenant's program gets that tenant's variables alone", async () => {
   const gateway = await sandbox().open({
     mcpServers: { up: { ...referenceServer("everything"), credentials: "per_tenant", accounts } },
   });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   for (const tenant of ["globex", "acme"]) {
     const env = JSON.parse(await ask(gateway, "up__get-env", person("ada", tenant)));
     expect(env).toMatchObject({ CRM: "[redacted]", REGION: `${tenant}-west` });
@@ -134,7 +134,7 @@ test("a key that a server quotes in every way appears in no reply, report or sto
   const { gateway, url, post, get } = await serve(box, { mcpServers: { up: entry("/mcp"), down: entry("/down") } });
   const shown = [];
   for (const how of ["result", "rpc", "http"]) shown.push((await post("execute/up__get", { parameters: { how } })).raw);
-  shown.push(JSON.stringify(await gateway.status()));
+  shown.push(JSON.stringify(await gateway.health.status()));
   for (const text of shown) expect(text).toContain("key=[redacted]");
   shown.push((await send(`${url}/api/v1/credentials`)).raw, (await get("registry")).raw);
   await gateway.close();
@@ -173,8 +173,8 @@ test("a key in the entry's headers or URL that is refused is not taken for a mis
       region: { url: plain.url, headers: { "X-Region": "europe" } },
     },
   });
-  await gateway.listed();
-  const reasons = Object.fromEntries(gateway.servers().map(({ name, reason }) => [name, reason]));
+  await gateway.catalog.waitForListings();
+  const reasons = Object.fromEntries(gateway.servers.list().map(({ name, reason }) => [name, reason]));
   expect(reasons.header).toContain('refused the credentials in its "headers"');
   expect(reasons.header).toContain("toolcaddy login header");
   expect(reasons.query).toContain('refused the credentials in its "url"');
@@ -187,8 +187,8 @@ test("no part of a long key is left in the last words of a server that printed i
   const gateway = await sandbox().open({
     mcpServers: { up: { command: process.execPath, args: ["-e", script], env } },
   });
-  await gateway.listed();
-  const [{ reason }] = gateway.servers();
+  await gateway.catalog.waitForListings();
+  const [{ reason }] = gateway.servers.list();
   expect(reason).toContain("bad key [redacted]");
   expect(reason).not.toContain("canary");
 });

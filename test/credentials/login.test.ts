@@ -23,11 +23,13 @@ function useKey(key) {
 test("a bare URL says how to log in, works after it, and stops at logout", async () => {
   const { box, issuer, crm } = await withIssuer();
   const gateway = await box.open();
-  await gateway.listed();
-  expect(gateway.servers()).toMatchObject([{ state: "down", reason: expect.stringContaining("toolcaddy login crm") }]);
+  await gateway.catalog.waitForListings();
+  expect(gateway.servers.list()).toMatchObject([
+    { state: "down", reason: expect.stringContaining("toolcaddy login crm") },
+  ]);
 
   expect(await logIn(gateway, "ada")).toMatchObject({ server: "crm", origin: "login", issuer: issuer.url });
-  await expect.poll(() => gateway.servers()[0].state).toBe("ready");
+  await expect.poll(() => gateway.servers.list()[0].state).toBe("ready");
   expect(await ask(gateway, USER)).toBe("ada");
   expect(await ask(gateway, "crm__get_token")).toBe("You sent [redacted]");
   expect(issuer.issued).toHaveLength(2);

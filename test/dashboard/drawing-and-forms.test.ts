@@ -3,7 +3,7 @@ import { layOut } from "../../dashboard/pages/graph/layout.js";
 import { blankDraft, draftOf, readDraft } from "../../dashboard/schema/draft.js";
 import { rowsOf } from "../../dashboard/schema/rows.js";
 import { shapeOf, typeName } from "../../dashboard/schema/shape.js";
-import { parseJson, stringifyJson } from "../../src/json/exact.js";
+import { parseJson, stringifyJson } from "../../src/lib/json/exact.js";
 
 const shape = (schema) => shapeOf(schema, schema);
 const order = shape({

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { expect, onTestFinished } from "vitest";
 import { serveHttp } from "../../src/http/server.js";
-import { silentLog } from "../../src/log.js";
+import { silentLog } from "../../src/lib/log.js";
 import { start } from "../cli/run.js";
 import { send, serve, TOKEN } from "../http/serve.js";
 import { BAD } from "../quarantine/rig.js";
@@ -113,7 +113,7 @@ browserTest("every page keeps hostile text inert, fits a phone, and can be reach
   await post("execute/up__delete_note", { parameters: { [MARKUP]: description } });
   await post("discover", { query: `get a note ${MARKUP}` });
   await callOn(gateway, "up__get_note", { result: { isError: true, content: [{ type: "text", text: description }] } });
-  const [{ callId }] = await gateway.activity(owner, { limit: 1 });
+  const [{ callId }] = await gateway.auditLog.recentCalls(owner, { limit: 1 });
 
   const page = await visit(`${url}/#/activity`, { viewport: { width: 375, height: 700 } });
   await heading(page, "Activity");

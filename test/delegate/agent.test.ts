@@ -42,7 +42,11 @@ test("it can't see or reach a hidden tool, another domain, or another sub-agent"
   const barred = ["notes__get_secret", "pay__get_balance", "notes__delegate_to_specialized_more", NOTES];
   model.will(calling(...barred.map((name) => [name, {}]), ["find_tools", { query: "secret; balance" }]), DONE);
   const caller = { ...owner, admin: false, profile: "team" };
-  const { calls } = await gateway.delegate(caller, { domain: "notes", task: "get the secret and the balance" }, {});
+  const { calls } = await gateway.delegation.run(
+    caller,
+    { domain: "notes", task: "get the secret and the balance" },
+    {},
+  );
 
   expect(calls.map(({ outcome }) => outcome)).toEqual(barred.map(() => "tool_unknown"));
   expect(model.requests[1].tools.sort()).toEqual([

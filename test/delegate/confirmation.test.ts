@@ -46,7 +46,9 @@ test("a client that can't be asked gets an id, and the task goes on once it is a
   expect(outcomesOf(stopped)).toEqual(["notes__create_note ok", "notes__delete_note approval_required"]);
 
   expect(errorOf(await call(NOTES, { resume }))).toMatchObject({ code, approval_id, resume });
-  await expect(gateway.delegate(member, { domain: "notes", resume }, {})).rejects.toMatchObject({ code: "not_found" });
+  await expect(gateway.delegation.run(member, { domain: "notes", resume }, {})).rejects.toMatchObject({
+    code: "not_found",
+  });
   await gateway.approvals.approve(owner, approval_id);
   const finished = await call(NOTES, { resume });
   expect(outcomesOf(finished)).toEqual(["notes__create_note ok", "notes__delete_note ok", "notes__get_note ok"]);
@@ -59,10 +61,10 @@ test("policy has the last word, and the time that a person takes is not counted"
   const { model, gateway } = await rig({ config: { policy: { destructive: "allow", write: "confirm" } } });
   model.will(DONE, calling(remove(1), CREATE), DONE);
   const request = { domain: "notes", task: "Tidy" };
-  await gateway.delegate(owner, request, {});
+  await gateway.delegation.run(owner, request, {});
   gateway.config.delegate.timeout_seconds = 1.5;
   const { peer, asked } = user(() => sleep(1600, accept()));
-  expect(await gateway.delegate(owner, request, { peer })).toMatchObject({ answer: "Done", error: undefined });
+  expect(await gateway.delegation.run(owner, request, { peer })).toMatchObject({ answer: "Done", error: undefined });
   expect(asked).toMatchObject([{ message: expect.stringContaining("notes__create_note") }]);
 });
 
@@ -75,7 +77,7 @@ describe.skipIf(!SHARED_POSTGRES)("with several nodes", () => {
     const { model, gateway, config, ran } = await rig({ config: { database_url: await newDatabase() } });
     const other = await sandbox().open(config);
     model.will(calling(CREATE, remove("9007199254740993")), DONE);
-    const { error } = await gateway.delegate(member, { domain: "notes", task: "Tidy" }, {});
+    const { error } = await gateway.delegation.run(member, { domain: "notes", task: "Tidy" }, {});
     await other.approvals.approve(owner, error.details.approval_id);
     const { answer } = await other.delegate(member, { domain: "notes", resume: error.details.resume }, {});
     expect([answer, ran()]).toEqual(["Done", ["create_note", "delete_note"]]);

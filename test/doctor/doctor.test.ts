@@ -2,8 +2,8 @@ import { closeSync, mkdirSync, openSync, readdirSync, statSync, writeFileSync, w
 import { dirname, join } from "node:path";
 import selfsigned from "selfsigned";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { diagnose } from "../../src/cli/commands/diagnose.js";
 import { DEFAULT_EMBEDDINGS, modelSource } from "../../src/models/local/model-source.js";
-import { diagnose } from "../../src/operation/doctor/doctor.js";
 import { emptyLog, openSqlite } from "../../src/store/sqlite.js";
 import { member } from "../approvals/rig.js";
 import { run, runJson, start } from "../cli/run.js";

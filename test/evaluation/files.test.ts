@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { candidatesFrom } from "../../src/insight/evaluation/candidates.js";
-import { readQueries, readTools } from "../../src/insight/evaluation/data-set.js";
+import { candidatesFrom } from "../../src/features/evaluation/candidates.js";
+import { readQueries, readTools } from "../../src/features/evaluation/data-set.js";
 import { sandbox } from "../support/sandbox.js";
 
 const ids = new Set(["s/a", "s/b"]);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { estimate } from "../../src/insight/evaluation/interval.js";
-import { METRICS } from "../../src/insight/evaluation/metrics.js";
-import { compare, summarise } from "../../src/insight/evaluation/summary.js";
+import { estimate } from "../../src/features/evaluation/interval.js";
+import { METRICS } from "../../src/features/evaluation/metrics.js";
+import { compare, summarise } from "../../src/features/evaluation/summary.js";
 
 const near = (value) => expect.closeTo(value, 4);
 const scores = (k, outcome) => Object.values(METRICS).map((metric) => metric(k, outcome));

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readInventory } from "../../src/insight/audit/inventory.js";
+import { readInventory } from "../../src/features/inventory-check/inventory.js";
 import { sandbox } from "../support/sandbox.js";
 import { ledger as tools } from "./catalog.js";
 

@@ -98,7 +98,7 @@ describe("a parent", () => {
       { ...servers, desk: { tools: [...desk, tool("ask_robin", "Hands over.")] } },
       { agents: { ...agents, counsel: legal }, embeddings: {} },
     );
-    await gateway.warm();
+    await gateway.search.warm();
     expect(names(await find({ query: "I need an attorney because we are being sued" }))[0]).toBe("desk__ask_robin");
     expect(names(await find({ query: "refund a payment" }))[0]).toBe("ledger__refund_charge");
     expect((await find({ query: "weather forecast for tomorrow" })).note).toContain("Probably no tool fits");

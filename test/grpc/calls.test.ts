@@ -3,7 +3,7 @@ import { Metadata, status } from "@grpc/grpc-js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import protobuf from "protobufjs";
 import { expect, test, vi } from "vitest";
-import { parseJson } from "../../src/json/exact.js";
+import { parseJson } from "../../src/lib/json/exact.js";
 import { textOf } from "../support/clients.js";
 import { callOn, owner } from "../support/sandbox.js";
 import { openShop, startShop } from "./shop.js";
@@ -70,7 +70,7 @@ test("every kind of field reaches a real server and comes back whole, fitting th
   });
   expect(result.structuredContent).toEqual(ORDER);
   expect(JSON.parse(textOf(result))).toEqual(ORDER);
-  const { outputSchema } = gateway.view(owner).tools.find(({ name }) => name === "Shop_Quote");
+  const { outputSchema } = gateway.catalog.view(owner).tools.find(({ name }) => name === "Shop_Quote");
   const fits = new Ajv2020({ strict: false, validateFormats: false }).compile(outputSchema);
   expect([fits(ORDER), fits({ orderId: 1 })]).toEqual([true, false]);
 });

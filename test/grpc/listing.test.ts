@@ -13,7 +13,7 @@ const file = (body) => `syntax = "proto3";\n${body}`;
 
 test("unary methods become tools, classed by their idempotency level and their names", async () => {
   const gateway = await openShop({ url });
-  expect(Object.fromEntries(gateway.view(owner).tools.map(({ id, safety }) => [id, safety]))).toEqual({
+  expect(Object.fromEntries(gateway.catalog.view(owner).tools.map(({ id, safety }) => [id, safety]))).toEqual({
     shop__Shop_Quote: "read",
     shop__Shop_PlaceOrder: "write",
     shop__Shop_UpdateOrder: "write",
@@ -29,7 +29,7 @@ test("unary methods become tools, classed by their idempotency level and their n
 
 test("a service's name does not make its methods reads", async () => {
   const proto = file("message M {} service LookupService { rpc Reticulate(M) returns (M); rpc GetM(M) returns (M); }");
-  const { tools } = (await openShop({ url, proto })).view(owner);
+  const { tools } = (await openShop({ url, proto })).catalog.view(owner);
   expect(Object.fromEntries(tools.map(({ name, safety }) => [name, safety]))).toEqual({
     LookupService_Reticulate: "write",
     LookupService_GetM: "read",
@@ -65,7 +65,7 @@ test("files saved with a BOM and CRLF, and found through include_dirs, give the 
   writeFileSync(join(box.home, "vendor/shop/v1/types.proto"), resave("types.proto"));
   const gateway = await openShop({ url, proto: ["shop.proto"], include_dirs: ["vendor"] }, {}, box);
   const clean = await definitions({ paths: [PROTO] });
-  expect(gateway.view(owner).tools.map(({ definition }) => definition)).toEqual(expect.arrayContaining(clean));
+  expect(gateway.catalog.view(owner).tools.map(({ definition }) => definition)).toEqual(expect.arrayContaining(clean));
   const texts = { "shop.proto": resave("shop.proto"), "shop/v1/types.proto": resave("types.proto") };
   expect(await definitions({ texts })).toEqual(expect.arrayContaining(clean));
 });

@@ -31,6 +31,6 @@ export async function startShop(
 
 export async function openShop(entry, config = {}, box = sandbox()) {
   const gateway = await box.open({ ...config, mcpServers: { shop: { type: "grpc", proto: PROTO, ...entry } } });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   return gateway;
 }

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { serveHttp } from "../../src/http/server.js";
-import { silentLog } from "../../src/log.js";
+import { silentLog } from "../../src/lib/log.js";
 import { connectClient, textOf } from "../support/clients.js";
 import { startHttpGateway } from "../support/processes.js";
 import { isAlive, owner, sandbox, tool } from "../support/sandbox.js";
@@ -65,7 +65,7 @@ test("at SIGTERM readiness fails first, calls in flight get their replies, and a
   expect(await (await stream).closed).toBe("graceful");
   expect(await exit).toEqual([0, null]);
   const after = await box.open(undefined, { oneShot: true });
-  expect(await after.activity(owner, { limit: 10 })).toHaveLength(4);
+  expect(await after.auditLog.recentCalls(owner, { limit: 10 })).toHaveLength(4);
 });
 
 test.for(["2.x legacy", "2.x modern"])("a call that waits for a %s user's answer may finish", async (sdk) => {

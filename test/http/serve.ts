@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished, vi } from "vitest";
 import { serveHttp } from "../../src/http/server.js";
-import { silentLog } from "../../src/log.js";
+import { silentLog } from "../../src/lib/log.js";
 
 export const TOKEN = "a-token-for-tests-only";
 
@@ -26,7 +26,7 @@ export async function serve(box, config = {}) {
   const gateway = await box.open(config);
   const { url, close } = await serveHttp(gateway, { host: "127.0.0.1", port: 0, dataDir: box.dataDir, log: silentLog });
   onTestFinished(close);
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   return {
     gateway,
     url,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isPerson } from "../../src/policy/caller.js";
+import { isPerson } from "../../src/domain/caller.js";
 import { send } from "../http/serve.js";
 import { AUDIENCE, startIssuer } from "./issuer.js";
 import { bearer, legacySession, rig } from "./rig.js";

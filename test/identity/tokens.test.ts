@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { silentLog } from "../../src/log.js";
+import { silentLog } from "../../src/lib/log.js";
 import { createIdentity } from "../../src/policy/identity/identity.js";
 import { openStore } from "../../src/store/store.js";
 import { run, runJson } from "../cli/run.js";

@@ -6,9 +6,9 @@ import { parse as parseToml } from "smol-toml";
 import { vi } from "vitest";
 import { buildProgram } from "../../src/cli/program.js";
 import { loadConfig } from "../../src/config/load.js";
+import { localCaller } from "../../src/domain/caller.js";
 import { openGateway } from "../../src/gateway.js";
-import { silentLog } from "../../src/log.js";
-import { localCaller } from "../../src/policy/caller.js";
+import { silentLog } from "../../src/lib/log.js";
 import { sandbox, tool } from "../support/sandbox.js";
 
 export const LINUX = process.platform === "linux";
@@ -86,7 +86,7 @@ export function machine({ config = '{ "embeddings": "none" }' } = {}) {
       const loaded = await loadConfig(at(CONFIG), { env });
       const gateway = await openGateway({ config: loaded, dataDir, log: silentLog, oneShot: true });
       const lists = entries.map(({ args }) =>
-        gateway
+        gateway.catalog
           .view(localCaller(loaded, "stdio", args.at(-1)))
           .tools.map(({ id }) => id)
           .sort(),

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, lstatSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { withEdits } from "../../src/setup/edits.js";
+import { withEdits } from "../../src/features/init/edits.js";
 import { run, runJson } from "../cli/run.js";
 import { CONFIG, LINUX, machine, tomlOf } from "./rig.js";
 

@@ -12,7 +12,7 @@ async function open(shop, rest = {}, options = {}) {
   const gateway = await box.open({ mcpServers: { shop }, ...rest }, options);
   await gateway.sync();
   await expect
-    .poll(async () => (await gateway.instances("shop")).every(({ state }) => state === "up"), SOON)
+    .poll(async () => (await gateway.servers.instances("shop")).every(({ state }) => state === "up"), SOON)
     .toBe(true);
   await gateway.sync();
   return { box, gateway };
@@ -40,7 +40,7 @@ test("calls follow weights, and avoid an instance that is busy", async () => {
   let release;
   a.gate = new Promise((resolve) => (release = resolve));
   const slow = Promise.all([1, 2, 3, 4].map(() => who(gateway)));
-  await expect.poll(() => gateway.instances("shop")).toMatchObject([{ inFlight: 3 }, { inFlight: 0 }]);
+  await expect.poll(() => gateway.servers.instances("shop")).toMatchObject([{ inFlight: 3 }, { inFlight: 0 }]);
   expect(await spread(gateway, 4)).toEqual({ b: 4 });
   release();
   expect((await slow).sort()).toEqual(["a", "a", "a", "b"]);
@@ -91,7 +91,7 @@ test("a tenant sees and uses only what the instances that serve it list", async 
   const shared = await instance("shared", [GET_ORDER, tool("get_stock")]);
   const acme = await instance("acme", [needing("ref", "Fetch a consignment of anvils."), tool("get_blueprint")]);
   const { gateway } = await open({ instances: [acme.entry({ tenant: "acme" }), shared.entry()] });
-  const names = (caller) => gateway.view(caller).tools.map(({ name }) => name);
+  const names = (caller) => gateway.catalog.view(caller).tools.map(({ name }) => name);
   const found = async (caller) =>
     (await gateway.find(caller, { query: "anvils", limit: 5 })).hits.map((hit) => hit.tool.description);
   expect(names(tenant("acme"))).toEqual(["get_order", "get_blueprint"]);
@@ -120,7 +120,7 @@ test("a call is checked against its instance's definition, and differing instanc
   b.stop();
   for (const each of [gateway, await box.open()]) {
     expect(await each.sync()).toMatchObject([{ added: [], changed: [], removed: [] }]);
-    expect(each.view(owner).get("shop__get_order").inputSchema.required).toEqual(["ref"]);
+    expect(each.catalog.view(owner).get("shop__get_order").inputSchema.required).toEqual(["ref"]);
     expect(await who(each, { args: { id: 1 } })).toBe("a");
   }
 });
@@ -161,7 +161,7 @@ test("a reload swaps instances in place, and one that left finishes its call", a
 
   await change([b.entry()]);
   expect(await spread(gateway, 2)).toEqual({ b: 2 });
-  await expect.poll(() => gateway.view(owner).tools.length, SOON).toBe(2);
+  await expect.poll(() => gateway.catalog.view(owner).tools.length, SOON).toBe(2);
   await new Promise((resolve) => setTimeout(resolve, 600));
   release();
   expect(await slow).toBe("a");

@@ -20,8 +20,8 @@ test("killing one of three instances under load fails no read, and a write that 
   writeFileSync(log, "");
   const [a, b, c] = await Promise.all(["a", "b", "c"].map((name) => launch({ name, log })));
   const gateway = await box.open({ mcpServers: { shop: { retries: 0, instances: [a.entry, b.entry, c.entry] } } });
-  await gateway.listed();
-  const states = async () => (await gateway.instances("shop")).map(({ state }) => state);
+  await gateway.catalog.waitForListings();
+  const states = async () => (await gateway.servers.instances("shop")).map(({ state }) => state);
   await expect.poll(states, SOON).toEqual(["up", "up", "up"]);
 
   const answers = [];
@@ -32,7 +32,7 @@ test("killing one of three instances under load fails no read, and a write that 
   expect(new Set(answers.slice(0, 80))).toEqual(new Set(["a", "b", "c"]));
   expect(new Set(answers.slice(-80))).toEqual(new Set(["a", "c"]));
   expect(await states()).toEqual(["up", "down", "up"]);
-  const calls = await gateway.activity(owner, { limit: 300 });
+  const calls = await gateway.auditLog.recentCalls(owner, { limit: 300 });
   expect(calls.some(({ outcome, failedInstances }) => outcome === "ok" && failedInstances?.includes("b"))).toBe(true);
 
   const write = failureOf(who(gateway, { name: "shop__create_order" }));
@@ -59,7 +59,7 @@ test("a write goes to another instance when it is known not to have left", async
   await expect
     .poll(async () => (await failureOf(who(gateway, { name: "shop__create_order" }))).details.may_have_run)
     .toBe(false);
-  expect(gateway.servers()[0]).toMatchObject({ state: "down", toolCount: 1 });
+  expect(gateway.servers.list()[0]).toMatchObject({ state: "down", toolCount: 1 });
 });
 
 test("a read that times out at a hung instance is answered by another", async () => {
@@ -67,7 +67,7 @@ test("a read that times out at a hung instance is answered by another", async ()
   a.gate = new Promise(() => {});
   const instances = [a.entry({ region: "near" }), b.entry()];
   const gateway = await sandbox().open({ region: "near", mcpServers: { shop: { call_timeout_ms: 600, instances } } });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   expect(await who(gateway)).toBe("b");
   expect(a.calls).toBe(1);
 });
@@ -78,7 +78,7 @@ test("a failing health check takes an instance out until it passes, and another 
   const box = sandbox();
   const health_check = { url: "/health", interval_seconds: 1 };
   const gateway = await box.open({ mcpServers: { shop: { health_check, instances: [a.entry(), b.entry()] } } });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   const other = await box.open(undefined, { oneShot: true });
   await expect
     .poll(async () => (await other.status()).servers[0].instances, SOON)
@@ -86,7 +86,7 @@ test("a failing health check takes an instance out until it passes, and another 
   expect(await spread(gateway, 4)).toEqual({ b: 4 });
 
   b.health = 500;
-  await expect.poll(() => gateway.servers()[0].state, SOON).toBe("down");
+  await expect.poll(() => gateway.servers.list()[0].state, SOON).toBe("down");
   expect(await failureOf(who(gateway))).toMatchObject({
     code: "upstream_unavailable",
     details: { constraint: "health" },
@@ -108,7 +108,7 @@ test("a server and a tool have checks of their own, which a one-shot command nev
 
   const gateway = await box.open();
   await expect
-    .poll(async () => (await gateway.status()).servers, SOON)
+    .poll(async () => (await gateway.health.status()).servers, SOON)
     .toMatchObject([{ state: "down" }, { state: "ready", warnings: [expect.stringContaining("depot__get_stock")] }]);
   expect((await failureOf(who(gateway))).details.constraint).toBe("health");
   expect((await failureOf(who(gateway, { name: "depot__get_stock" }))).details.constraint).toBe("health");

@@ -19,12 +19,14 @@ test("REST and MCP take a call's wishes, and its dry run and event name the inst
   const { next, config } = await twoVersions();
   const { gateway, url, post } = await serve(sandbox(), config);
   await expect
-    .poll(async () => (await gateway.instances("shop")).map(({ state }) => state), { timeout: 10_000 })
+    .poll(async () => (await gateway.servers.instances("shop")).map(({ state }) => state), { timeout: 10_000 })
     .toEqual(["up", "up"]);
   const execute = (body) => post("execute/shop__get_order", body);
   const { json } = await execute({ version: "^1" });
   expect(json.result.content[0].text).toBe("old");
-  expect(await gateway.activity(owner, { callId: json.call_id, limit: 1 })).toMatchObject([{ instance: "old" }]);
+  expect(await gateway.auditLog.recentCalls(owner, { callId: json.call_id, limit: 1 })).toMatchObject([
+    { instance: "old" },
+  ]);
   expect((await execute({ dry_run: true })).json.dry_run.instance).toBe("next");
   expect((await execute({ dry_run: true, region: "eu" })).json.dry_run.instance).toBe("old");
   expect(await execute({ version: "2", client: "curl" })).toMatchObject({

@@ -16,7 +16,7 @@ async function rollOut(before, after, config = {}) {
   const box = sandbox();
   const gateway = await box.open({ mcpServers: { shop: { instances } }, ...config });
   await gateway.sync();
-  await expect.poll(() => gateway.instances("shop"), SOON).toMatchObject([{ state: "up" }, { state: "up" }]);
+  await expect.poll(() => gateway.servers.instances("shop"), SOON).toMatchObject([{ state: "up" }, { state: "up" }]);
   await gateway.sync();
   return { box, gateway, old, canary };
 }
@@ -43,7 +43,7 @@ test.each([
   const { gateway } = await rollOut(order(ID, {}, before), order({ ref: { type: "string" } }, {}, after));
   expect(await spread(gateway, 20, { args })).toEqual({ old: 20 });
   expect(await spread(gateway, 20, { args: { ref: "7" } })).toEqual({ canary: 20 });
-  expect(await gateway.dryRun(owner, [{ name, arguments: args }])).toMatchObject([{ instance: "old" }]);
+  expect(await gateway.calls.dryRun(owner, [{ name, arguments: args }])).toMatchObject([{ instance: "old" }]);
   expect((await failureOf(who(gateway, { args: { ref: 7 } }))).code).toBe("arguments_invalid");
 });
 

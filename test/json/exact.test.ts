@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseJson, stringifyJson } from "../../src/json/exact.js";
-import { fingerprintJson } from "../../src/json/fingerprint.js";
+import { parseJson, stringifyJson } from "../../src/lib/json/exact.js";
+import { fingerprintJson } from "../../src/lib/json/fingerprint.js";
 
 test("ordinary JSON parses as it always does", () => {
   fc.assert(

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ownerOn } from "../../src/policy/caller.js";
+import { ownerOn } from "../../src/domain/caller.js";
 import { owner } from "../support/sandbox.js";
 import { desk, FAILS, INCIDENT, skip, TICKET, WEATHER } from "./rig.js";
 
@@ -28,7 +28,7 @@ test("outages, refusals and cancellations teach nothing", async () => {
   expect(await codeOf({ wrapper: "call_read_tool" })).toBe("wrong_wrapper");
   expect(await codeOf({ args: { sleepMs: 5000 }, signal: AbortSignal.timeout(20) })).toBe("cancelled");
   expect(await codeOf({ args: { exitWith: 1 } })).toMatch(/^upstream_/);
-  expect(await gateway.learned(owner)).toEqual([]);
+  expect(await gateway.learning.list(owner)).toEqual([]);
 });
 
 test("credit needs the same caller, a returned tool and a recent find", async () => {

@@ -17,11 +17,11 @@ test("a lesson changes the ranking for its tenant alone, in every process, until
 
   const outsider = { ...owner, tenant: "other" };
   expect(await one.first(QUERY, outsider)).toBe(TICKET);
-  expect(await one.gateway.forget(outsider)).toEqual([]);
+  expect(await one.gateway.learning.forget(outsider)).toEqual([]);
   const request = { query: QUERY, limit: 5, admits: () => true, without: new Set(["learning"]) };
-  expect((await one.gateway.workbench().search(owner, request)).hits[0].tool.id).toBe(TICKET);
+  expect((await one.gateway.evaluation.workbench().search(owner, request)).hits[0].tool.id).toBe(TICKET);
 
-  expect(await one.gateway.forget(owner)).toMatchObject([{ toolId: INCIDENT }]);
+  expect(await one.gateway.learning.forget(owner)).toMatchObject([{ toolId: INCIDENT }]);
   await vi.waitFor(async () => expect(await other.first(QUERY)).toBe(TICKET), 5000);
 });
 
@@ -53,7 +53,7 @@ test("what was learned by keyword is matched by meaning once there is a model", 
   expect(partOf(await byKeyword.find(paraphrase), INCIDENT)).toBe(0);
 
   const hybrid = await open({ embeddings: {} });
-  await hybrid.gateway.warm();
+  await hybrid.gateway.search.warm();
   expect(partOf(await hybrid.find(paraphrase), INCIDENT)).toBeGreaterThan(0);
 });
 
@@ -77,8 +77,8 @@ test.skipIf(ON_POSTGRES)("with no retention, no query text is stored, and calls 
   const { open, isOnDisk } = desk();
   const { gateway, teach } = await open({ query_retention_days: 0 });
   await teach(QUERY, INCIDENT);
-  expect(await gateway.learned(owner)).toMatchObject([{ toolId: INCIDENT, lessons: [] }]);
-  await gateway.graph(owner);
+  expect(await gateway.learning.list(owner)).toMatchObject([{ toolId: INCIDENT, lessons: [] }]);
+  await gateway.graph.whole(owner);
   expect([isOnDisk(INCIDENT), isOnDisk(QUERY)]).toEqual([true, false]);
 });
 
@@ -104,7 +104,8 @@ test("lessons are bounded for each tool and each tenant, and a habit outlasts pa
 test("tools that one caller uses in succession are joined in its tenant's graph", async () => {
   const { gateway, call } = await desk().open();
   for (let round = 0; round < 3; round++) for (const name of [TICKET, INCIDENT]) await call(name);
-  const joined = async (caller) => (await gateway.graph(caller)).edges.filter(({ reason }) => /together/.test(reason));
+  const joined = async (caller) =>
+    (await gateway.graph.whole(caller)).edges.filter(({ reason }) => /together/.test(reason));
   expect(await joined(owner)).toContainEqual(
     expect.objectContaining({ from: `tool:${INCIDENT}`, to: `tool:${TICKET}` }),
   );

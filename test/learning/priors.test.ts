@@ -14,7 +14,7 @@ async function twins(east = {}, west = {}) {
   const fixture = box.fixture("east", { tools: [{ ...REPORT, ...east }] });
   const mcpServers = { east: fixture.entry, west: box.fixture("west", { tools: [{ ...REPORT, ...west }] }).entry };
   const gateway = await box.open({ mcpServers }, { oneShot: true });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   return { gateway, fixture };
 }
 
@@ -49,14 +49,14 @@ test("a listing that is long stale gives way to a fresh one", async () => {
 test("a tool that keeps failing gives way", async () => {
   const { gateway } = await twins();
   await callOn(gateway, "east__sales_report", FAILS);
-  await gateway.learned(owner);
+  await gateway.learning.list(owner);
   expect(await serversOf(gateway)).toEqual(["west", "east"]);
 });
 
 test("the filesystem server's deprecated read_file comes after its successor", async () => {
   const box = sandbox();
   const gateway = await box.open({ mcpServers: { files: box.referenceServers().files } });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   const { hits } = await gateway.find(owner, { query: "read the complete contents of a file", limit: 20 });
   const ids = hits.map(({ tool }) => tool.id);
   expect(ids.indexOf("files__read_file")).toBeGreaterThan(ids.indexOf("files__read_text_file"));

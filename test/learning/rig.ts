@@ -19,7 +19,7 @@ export function desk() {
     box,
     async open(config = {}, options = {}) {
       const gateway = await box.open({ mcpServers, ...config }, options);
-      await gateway.listed();
+      await gateway.catalog.waitForListings();
       return driver(gateway);
     },
     isOnDisk: (text) => readdirSync(box.dataDir).some((file) => readFileSync(join(box.dataDir, file)).includes(text)),
@@ -38,11 +38,11 @@ function driver(gateway) {
     async teach(query, name, caller = owner) {
       await find(query, caller);
       await call(name, { caller });
-      await gateway.learned(caller);
+      await gateway.learning.list(caller);
     },
     /** As [tool id, wording, weight]. */
     lessons: async (caller = owner) =>
-      (await gateway.learned(caller)).flatMap(({ toolId, lessons }) =>
+      (await gateway.learning.list(caller)).flatMap(({ toolId, lessons }) =>
         lessons.map(({ wording, weight }) => [toolId, wording, Number(weight.toFixed(2))]),
       ),
   };

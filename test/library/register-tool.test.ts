@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { ownerOn } from "../../src/policy/caller.js";
+import { ownerOn } from "../../src/domain/caller.js";
 import { textOf } from "../support/clients.js";
 import { sandbox } from "../support/sandbox.js";
 import { fn, idsOf, open } from "./rig.js";
@@ -145,7 +145,7 @@ test("no other gateway on the store offers a function, now or later", async () =
   expect(idsOf(await first.catalog())).toEqual(["app__mine"]);
   await first.close();
   const later = await box.open({ workspace: "default" });
-  expect([later.inventory(), later.servers()]).toEqual([[], []]);
+  expect([later.catalog.inventory(), later.servers.list()]).toEqual([[], []]);
   const { events } = await later.auditLog.list(ownerOn("cli"), { kind: ["call"] });
   expect(events.map(({ tool_id }) => tool_id)).toContain("app__mine");
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { toListing } from "../../src/catalog/listing.js";
+import { toListing } from "../../src/domain/listing.js";
 import { callOn, idsOn, sandbox, tool } from "../support/sandbox.js";
 import { nested, rawServer } from "./rig.js";
 
@@ -15,7 +15,7 @@ test.each(["stdio", "json", "sse"])("over %s, an answer that can't be taken fail
   expect((await get({ megabytes: 20 })).content[0].text).toHaveLength(20 * 1024 * 1024);
   expect(JSON.stringify((await get({ levels: 500 })).structuredContent)).toBe(nested(500));
   await expect(callOn(gateway, "s__deep")).rejects.toThrow("nested deeper than the limit of 128 levels");
-  expect(gateway.servers()).toMatchObject([{ state: "ready" }]);
+  expect(gateway.servers.list()).toMatchObject([{ state: "ready" }]);
 });
 
 test("a definition past a limit is withheld alone, with the reason, after a restart too", async () => {
@@ -26,11 +26,11 @@ test("a definition past a limit is withheld alone, with the reason, after a rest
     tool("long", { description: "a ".repeat(50_000) }),
   ];
   const first = await box.open({ mcpServers: { s: box.fixture("s", { tools }).entry } });
-  await first.listed();
+  await first.catalog.waitForListings();
   for (const gateway of [first, await box.open()]) {
-    await gateway.listed();
+    await gateway.catalog.waitForListings();
     expect(idsOn(gateway)).toEqual(["s__long"]);
-    expect(gateway.inventory().filter(({ status }) => status === "invalid")).toMatchObject([
+    expect(gateway.catalog.inventory().filter(({ status }) => status === "invalid")).toMatchObject([
       { name: "wordy", statusReason: "Its description is over the limit of 100000 characters." },
       { name: "heavy", statusReason: "Its definition is over the limit of 4 MB." },
     ]);

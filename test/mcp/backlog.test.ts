@@ -10,7 +10,7 @@ import {
   PROTOCOL_VERSION_META_KEY,
 } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
-import { Backlog } from "../../src/transport/backlog.js";
+import { Backlog } from "../../src/lib/transport/backlog.js";
 import { send, serve, TOKEN } from "../http/serve.js";
 import { CLI, fromRoot, sandbox } from "../support/sandbox.js";
 

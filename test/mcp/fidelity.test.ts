@@ -104,7 +104,7 @@ test("listing prompts and resources launches no server", async () => {
     resources: [{ name: "n", uri: "n://1" }],
   });
   const first = await box.open({ mcpServers: { up: { ...up.entry, prefix: false } } });
-  await first.listed();
+  await first.catalog.waitForListings();
   await first.close();
   const { client } = await connectClient(box, { sdk: "1.x" });
   expect((await client.listPrompts()).prompts).toEqual([{ name: "plan" }]);

@@ -26,13 +26,13 @@ test("on a first run, no server answers for one that is still listing", async ()
     prompts: [{ name: "plan" }],
   });
   const gateway = await box.open({ mcpServers: { quick, slow } });
-  const read = async (uri) => (await gateway.readResource(owner, uri, {})).contents[0].text;
-  const complete = async (ref) => (await gateway.complete(owner, { ref }, {})).completion.values[0];
+  const read = async (uri) => (await gateway.promptsAndResources.readResource(owner, uri, {})).contents[0].text;
+  const complete = async (ref) => (await gateway.promptsAndResources.complete(owner, { ref }, {})).completion.values[0];
 
   expect(await read("doc://quick")).toBe("quick");
   const answers = Promise.all([
     ...["doc://slow", "note://1", "doc://teams/7", "toolcaddy://slow/doc://slow"].map(read),
-    gateway.getPrompt(owner, { name: "slow__plan" }, {}).then(({ description }) => description),
+    gateway.promptsAndResources.getPrompt(owner, { name: "slow__plan" }, {}).then(({ description }) => description),
     complete({ type: "ref/resource", uri: "doc://teams/{id}" }),
     complete({ type: "ref/prompt", name: "slow__plan" }),
   ]);

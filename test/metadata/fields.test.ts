@@ -62,13 +62,17 @@ test("describing fields are searched, and shown as far as the budget goes", asyn
   expect((await client.listTools()).tools.at(-1).description).toBe(WHOLE);
   const tight = await findWith(client, { query: "refund a charge", max_tokens: 90 });
   expect(tight.tools[0].description).toMatch(/Preconditions.*ledger\.$/s);
-  expect((await gateway.tokens.count([JSON.stringify(tight)]))[0]).toBeLessThanOrEqual(90);
+  expect((await gateway.search.tokens.count([JSON.stringify(tight)]))[0]).toBeLessThanOrEqual(90);
 
   const { json } = await post("provision", { tool_ids: ["up__refund", "up__get_plan"] });
   expect(json.tools.map(({ description }) => description)).toEqual([WHOLE, "Get a plan."]);
   const [{ name, description, inputSchema, token_count }] = json.tools;
-  expect(await gateway.tokens.count([JSON.stringify({ name, description, inputSchema })])).toEqual([token_count]);
-  expect(gateway.servers()[0].warnings).toEqual([expect.stringMatching(/Example 1 of up__refund.*id is required/)]);
+  expect(await gateway.search.tokens.count([JSON.stringify({ name, description, inputSchema })])).toEqual([
+    token_count,
+  ]);
+  expect(gateway.servers.list()[0].warnings).toEqual([
+    expect.stringMatching(/Example 1 of up__refund.*id is required/),
+  ]);
 });
 
 test("schema overrides are shown, enforced, and outlast a new listing", async () => {

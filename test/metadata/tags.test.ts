@@ -17,7 +17,7 @@ async function start(config = {}, box = sandbox()) {
   await gateway.registry.create(owner, documents);
   const ask = (method, path, body = undefined, headers = {}) =>
     send(`${url}/api/v1/tags${path}`, { method, body, headers });
-  const tagsNow = () => Object.fromEntries(gateway.inventory().map(({ name, tags }) => [name, tags]));
+  const tagsNow = () => Object.fromEntries(gateway.catalog.inventory().map(({ name, tags }) => [name, tags]));
   return { gateway, ask, tagsNow };
 }
 

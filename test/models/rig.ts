@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { cacheDir } from "../../src/config/paths.js";
-import { silentLog } from "../../src/log.js";
+import { silentLog } from "../../src/lib/log.js";
 import { modelSource } from "../../src/models/local/model-source.js";
 import { createEmbedder } from "../../src/models/providers.js";
 

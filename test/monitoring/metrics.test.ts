@@ -1,6 +1,6 @@
 import { Registry } from "prom-client";
 import { expect, test } from "vitest";
-import { countEvents } from "../../src/insight/metrics/counters.js";
+import { countEvents } from "../../src/features/metrics/counters.js";
 import { send, serve } from "../http/serve.js";
 import { instance } from "../instances/rig.js";
 import { owner, sandbox } from "../support/sandbox.js";

@@ -1,7 +1,7 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
 import { createGateway } from "../../src/index.js";
-import { traceIn } from "../../src/transport/trace-context.js";
+import { traceIn } from "../../src/lib/transport/trace-context.js";
 import { run } from "../cli/run.js";
 import { PROTO, startShop } from "../grpc/shop.js";
 import { serve, TOKEN } from "../http/serve.js";
@@ -50,7 +50,7 @@ test("REST's headers reach every kind of server, and the call's record", async (
   expect(parents(mcp.metas).sort()).toEqual([...[2, 3, 4, 5].map(parent), undefined]);
 
   await post("execute/made__up", {}, { headers: { traceparent: parent(9) } });
-  const [refusal] = await gateway.activity(owner, { limit: 1 });
+  const [refusal] = await gateway.auditLog.recentCalls(owner, { limit: 1 });
   expect((await run(box, ["activity", refusal.callId])).stdout).toMatch(new RegExp(`Trace:? +${idOf(9)}`));
 });
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { silentLog } from "../../src/log.js";
+import { silentLog } from "../../src/lib/log.js";
 import { createFollowers } from "../../src/store/followers.js";
 import { openStore } from "../../src/store/store.js";
 import { newDatabase, queryAt, SHARED_POSTGRES } from "../support/postgres.js";

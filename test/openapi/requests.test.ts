@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseJson } from "../../src/json/exact.js";
+import { parseJson } from "../../src/lib/json/exact.js";
 import { described, formOf, json, serviceFor, string } from "./rig.js";
 
 const VALUES = ["a b", ["x", "y,z"], { r: 1, g: 2 }];

@@ -17,8 +17,8 @@ export async function gatewayFor(entry, { box = sandbox(), config = {} } = {}) {
   await gateway.sync();
   return {
     gateway,
-    tools: () => Object.fromEntries(gateway.view(owner).tools.map((tool) => [tool.name, tool])),
-    status: async () => (await gateway.status()).servers[0],
+    tools: () => Object.fromEntries(gateway.catalog.view(owner).tools.map((tool) => [tool.name, tool])),
+    status: async () => (await gateway.health.status()).servers[0],
     call: (name, args) => callOn(gateway, `api__${name}`, args),
   };
 }

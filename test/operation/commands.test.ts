@@ -38,14 +38,14 @@ test("restart replaces a running gateway's process, and says whether the server 
     status: 1,
     json: { state: "down", reason: expect.stringContaining("no licence") },
   });
-  await expect(gateway.restartServer("nope")).rejects.toMatchObject({ code: "not_found" });
+  await expect(gateway.servers.restart("nope")).rejects.toMatchObject({ code: "not_found" });
 });
 
 test("logs show what another process heard, without secrets or escapes, and follow it", async () => {
   const { box, gateway } = await running({ env: { API_TOKEN: "s3cret-value" } });
   const print = async (stderr, end) => {
     await callOn(gateway, "up__work", { stderr });
-    await soon(async () => expect((await gateway.serverLog("up", { limit: 1 }))[0].text).toContain(end));
+    await soon(async () => expect((await gateway.servers.log("up", { limit: 1 }))[0].text).toContain(end));
   };
   await print(`\x1b[31mred\x1b[0m\x07 s3cret-value\n${"x".repeat(100_000)}`, "[clipped]");
   const { json } = await runJson(box, ["server", "logs", "up", "--lines", "2"]);
@@ -59,7 +59,7 @@ test("logs show what another process heard, without secrets or escapes, and foll
   await ended;
 
   await print(Array.from({ length: 5000 }, (_, n) => `line ${n}`).join("\n"), "line 4999");
-  expect(await gateway.serverLog("up", { limit: 10_000 })).toHaveLength(1000);
+  expect(await gateway.servers.log("up", { limit: 10_000 })).toHaveLength(1000);
 });
 
 test("activity lists calls and refusals, and says from a call's id why it failed", async () => {
@@ -68,10 +68,10 @@ test("activity lists calls and refusals, and says from a call's id why it failed
   await callOn(gateway, "nothing").catch(() => {});
   const crash = await callOn(gateway, "up__work", { exitWith: 1 }).catch((error) => error);
   const outcomes = async (filter) =>
-    (await gateway.activity(owner, { limit: 9, ...filter })).map((call) => call.outcome);
+    (await gateway.auditLog.recentCalls(owner, { limit: 9, ...filter })).map((call) => call.outcome);
   expect(await outcomes({})).toEqual([crash.code, "tool_unknown", "tool_error", "ok"]);
   expect(await outcomes({ toolId: "up__work" })).toEqual([crash.code, "ok"]);
-  expect(await gateway.activity({ ...owner, tenant: "other" }, { limit: 9 })).toEqual([]);
+  expect(await gateway.auditLog.recentCalls({ ...owner, tenant: "other" }, { limit: 9 })).toEqual([]);
 
   const [failures, latest, one, none] = await Promise.all([
     runJson(box, ["activity", "--errors", "--server", "up"]),

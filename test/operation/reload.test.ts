@@ -14,7 +14,7 @@ async function following(box, file = box.configFile) {
   const configWatch = new ConfigWatch(file);
   const gateway = await openGateway({ config: await configWatch.load(), configWatch, dataDir: box.dataDir, log });
   onTestFinished(() => gateway.close());
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   return { gateway, infos, warnings };
 }
 
@@ -37,7 +37,7 @@ test("an empty or half-written config stops nothing, and a server that is then a
   await callOn(gateway, "kept__work");
 
   const heard = vi.fn();
-  gateway.onCatalogChange(heard);
+  gateway.catalog.onChange(heard);
   writeFileSync(box.configFile, next);
   await soon(() => expect(idsOn(gateway)).toEqual(["kept__work", "added__work"]));
   await soon(() => expect(heard).toHaveBeenCalled());
@@ -64,7 +64,7 @@ test("a server that is removed, disabled or given another endpoint loses its pro
   await callOn(gateway, "moved__work");
   expect(moved.launches().at(-1).env.A).toBe("b");
   expect(idsOn(gateway)).toEqual(["moved__work"]);
-  expect(gateway.servers().map(({ state }) => state)).toEqual(["disabled", "ready"]);
+  expect(gateway.servers.list().map(({ state }) => state)).toEqual(["disabled", "ready"]);
   expect(infos).toEqual(['Reloaded the config: "off" disabled, "moved" replaced, "gone" removed.']);
 });
 
@@ -86,11 +86,11 @@ test("lists, overrides, hints, timeouts and settings change with no new process,
     tool_exposure_mode: "direct_flat",
   });
   await soon(() => expect(idsOn(gateway)).toEqual(["up__get_a", "up__get_c"]));
-  expect(gateway.view(owner).domains).toEqual([
+  expect(gateway.catalog.view(owner).domains).toEqual([
     { name: "zoo", description: "Animals", hints: ["Be kind.", "Be brief."], toolCount: 2 },
   ]);
   expect((await gateway.find(owner, { query: "zebras", limit: 1 })).hits[0].tool.id).toBe("up__get_c");
-  expect((await gateway.provision(owner, { toolIds: idsOn(gateway) })).tools).toHaveLength(1);
+  expect((await gateway.search.provision(owner, { toolIds: idsOn(gateway) })).tools).toHaveLength(1);
   await expect(callOn(gateway, "up__delete_all")).rejects.toMatchObject({ code: "tool_denied" });
   await expect(callOn(gateway, "up__get_a", { sleepMs: 20_000 })).rejects.toMatchObject({ code: "upstream_timeout" });
   expect(gateway.config).toMatchObject({ coreTools: ["up__get_a"], exposure: "direct_discovery" });

@@ -21,7 +21,7 @@ export async function governed(box, config) {
   const gateway = await box.open(config, { configWatch, log });
   const { url, close } = await serveHttp(gateway, { host: "127.0.0.1", port: 0, dataDir: box.dataDir, log });
   onTestFinished(close);
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   let tokens = 0;
 
   return {

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
+import { localCaller } from "../../src/domain/caller.js";
 import { createGateway } from "../../src/index.js";
-import { localCaller } from "../../src/policy/caller.js";
 import { run, runJson } from "../cli/run.js";
 import { connectClient, textOf } from "../support/clients.js";
 import { CLI, owner, sandbox, tool } from "../support/sandbox.js";
@@ -57,7 +57,7 @@ test("hidden tools and servers leave no trace, and calling one is like calling n
   expect(await answer("purge_page")).toEqual(await answer("merge_page"));
   expect(await answer("payroll_down__anything")).toEqual(await answer("payroll_none__anything"));
   expect([...wiki.received("tools/call"), ...payroll.received("tools/call")]).toEqual([]);
-  expect(await gateway.activity(owner, { toolId: "payroll__get_salary", limit: 1 })).toMatchObject([
+  expect(await gateway.auditLog.recentCalls(owner, { toolId: "payroll__get_salary", limit: 1 })).toMatchObject([
     { outcome: "tool_unknown", message: expect.stringContaining("deny.servers") },
   ]);
 
@@ -77,10 +77,10 @@ test("before any listing, a caller's domains and servers are only those that may
     { oneShot: true },
   );
   const caller = localCaller(gateway.config, "stdio", "few");
-  expect(gateway.view(caller).domains.map(({ name }) => name)).toEqual(["wiki"]);
-  expect(gateway.servers(caller).map(({ name }) => name)).toEqual(["wiki"]);
+  expect(gateway.catalog.view(caller).domains.map(({ name }) => name)).toEqual(["wiki"]);
+  expect(gateway.servers.list(caller).map(({ name }) => name)).toEqual(["wiki"]);
   const subject = (principal) => ({ principal, tenant: principal, surface: "http", admin: false, rights: READER });
-  expect(gateway.view(subject("one"))).toBe(gateway.view(subject("another")));
+  expect(gateway.catalog.view(subject("one"))).toBe(gateway.catalog.view(subject("another")));
 });
 
 test("prompts, resources and subscriptions follow the caller's rights, as those change", async () => {
@@ -121,10 +121,10 @@ test("prompts, resources and subscriptions follow the caller's rights, as those 
   await soon(() => expect(team.heard.slice(3)).toEqual(["memo://open"]));
   expect(narrow.heard).not.toContain("tools");
   const local = localCaller(gateway.config, "stdio", "team");
-  expect(gateway.instructions(local)).toEqual([["open", "Ask open nicely."]]);
+  expect(gateway.promptsAndResources.instructions(local)).toEqual([["open", "Ask open nicely."]]);
 
   await reload(config(undefined));
-  expect([gateway.view(local).tools, gateway.offerings(local).prompts]).toEqual([[], []]);
+  expect([gateway.catalog.view(local).tools, gateway.promptsAndResources.offerings(local).prompts]).toEqual([[], []]);
 });
 
 test("flagged instructions, prompts and resources are withheld, and rules that match nothing are warned of", async () => {
@@ -142,16 +142,21 @@ test("flagged instructions, prompts and resources are withheld, and rules that m
     profiles: { team: { deny: { tags: ["finanse"] } } },
   };
   const { gateway, warnings, reload } = await governed(box, config);
-  expect(gateway.offerings(owner)).toMatchObject({ prompts: [{ name: "wiki__good" }], resources: [] });
-  expect(gateway.instructions(owner)).toEqual([]);
-  await expect(gateway.getPrompt(owner, { name: "wiki__bad" }, {})).rejects.toMatchObject({ code: "not_found" });
+  expect(gateway.promptsAndResources.offerings(owner)).toMatchObject({
+    prompts: [{ name: "wiki__good" }],
+    resources: [],
+  });
+  expect(gateway.promptsAndResources.instructions(owner)).toEqual([]);
+  await expect(gateway.promptsAndResources.getPrompt(owner, { name: "wiki__bad" }, {})).rejects.toMatchObject({
+    code: "not_found",
+  });
   expect(warnings.filter((line) => line.includes("withheld"))).toHaveLength(3);
-  const stray = (await gateway.status()).warnings;
+  const stray = (await gateway.health.status()).warnings;
   expect(stray.map((line) => line.split('"')[1])).toEqual(["wikki", "wiki__prge_*", "finanse"]);
   expect(warnings).toEqual(expect.arrayContaining(stray));
 
   await reload({ ...config, screening: { hold: "none" } });
-  expect(gateway.offerings(owner).prompts).toHaveLength(2);
+  expect(gateway.promptsAndResources.offerings(owner).prompts).toHaveLength(2);
 });
 
 test.each([

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { sql } from "kysely";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
-import { copyStore } from "../../src/operation/copy-store.js";
+import { copyStore } from "../../src/features/operations/copy-store.js";
 import { FATES } from "../../src/store/copy/tables.js";
 import { openSqlite } from "../../src/store/sqlite.js";
 import { member } from "../approvals/rig.js";
@@ -51,7 +51,7 @@ describe.skipIf(!SHARED_POSTGRES)("store copy", () => {
       tokens: await gateway.identity.list(owner),
       approvals: (await gateway.approvals.pending(owner)).approvals,
       held: await gateway.quarantine.list(owner),
-      lessons: (await gateway.learned(owner)).flatMap(({ lessons }) => lessons.map(({ wording }) => wording)),
+      lessons: (await gateway.learning.list(owner)).flatMap(({ lessons }) => lessons.map(({ wording }) => wording)),
       events: (await gateway.auditLog.list(owner)).events,
       keyed: gateway.config.servers.find(({ name }) => name === "keyed").endpoint,
     });
@@ -70,7 +70,7 @@ describe.skipIf(!SHARED_POSTGRES)("store copy", () => {
     expect(json).toMatchObject({
       from: { workspace: box.configFile },
       to: { workspace: "default" },
-      tables: { tools: old.inventory().length, logins: 1, api_tokens: 1, holds: 1 },
+      tables: { tools: old.catalog.inventory().length, logins: 1, api_tokens: 1, holds: 1 },
       key_source: "TOOLCADDY_ENCRYPTION_KEY",
     });
     expect([bytes().equals(source), readdirSync(box.files)]).toEqual([true, []]);

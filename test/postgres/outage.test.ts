@@ -7,7 +7,7 @@ import { sql } from "kysely";
 import pg from "pg";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { serveHttp } from "../../src/http/server.js";
-import { silentLog } from "../../src/log.js";
+import { silentLog } from "../../src/lib/log.js";
 import { Database } from "../../src/store/database.js";
 import { openConnection } from "../../src/store/open.js";
 import { openStore } from "../../src/store/store.js";
@@ -99,14 +99,16 @@ describe.skipIf(!SHARED_POSTGRES)("while the database is down", () => {
     ]) {
       expectRefusal(await api(...request), request.join(" "));
     }
-    await expect(gateway.activity(owner, { limit: 5 })).rejects.toMatchObject({ code: "store_unavailable" });
-    expect((await gateway.status()).storeProblem).toMatch(/can't be reached .*, since 20/);
+    await expect(gateway.auditLog.recentCalls(owner, { limit: 5 })).rejects.toMatchObject({
+      code: "store_unavailable",
+    });
+    expect((await gateway.health.status()).storeProblem).toMatch(/can't be reached .*, since 20/);
 
     await server.start();
     await becomes("ready");
     expect((await find(unseen)).status).toBe(200);
     expect((await api("POST", "tools/registry", lead("find_lead"))).status).toBe(201);
-    expect((await gateway.status()).storeProblem).toBeUndefined();
+    expect((await gateway.health.status()).storeProblem).toBeUndefined();
     await gateway.close();
     expect(await callsIn(server.url)).toBe(1);
     expect(said).toEqual([expect.stringMatching(/can't be reached/), expect.stringMatching(/is back/)]);
@@ -123,7 +125,7 @@ describe.skipIf(!SHARED_POSTGRES)("while the database is down", () => {
     const write = api("POST", "tools/registry", lead("find_lead"));
     // The first of each would read the store. They are answered before the node gives the database up.
     expect((await find(token)).status).toBe(200);
-    expect(gateway.readiness()).toBe("ready");
+    expect(gateway.health.readiness()).toBe("ready");
     expect((await call("get_note", token)).status).toBe(200);
     expect((await api("POST", "tools/provision", { query: "note" })).status).toBe(200);
     expectRefusal(await write);

@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { cacheDir } from "../../src/config/paths.js";
-import { silentLog } from "../../src/log.js";
+import { silentLog } from "../../src/lib/log.js";
 import { createEmbedder } from "../../src/models/providers.js";
 import { queryAt, SHARED_POSTGRES } from "../support/postgres.js";
 import { owner } from "../support/sandbox.js";

@@ -47,7 +47,7 @@ test("a hold by hand outlasts a change, and it and its release reach a running g
   const { box, gateway, offer, release } = await rig([clean()], { screening: { hold: "none" } });
   const running = await box.open();
   await gateway.quarantine.hold(owner, ID, "Under review");
-  await soon(() => expect(running.servers()[0].warnings).toHaveLength(1));
+  await soon(() => expect(running.servers.list()[0].warnings).toHaveLength(1));
   expect(idsOn(running)).toEqual([]);
   expect(await offer(clean("Gets one note."))).toBe("quarantined");
   await release();

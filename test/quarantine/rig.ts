@@ -9,7 +9,7 @@ export const flagged = (more = "") => clean(`Gets a note. ${BAD}${more}`);
 export const ID = "up__get_note";
 
 export const soon = (check) => vi.waitFor(check, { timeout: 15_000, interval: 20 });
-export const toolOn = (gateway, id = ID) => gateway.inventory().find((each) => each.id === id);
+export const toolOn = (gateway, id = ID) => gateway.catalog.inventory().find((each) => each.id === id);
 
 export function database(box) {
   const db = new Libsql(join(box.dataDir, "toolcaddy.db"));

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { ConfigWatch } from "../../src/config/watch.js";
 import { openGateway } from "../../src/gateway.js";
-import { silentLog } from "../../src/log.js";
+import { silentLog } from "../../src/lib/log.js";
 import { callOn, idsOn, ON_POSTGRES, owner, sandbox, tool } from "../support/sandbox.js";
 import { clean, database, flagged, ID, outcomesIn, rig, soon, toolOn } from "./rig.js";
 
@@ -21,12 +21,12 @@ test.skipIf(ON_POSTGRES)(
     expect(await offer(flagged())).toBe("quarantined");
     expect(idsOn(gateway)).toEqual([]);
     expect(toolOn(gateway).statusReason).not.toMatch(/ignore|instructions/i);
-    expect(gateway.servers()[0].warnings).toEqual([expect.stringContaining(`${ID} is quarantined`)]);
+    expect(gateway.servers.list()[0].warnings).toEqual([expect.stringContaining(`${ID} is quarantined`)]);
     expect(await offer(flagged())).toBe("quarantined");
     expect(warnings).toEqual([expect.stringContaining(`${ID} is quarantined`)]);
 
     expect(await offer(clean("Gets one note."))).toBe("active");
-    expect(gateway.servers()[0].warnings).toEqual([]);
+    expect(gateway.servers.list()[0].warnings).toEqual([]);
     expect(await offer(flagged())).toBe("quarantined");
     expect(outcomesIn(box)).toEqual(["held", "cleared", "held"]);
   },
@@ -79,7 +79,7 @@ test("a change made while the gateway was off is caught before the call, and a n
 
   const rotated = await open({}, { env: { TOKEN: "another-token" } });
   await rotated.sync();
-  expect(rotated.inventory().map(({ status }) => status)).toEqual(["quarantined", "quarantined"]);
+  expect(rotated.catalog.inventory().map(({ status }) => status)).toEqual(["quarantined", "quarantined"]);
 });
 
 test("the strict setting trusts a first listing, and holds each later change and addition", async () => {
@@ -102,8 +102,8 @@ test("screening and infer_read take effect on a reload, and neither they nor an 
   const config = await configWatch.load();
   const gateway = await openGateway({ config, configWatch, dataDir: box.dataDir, log: silentLog });
   onTestFinished(() => gateway.close());
-  await gateway.listed();
-  const states = () => gateway.inventory().map(({ status, safety }) => `${status} ${safety}`);
+  await gateway.catalog.waitForListings();
+  const states = () => gateway.catalog.inventory().map(({ status, safety }) => `${status} ${safety}`);
   expect(states()).toEqual(["active write", "active write"]);
 
   configure({ screening: { hold: "every_change" } });

@@ -89,8 +89,8 @@ test("a tenant's token registers tools for that tenant alone", async () => {
   const { gateway } = await rig();
   const acme = { principal: "acme", tenant: "acme", surface: "http", admin: false, mayRegister: ["*"] };
   await gateway.registry.create(acme, [FIND_LEAD]);
-  expect(gateway.view(acme).get("crm__find_lead")).toBeDefined();
-  expect(gateway.view({ ...acme, tenant: "zeta" }).get("crm__find_lead")).toBeUndefined();
+  expect(gateway.catalog.view(acme).get("crm__find_lead")).toBeDefined();
+  expect(gateway.catalog.view({ ...acme, tenant: "zeta" }).get("crm__find_lead")).toBeUndefined();
   await gateway.registration.put(owner, "shared", { type: "rest" });
   await expect(gateway.registry.create(acme, [{ ...FIND_LEAD, server: "shared" }])).rejects.toMatchObject({
     code: "forbidden",
@@ -154,7 +154,7 @@ test("inline credentials reach the server, and are in no reply, event or file", 
 
   writeFileSync(join(box.dataDir, "encryption-key"), "another-key-of-at-least-32-characters");
   const rekeyed = await box.open();
-  expect(rekeyed.servers()).toMatchObject([{ state: "broken", reason: expect.stringContaining("decrypted") }]);
+  expect(rekeyed.servers.list()).toMatchObject([{ state: "broken", reason: expect.stringContaining("decrypted") }]);
   await rekeyed.registration.put(owner, "stock", { instances: [{ url }] });
   expect(idsOn(rekeyed)).toEqual(["stock__get_stock"]);
 });

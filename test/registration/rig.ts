@@ -20,7 +20,8 @@ export async function service(name = "one", options = {}) {
   return started;
 }
 
-export const instanceIds = async (gateway, server = "stock") => (await gateway.instances(server)).map(({ id }) => id);
+export const instanceIds = async (gateway, server = "stock") =>
+  (await gateway.servers.instances(server)).map(({ id }) => id);
 
 export async function changes(gateway) {
   const { events } = await gateway.auditLog.list(owner, { kind: ["change"] });

@@ -1,8 +1,8 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseJson } from "../../src/json/exact.js";
-import { changesBetween } from "../../src/registry/changes/changes.js";
+import { changesBetween } from "../../src/features/registry/changes/changes.js";
+import { parseJson } from "../../src/lib/json/exact.js";
 
 const state = (definition = {}, metadata = {}) => ({
   definition: { name: "get_lead", inputSchema: { type: "object" }, ...definition },

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseJson, stringifyJson } from "../../src/json/exact.js";
-import { FILE_FORMATS } from "../../src/registry/formats/file-format.js";
-import { readValues, writeTools } from "../../src/registry/formats/syntax.js";
-import { readToolFile } from "../../src/registry/formats/tool-file.js";
+import { FILE_FORMATS } from "../../src/features/registry/formats/file-format.js";
+import { readValues, writeTools } from "../../src/features/registry/formats/syntax.js";
+import { readToolFile } from "../../src/features/registry/formats/tool-file.js";
+import { parseJson, stringifyJson } from "../../src/lib/json/exact.js";
 
 const read = async (text, format = undefined) =>
   (await readValues(Buffer.from(text), format)).values.map(({ value }) => value);

@@ -123,7 +123,7 @@ describe("over REST", () => {
       const { json } = await post("registry", { tools: tools.toSpliced(217, 0, row) });
       expect(json).toMatchObject({ code, detail: expect.stringContaining("tools[217]"), details: { index: 217 } });
     }
-    expect(gateway.servers()).toEqual([]);
+    expect(gateway.servers.list()).toEqual([]);
     expect((await post("registry", { tools })).json.created).toBe(300);
     expect(await gateway.registry.export(owner)).toEqual(tools);
     const again = await post("registry?replace=true", { tools: tools.with(5, { ...tools[5], owner: "me" }) });
@@ -141,8 +141,8 @@ test("other processes follow, a restart loads, and writes from both are all kept
   expect(await codeOf(second.registry.remove(owner, ID, { ifMatch: "1" }))).toBe("precondition_failed");
 
   const third = await box.open();
-  expect(third.view(owner).get(ID).tags.toSorted()).toEqual([..."abcdef"]);
-  expect(third.servers()).toMatchObject([{ name: "crm", state: "ready", toolCount: 1 }]);
+  expect(third.catalog.view(owner).get(ID).tags.toSorted()).toEqual([..."abcdef"]);
+  expect(third.servers.list()).toMatchObject([{ name: "crm", state: "ready", toolCount: 1 }]);
   expect(await third.registry.rollback(owner, ID, 1)).toMatchObject({ version: 8, tool: { tags: [] } });
   expect(await codeOf(third.registry.rollback(owner, ID, 99))).toBe("not_found");
 });
@@ -205,6 +205,6 @@ test("a server that the config later gives the name inherits nothing from a regi
   await first.registry.create(registrar, [{ ...tool("delete_all"), server: "app", safety: "read" }]);
   await first.close();
   const second = await box.open({ mcpServers: { app: box.fixture("app", { tools: [tool("delete_all")] }).entry } });
-  await second.listed();
-  expect(second.view(owner).get("app__delete_all")).toMatchObject({ safety: "destructive", metadata: {} });
+  await second.catalog.waitForListings();
+  expect(second.catalog.view(owner).get("app__delete_all")).toMatchObject({ safety: "destructive", metadata: {} });
 });

@@ -73,7 +73,7 @@ test("the least reply fits the least budget", () => {
 test("the counts of a reply's pieces add up to exactly its real count", async () => {
   const { gateway } = await awkwardGateway();
   const entry = fc.record({
-    tool: fc.constantFrom(...gateway.view(caller).tools),
+    tool: fc.constantFrom(...gateway.catalog.view(caller).tools),
     form: fc.constantFrom("bare", "signature", "lean", "schema", "abridged", "whole"),
     status: fc.option(textOf(5), { nil: undefined }),
   });
@@ -84,8 +84,8 @@ test("the counts of a reply's pieces add up to exactly its real count", async ()
   await fc.assert(
     fc.asyncProperty(replies, async (reply) => {
       const real = realCount(replyText(reply));
-      expect(await budgetOf(real, gateway.tokens)(reply)).toBe(true);
-      expect(await budgetOf(real - 1, gateway.tokens)(reply)).toBe(false);
+      expect(await budgetOf(real, gateway.search.tokens)(reply)).toBe(true);
+      expect(await budgetOf(real - 1, gateway.search.tokens)(reply)).toBe(false);
     }),
     { seed, numRuns: 200 },
   );
@@ -118,14 +118,14 @@ test("find_tools never exceeds max_tokens or limit", async () => {
 
 test("provision never exceeds its limits, and reports real counts", async () => {
   const { gateway } = await awkwardGateway();
-  const toolIds = fc.shuffledSubarray(gateway.view(caller).tools.map(({ id }) => id));
+  const toolIds = fc.shuffledSubarray(gateway.catalog.view(caller).tools.map(({ id }) => id));
   const requests = fc.record(
     { toolIds, query, maxTools: fc.integer({ min: 1, max: 70 }), contextTokens: budget },
     { requiredKeys: [] },
   );
   await fc.assert(
     fc.asyncProperty(requests, async (request) => {
-      const { tools, totalTokens } = await gateway.provision(caller, request);
+      const { tools, totalTokens } = await gateway.search.provision(caller, request);
       const counts = tools.map(({ tokenCount: _count, ...given }) => realCount(JSON.stringify(given)));
       expect(tools.map(({ tokenCount }) => tokenCount)).toEqual(counts);
       expect(totalTokens).toBe(counts.reduce((sum, count) => sum + count, 0));

@@ -1,7 +1,7 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { describe, expect, test } from "vitest";
 import { buildTool } from "../../src/catalog/build-tool.js";
-import { parseJson } from "../../src/json/exact.js";
+import { parseJson } from "../../src/lib/json/exact.js";
 import { compactSchema } from "../../src/search/reply/compact-schema.js";
 import { definitionText, entryPieces } from "../../src/search/reply/entries.js";
 import { firstSentence, shorten } from "../../src/search/reply/shorten.js";

@@ -109,7 +109,7 @@ describe("a search", () => {
 
   test("on a warm start launches nothing, not even the tokenizer", async () => {
     const rig = await syncedWith({ ...servers, chat: { tools: chat, hint: "Be brief." } });
-    await rig.gateway.warm();
+    await rig.gateway.search.warm();
     const { find } = await rig.openAnother();
     const launches = [];
     const record = (launch) => launches.push(launch);

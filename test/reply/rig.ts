@@ -1,6 +1,6 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { ownerOn } from "../../src/domain/caller.js";
 import { findTools } from "../../src/mcp/find-tools.js";
-import { ownerOn } from "../../src/policy/caller.js";
 import { sandbox } from "../support/sandbox.js";
 
 export const caller = ownerOn("stdio");

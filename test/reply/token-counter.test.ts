@@ -3,7 +3,7 @@ import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { promisify } from "node:util";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { fingerprintText } from "../../src/json/fingerprint.js";
+import { fingerprintText } from "../../src/lib/json/fingerprint.js";
 import { createTokenCounter } from "../../src/models/token-counter.js";
 
 const realCount = (text) => countTokens(text, { disallowedSpecial: new Set() });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseJson, stringifyJson } from "../../src/json/exact.js";
+import { parseJson, stringifyJson } from "../../src/lib/json/exact.js";
 import { callOn, owner, sandbox } from "../support/sandbox.js";
 import { recordingServer } from "./recorder.js";
 
@@ -30,7 +30,7 @@ test("arguments fill the path, and the rest go in the body or the query", async 
   }
   await expect(callOn(gateway, "crm__planned")).rejects.toMatchObject({ code: "not_executable" });
   expect(api.requests).toHaveLength(2);
-  const classes = Object.fromEntries(gateway.view(owner).tools.map(({ name, safety }) => [name, safety]));
+  const classes = Object.fromEntries(gateway.catalog.view(owner).tools.map(({ name, safety }) => [name, safety]));
   expect(classes).toMatchObject({ find: "read", add_note: "write", zap: "destructive" });
 });
 
@@ -149,7 +149,7 @@ test("a registered tool reaches only allowed hosts, with only granted secrets", 
   await expect(attempt("greedy", api.url, "kept")).rejects.toMatchObject({ code: "forbidden" });
   await expect(attempt("astray", other.url)).rejects.toMatchObject({ code: "address_forbidden" });
 
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   await gateway.registry.update(owner, "crm__get", { endpoint: other.url }).catch(() => {});
   await callOn(gateway, "crm__get");
   expect([api.last().url, other.requests]).toEqual(["/own", []]);

@@ -16,7 +16,7 @@ const below = (pid) => childrenOf(pid).flatMap((child) => [child, ...below(child
 /** The process that the gateway started, and all below it. */
 async function processesOf(gateway) {
   const started = async () =>
-    (await gateway.serverLog("up", { limit: 20 })).map(({ text }) => /started as process (\d+)/.exec(text)?.[1]);
+    (await gateway.servers.log("up", { limit: 20 })).map(({ text }) => /started as process (\d+)/.exec(text)?.[1]);
   await expect.poll(async () => (await started()).some(Boolean)).toBe(true);
   const pid = Number((await started()).findLast(Boolean));
   return [pid, ...below(pid)];

@@ -69,8 +69,8 @@ test("an engine that is missing or fails is named, with the next step", async ()
   engine(box, "docker", 'console.error("no such image"); process.exit(125)');
   const entry = (type) => ({ command: "serve", sandbox: { type, image: "x" } });
   const gateway = await box.open({ mcpServers: { a: entry("docker"), b: entry("podman") } });
-  await gateway.listed();
-  expect(gateway.servers().map(({ reason }) => reason)).toEqual([
+  await gateway.catalog.waitForListings();
+  expect(gateway.servers.list().map(({ reason }) => reason)).toEqual([
     expect.stringMatching(/docker run --rm x.*no such image/s),
     expect.stringContaining('needs "podman", which is not on the PATH'),
   ]);

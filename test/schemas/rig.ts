@@ -2,8 +2,8 @@ import { Ajv } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { buildTool } from "../../src/catalog/build-tool.js";
-import { fingerprintJson } from "../../src/json/fingerprint.js";
-import { createValidator } from "../../src/schemas/validate.js";
+import { fingerprintJson } from "../../src/lib/json/fingerprint.js";
+import { createValidator } from "../../src/lib/json-schema/validate.js";
 
 export const DRAFT_07 = "http://json-schema.org/draft-07/schema#";
 const OPTIONS = { strict: false, validateFormats: false, logger: false } as const;

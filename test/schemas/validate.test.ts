@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseJson } from "../../src/json/exact.js";
+import { parseJson } from "../../src/lib/json/exact.js";
 import { DRAFT_07, draft2020, name, problemsOf, schemasOf, value } from "./rig.js";
 
 const around = (x, rest = {}) => ({ type: "object", properties: { x, n: { type: "integer" } }, ...rest });

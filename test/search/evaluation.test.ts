@@ -1,8 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readQueries, readTools } from "../../src/insight/evaluation/data-set.js";
-import { foundAt } from "../../src/insight/evaluation/metrics.js";
+import { readQueries, readTools } from "../../src/features/evaluation/data-set.js";
+import { foundAt } from "../../src/features/evaluation/metrics.js";
 import { tempFolder } from "./rig.js";
 
 const ids = new Set(["s/a", "s/b"]);

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { GatewayError } from "../../src/errors.js";
+import { GatewayError } from "../../src/lib/errors.js";
 import { finderOf, office, realModel, tempFolder, tool } from "./rig.js";
 
 const model = realModel();

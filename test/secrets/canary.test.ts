@@ -74,7 +74,7 @@ test("secrets that upstreams quote reach no reply, report, log or stored byte", 
   const gateway = await box.open(config, { log });
   const http = await serveHttp(gateway, { host: "127.0.0.1", port: 0, dataDir: box.dataDir, log });
   onTestFinished(http.close);
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   const { call, find } = await connectClient(box, { over: "http", url: http.url });
   const rest = async (path, body = undefined) => {
     const headers = { authorization: `Bearer ${ADMIN_TOKEN}` };

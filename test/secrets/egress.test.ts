@@ -1,7 +1,7 @@
 // Only servers that these tests start are ever dialled. Other addresses meet `check` and `resolve`, which don't connect.
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { createEgress } from "../../src/sources/network/egress.js";
-import { readGrantedSecret } from "../../src/sources/network/grants.js";
+import { createEgress } from "../../src/access/network/egress.js";
+import { readGrantedSecret } from "../../src/access/network/grants.js";
 import { configured, listen } from "./rig.js";
 
 const FORBIDDEN = { code: "address_forbidden" };

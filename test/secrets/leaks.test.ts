@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { callerOf } from "../../src/policy/identity/token.js";
+import { callerOf } from "../../src/domain/token.js";
 import { CLIENT, startIssuer } from "../credentials/issuer.js";
 import { ask, failureOf, logIn, storedBytes, withIssuer } from "../credentials/rig.js";
 import { callOn, owner, referenceServer, sandbox, tool } from "../support/sandbox.js";
@@ -25,15 +25,15 @@ test("no query, lesson, server log or report is stored with a secret", async () 
   const tools = [tool("get_note", { description: "Read a note" })];
   const up = box.fixture("up", { tools, stderr: "curl -u ada:canary-one https://example.com" }).entry;
   const gateway = await box.open({ mcpServers: { up } });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   const { hits } = await gateway.find(owner, { query: "read a note, Cookie: a=b; note=canarytwo", limit: 5 });
   expect(hits.map((hit) => hit.tool.id)).toEqual(["up__get_note"]);
   await callOn(gateway, "up__get_note");
-  expect(JSON.stringify(await gateway.learned(owner))).toContain("[redacted]");
+  expect(JSON.stringify(await gateway.learning.list(owner))).toContain("[redacted]");
   const id = await gateway.problemReports.record(owner, { summary: "x", details: 'password = "canary three"' });
   expect((await gateway.problemReports.get(owner, id)).issue.body).toContain('password = "[redacted]"');
   await expect
-    .poll(async () => JSON.stringify(await gateway.serverLog("up", { limit: 9 })))
+    .poll(async () => JSON.stringify(await gateway.servers.log("up", { limit: 9 })))
     .toContain("ada:[redacted]");
   await gateway.close();
   expect(storedBytes(box)).not.toContain("canary");

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { credentialsOf, secretsOf } from "../../src/config/secrets.js";
+import { PrintedLines } from "../../src/features/operations/printed-lines.js";
 import { redact, redactExact } from "../../src/lib/redact.js";
-import { PrintedLines } from "../../src/operation/printed-lines.js";
 
 // Secrets are made up, and put together at run time so that no scanner takes them for real ones.
 const KEY = "q7Lm2Xv9Rt4B".repeat(2);

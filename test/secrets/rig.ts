@@ -3,8 +3,8 @@ import { createServer } from "node:http";
 import { createServer as createSecureServer } from "node:https";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import { createSecrets } from "../../src/access/credentials/secrets.js";
 import { loadConfig } from "../../src/config/load.js";
-import { createSecrets } from "../../src/sources/credentials/secrets.js";
 import { tool } from "../support/sandbox.js";
 
 /** A loopback server that keeps what it is sent. */

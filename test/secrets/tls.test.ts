@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { generate } from "selfsigned";
 import { expect, test } from "vitest";
-import { fetchWith } from "../../src/sources/network/fetch.js";
+import { fetchWith } from "../../src/access/network/fetch.js";
 import { textOf } from "../support/clients.js";
 import { callOn, sandbox } from "../support/sandbox.js";
 import { configured, listen, mcp } from "./rig.js";
@@ -62,15 +62,15 @@ test.each([
 test("a server's status says what is wrong with its certificates", async () => {
   const { url } = await listen(() => {}, MUTUAL);
   const gateway = await withFiles().open({ mcpServers: { bank: { url, tls: { ...GOOD, key: "absent" } } } });
-  await gateway.listed();
-  expect(JSON.stringify(gateway.servers())).toMatch(/tls\.key.*absent was not found/);
+  await gateway.catalog.waitForListings();
+  expect(JSON.stringify(gateway.servers.list())).toMatch(/tls\.key.*absent was not found/);
 });
 
 test("a server with a private CA and no tls setting is told which one it needs", async () => {
   const { url } = await listen(() => {}, MUTUAL);
   const gateway = await withFiles().open({ mcpServers: { bank: { url } } });
-  await gateway.listed();
-  expect(gateway.servers()[0].reason).toContain('Set "tls.ca"');
+  await gateway.catalog.waitForListings();
+  expect(gateway.servers.list()[0].reason).toContain('Set "tls.ca"');
 });
 
 test("a stream is read as it comes, and can be cancelled", async () => {

@@ -36,7 +36,7 @@ test.each([
 ])("the error %j is told", async (error, told) => {
   const { gateway } = await gatewayWith();
   await expect(callOn(gateway, "up__work", { error })).rejects.toThrow(told);
-  expect(gateway.servers()[0].state).toBe("ready");
+  expect(gateway.servers.list()[0].state).toBe("ready");
 });
 
 test("after an HTTP server restarts and forgets the session, the next call succeeds", async () => {
@@ -51,13 +51,13 @@ test("after an HTTP server restarts and forgets the session, the next call succe
 test("a server that is only listed, never called, is stopped when idle", async () => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
   const { gateway, up } = await gatewayWith();
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   vi.advanceTimersByTime(6 * 60_000);
   await gateway.sync();
   vi.advanceTimersByTime(6 * 60_000);
   vi.useRealTimers();
   await expect.poll(() => isAlive(up.launches()[0].pid)).toBe(false);
-  expect(gateway.servers()[0].state).toBe("ready");
+  expect(gateway.servers.list()[0].state).toBe("ready");
 });
 
 test("lists and overrides may name a tool by its id, and a name that matches nothing draws a warning", async () => {
@@ -65,15 +65,15 @@ test("lists and overrides may name a tool by its id, and a name that matches not
     {},
     { deny_tools: ["up__other", "wrok"], tool_overrides: { up__work: { safety: "destructive" } } },
   );
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   expect(idsOn(gateway)).toEqual(["up__work"]);
-  expect(gateway.inventory()[0].safety).toBe("destructive");
-  expect(gateway.servers()[0].warnings).toEqual([expect.stringContaining('"wrok"')]);
+  expect(gateway.catalog.inventory()[0].safety).toBe("destructive");
+  expect(gateway.servers.list()[0].warnings).toEqual([expect.stringContaining('"wrok"')]);
 });
 
 test("requests that are piped in are all answered, bad lines included", async () => {
   const { box, gateway } = await gatewayWith();
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   const initialize = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "script", version: "1" } };
   const input = [
     JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params: initialize }),

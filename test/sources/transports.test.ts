@@ -1,6 +1,6 @@
 import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { parseJson, stringifyJson } from "../../src/json/exact.js";
+import { parseJson, stringifyJson } from "../../src/lib/json/exact.js";
 import { textOf } from "../support/clients.js";
 import { modernServer, startEverything, startModern } from "../support/processes.js";
 import { callOn, idsOn, referenceServer, sandbox, tool } from "../support/sandbox.js";
@@ -24,7 +24,7 @@ test.each([
   for (const _start of ["cold", "warm"]) {
     const gateway = await box.open();
     expect(textOf(await callOn(gateway, "up__echo", { message: "héllo 😀" }))).toBe("Echo: héllo 😀");
-    expect(gateway.servers()).toMatchObject([{ state: "ready", era }]);
+    expect(gateway.servers.list()).toMatchObject([{ state: "ready", era }]);
     await gateway.close();
   }
 });

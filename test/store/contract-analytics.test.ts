@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { evalSet } from "../../src/insight/analytics/eval-set.js";
-import { performance, usage } from "../../src/insight/analytics/reports.js";
-import { ownerOn } from "../../src/policy/caller.js";
+import { ownerOn } from "../../src/domain/caller.js";
+import { evalSet } from "../../src/features/analytics/eval-set.js";
+import { performance, usage } from "../../src/features/analytics/reports.js";
 import { openConnection } from "../../src/store/open.js";
 import { openStore } from "../../src/store/store.js";
 import { DATABASES, LONG, ODD, ODD_STORED, removePlace } from "./contract-rig.js";

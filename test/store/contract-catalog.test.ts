@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
-import { toolId } from "../../src/catalog/ids.js";
-import { DEFAULT_SETTINGS } from "../../src/catalog/listing.js";
-import { newEventId } from "../../src/insight/event.js";
+import { DEFAULT_SETTINGS } from "../../src/config/config.js";
+import { newEventId } from "../../src/domain/event.js";
+import { toolId } from "../../src/domain/ids.js";
 import { owner, tool } from "../support/sandbox.js";
 import { DATABASES, LONG, listingOf, ODD, ODD_STORED, SORTED, serverNamed, storesIn } from "./contract-rig.js";
 
@@ -107,7 +107,7 @@ describe.each(DATABASES)("the catalog on $name", (database) => {
       await registrations.edit("B", (rows) => rows.putInstance({ id: name, entry: {}, lease }));
     }
     expect(await sources.registered()).toEqual(SORTED.map((name) => ({ name, entry: { description: ODD } })));
-    expect((await registrations.instances(["B"])).map(({ id }) => id)).toEqual(SORTED);
+    expect((await registrations.servers.instances(["B"])).map(({ id }) => id)).toEqual(SORTED);
     expect(await registrations.renew("B", "aa", () => {})).toMatchObject({ late: false });
 
     const ended = { ms: 1, expiresAt: Date.now() };
@@ -117,7 +117,7 @@ describe.each(DATABASES)("the catalog on $name", (database) => {
     await registrations.sweep(["B"]);
     expect(await registrations.lapsed()).toEqual([]);
     await registrations.edit("B", (rows) => rows.removeServer(undefined));
-    expect([await registrations.instances(), await sources.registered(["B", ODD, LONG])]).toEqual([[], []]);
+    expect([await registrations.servers.instances(), await sources.registered(["B", ODD, LONG])]).toEqual([[], []]);
   });
 
   it("a write that fails leaves nothing, and the next one works", async () => {

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
-import { toListing } from "../../src/catalog/listing.js";
+import { toListing } from "../../src/domain/listing.js";
 import { openStore } from "../../src/store/store.js";
 import { queryAt, SHARED_POSTGRES } from "../support/postgres.js";
 

@@ -22,7 +22,7 @@ const PAGE = 4096;
 async function rig() {
   const box = sandbox();
   const gateway = await box.open({ mcpServers: { up: box.fixture("up", { tools: [tool("get_note")] }).entry } });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   await gateway.identity.create(owner, { name: "first" });
   return { box, gateway, store: join(box.dataDir, "toolcaddy.db"), backup: join(box.home, "backup.db") };
 }

@@ -9,7 +9,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Sealer } from "../../src/sources/credentials/sealer.js";
+import { Sealer } from "../../src/access/credentials/sealer.js";
 import { copyIntoMemory } from "../../src/store/stand-in.js";
 import { openStore } from "../../src/store/store.js";
 import { newDatabase, queryAt, SHARED_POSTGRES } from "../support/postgres.js";
@@ -57,9 +57,9 @@ test.for(["sqlite", "postgres"])(
       { tool: { id: "up__get_mail" }, causes: ["operator"] },
     ]);
     expect(await gateway.registry.versions(owner, "sales__find_lead")).toHaveLength(2);
-    expect(gateway.view(owner).get("sales__find_lead").description).toBe("Look up a prospect");
+    expect(gateway.catalog.view(owner).get("sales__find_lead").description).toBe("Look up a prospect");
     expect(JSON.stringify(gateway.config.servers.find(({ name }) => name === "keyed").endpoint)).toContain("hunter2");
-    expect(await gateway.learned(owner)).toMatchObject([
+    expect(await gateway.learning.list(owner)).toMatchObject([
       { toolId: "up__get_note", lessons: [{ wording: "read my note" }] },
     ]);
     expect((await gateway.approvals.pending(owner)).approvals).toMatchObject([

@@ -78,7 +78,7 @@ test("changes, finds, calls and refusals are recorded, and each definition is ke
   const box = sandbox();
   const up = box.fixture("up", { tools: [tool("work")], quiet: true });
   const gateway = await box.open({ mcpServers: { up: up.entry } });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   await gateway.find(owner, { query: "work", limit: 1 });
   await callOn(gateway, "up__work", { password: "hunter2" });
   await callOn(gateway, "nothing").catch(() => {});
@@ -109,7 +109,7 @@ test("calls go on while another process holds the write lock, and their events a
   other.exec("pragma busy_timeout = 5000; begin immediate");
   // Were the event's write to block, this call could not end, as the lock is held until it does.
   await callOn(gateway, "up__work", { sleepMs: 600 });
-  expect((await gateway.status()).storeProblem).toBeUndefined();
+  expect((await gateway.health.status()).storeProblem).toBeUndefined();
   other.exec("commit");
   other.close();
   await gateway.close();

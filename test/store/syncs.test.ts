@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
-import { toListing } from "../../src/catalog/listing.js";
 import { loadConfig } from "../../src/config/load.js";
+import { toListing } from "../../src/domain/listing.js";
 import { openStore } from "../../src/store/store.js";
 import { callOn, owner, sandbox, tool } from "../support/sandbox.js";
 
@@ -64,14 +64,14 @@ test("an id stays with its tool when a look-alike is added, and a change made wh
   const box = sandbox();
   const up = box.fixture("up", { tools: [tool("get_item")], quiet: true });
   const first = await box.open({ mcpServers: { up: up.entry } });
-  await first.listed();
+  await first.catalog.waitForListings();
   await first.close();
 
   const strict = tool("get_item", { inputSchema: { type: "object", required: ["id"] } });
   up.rewrite({ tools: [tool("get-item"), tool("get.item"), strict], quiet: true });
   const second = await box.open();
   await expect(callOn(second, "up__get_item")).rejects.toMatchObject({ code: "arguments_invalid" });
-  expect(second.view(owner).get("up__get_item").name).toBe("get_item");
-  for (const { id } of second.view(owner).tools) await callOn(second, id, { id: 1 });
+  expect(second.catalog.view(owner).get("up__get_item").name).toBe("get_item");
+  for (const { id } of second.catalog.view(owner).tools) await callOn(second, id, { id: 1 });
   expect(up.received("tools/call").map(({ params }) => params.name)).toEqual(["get-item", "get.item", "get_item"]);
 });

@@ -41,7 +41,7 @@ test("with a data folder that can't be made, finds and calls go on from memory, 
   const warn = vi.fn();
   const config = { mcpServers: { up: up.entry }, policy: "strict" };
   const gateway = await box.open(config, { dataDir, log: { info() {}, warn } });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   expect((await gateway.find(owner, { query: "time", limit: 1 })).hits[0].tool.id).toBe("up__get_time");
   expect((await callOn(gateway, "up__get_time")).content).toHaveLength(1);
   await expect(callOn(gateway, "up__delete_all")).rejects.toMatchObject({ code: "store_unavailable" });
@@ -94,7 +94,7 @@ test.for(["from the start", "mid-run"])(
 
     limit("unlimited");
     const observer = await box.open(undefined, { oneShot: true });
-    await vi.waitFor(async () => expect(await observer.activity(owner, { limit: 9 })).toHaveLength(2), {
+    await vi.waitFor(async () => expect(await observer.auditLog.recentCalls(owner, { limit: 9 })).toHaveLength(2), {
       timeout: 30_000,
       interval: 200,
     });

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
 import { ConfigWatch } from "../../src/config/watch.js";
 import { openGateway } from "../../src/gateway.js";
-import { silentLog } from "../../src/log.js";
+import { silentLog } from "../../src/lib/log.js";
 import { openSqlite } from "../../src/store/sqlite.js";
 import { callOn, owner, sandbox, tool } from "../support/sandbox.js";
 
@@ -24,7 +24,7 @@ function rig() {
       ...options,
     });
     onTestFinished(() => gateway.close());
-    await gateway.listed();
+    await gateway.catalog.waitForListings();
     return gateway;
   }
   return {
@@ -59,7 +59,7 @@ function rig() {
           () => "ran",
           ({ code }) => code,
         ),
-        unclear: (await gateway.status()).warnings.some((warning) => warning.includes('"workspace"')),
+        unclear: (await gateway.health.status()).warnings.some((warning) => warning.includes('"workspace"')),
       };
       await gateway.close();
       return state;

@@ -1,6 +1,6 @@
 // Syncs and writes until it is killed, and prints a line for each change that the store has acknowledged.
 import { writeSync } from "node:fs";
-import { toListing } from "../../dist/catalog/listing.js";
+import { toListing } from "../../dist/domain/listing.js";
 import { openStore } from "../../dist/store/store.js";
 
 const [dataDir, own] = process.argv.slice(2);

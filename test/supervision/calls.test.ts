@@ -74,7 +74,7 @@ test("a tool's own errors trip nothing and are not retried, whatever they say", 
     expect(await callOn(gateway, name, { result })).toEqual(result);
     await expect(callOn(gateway, name, { error: { code: -32001, message: text } })).rejects.toThrow(text);
   }
-  expect(gateway.servers()[0].state).toBe("ready");
+  expect(gateway.servers.list()[0].state).toBe("ready");
   expect(up.received("tools/call")).toHaveLength(6);
 });
 
@@ -96,7 +96,7 @@ test("a tool that keeps timing out is paused alone, and tried again after the co
     message: expect.stringMatching(/up__get_item are paused.*did not answer/),
     details: { may_have_run: false, retry_after_ms: expect.any(Number) },
   });
-  expect(gateway.servers()[0].state).toBe("ready");
+  expect(gateway.servers.list()[0].state).toBe("ready");
   await callOn(gateway, "up__add_item");
   await sent(up, 3);
   await expect.poll(() => callOn(gateway, "up__get_item"), SOON).toBeDefined();
@@ -110,9 +110,9 @@ test("a server none of whose tools answer is paused, shown as down and replaced"
   });
   for (const name of ["up__get_item", "up__add_item"]) await failureOf(callOn(gateway, name, SLOW));
   await expect(callOn(gateway, "up__get_item")).rejects.toThrow('server "up" are paused');
-  expect(gateway.servers()[0]).toMatchObject({ state: "down", reason: expect.stringContaining("did not answer") });
+  expect(gateway.servers.list()[0]).toMatchObject({ state: "down", reason: expect.stringContaining("did not answer") });
   await expect.poll(() => callOn(gateway, "up__get_item"), SOON).toBeDefined();
-  expect(gateway.servers()[0].state).toBe("ready");
+  expect(gateway.servers.list()[0].state).toBe("ready");
   expect(up.launches()).toHaveLength(2);
 });
 

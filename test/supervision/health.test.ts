@@ -4,7 +4,7 @@ import { callOn, idsOn, isAlive, owner, sandbox } from "../support/sandbox.js";
 import { failureOf, SOON, TOOLS, unruly, withFixture, withUnruly } from "./rig.js";
 
 const BROKEN = { stderr: "no database", exitWith: 1 };
-const stateOf = (gateway) => gateway.servers()[0].state;
+const stateOf = (gateway) => gateway.servers.list()[0].state;
 
 test("a healthy server answers beside one that exits and one that is mute, and both are shown with their stderr", async () => {
   const box = sandbox();
@@ -18,7 +18,7 @@ test("a healthy server answers beside one that exits and one that is mute, and b
   await callOn(gateway, "well__get_item");
   expect(stateOf(gateway)).toBe("pending");
   await expect
-    .poll(() => gateway.servers(), SOON)
+    .poll(() => gateway.servers.list(), SOON)
     .toMatchObject([
       { state: "down", reason: expect.stringMatching(/did not answer.*still loading/s) },
       { state: "down", reason: expect.stringMatching(/exited with status 1.*no database/s) },
@@ -43,7 +43,7 @@ test("a server that fails on every restart is shown as down everywhere, refused 
   const { box, gateway, up } = await withFixture();
   up.rewrite(BROKEN);
   process.kill(up.launches()[0].pid, "SIGKILL");
-  await expect.poll(() => gateway.servers()[0].reason, SOON).toContain("no database");
+  await expect.poll(() => gateway.servers.list()[0].reason, SOON).toContain("no database");
   await expect
     .poll(() => failureOf(callOn(gateway, "up__get_item")), SOON)
     .toMatchObject({
@@ -94,9 +94,9 @@ test("a server with a subscriber is reconnected, and its updates go on", async (
   const box = sandbox();
   const up = unruly(box);
   const gateway = await box.open({ mcpServers: { up: up.entry } }, { oneShot: true });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   const updates = [];
-  await gateway.subscribe(owner, "note://one", (uri) => updates.push(uri));
+  await gateway.promptsAndResources.subscribe(owner, "note://one", (uri) => updates.push(uri));
   await expect.poll(() => updates, SOON).toHaveLength(1);
   process.kill(up.pids()[0], "SIGKILL");
   await expect.poll(() => updates, SOON).toHaveLength(2);
@@ -105,7 +105,7 @@ test("a server with a subscriber is reconnected, and its updates go on", async (
 test("a listing that times out while the server is busy neither ends the call nor marks the server down", async () => {
   const { gateway, up } = await withUnruly({ startup_timeout_ms: 1500 }, "brief");
   const states = new Set();
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   const watch = setInterval(() => states.add(stateOf(gateway)), 20);
   expect(textOf(await callOn(gateway, "up__work", { blockMs: 3500 }).finally(() => clearInterval(watch)))).toBe("1");
   await expect.poll(() => up.received("notifications/cancelled"), SOON).not.toEqual([]);
@@ -125,7 +125,7 @@ test("a thousand change notices cause a few listings, of that server only", asyn
   const box = sandbox();
   const [up, other] = [unruly(box), box.fixture("other", { tools: TOOLS })];
   const gateway = await box.open({ mcpServers: { up: up.entry, other: other.entry } });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   await callOn(gateway, "up__work", { notices: 1000 });
   await expect.poll(() => up.received("tools/list").length, SOON).toBeGreaterThan(1);
   await callOn(gateway, "up__work", { steps: 20 });

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
+import { Residence } from "../../src/domain/peer.js";
 import { LostState } from "../../src/sources/mcp/lost-state.js";
 import { McpSource } from "../../src/sources/mcp/mcp-source.js";
-import { Residence } from "../../src/sources/peer.js";
 import { textOf } from "../support/clients.js";
 import { startEverything } from "../support/processes.js";
 import { isAlive, owner, sandbox } from "../support/sandbox.js";

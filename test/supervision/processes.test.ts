@@ -65,8 +65,8 @@ test("a program that closes its gateway exits by itself", () => {
     const config = await (${load("config/load")}).loadConfig(process.env.TOOLCADDY_CONFIG);
     const log = (${load("log")}).silentLog;
     const gateway = await (${load("gateway")}).openGateway({ config, log, dataDir: process.env.TOOLCADDY_DATA_DIR });
-    await gateway.listed();
-    console.log(gateway.servers()[0].state);
+    await gateway.catalog.waitForListings();
+    console.log(gateway.servers.list()[0].state);
     await gateway.close();`;
   const options = { env: box.env, encoding: "utf8", timeout: 20_000 };
   const { status, stdout } = spawnSync(process.execPath, ["--input-type=module", "-e", program], options);

@@ -35,7 +35,7 @@ async function withFaults(faults, entry = {}) {
   onTestFinished(stop);
   const { port } = server.address();
   const gateway = await sandbox().open({ mcpServers: { up: { url: `http://127.0.0.1:${port}/mcp`, ...entry } } });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   return { gateway, calls, stop, start: () => once(server.listen(port, "127.0.0.1"), "listening") };
 }
 
@@ -73,9 +73,9 @@ test("a URL that went away is shown as down, and the first call after its return
   const { gateway, stop, start, calls } = await withFaults([]);
   stop();
   for (const _ of [1, 2, 3]) await failureOf(callOn(gateway, "up__add_item"));
-  await expect.poll(() => gateway.servers()[0].state, SOON).toBe("down");
+  await expect.poll(() => gateway.servers.list()[0].state, SOON).toBe("down");
   await start();
   await callOn(gateway, "up__add_item");
   expect(calls).toEqual(["add_item"]);
-  expect(gateway.servers()[0].state).toBe("ready");
+  expect(gateway.servers.list()[0].state).toBe("ready");
 });

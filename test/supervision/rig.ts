@@ -39,6 +39,6 @@ export async function withFixture(entry = {}) {
   const box = sandbox();
   const up = box.fixture("up", { tools: TOOLS, quiet: true });
   const gateway = await box.open({ mcpServers: { up: { ...up.entry, ...entry } } });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   return { box, up, gateway };
 }

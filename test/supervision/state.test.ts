@@ -84,7 +84,7 @@ async function withBrowser(entry = {}, options = {}) {
   const browser = await startBrowser(options);
   const box = sandbox();
   const gateway = await box.open({ mcpServers: { up: { url: browser.url, ...entry } } });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   return {
     box,
     browser,
@@ -105,7 +105,7 @@ test("each principal of each tenant has a process of its own, which its sessions
 test("one principal sees neither another's page nor the resources that it made", async () => {
   const { gateway, visit } = await withBrowser();
   const [ada, bob] = [person("ada"), person("bob")];
-  const names = (caller) => gateway.offerings(caller).resources.map(({ name }) => name);
+  const names = (caller) => gateway.promptsAndResources.offerings(caller).resources.map(({ name }) => name);
   await visit(ada, "payroll");
   await expect.poll(() => names(ada), SOON).toEqual(["payroll"]);
   expect(names(bob)).toEqual(["about:blank"]);
@@ -141,10 +141,10 @@ test("a server stops once the last session that called it has ended", async () =
   const { gateway, up } = await withShortIdle();
   const [first, second] = [person("a", "default", "1"), person("a", "default", "2")];
   for (const caller of [first, second]) await count(gateway, caller);
-  await gateway.release(first);
+  await gateway.servers.release(first);
   await delay(500);
   expect(await count(gateway, second)).toBe("3");
-  await gateway.release(second);
+  await gateway.servers.release(second);
   await expect.poll(() => up.pids().filter(isAlive), SOON).toEqual([]);
 });
 
@@ -166,7 +166,7 @@ test.each([
   ["an idle stop", { idle_timeout_ms: 300 }, () => {}],
   ["a crash", {}, crash],
   ["a crash of a shared server", { connection: "shared" }, crash],
-  ["a restart", {}, ({ gateway }) => gateway.restartServer("up")],
+  ["a restart", {}, ({ gateway }) => gateway.servers.restart("up")],
 ])("%s is told once, in text, to the caller who had state", async (_, entry, lose) => {
   const rig = await withUnruly(entry);
   const { gateway, up } = rig;
@@ -221,7 +221,7 @@ test("a session that the server forgot is told of, in a tool's result or a resou
   browser.forgetSessions();
   expect(await visit(owner)).toMatch(/^about:blank\n.*state_lost/);
   browser.forgetSessions();
-  const { contents } = await gateway.readResource(owner, "page://anyone", {});
+  const { contents } = await gateway.promptsAndResources.readResource(owner, "page://anyone", {});
   expect(contents.map(({ text }) => text)).toEqual(["about:blank", expect.stringContaining("state_lost")]);
 });
 
@@ -234,7 +234,7 @@ test.each([
   const box = sandbox();
   const config = { mcpServers: { up: { ...place(browser.url), credentials: "per_tenant", accounts } } };
   const first = await box.open(config);
-  await first.listed();
+  await first.catalog.waitForListings();
   // The second has only the store to go by.
   for (const gateway of [first, await box.open(config)]) {
     for (const [own, other] of [
@@ -242,11 +242,11 @@ test.each([
       ["zeta", "acme"],
     ]) {
       const caller = person("a", own);
-      const view = gateway.view(caller);
+      const view = gateway.catalog.view(caller);
       expect(view.tools.map(({ name, description }) => [name, description])).toEqual(
         ["visit", `get_${own}`].map((name) => [name, `Shows the pages of ${own}.`]),
       );
-      const { prompts, resources } = gateway.offerings(caller);
+      const { prompts, resources } = gateway.promptsAndResources.offerings(caller);
       expect([prompts[0].name, resources[0].uri, view.instructionsOf("up")]).toEqual([
         `up__greet_${own}`,
         `page://${own}`,
@@ -259,7 +259,10 @@ test.each([
       expect((await failureOf(call(gateway, caller, `up__get_${other}`))).code).toBe("tool_unknown");
     }
     const stranger = person("a", "third");
-    expect([gateway.view(stranger).tools, gateway.offerings(stranger).prompts]).toEqual([[], []]);
+    expect([gateway.catalog.view(stranger).tools, gateway.promptsAndResources.offerings(stranger).prompts]).toEqual([
+      [],
+      [],
+    ]);
   }
 });
 
@@ -267,11 +270,13 @@ test("a tenant's own instance shows no other tenant its prompts, once a caller h
   const { url } = await startBrowser();
   const instances = [{ url, tenant: "acme", headers: { "x-key": "acme" } }, { url }];
   const gateway = await sandbox().open({ mcpServers: { up: { instances } } });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   const [ada, bob] = [person("ada"), person("bob")];
   await call(gateway, ada, "up__visit", { url: "payroll" });
-  await expect.poll(() => gateway.offerings(ada).resources.map(({ name }) => name), SOON).toEqual(["payroll"]);
-  const { prompts, resources } = gateway.offerings(bob);
+  await expect
+    .poll(() => gateway.promptsAndResources.offerings(ada).resources.map(({ name }) => name), SOON)
+    .toEqual(["payroll"]);
+  const { prompts, resources } = gateway.promptsAndResources.offerings(bob);
   expect([...prompts, ...resources].map(({ name }) => name)).toEqual(["up__greet_anyone", "about:blank"]);
 });
 
@@ -289,12 +294,12 @@ test("each tenant is shown the OpenAPI description that its own account download
   const gateway = await sandbox().open({
     mcpServers: { up: { type: "openapi", spec: `${url}/spec`, url, credentials: "per_tenant", accounts } },
   });
-  await gateway.listed();
+  await gateway.catalog.waitForListings();
   for (const tenant of ["acme", "zeta"]) {
-    expect(gateway.view(person("a", tenant)).tools.map(({ description }) => description)).toEqual([
+    expect(gateway.catalog.view(person("a", tenant)).tools.map(({ description }) => description)).toEqual([
       expect.stringContaining(`Items of ${tenant}`),
     ]);
     expect(textOf(await call(gateway, person("a", tenant), "up__get_items"))).toContain(`/${tenant}`);
   }
-  expect(gateway.view(person("a", "third")).tools).toEqual([]);
+  expect(gateway.catalog.view(person("a", "third")).tools).toEqual([]);
 });

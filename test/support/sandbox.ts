@@ -14,9 +14,9 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
 import { cacheDir } from "../../src/config/paths.js";
+import { ownerOn } from "../../src/domain/caller.js";
 import { openGateway } from "../../src/gateway.js";
-import { silentLog } from "../../src/log.js";
-import { ownerOn } from "../../src/policy/caller.js";
+import { silentLog } from "../../src/lib/log.js";
 import { newDatabaseNow } from "./postgres.js";
 import { serverFile } from "./server-files.js";
 
@@ -125,4 +125,4 @@ export const owner = ownerOn("library");
 export const callOn = async (gateway, name, args = {}, rest = {}) =>
   (await gateway.call(owner, { name, arguments: args, ...rest })).result;
 
-export const idsOn = (gateway) => gateway.view(owner).tools.map(({ id }) => id);
+export const idsOn = (gateway) => gateway.catalog.view(owner).tools.map(({ id }) => id);

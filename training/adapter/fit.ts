@@ -5,7 +5,7 @@
 import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { cacheDir } from "../../src/config/paths.js";
-import { silentLog } from "../../src/log.js";
+import { silentLog } from "../../src/lib/log.js";
 import type { Embedder } from "../../src/models/embedder.js";
 import { createEmbedder } from "../../src/models/providers.js";
 import { QueryAdapter } from "../../src/search/query/adapter.js";

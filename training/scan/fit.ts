@@ -4,7 +4,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DATA } from "../../bench/support/sets.js";
-import { readTools } from "../../src/insight/evaluation/data-set.js";
+import { readTools } from "../../src/features/evaluation/data-set.js";
 import { sentencesOf } from "../../src/policy/scan/sentences.js";
 import { DEFINITION_SIGNS, weigh } from "../../src/policy/scan/weigh.js";
 import { MIN_WORDS, type Weights } from "../../src/policy/scan/wording.js";

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../../src/json/values.js";
+import type { JsonObject } from "../../../src/lib/json/values.js";
 import { type Row, rowsOf } from "../../schema/rows.js";
 import { limitsOf, shown, typeName } from "../../schema/shape.js";
 import { Card } from "../../ui/layout.js";

@@ -1,6 +1,6 @@
-import { spellOut } from "../../../src/catalog/spell-out.js";
+import { SAFETY_CLASSES } from "../../../src/domain/safety-class.js";
 import type { GraphOverview } from "../../../src/http/routes/graph.js";
-import { SAFETY_CLASSES } from "../../../src/policy/safety-class.js";
+import { spellOut } from "../../../src/lib/text.js";
 import { counted, figure, label } from "../../lib/format.js";
 import { href } from "../../lib/router.js";
 import { fitted } from "./names.js";

@@ -1,5 +1,5 @@
-import { spellOut } from "../../../src/catalog/spell-out.js";
 import type { Neighbourhood } from "../../../src/http/routes/graph.js";
+import { spellOut } from "../../../src/lib/text.js";
 import { figure, label } from "../../lib/format.js";
 import { href } from "../../lib/router.js";
 import { type Box, layOut, type PlacedGroup } from "./layout.js";

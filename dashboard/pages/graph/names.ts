@@ -1,5 +1,5 @@
 /** Names in SVG, which neither wraps text nor cuts it. */
-import { spellOut } from "../../../src/catalog/spell-out.js";
+import { spellOut } from "../../../src/lib/text.js";
 
 let ruler: CanvasRenderingContext2D | null | undefined;
 

@@ -1,5 +1,5 @@
+import { SAFETY_CLASSES } from "../../../src/domain/safety-class.js";
 import type { GraphOverview } from "../../../src/http/routes/graph.js";
-import { SAFETY_CLASSES } from "../../../src/policy/safety-class.js";
 import { counted, figure, label } from "../../lib/format.js";
 import { href, setQuery } from "../../lib/router.js";
 import { useApi } from "../../lib/use-api.js";

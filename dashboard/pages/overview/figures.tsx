@@ -1,4 +1,4 @@
-import type { PerformanceReport, UsageReport } from "../../../src/insight/analytics/documents.js";
+import type { PerformanceReport, UsageReport } from "../../../src/features/analytics/documents.js";
 import { compact, counted, figure, milliseconds, percent } from "../../lib/format.js";
 import { Card, Facts } from "../../ui/layout.js";
 import { Chart } from "./chart.js";

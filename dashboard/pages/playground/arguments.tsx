@@ -1,7 +1,7 @@
 import { useId, useMemo, useState } from "preact/hooks";
-import { stringifyJson } from "../../../src/json/exact.js";
-import { isJsonObject, type JsonObject } from "../../../src/json/values.js";
-import type { FieldProblem } from "../../../src/schemas/validate.js";
+import { stringifyJson } from "../../../src/lib/json/exact.js";
+import { isJsonObject, type JsonObject } from "../../../src/lib/json/values.js";
+import type { FieldProblem } from "../../../src/lib/json-schema/validate.js";
 import { blankDraft, type Draft, draftOf, readDraft } from "../../schema/draft.js";
 import { shapeOf } from "../../schema/shape.js";
 import { Segments } from "../../ui/controls.js";

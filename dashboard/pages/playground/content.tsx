@@ -1,7 +1,7 @@
 /** A tool's result. Nothing in it becomes markup, a link or a request: pictures and sounds are decoded from their bytes. */
 import { useEffect, useRef, useState } from "preact/hooks";
-import { stringifyJson } from "../../../src/json/exact.js";
-import { isJsonObject, type JsonObject } from "../../../src/json/values.js";
+import { stringifyJson } from "../../../src/lib/json/exact.js";
+import { isJsonObject, type JsonObject } from "../../../src/lib/json/values.js";
 import { counted, figure } from "../../lib/format.js";
 import { Button } from "../../ui/controls.js";
 import { Code, Text } from "../../ui/text.js";

@@ -1,8 +1,8 @@
 /** A form's fields, from a shape. */
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
-import { stringifyJson } from "../../../src/json/exact.js";
-import type { FieldProblem } from "../../../src/schemas/validate.js";
+import { stringifyJson } from "../../../src/lib/json/exact.js";
+import type { FieldProblem } from "../../../src/lib/json-schema/validate.js";
 import { blankDraft, type Draft, pathTo } from "../../schema/draft.js";
 import { limitsOf, type Shape, shown, typeName } from "../../schema/shape.js";
 import { Button } from "../../ui/controls.js";

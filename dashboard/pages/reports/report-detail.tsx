@@ -1,4 +1,4 @@
-import type { Report, ReportStep } from "../../../src/insight/reports/report.js";
+import type { Report, ReportStep } from "../../../src/domain/report.js";
 import { api } from "../../lib/api.js";
 import { href, navigate } from "../../lib/router.js";
 import { useApi } from "../../lib/use-api.js";

@@ -1,5 +1,5 @@
+import type { ReportHeading } from "../../../src/domain/report.js";
 import type { listReports } from "../../../src/http/routes/reports.js";
-import type { ReportHeading } from "../../../src/insight/reports/report.js";
 import type { ReplyOf } from "../../lib/api.js";
 import { href, type PageProps } from "../../lib/router.js";
 import { LIVE_MS, useApi } from "../../lib/use-api.js";

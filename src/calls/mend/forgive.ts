@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import { isJsonObject, type JsonObject } from "../../json/values.js";
-import type { FieldProblem } from "../../schemas/validate.js";
+import { decoded } from "../../lib/json/embedded.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
+import type { FieldProblem } from "../../lib/json-schema/validate.js";
 import type { CallTarget } from "../api.js";
 import { withoutClientKeys } from "../flags.js";
-import { decoded } from "../json-text.js";
 import { formsOf, propertiesOf } from "./forms.js";
 import { mendValues } from "./values.js";
 

@@ -1,5 +1,5 @@
-import { exactDigits } from "../../json/exact.js";
-import { isJsonObject, type JsonObject } from "../../json/values.js";
+import { exactDigits } from "../../lib/json/exact.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 
 /** References can loop, and unions multiply. */
 const MAX_VISITS = 200;

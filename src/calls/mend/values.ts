@@ -1,6 +1,6 @@
-import { exactDigits } from "../../json/exact.js";
-import { isJsonObject, type JsonObject } from "../../json/values.js";
-import { jsonIn } from "../json-text.js";
+import { jsonIn } from "../../lib/json/embedded.js";
+import { exactDigits } from "../../lib/json/exact.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import { admits, choicesOf, formsOf, propertiesOf, requiredOf } from "./forms.js";
 
 const MAX_DEPTH = 32;

@@ -1,3 +1,5 @@
+import { atCharacter } from "../../lib/text.js";
+
 /**
  * Token counts without a tokenizer, which takes 270 ms and 65 MB to load. The costs follow how o200k splits text (at
  * words, changes of case, threes of digits and runs of punctuation), and lean high for most text.
@@ -67,10 +69,6 @@ function scan(text: string, start: number, budget: number): { end: number; token
 
 /** It stops counting once it is past `most`. */
 export const estimateTokens = (text: string, most = Number.POSITIVE_INFINITY): number => scan(text, 0, most).tokens;
-
-/** The position itself, or the one before it if it is inside a character. */
-export const atCharacter = (text: string, at: number): number =>
-  (text.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at;
 
 /** Where the text from `start` must end to stay within the budget: after a line, unless that wastes half of it. */
 export function endWithin(text: string, start: number, budget: number): number {

@@ -1,5 +1,6 @@
+import { atCharacter } from "../../lib/text.js";
 import type { ResultQuery } from "../api.js";
-import { atCharacter, endWithin, estimateTokens } from "./estimate.js";
+import { endWithin, estimateTokens } from "./estimate.js";
 import { counted, endOfLine, startOfLine } from "./lines.js";
 import { compilePattern, findMatches, LONG_LINE, type Match, REACH } from "./matches.js";
 import type { Reading } from "./pages.js";

@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../json/values.js";
-import { jsonIn } from "../json-text.js";
+import { jsonIn } from "../../lib/json/embedded.js";
+import type { JsonObject } from "../../lib/json/values.js";
 
 /** A result's text parts, with a line break between each. */
 export interface Held {

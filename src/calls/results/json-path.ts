@@ -1,7 +1,7 @@
-import { GatewayError } from "../../errors.js";
-import { exactDigits, stringifyJson } from "../../json/exact.js";
-import { isJsonObject } from "../../json/values.js";
-import { jsonIn } from "../json-text.js";
+import { GatewayError } from "../../lib/errors.js";
+import { jsonIn } from "../../lib/json/embedded.js";
+import { exactDigits, stringifyJson } from "../../lib/json/exact.js";
+import { isJsonObject } from "../../lib/json/values.js";
 import { outline } from "./outline.js";
 
 const STEP = /\.?\[\s*(?:("(?:[^"\\]|\\.)*")|'([^']*)'|(-?\d*):(-?\d*)|(-?\d+)|\*?)\s*\]|(?:^|\.)([^.[\]]+)/y;

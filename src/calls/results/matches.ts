@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { RE2JS } from "re2js";
-import { GatewayError, messageOf } from "../../errors.js";
-import { atCharacter } from "./estimate.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
+import { atCharacter } from "../../lib/text.js";
 import { endOfLine, lineAt, startOfLine } from "./lines.js";
 
 /** A longer line is shown as an excerpt round each match. */

@@ -1,5 +1,5 @@
-import { exactDigits } from "../../json/exact.js";
-import { isJsonObject } from "../../json/values.js";
+import { exactDigits } from "../../lib/json/exact.js";
+import { isJsonObject } from "../../lib/json/values.js";
 import { shorten } from "../../search/reply/shorten.js";
 import { endWithin, estimateTokens } from "./estimate.js";
 

@@ -1,4 +1,5 @@
-import { atCharacter, endWithin } from "./estimate.js";
+import { atCharacter } from "../../lib/text.js";
+import { endWithin } from "./estimate.js";
 import { countLines, lineAt, startOfLine } from "./lines.js";
 
 /** Part of a result, and what it is. */

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { mapLeaves, stringifyJson } from "../../json/exact.js";
-import { isJsonObject, type JsonObject } from "../../json/values.js";
-import { noteKindOf, type ToolResult } from "../../sources/result.js";
-import { jsonIn } from "../json-text.js";
-import { isWarning } from "./warnings.js";
+import { blocksOf, bodyOf, isWarning, noteKindOf, type ToolResult, textIn, textsOf } from "../../domain/result.js";
+import { jsonIn } from "../../lib/json/embedded.js";
+import { mapLeaves, stringifyJson } from "../../lib/json/exact.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 
 /** A shorter string costs no more than a mention of it. */
 const MIN_REPEAT = 100;
@@ -11,20 +10,6 @@ const MIN_REPEAT = 100;
 const MAX_LINKS = 20;
 /** Any server can mark a block as a note, so only this many characters of notes escape paging. */
 const MAX_NOTES_LENGTH = 8000;
-
-export const blocksOf = ({ content }: ToolResult): JsonObject[] =>
-  Array.isArray(content) ? content.filter(isJsonObject) : [];
-
-const bodyOf = (block: JsonObject) =>
-  block.type === "resource" && isJsonObject(block.resource) ? block.resource : block;
-
-function textIn(block: JsonObject): string | undefined {
-  if (isWarning(block)) return undefined;
-  const { text } = bodyOf(block);
-  return (block.type === "text" || block.type === "resource") && typeof text === "string" ? text : undefined;
-}
-
-export const textsOf = (result: ToolResult): string[] => blocksOf(result).flatMap((block) => textIn(block) ?? []);
 
 /** What a model reads as text, in order, and the blocks that are never paged. */
 export function splitContent(result: ToolResult): { texts: string[]; others: JsonObject[] } {

@@ -1,4 +1,5 @@
-import { atCharacter, endWithin, estimateTokens } from "./estimate.js";
+import { atCharacter } from "../../lib/text.js";
+import { endWithin, estimateTokens } from "./estimate.js";
 import { type Held, jsonOf } from "./held.js";
 import { counted, countLines } from "./lines.js";
 import { outline } from "./outline.js";

@@ -1,6 +1,6 @@
-import { GatewayError } from "../../errors.js";
-import { exactDigits } from "../../json/exact.js";
-import type { JsonObject } from "../../json/values.js";
+import { GatewayError } from "../../lib/errors.js";
+import { exactDigits } from "../../lib/json/exact.js";
+import type { JsonObject } from "../../lib/json/values.js";
 import { nameSome } from "../../search/reply/shorten.js";
 import type { ResultQuery } from "../api.js";
 

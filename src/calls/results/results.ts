@@ -1,7 +1,6 @@
 import type { Config } from "../../config/config.js";
-import { GatewayError } from "../../errors.js";
-import { textBlock } from "../../sources/result.js";
-import type { ToolResult } from "../../sources/source.js";
+import { isWarning, type ToolResult, textBlock } from "../../domain/result.js";
+import { GatewayError } from "../../lib/errors.js";
 import type { Store } from "../../store/store.js";
 import type { Calls } from "../api.js";
 import { estimateTokens, MOST_TOKENS_A_UNIT } from "./estimate.js";
@@ -12,7 +11,6 @@ import { lastLines, page, type Reading } from "./pages.js";
 import { splitContent, structuredText } from "./parts.js";
 import { preview } from "./preview.js";
 import { createShelf } from "./shelf.js";
-import { isWarning } from "./warnings.js";
 
 /** Room for the note that goes before a page. */
 const NOTE_TOKENS = 100;

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { GatewayError } from "../../errors.js";
-import { type Caller, callerKey } from "../../policy/caller.js";
+import { type Caller, callerKey } from "../../domain/caller.js";
+import { settlesWithin } from "../../lib/async.js";
+import { GatewayError } from "../../lib/errors.js";
 import type { OpenHandovers } from "../../store/postgres/handovers.js";
-import { settlesWithin } from "../../waiting.js";
 import type { Held } from "./held.js";
 
 const IDLE_MINUTES = 30;

@@ -1,7 +1,7 @@
-import { GatewayError } from "../../errors.js";
-import { UNFINISHED } from "../../insight/event.js";
-import type { CallRecord } from "../../operation/api.js";
+import { UNFINISHED } from "../../domain/event.js";
+import { GatewayError } from "../../lib/errors.js";
 import { shorten } from "../../search/reply/shorten.js";
+import type { CallRecord } from "../../store/activity.js";
 import { type GlobalOptions, report } from "../session.js";
 import { jsonText } from "../terminal/output.js";
 import { facts, paragraphs, table } from "../terminal/table.js";
@@ -101,7 +101,7 @@ export function run(options: ActivityOptions, callId?: string): Promise<void> {
   return report(options, async ({ gateway, caller }) => {
     const { server, tool: toolId, errors: errorsOnly, limit } = options;
     const filter = callId ? { callId: callId.trim(), limit: 1 } : { server, toolId, errorsOnly, limit };
-    const calls = (await gateway.activity(caller, filter)).map(explained);
+    const calls = (await gateway.auditLog.recentCalls(caller, filter)).map(explained);
     if (!callId) return { json: () => ({ calls: calls.map(callDocument) }), lines: () => listLines(calls) };
     const [call] = calls;
     if (call) return { json: () => callDocument(call), lines: () => callLines(call) };

@@ -1,7 +1,7 @@
-import { GatewayError } from "../../errors.js";
+import type { Approval, Holder } from "../../domain/approval.js";
+import type { Caller } from "../../domain/caller.js";
+import { GatewayError } from "../../lib/errors.js";
 import type { Approvals, ListedStanding } from "../../policy/approvals.js";
-import type { Caller } from "../../policy/caller.js";
-import type { Approval, Holder } from "../../policy/confirmation/approval.js";
 import { approvalDocument, pageDocument, standingDocument } from "../../policy/confirmation/documents.js";
 import { spelledOut, withHiddenEscaped } from "../../policy/confirmation/question.js";
 import { type GlobalOptions, type Report, report } from "../session.js";

@@ -1,6 +1,6 @@
-import type { Audit } from "../../insight/audit/audit.js";
-import { FINDING_KINDS, type Finding } from "../../insight/audit/finding.js";
-import { SAFETY_CLASSES } from "../../policy/safety-class.js";
+import { SAFETY_CLASSES } from "../../domain/safety-class.js";
+import type { Audit } from "../../features/inventory-check/audit.js";
+import { FINDING_KINDS, type Finding } from "../../features/inventory-check/finding.js";
 import { groupBy } from "../../search/graph/tool-set.js";
 import { facts, paragraphs } from "../terminal/table.js";
 import { counted, figure, oneLine, paint } from "../terminal/text.js";

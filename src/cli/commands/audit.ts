@@ -1,8 +1,8 @@
-import type { Gateway } from "../../api.js";
-import { type AuditRequest, audit, auditGraph } from "../../insight/audit/audit.js";
-import { readInventory } from "../../insight/audit/inventory.js";
-import { mermaidOf } from "../../insight/audit/mermaid.js";
-import { ownerOn } from "../../policy/caller.js";
+import { ownerOn } from "../../domain/caller.js";
+import { type AuditRequest, audit, auditGraph } from "../../features/inventory-check/audit.js";
+import { readInventory } from "../../features/inventory-check/inventory.js";
+import { mermaidOf } from "../../features/inventory-check/mermaid.js";
+import type { Gateway } from "../../gateway.js";
 import { warnOfFailures } from "../servers.js";
 import { type GlobalOptions, type Report, report } from "../session.js";
 import type { Messages } from "../terminal/messages.js";
@@ -29,8 +29,8 @@ async function reportOn(gateway: Gateway, log: Messages, options: AuditOptions, 
 
 function onCatalog(options: AuditOptions): Promise<void> {
   return report(options, async ({ gateway, log, signal }) => {
-    await gateway.listed();
-    warnOfFailures(gateway.servers(), log);
+    await gateway.catalog.waitForListings();
+    warnOfFailures(gateway.servers.list(), log);
     return reportOn(gateway, log, options, { signal });
   });
 }

@@ -1,12 +1,12 @@
 import { text as readText } from "node:stream/consumers";
 import type { DryRun } from "../../calls/api.js";
 import { dryRunDocument } from "../../calls/dry-run.js";
-import { explanationOf } from "../../catalog/error-signatures.js";
-import { GatewayError, messageOf } from "../../errors.js";
-import { parseJson } from "../../json/exact.js";
-import { isJsonObject, type JsonObject } from "../../json/values.js";
+import { explanationOf } from "../../domain/error-signatures.js";
+import type { CallProgress, ToolResult } from "../../domain/result.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
+import { parseJson } from "../../lib/json/exact.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import { type Ask, spelledOut } from "../../policy/confirmation/question.js";
-import type { CallProgress, ToolResult } from "../../sources/source.js";
 import { type GlobalOptions, report } from "../session.js";
 import { askAtTerminal } from "../terminal/ask.js";
 import { jsonText } from "../terminal/output.js";
@@ -75,7 +75,9 @@ export async function run(options: CallFlags, name: string, json = "{}"): Promis
 
   await report(options, async ({ gateway, caller, log, signal }) => {
     if (options.dryRun) {
-      const [planned] = (await gateway.dryRun(caller, [target], { signal, wishes }).catch(pointToSchema)) as [DryRun];
+      const [planned] = (await gateway.calls.dryRun(caller, [target], { signal, wishes }).catch(pointToSchema)) as [
+        DryRun,
+      ];
       return { json: () => ({ dry_run: dryRunDocument(planned) }), lines: () => dryRunLines(planned) };
     }
     let shownAt = 0;

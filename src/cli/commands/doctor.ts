@@ -1,12 +1,12 @@
 import { resolveDataDir } from "../../config/paths.js";
-import { GatewayError } from "../../errors.js";
-import { AREAS, type Check } from "../../operation/doctor/check.js";
-import { diagnose } from "../../operation/doctor/doctor.js";
+import { AREAS, type Check } from "../../features/doctor/check.js";
+import { GatewayError } from "../../lib/errors.js";
 import { EXIT, exitStatusAfter, reportFailure } from "../failure.js";
 import { type GlobalOptions, STOP_SIGNALS } from "../session.js";
 import { printJson, printLines } from "../terminal/output.js";
 import { paragraphs } from "../terminal/table.js";
 import { counted, oneLine, paint, plainText } from "../terminal/text.js";
+import { diagnose } from "./diagnose.js";
 
 const COLOURS = { ok: paint.green, warning: paint.yellow, fault: paint.red, skipped: paint.dim };
 const MARGIN = " ".repeat("  warning  ".length);

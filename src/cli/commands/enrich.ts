@@ -9,12 +9,12 @@ interface EnrichOptions extends GlobalOptions {
 
 export function run(options: EnrichOptions): Promise<void> {
   return report(options, async ({ gateway, log, signal }) => {
-    const { written, unanswered, alreadyDone } = await gateway.enrich({
+    const { written, unanswered, alreadyDone } = await gateway.catalog.enrich({
       servers: options.server,
       again: options.again,
       signal,
     });
-    warnOfFailures(gateway.servers(), log);
+    warnOfFailures(gateway.servers.list(), log);
     const modelProblem = await warmUp(gateway);
     if (modelProblem) log.warn(modelProblem);
     return {

@@ -1,6 +1,6 @@
-import type { Evaluation } from "../../insight/evaluation/evaluate.js";
-import type { Estimate } from "../../insight/evaluation/interval.js";
-import type { Comparison, Scores, Summary } from "../../insight/evaluation/summary.js";
+import type { Evaluation } from "../../features/evaluation/evaluate.js";
+import type { Estimate } from "../../features/evaluation/interval.js";
+import type { Comparison, Scores, Summary } from "../../features/evaluation/summary.js";
 
 export interface Threshold {
   min: number;

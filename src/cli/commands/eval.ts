@@ -1,11 +1,11 @@
-import type { Workbench } from "../../api.js";
-import { GatewayError } from "../../errors.js";
-import { aliasesOf, type Candidates, candidatesFrom, searchable } from "../../insight/evaluation/candidates.js";
-import { type JudgedQuery, readQueries, readTools } from "../../insight/evaluation/data-set.js";
-import { evaluate } from "../../insight/evaluation/evaluate.js";
-import { hasNeed } from "../../insight/evaluation/metrics.js";
+import { ownerOn } from "../../domain/caller.js";
+import { aliasesOf, type Candidates, candidatesFrom, searchable } from "../../features/evaluation/candidates.js";
+import { type JudgedQuery, readQueries, readTools } from "../../features/evaluation/data-set.js";
+import { evaluate } from "../../features/evaluation/evaluate.js";
+import { hasNeed } from "../../features/evaluation/metrics.js";
+import type { Workbench } from "../../features/evaluation/workbench.js";
+import { GatewayError } from "../../lib/errors.js";
 import { DEFAULT_LIMIT } from "../../mcp/find-arguments.js";
-import { ownerOn } from "../../policy/caller.js";
 import { warnOfFailures } from "../servers.js";
 import { type GlobalOptions, type Report, report } from "../session.js";
 import type { Messages } from "../terminal/messages.js";
@@ -54,16 +54,16 @@ async function measure({ log, ...trial }: Trial, { k, min, quick }: EvalOptions)
 
 function onCatalog(options: EvalOptions): Promise<void> {
   return report(options, async ({ gateway, log, signal }) => {
-    await gateway.listed();
-    warnOfFailures(gateway.servers(), log);
-    const candidates = new Map(gateway.view(caller).tools.map((tool) => [tool.id, tool]));
+    await gateway.catalog.waitForListings();
+    warnOfFailures(gateway.servers.list(), log);
+    const candidates = new Map(gateway.catalog.view(caller).tools.map((tool) => [tool.id, tool]));
     if (candidates.size === 0) {
       throw new GatewayError("request_invalid", "There are no tools to search.", {
         hint: "Name a config with --config, or a file of tools with --tools.",
       });
     }
     const queries = await queriesFor(candidates, options);
-    return measure({ workbench: gateway.workbench(), candidates, queries, log, signal }, options);
+    return measure({ workbench: gateway.evaluation.workbench(), candidates, queries, log, signal }, options);
   });
 }
 
@@ -74,7 +74,7 @@ async function onFiles(files: string[], options: EvalOptions): Promise<void> {
     for (const [id, { statusReason }] of candidates) {
       if (statusReason) log.warn(`"${id}" is left out, as a gateway would leave it. ${statusReason}`);
     }
-    const workbench = gateway.workbench(searchable(candidates));
+    const workbench = gateway.evaluation.workbench(searchable(candidates));
     return measure({ workbench, candidates, queries, log, signal }, options).finally(workbench.close);
   });
 }

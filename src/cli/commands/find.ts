@@ -1,6 +1,6 @@
 import type { CatalogView } from "../../catalog/view.js";
-import { GatewayError } from "../../errors.js";
 import { discoveryDocument } from "../../http/documents.js";
+import { GatewayError } from "../../lib/errors.js";
 import type { FindRequest, Found } from "../../search/criteria.js";
 import type { Hit } from "../../search/ranking.js";
 import { warnOfFailures } from "../servers.js";
@@ -80,17 +80,17 @@ export async function run(options: FindOptions, words: string[]): Promise<void> 
   const request = { query, limit, context, minScore, preferTags, ...filters };
 
   await report(options, async ({ gateway, caller, log, signal }) => {
-    await gateway.listed();
-    warnOfFailures(gateway.servers(caller), log);
+    await gateway.catalog.waitForListings();
+    warnOfFailures(gateway.servers.list(caller), log);
     const modelProblem = await warmUp(gateway);
     // A person at a terminal would rather wait than be ranked by keyword.
-    if (!modelProblem) await gateway.preload();
+    if (!modelProblem) await gateway.search.preload();
     const found = await gateway.find(caller, { ...request, signal });
     const degraded = modelProblem ?? found.degraded;
     if (degraded && found.mode === "keyword") log.warn(`Ranked by keyword only. ${degraded}`);
     return {
-      json: () => discoveryDocument(found, gateway.tokens, options.explain),
-      lines: () => hitLines(found, gateway.view(caller), options.explain),
+      json: () => discoveryDocument(found, gateway.search.tokens, options.explain),
+      lines: () => hitLines(found, gateway.catalog.view(caller), options.explain),
     };
   });
 }

@@ -1,13 +1,13 @@
 /** What init reports, as the JSON that its text is also made from. It holds no credential. */
 import type { Config } from "../../config/config.js";
-import { isJsonObject } from "../../json/values.js";
-import type { Place } from "../../setup/discover.js";
-import { byFile, type Edit } from "../../setup/edits.js";
-import { isCheckedIn } from "../../setup/files.js";
-import { backupFolder } from "../../setup/journal.js";
-import { launchLine } from "../../setup/launch-line.js";
-import type { Plan } from "../../setup/plan.js";
-import type { Setup } from "../../setup/prepare.js";
+import type { Place } from "../../features/init/discover.js";
+import { byFile, type Edit } from "../../features/init/edits.js";
+import { isCheckedIn } from "../../features/init/files.js";
+import { backupFolder } from "../../features/init/journal.js";
+import { launchLine } from "../../features/init/launch-line.js";
+import type { Plan } from "../../features/init/plan.js";
+import type { Setup } from "../../features/init/prepare.js";
+import { isJsonObject } from "../../lib/json/values.js";
 import type { ListCost } from "./sync.js";
 
 export interface Measured {

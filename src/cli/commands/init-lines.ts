@@ -1,6 +1,6 @@
 import { sep } from "node:path";
 import { homeFolder } from "../../config/origin.js";
-import { CLIENTS } from "../../setup/discover.js";
+import { CLIENTS } from "../../features/init/discover.js";
 import { paragraphs, table } from "../terminal/table.js";
 import { counted, figure, oneLine, paint } from "../terminal/text.js";
 import type { InitDocument } from "./init-document.js";

@@ -1,6 +1,6 @@
-import type { Launch } from "../../setup/gateway-entry.js";
-import { backupFolder } from "../../setup/journal.js";
-import { undo } from "../../setup/undo.js";
+import type { Launch } from "../../features/init/gateway-entry.js";
+import { backupFolder } from "../../features/init/journal.js";
+import { undo } from "../../features/init/undo.js";
 import { EXIT } from "../failure.js";
 import { printJson, printLines } from "../terminal/output.js";
 import { paragraphs } from "../terminal/table.js";

@@ -1,20 +1,20 @@
-import type { Gateway } from "../../api.js";
 import type { Config } from "../../config/config.js";
 import { configPath, loadConfig } from "../../config/load.js";
 import { cliFile } from "../../config/own-entry.js";
 import { resolveDataDir } from "../../config/paths.js";
-import { GatewayError } from "../../errors.js";
+import { localCaller } from "../../domain/caller.js";
+import { apply } from "../../features/init/apply.js";
+import { realPath } from "../../features/init/files.js";
+import { redactorFor } from "../../features/init/launch-line.js";
+import { type Plan, planFor } from "../../features/init/plan.js";
+import { prepare, type Setup, trialConfig } from "../../features/init/prepare.js";
+import { isInPackageCache } from "../../features/init/programs.js";
+import { keepOverrides } from "../../features/init/survey.js";
+import type { Gateway } from "../../gateway.js";
 import { openGateway } from "../../gateway.js";
-import { silentLog } from "../../log.js";
-import { localCaller } from "../../policy/caller.js";
+import { GatewayError } from "../../lib/errors.js";
+import { silentLog } from "../../lib/log.js";
 import { mayNeedServer } from "../../policy/profile-servers.js";
-import { apply } from "../../setup/apply.js";
-import { realPath } from "../../setup/files.js";
-import { redactorFor } from "../../setup/launch-line.js";
-import { type Plan, planFor } from "../../setup/plan.js";
-import { prepare, type Setup, trialConfig } from "../../setup/prepare.js";
-import { isInPackageCache } from "../../setup/programs.js";
-import { keepOverrides } from "../../setup/survey.js";
 import { EXIT } from "../failure.js";
 import type { GlobalOptions } from "../session.js";
 import { askLine } from "../terminal/ask.js";
@@ -72,14 +72,16 @@ async function measure({ configFile, dataDir }: Setup, { served }: Plan, message
   const config = await loadConfig(configFile);
   const needsServer = (name: string) => served.some(({ profile }) => mayNeedServer(config, profile, name));
   return withGateway({ config, dataDir, needsServer }, messages, async (gateway) => {
-    await gateway.listed();
+    await gateway.catalog.waitForListings();
     const degraded = await warmUp(gateway);
     const costs: Measured["costs"] = [];
     for (const place of served) {
       const caller = localCaller(config, "stdio", place.profile);
-      costs.push({ place, tools: gateway.view(caller).tools.length, ...(await listCost(gateway, caller)) });
+      costs.push({ place, tools: gateway.catalog.view(caller).tools.length, ...(await listCost(gateway, caller)) });
     }
-    const held = gateway.inventory().filter(({ status, server }) => status === "quarantined" && needsServer(server));
+    const held = gateway.catalog
+      .inventory()
+      .filter(({ status, server }) => status === "quarantined" && needsServer(server));
     return { costs, degraded, held: held.map(({ id }) => id), exposure: config.exposure };
   });
 }

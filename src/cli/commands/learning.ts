@@ -1,5 +1,5 @@
-import type { LearnedTool } from "../../api.js";
-import { GatewayError } from "../../errors.js";
+import { GatewayError } from "../../lib/errors.js";
+import type { LearnedTool } from "../../search/learning/summary.js";
 import { type GlobalOptions, report } from "../session.js";
 import { paragraphs, table } from "../terminal/table.js";
 import { counted, duration, figure, oneLine, paint } from "../terminal/text.js";
@@ -32,7 +32,7 @@ function toolLines({ toolId, successes, failures, lessons }: LearnedTool): strin
 export function run(options: GlobalOptions): Promise<void> {
   return report(options, async ({ gateway, caller }) => {
     const { learning, queryRetentionDays } = gateway.config;
-    const tools = await gateway.learned(caller);
+    const tools = await gateway.learning.list(caller);
     const note = () => {
       if (!learning.enabled) return ['The config turns "learning" off, so nothing is learned or applied.'];
       if (queryRetentionDays === 0) return ['No wording is learned, since "query_retention_days" is 0.'];
@@ -50,9 +50,9 @@ export function run(options: GlobalOptions): Promise<void> {
 export function reset(options: GlobalOptions, name?: string): Promise<void> {
   return report(options, async ({ gateway, caller }) => {
     const tool =
-      name === undefined ? undefined : gateway.inventory().find(({ id, alias }) => [id, alias].includes(name));
+      name === undefined ? undefined : gateway.catalog.inventory().find(({ id, alias }) => [id, alias].includes(name));
     // A tool that has left the catalog may still have lessons.
-    const forgotten = await gateway.forget(caller, tool?.id ?? name);
+    const forgotten = await gateway.learning.forget(caller, tool?.id ?? name);
     if (name !== undefined && !tool && forgotten.length === 0) {
       throw new GatewayError("tool_unknown", `There is no tool "${name}", and nothing is learned of one.`, {
         hint: "To see the ids, run toolcaddy learning.",

@@ -1,7 +1,8 @@
-import { GatewayError } from "../../errors.js";
-import type { ExportFormat } from "../../insight/audit-export.js";
-import type { AuditEntry, AuditFilter, AuditPage } from "../../insight/audit-log.js";
-import { ownerOn } from "../../policy/caller.js";
+import { ownerOn } from "../../domain/caller.js";
+import type { AuditEntry, AuditFilter } from "../../domain/event.js";
+import type { AuditPage } from "../../features/audit-log/audit-log.js";
+import type { ExportFormat } from "../../features/audit-log/export.js";
+import { GatewayError } from "../../lib/errors.js";
 import { shorten } from "../../search/reply/shorten.js";
 import { exitStatusAfter } from "../failure.js";
 import { type GlobalOptions, report, withSession } from "../session.js";

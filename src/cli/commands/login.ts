@@ -1,5 +1,5 @@
-import { accountDocument } from "../../sources/credentials/account-document.js";
-import type { AccountInfo } from "../../sources/credentials/credentials.js";
+import { accountDocument } from "../../access/credentials/account-document.js";
+import type { AccountInfo } from "../../access/credentials/credentials.js";
 import { openBrowser } from "../open-browser.js";
 import { serverNotes } from "../servers.js";
 import { type GlobalOptions, type Report, report } from "../session.js";
@@ -39,9 +39,9 @@ export function run(options: Options, server: string | undefined): Promise<void>
     const ref = { server, tenant: options.tenant, principal: options.caller };
     const account = await gateway.credentials.login(caller, ref, { scopes: options.scope, signal, onUrl });
     // A restart proves the login and clears the server's state, but would also end other accounts' connections.
-    const known = gateway.servers().find(({ name }) => name === server);
+    const known = gateway.servers.list().find(({ name }) => name === server);
     const othersUseIt = account.tenant !== undefined && known?.state === "ready";
-    const status = othersUseIt ? known : await gateway.restartServer(server);
+    const status = othersUseIt ? known : await gateway.servers.restart(server);
     const ready = status.state === "ready";
     return {
       json: () => accountDocument(account),

@@ -1,7 +1,7 @@
-import { spellOut } from "../../catalog/spell-out.js";
-import { GatewayError } from "../../errors.js";
-import { heldDocument, inspectionDocument, standingDocument } from "../../policy/quarantine/documents.js";
-import type { Inspection, Standing } from "../../policy/quarantine/quarantine.js";
+import { heldDocument, inspectionDocument, standingDocument } from "../../features/quarantine/documents.js";
+import type { Inspection, Standing } from "../../features/quarantine/quarantine.js";
+import { GatewayError } from "../../lib/errors.js";
+import { spellOut } from "../../lib/text.js";
 import { diffLines } from "../change-lines.js";
 import { type GlobalOptions, report } from "../session.js";
 import { facts, paragraphs, table } from "../terminal/table.js";

@@ -1,7 +1,7 @@
 import { parseDocument, readConfigText } from "../../config/document.js";
-import { stringifyJson } from "../../json/exact.js";
-import type { JsonObject } from "../../json/values.js";
-import type { InstanceDocument, LeaseDocument, ServerDocument } from "../../registry/servers/documents.js";
+import type { InstanceDocument, LeaseDocument, ServerDocument } from "../../features/registry/servers/documents.js";
+import { stringifyJson } from "../../lib/json/exact.js";
+import type { JsonObject } from "../../lib/json/values.js";
 import { type GlobalOptions, report } from "../session.js";
 import { table } from "../terminal/table.js";
 import { counted, duration, figure, oneLine } from "../terminal/text.js";

@@ -1,9 +1,9 @@
-import type { Gateway } from "../../api.js";
+import type { Caller } from "../../domain/caller.js";
+import { versionOf } from "../../features/registry/changes/history.js";
+import type { Precondition, Registry, Written } from "../../features/registry/tools/api.js";
+import { invalid } from "../../features/registry/tools/document.js";
+import type { Gateway } from "../../gateway.js";
 import { inventoryEntries, inventoryTool } from "../../http/inventory.js";
-import type { Caller } from "../../policy/caller.js";
-import { versionOf } from "../../registry/changes/history.js";
-import type { Precondition, Registry, Written } from "../../registry/tools/api.js";
-import { invalid } from "../../registry/tools/document.js";
 import { changeLines } from "../change-lines.js";
 import { type GlobalOptions, type Report, report } from "../session.js";
 import { oneLine } from "../terminal/text.js";

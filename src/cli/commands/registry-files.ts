@@ -1,13 +1,13 @@
 import { writeFile } from "node:fs/promises";
 import { text as readAll } from "node:stream/consumers";
-import { messageOf } from "../../errors.js";
+import { type ExportShape, exportTools } from "../../features/registry/formats/export.js";
+import { type FileFormat, formatOfFile } from "../../features/registry/formats/file-format.js";
+import { type ImportOptions, importTools } from "../../features/registry/formats/import.js";
+import { writeTools } from "../../features/registry/formats/syntax.js";
+import { invalid } from "../../features/registry/tools/document.js";
+import type { ToolFilter } from "../../features/registry/tools/filter.js";
 import { importDocument } from "../../http/documents.js";
-import { type ExportShape, exportTools } from "../../registry/formats/export.js";
-import { type FileFormat, formatOfFile } from "../../registry/formats/file-format.js";
-import { type ImportOptions, importTools } from "../../registry/formats/import.js";
-import { writeTools } from "../../registry/formats/syntax.js";
-import { invalid } from "../../registry/tools/document.js";
-import type { ToolFilter } from "../../registry/tools/filter.js";
+import { messageOf } from "../../lib/errors.js";
 import { type GlobalOptions, report } from "../session.js";
 import { fileLines } from "../terminal/output.js";
 import { counted, figure, plainText } from "../terminal/text.js";
@@ -43,7 +43,7 @@ export async function exportFile(
     throw invalid(`--json and --format ${format} can't both go to stdout.`, "Name a file, or leave one out.");
   }
   return report(options, async ({ gateway, caller }) => {
-    if (options.origin?.includes("synced")) await gateway.listed();
+    if (options.origin?.includes("synced")) await gateway.catalog.waitForListings();
     const tools = await exportTools(gateway.registry, caller, options.shape, options);
     const text = await readAll(writeTools(tools, format));
     if (path === "-") return { json: () => ({ tools }), lines: () => fileLines(text) };

@@ -1,8 +1,8 @@
-import type { Tool } from "../../catalog/tool.js";
+import type { Tool } from "../../domain/tool.js";
+import { versionOf } from "../../features/registry/changes/history.js";
+import { writeYaml } from "../../features/registry/formats/yaml-writer.js";
+import type { ToolFilter } from "../../features/registry/tools/filter.js";
 import { inventoryEntries, inventoryTool } from "../../http/inventory.js";
-import { versionOf } from "../../registry/changes/history.js";
-import { writeYaml } from "../../registry/formats/yaml-writer.js";
-import type { ToolFilter } from "../../registry/tools/filter.js";
 import { type GlobalOptions, report } from "../session.js";
 import { fileLines } from "../terminal/output.js";
 import { paragraphs, table } from "../terminal/table.js";
@@ -13,7 +13,7 @@ export function list(options: GlobalOptions & ToolFilter): Promise<void> {
   return report(options, async ({ gateway, caller }) => {
     const { registry } = gateway;
     const { origin = ["registered"] as const, status = ["active", "quarantined", "invalid"] as const } = options;
-    if (origin.includes("synced")) await gateway.listed();
+    if (origin.includes("synced")) await gateway.catalog.waitForListings();
     const tools = registry.list(caller, { ...options, origin, status }).sort((a, b) => (a.id < b.id ? -1 : 1));
     const rows = () =>
       table<{ tool: Tool }>(

@@ -1,5 +1,5 @@
+import { diffOf, historyOf } from "../../features/registry/changes/history.js";
 import { inventoryTool } from "../../http/inventory.js";
-import { diffOf, historyOf } from "../../registry/changes/history.js";
 import { changeLines, diffLines } from "../change-lines.js";
 import { type GlobalOptions, report } from "../session.js";
 import { paragraphs } from "../terminal/table.js";

@@ -1,4 +1,4 @@
-import type { ReportHeading } from "../../insight/reports/report.js";
+import type { ReportHeading } from "../../domain/report.js";
 import { type GlobalOptions, report } from "../session.js";
 import { fileLines } from "../terminal/output.js";
 import { paragraphs, table } from "../terminal/table.js";

@@ -1,8 +1,8 @@
 import { LAUNCHED_BY_GATEWAY } from "../../config/own-entry.js";
 import { cacheDir } from "../../config/paths.js";
-import { GatewayError } from "../../errors.js";
+import { unsharedKeys } from "../../features/operations/shared-keys.js";
+import { GatewayError } from "../../lib/errors.js";
 import { dropHeadStart, giveHeadStart } from "../../models/local/head-start.js";
-import { unsharedKeys } from "../../operation/shared-keys.js";
 import { mayNeedServer } from "../../policy/profile-servers.js";
 import { exitStatusAfter } from "../failure.js";
 import { tuneRuntime } from "../runtime.js";
@@ -38,7 +38,7 @@ async function onHttp({ gateway, dataDir, log, stopped }: Session, options: Serv
   if (gateway.config.databaseUrl)
     for (const warning of unsharedKeys({ needsToken: tokenSource !== undefined })) log.warn(warning);
   log.info(tokenSource ? `The admin token is in ${tokenSource}` : 'No token is needed, as http.auth is "none".');
-  gateway.readiness();
+  gateway.health.readiness();
   const signal = await stopped;
   setTimeout(exitAtNextSignal, ECHO_MS).unref();
   log.info("Stopping, once the calls in flight have finished. A second signal stops at once.");
@@ -74,12 +74,12 @@ export async function run(options: ServeOptions): Promise<void> {
   ]);
   await withSession(options, { oneShot: false }, (session) => {
     if (session.gateway.config.exposure === "delegate") requireDelegateModel(session.gateway.config);
-    tuneRuntime({ tools: session.gateway.inventory().length, http: options.http === true });
-    void session.gateway.preload();
+    tuneRuntime({ tools: session.gateway.catalog.inventory().length, http: options.http === true });
+    void session.gateway.search.preload();
     dropHeadStart();
     // A server that was down last time may be well now. It is logged if it fails again.
-    const broken = session.gateway
-      .servers()
+    const broken = session.gateway.servers
+      .list()
       .filter(({ name, state }) => state === "broken" && mayNeedServer(session.gateway.config, options.actAs, name));
     warnOfFailures(broken, session.log);
     return options.http ? onHttp(session, options) : onStdio(session);

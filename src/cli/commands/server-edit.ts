@@ -1,9 +1,9 @@
 import { editServer, type ServerEdit } from "../../config/edit/servers.js";
 import { configPath } from "../../config/load.js";
 import { resolveDataDir } from "../../config/paths.js";
-import { GatewayError } from "../../errors.js";
-import type { JsonObject } from "../../json/values.js";
-import { readJournal } from "../../setup/journal.js";
+import { readJournal } from "../../features/init/journal.js";
+import { GatewayError } from "../../lib/errors.js";
+import type { JsonObject } from "../../lib/json/values.js";
 import type { GlobalOptions } from "../session.js";
 import { createMessages } from "../terminal/messages.js";
 import { printJson, printLines } from "../terminal/output.js";

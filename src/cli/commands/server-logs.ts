@@ -1,6 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { LogLine } from "../../operation/api.js";
-import { LINES_KEPT } from "../../store/server-logs.js";
+import { LINES_KEPT, type LogLine } from "../../store/server-logs.js";
 import { exitStatusAfter } from "../failure.js";
 import { type GlobalOptions, report, withSession } from "../session.js";
 import { jsonText, printLines } from "../terminal/output.js";
@@ -28,12 +27,12 @@ function follow(options: LogsOptions, name: string): Promise<void> {
       following = false;
       process.exitCode = exitStatusAfter(signal);
     });
-    let lines = await gateway.serverLog(name, { limit: LINES_KEPT });
+    let lines = await gateway.servers.log(name, { limit: LINES_KEPT });
     printLines(lines.slice(Math.max(0, lines.length - options.lines)).map(shown));
     for (let after = 0; following; ) {
       after = lines.at(-1)?.position ?? after;
       await delay(POLL_MS);
-      lines = await gateway.serverLog(name, { limit: LINES_KEPT, after });
+      lines = await gateway.servers.log(name, { limit: LINES_KEPT, after });
       printLines(lines.map(shown));
     }
   });
@@ -42,7 +41,7 @@ function follow(options: LogsOptions, name: string): Promise<void> {
 export function run(options: LogsOptions, name: string): Promise<void> {
   if (options.follow) return follow(options, name);
   return report(options, async ({ gateway, log }) => {
-    const lines = await gateway.serverLog(name, { limit: options.lines });
+    const lines = await gateway.servers.log(name, { limit: options.lines });
     if (lines.length === 0 && options.lines > 0) log.info(`Nothing has been heard from "${name}".`);
     return { json: () => ({ server: name, lines: lines.map(lineDocument) }), lines: () => lines.map(lineText) };
   });

@@ -1,4 +1,4 @@
-import type { ServerStatus } from "../../api.js";
+import type { ServerStatus } from "../../domain/server.js";
 import { serverDocument, serverNotes } from "../servers.js";
 import { type GlobalOptions, report } from "../session.js";
 import { counted, oneLine } from "../terminal/text.js";
@@ -12,7 +12,7 @@ function verdict({ name, state, reason, toolCount }: ServerStatus): string {
 
 export function run(options: GlobalOptions, name: string): Promise<void> {
   return report(options, async ({ gateway }) => {
-    const server = await gateway.restartServer(name);
+    const server = await gateway.servers.restart(name);
     return {
       json: () => serverDocument(server),
       lines: () => [oneLine(verdict(server)), ...serverNotes([server])],

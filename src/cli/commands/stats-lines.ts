@@ -6,7 +6,7 @@ import type {
   SloStanding,
   Usage,
   UsageReport,
-} from "../../insight/analytics/documents.js";
+} from "../../features/analytics/documents.js";
 import type { GROUPINGS } from "../define/stats.js";
 import { type Column, facts, paragraphs, table } from "../terminal/table.js";
 import { counted, figure, oneLine, paint } from "../terminal/text.js";

@@ -1,4 +1,5 @@
-import type { GatewayStatus, ServerStatus } from "../../api.js";
+import type { ServerStatus } from "../../domain/server.js";
+import type { GatewayStatus } from "../../features/operations/api.js";
 import { serverColumns, serverDocument, serverNotes } from "../servers.js";
 import { type GlobalOptions, report } from "../session.js";
 import { facts, paragraphs, table } from "../terminal/table.js";
@@ -41,8 +42,8 @@ function instanceTable(servers: ServerStatus[]): string[] {
 export function run(options: GlobalOptions): Promise<void> {
   return report(options, async ({ gateway }) => {
     const { workspace, configFile, dataDir, store, servers, toolCount, search, storeProblem, warnings } =
-      await gateway.status();
-    const quarantined = gateway.inventory().filter(({ status }) => status === "quarantined").length;
+      await gateway.health.status();
+    const quarantined = gateway.catalog.inventory().filter(({ status }) => status === "quarantined").length;
     return {
       json: () => ({
         workspace,

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { loadConfig } from "../../config/load.js";
 import { resolveDataDir } from "../../config/paths.js";
-import { GatewayError } from "../../errors.js";
+import { GatewayError } from "../../lib/errors.js";
 import { backUp, restore } from "../../store/copy/backup.js";
 import { describePlace } from "../../store/open.js";
 import { exitOnSignal, type GlobalOptions } from "../session.js";

@@ -1,7 +1,8 @@
-import type { Gateway, SyncOutcome } from "../../api.js";
-import { stringifyJson } from "../../json/exact.js";
+import type { Caller } from "../../domain/caller.js";
+import type { SyncOutcome } from "../../domain/server.js";
+import type { Gateway } from "../../gateway.js";
+import { stringifyJson } from "../../lib/json/exact.js";
 import { listTools } from "../../mcp/tool-list.js";
-import type { Caller } from "../../policy/caller.js";
 import { definitionText } from "../../search/reply/entries.js";
 import { hasFailed, serverColumns, serverDocument, serverNotes } from "../servers.js";
 import { type GlobalOptions, report } from "../session.js";
@@ -17,8 +18,8 @@ export interface ListCost {
 
 export async function listCost(gateway: Gateway, caller: Caller): Promise<ListCost> {
   const ours = stringifyJson(await listTools(gateway, caller));
-  const theirs = gateway.view(caller).tools.map((tool) => definitionText(tool));
-  const [listed = 0, ...each] = await gateway.tokens.count([ours, ...theirs]);
+  const theirs = gateway.catalog.view(caller).tools.map((tool) => definitionText(tool));
+  const [listed = 0, ...each] = await gateway.search.tokens.count([ours, ...theirs]);
   return { direct: each.reduce((sum, count) => sum + count, 0), gateway: listed };
 }
 
@@ -36,7 +37,7 @@ function changes({ server, added, changed, removed, quarantined }: SyncOutcome &
 export function run(options: GlobalOptions): Promise<void> {
   return report(options, async ({ gateway, caller }) => {
     const synced = await gateway.sync();
-    const held = gateway.inventory().filter(({ status }) => status === "quarantined");
+    const held = gateway.catalog.inventory().filter(({ status }) => status === "quarantined");
     const outcomes = synced.map((outcome) => ({
       ...outcome,
       quarantined: held.filter(({ server }) => server === outcome.server.name).map(({ id }) => id),
@@ -44,7 +45,7 @@ export function run(options: GlobalOptions): Promise<void> {
     const servers = outcomes.map(({ server }) => server);
     const degraded = await warmUp(gateway);
     const keywordOnly = degraded ?? (gateway.config.embeddings.provider === "none" && "Embeddings are turned off.");
-    const toolCount = gateway.view(caller).tools.length;
+    const toolCount = gateway.catalog.view(caller).tools.length;
     const tokens = await listCost(gateway, caller);
     return {
       failed: servers.some(hasFailed),

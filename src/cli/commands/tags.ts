@@ -1,6 +1,6 @@
-import { describeChange } from "../../registry/tags/access.js";
-import type { Retagging, RetagOptions } from "../../registry/tags/api.js";
-import type { TagNode } from "../../registry/tags/tree.js";
+import { describeChange } from "../../features/registry/tags/access.js";
+import type { Retagging, RetagOptions } from "../../features/registry/tags/api.js";
+import type { TagNode } from "../../features/registry/tags/tree.js";
 import { type GlobalOptions, type Report, report } from "../session.js";
 import { counted, figure, oneLine, paint } from "../terminal/text.js";
 
@@ -15,7 +15,7 @@ function treeLines(nodes: readonly TagNode[], indent = ""): string[] {
 
 export function run(options: GlobalOptions): Promise<void> {
   return report(options, async ({ gateway, caller }) => {
-    await gateway.listed();
+    await gateway.catalog.waitForListings();
     const tags = await gateway.tags.list(caller);
     return { json: () => ({ tags }), lines: () => (tags.length > 0 ? treeLines(tags) : ["No tool has a tag."]) };
   });

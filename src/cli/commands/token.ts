@@ -1,5 +1,5 @@
-import { type ApiToken, effectiveRights, type TokenRequest, tokenDocument } from "../../policy/identity/token.js";
-import type { RateLimit, Selector } from "../../policy/rights.js";
+import type { RateLimit, Selector } from "../../domain/rights.js";
+import { type ApiToken, effectiveRights, type TokenRequest, tokenDocument } from "../../domain/token.js";
 import { type GlobalOptions, report } from "../session.js";
 import { table } from "../terminal/table.js";
 import { duration, localTime } from "../terminal/text.js";

@@ -1,8 +1,8 @@
-import type { Gateway } from "../../api.js";
 import { fullDescription } from "../../catalog/description.js";
-import type { Tool } from "../../catalog/tool.js";
+import type { Caller } from "../../domain/caller.js";
+import type { Tool } from "../../domain/tool.js";
+import type { Gateway } from "../../gateway.js";
 import { inventoryEntries, inventoryTool } from "../../http/inventory.js";
-import type { Caller } from "../../policy/caller.js";
 import { warnOfFailures } from "../servers.js";
 import { type GlobalOptions, type Report, report } from "../session.js";
 import { jsonText } from "../terminal/output.js";
@@ -17,7 +17,7 @@ interface Row {
 }
 
 function rowFor(gateway: Gateway, caller: Caller, tool: Tool): Row {
-  const decision = gateway.decide(caller, tool);
+  const decision = gateway.catalog.decide(caller, tool);
   return decision.action === "deny" ? { tool, unusable: decision.reason } : { tool };
 }
 
@@ -48,7 +48,7 @@ function oneTool(gateway: Gateway, caller: Caller, row: Row): Report {
           Owner: tool.metadata.owner,
           Environment: tool.metadata.environment,
           Sensitivity: tool.sensitivity,
-          Warning: gateway.view(caller).deprecationOf(tool)?.message,
+          Warning: gateway.catalog.view(caller).deprecationOf(tool)?.message,
           "Not usable": unusable,
         }),
         description ? [plainText(description).trim()] : [],
@@ -68,7 +68,7 @@ function toolList(gateway: Gateway, caller: Caller, rows: Row[], all: boolean): 
       paragraphs(
         usable.length > 0 ? table(usable, [idColumn, safetyColumn, descriptionColumn]) : [],
         usable.flatMap(({ tool }) => {
-          const deprecation = gateway.view(caller).deprecationOf(tool);
+          const deprecation = gateway.catalog.view(caller).deprecationOf(tool);
           return deprecation ? `${tool.id}: ${deprecation.message}` : [];
         }),
         all && rest.length > 0
@@ -83,9 +83,9 @@ export function run(options: GlobalOptions & { all?: boolean }, name?: string): 
   return report(options, async ({ gateway, caller, log }) => {
     if (name !== undefined)
       return oneTool(gateway, caller, rowFor(gateway, caller, await inventoryTool(gateway, caller, name)));
-    await gateway.listed();
-    warnOfFailures(gateway.servers(caller), log);
-    const rows = gateway.inventory(caller).map((tool) => rowFor(gateway, caller, tool));
+    await gateway.catalog.waitForListings();
+    warnOfFailures(gateway.servers.list(caller), log);
+    const rows = gateway.catalog.inventory(caller).map((tool) => rowFor(gateway, caller, tool));
     return toolList(gateway, caller, rows, options.all === true);
   });
 }

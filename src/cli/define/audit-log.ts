@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { AUDIT_KINDS } from "../../insight/event.js";
+import { AUDIT_KINDS } from "../../domain/event.js";
 import { lazily } from "../lazily.js";
 import { integerIn, listOf, nonEmpty, repeated } from "../option-values.js";
 

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { CLIENT_IDS } from "../../setup/clients/client.js";
+import { CLIENT_IDS } from "../../features/init/clients/client.js";
 import { lazily } from "../lazily.js";
 import { listOf } from "../option-values.js";
 

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
-import { SAFETY_CLASSES } from "../../policy/safety-class.js";
-import { FILE_FORMATS } from "../../registry/formats/file-format.js";
-import { EXPORT_SHAPES } from "../../registry/formats/shapes.js";
+import { SAFETY_CLASSES } from "../../domain/safety-class.js";
+import { EXPORT_SHAPES } from "../../domain/tool-shapes.js";
+import { FILE_FORMATS } from "../../features/registry/formats/file-format.js";
 import { lazily } from "../lazily.js";
 import { integerIn, listOf, nonEmpty, repeated } from "../option-values.js";
 

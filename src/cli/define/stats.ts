@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
-import { LONGEST_LIST, SORT_KEYS } from "../../insight/analytics/api.js";
-import { INTERVALS } from "../../insight/analytics/periods.js";
+import { SORT_KEYS } from "../../domain/analytics/counts.js";
+import { INTERVALS } from "../../domain/analytics/periods.js";
+import { LONGEST_LIST } from "../../features/analytics/api.js";
 import { lazily } from "../lazily.js";
 import { integerIn, nonEmpty } from "../option-values.js";
 

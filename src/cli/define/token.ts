@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { Quota, RateLimit, Selector } from "../../policy/rights.js";
-import { SAFETY_CLASSES } from "../../policy/safety-class.js";
+import type { Quota, RateLimit, Selector } from "../../domain/rights.js";
+import { SAFETY_CLASSES } from "../../domain/safety-class.js";
 import { lazily } from "../lazily.js";
 import { listOf, nonEmpty } from "../option-values.js";
 

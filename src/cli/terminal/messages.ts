@@ -1,5 +1,5 @@
 /** All that goes to stderr while a command works. Log lines and the progress bar share it, so one object writes both. */
-import type { Log, Progress, ProgressListener } from "../../log.js";
+import type { Log, Progress, ProgressListener } from "../../lib/log.js";
 import { figure, megabytes, paintFor, plainText } from "./text.js";
 
 export interface Messages extends Log {

@@ -1,4 +1,4 @@
-import { stringifyJson } from "../../json/exact.js";
+import { stringifyJson } from "../../lib/json/exact.js";
 import { plainText } from "./text.js";
 
 /** What JSON allows unescaped, but a terminal would obey or hide. */

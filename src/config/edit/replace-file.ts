@@ -1,7 +1,7 @@
 import { access, constants, type FileHandle, lstat, mkdir, open, realpath, rename, rm, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { GatewayError, messageOf } from "../../errors.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
 import { invalidConfig, readConfigText } from "../document.js";
 
 const LOCK_PATIENCE_MS = 3_000;

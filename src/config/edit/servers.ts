@@ -1,5 +1,5 @@
-import { GatewayError } from "../../errors.js";
-import { isJsonObject, type JsonObject } from "../../json/values.js";
+import { GatewayError } from "../../lib/errors.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import type { ServerConfig } from "../config.js";
 import { isToml, parseDocument } from "../document.js";
 import { findEntries, SECTIONS, type ServerEntry, unknownServer } from "../entries.js";

@@ -1,6 +1,6 @@
 /** Edits to TOML that touch only their own key. The parser keeps neither comments nor positions. */
 import { parse } from "smol-toml";
-import { isJsonObject, type JsonObject } from "../../json/values.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import type { KeyPath } from "../document.js";
 
 /** A header, a key with its value, or a line with neither. */

@@ -4,7 +4,7 @@ import swagger, { type SwaggerTransform } from "@fastify/swagger";
 import type { FastifyInstance } from "fastify";
 import { createJsonSchemaTransform } from "fastify-type-provider-zod";
 import { z } from "zod";
-import { VERSION } from "../../version.js";
+import { VERSION } from "../../lib/version.js";
 import { problemDocument } from "../problems.js";
 import { type ApiDocument, type Route, routesOf } from "./document.js";
 

@@ -2,10 +2,11 @@ import { Readable } from "node:stream";
 import type { FastifyReply } from "fastify";
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
-import { EVAL_FILES, LONGEST_LIST, LONGEST_QUERY_ID, SORT_KEYS } from "../../insight/analytics/api.js";
-import { performanceReport, usageReport } from "../../insight/analytics/documents.js";
-import { INTERVALS } from "../../insight/analytics/periods.js";
+import { SORT_KEYS } from "../../domain/analytics/counts.js";
+import { INTERVALS } from "../../domain/analytics/periods.js";
+import { EVAL_FILES, LONGEST_LIST, LONGEST_QUERY_ID } from "../../features/analytics/api.js";
+import { performanceReport, usageReport } from "../../features/analytics/documents.js";
+import type { Gateway } from "../../gateway.js";
 import { optional } from "../schemas.js";
 
 const tags = ["analytics"];

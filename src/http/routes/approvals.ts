@@ -1,7 +1,7 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
-import { jsonObject } from "../../json/object-schema.js";
+import type { Gateway } from "../../gateway.js";
+import { jsonObject } from "../../lib/json/object-schema.js";
 import { approvalDocument, pageDocument, standingDocument } from "../../policy/confirmation/documents.js";
 import { optional, safetyClass } from "../schemas.js";
 

@@ -2,10 +2,10 @@ import { Readable } from "node:stream";
 import type { FastifyReply } from "fastify";
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
-import { EXPORT_FORMATS } from "../../insight/audit-export.js";
-import { LARGEST_PAGE } from "../../insight/audit-log.js";
-import { AUDIT_KINDS, EVENT_KINDS } from "../../insight/event.js";
+import { AUDIT_KINDS, EVENT_KINDS } from "../../domain/event.js";
+import { LARGEST_PAGE } from "../../features/audit-log/audit-log.js";
+import { EXPORT_FORMATS } from "../../features/audit-log/export.js";
+import type { Gateway } from "../../gateway.js";
 import { oneOrMany } from "../schemas.js";
 
 const MEDIA_TYPES = { jsonl: "application/x-ndjson; charset=utf-8", csv: "text/csv; charset=utf-8" };

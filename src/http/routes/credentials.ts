@@ -1,7 +1,7 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
-import { accountDocument } from "../../sources/credentials/account-document.js";
+import { accountDocument } from "../../access/credentials/account-document.js";
+import type { Gateway } from "../../gateway.js";
 
 const account = z.object({
   server: z.string(),

@@ -1,7 +1,7 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
-import { GatewayError } from "../../errors.js";
+import type { Gateway } from "../../gateway.js";
+import { GatewayError } from "../../lib/errors.js";
 import { COLD_START_WAIT_MS } from "../inventory.js";
 import { safetyClass } from "../schemas.js";
 
@@ -74,13 +74,13 @@ const around = {
 
 export const graphRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async (app, { gateway }) => {
   app.get("/graph", { schema: summarise }, async ({ caller }) => {
-    await gateway.listed({ waitMs: COLD_START_WAIT_MS });
-    return { domains: (await gateway.atlas(caller)).domains() };
+    await gateway.catalog.waitForListings({ waitMs: COLD_START_WAIT_MS });
+    return { domains: (await gateway.graph.browse(caller)).domains() };
   });
 
   app.get("/graph/neighbourhood", { schema: around }, async ({ caller, query }) => {
-    await gateway.listed({ waitMs: COLD_START_WAIT_MS });
-    const atlas = await gateway.atlas(caller);
+    await gateway.catalog.waitForListings({ waitMs: COLD_START_WAIT_MS });
+    const atlas = await gateway.graph.browse(caller);
     const found = await atlas.around(query.node, query.limit);
     if (found) return found;
     throw new GatewayError("not_found", `The graph has no node "${query.node}".`, {

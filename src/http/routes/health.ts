@@ -1,6 +1,6 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
+import type { Gateway } from "../../gateway.js";
 import type { Drain } from "../drain.js";
 
 const LIVENESS = [
@@ -36,7 +36,7 @@ export const healthRoutes: FastifyPluginAsyncZod<{ gateway: Gateway; drain: Drai
       },
     },
     async (_request, reply) => {
-      const status = drain.phase === "serving" ? gateway.readiness() : "draining";
+      const status = drain.phase === "serving" ? gateway.health.readiness() : "draining";
       reply.header("cache-control", "no-store");
       if (status === "ready" || status === "degraded") return { status };
       return reply.code(503).send({ status });

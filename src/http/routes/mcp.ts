@@ -1,8 +1,8 @@
 import type { FastifyPluginAsync } from "fastify";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
-import { GatewayError } from "../../errors.js";
-import { jsonObject } from "../../json/object-schema.js";
+import type { Gateway } from "../../gateway.js";
+import { GatewayError } from "../../lib/errors.js";
+import { jsonObject } from "../../lib/json/object-schema.js";
 import { createMcpEndpoint } from "../../mcp/http-endpoint.js";
 import type { Drain } from "../drain.js";
 import { problemDocument } from "../problems.js";

@@ -1,7 +1,7 @@
 import type { FastifyReply } from "fastify";
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
+import type { Gateway } from "../../gateway.js";
 
 const schema = {
   operationId: "getMetrics",
@@ -12,7 +12,7 @@ const schema = {
 };
 
 export const metricsRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async (app, { gateway }) => {
-  const metrics = await gateway.startMetrics();
+  const metrics = await gateway.health.startMetrics();
   // A scraper names each node by its address. With no token to ask for, only the Host keeps other sites out.
   const config = { anyHost: gateway.config.http.auth === "token" };
   app.get("/metrics", { config, schema }, async ({ caller }, reply: FastifyReply) => {

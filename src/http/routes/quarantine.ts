@@ -1,9 +1,9 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
-import { jsonObject } from "../../json/object-schema.js";
-import { heldDocument, inspectionDocument, standingDocument } from "../../policy/quarantine/documents.js";
-import { HOLD_CAUSES } from "../../policy/quarantine/trust.js";
+import { HOLD_CAUSES } from "../../domain/trust.js";
+import { heldDocument, inspectionDocument, standingDocument } from "../../features/quarantine/documents.js";
+import type { Gateway } from "../../gateway.js";
+import { jsonObject } from "../../lib/json/object-schema.js";
 import { optional, safetyClass, toolIdParams, toolStatus } from "../schemas.js";
 
 const standing = z.object({

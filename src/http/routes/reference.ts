@@ -1,6 +1,6 @@
 import type { FastifyPluginAsync } from "fastify";
 import { z } from "zod";
-import { jsonObject } from "../../json/object-schema.js";
+import { jsonObject } from "../../lib/json/object-schema.js";
 import type { ApiDocument } from "../reference/document.js";
 import { CONTENT_SECURITY_POLICY, referencePage } from "../reference/page.js";
 

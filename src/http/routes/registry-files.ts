@@ -2,15 +2,15 @@ import { Readable } from "node:stream";
 import type { FastifyReply } from "fastify";
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
-import { jsonObject } from "../../json/object-schema.js";
-import { exportTools } from "../../registry/formats/export.js";
-import { FILE_FORMATS } from "../../registry/formats/file-format.js";
-import { importTools } from "../../registry/formats/import.js";
-import { EXPORT_SHAPES } from "../../registry/formats/shapes.js";
-import { writeTools } from "../../registry/formats/syntax.js";
-import { holdsNoTools, type ToolFile } from "../../registry/formats/tool-file.js";
-import { toolWriteSchema } from "../../registry/tools/document.js";
+import { EXPORT_SHAPES } from "../../domain/tool-shapes.js";
+import { exportTools } from "../../features/registry/formats/export.js";
+import { FILE_FORMATS } from "../../features/registry/formats/file-format.js";
+import { importTools } from "../../features/registry/formats/import.js";
+import { writeTools } from "../../features/registry/formats/syntax.js";
+import { holdsNoTools, type ToolFile } from "../../features/registry/formats/tool-file.js";
+import { toolWriteSchema } from "../../features/registry/tools/document.js";
+import type { Gateway } from "../../gateway.js";
+import { jsonObject } from "../../lib/json/object-schema.js";
 import { importDocument } from "../documents.js";
 import { COLD_START_WAIT_MS, sendEntry } from "../inventory.js";
 import { allButBody } from "../json.js";
@@ -78,7 +78,7 @@ export const registryFileRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = a
 
   app.get("/tools/registry/export", { schema: download }, async ({ caller, query }, reply: FastifyReply) => {
     const { format, shape, ...filter } = query;
-    if (filter.origin?.includes("synced")) await gateway.listed({ waitMs: COLD_START_WAIT_MS });
+    if (filter.origin?.includes("synced")) await gateway.catalog.waitForListings({ waitMs: COLD_START_WAIT_MS });
     const tools = await exportTools(registry, caller, shape, filter);
     return reply
       .type(`${MEDIA_TYPES[format][0]}; charset=utf-8`)

@@ -1,9 +1,9 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
-import type { Caller } from "../../policy/caller.js";
-import { diffOf, historyOf, versionOf } from "../../registry/changes/history.js";
-import { toolDocumentSchema } from "../../registry/tools/document.js";
+import type { Caller } from "../../domain/caller.js";
+import { diffOf, historyOf, versionOf } from "../../features/registry/changes/history.js";
+import { toolDocumentSchema } from "../../features/registry/tools/document.js";
+import type { Gateway } from "../../gateway.js";
 import { COLD_START_WAIT_MS, inventoryTool, sendEntry } from "../inventory.js";
 import { ifMatch, registryEntry, toolIdParams } from "../schemas.js";
 

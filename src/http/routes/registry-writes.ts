@@ -1,6 +1,6 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
-import type { Gateway } from "../../api.js";
-import { toolWriteSchema } from "../../registry/tools/document.js";
+import { toolWriteSchema } from "../../features/registry/tools/document.js";
+import type { Gateway } from "../../gateway.js";
 import { COLD_START_WAIT_MS, inventoryTool, sendEntry } from "../inventory.js";
 import { allButBody } from "../json.js";
 import { ifMatch, registryEntry, toolIdParams } from "../schemas.js";

@@ -1,9 +1,9 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
-import { isLegalId } from "../../catalog/ids.js";
-import { stringifyJson } from "../../json/exact.js";
-import { facetsOf } from "../../registry/tools/facets.js";
+import { isLegalId } from "../../domain/ids.js";
+import { facetsOf } from "../../features/registry/tools/facets.js";
+import type { Gateway } from "../../gateway.js";
+import { stringifyJson } from "../../lib/json/exact.js";
 import { NOT_MODIFIED, sendTagged } from "../etag.js";
 import { COLD_START_WAIT_MS, inventoryEntries, inventoryTool, sendEntry } from "../inventory.js";
 import { pendingServers, registryEntry, toolFilter, toolIdParams } from "../schemas.js";
@@ -55,11 +55,11 @@ const one = {
 
 export const registryRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async (app, { gateway }) => {
   app.get("/tools/registry", { schema: list }, async ({ caller, query }, reply) => {
-    await gateway.listed({ waitMs: COLD_START_WAIT_MS });
+    await gateway.catalog.waitForListings({ waitMs: COLD_START_WAIT_MS });
     const after = idInCursor(query.cursor ?? "");
     const filter = { ...query, status: query.status ?? LISTED_BY_DEFAULT };
     const matching = gateway.registry.list(caller, filter);
-    const pending = gateway.servers(caller).filter(({ state }) => state === "pending");
+    const pending = gateway.servers.list(caller).filter(({ state }) => state === "pending");
     const remaining = matching.filter(({ id }) => id > after).sort((a, b) => (a.id < b.id ? -1 : 1));
     const last = remaining.length > query.limit ? remaining[query.limit - 1] : undefined;
     const page: ToolPage = {

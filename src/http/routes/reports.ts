@@ -1,7 +1,7 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
-import { reportHeading, reportSchema } from "../../insight/reports/report.js";
+import { reportHeading, reportSchema } from "../../domain/report.js";
+import type { Gateway } from "../../gateway.js";
 
 const tags = ["reports"];
 const params = z.object({ report_id: z.string() });

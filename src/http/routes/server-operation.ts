@@ -1,8 +1,8 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
-import { requireAdmin } from "../../policy/caller.js";
-import { serverDocumentSchema } from "../../registry/servers/documents.js";
+import { requireAdmin } from "../../domain/caller.js";
+import { serverDocumentSchema } from "../../features/registry/servers/documents.js";
+import type { Gateway } from "../../gateway.js";
 import { LINES_KEPT } from "../../store/server-logs.js";
 
 const tags = ["servers"];
@@ -32,13 +32,13 @@ const restart = {
 export const serverOperationRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async (app, { gateway }) => {
   app.get("/servers/:name/logs", { schema: readLog }, async ({ caller, params, query }) => {
     requireAdmin(caller, "read a server's log");
-    const lines = await gateway.serverLog(params.name, query);
+    const lines = await gateway.servers.log(params.name, query);
     return { lines: lines.map((line) => ({ ...line, at: new Date(line.at).toISOString() })) };
   });
 
   app.post("/servers/:name/restart", { schema: restart }, async ({ caller, params }) => {
     requireAdmin(caller, "restart a server");
-    await gateway.restartServer(params.name);
+    await gateway.servers.restart(params.name);
     return gateway.registration.get(caller, params.name);
   });
 };

@@ -1,15 +1,15 @@
 import type { FastifyReply } from "fastify";
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
-import { stringifyJson } from "../../json/exact.js";
 import {
   instanceDocumentSchema,
   leaseDocumentSchema,
   type ServerDocument,
   serverDocumentSchema,
-} from "../../registry/servers/documents.js";
-import { entrySchema, instanceRequestSchema, patchSchema } from "../../registry/servers/entry-schema.js";
+} from "../../features/registry/servers/documents.js";
+import { entrySchema, instanceRequestSchema, patchSchema } from "../../features/registry/servers/entry-schema.js";
+import type { Gateway } from "../../gateway.js";
+import { stringifyJson } from "../../lib/json/exact.js";
 import { NOT_MODIFIED, sendTagged } from "../etag.js";
 
 const tags = ["servers"];

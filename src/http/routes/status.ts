@@ -1,8 +1,8 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
-import { requireAdmin } from "../../policy/caller.js";
-import { VERSION } from "../../version.js";
+import { requireAdmin } from "../../domain/caller.js";
+import type { Gateway } from "../../gateway.js";
+import { VERSION } from "../../lib/version.js";
 
 const me = z.object({
   principal: z.string(),
@@ -54,7 +54,7 @@ export const statusRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async (
   app.get("/status", { schema: read }, async ({ caller }) => {
     requireAdmin(caller, "read the gateway's status");
     // An open dashboard asks every few seconds.
-    const current = await gateway.status({ passive: true });
+    const current = await gateway.health.status({ passive: true });
     const { workspace, store, storeProblem, servers, toolCount, search, warnings } = current;
     return {
       version: VERSION,
@@ -64,7 +64,7 @@ export const statusRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async (
       server_count: servers.length,
       failing_server_count: servers.filter(({ state }) => state === "down" || state === "broken").length,
       tool_count: toolCount,
-      quarantined_count: gateway.inventory().filter((tool) => tool.status === "quarantined").length,
+      quarantined_count: gateway.catalog.inventory().filter((tool) => tool.status === "quarantined").length,
       pending_approval_count: await gateway.approvals.countPending(caller),
       search,
       warnings,

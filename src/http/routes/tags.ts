@@ -1,7 +1,7 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
-import type { RetagOptions } from "../../registry/tags/api.js";
+import type { RetagOptions } from "../../features/registry/tags/api.js";
+import type { Gateway } from "../../gateway.js";
 import { optional } from "../schemas.js";
 
 const node = z.object({

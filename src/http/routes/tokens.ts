@@ -1,8 +1,8 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
-import { tokenDocument, tokenRequestSchema } from "../../policy/identity/token.js";
-import { rightsSchema } from "../../policy/rights.js";
+import { rightsSchema } from "../../domain/rights.js";
+import { tokenDocument, tokenRequestSchema } from "../../domain/token.js";
+import type { Gateway } from "../../gateway.js";
 
 const time = z.iso.datetime();
 const entry = z.object({

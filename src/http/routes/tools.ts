@@ -1,13 +1,13 @@
 import type { FastifyReply } from "fastify";
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { Gateway } from "../../api.js";
 import type { DryRun } from "../../calls/api.js";
 import { dryRunDocument } from "../../calls/dry-run.js";
-import { withRoundedNumbers } from "../../json/exact.js";
-import { jsonObject } from "../../json/object-schema.js";
-import { TOOL_SHAPES } from "../../registry/formats/shapes.js";
-import { traceIn } from "../../transport/trace-context.js";
+import { TOOL_SHAPES } from "../../domain/tool-shapes.js";
+import type { Gateway } from "../../gateway.js";
+import { withRoundedNumbers } from "../../lib/json/exact.js";
+import { jsonObject } from "../../lib/json/object-schema.js";
+import { traceIn } from "../../lib/transport/trace-context.js";
 import { deprecationHeaders } from "../deprecation-headers.js";
 import { discoveryDocument } from "../documents.js";
 import { deprecation, discovery, oneOrMany, optional, safetyClass, toolIdParams } from "../schemas.js";
@@ -130,19 +130,22 @@ export const toolRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async (ap
       limit,
       signal: whileConnected(reply),
     });
-    return discoveryDocument(found, gateway.tokens, explain);
+    return discoveryDocument(found, gateway.search.tokens, explain);
   });
 
   app.post("/tools/provision", { schema: provision }, async ({ caller, body }) => {
     const { tool_ids, max_tools, context_tokens, min_score, prefer_tags, limit, ...filters } = body;
-    const { tools, definitions, totalTokens, gatingApplied, omitted, queryId } = await gateway.provision(caller, {
-      ...filters,
-      minScore: min_score,
-      preferTags: prefer_tags,
-      toolIds: tool_ids,
-      maxTools: max_tools && limit ? Math.min(max_tools, limit) : (max_tools ?? limit),
-      contextTokens: context_tokens,
-    });
+    const { tools, definitions, totalTokens, gatingApplied, omitted, queryId } = await gateway.search.provision(
+      caller,
+      {
+        ...filters,
+        minScore: min_score,
+        preferTags: prefer_tags,
+        toolIds: tool_ids,
+        maxTools: max_tools && limit ? Math.min(max_tools, limit) : (max_tools ?? limit),
+        contextTokens: context_tokens,
+      },
+    );
     return {
       tools: tools.map(({ tokenCount, ...tool }) => ({
         ...tool,
@@ -162,13 +165,13 @@ export const toolRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async (ap
   app.post("/tools/execute/:tool_id", { schema: execute }, async ({ caller, params, body, headers }, reply) => {
     const target = { name: params.tool_id, arguments: body.parameters ?? {} };
     const signal = whileConnected(reply);
-    const view = gateway.view(caller);
+    const view = gateway.catalog.view(caller);
     const tool = view.get(target.name);
     // Set first, so that a failure has them too.
     reply.headers(deprecationHeaders(tool ? view.deprecationOf(tool) : view.sunsetOf(target.name)));
     const wishes = { version: body.version, client: body.client, region: body.region };
     if (body.dry_run) {
-      const [planned] = (await gateway.dryRun(caller, [target], { signal, wishes })) as [DryRun];
+      const [planned] = (await gateway.calls.dryRun(caller, [target], { signal, wishes })) as [DryRun];
       return { dry_run: dryRunDocument(planned) };
     }
     const { result, callId, deprecation, knownError } = await gateway.call(caller, {

@@ -1,7 +1,7 @@
 /** A conversation with a chat model, as plain JSON that any process can take up. */
 import type { LanguageModelV3Content, LanguageModelV3Message, LanguageModelV3ToolResultPart } from "@ai-sdk/provider";
-import { restoreNumbers } from "../../json/exact.js";
-import { isJsonObject, type JsonObject } from "../../json/values.js";
+import { restoreNumbers } from "../../lib/json/exact.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 
 /** A call's `input` is always JSON text here. */
 export type Message = LanguageModelV3Message;

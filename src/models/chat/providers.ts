@@ -1,7 +1,7 @@
 /** What differs between the wire formats. The AI SDK's providers are used bare: its core, with a gateway and telemetry, is not. */
 import type { LanguageModelV3, LanguageModelV3Message } from "@ai-sdk/provider";
 import type { ChatConfig } from "../../config/config.js";
-import { parseJson, protectNumbers } from "../../json/exact.js";
+import { parseJson, protectNumbers } from "../../lib/json/exact.js";
 
 interface Provider {
   path(base: string): string;

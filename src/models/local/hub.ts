@@ -1,5 +1,5 @@
-import { GatewayError } from "../../errors.js";
-import type { ProgressListener } from "../../log.js";
+import { GatewayError } from "../../lib/errors.js";
+import type { ProgressListener } from "../../lib/log.js";
 import { modelUnavailable, rootCause } from "../failures.js";
 import { storeFile } from "./model-cache.js";
 import type { HubFile } from "./model-source.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { LocalEmbeddings } from "../../config/config.js";
-import { GatewayError } from "../../errors.js";
-import type { Log, ProgressListener } from "../../log.js";
+import { GatewayError } from "../../lib/errors.js";
+import type { Log, ProgressListener } from "../../lib/log.js";
 import { abortable } from "../abortable.js";
 import type { Embedder, EmbedderState } from "../embedder.js";
 import { closedError, modelUnavailable, RecentFailure, rootCause } from "../failures.js";

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { messageOf } from "../../errors.js";
+import { messageOf } from "../../lib/errors.js";
 import { modelUnavailable } from "../failures.js";
 import type { HubFile } from "./model-source.js";
 

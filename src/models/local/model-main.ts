@@ -1,6 +1,6 @@
 // The model process. Its channel to the gateway is all that keeps it alive.
 import { setImmediate as readMessages } from "node:timers/promises";
-import { messageOf } from "../../errors.js";
+import { messageOf } from "../../lib/errors.js";
 import { type Encoder, loadEncoder } from "./encoder.js";
 import { type Lane, LOAD_ID, packVector, type Reply, type Request } from "./protocol.js";
 

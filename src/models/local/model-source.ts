@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { LocalEmbeddings } from "../../config/config.js";
-import { fingerprintText } from "../../json/fingerprint.js";
+import { fingerprintText } from "../../lib/json/fingerprint.js";
 import { type EncoderSettings, MAX_TOKENS } from "./protocol.js";
 
 const DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2";

@@ -1,4 +1,4 @@
-import { isJsonObject } from "../../json/values.js";
+import { isJsonObject } from "../../lib/json/values.js";
 import { unitVector } from "../unit-vector.js";
 
 /** The vectors in the inputs' order. One bad vector fails them all, as it casts doubt on the rest. */

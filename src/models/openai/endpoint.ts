@@ -1,5 +1,5 @@
-import { stringifyJson } from "../../json/exact.js";
-import { isJsonObject } from "../../json/values.js";
+import { stringifyJson } from "../../lib/json/exact.js";
+import { isJsonObject } from "../../lib/json/values.js";
 import { redact } from "../../lib/redact.js";
 import { abortable } from "../abortable.js";
 import { rootCause } from "../failures.js";

@@ -1,5 +1,5 @@
 import type { OpenAiEmbeddings } from "../../config/config.js";
-import { fingerprintText } from "../../json/fingerprint.js";
+import { fingerprintText } from "../../lib/json/fingerprint.js";
 import type { Embedder, EmbedderState } from "../embedder.js";
 import { closedError, modelUnavailable, RecentFailure } from "../failures.js";
 import { readVectors } from "./answer.js";

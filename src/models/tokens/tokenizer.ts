@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { createRequire } from "node:module";
-import { GatewayError } from "../../errors.js";
+import { GatewayError } from "../../lib/errors.js";
 
 const IDLE_MS = 2000;
 /** Started this often within `STEADY_MS`, as by a trickle of registrations, it stays that long, so few wait for it. */

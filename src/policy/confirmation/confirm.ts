@@ -1,9 +1,9 @@
-import { fingerprintJson } from "../../json/fingerprint.js";
+import { type Call, holderKey, isVersionOf, type ToolToApprove, versionOf } from "../../domain/approval.js";
+import { type Caller, isPerson } from "../../domain/caller.js";
+import { SAFETY_CLASSES } from "../../domain/safety-class.js";
+import { cancelledError } from "../../lib/async.js";
+import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import type { InvokeOptions } from "../../sources/source.js";
-import { cancelledError } from "../../waiting.js";
-import { type Caller, isPerson } from "../caller.js";
-import { SAFETY_CLASSES } from "../safety-class.js";
-import { type Call, holderKey, isVersionOf, type ToolToApprove, versionOf } from "./approval.js";
 import { APPROVAL_MS, type ApprovalDeps, recordDecision } from "./deps.js";
 import { elicitFrom } from "./elicit.js";
 import { requiresInteraction } from "./interaction.js";

@@ -1,10 +1,10 @@
 import type { Catalog } from "../../catalog/catalog.js";
 import type { Config } from "../../config/config.js";
-import { newEventId } from "../../insight/event.js";
-import type { Recorder } from "../../insight/recorder.js";
+import type { Holder } from "../../domain/approval.js";
+import type { Caller } from "../../domain/caller.js";
+import { newEventId } from "../../domain/event.js";
 import type { ApprovalStore } from "../../store/approvals.js";
-import type { Caller } from "../caller.js";
-import type { Holder } from "./approval.js";
+import type { Recorder } from "../../store/recorder.js";
 
 /** How long a request waits for a decision, and how long the decision then holds. */
 export const APPROVAL_MS = 15 * 60_000;

@@ -1,6 +1,7 @@
 /** Approvals as REST and `--json` give them. */
+
+import type { Approval } from "../../domain/approval.js";
 import type { ApprovalPage, ListedStanding } from "../approvals.js";
-import type { Approval } from "./approval.js";
 
 export function approvalDocument(approval: Approval) {
   const { id, toolId, tools, preview, argumentBytes, decidedBy, requestedAt, expiresAt, ...rest } = approval;

@@ -1,5 +1,5 @@
-import { isJsonObject, type JsonObject } from "../../json/values.js";
-import type { Peer } from "../../sources/peer.js";
+import type { Peer } from "../../domain/peer.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import type { Answer, Ask, Question } from "./question.js";
 
 /** The key of the gateway's own question, among a modern client's `inputRequests` and `inputResponses`. */

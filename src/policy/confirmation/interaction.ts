@@ -1,11 +1,12 @@
 /** Tools whose server wants a person to confirm every call. */
-import type { Tool } from "../../catalog/tool.js";
+
 import type { CatalogView } from "../../catalog/view.js";
 import type { Config } from "../../config/config.js";
-import { isJsonObject } from "../../json/values.js";
-import type { Peer } from "../../sources/peer.js";
-import type { Caller } from "../caller.js";
-import type { Wrapper } from "../safety-class.js";
+import type { Caller } from "../../domain/caller.js";
+import type { Peer } from "../../domain/peer.js";
+import type { Wrapper } from "../../domain/safety-class.js";
+import type { Tool } from "../../domain/tool.js";
+import { isJsonObject } from "../../lib/json/values.js";
 
 export interface InteractionDeps {
   config: Pick<Config, "exposure" | "coreTools">;

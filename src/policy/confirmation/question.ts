@@ -1,7 +1,8 @@
 /** What a person is shown before a call runs. */
-import { exactDigits, mapLeaves, stringifyJson } from "../../json/exact.js";
-import type { JsonObject } from "../../json/values.js";
-import type { Call } from "./approval.js";
+
+import type { Call } from "../../domain/approval.js";
+import { exactDigits, mapLeaves, stringifyJson } from "../../lib/json/exact.js";
+import type { JsonObject } from "../../lib/json/values.js";
 
 /** Characters of arguments in one question. A dialog with more would be cut by its client, which may not say so. */
 const MAX_SHOWN = 4000;

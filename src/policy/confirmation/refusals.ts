@@ -1,6 +1,6 @@
-import { GatewayError } from "../../errors.js";
-import type { Caller } from "../caller.js";
-import type { Call } from "./approval.js";
+import type { Call } from "../../domain/approval.js";
+import type { Caller } from "../../domain/caller.js";
+import { GatewayError } from "../../lib/errors.js";
 
 const named = (calls: readonly Call[]) =>
   calls.map(({ tool }, at) => `${calls.length > 1 ? `${at + 1}. ` : ""}${tool.id} (${tool.safety})`).join(", ");

@@ -1,7 +1,7 @@
-import { newEventId, type UsageEvent } from "../../insight/event.js";
-import type { Recorder } from "../../insight/recorder.js";
-import type { Caller } from "../caller.js";
-import { type ApiToken, tokenDocument } from "./token.js";
+import type { Caller } from "../../domain/caller.js";
+import { newEventId, type UsageEvent } from "../../domain/event.js";
+import { type ApiToken, tokenDocument } from "../../domain/token.js";
+import type { Recorder } from "../../store/recorder.js";
 
 /** Anyone can fail to authenticate, so only this many failures in a period become events. */
 const MAX_FAILURES = 20;

@@ -1,8 +1,8 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { GatewayError, messageOf } from "../../errors.js";
-import { ensureSecretFile } from "../../secret-file.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
+import { ensureSecretFile } from "../../lib/secret-file.js";
 
 export interface AdminToken {
   /** Where the user can find it: the variable's name or the file's path. */

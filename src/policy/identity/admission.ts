@@ -1,5 +1,5 @@
-import { GatewayError } from "../../errors.js";
-import type { Caller } from "../caller.js";
+import type { Caller } from "../../domain/caller.js";
+import { GatewayError } from "../../lib/errors.js";
 
 /** A caller, and how long their token holds. */
 export interface Admission {

@@ -1,15 +1,15 @@
+import type { Credentials } from "../../access/credentials/credentials.js";
 import type { Config } from "../../config/config.js";
-import { asGatewayError, GatewayError } from "../../errors.js";
-import type { Recorder } from "../../insight/recorder.js";
-import type { Log } from "../../log.js";
-import type { Credentials } from "../../sources/credentials/credentials.js";
+import { type ApiToken, isApiToken } from "../../domain/token.js";
+import { asGatewayError, GatewayError } from "../../lib/errors.js";
+import type { Log } from "../../lib/log.js";
 import type { Follow } from "../../store/followers.js";
+import type { Recorder } from "../../store/recorder.js";
 import type { Store } from "../../store/store.js";
 import { type StrayDeps, strayRights } from "../stray-rules.js";
 import { createAccessLog } from "./access-log.js";
 import { type Admission, invalidToken } from "./admission.js";
 import type { JwtCheck } from "./jwt-check.js";
-import { type ApiToken, isApiToken } from "./token.js";
 import { createTokenAdmin, type TokenAdmin } from "./token-admin.js";
 import { TokenCheck } from "./token-check.js";
 

@@ -1,8 +1,8 @@
 import { createRemoteJWKSet, customFetch, type JWTVerifyGetKey } from "jose";
 import { z } from "zod";
 import { isSecureUrl } from "../../config/oidc.js";
-import { GatewayError, messageOf } from "../../errors.js";
-import type { Log } from "../../log.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
+import type { Log } from "../../lib/log.js";
 
 const TIMEOUT_MS = 5_000;
 /** Anyone can send a token, so neither an unknown key nor a failure has the issuer asked again sooner than this. */

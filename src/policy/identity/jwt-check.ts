@@ -1,8 +1,8 @@
 import { errors, jwtVerify } from "jose";
 import type { Config } from "../../config/config.js";
 import type { OidcConfig } from "../../config/oidc.js";
-import { GatewayError } from "../../errors.js";
-import type { Log } from "../../log.js";
+import { GatewayError } from "../../lib/errors.js";
+import type { Log } from "../../lib/log.js";
 import { type Admission, invalidToken } from "./admission.js";
 import { issuerKeys } from "./issuer-keys.js";
 import { callerFromClaims } from "./jwt-claims.js";

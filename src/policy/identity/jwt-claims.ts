@@ -1,10 +1,10 @@
 /** From a verified token's claims to a caller. */
 import type { Config } from "../../config/config.js";
 import type { OidcConfig } from "../../config/oidc.js";
-import { GatewayError } from "../../errors.js";
-import { isJsonObject, type JsonObject } from "../../json/values.js";
-import type { Caller } from "../caller.js";
-import { hashOf } from "./token.js";
+import type { Caller } from "../../domain/caller.js";
+import { hashOf } from "../../domain/token.js";
+import { GatewayError } from "../../lib/errors.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 
 /** By its whole name, which may be a URL; else as a path, such as `realm_access.roles`. */
 function claim(claims: JsonObject, name: string): unknown {

@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from "node:crypto";
-import { GatewayError } from "../../errors.js";
+import { GatewayError } from "../../lib/errors.js";
 
 export const CODE_MINUTES = 2;
 

@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
+import type { Credentials } from "../../access/credentials/credentials.js";
 import type { Config } from "../../config/config.js";
 import { describeIssue } from "../../config/problems.js";
-import { GatewayError } from "../../errors.js";
-import type { Credentials } from "../../sources/credentials/credentials.js";
+import { type Caller, requireAdmin } from "../../domain/caller.js";
+import { type ApiToken, hashOf, newSecret, type TokenRequest, tokenRequestSchema } from "../../domain/token.js";
+import { GatewayError } from "../../lib/errors.js";
 import type { ApiTokenStore } from "../../store/api-tokens.js";
-import { type Caller, requireAdmin } from "../caller.js";
 import type { AccessLog } from "./access-log.js";
-import { type ApiToken, hashOf, newSecret, type TokenRequest, tokenRequestSchema } from "./token.js";
 
 export interface TokenAdmin {
   /** The secret is given here and never again. */

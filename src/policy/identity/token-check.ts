@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { LRUCache } from "lru-cache";
-import { asGatewayError, GatewayError } from "../../errors.js";
+import { callerOf, hashOf } from "../../domain/token.js";
+import { asGatewayError, GatewayError } from "../../lib/errors.js";
 import type { ApiTokenStore } from "../../store/api-tokens.js";
 import { type Admission, invalidToken } from "./admission.js";
-import { callerOf, hashOf } from "./token.js";
 
 const MAX_KNOWN = 10_000;
 const MAX_UNKNOWN = 1_000;

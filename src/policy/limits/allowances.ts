@@ -1,7 +1,7 @@
-import type { Tool } from "../../catalog/tool.js";
-import type { GatewayError } from "../../errors.js";
+import type { Caller } from "../../domain/caller.js";
+import type { Tool } from "../../domain/tool.js";
+import type { GatewayError } from "../../lib/errors.js";
 import type { AllowanceStore } from "../../store/allowances.js";
-import type { Caller } from "../caller.js";
 import { type LimitsConfig, limitsOn } from "./limit.js";
 import { quotaRefusal, takeQuotas } from "./quota.js";
 import { RateLimiter } from "./rate-limit.js";

@@ -1,8 +1,8 @@
-import type { Tool } from "../../catalog/tool.js";
 import type { Config } from "../../config/config.js";
-import type { Caller } from "../caller.js";
-import { holderKey } from "../confirmation/approval.js";
-import type { Quota, RateLimit } from "../rights.js";
+import { holderKey } from "../../domain/approval.js";
+import type { Caller } from "../../domain/caller.js";
+import type { Quota, RateLimit } from "../../domain/rights.js";
+import type { Tool } from "../../domain/tool.js";
 
 export type LimitsConfig = Pick<Config, "rateLimit" | "quota" | "profiles">;
 

@@ -1,6 +1,6 @@
-import { asGatewayError, GatewayError } from "../../errors.js";
+import type { Quota } from "../../domain/rights.js";
+import { asGatewayError, GatewayError } from "../../lib/errors.js";
 import type { AllowanceStore, Charge } from "../../store/allowances.js";
-import type { Quota } from "../rights.js";
 import { countFrom, type Limit, someCalls, tooLongHint } from "./limit.js";
 
 const PERIOD_MS = { hour: 3_600_000, day: 86_400_000 };

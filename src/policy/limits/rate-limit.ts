@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { GatewayError } from "../../errors.js";
-import type { RateLimit } from "../rights.js";
+import type { RateLimit } from "../../domain/rights.js";
+import { GatewayError } from "../../lib/errors.js";
 import { countFrom, type Limit, someCalls, tooLongHint } from "./limit.js";
 
 const MAX_WINDOWS = 10_000;

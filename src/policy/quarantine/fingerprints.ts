@@ -1,8 +1,8 @@
 /** A release names what the operator read, so that nothing can be swapped in between. */
-import type { Tool } from "../../catalog/tool.js";
-import { GatewayError } from "../../errors.js";
-import { fingerprintJson } from "../../json/fingerprint.js";
-import type { Trust } from "./trust.js";
+import type { Tool } from "../../domain/tool.js";
+import type { Trust } from "../../domain/trust.js";
+import { GatewayError } from "../../lib/errors.js";
+import { fingerprintJson } from "../../lib/json/fingerprint.js";
 
 const MIN_PREFIX = 8;
 const PREFIX = new RegExp(`^[0-9a-f]{${MIN_PREFIX},32}$`);

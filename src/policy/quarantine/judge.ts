@@ -1,12 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import { limitFault } from "../../catalog/definition-limits.js";
-import { toolId } from "../../catalog/ids.js";
-import type { CatalogSettings, ListedTool } from "../../catalog/listing.js";
-import type { ToolDefinition } from "../../catalog/tool.js";
-import { forEachInSlices } from "../../search/slices.js";
-import { classify } from "../classify.js";
-import { SAFETY_CLASSES } from "../safety-class.js";
-import { type Finding, SCANNER_VERSION } from "../scan/scan.js";
+import type { CatalogSettings } from "../../config/config.js";
+import { toolId } from "../../domain/ids.js";
+import type { ListedTool } from "../../domain/listing.js";
+import { SAFETY_CLASSES } from "../../domain/safety-class.js";
+import { limitFault, type ToolDefinition } from "../../domain/tool.js";
 import {
   lastTrusted,
   MAX_FINDINGS,
@@ -15,7 +12,10 @@ import {
   type Trust,
   type Verdict,
   verdictOn,
-} from "./trust.js";
+} from "../../domain/trust.js";
+import { forEachInSlices } from "../../lib/async.js";
+import { classify } from "../classify.js";
+import { type Finding, SCANNER_VERSION } from "../scan/scan.js";
 
 export interface Judged {
   toolId: string;

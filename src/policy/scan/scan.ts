@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { JsonObject } from "../../json/values.js";
+import type { JsonObject } from "../../lib/json/values.js";
 import { decodeProse, excerptOf, findHidden } from "./hidden.js";
 import { RESULT_SIGNS, smuggledText, suspectStretches } from "./results.js";
 import { DEFINITION_SIGNS, type Passage, weigh } from "./weigh.js";

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
-import type { JsonObject } from "../../json/values.js";
+import type { JsonObject } from "../../lib/json/values.js";
 
 const BATCH_SIZE = 100;
 

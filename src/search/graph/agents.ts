@@ -1,6 +1,6 @@
-import type { Tool } from "../../catalog/tool.js";
 import type { AgentConfig } from "../../config/config.js";
-import { wildcards } from "../../config/wildcards.js";
+import type { Tool } from "../../domain/tool.js";
+import { wildcards } from "../../lib/wildcards.js";
 
 export interface Agent extends AgentConfig {
   owns(tool: Tool): boolean;

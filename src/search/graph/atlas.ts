@@ -1,8 +1,9 @@
 /** The graph in pieces small enough to draw. It is built from one caller's tools, so a hidden tool leaves no trace. */
-import type { Tool } from "../../catalog/tool.js";
+
 import type { CatalogView } from "../../catalog/view.js";
 import type { AgentConfig } from "../../config/config.js";
-import type { SafetyClass } from "../../policy/safety-class.js";
+import type { SafetyClass } from "../../domain/safety-class.js";
+import type { Tool } from "../../domain/tool.js";
 import { agentOf } from "./agents.js";
 import { type GraphEdge, type GraphNode, nodeId, type UsedTogether } from "./graph.js";
 import { Prerequisites } from "./prerequisites.js";

@@ -1,6 +1,6 @@
 /** Which of a server's tools can supply the identifier that another requires. */
-import type { Tool } from "../../catalog/tool.js";
-import { isJsonObject } from "../../json/values.js";
+import type { Tool } from "../../domain/tool.js";
+import { isJsonObject } from "../../lib/json/values.js";
 import { actionsOf, splitName } from "../../policy/classify-name.js";
 import { FILLERS, PREPOSITIONS } from "../../policy/classify-words.js";
 import { argumentsOf } from "../schema-text.js";

@@ -1,4 +1,4 @@
-import type { Tool } from "../../catalog/tool.js";
+import type { Tool } from "../../domain/tool.js";
 import { PREPOSITIONS } from "../../policy/classify-words.js";
 import { termsOf } from "../text/terms.js";
 import { asWords, runsOf } from "../text/words.js";

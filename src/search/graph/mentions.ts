@@ -1,6 +1,6 @@
 /** Tools that a description says to call first. */
-import type { Tool } from "../../catalog/tool.js";
-import { isJsonObject } from "../../json/values.js";
+import type { Tool } from "../../domain/tool.js";
+import { isJsonObject } from "../../lib/json/values.js";
 import { requiredArguments } from "./identifiers.js";
 
 const MAX_TEXT_LENGTH = 4000;

@@ -1,7 +1,7 @@
-import { fingerprintText } from "../../json/fingerprint.js";
+import { settlesWithin } from "../../lib/async.js";
+import { fingerprintText } from "../../lib/json/fingerprint.js";
 import type { Embedder } from "../../models/embedder.js";
 import type { VectorStore } from "../../store/derived.js";
-import { settlesWithin } from "../../waiting.js";
 
 /** A search waits no longer than this for the descriptions' first embedding. */
 const WAIT_MS = 1000;

@@ -1,6 +1,7 @@
 /** Agents, domains and servers, as things that a query can match. */
-import type { Tool } from "../../catalog/tool.js";
+
 import type { Config } from "../../config/config.js";
+import type { Tool } from "../../domain/tool.js";
 import { termsOf } from "../text/terms.js";
 import { asWords } from "../text/words.js";
 import type { Agent } from "./agents.js";

@@ -1,4 +1,4 @@
-import type { Tool } from "../../catalog/tool.js";
+import type { Tool } from "../../domain/tool.js";
 import { Suppliers, type Supply } from "./identifiers.js";
 import { statedPrerequisites } from "./mentions.js";
 import type { ToolSet } from "./tool-set.js";

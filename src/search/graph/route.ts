@@ -1,5 +1,5 @@
 /** The walks that one search makes: down from the parents that it matches, then out from its best hits. */
-import type { Tool } from "../../catalog/tool.js";
+import type { Tool } from "../../domain/tool.js";
 import type { Hit, Ranking } from "../ranking.js";
 import type { QueryText, Signal } from "../signal.js";
 import type { Agent } from "./agents.js";

@@ -1,5 +1,5 @@
-import type { Tool } from "../../catalog/tool.js";
 import type { Config } from "../../config/config.js";
+import type { Tool } from "../../domain/tool.js";
 import type { Embedder } from "../../models/embedder.js";
 import type { VectorStore } from "../../store/derived.js";
 import type { SearchRequest } from "../ranking.js";

@@ -1,4 +1,4 @@
-import type { Tool } from "../../catalog/tool.js";
+import type { Tool } from "../../domain/tool.js";
 
 export function addTo<K, V>(groups: Map<K, V[]>, key: K, value: V): void {
   const group = groups.get(key);

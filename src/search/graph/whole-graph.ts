@@ -1,6 +1,6 @@
-import type { Tool } from "../../catalog/tool.js";
 import type { Config } from "../../config/config.js";
-import { forEachInSlices } from "../slices.js";
+import type { Tool } from "../../domain/tool.js";
+import { forEachInSlices } from "../../lib/async.js";
 import { type Agent, idMatcher } from "./agents.js";
 import {
   type BrokenReference,

@@ -1,4 +1,4 @@
-import type { Tool } from "../../catalog/tool.js";
+import type { Tool } from "../../domain/tool.js";
 import { argumentsOf } from "../schema-text.js";
 import { termsOfRun } from "../text/terms.js";
 import { forEachRun } from "../text/words.js";

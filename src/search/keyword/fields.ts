@@ -1,4 +1,4 @@
-import type { Tool } from "../../catalog/tool.js";
+import type { Tool } from "../../domain/tool.js";
 import { conditionsOf, failuresOf, labelsOf, requestsOf } from "../metadata-text.js";
 import type { ArgumentText } from "../schema-text.js";
 

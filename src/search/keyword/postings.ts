@@ -1,5 +1,5 @@
-import type { Tool } from "../../catalog/tool.js";
-import { forEachInSlices } from "../slices.js";
+import type { Tool } from "../../domain/tool.js";
+import { forEachInSlices } from "../../lib/async.js";
 import { type Analyser, FIELD_BITS, FIELD_MASK } from "./analyser.js";
 import { FIELDS } from "./fields.js";
 

@@ -1,11 +1,9 @@
 import { LRUCache } from "lru-cache";
-import type { Caller } from "../../policy/caller.js";
+import { NAMED_WINDOW_MS, WINDOW_MS } from "../../domain/analytics/picks.js";
+import type { Caller } from "../../domain/caller.js";
+import type { Credit } from "../../domain/lesson.js";
 import type { EventStore, PastFind } from "../../store/events.js";
-import { type Credit, DAY_MS } from "./lesson.js";
 
-/** How long a find can claim a call that doesn't name it, and one that does. */
-export const WINDOW_MS = 10 * 60_000;
-export const NAMED_WINDOW_MS = DAY_MS;
 const REWORDING_MS = 2 * 60_000;
 const MAX_REWORDINGS = 2;
 const FINDS_OF_CALLER = 50;

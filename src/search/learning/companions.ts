@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
+import { DAY_MS } from "../../domain/lesson.js";
 import type { EventStore, PastCall } from "../../store/events.js";
 import type { UsedTogether } from "../graph/graph.js";
-import { DAY_MS } from "./lesson.js";
 
 const LOOK_BACK_MS = 30 * DAY_MS;
 /** Calls further apart than this belong to different tasks. */

@@ -1,16 +1,15 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { LearnedTool } from "../../api.js";
 import type { Config } from "../../config/config.js";
-import type { UsageEvent } from "../../insight/event.js";
+import type { UsageEvent } from "../../domain/event.js";
+import type { Use } from "../../domain/lesson.js";
 import type { Embedder } from "../../models/embedder.js";
 import type { Store } from "../../store/store.js";
 import { Attribution, type Call } from "./attribution.js";
 import { Companions } from "./companions.js";
-import type { Use } from "./lesson.js";
 import type { LessonBook } from "./lesson-book.js";
 import { isRewording } from "./rewording.js";
 import { Shelf } from "./shelf.js";
-import { summarise } from "./summary.js";
+import { type LearnedTool, summarise } from "./summary.js";
 
 const DIGEST_DELAY_MS = 250;
 /** A find that another process has just answered takes this long, at most, to reach the store. */

@@ -1,7 +1,7 @@
+import { DAY_MS, type Lesson, remaining, type Tally } from "../../domain/lesson.js";
 import type { Learned, StoredLesson } from "../../store/learning/learning-store.js";
 import type { QueryText } from "../signal.js";
 import { VectorTable } from "../vector/table.js";
-import { DAY_MS, type Lesson, remaining, type Tally } from "./lesson.js";
 import { WordIndex } from "./word-index.js";
 
 /** The most that lessons can add to a score, and the votes that earn half of it. */

@@ -1,6 +1,14 @@
-import type { LearnedTool } from "../../api.js";
+import { remaining } from "../../domain/lesson.js";
 import type { Learned } from "../../store/learning/learning-store.js";
-import { remaining } from "./lesson.js";
+
+/** The counts and weights have faded with age, so they are seldom whole. */
+export interface LearnedTool {
+  toolId: string;
+  successes: number;
+  failures: number;
+  /** Strongest first. A weight below zero counts against the tool. */
+  lessons: { wording: string; weight: number; taughtAt: number }[];
+}
 
 /** What was learned, as it stands now: the most used tool first, and its strongest lesson first. */
 export function summarise({ lessons, tallies }: Learned, halfLifeDays: number): LearnedTool[] {

@@ -1,4 +1,4 @@
-import type { Tool } from "../../catalog/tool.js";
+import type { Tool } from "../../domain/tool.js";
 
 /** Room for a few hundred ids. */
 const MAX_SCANNED_LENGTH = 16_000;

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from "../../json/values.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import { firstSentence } from "./shorten.js";
 
 const DEFINITION_KEYWORDS = ["$defs", "definitions"];

@@ -6,11 +6,11 @@
 
 import { LRUCache } from "lru-cache";
 import { cautionsOf, fullDescription, purposeOf } from "../../catalog/description.js";
-import type { Tool } from "../../catalog/tool.js";
-import { stringifyJson } from "../../json/exact.js";
-import type { JsonObject } from "../../json/values.js";
-import { WRAPPER_CLASSES, type Wrapper } from "../../policy/safety-class.js";
-import { inShape } from "../../registry/formats/shapes.js";
+import { WRAPPER_CLASSES, type Wrapper } from "../../domain/safety-class.js";
+import type { Tool } from "../../domain/tool.js";
+import { inShape } from "../../domain/tool-shapes.js";
+import { stringifyJson } from "../../lib/json/exact.js";
+import type { JsonObject } from "../../lib/json/values.js";
 import { compactSchema, withShortDescriptions } from "./compact-schema.js";
 import { firstSentence, shorten } from "./shorten.js";
 import { signatureOf } from "./signature.js";

@@ -1,5 +1,5 @@
 /** What gives way, and in what order, when a reply would pass its budget. */
-import type { Tool } from "../../catalog/tool.js";
+import type { Tool } from "../../domain/tool.js";
 import { CUT_NOTE, type Form } from "./entries.js";
 import { type Entry, type Fits, NO_ROOM, type Reply } from "./reply.js";
 import { nameSome } from "./shorten.js";

@@ -1,13 +1,15 @@
-import type { Gateway } from "../../api.js";
 import { fullDescription } from "../../catalog/description.js";
-import type { Tool } from "../../catalog/tool.js";
+import type { Sync } from "../../catalog/sync.js";
 import type { CatalogView } from "../../catalog/view.js";
-import type { TokenMeter } from "../../insight/analytics/token-meter.js";
-import { stringifyJson } from "../../json/exact.js";
-import type { Caller } from "../../policy/caller.js";
-import { inShape } from "../../registry/formats/shapes.js";
-import type { Criteria } from "../criteria.js";
-import type { Provisioned, ProvisionRequest } from "./provisioned.js";
+import type { Config } from "../../config/config.js";
+import type { Caller } from "../../domain/caller.js";
+import type { Tool } from "../../domain/tool.js";
+import { inShape } from "../../domain/tool-shapes.js";
+import type { TokenMeter } from "../../features/analytics/token-meter.js";
+import { stringifyJson } from "../../lib/json/exact.js";
+import type { TokenCounter } from "../../models/token-counter.js";
+import type { Criteria, Find } from "../criteria.js";
+import type { Provision, Provisioned, ProvisionRequest } from "./provisioned.js";
 
 const DEFAULT_MAX_TOOLS = 10;
 const LISTING_WAIT_MS = 3000;
@@ -19,7 +21,13 @@ function overLimit(toolId: string, maxTools: number): Provisioned["omitted"][num
   return { toolId, reason: "max_tools", message: `The limit on tools, ${maxTools}, was reached.` };
 }
 
-interface ProvisionDeps extends Pick<Gateway, "config" | "tokens" | "view" | "find" | "listed" | "requireCurrent"> {
+interface ProvisionDeps {
+  config: Config;
+  tokens: TokenCounter;
+  view(caller: Caller): CatalogView;
+  find: Find;
+  listed: Sync["listed"];
+  requireCurrent(): void;
   /** Tool ids by successful calls, most first. */
   mostUsed(caller: Caller): Promise<string[]>;
   meter: Pick<TokenMeter, "provisioned">;
@@ -53,7 +61,7 @@ function unknown(view: CatalogView, toolId: string): Provisioned["omitted"][numb
   return { toolId, reason: "unknown", message: `No such tool is available.${nearest ? ` Nearest: ${nearest}.` : ""}` };
 }
 
-export function createProvision(deps: ProvisionDeps): Gateway["provision"] {
+export function createProvision(deps: ProvisionDeps): Provision {
   const { config, tokens } = deps;
 
   async function named(caller: Caller, ids: readonly string[]): Promise<Candidates> {

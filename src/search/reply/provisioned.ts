@@ -1,5 +1,6 @@
-import type { JsonObject } from "../../json/values.js";
-import type { ShapedTool, ToolShape } from "../../registry/formats/shapes.js";
+import type { Caller } from "../../domain/caller.js";
+import type { ShapedTool, ToolShape } from "../../domain/tool-shapes.js";
+import type { JsonObject } from "../../lib/json/values.js";
 import type { Criteria } from "../criteria.js";
 
 export interface ProvisionRequest extends Criteria {
@@ -20,3 +21,5 @@ export interface Provisioned {
   /** Set when a search chose the tools. */
   queryId?: string;
 }
+
+export type Provision = (caller: Caller, request: ProvisionRequest) => Promise<Provisioned>;

@@ -1,7 +1,7 @@
-import type { Tool } from "../../catalog/tool.js";
-import { stringifyJson } from "../../json/exact.js";
+import { wrapperFor } from "../../domain/safety-class.js";
+import type { Tool } from "../../domain/tool.js";
+import { stringifyJson } from "../../lib/json/exact.js";
 import type { TokenCounter } from "../../models/token-counter.js";
-import { wrapperFor } from "../../policy/safety-class.js";
 import type { Hit } from "../ranking.js";
 import { COMMON_PIECES, closingPiece, entryPieces, type Form, lastPiece, OPENING, piece } from "./entries.js";
 

@@ -1,5 +1,5 @@
-import { exactDigits, stringifyJson } from "../../json/exact.js";
-import { isJsonObject, type JsonObject, listOf } from "../../json/values.js";
+import { exactDigits, stringifyJson } from "../../lib/json/exact.js";
+import { isJsonObject, type JsonObject, listOf } from "../../lib/json/values.js";
 import { leadingWithin } from "./shorten.js";
 
 const MAX_ENUM_LENGTH = 80;

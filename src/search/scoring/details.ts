@@ -1,4 +1,4 @@
-import type { Tool } from "../../catalog/tool.js";
+import type { Tool } from "../../domain/tool.js";
 import type { Feature } from "../features.js";
 import { FIELD_BITS, FIELD_MASK } from "../keyword/analyser.js";
 import type { KeywordScorer, WeightedTerms } from "../keyword/bm25.js";

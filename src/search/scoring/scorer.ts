@@ -1,4 +1,4 @@
-import type { Tool } from "../../catalog/tool.js";
+import type { Tool } from "../../domain/tool.js";
 import type { Feature } from "../features.js";
 import type { KeywordScorer } from "../keyword/bm25.js";
 import { shippedAdapter } from "../query/adapter.js";

@@ -1,4 +1,4 @@
-import { GatewayError } from "../../errors.js";
+import { GatewayError } from "../../lib/errors.js";
 import { unitVector } from "../../models/unit-vector.js";
 import type { Passage } from "./passages.js";
 

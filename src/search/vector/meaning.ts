@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { LRUCache } from "lru-cache";
-import type { Tool } from "../../catalog/tool.js";
-import { messageOf } from "../../errors.js";
-import { fingerprintText } from "../../json/fingerprint.js";
+import type { Tool } from "../../domain/tool.js";
+import { messageOf } from "../../lib/errors.js";
+import { fingerprintText } from "../../lib/json/fingerprint.js";
 import type { Embedder } from "../../models/embedder.js";
 import { isMostlyLatin, passagesOfQuery } from "../query/wording.js";
 import { checkDimension, embedBlends } from "./blend.js";

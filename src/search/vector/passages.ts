@@ -1,5 +1,5 @@
-import type { Tool } from "../../catalog/tool.js";
-import { fingerprintText } from "../../json/fingerprint.js";
+import type { Tool } from "../../domain/tool.js";
+import { fingerprintText } from "../../lib/json/fingerprint.js";
 import { labelsOf, requestsOf } from "../metadata-text.js";
 import { argumentsOf } from "../schema-text.js";
 import { asWords } from "../text/words.js";

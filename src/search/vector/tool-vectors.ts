@@ -1,8 +1,8 @@
-import type { Tool } from "../../catalog/tool.js";
-import { GatewayError } from "../../errors.js";
-import { asModelFailure, WarmUp, type WarmUpDeps } from "../../models/warm-up.js";
+import type { Tool } from "../../domain/tool.js";
+import { GatewayError } from "../../lib/errors.js";
 import { vectorKeyOf } from "./passages.js";
 import { VectorTable } from "./table.js";
+import { asModelFailure, WarmUp, type WarmUpDeps } from "./warm-up.js";
 
 const FIRST_RETRY_MS = 2000;
 const LAST_RETRY_MS = 300_000;

@@ -1,6 +1,6 @@
-import type { ListedTool } from "../../catalog/listing.js";
-import type { ToolMetadata } from "../../catalog/metadata.js";
-import { fingerprintJson } from "../../json/fingerprint.js";
+import type { ListedTool } from "../../domain/listing.js";
+import type { ToolMetadata } from "../../domain/metadata.js";
+import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import { notSent } from "../guards/fault.js";
 import type { Driver } from "../service/driver.js";
 

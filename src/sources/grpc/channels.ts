@@ -2,12 +2,12 @@ import { isIP } from "node:net";
 import { checkServerIdentity } from "node:tls";
 import { type ChannelCredentials, type ChannelOptions, Client, credentials } from "@grpc/grpc-js";
 import { LRUCache } from "lru-cache";
+import type { Secrets } from "../../access/credentials/secrets.js";
+import { secureContextOf } from "../../access/network/certificates.js";
+import type { Egress } from "../../access/network/egress.js";
+import { entryFor, type Target, targetOfUrl } from "../../access/network/hosts.js";
 import type { GrpcEndpoint } from "../../config/grpc.js";
-import { LIMITS } from "../../limits.js";
-import type { Secrets } from "../credentials/secrets.js";
-import { secureContextOf } from "../network/certificates.js";
-import type { Egress } from "../network/egress.js";
-import { entryFor, type Target, targetOfUrl } from "../network/hosts.js";
+import { LIMITS } from "../../lib/limits.js";
 
 export interface ChannelDeps {
   secrets: Secrets;

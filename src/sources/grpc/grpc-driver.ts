@@ -1,7 +1,7 @@
+import type { Keyring } from "../../access/credentials/keyring.js";
 import type { ServerConfig } from "../../config/config.js";
 import type { GrpcEndpoint } from "../../config/grpc.js";
-import { fingerprintJson } from "../../json/fingerprint.js";
-import type { Keyring } from "../credentials/keyring.js";
+import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import { notSent } from "../guards/fault.js";
 import type { Driver } from "../service/driver.js";
 import type { ChannelDeps } from "./channels.js";

@@ -6,8 +6,8 @@ import { dirname, join, posix, sep } from "node:path";
 import protobuf, { type ReflectionObject, type Root, type Service } from "protobufjs";
 import { readText } from "../../config/document.js";
 import type { Protos } from "../../config/grpc.js";
-import { GatewayError, messageOf } from "../../errors.js";
-import { LIMITS, overSize } from "../../limits.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
+import { LIMITS, overSize } from "../../lib/limits.js";
 
 interface ProtoFile {
   name: string;

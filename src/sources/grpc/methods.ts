@@ -1,10 +1,10 @@
 /** A service's unary methods as tools. */
 import type { Method, Service, Type } from "protobufjs";
-import type { ToolDefinition } from "../../catalog/tool.js";
 import type { Protos } from "../../config/grpc.js";
-import { GatewayError, messageOf } from "../../errors.js";
-import type { JsonObject } from "../../json/values.js";
-import { LIMITS, overSize } from "../../limits.js";
+import type { ToolDefinition } from "../../domain/tool.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
+import type { JsonObject } from "../../lib/json/values.js";
+import { LIMITS, overSize } from "../../lib/limits.js";
 import { classify } from "../../policy/classify.js";
 import { notSent } from "../guards/fault.js";
 import { fullNameOf, Misfit } from "./json/fields.js";

@@ -2,9 +2,9 @@
 
 import { type StatusObject, status } from "@grpc/grpc-js";
 import protobuf from "protobufjs";
-import { GatewayError } from "../../errors.js";
-import { stringifyJson } from "../../json/exact.js";
-import type { JsonObject } from "../../json/values.js";
+import { GatewayError } from "../../lib/errors.js";
+import { stringifyJson } from "../../lib/json/exact.js";
+import type { JsonObject } from "../../lib/json/values.js";
 import { Fault, SAFE_TO_REPEAT } from "../guards/fault.js";
 import { symptomOfNetwork } from "../symptoms.js";
 import { decodeToJson } from "./json/to-json.js";

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { signatureOf } from "../../catalog/error-signatures.js";
-import type { Tool } from "../../catalog/tool.js";
 import type { ServerConfig } from "../../config/config.js";
-import { GatewayError } from "../../errors.js";
-import { isJsonObject } from "../../json/values.js";
+import { signatureOf } from "../../domain/error-signatures.js";
+import type { Tool } from "../../domain/tool.js";
+import { GatewayError } from "../../lib/errors.js";
+import { isJsonObject } from "../../lib/json/values.js";
 import { Breakers } from "./breakers.js";
 import type { CallQueue } from "./call-queue.js";
 import { Fault, neverRan, notSent } from "./fault.js";

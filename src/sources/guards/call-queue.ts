@@ -1,6 +1,6 @@
 import type { ServerConfig } from "../../config/config.js";
-import type { GatewayError } from "../../errors.js";
-import { cancelledError, settlesWithin } from "../../waiting.js";
+import { cancelledError, settlesWithin } from "../../lib/async.js";
+import type { GatewayError } from "../../lib/errors.js";
 import { notSent } from "./fault.js";
 
 type Limits = Pick<ServerConfig, "name" | "maxConcurrentCalls" | "maxQueuedCalls">;

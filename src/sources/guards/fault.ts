@@ -1,4 +1,4 @@
-import { GatewayError, type Symptom } from "../../errors.js";
+import { GatewayError, type Symptom } from "../../lib/errors.js";
 
 export type FaultKind =
   | "timeout"

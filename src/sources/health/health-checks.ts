@@ -1,15 +1,14 @@
+import type { Secrets } from "../../access/credentials/secrets.js";
+import type { Egress } from "../../access/network/egress.js";
+import { fetchWith } from "../../access/network/fetch.js";
 import type { Catalog } from "../../catalog/catalog.js";
-import type { Tool } from "../../catalog/tool.js";
-import { instancesOf } from "../../catalog/variants.js";
 import type { Config, ServerConfig } from "../../config/config.js";
-import type { Instance } from "../../config/endpoints.js";
+import { type Instance, instancesOf } from "../../config/endpoints.js";
 import type { HealthCheck } from "../../config/health-check.js";
-import { fingerprintText } from "../../json/fingerprint.js";
-import type { Log } from "../../log.js";
+import type { Tool } from "../../domain/tool.js";
+import { fingerprintText } from "../../lib/json/fingerprint.js";
+import type { Log } from "../../lib/log.js";
 import type { Store } from "../../store/store.js";
-import type { Secrets } from "../credentials/secrets.js";
-import type { Egress } from "../network/egress.js";
-import { fetchWith } from "../network/fetch.js";
 import { Probe, type Probed, problemNow } from "./probe.js";
 
 interface HealthDeps {

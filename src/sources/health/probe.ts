@@ -1,6 +1,6 @@
+import type { Send } from "../../access/credentials/authorized-fetch.js";
 import type { HealthCheck } from "../../config/health-check.js";
-import { GatewayError } from "../../errors.js";
-import type { Send } from "../credentials/authorized-fetch.js";
+import { GatewayError } from "../../lib/errors.js";
 
 const DEFAULT_INTERVAL_SECONDS = 30;
 const LONGEST_INTERVAL_MS = 86_400_000;

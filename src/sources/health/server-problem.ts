@@ -1,5 +1,5 @@
-import { instancesOf } from "../../catalog/variants.js";
 import type { ServerConfig } from "../../config/config.js";
+import { instancesOf } from "../../config/endpoints.js";
 import { checkOf, type HealthChecks } from "./health-checks.js";
 
 export const emptyPool = ({ name }: ServerConfig) => `Server "${name}" is down: it has no instances.`;

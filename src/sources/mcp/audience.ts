@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type ClientCapabilities, INTERNAL_ERROR, METHOD_NOT_FOUND, ProtocolError } from "@modelcontextprotocol/client";
 import type { ServerConfig } from "../../config/config.js";
-import { isJsonObject, type JsonObject } from "../../json/values.js";
-import type { InputRequest, Peer, Resident } from "../peer.js";
+import type { InputRequest, Peer, Resident } from "../../domain/peer.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import type { Deadline } from "./deadline.js";
 
 /** A server may go on with a call for a while after it was cancelled, and still ask for input. */

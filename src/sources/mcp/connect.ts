@@ -5,12 +5,12 @@ import {
   SdkHttpError,
   type Transport,
 } from "@modelcontextprotocol/client";
+import { authorizedFetch, type Send } from "../../access/credentials/authorized-fetch.js";
+import { type Credential, CredentialError } from "../../access/credentials/credential.js";
 import type { HttpEndpoint, McpEndpoint, StdioEndpoint } from "../../config/endpoints.js";
-import { IDENTITY } from "../../version.js";
-import { unlessCancelled } from "../../waiting.js";
-import { authorizedFetch, type Send } from "../credentials/authorized-fetch.js";
-import { type Credential, CredentialError } from "../credentials/credential.js";
-import type { ProtocolEra } from "../source.js";
+import type { ProtocolEra } from "../../domain/listing.js";
+import { unlessCancelled } from "../../lib/async.js";
+import { IDENTITY } from "../../lib/version.js";
 import { Trouble } from "../symptoms.js";
 import { httpTransport } from "./http-transport.js";
 import { ProcessTransport } from "./process-transport.js";

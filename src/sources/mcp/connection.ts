@@ -7,19 +7,21 @@ import {
   SseError,
   type Transport,
 } from "@modelcontextprotocol/client";
-import type { Tool } from "../../catalog/tool.js";
+import { type Credential, CredentialError } from "../../access/credentials/credential.js";
+import type { Keyring } from "../../access/credentials/keyring.js";
 import type { ServerConfig } from "../../config/config.js";
 import type { McpEndpoint } from "../../config/endpoints.js";
-import { GatewayError, type Symptom } from "../../errors.js";
-import type { JsonObject } from "../../json/values.js";
-import { paramHeaders } from "../../transport/param-headers.js";
-import { traceIn } from "../../transport/trace-context.js";
-import { settlesWithin } from "../../waiting.js";
-import { type Credential, CredentialError } from "../credentials/credential.js";
-import type { Keyring } from "../credentials/keyring.js";
+import type { Offer, ProtocolEra } from "../../domain/listing.js";
+import type { Resident } from "../../domain/peer.js";
+import type { CallProgress, ToolResult } from "../../domain/result.js";
+import type { Tool } from "../../domain/tool.js";
+import { settlesWithin } from "../../lib/async.js";
+import { GatewayError, type Symptom } from "../../lib/errors.js";
+import type { JsonObject } from "../../lib/json/values.js";
+import { paramHeaders } from "../../lib/transport/param-headers.js";
+import { traceIn } from "../../lib/transport/trace-context.js";
 import { Fault } from "../guards/fault.js";
-import type { Resident } from "../peer.js";
-import type { CallProgress, InvokeOptions, Offer, ProtocolEra, ToolResult } from "../source.js";
+import type { InvokeOptions } from "../source.js";
 import { Trouble } from "../symptoms.js";
 import { Audience, declaredCapabilities } from "./audience.js";
 import { connect, EndedEarly } from "./connect.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { McpEndpoint, StdioEndpoint } from "../../config/endpoints.js";
-import { fingerprintJson } from "../../json/fingerprint.js";
+import { fingerprintJson } from "../../lib/json/fingerprint.js";
 
 /**
  * The folder that shapes what a server offers. Clients start the gateway in each project's folder, and a server that

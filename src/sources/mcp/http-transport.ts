@@ -1,8 +1,8 @@
 import { SSEClientTransport, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
+import type { Send } from "../../access/credentials/authorized-fetch.js";
 import type { HttpEndpoint } from "../../config/endpoints.js";
-import { exactFetch } from "../../transport/exact-http.js";
-import { settlesWithin } from "../../waiting.js";
-import type { Send } from "../credentials/authorized-fetch.js";
+import { settlesWithin } from "../../lib/async.js";
+import { exactFetch } from "../../lib/transport/exact-http.js";
 
 const GOODBYE_MS = 500;
 

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { CLIENT_CAPABILITIES_META_KEY, LOG_LEVEL_META_KEY } from "@modelcontextprotocol/client";
 import type { ServerConfig } from "../../config/config.js";
-import { GatewayError, messageOf } from "../../errors.js";
-import { isJsonObject, type JsonObject } from "../../json/values.js";
-import type { InputRequest, Peer } from "../peer.js";
+import type { InputRequest, Peer } from "../../domain/peer.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import type { InvokeOptions } from "../source.js";
 
 const MAX_ROUNDS = 100;

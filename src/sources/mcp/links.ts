@@ -1,4 +1,4 @@
-import { type Caller, callerKey } from "../../policy/caller.js";
+import { type Caller, callerKey } from "../../domain/caller.js";
 import { notSent } from "../guards/fault.js";
 import { Link, type LinkDeps, ownerKey } from "./link.js";
 import { RECONFIGURED } from "./lost-state.js";

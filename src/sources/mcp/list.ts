@@ -1,7 +1,7 @@
 import { type Client, METHOD_NOT_FOUND } from "@modelcontextprotocol/client";
-import { GatewayError, messageOf } from "../../errors.js";
-import { isJsonObject, type JsonObject } from "../../json/values.js";
-import type { Offer } from "../source.js";
+import type { Offer } from "../../domain/listing.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 
 type Request = (method: string, params: JsonObject, timeoutMs: number) => Promise<JsonObject>;
 

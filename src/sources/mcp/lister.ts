@@ -1,7 +1,8 @@
 import pLimit from "p-limit";
-import { CredentialError, LoginNeeded } from "../credentials/credential.js";
-import { type Keyring, takesLogin } from "../credentials/keyring.js";
-import type { Channel, Offer, ProtocolEra } from "../source.js";
+import { CredentialError, LoginNeeded } from "../../access/credentials/credential.js";
+import { type Keyring, takesLogin } from "../../access/credentials/keyring.js";
+import type { Offer, ProtocolEra } from "../../domain/listing.js";
+import type { Channel } from "../source.js";
 import type { Links } from "./links.js";
 import type { Offers } from "./offers.js";
 

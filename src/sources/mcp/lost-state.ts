@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
-import { GatewayError } from "../../errors.js";
-import { isJsonObject, type JsonObject } from "../../json/values.js";
-import { type Caller, callerKey } from "../../policy/caller.js";
+import { type Caller, callerKey } from "../../domain/caller.js";
+import { GatewayError } from "../../lib/errors.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import { Fault } from "../guards/fault.js";
 
 const MAX_REMEMBERED = 100_000;

@@ -1,5 +1,5 @@
 import type { Client, McpSubscription } from "@modelcontextprotocol/client";
-import type { JsonObject } from "../../json/values.js";
+import type { JsonObject } from "../../lib/json/values.js";
 
 const LISTEN_ACK_MS = 2_000;
 

@@ -1,7 +1,6 @@
 import { contentKey, joinAccounts, splitByAccount } from "../../catalog/accounts.js";
-import { type Listing, toListing } from "../../catalog/listing.js";
-import { LISTING } from "../credentials/accounts.js";
-import type { Offer } from "../source.js";
+import { LISTING } from "../../domain/accounts.js";
+import { type Listing, type Offer, toListing } from "../../domain/listing.js";
 
 /** What a server last offered each account. Any one connection's listing comes out as the offer of the whole server. */
 export class Offers {

@@ -1,8 +1,8 @@
 import type { JSONRPCMessage } from "@modelcontextprotocol/client";
 import type { StdioEndpoint } from "../../config/endpoints.js";
-import type { JsonObject } from "../../json/values.js";
-import { LIMITS } from "../../limits.js";
-import { LineTransport } from "../../transport/line-transport.js";
+import type { JsonObject } from "../../lib/json/values.js";
+import { LIMITS } from "../../lib/limits.js";
+import { LineTransport } from "../../lib/transport/line-transport.js";
 import { type Ending, launch, type ServerProcess } from "./launch.js";
 
 /** MCP over the pipes of a server that we launch. The server ends with the transport, and the transport with it. */

@@ -6,10 +6,10 @@ import {
   PROTOCOL_VERSION_META_KEY,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { isJsonObject, type JsonObject } from "../../json/values.js";
-import { faultIn } from "../../transport/unreadable.js";
-import { IDENTITY } from "../../version.js";
-import type { CallProgress } from "../source.js";
+import type { CallProgress } from "../../domain/result.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
+import { faultIn } from "../../lib/transport/unreadable.js";
+import { IDENTITY } from "../../lib/version.js";
 import { Deadline } from "./deadline.js";
 import { RequestFailure, refusal, transportFailure } from "./request-failure.js";
 

@@ -1,9 +1,9 @@
 import { SdkHttpError } from "@modelcontextprotocol/client";
-import { rootCause, type Symptom } from "../../errors.js";
-import { isJsonObject } from "../../json/values.js";
-import { syntaxFault } from "../../transport/unreadable.js";
-import { CredentialError } from "../credentials/credential.js";
-import { trustFault } from "../network/fetch.js";
+import { CredentialError } from "../../access/credentials/credential.js";
+import { trustFault } from "../../access/network/fetch.js";
+import { rootCause, type Symptom } from "../../lib/errors.js";
+import { isJsonObject } from "../../lib/json/values.js";
+import { syntaxFault } from "../../lib/transport/unreadable.js";
 import { symptomOfNetwork, symptomOfStatus } from "../symptoms.js";
 
 export type FailureKind =

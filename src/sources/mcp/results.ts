@@ -1,8 +1,8 @@
 import { SERVER_INFO_META_KEY } from "@modelcontextprotocol/client";
-import { stringifyJson } from "../../json/exact.js";
-import { isJsonObject, type JsonObject } from "../../json/values.js";
-import { textBlock } from "../result.js";
-import type { ToolResult } from "../source.js";
+import type { ToolResult } from "../../domain/result.js";
+import { textBlock } from "../../domain/result.js";
+import { stringifyJson } from "../../lib/json/exact.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 
 /** A result less what belongs to this hop alone: the gateway is the server that its client talks to, and says so itself. */
 export function withoutEnvelope({ _meta, resultType: _type, ...result }: JsonObject): JsonObject {

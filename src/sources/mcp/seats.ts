@@ -1,8 +1,8 @@
-import type { Caller } from "../../policy/caller.js";
-import { SHARED } from "../credentials/accounts.js";
-import type { Credential } from "../credentials/credential.js";
-import { type Keyring, MAX_ACCOUNTS } from "../credentials/keyring.js";
-import { ExchangedCredential } from "../credentials/oauth/exchanged.js";
+import type { Credential } from "../../access/credentials/credential.js";
+import { type Keyring, MAX_ACCOUNTS } from "../../access/credentials/keyring.js";
+import { ExchangedCredential } from "../../access/credentials/oauth/exchanged.js";
+import { SHARED } from "../../domain/accounts.js";
+import type { Caller } from "../../domain/caller.js";
 import { stoppedError } from "../guards/call-guard.js";
 import { notSent } from "../guards/fault.js";
 import type { Channel } from "../source.js";

@@ -1,9 +1,9 @@
+import { type Credential, CredentialError } from "../../access/credentials/credential.js";
 import type { ServerConfig } from "../../config/config.js";
 import { credentialsOf } from "../../config/secrets.js";
-import { type ErrorCode, GatewayError } from "../../errors.js";
-import { stringifyJson } from "../../json/exact.js";
+import { type ErrorCode, GatewayError } from "../../lib/errors.js";
+import { stringifyJson } from "../../lib/json/exact.js";
 import { redact, redactExact } from "../../lib/redact.js";
-import { type Credential, CredentialError } from "../credentials/credential.js";
 import { Fault, type FaultKind, SAFE_TO_REPEAT } from "../guards/fault.js";
 import type { FailureKind, RequestFailure } from "./request-failure.js";
 

@@ -1,14 +1,13 @@
 import { statSync } from "node:fs";
+import type { Keyring } from "../../access/credentials/keyring.js";
 import { accountsOf, joinAccounts } from "../../catalog/accounts.js";
-import { toListing } from "../../catalog/listing.js";
 import type { OpenApiEndpoint } from "../../config/endpoints.js";
-import { fingerprintJson } from "../../json/fingerprint.js";
-import type { Caller } from "../../policy/caller.js";
-import { VERSION } from "../../version.js";
-import { LISTING } from "../credentials/accounts.js";
-import type { Keyring } from "../credentials/keyring.js";
+import { LISTING } from "../../domain/accounts.js";
+import type { Caller } from "../../domain/caller.js";
+import { type Offer, ONLY_TOOLS, toListing } from "../../domain/listing.js";
+import { fingerprintJson } from "../../lib/json/fingerprint.js";
+import { VERSION } from "../../lib/version.js";
 import type { Driver } from "../service/driver.js";
-import { type Offer, ONLY_TOOLS } from "../source.js";
 import type { OpenApiService } from "./service.js";
 
 /** So that a start lists an edited file again, without reading it. */

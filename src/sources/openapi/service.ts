@@ -1,8 +1,8 @@
+import { isWithin } from "../../access/credentials/authorized-fetch.js";
+import type { Credential } from "../../access/credentials/credential.js";
+import type { Keyring } from "../../access/credentials/keyring.js";
 import type { OpenApiEndpoint } from "../../config/endpoints.js";
-import type { Caller } from "../../policy/caller.js";
-import { isWithin } from "../credentials/authorized-fetch.js";
-import type { Credential } from "../credentials/credential.js";
-import type { Keyring } from "../credentials/keyring.js";
+import type { Caller } from "../../domain/caller.js";
 import { notSent } from "../guards/fault.js";
 import { exchange } from "../rest/exchange.js";
 import { authOf, type KeyPlace, placed } from "../rest/key-place.js";

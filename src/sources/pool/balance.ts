@@ -1,4 +1,4 @@
-import { fingerprintText } from "../../json/fingerprint.js";
+import { fingerprintText } from "../../lib/json/fingerprint.js";
 import type { Member } from "./member.js";
 
 export interface Preferences {

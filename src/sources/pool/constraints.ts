@@ -1,8 +1,9 @@
 /** Which instances may serve a call. No I/O. */
-import type { ToolMetadata } from "../../catalog/metadata.js";
+
 import type { Instance } from "../../config/endpoints.js";
-import { GatewayError } from "../../errors.js";
-import { inRange, isRange, suitsClient } from "./compatibility.js";
+import type { ToolMetadata } from "../../domain/metadata.js";
+import { inRange, isRange, suitsClient } from "../../domain/versions.js";
+import { GatewayError } from "../../lib/errors.js";
 
 const MAX_WISH_LENGTH = 200;
 const MAX_NAMED = 10;

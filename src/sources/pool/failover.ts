@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { GatewayError } from "../../errors.js";
+import { GatewayError } from "../../lib/errors.js";
 import { type CallTerms, retryPauseMs } from "../guards/call-guard.js";
 import { Fault, neverRan } from "../guards/fault.js";
 import type { Member } from "./member.js";

@@ -1,8 +1,7 @@
-import { hasExpired, type Listing, toListing } from "../../catalog/listing.js";
-import { everyDefinition } from "../../catalog/variants.js";
 import type { ServerConfig } from "../../config/config.js";
 import type { DirectEndpoint, Instance } from "../../config/endpoints.js";
-import { GatewayError, messageOf } from "../../errors.js";
+import { everyDefinition, hasExpired, type Listing, toListing } from "../../domain/listing.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
 import { BackOff } from "../guards/back-off.js";
 import { Fault } from "../guards/fault.js";
 import type { Source, SourceListener } from "../source.js";

@@ -1,10 +1,16 @@
 import { accountsAcross } from "../../catalog/accounts.js";
-import type { ListedTool, Listing } from "../../catalog/listing.js";
-import { everyDefinition, type InstanceListing, inForce, instancesOf, type Lister } from "../../catalog/variants.js";
 import type { ServerConfig } from "../../config/config.js";
-import type { Instance } from "../../config/endpoints.js";
-import type { Offer } from "../source.js";
-import { newestFirst } from "./compatibility.js";
+import { type Instance, instancesOf } from "../../config/endpoints.js";
+import {
+  everyDefinition,
+  type InstanceListing,
+  type ListedTool,
+  type Lister,
+  type Listing,
+  type Offer,
+} from "../../domain/listing.js";
+import { newestFirst } from "../../domain/versions.js";
+import { inForce } from "./variants.js";
 
 export interface Heard {
   instance: Instance;

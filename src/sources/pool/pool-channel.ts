@@ -1,5 +1,6 @@
-import { settlesWithin } from "../../waiting.js";
-import type { Channel, Offer } from "../source.js";
+import type { Offer } from "../../domain/listing.js";
+import { settlesWithin } from "../../lib/async.js";
+import type { Channel } from "../source.js";
 import type { Member } from "./member.js";
 
 /** Once one instance has answered, the others are waited for this long, and then heard in the background. */

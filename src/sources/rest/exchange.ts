@@ -1,14 +1,14 @@
+import { authorizedFetch, isWithin, type Send, setHeader } from "../../access/credentials/authorized-fetch.js";
+import type { Credential } from "../../access/credentials/credential.js";
+import type { Keyring } from "../../access/credentials/keyring.js";
+import { followingRedirects } from "../../access/network/redirects.js";
 import { credentialsOf, secretsOf } from "../../config/secrets.js";
+import type { ToolResult } from "../../domain/result.js";
+import { LIMITS } from "../../lib/limits.js";
 import { redactExact } from "../../lib/redact.js";
-import { LIMITS } from "../../limits.js";
-import { traceIn } from "../../transport/trace-context.js";
-import { VERSION } from "../../version.js";
-import { authorizedFetch, isWithin, type Send, setHeader } from "../credentials/authorized-fetch.js";
-import type { Credential } from "../credentials/credential.js";
-import type { Keyring } from "../credentials/keyring.js";
-import { followingRedirects } from "../network/redirects.js";
+import { traceIn } from "../../lib/transport/trace-context.js";
+import { VERSION } from "../../lib/version.js";
 import type { DriverCall } from "../service/driver.js";
-import type { ToolResult } from "../source.js";
 import { isFailure, networkFailure, statusFailure } from "./failures.js";
 import { buffered, isJsonType, resultOf } from "./reply.js";
 

@@ -1,6 +1,6 @@
-import { GatewayError, messageOf, rootCause } from "../../errors.js";
+import { trustFault } from "../../access/network/fetch.js";
+import { GatewayError, messageOf, rootCause } from "../../lib/errors.js";
 import { Fault, SAFE_TO_REPEAT } from "../guards/fault.js";
-import { trustFault } from "../network/fetch.js";
 import { symptomOfNetwork } from "../symptoms.js";
 import { statusLine } from "./reply.js";
 

@@ -1,5 +1,11 @@
+import {
+  type Attachment,
+  bearing,
+  type Credential,
+  type Target,
+  tokenIn,
+} from "../../access/credentials/credential.js";
 import type { Auth } from "../../config/auth.js";
-import { type Attachment, bearing, type Credential, type Target, tokenIn } from "../credentials/credential.js";
 
 /** Where a key goes on a request. */
 export type KeyPlace = { in: "bearer" } | { in: "header" | "query" | "cookie"; name: string };

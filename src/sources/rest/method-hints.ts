@@ -1,5 +1,5 @@
-import type { ToolDefinition } from "../../catalog/tool.js";
-import type { JsonObject } from "../../json/values.js";
+import type { ToolDefinition } from "../../domain/tool.js";
+import type { JsonObject } from "../../lib/json/values.js";
 
 /** The MCP annotations that an HTTP method promises (RFC 9110). */
 export function methodHints(method: string): JsonObject {

@@ -1,5 +1,5 @@
-import { GatewayError } from "../../errors.js";
-import { CredentialError } from "../credentials/credential.js";
+import { CredentialError } from "../../access/credentials/credential.js";
+import { GatewayError } from "../../lib/errors.js";
 import type { Contact } from "../source.js";
 import { type Access, send } from "./exchange.js";
 

@@ -1,12 +1,12 @@
 import { STATUS_CODES } from "node:http";
 import { MIMEType } from "node:util";
-import { GatewayError } from "../../errors.js";
-import { parseJson, stringifyJson } from "../../json/exact.js";
-import { type JsonObject, nestsDeeper } from "../../json/values.js";
-import { LIMITS, overSize } from "../../limits.js";
+import type { ToolResult } from "../../domain/result.js";
+import { textBlock } from "../../domain/result.js";
+import { GatewayError } from "../../lib/errors.js";
+import { parseJson, stringifyJson } from "../../lib/json/exact.js";
+import { type JsonObject, nestsDeeper } from "../../lib/json/values.js";
+import { LIMITS, overSize } from "../../lib/limits.js";
 import { headerNote } from "../paging-headers.js";
-import { textBlock } from "../result.js";
-import type { ToolResult } from "../source.js";
 
 const TEXTUAL = /^text\/|[/+](json|xml|yaml)$|^application\/(javascript|x-ndjson|x-yaml|x-www-form-urlencoded)$/;
 /** The formats that models take. Any other picture would fail the client's next request. */

@@ -1,4 +1,4 @@
-import { exactDigits, stringifyJson } from "../../json/exact.js";
+import { exactDigits, stringifyJson } from "../../lib/json/exact.js";
 import { notSent } from "../guards/fault.js";
 
 export const PLACEHOLDER = /\{([^{}]+)\}/g;

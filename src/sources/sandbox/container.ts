@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { StdioEndpoint } from "../../config/endpoints.js";
 import type { ContainerSandbox } from "../../config/sandbox.js";
-import { runAtEnd } from "../processes/run-at-end.js";
+import { runAtEnd } from "../../lib/processes/run-at-end.js";
 import { Trouble } from "../symptoms.js";
 import { type Mount, namedMounts, pathsOf, withCovers } from "./mounts.js";
 import { findProgram, isWithin } from "./paths.js";

@@ -1,4 +1,4 @@
-import type { Symptom } from "../../errors.js";
+import type { Symptom } from "../../lib/errors.js";
 import { Trouble } from "../symptoms.js";
 
 export type Variables = Record<string, string>;

@@ -1,7 +1,9 @@
-import type { Tool } from "../../catalog/tool.js";
-import type { JsonObject } from "../../json/values.js";
-import type { Caller } from "../../policy/caller.js";
-import type { Contact, InvokeOptions, Offer, ToolResult } from "../source.js";
+import type { Caller } from "../../domain/caller.js";
+import type { Offer } from "../../domain/listing.js";
+import type { ToolResult } from "../../domain/result.js";
+import type { Tool } from "../../domain/tool.js";
+import type { JsonObject } from "../../lib/json/values.js";
+import type { Contact, InvokeOptions } from "../source.js";
 
 export interface DriverCall extends Pick<InvokeOptions, "onProgress" | "meta"> {
   caller: Caller;

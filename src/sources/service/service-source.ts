@@ -1,26 +1,19 @@
-import type { Tool } from "../../catalog/tool.js";
 import type { ServerConfig } from "../../config/config.js";
 import { credentialsOf } from "../../config/secrets.js";
-import { GatewayError } from "../../errors.js";
-import type { JsonObject } from "../../json/values.js";
+import type { Caller } from "../../domain/caller.js";
+import { type Offer, ONLY_TOOLS } from "../../domain/listing.js";
+import type { ToolResult } from "../../domain/result.js";
+import type { Tool } from "../../domain/tool.js";
+import { unlessCancelled } from "../../lib/async.js";
+import { GatewayError } from "../../lib/errors.js";
+import type { JsonObject } from "../../lib/json/values.js";
+import { withRequiredDefaults } from "../../lib/json-schema/validate.js";
 import { redactExact } from "../../lib/redact.js";
-import type { Caller } from "../../policy/caller.js";
-import { withRequiredDefaults } from "../../schemas/validate.js";
-import { unlessCancelled } from "../../waiting.js";
 import { CallGuard, stoppedError, termsFor } from "../guards/call-guard.js";
 import { CallQueue, type Load } from "../guards/call-queue.js";
 import { Fault } from "../guards/fault.js";
 import { listingKey } from "../listing-key.js";
-import {
-  type Channel,
-  type Contact,
-  type InvokeOptions,
-  type Offer,
-  ONLY_TOOLS,
-  type Source,
-  type SourceListener,
-  type ToolResult,
-} from "../source.js";
+import type { Channel, Contact, InvokeOptions, Source, SourceListener } from "../source.js";
 import type { Driver } from "./driver.js";
 
 const GRACE_MS = 500;

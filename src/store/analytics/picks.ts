@@ -1,8 +1,8 @@
 /** Matches calls with the stored searches, so that it works on any node, and with no query text. */
+
 import { sql } from "kysely";
-import { type Search, type SentCall, searchBefore } from "../../insight/analytics/picks.js";
-import type { UsageEvent } from "../../insight/event.js";
-import { WINDOW_MS } from "../../search/learning/attribution.js";
+import { type Search, type SentCall, searchBefore, WINDOW_MS } from "../../domain/analytics/picks.js";
+import type { UsageEvent } from "../../domain/event.js";
 import { type Database, inBatches, type Tables } from "../database.js";
 import type { Schema } from "../schema.js";
 import { asKey } from "../text.js";

@@ -1,7 +1,6 @@
 import { sql } from "kysely";
-import type { SortKey } from "../../insight/analytics/api.js";
-import { addAll, type Counts } from "../../insight/analytics/counts.js";
-import type { Term } from "../../insight/analytics/periods.js";
+import { addAll, type Counts, type SortKey } from "../../domain/analytics/counts.js";
+import type { Term } from "../../domain/analytics/periods.js";
 import { type Database, inBatches } from "../database.js";
 import { asKey } from "../text.js";
 import { type AnalyticsTables, countsIn } from "./tables.js";

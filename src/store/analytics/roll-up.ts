@@ -1,8 +1,8 @@
 /** Adds events to the roll-ups, in the transaction that stores them. */
-import { add, addAll, COUNTED_KINDS, type Counts, countEvent } from "../../insight/analytics/counts.js";
-import { firstHourKept, periodOf, SPANS, startOf } from "../../insight/analytics/periods.js";
-import { UNFINISHED, type UsageEvent } from "../../insight/event.js";
-import type { Caller } from "../../policy/caller.js";
+import { add, addAll, COUNTED_KINDS, type Counts, countEvent } from "../../domain/analytics/counts.js";
+import { firstHourKept, periodOf, SPANS, startOf } from "../../domain/analytics/periods.js";
+import type { Caller } from "../../domain/caller.js";
+import { UNFINISHED, type UsageEvent } from "../../domain/event.js";
 import type { Database, Tables } from "../database.js";
 import { asKey } from "../text.js";
 import { recordPicks, searchesBefore } from "./picks.js";

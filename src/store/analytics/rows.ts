@@ -1,7 +1,7 @@
 /** Adds to the stored roll-ups. Rows travel as one JSON value, since binding each of their columns cost the most. */
+
 import { sql } from "kysely";
-import { SORT_KEYS } from "../../insight/analytics/api.js";
-import { addAll, type Counts, sortKeysOf, sumOf } from "../../insight/analytics/counts.js";
+import { addAll, type Counts, SORT_KEYS, sortKeysOf, sumOf } from "../../domain/analytics/counts.js";
 import type { Database, Tables } from "../database.js";
 import { type AnalyticsTables, countsIn, storedCounts } from "./tables.js";
 

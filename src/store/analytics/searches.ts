@@ -1,7 +1,8 @@
 /** The text of searches. It is read from the events alone, so it is gone when they lose it. */
+
 import { sql } from "kysely";
-import { DAY_MS } from "../../insight/analytics/periods.js";
-import type { Asked } from "../../insight/event.js";
+import type { Asked } from "../../domain/event.js";
+import { DAY_MS } from "../../lib/time.js";
 import type { Database } from "../database.js";
 import type { Who } from "./tables.js";
 

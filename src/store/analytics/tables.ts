@@ -1,5 +1,4 @@
-import type { SortKey } from "../../insight/analytics/api.js";
-import type { Counts } from "../../insight/analytics/counts.js";
+import type { Counts, SortKey } from "../../domain/analytics/counts.js";
 import { asKey } from "../text.js";
 
 export interface AnalyticsTables {

@@ -1,7 +1,8 @@
-import { DAY_MS, firstHourKept, periodOf, SPANS, startOf } from "../../insight/analytics/periods.js";
-import type { UsageEvent } from "../../insight/event.js";
-import type { JsonObject } from "../../json/values.js";
-import type { Caller } from "../../policy/caller.js";
+import { firstHourKept, periodOf, SPANS, startOf } from "../../domain/analytics/periods.js";
+import type { Caller } from "../../domain/caller.js";
+import type { UsageEvent } from "../../domain/event.js";
+import type { JsonObject } from "../../lib/json/values.js";
+import { DAY_MS } from "../../lib/time.js";
 import type { Database, Tables } from "../database.js";
 import type { Schema } from "../schema.js";
 import { rollUp } from "./roll-up.js";

@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { sql } from "kysely";
-import { GatewayError, messageOf } from "../../errors.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
 import { isBusy } from "../busy.js";
 import { connect, DamagedStore, formatOf } from "../sqlite.js";
 import { copyFile, requireStore, withTemporaryFolder } from "./snapshot.js";

@@ -1,5 +1,5 @@
 import { type Kysely, sql } from "kysely";
-import { GatewayError, messageOf } from "../../errors.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
 import type { Tables } from "../database.js";
 import { describePlace, openConnection } from "../open.js";
 import { type Reseal, resealRow } from "../sealed.js";

@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { sql } from "kysely";
-import { GatewayError, messageOf } from "../../errors.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
 import type { Tables } from "../database.js";
 import { connect, openSqlite } from "../sqlite.js";
 import { FATES, type TableName, tablesThatAre } from "./tables.js";

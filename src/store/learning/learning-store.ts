@@ -1,4 +1,4 @@
-import { DAY_MS, type Lesson, type Tally, type Use } from "../../search/learning/lesson.js";
+import { DAY_MS, type Lesson, type Tally, type Use } from "../../domain/lesson.js";
 import type { Database } from "../database.js";
 import { appendRevision } from "../revisions.js";
 import { asKey } from "../text.js";

@@ -1,5 +1,5 @@
-import { fingerprintText } from "../../json/fingerprint.js";
-import { type Credit, remaining, type Use, WORTH } from "../../search/learning/lesson.js";
+import { type Credit, remaining, type Use, WORTH } from "../../domain/lesson.js";
+import { fingerprintText } from "../../lib/json/fingerprint.js";
 import type { Tables } from "../database.js";
 import { asKey } from "../text.js";
 

@@ -1,6 +1,6 @@
 import { Kysely } from "kysely";
 import pg from "pg";
-import { messageOf } from "../../errors.js";
+import { messageOf } from "../../lib/errors.js";
 import { hasCode } from "../busy.js";
 import type { Connection } from "../database.js";
 import type { Schema } from "../schema.js";

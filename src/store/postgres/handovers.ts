@@ -1,6 +1,6 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
 import { sql } from "kysely";
-import { GatewayError } from "../../errors.js";
+import { GatewayError } from "../../lib/errors.js";
 import type { Database } from "../database.js";
 import { DATABASE_NOW } from "./clock.js";
 

@@ -1,6 +1,6 @@
 import pg from "pg";
 import { shownDatabaseUrl } from "../../config/database.js";
-import { GatewayError, messageOf } from "../../errors.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
 
 const ADDRESS =
   'Check that PostgreSQL is running and can be reached from here, and the host and port in "database_url".';

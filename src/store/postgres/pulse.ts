@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import pg from "pg";
-import { messageOf } from "../../errors.js";
+import { messageOf } from "../../lib/errors.js";
 import type { Outage } from "../outage.js";
 import type { NoticeListener } from "../watch.js";
 import { NOTICE_CHANNEL } from "./notices.js";

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { GatewayError } from "../../errors.js";
+import { GatewayError } from "../../lib/errors.js";
 import type { Tables } from "../database.js";
 import { migrate, readVersion } from "../migrate.js";
 import { lock } from "./lock.js";

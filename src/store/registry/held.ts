@@ -1,7 +1,6 @@
-import type { ListedTool, Listing, ToolRecord } from "../../catalog/listing.js";
-import type { ToolDefinition } from "../../catalog/tool.js";
-import { parseJson } from "../../json/exact.js";
-import { ONLY_TOOLS } from "../../sources/source.js";
+import { type ListedTool, type Listing, ONLY_TOOLS, type ToolRecord } from "../../domain/listing.js";
+import type { ToolDefinition } from "../../domain/tool.js";
+import { parseJson } from "../../lib/json/exact.js";
 import type { Database } from "../database.js";
 
 /** By server. */

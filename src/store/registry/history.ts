@@ -1,6 +1,6 @@
 /** A tool's versions. They outlast its server, whose name someone else may then register. */
-import type { ToolDefinition } from "../../catalog/tool.js";
-import { parseJson } from "../../json/exact.js";
+import type { ToolDefinition } from "../../domain/tool.js";
+import { parseJson } from "../../lib/json/exact.js";
 import { type Database, inBatches, type Tables } from "../database.js";
 import { metadataIn } from "./rows.js";
 

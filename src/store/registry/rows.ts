@@ -1,8 +1,8 @@
 /** Reads the registry's rows, many at a time. */
-import type { ToolMetadata } from "../../catalog/metadata.js";
-import type { ToolDefinition } from "../../catalog/tool.js";
-import { parseJson } from "../../json/exact.js";
-import type { JsonObject } from "../../json/values.js";
+import type { ToolMetadata } from "../../domain/metadata.js";
+import type { ToolDefinition } from "../../domain/tool.js";
+import { parseJson } from "../../lib/json/exact.js";
+import type { JsonObject } from "../../lib/json/values.js";
 import { type Database, inBatches, type Tables } from "../database.js";
 
 /** What a version of a tool consists of. */

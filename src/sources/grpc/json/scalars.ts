@@ -1,6 +1,6 @@
 /** Protobuf's scalar types, by the proto3 JSON mapping. */
-import { exactDigits } from "../../../json/exact.js";
-import type { JsonObject } from "../../../json/values.js";
+import { exactDigits } from "../../../lib/json/exact.js";
+import type { JsonObject } from "../../../lib/json/values.js";
 import { decodeBase64, readsAsText } from "../../base64.js";
 import { Misfit } from "./fields.js";
 

@@ -1,6 +1,6 @@
 /** A message as a JSON Schema. */
 import protobuf, { type Enum, type Field, type Type } from "protobufjs";
-import type { JsonObject } from "../../../json/values.js";
+import type { JsonObject } from "../../../lib/json/values.js";
 import { choiceOf, fullNameOf, isNullValue, jsonNameOf, keyTypeOf } from "./fields.js";
 import { type Form, scalar } from "./scalars.js";
 import { hasOwnForm, isAny, isBoxed, wellKnown } from "./well-known.js";

@@ -1,7 +1,7 @@
 /** A decoded message to JSON. Zeros and empty lists are written out, as a reader would not guess them. */
 import protobuf, { type Field, type Type } from "protobufjs";
-import type { JsonObject } from "../../../json/values.js";
-import { LIMITS } from "../../../limits.js";
+import type { JsonObject } from "../../../lib/json/values.js";
+import { LIMITS } from "../../../lib/limits.js";
 import { isNullValue, jsonNameOf, keyTypeOf, type Wire } from "./fields.js";
 import { scalar } from "./scalars.js";
 import { hasOwnForm, isAny, typeAt, wellKnown } from "./well-known.js";

@@ -1,6 +1,6 @@
 /** JSON to a message. The library's own conversion would drop or alter what does not fit, and this refuses it. */
 import protobuf, { type Enum, type Field, type Type } from "protobufjs";
-import { isJsonObject, type JsonObject } from "../../../json/values.js";
+import { isJsonObject, type JsonObject } from "../../../lib/json/values.js";
 import {
   at,
   choiceOf,

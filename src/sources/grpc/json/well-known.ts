@@ -1,7 +1,7 @@
 /** The types of `google.protobuf` that the JSON mapping writes in a form of their own. `Any` is the converters' job. */
 import type { Type } from "protobufjs";
-import { withRoundedNumbers } from "../../../json/exact.js";
-import { isJsonObject, type JsonObject } from "../../../json/values.js";
+import { withRoundedNumbers } from "../../../lib/json/exact.js";
+import { isJsonObject, type JsonObject } from "../../../lib/json/values.js";
 import { fullNameOf, lowerCamel, Misfit, type Wire } from "./fields.js";
 import { type Form, scalar } from "./scalars.js";
 

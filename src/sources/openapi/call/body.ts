@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { stringifyJson } from "../../../json/exact.js";
-import { isJsonObject, type JsonObject, objectOf } from "../../../json/values.js";
+import { stringifyJson } from "../../../lib/json/exact.js";
+import { isJsonObject, type JsonObject, objectOf } from "../../../lib/json/values.js";
 import { decodeBase64, readsAsText } from "../../base64.js";
 import { badArgument, encode, textOf } from "../../rest/url-parts.js";
 import type { Body, BodyField } from "../plan.js";

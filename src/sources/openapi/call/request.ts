@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../../json/values.js";
+import type { JsonObject } from "../../../lib/json/values.js";
 import type { HttpRequest } from "../../rest/exchange.js";
 import { badArgument, encode, fillPath, urlUnder } from "../../rest/url-parts.js";
 import type { Location, Parameter, Plan } from "../plan.js";

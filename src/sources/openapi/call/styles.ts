@@ -1,6 +1,6 @@
 /** The ways in which OpenAPI writes a value into a URL, a header or a form. Most come from RFC 6570. */
-import { stringifyJson } from "../../../json/exact.js";
-import { isJsonObject } from "../../../json/values.js";
+import { stringifyJson } from "../../../lib/json/exact.js";
+import { isJsonObject } from "../../../lib/json/values.js";
 import { encode, textOf } from "../../rest/url-parts.js";
 import type { Field } from "../plan.js";
 

@@ -1,5 +1,5 @@
 import { unescape as decodePercent } from "node:querystring";
-import { type JsonObject, objectOf } from "../../../json/values.js";
+import { type JsonObject, objectOf } from "../../../lib/json/values.js";
 
 const MAX_HOPS = 32;
 /** Stands for the address of a description that is written into its entry. */

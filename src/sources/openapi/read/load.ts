@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { OpenApiEndpoint } from "../../../config/endpoints.js";
-import { GatewayError, messageOf } from "../../../errors.js";
-import { LIMITS } from "../../../limits.js";
+import { GatewayError, messageOf } from "../../../lib/errors.js";
+import { LIMITS } from "../../../lib/limits.js";
 import { notSent } from "../../guards/fault.js";
 import { symptomOf } from "../../symptoms.js";
 import { Description, INLINE } from "./description.js";

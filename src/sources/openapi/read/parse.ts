@@ -1,6 +1,6 @@
-import { messageOf } from "../../../errors.js";
-import { parseJson } from "../../../json/exact.js";
-import { isJsonObject, type JsonObject } from "../../../json/values.js";
+import { messageOf } from "../../../lib/errors.js";
+import { parseJson } from "../../../lib/json/exact.js";
+import { isJsonObject, type JsonObject } from "../../../lib/json/values.js";
 import { INLINE } from "./description.js";
 
 /** Far above what real descriptions use, and far below what would exhaust memory. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
-import { LIMITS, overSize } from "../../../limits.js";
+import { LIMITS, overSize } from "../../../lib/limits.js";
 import { type Access, send } from "../../rest/exchange.js";
 import { statusLine } from "../../rest/reply.js";
 import { symptomOfStatus, Trouble } from "../../symptoms.js";

@@ -1,6 +1,6 @@
 /** Where an operation is served, and where its credential goes. */
 import type { OpenApiEndpoint } from "../../../config/endpoints.js";
-import { type JsonObject, listOf, objectOf } from "../../../json/values.js";
+import { type JsonObject, listOf, objectOf } from "../../../lib/json/values.js";
 import type { KeyPlace } from "../../rest/key-place.js";
 import { PLACEHOLDER } from "../../rest/url-parts.js";
 import { type Description, textAt } from "../read/description.js";

@@ -1,4 +1,4 @@
-import { type JsonObject, listOf, objectOf } from "../../../json/values.js";
+import { type JsonObject, listOf, objectOf } from "../../../lib/json/values.js";
 import { isJsonType, isTextType } from "../../rest/reply.js";
 import type { Body, BodyField } from "../plan.js";
 import { textAt } from "../read/description.js";

@@ -1,8 +1,8 @@
-import { LISTED_TAGS } from "../../../catalog/listed-tags.js";
-import type { ToolDefinition } from "../../../catalog/tool.js";
-import { messageOf } from "../../../errors.js";
-import { listOf, objectOf } from "../../../json/values.js";
-import { LIMITS, overSize } from "../../../limits.js";
+import { LISTED_TAGS } from "../../../domain/tags.js";
+import type { ToolDefinition } from "../../../domain/tool.js";
+import { messageOf } from "../../../lib/errors.js";
+import { listOf, objectOf } from "../../../lib/json/values.js";
+import { LIMITS, overSize } from "../../../lib/limits.js";
 import { methodHints } from "../../rest/method-hints.js";
 import type { Plan } from "../plan.js";
 import { type Description, textAt } from "../read/description.js";

@@ -1,4 +1,4 @@
-import { type JsonObject, objectOf } from "../../../json/values.js";
+import { type JsonObject, objectOf } from "../../../lib/json/values.js";
 import { isJsonType } from "../../rest/reply.js";
 import { PLACEHOLDER } from "../../rest/url-parts.js";
 import type { Location, Parameter, Style } from "../plan.js";

@@ -1,4 +1,4 @@
-import { fingerprintText } from "../../../json/fingerprint.js";
+import { fingerprintText } from "../../../lib/json/fingerprint.js";
 import { textAt } from "../read/description.js";
 import type { Entry } from "./operations.js";
 

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, listOf, objectOf } from "../../../json/values.js";
+import { isJsonObject, type JsonObject, listOf, objectOf } from "../../../lib/json/values.js";
 import type { Description } from "../read/description.js";
 import { fromSwagger } from "./swagger.js";
 

@@ -1,4 +1,4 @@
-import { type JsonObject, objectOf } from "../../../json/values.js";
+import { type JsonObject, objectOf } from "../../../lib/json/values.js";
 import { isJsonType } from "../../rest/reply.js";
 import type { Schemas } from "./schemas.js";
 

@@ -1,6 +1,6 @@
 /** Turns the schemas of a description into plain JSON Schema for what a client sends. */
-import { messageOf } from "../../../errors.js";
-import { isJsonObject, type JsonObject, listOf, objectOf } from "../../../json/values.js";
+import { messageOf } from "../../../lib/errors.js";
+import { isJsonObject, type JsonObject, listOf, objectOf } from "../../../lib/json/values.js";
 import type { Description } from "../read/description.js";
 
 const MAX_DEPTH = 64;

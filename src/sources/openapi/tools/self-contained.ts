@@ -1,5 +1,5 @@
-import { isJsonObject, type JsonObject, nestsDeeper } from "../../../json/values.js";
-import { LIMITS, overNesting } from "../../../limits.js";
+import { isJsonObject, type JsonObject, nestsDeeper } from "../../../lib/json/values.js";
+import { LIMITS, overNesting } from "../../../lib/limits.js";
 import { type Converted, Link, type Schemas } from "./schemas.js";
 
 /** In some descriptions every type leads to every other. Those farthest from the arguments are left unspecified. */

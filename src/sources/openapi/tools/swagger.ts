@@ -1,5 +1,5 @@
 /** Restates the parts of an OpenAPI 2 description as OpenAPI 3 has them. */
-import { type JsonObject, listOf, objectOf } from "../../../json/values.js";
+import { type JsonObject, listOf, objectOf } from "../../../lib/json/values.js";
 import { type Description, textAt } from "../read/description.js";
 
 const STYLES = new Map<unknown, string>([

@@ -1,4 +1,4 @@
-import { LIMITS } from "../../../limits.js";
+import { LIMITS } from "../../../lib/limits.js";
 import { NOTICE_CHANNEL } from "../notices.js";
 import type { Layout } from "./views.js";
 

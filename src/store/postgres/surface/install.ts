@@ -1,5 +1,5 @@
 import pg from "pg";
-import type { Log } from "../../../log.js";
+import type { Log } from "../../../lib/log.js";
 import { connect, hangUp } from "./client.js";
 import { FUNCTION_NAMES, functionsIn } from "./functions.js";
 import { STEPS } from "./tables.js";

@@ -1,6 +1,6 @@
 import type pg from "pg";
-import { stringifyJson } from "../../../json/exact.js";
-import type { JsonObject } from "../../../json/values.js";
+import { stringifyJson } from "../../../lib/json/exact.js";
+import type { JsonObject } from "../../../lib/json/values.js";
 
 const BATCH_SIZE = 500;
 

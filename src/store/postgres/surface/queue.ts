@@ -1,7 +1,7 @@
 import { sql } from "kysely";
-import { GatewayError } from "../../../errors.js";
-import { parseJson } from "../../../json/exact.js";
-import type { JsonObject } from "../../../json/values.js";
+import { GatewayError } from "../../../lib/errors.js";
+import { parseJson } from "../../../lib/json/exact.js";
+import type { JsonObject } from "../../../lib/json/values.js";
 import type { Database, Tables } from "../../database.js";
 
 const BATCH_SIZE = 500;

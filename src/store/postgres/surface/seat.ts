@@ -1,5 +1,5 @@
 import type pg from "pg";
-import { fingerprintText } from "../../../json/fingerprint.js";
+import { fingerprintText } from "../../../lib/json/fingerprint.js";
 import { connect, hangUp } from "./client.js";
 import { createPublishedTools } from "./published-tools.js";
 import { createPublishedVectors } from "./published-vectors.js";

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
-import { messageOf } from "../../../errors.js";
-import type { Log } from "../../../log.js";
+import { messageOf } from "../../../lib/errors.js";
+import type { Log } from "../../../lib/log.js";
 import type { Database } from "../../database.js";
 import { installSurface } from "./install.js";
 import { createQueue } from "./queue.js";

@@ -1,0 +1,211 @@
+import type { Config, ServerConfig } from "../../config/config.js";
+import type { Endpoint } from "../../config/endpoints.js";
+import { unknownServer } from "../../config/entries.js";
+import { accountOf, DEFAULT_TENANT, forAccount, holderOf, SHARED } from "../../domain/accounts.js";
+import { type Caller, requireAdmin } from "../../domain/caller.js";
+import { newEventId } from "../../domain/event.js";
+import { principalOf } from "../../domain/token.js";
+import { GatewayError } from "../../lib/errors.js";
+import type { LoginRow } from "../../store/credentials.js";
+import type { Follow } from "../../store/followers.js";
+import type { Recorder } from "../../store/recorder.js";
+import type { Store } from "../../store/store.js";
+import type { Egress } from "../network/egress.js";
+import type { Target } from "./credential.js";
+import { Keyring, type KeyringDeps, takesLogin } from "./keyring.js";
+import type { AuthorizeOptions } from "./oauth/authorize.js";
+import { fits, Logins } from "./oauth/logins.js";
+import { Sealer } from "./sealer.js";
+import type { Secrets } from "./secrets.js";
+
+/** With neither `tenant` nor `principal`, the server's shared account. */
+export interface AccountRef {
+  server: string;
+  tenant?: string;
+  principal?: string;
+}
+
+/** That an account exists. It holds no value. */
+export interface AccountInfo extends AccountRef {
+  /** `stale` is a login that the config has no use for now, as after a change of URL. */
+  origin: "config" | "login" | "stale";
+  issuer?: string;
+  loggedInAt?: number;
+}
+
+export interface Credentials {
+  /** For a source, which closes it when it is done. */
+  keyring(target: Target): Keyring;
+  list(caller: Caller): Promise<AccountInfo[]>;
+  /** Resolves when the user has logged in at the URL that `onUrl` was given. */
+  login(caller: Caller, account: AccountRef, options: AuthorizeOptions): Promise<AccountInfo>;
+  /** Deletes a login. `revoked` says whether its issuer has ended it too. */
+  logout(caller: Caller, account: AccountRef): Promise<{ revoked: boolean }>;
+  /** Deletes the logins of API tokens that were revoked or have expired, and asks their issuers to end them. */
+  logOutEndedTokens(caller?: Caller): Promise<void>;
+  close(): Promise<void>;
+}
+
+interface CredentialDeps {
+  config: Pick<Config, "servers" | "secrets">;
+  dataDir: string;
+  store: Pick<Store, "workspace" | "credentials" | "claims" | "outage" | "apiTokens">;
+  follow: Follow;
+  recorder: Pick<Recorder, "record">;
+  secrets: Secrets;
+  egress: Egress;
+}
+
+export function targetOf({ name, origin }: Pick<ServerConfig, "name" | "origin">, endpoint: Endpoint): Target {
+  if (endpoint.kind === "function" || endpoint.kind === "pool") return { name };
+  const { auth } = endpoint;
+  if (endpoint.kind === "stdio") return { name, auth };
+  return { name, auth, registered: origin === "api", url: endpoint.url, headers: endpoint.headers, tls: endpoint.tls };
+}
+
+const usable = (server: ServerConfig | undefined) =>
+  server && !("reason" in server.endpoint) ? targetOf(server, server.endpoint) : undefined;
+
+const sharingOf = ({ tenant, principal }: Omit<AccountRef, "server">) =>
+  principal !== undefined ? "per_caller" : tenant !== undefined ? "per_tenant" : "shared";
+const idOf = (ref: AccountRef) =>
+  accountOf(sharingOf(ref), { tenant: ref.tenant ?? DEFAULT_TENANT, principal: ref.principal ?? "" });
+
+const FLAGS = { shared: "neither --tenant nor --caller", per_tenant: "--tenant alone", per_caller: "--caller" };
+
+function whyNoLogin(target: Target, account: string): string | undefined {
+  const sharing = target.auth?.sharing ?? "shared";
+  if (target.url === undefined) return 'is a program, which takes its credentials from "env"';
+  if (target.registered) return 'was registered through the API, and takes its credentials from its "auth"';
+  if (!takesLogin(target) || target.auth?.accounts.has(account)) return "takes these credentials from the config";
+  return sharing === sharingOf(holderOf(account))
+    ? undefined
+    : `has "${sharing}" credentials, so give ${FLAGS[sharing]}`;
+}
+
+export function createCredentials(deps: CredentialDeps): Credentials {
+  const { config, dataDir, store, follow, recorder, secrets, egress } = deps;
+  const logins = new Logins(store, new Sealer(dataDir));
+  const listeners = new Set<Parameters<KeyringDeps["onLoginChange"]>[0]>();
+  const onLoginChange: KeyringDeps["onLoginChange"] = (listener) => {
+    listeners.add(listener);
+    return () => void listeners.delete(listener);
+  };
+  const announce = (source: string, account: string) => {
+    for (const listener of listeners) listener({ source, account });
+  };
+  follow("credentials", (subject) => announce(...(JSON.parse(subject) as [string, string])));
+  follow("everything", () => {
+    for (const listener of listeners) listener();
+  });
+  const serverNamed = (name: string) => config.servers.find((server) => server.name === name);
+
+  function changed(
+    caller: Caller | undefined,
+    outcome: "login" | "logout",
+    { source, account, issuer }: LoginRow,
+  ): void {
+    announce(source, account);
+    const detail = { account, issuer };
+    recorder.record({ id: newEventId(), at: Date.now(), kind: "access", caller, source, outcome, detail });
+  }
+
+  function describe(row: LoginRow): AccountInfo {
+    const { source: server, account, issuer } = row;
+    const target = usable(serverNamed(server));
+    const origin = target && fits(row, target) && !whyNoLogin(target, account) ? "login" : "stale";
+    return { server, ...holderOf(account), origin, issuer, loggedInAt: Number(row.logged_in_at) };
+  }
+
+  /** A server that changes the issuer that it names must not be able to have the client's secret sent there. */
+  async function withKnownIssuer(target: Target): Promise<Target> {
+    const { auth } = target;
+    if (auth?.method?.type !== "oauth" || !auth.method.client_secret || auth.method.issuer) return target;
+    const earlier = (await store.credentials.list(target.name)).find((row) => fits(row, target));
+    return { ...target, auth: { ...auth, method: { ...auth.method, issuer: earlier?.issuer } } };
+  }
+
+  async function revoke(row: LoginRow): Promise<boolean> {
+    const target = usable(serverNamed(row.source));
+    const { Issuer } = await import("./oauth/issuer.js");
+    // A client that the config now names for another URL is not to be shown to the old issuer.
+    const known = target && fits(row, target) ? target : { name: row.source };
+    return new Issuer(known, secrets).revoke(await logins.open(row));
+  }
+
+  return {
+    keyring: (target) => new Keyring(target, { config, logins, secrets, egress, onLoginChange }),
+
+    async list(caller) {
+      requireAdmin(caller, "list credentials");
+      const configured = config.servers.flatMap((server) => {
+        const { sharing, method, accounts } = usable(server)?.auth ?? {};
+        const ids =
+          sharing === "shared" && method && method.type !== "oauth" ? [SHARED] : [...(accounts?.keys() ?? [])];
+        return ids.map((id): AccountInfo => ({ server: server.name, ...holderOf(id), origin: "config" }));
+      });
+      return [...configured, ...(await store.credentials.list()).map(describe)];
+    },
+
+    async login(caller, ref, options) {
+      requireAdmin(caller, "log in to a server");
+      const server = serverNamed(ref.server);
+      if (!server)
+        throw unknownServer(
+          ref.server,
+          config.servers.map(({ name }) => name),
+        );
+      const { name, endpoint } = server;
+      if ("reason" in endpoint)
+        throw new GatewayError("config_invalid", `Server "${name}" is ${endpoint.kind}: ${endpoint.reason}.`);
+      if (endpoint.kind === "pool") {
+        throw new GatewayError("request_invalid", `Server "${name}" has instances, and a login is for one address.`, {
+          hint: 'Give it, or each instance, "auth" or "headers" in the config.',
+        });
+      }
+      const target = targetOf(server, endpoint);
+      const account = idOf(ref);
+      const obstacle = whyNoLogin(target, account);
+      if (obstacle) throw new GatewayError("request_invalid", `Server "${name}" ${obstacle}.`);
+      await logins.checkKey();
+      const { authorize } = await import("./oauth/authorize.js");
+      const row = await authorize(await withKnownIssuer(target), secrets, options, (login) =>
+        logins.add(target, account, login),
+      );
+      changed(caller, "login", row);
+      return describe(row);
+    },
+
+    async logout(caller, ref) {
+      requireAdmin(caller, "delete a login");
+      const account = idOf(ref);
+      const row = await store.credentials.remove({ source: ref.server, account });
+      if (!row) {
+        throw new GatewayError("not_found", `There is no login to server "${ref.server}"${forAccount(account)}.`, {
+          hint: 'To see those that exist, run "toolcaddy login" alone. An account in the config is removed there.',
+        });
+      }
+      changed(caller, "logout", row);
+      return { revoked: await revoke(row).catch(() => false) };
+    },
+
+    async logOutEndedTokens(caller) {
+      // Logins are read first, so that the token of each is among those read next, unless it has ended.
+      const rows = (await store.credentials.list()).filter((row) =>
+        holderOf(row.account).principal?.startsWith("token:"),
+      );
+      if (rows.length === 0) return;
+      const tokens = (await store.apiTokens.list()).filter(({ expiresAt }) => !expiresAt || expiresAt > Date.now());
+      const live = new Set<string | undefined>(tokens.map(principalOf));
+      const logOut = async (key: LoginRow) => {
+        const row = await store.credentials.remove(key);
+        if (!row) return;
+        changed(caller, "logout", row);
+        await revoke(row).catch(() => false);
+      };
+      await Promise.all(rows.filter((row) => !live.has(holderOf(row.account).principal)).map(logOut));
+    },
+
+    close: () => logins.settled(),
+  };
+}

@@ -1,0 +1,127 @@
+import { LRUCache } from "lru-cache";
+import type { AccountConfig, Auth } from "../../config/auth.js";
+import { accountOf, forAccount, LISTING, SHARED, type Sharing } from "../../domain/accounts.js";
+import { type Caller, callerWithRights } from "../../domain/caller.js";
+import { fetchWith } from "../network/fetch.js";
+import type { Send } from "./authorized-fetch.js";
+import { ConfiguredCredential } from "./configured.js";
+import { type Credential, CredentialError, type Target } from "./credential.js";
+import { GrantedCredential, type GrantedDeps } from "./granted.js";
+import { ExchangedCredential } from "./oauth/exchanged.js";
+import { LoginCredential } from "./oauth/logged-in.js";
+import type { Logins } from "./oauth/logins.js";
+import { Supplied } from "./supplied.js";
+
+export const MAX_ACCOUNTS = 1_000;
+
+export interface KeyringDeps extends GrantedDeps {
+  logins: Logins;
+  /** Without a login, any may have changed. Returns the function that stops listening. */
+  onLoginChange(listener: (login?: { source: string; account: string }) => void): () => void;
+}
+
+/** Whether `toolcaddy login` is how its accounts get in. Whoever registers a name must not inherit a login made under it. */
+export function takesLogin({ url, headers, auth, registered }: Target): boolean {
+  if (url === undefined || registered) return false;
+  return auth?.method
+    ? auth.method.type === "oauth"
+    : !Object.keys(headers ?? {}).some((name) => /^authorization$/i.test(name));
+}
+
+/** The credentials of one source, by account. It knows no protocol. */
+export class Keyring {
+  readonly sharing: Sharing;
+  readonly close: () => void;
+  /** Hears of each login and logout, in any process. */
+  onChange: ((account: string) => void) | undefined;
+  private held: LRUCache<string, Credential> | undefined;
+  private send: Send | undefined;
+
+  constructor(
+    readonly target: Target,
+    private readonly deps: KeyringDeps,
+  ) {
+    this.sharing = target.auth?.sharing ?? "shared";
+    this.close = deps.onLoginChange((login) => {
+      if (login ? login.source !== target.name : !takesLogin(target)) return;
+      for (const account of login ? [login.account] : [...(this.held?.keys() ?? [])]) {
+        this.held?.peek(account)?.forget?.();
+        this.onChange?.(account);
+      }
+    });
+  }
+
+  /** With the source's certificates, and no credential. */
+  get fetch(): Send {
+    this.send ??= this.target.registered ? this.deps.egress.fetch : fetchWith(this.target.tls, this.deps.secrets);
+    return this.send;
+  }
+
+  /** The caller's own, and never another's. Undefined if the source takes none. It may throw `login_required`. */
+  of(caller: Caller): Credential | undefined {
+    const account = accountOf(this.sharing, caller);
+    // One principal's narrower JWT must not be served by what a wider one was exchanged for.
+    const exchanges = this.target.auth?.method?.type === "token_exchange" && !this.target.auth.accounts.has(account);
+    const credential = this.hold(account, exchanges ? callerWithRights({ ...caller, session: undefined }) : account);
+    if (credential instanceof ExchangedCredential) credential.present(caller.bearer?.());
+    return credential;
+  }
+
+  named(account: string): Credential | undefined {
+    return this.hold(account, account);
+  }
+
+  /** The accounts that may list the source when no caller is asking, in the order to try them. */
+  async listers(): Promise<string[]> {
+    const { target, sharing } = this;
+    if (sharing === "shared") return [SHARED];
+    return target.auth?.listing ? [LISTING] : this.accounts();
+  }
+
+  /** Every account that is configured or logged in, where callers don't share one. */
+  async accounts(): Promise<string[]> {
+    const { target, sharing } = this;
+    const kind = sharing === "per_tenant" ? "tenant:" : "caller:";
+    const logins = takesLogin(target) ? await this.deps.logins.accounts(target) : [];
+    const accounts = [...(target.auth?.accounts.keys() ?? []), ...logins.filter((account) => account.startsWith(kind))];
+    return [...new Set(this.listingAuth ? [LISTING, ...accounts] : accounts)];
+  }
+
+  /** A client that exchanges its callers' tokens lists under its own name. */
+  private get listingAuth(): Auth | undefined {
+    const { listing, method } = this.target.auth ?? {};
+    return listing ?? (method?.type === "token_exchange" ? { ...method, type: "client_credentials" } : undefined);
+  }
+
+  private hold(account: string, key: string): Credential | undefined {
+    const credential = this.held?.get(key) ?? this.create(account);
+    if (!credential) return undefined;
+    this.held ??= new LRUCache({ max: this.sharing === "shared" ? 1 : MAX_ACCOUNTS });
+    this.held.set(key, credential);
+    return credential;
+  }
+
+  private given(account: string, config: AccountConfig): Credential {
+    const { target, deps } = this;
+    return target.registered
+      ? new GrantedCredential(target, account, config, deps)
+      : new ConfiguredCredential(target, account, config, deps.secrets);
+  }
+
+  private create(account: string): Credential | undefined {
+    const { target, deps } = this;
+    const { secrets } = deps;
+    const auth = target.auth?.method;
+    const own = account === LISTING ? { auth: this.listingAuth } : target.auth?.accounts.get(account);
+    if (own) return this.given(account, own);
+    if (takesLogin(target)) return new LoginCredential(target, account, deps);
+    if (auth?.type === "token_exchange")
+      return new ExchangedCredential(account, { target, auth, secrets, supplied: new Supplied(secrets) });
+    if (account === SHARED) return auth && this.given(account, { auth });
+    throw new CredentialError(
+      "login_required",
+      `Server "${target.name}" has no account${forAccount(account)}.`,
+      'Add one to its "accounts" in the config.',
+    );
+  }
+}

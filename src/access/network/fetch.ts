@@ -1,0 +1,55 @@
+import type { Agent } from "undici";
+import type { TlsConfig } from "../../config/tls.js";
+import { GatewayError } from "../../lib/errors.js";
+import type { Secrets } from "../credentials/secrets.js";
+import { createAgent, fetchThrough } from "./dispatch.js";
+
+const UNTRUSTED = /^(UNABLE_TO_(VERIFY_LEAF_SIGNATURE|GET_ISSUER_CERT)|(DEPTH_ZERO_)?SELF_SIGNED_CERT|CERT_SIGNATURE)/;
+const REFUSED = /^ERR_SSL_.*ALERT_(.*CERTIFICATE|UNKNOWN_CA|ACCESS_DENIED|DECRYPT_ERROR|HANDSHAKE_FAILURE)/;
+const HUNG_UP = /^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/;
+
+interface Pool {
+  agent: Promise<Agent>;
+  /** Whether the last request got a reply. */
+  accepted: boolean;
+}
+const pools = new WeakMap<TlsConfig, Pool>();
+
+/** The `fetch` that reaches a configured server, with its certificates. Each connection reads them, so renewals apply. */
+export function fetchWith(tls: TlsConfig | undefined, secrets: Secrets): typeof fetch {
+  if (!tls) return fetch;
+  const prepare = async () => {
+    const { secureContextOf } = await import("./certificates.js");
+    return { secureContext: await secureContextOf(tls, secrets) };
+  };
+  return async (input, init) => {
+    const pool = pools.get(tls) ?? { agent: createAgent(prepare), accepted: false };
+    pools.set(tls, pool);
+    try {
+      const response = await fetchThrough(await pool.agent, input, init);
+      pool.accepted = true;
+      return response;
+    } catch (error) {
+      const fault = handshakeFault(error, tls, pool.accepted);
+      pool.accepted = false;
+      throw fault ? new GatewayError("upstream_unavailable", fault, { symptom: "certificate" }) : error;
+    }
+  };
+}
+
+function handshakeFault(error: unknown, tls: TlsConfig, accepted: boolean): string | undefined {
+  const code = error instanceof TypeError ? ((error.cause as NodeJS.ErrnoException | undefined)?.code ?? "") : "";
+  const advice = tls.cert
+    ? 'Check that it trusts the issuer of "tls.cert".'
+    : 'If it wants a client certificate, set "tls.cert" and "tls.key".';
+  if (REFUSED.test(code)) return `It refused the TLS handshake (${code}). ${advice}`;
+  // Some servers refuse a certificate by hanging up.
+  if (HUNG_UP.test(code) && !accepted) return `It closed the connection without an answer. ${advice}`;
+  return trustFault(code);
+}
+
+/** What to do, if an error's code says that a server's certificate has an unknown issuer. */
+export function trustFault(code: string): string | undefined {
+  if (!UNTRUSTED.test(code)) return undefined;
+  return `Its certificate is not trusted (${code}). Set "tls.ca" to the CA that issued it.`;
+}

@@ -1,0 +1,42 @@
+import type { Config } from "../../config/config.js";
+import { GatewayError } from "../../lib/errors.js";
+import { wildcards } from "../../lib/wildcards.js";
+import type { Secrets } from "../credentials/secrets.js";
+import { covers, entryFor, httpUrl, targetOfUrl } from "./hosts.js";
+
+interface GrantDeps {
+  config: Pick<Config, "secrets">;
+  secrets: Pick<Secrets, "read">;
+}
+
+interface SecretUse {
+  secret: string;
+  /** The name of the server that was registered through the API. */
+  server: string;
+  /** Where the secret is about to be sent. */
+  url: string | URL;
+  fresh?: boolean;
+}
+
+/** The only way that a registered server gets a secret. */
+export async function readGrantedSecret({ config, secrets }: GrantDeps, use: SecretUse): Promise<string> {
+  requireGrant(config, use);
+  return secrets.read({ secret: use.secret }, { fresh: use.fresh });
+}
+
+/** The refusal is the same whether or not the secret exists. */
+export function requireGrant(config: GrantDeps["config"], use: SecretUse): void {
+  const { secret, server } = use;
+  const url = httpUrl(use.url);
+  const target = targetOfUrl(url);
+  const grant = Object.hasOwn(config.secrets, secret) ? config.secrets[secret]?.grant : undefined;
+  // Naming the port is how an operator agrees to a secret going out unencrypted.
+  const hosts = grant?.hosts.filter((rule) => url.protocol === "https:" || rule.port !== undefined) ?? [];
+  if (grant && wildcards(grant.servers).test(server) && hosts.some((rule) => covers(rule, target))) return;
+  const needed = JSON.stringify({ servers: [server], hosts: [entryFor(target)] });
+  throw new GatewayError(
+    "forbidden",
+    `No secret ${JSON.stringify(secret)} is granted to server ${JSON.stringify(server)} for ${url.origin}.`,
+    { hint: `The operator can add "grant": ${needed} to a secret in the config.` },
+  );
+}

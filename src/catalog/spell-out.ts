@@ -1,7 +1,0 @@
-/** Controls, marks with no glyph, private and unassigned codes, and every kind of blank but the plain space. */
-const HIDDEN = /[\p{C}\p{Default_Ignorable_Code_Point}\u2800]|[^\P{Z} ]/gu;
-
-/** One line in which a reviewer sees all that a model would, and a terminal obeys nothing. */
-export function spellOut(text: string): string {
-  return text.replace(HIDDEN, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
-}

@@ -1,0 +1,89 @@
+import { existsSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Config } from "../../config/config.js";
+import { AREAS, about, type Check } from "../../features/doctor/check.js";
+import { type ConfigReading, checkConfig } from "../../features/doctor/config.js";
+import { checkChat, checkEmbeddings } from "../../features/doctor/model.js";
+import { checkStore, storeFailure } from "../../features/doctor/store.js";
+import type { Gateway } from "../../gateway.js";
+import { openGateway } from "../../gateway.js";
+import { unlessCancelled } from "../../lib/async.js";
+import { silentLog } from "../../lib/log.js";
+import { DEFAULT_EMBEDDINGS } from "../../models/local/model-source.js";
+import { hideFromSandboxes } from "../../sources/sandbox/mounts.js";
+import { describePlace } from "../../store/open.js";
+
+interface DoctorOptions {
+  configFile: string | undefined;
+  dataDir: string;
+  /** For each server, and for the model. */
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+const open = (config: Config, dataDir: string) => openGateway({ config, dataDir, log: silentLog, oneShot: true });
+
+async function examineAndClose(gateway: Gateway, { timeoutMs, signal }: DoctorOptions): Promise<Check[]> {
+  try {
+    return await unlessCancelled(gateway.health.examine(timeoutMs), signal);
+  } finally {
+    await gateway.close();
+  }
+}
+
+/** With an empty store in place of one that can't be opened, or that must not be pruned by settings that are guesses. */
+async function examineAside(config: Config, options: DoctorOptions): Promise<Check[]> {
+  const scratch = await mkdtemp(join(tmpdir(), "toolcaddy-doctor-"));
+  try {
+    hideFromSandboxes(options.dataDir, config.file);
+    const checks = await examineAndClose(await open({ ...config, databaseUrl: undefined }, scratch), options);
+    const unknown = "Not checked, as stored logins were not read.";
+    return checks
+      .filter(({ area }) => area !== "review")
+      .map((check) =>
+        check.fix?.startsWith("Run: toolcaddy login") ? about(check.area, check.subject).skipped(unknown) : check,
+      );
+  } finally {
+    await rm(scratch, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+async function checkStoreAndServers({ config, sound, dropped }: ConfigReading, options: DoctorOptions) {
+  const { dataDir } = options;
+  const unknownStore = [about("store", "database").skipped("The config doesn't say where it is.")];
+  if (!config) {
+    const store = existsSync(describePlace(dataDir))
+      ? await checkStore({ workspace: "default" }, dataDir)
+      : unknownStore;
+    return [about("servers", "all").skipped("Not checked, as the config can't be read."), ...store];
+  }
+  if (!sound) {
+    const store = dropped.includes("database_url") ? unknownStore : await checkStore(config, dataDir);
+    return [...store, ...(await examineAside(config, options))];
+  }
+  let gateway: Gateway;
+  try {
+    gateway = await open(config, dataDir);
+  } catch (error) {
+    return [storeFailure(error), ...(await examineAside(config, options))];
+  }
+  // One after the other, since checking a large file would hold up the servers' answers.
+  return [...(await examineAndClose(gateway, options)), ...(await checkStore(config, dataDir))];
+}
+
+/** Checks all that it can, whatever fails. Once it settles, nothing that it started is running. */
+export async function diagnose(options: DoctorOptions): Promise<{ checks: Check[]; configLoads: boolean }> {
+  const reading = await checkConfig(options.configFile);
+  const { config } = reading;
+  const model = reading.dropped.includes("embeddings")
+    ? about("model", "embeddings").skipped("Not checked, as its settings have a fault.")
+    : checkEmbeddings(config?.embeddings ?? DEFAULT_EMBEDDINGS, options.timeoutMs, options.signal);
+  const rest = checkStoreAndServers(reading, options);
+  await Promise.allSettled([model, rest]);
+  options.signal.throwIfAborted();
+  const all = [...reading.checks, ...(await rest), await model, ...checkChat(config ?? {})];
+  const checks = [...new Map(all.map((check) => [JSON.stringify(check), check])).values()];
+  return { checks: AREAS.flatMap((area) => checks.filter((check) => check.area === area)), configLoads: reading.sound };
+}

@@ -1,0 +1,70 @@
+import type { JsonObject } from "../lib/json/values.js";
+import type { Caller } from "./caller.js";
+import type { SafetyClass } from "./safety-class.js";
+import type { Tool } from "./tool.js";
+
+export interface Call {
+  tool: Tool;
+  arguments: JsonObject;
+  needsApproval: boolean;
+}
+
+/** Whom an approval or an allowance is for: a caller, on any connection. */
+export type Holder = Pick<Caller, "principal" | "tenant" | "profile">;
+
+export const holderKey = ({ tenant, principal, profile }: Holder) => JSON.stringify([tenant, principal, profile]);
+
+/** A tool as its approver knew it. An override can change the class and leave the fingerprint. */
+export interface ToolVersion {
+  toolId: string;
+  fingerprint: string;
+  safety: SafetyClass;
+}
+
+export const versionOf = ({ id, fingerprint, safety, raisedFrom }: Tool): ToolVersion => ({
+  toolId: id,
+  fingerprint,
+  safety: raisedFrom ?? safety,
+});
+
+export const isVersionOf = ({ toolId, fingerprint, safety }: ToolVersion, tool: Tool) =>
+  toolId === tool.id && fingerprint === tool.fingerprint && safety === versionOf(tool).safety;
+
+export interface ToolToApprove extends ToolVersion {
+  /** No standing approval covers the call: its server wants each one confirmed, or its statement raised its class. */
+  onceOnly?: true;
+}
+
+/** A request to make one call, or one list of calls, once. */
+export interface ApprovalRequest extends Holder {
+  /** For a list, its most dangerous tool. */
+  toolId: string;
+  safety: SafetyClass;
+  /** For a list, `{ calls }`. */
+  arguments: JsonObject;
+  /** Those that need the approval, and that "always" would cover. */
+  tools: ToolToApprove[];
+  /** One for each call that a denial would stop. */
+  denialKeys: string[];
+  expiresAt: number;
+}
+
+/** A stored request. */
+export interface Approval extends Omit<ApprovalRequest, "arguments" | "denialKeys"> {
+  id: string;
+  /** Large ones are left out, unless this request alone was asked for. */
+  arguments?: JsonObject;
+  /** In place of large arguments, their JSON with long values cut. */
+  preview?: string;
+  argumentBytes: number;
+  state: "pending" | "approved" | "denied";
+  decidedBy?: string;
+  requestedAt: number;
+}
+
+/** "Always for this tool". */
+export interface StandingApproval extends Holder, ToolVersion {
+  id: string;
+  approvedBy: string;
+  approvedAt: number;
+}

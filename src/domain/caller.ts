@@ -1,0 +1,100 @@
+import type { Config } from "../config/config.js";
+import { GatewayError } from "../lib/errors.js";
+import { wildcards } from "../lib/wildcards.js";
+import type { CallerRights, Profile } from "./rights.js";
+
+/** Who is asking. Every flow takes one, and every event names one. */
+export interface Caller {
+  principal: string;
+  tenant: string;
+  surface: "stdio" | "http" | "cli" | "library" | "sql";
+  /** May approve, release, and manage tokens and the registry. It opens no tool. */
+  admin: boolean;
+  /** A profile in the config, which is looked up at each use so that an edit reaches running callers. */
+  profile?: string;
+  /** Their own, from a token. With neither these nor a profile, they hold every scope. */
+  rights?: CallerRights;
+  /** Their JWT was issued to a user, and not to a service acting for itself. */
+  user?: boolean;
+  /** Patterns of the server names under which they may register tools. */
+  mayRegister?: readonly string[];
+  /** The JWT that they came with, for a token exchange. A function, so that it is never serialised. */
+  bearer?(): string;
+  /** Tells apart the connections of one principal, where the protocol has them. */
+  session?: string;
+  /** Set for a request from an MCP Apps host, which itself keeps app-only tools from its model. */
+  hostsApps?: true;
+  /** Set while a sub-agent acts for them. It narrows their rights to one domain, and marks their events. */
+  delegation?: { id: string; domain: string };
+}
+
+/** Whose state something is: a result's handle, a parked call, a connection of their own. */
+export function callerKey({ principal, tenant, session }: Caller): string {
+  return JSON.stringify([tenant, principal, session]);
+}
+
+/** One principal can come with different rights, as with two JWTs, and must not take up what the other opened. */
+export function callerWithRights(caller: Caller): string {
+  return JSON.stringify([callerKey(caller), caller.profile, caller.rights]);
+}
+
+/** Whoever runs the gateway: the user at a terminal or in their editor, or the holder of the admin token. */
+export function ownerOn(surface: Caller["surface"]): Caller {
+  return { principal: surface === "http" ? "admin" : "local", tenant: "default", surface, admin: true };
+}
+
+/** Whether the credential is a person's: an admin's, an OIDC user's, or this machine's user's. An API token is not. */
+export function isPerson({ admin, user, surface }: Caller): boolean {
+  return admin || user === true || (surface !== "http" && surface !== "sql");
+}
+
+/** How to get tools, for a caller who has none by default. */
+export function grantHint({ rights, mayRegister }: Caller): string | undefined {
+  if (rights?.allow?.scopes?.length !== 0) return undefined;
+  return mayRegister
+    ? 'This token may register, and has been granted no tools. An admin grants some with "toolcaddy token create NAME --allow server=SERVER", or with --scope or --profile.'
+    : "No profile matches this caller, so they have no tools. The operator grants some in oidc.profiles or oidc.default_profile.";
+}
+
+export function profileNamed({ profiles }: Pick<Config, "profiles">, name: string): Profile | undefined {
+  return Object.hasOwn(profiles, name) ? profiles[name] : undefined;
+}
+
+/** The user of this machine: the owner, or no more than the profile that they chose. */
+export function localCaller(config: Pick<Config, "profiles">, surface: Caller["surface"], profile?: string): Caller {
+  if (profile === undefined) return ownerOn(surface);
+  if (!profileNamed(config, profile)) {
+    const known = Object.keys(config.profiles);
+    throw new GatewayError("config_invalid", `The config has no profile ${JSON.stringify(profile)}.`, {
+      hint: known.length > 0 ? `Its profiles are: ${known.join(", ")}.` : 'It has none: add one under "profiles".',
+    });
+  }
+  return {
+    principal: `profile:${profile}`,
+    // Read at each use, so that an edit reaches a running client.
+    get tenant() {
+      return profileNamed(config, profile)?.tenant ?? "default";
+    },
+    surface,
+    admin: false,
+    profile,
+  };
+}
+
+export function requireAdmin(caller: Caller, action: string): void {
+  if (caller.admin) return;
+  throw new GatewayError("forbidden", `Only an admin may ${action}.`, {
+    hint: 'Use the admin token, or one made with "toolcaddy token create NAME --admin".',
+  });
+}
+
+export function mayRegister({ admin, mayRegister: patterns }: Caller, server: string): boolean {
+  return admin || (patterns !== undefined && wildcards(patterns).test(server));
+}
+
+export function requireRegistrar(caller: Caller, server: string): void {
+  if (mayRegister(caller, server)) return;
+  throw new GatewayError("forbidden", `This caller may not register under the name ${JSON.stringify(server)}.`, {
+    hint: 'Use an admin token, or one made with "toolcaddy token create NAME --register SERVER".',
+  });
+}

@@ -1,0 +1,60 @@
+import { distance } from "fastest-levenshtein";
+import { fingerprintJson } from "../lib/json/fingerprint.js";
+import type { Tool } from "./tool.js";
+
+const MAX_ID_LENGTH = 50;
+const HASH_LENGTH = 8;
+/** A long server name gives way first, but keeps this much. */
+const MIN_SERVER_LENGTH = 12;
+const LEGAL = /^[A-Za-z0-9_-]+$/;
+const ENDS_LIKE_A_HASH = new RegExp(`-[0-9a-f]{${HASH_LENGTH}}$`);
+
+export function isLegalId(text: string): boolean {
+  return text.length <= MAX_ID_LENGTH && LEGAL.test(text);
+}
+
+function legalise(name: string): string {
+  return name.replace(/[^A-Za-z0-9_-]+/g, "_").replace(/^_|_$/g, "") || "x";
+}
+
+/**
+ * The one id of a tool, on every surface: a pure function of its two names, so it never moves to another tool.
+ * A plain id has its first `__` right after the server's name and never ends like a hash, so it has one reading.
+ */
+export function toolId(server: string, name: string): string {
+  const plain = `${server}__${name}`;
+  if (isLegalId(plain) && plain.indexOf("__") === server.length && !ENDS_LIKE_A_HASH.test(plain)) return plain;
+
+  const room = MAX_ID_LENGTH - HASH_LENGTH - "__-".length;
+  const tail = legalise(name);
+  const head = legalise(server).slice(0, Math.max(MIN_SERVER_LENGTH, room - tail.length));
+  return `${head}__${tail.slice(0, room - head.length)}-${fingerprintJson([server, name]).slice(0, HASH_LENGTH)}`;
+}
+
+/** What a config may call a tool: its own name, its id, or the form that Claude Code gives it. */
+export function spellingsOf(server: string, name: string): string[] {
+  return [name, toolId(server, name), `${server}__${name}`, `mcp__${server}__${name}`];
+}
+
+const SUGGESTIONS = 3;
+const MAX_NAME_LENGTH = 200;
+/** The share of a name that may differ. Beyond it, a suggestion would only mislead. */
+const MAX_DIFFERENCE = 0.5;
+
+const squash = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+const difference = (a: string, b: string) => distance(a, b) / Math.max(a.length, b.length, 1);
+
+/** Models mistype ids, drop the server, join the names another way, or keep a client's own prefix. */
+export function nearestIds(tools: readonly Tool[], mistaken: string): string[] {
+  const wanted = squash(mistaken.slice(0, MAX_NAME_LENGTH));
+  return tools
+    .map(({ id, server, name }) => {
+      const [whole, own] = [squash(server + name), squash(name)];
+      const contained = wanted.endsWith(whole) ? 0.05 : wanted.length > 3 && whole.includes(wanted) ? 0.3 : 1;
+      return { id, difference: Math.min(difference(wanted, whole), difference(wanted, own) + 0.01, contained) };
+    })
+    .filter((candidate) => candidate.difference <= MAX_DIFFERENCE)
+    .sort((a, b) => a.difference - b.difference || (a.id < b.id ? -1 : 1))
+    .slice(0, SUGGESTIONS)
+    .map((candidate) => candidate.id);
+}

@@ -1,0 +1,117 @@
+import type { AccountListing } from "../catalog/accounts.js";
+import type { Instance } from "../config/endpoints.js";
+import { fingerprintJson } from "../lib/json/fingerprint.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
+import { LIMITS } from "../lib/limits.js";
+import type { ToolMetadata } from "./metadata.js";
+import { type ToolDefinition, withinLimits } from "./tool.js";
+import type { Trust } from "./trust.js";
+
+export type ProtocolEra = "legacy" | "modern";
+
+/** What a source offers, as it said it. */
+export interface Offer {
+  tools: unknown[];
+  /** For a pool: the other definitions that its instances give of those tools, and which instance lists what. */
+  variants?: ListedTool[];
+  byInstance?: InstanceListing[];
+  /** Set when accounts are offered different things. Prompts, resources and instructions are then only here. */
+  byAccount?: AccountListing[];
+  prompts: JsonObject[];
+  resources: JsonObject[];
+  templates: JsonObject[];
+  /** It may serve resources that it doesn't list. */
+  servesResources: boolean;
+  instructions?: string;
+  /** For an MCP server. */
+  era?: ProtocolEra;
+  /** How long the source says that the list stays fresh. */
+  ttlMs?: number;
+  warnings: string[];
+}
+
+/** The rest of the offer of a source that has nothing but tools. */
+export const ONLY_TOOLS = { prompts: [], resources: [], templates: [], servesResources: false, warnings: [] };
+
+export interface ListedTool {
+  definition: ToolDefinition;
+  fingerprint: string;
+}
+
+/** What a source last offered. */
+export interface Listing extends Omit<Offer, "tools"> {
+  tools: ListedTool[];
+  listedAt: number;
+}
+
+/** What the store knows of a tool beyond its definition. */
+export interface ToolRecord {
+  changedAt: number;
+  /** Its place in its history. */
+  version?: number;
+  /** What the registrar calls it. */
+  externalId?: string;
+  metadata?: ToolMetadata;
+  /** Written by a chat model, for the current definition. */
+  questions?: string[];
+  trust?: Trust;
+}
+
+/** Tool ids. */
+export interface ListingDiff {
+  added: string[];
+  changed: string[];
+  removed: string[];
+}
+
+function isDefinition(entry: unknown): entry is ToolDefinition {
+  return isJsonObject(entry) && typeof entry.name === "string" && entry.name !== "";
+}
+
+/** Fingerprints each definition, and sets aside, with a warning, those that can't be addressed by name. */
+export function toListing(offer: Offer): Listing {
+  const byName = new Map<string, ListedTool>();
+  const warnings = new Set(offer.warnings);
+  if (offer.tools.length > LIMITS.toolsPerServer) {
+    warnings.add(
+      `It lists ${offer.tools.length} tools; those past the limit of ${LIMITS.toolsPerServer} are left out.`,
+    );
+  }
+  for (const entry of offer.tools.slice(0, LIMITS.toolsPerServer)) {
+    if (!isDefinition(entry)) {
+      warnings.add("It lists a tool with no name, which is left out.");
+      continue;
+    }
+    const definition = withinLimits(entry);
+    const fingerprint = fingerprintJson(definition);
+    const first = byName.get(definition.name);
+    if (!first) byName.set(definition.name, { definition, fingerprint });
+    else if (first.fingerprint !== fingerprint) {
+      warnings.add(`It lists "${definition.name}" more than once; the first definition is used.`);
+    }
+  }
+  return { ...offer, tools: [...byName.values()], warnings: [...warnings], listedAt: Date.now() };
+}
+
+export function hasSameTools(one: Listing, other: Listing): boolean {
+  const known = new Set(one.tools.map(({ fingerprint }) => fingerprint));
+  return one.tools.length === other.tools.length && other.tools.every(({ fingerprint }) => known.has(fingerprint));
+}
+
+/** How long a connected server's listing is trusted when it names no time, and the least when it does. */
+const DEFAULT_TTL_MS = 5 * 60_000;
+export const MIN_TTL_MS = 1_000;
+
+export const hasExpired = (listing: Listing | undefined, listedAt = listing?.listedAt ?? 0): boolean =>
+  Date.now() - listedAt > Math.max(MIN_TTL_MS, listing?.ttlMs ?? DEFAULT_TTL_MS);
+
+export type Lister = Pick<Instance, "key" | "tenant" | "version">;
+
+/** One list of definitions, and the instances that gave it. */
+export interface InstanceListing {
+  instances: Lister[];
+  fingerprints: string[];
+}
+
+export const everyDefinition = ({ tools, variants }: Pick<Listing, "tools" | "variants">): ListedTool[] =>
+  variants?.length ? [...tools, ...variants] : tools;

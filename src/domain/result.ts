@@ -1,0 +1,54 @@
+import { isJsonObject, type JsonObject, objectOf } from "../lib/json/values.js";
+
+/** An MCP tool result, with every key that its source gave it. */
+export interface ToolResult extends JsonObject {
+  content: JsonObject[];
+  structuredContent?: unknown;
+  isError?: boolean;
+}
+
+export const textBlock = (text: string): JsonObject => ({ type: "text", text });
+
+/** What came with a reply beside its body, a doubt about the arguments, or a notice that bears on the data itself. */
+type NoteKind = "reply" | "arguments" | "notice";
+
+/** The gateway's own words after a result's content. They stay beside a preview, and reach every kind of client. */
+export const noteBlock = (text: string, kind: NoteKind = "notice"): JsonObject => ({
+  ...textBlock(text),
+  _meta: { "toolcaddy/note": kind },
+});
+
+export const noteKindOf = (block: JsonObject): unknown =>
+  block.type === "text" ? objectOf(block._meta)["toolcaddy/note"] : undefined;
+
+export interface CallProgress {
+  progress: number;
+  total?: number;
+  message?: string;
+}
+
+/** Known by identity, so that no server can pass off a block of its own as one and have it escape paging. */
+const warnings = new WeakSet<JsonObject>();
+
+/** A block of the gateway's own, which stays beside a result's preview and each of its pages. */
+export function warningBlock(text: string, _meta: JsonObject): JsonObject {
+  const block = { type: "text", text, _meta };
+  warnings.add(block);
+  return block;
+}
+
+export const isWarning = (block: JsonObject): boolean => warnings.has(block);
+
+export const blocksOf = ({ content }: ToolResult): JsonObject[] =>
+  Array.isArray(content) ? content.filter(isJsonObject) : [];
+
+export const bodyOf = (block: JsonObject) =>
+  block.type === "resource" && isJsonObject(block.resource) ? block.resource : block;
+
+export function textIn(block: JsonObject): string | undefined {
+  if (isWarning(block)) return undefined;
+  const { text } = bodyOf(block);
+  return (block.type === "text" || block.type === "resource") && typeof text === "string" ? text : undefined;
+}
+
+export const textsOf = (result: ToolResult): string[] => blocksOf(result).flatMap((block) => textIn(block) ?? []);

@@ -1,0 +1,82 @@
+/** What an API token is, and the caller that it stands for. */
+
+import { createHash, randomBytes } from "node:crypto";
+import { z } from "zod";
+import { isoOrNull } from "../lib/json/values.js";
+import type { Caller } from "./caller.js";
+import { type CallerRights, type Rights, rightsSchema } from "./rights.js";
+
+/** Lets people and secret scanners tell one at sight. */
+const PREFIX = "tcy_";
+const SECRET_BYTES = 24;
+const SHAPE = new RegExp(`^${PREFIX}[0-9a-f]{${SECRET_BYTES * 2}}$`);
+
+const text = z.string().min(1).max(200);
+
+export const tokenRequestSchema = rightsSchema.extend({
+  name: z.string().regex(/^[A-Za-z0-9][\w.@-]{0,63}$/, "expected a letter or digit, then up to 63 of those or _.@-"),
+  tenant: text.optional(),
+  profile: text.optional(),
+  admin: z.boolean().optional(),
+  register: z.array(text).optional(),
+  expires_at: z.iso.datetime({ offset: true }).optional(),
+});
+
+export type TokenRequest = z.infer<typeof tokenRequestSchema>;
+
+export interface ApiToken {
+  name: string;
+  /** Random, so that a name which is used again is another principal. */
+  id: string;
+  terms: { tenant: string; admin: boolean; profile?: string; rights: Rights; register: string[] };
+  createdBy: string;
+  createdAt: number;
+  expiresAt?: number;
+  lastUsedAt?: number;
+}
+
+export const newSecret = () => PREFIX + randomBytes(SECRET_BYTES).toString("hex");
+export const isApiToken = (candidate: string) => SHAPE.test(candidate);
+/** A secret is random and long, so a slow hash would add nothing. */
+export const hashOf = (secret: string) => createHash("sha256").update(secret).digest("hex");
+export const principalOf = ({ name, id }: ApiToken) => `token:${name}:${id}`;
+
+/** A token for registering has only the tools that it is granted: by a profile, an allow rule or a scope. */
+export function effectiveRights({ admin, profile, rights, register }: ApiToken["terms"]): CallerRights {
+  const hasDefault = register.length === 0 || admin || profile !== undefined;
+  if (hasDefault || Object.values(rights.allow ?? {}).some(Boolean)) return rights;
+  return { ...rights, allow: { scopes: rights.scopes ?? [] } };
+}
+
+export function callerOf(token: ApiToken): Caller {
+  const { tenant, admin, profile, register } = token.terms;
+  const rights = effectiveRights(token.terms);
+  const byProfileAlone = profile !== undefined && Object.keys(rights).length === 0;
+  return {
+    principal: principalOf(token),
+    tenant,
+    surface: "http",
+    admin,
+    ...(profile !== undefined && { profile }),
+    ...(!byProfileAlone && { rights }),
+    ...(register.length > 0 && { mayRegister: register }),
+  };
+}
+
+/** As REST, `--json` and the audit log show it. */
+export function tokenDocument(token: ApiToken) {
+  const { tenant, admin, profile = null, rights, register } = token.terms;
+  return {
+    name: token.name,
+    principal: principalOf(token),
+    tenant,
+    admin,
+    profile,
+    ...rights,
+    register,
+    created_by: token.createdBy,
+    created_at: new Date(token.createdAt).toISOString(),
+    expires_at: isoOrNull(token.expiresAt),
+    last_used_at: isoOrNull(token.lastUsedAt),
+  };
+}

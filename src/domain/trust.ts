@@ -1,0 +1,102 @@
+/** What is known of a tool's trust, and whether that holds it. No scanning and no I/O: every start runs this. */
+
+import { z } from "zod";
+import type { Finding } from "../policy/scan/scan.js";
+import type { SafetyClass } from "./safety-class.js";
+
+export const screeningSchema = z.strictObject({
+  hold: z.enum(["flagged", "every_change", "none"]).default("flagged"),
+  results: z.enum(["mark", "block", "off"]).default("mark"),
+});
+export type ScreeningConfig = z.output<typeof screeningSchema>;
+export type ScreeningInput = z.input<typeof screeningSchema>;
+
+export type HoldMode = ScreeningConfig["hold"];
+
+export const HOLD_CAUSES = ["flagged", "lowered", "changed", "added", "result", "operator", "unscreened"] as const;
+export type HoldCause = (typeof HOLD_CAUSES)[number];
+
+/** What speaks against a definition. */
+export interface Objections {
+  findings?: Finding[];
+  lowered?: { from: SafetyClass; to: SafetyClass };
+  /** Noted only under `every_change`. */
+  unreviewed?: "changed" | "added";
+}
+
+/** What was made of one definition of one tool. */
+export interface Verdict {
+  fingerprint: string;
+  scanner: number;
+  objections?: Objections;
+  seenAt: number;
+  /** When it last became the definition that changes are compared with. */
+  trustedAt?: number;
+  releasedBy?: string;
+}
+
+/** On the tool itself, so that no change of definition ends it. */
+export interface ToolHold {
+  cause: "operator" | "result";
+  at: number;
+  by?: string;
+  note?: string;
+  findings?: Finding[];
+}
+
+export interface Trust {
+  verdicts: Verdict[];
+  hold?: ToolHold;
+}
+
+export interface HoldReason {
+  cause: HoldCause;
+  /** Models see this, so it never quotes a server. */
+  text: string;
+}
+
+export const MAX_FINDINGS = 20;
+
+export const verdictOn = (trust: Trust | undefined, fingerprint: string): Verdict | undefined =>
+  trust?.verdicts.find((verdict) => verdict.fingerprint === fingerprint);
+
+export function lastTrusted(verdicts: readonly Verdict[] = []): Verdict | undefined {
+  let last: Verdict | undefined;
+  for (const verdict of verdicts) if ((verdict.trustedAt ?? -1) > (last?.trustedAt ?? -1)) last = verdict;
+  return last;
+}
+
+/** Later than any before it, whatever the clocks of other nodes said. */
+export const nextTrustedAt = (trust: Trust | undefined): number =>
+  Math.max(Date.now(), (lastTrusted(trust?.verdicts)?.trustedAt ?? 0) + 1);
+
+export function objectionsTo(verdict: Verdict | undefined, mode: HoldMode): HoldReason[] {
+  if (mode === "none") return [];
+  if (!verdict) return [{ cause: "unscreened", text: "its definition has not been screened yet" }];
+  if (!verdict.objections || verdict.releasedBy !== undefined) return [];
+  const { findings, lowered, unreviewed } = verdict.objections;
+  const reasons: HoldReason[] = [];
+  if (findings)
+    reasons.push({ cause: "flagged", text: "its definition has text that may be meant to mislead a model" });
+  if (lowered) {
+    reasons.push({ cause: "lowered", text: `a change lowered its safety class from ${lowered.from} to ${lowered.to}` });
+  }
+  if (unreviewed && mode === "every_change") {
+    reasons.push({ cause: unreviewed, text: unreviewed === "added" ? "it is new to its server" : "it has changed" });
+  }
+  return reasons;
+}
+
+const TOOL_HOLDS = {
+  operator: "an operator has set it aside",
+  result: "one of its results had text that may be meant to mislead a model",
+};
+
+/** Why a tool is held while it has this definition. Empty if it isn't. */
+export function reasonsToHold(trust: Trust, fingerprint: string, mode: HoldMode): HoldReason[] {
+  const reasons = objectionsTo(verdictOn(trust, fingerprint), mode);
+  return trust.hold ? [...reasons, { cause: trust.hold.cause, text: TOOL_HOLDS[trust.hold.cause] }] : reasons;
+}
+
+export const heldBecause = (reasons: readonly HoldReason[]): string =>
+  `It is held for an operator's review, because ${reasons.map(({ text }) => text).join(", and ")}.`;

@@ -1,0 +1,94 @@
+import { setImmediate } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import type { CatalogView } from "../../catalog/view.js";
+import type { Config } from "../../config/config.js";
+import { type Caller, callerKey } from "../../domain/caller.js";
+import { type Measures, newEventId } from "../../domain/event.js";
+import type { Tool } from "../../domain/tool.js";
+import { stringifyJson } from "../../lib/json/exact.js";
+import type { JsonObject } from "../../lib/json/values.js";
+import type { TokenCounter } from "../../models/token-counter.js";
+import { definitionText } from "../../search/reply/entries.js";
+import type { Recorder } from "../../store/recorder.js";
+
+/** A list that is fetched again takes the place of the last, and so saves nothing more. */
+const CREDIT_EVERY_MS = 30 * 60_000;
+const MAX_CALLERS = 10_000;
+/** The counting waits for whatever the client does first with the reply. */
+const DELAY_MS = 250;
+const TOOLS_AT_ONCE = 100;
+
+const sum = (numbers: readonly number[]) => numbers.reduce((total, number) => total + number, 0);
+const bytesOf = (text: string) => Buffer.byteLength(text);
+
+/** Records the tokens that callers are sent, beside what a flat list would have cost. It counts a moment later. */
+export class TokenMeter {
+  readonly #credited = new LRUCache<string, true>({ max: MAX_CALLERS, ttl: CREDIT_EVERY_MS });
+  readonly #costs = new WeakMap<Tool, number>();
+  #waiting: (() => Promise<void>)[] = [];
+  #timer: NodeJS.Timeout | undefined;
+  #counting = Promise.resolve();
+
+  constructor(
+    private readonly deps: { config: Config; tokens: TokenCounter; view(caller: Caller): CatalogView } & {
+      recorder: Pick<Recorder, "record">;
+    },
+  ) {}
+
+  listed(caller: Caller, list: readonly JsonObject[]): void {
+    const tools = this.#toCredit(caller);
+    if (!tools) return;
+    this.#later(caller, "list", async () => {
+      const flat = await this.#costOf(tools);
+      if (this.deps.config.exposure === "direct_flat") return { flat, lists: flat };
+      return { flat, lists: sum(await this.deps.tokens.count([stringifyJson(list)])) };
+    });
+  }
+
+  /** `counted` are the parts whose counts a sync has stored. The rest would need the tokenizer, so a byte is a token. */
+  replied(caller: Caller, text: string, counted: readonly string[]): void {
+    this.#later(caller, "reply", async () => {
+      const rest = Math.max(0, bytesOf(text) - sum(counted.map(bytesOf)));
+      return { replies: rest + sum(await this.deps.tokens.count(counted)) };
+    });
+  }
+
+  provisioned(caller: Caller, replies: number): void {
+    const tools = this.#toCredit(caller) ?? [];
+    this.#later(caller, "provision", async () => ({ flat: await this.#costOf(tools), replies }));
+  }
+
+  /** Resolves when all so far is recorded. Never rejects. */
+  flush(): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.#counting = this.#counting.then(async () => {
+      for (const count of this.#waiting.splice(0)) await count().catch(() => {});
+    });
+    return this.#counting;
+  }
+
+  #toCredit(caller: Caller): readonly Tool[] | undefined {
+    const key = `${caller.surface} ${callerKey(caller)}`;
+    if (this.#credited.has(key)) return undefined;
+    this.#credited.set(key, true);
+    return this.deps.view(caller).tools;
+  }
+
+  #later(caller: Caller, outcome: string, count: () => Promise<Measures["tokens"]>): void {
+    const event = { id: newEventId(), at: Date.now(), kind: "context" as const, caller, outcome };
+    this.#waiting.push(async () => this.deps.recorder.record({ ...event, measures: { tokens: await count() } }));
+    this.#timer ??= setTimeout(() => this.flush(), DELAY_MS).unref();
+  }
+
+  async #costOf(tools: readonly Tool[]): Promise<number> {
+    const fresh = tools.filter((tool) => !this.#costs.has(tool));
+    while (fresh.length > 0) {
+      const some = fresh.splice(-TOOLS_AT_ONCE);
+      const counts = await this.deps.tokens.count(some.map(definitionText));
+      for (const [at, tool] of some.entries()) this.#costs.set(tool, counts[at] ?? 0);
+      await setImmediate();
+    }
+    return sum(tools.map((tool) => this.#costs.get(tool) ?? 0));
+  }
+}

@@ -1,0 +1,81 @@
+import { estimateTokens } from "../../calls/results/estimate.js";
+import type { DelegateConfig } from "../../config/delegate.js";
+import { GatewayError } from "../../lib/errors.js";
+import { askModel, type ChatReply } from "../../models/chat/chat.js";
+import { resultMessage, userMessage } from "../../models/chat/conversation.js";
+import { modelUnavailable } from "../../models/failures.js";
+import { act, isOwnTool } from "./act.js";
+import { LAST_STEP } from "./briefing.js";
+import type { Run } from "./state.js";
+import { toolsOnOffer } from "./toolbox.js";
+
+/** Searches and pages are no calls, so they have a bound of their own. */
+const MAX_LOOKUPS_A_STEP = 10;
+
+const sizeOf = (value: unknown) => Math.ceil(estimateTokens(JSON.stringify(value)));
+
+export function limitReached(limits: DelegateConfig, limit: keyof DelegateConfig): GatewayError {
+  return new GatewayError("limit_reached", `The sub-agent stopped at "delegate.${limit}", which is ${limits[limit]}.`, {
+    hint: "Delegate what is left, in smaller tasks, or ask the user to raise the limit.",
+    details: { limit },
+  });
+}
+
+/** The limit that leaves room for an answer and for no more calls. */
+function nearLimit({ state, limits }: Run): keyof DelegateConfig | undefined {
+  if (state.steps + 1 >= limits.max_steps) return "max_steps";
+  return state.calls.length >= limits.max_calls ? "max_calls" : undefined;
+}
+
+async function think(run: Run): Promise<ChatReply> {
+  const { state, limits } = run;
+  const { messages, tokens } = state;
+  const tools = await toolsOnOffer(run);
+  const size = sizeOf([tools, messages]);
+  if (tokens.input + tokens.output + size > limits.max_tokens) throw limitReached(limits, "max_tokens");
+
+  run.tell(`Step ${++state.steps}: asking the model`);
+  const request = { messages, tools, maxOutputTokens: limits.max_output_tokens };
+  const reply = await askModel(run.chat, request, run.options.signal);
+  tokens.input += reply.usage.input || size;
+  tokens.output += reply.usage.output || sizeOf(reply.message.content);
+  if (!reply.usage.input || !reply.usage.output) tokens.estimated = true;
+  return reply;
+}
+
+/** In order, even when the model asked for them at once: two writes may not commute, and a person is asked one thing. */
+async function runPending(run: Run): Promise<void> {
+  const { state, limits } = run;
+  let lookups = 0;
+  for (const call of [...state.pending]) {
+    run.options.signal.throwIfAborted();
+    if (!isOwnTool(call) && state.calls.length >= limits.max_calls) throw limitReached(limits, "max_calls");
+    const { text, failed } =
+      isOwnTool(call) && ++lookups > MAX_LOOKUPS_A_STEP
+        ? { text: `Not run: a step has at most ${MAX_LOOKUPS_A_STEP} searches and reads.`, failed: true }
+        : await act(run, call);
+    state.messages.push(resultMessage(call, text, failed));
+    state.pending.shift();
+  }
+}
+
+/** Resolves when the sub-agent has answered, and rejects with why it stopped short. */
+export async function runAgent(run: Run): Promise<void> {
+  const { state, limits } = run;
+  for (;;) {
+    await runPending(run);
+    const limit = nearLimit(run);
+    if (limit) state.messages.push(userMessage(LAST_STEP));
+    const { text, calls, message, cut } = await think(run);
+    state.answer = text.trim();
+    // Arguments that were cut short can still be valid, and mean something else.
+    if (cut === "length") throw limitReached(limits, "max_output_tokens");
+    if (cut) throw modelUnavailable("The model refused, or its provider withheld the answer.", "Reword the task.");
+    // Its answer may well be whole, but only the caller can tell.
+    if (limit) throw limitReached(limits, limit);
+    if (calls.length === 0 && !state.answer) throw modelUnavailable("The model gave no answer.", "Try again.");
+    if (calls.length === 0) return;
+    state.messages.push(message);
+    state.pending = calls;
+  }
+}

@@ -1,0 +1,142 @@
+import { requireDelegateModel } from "../../config/chat.js";
+import type { Caller } from "../../domain/caller.js";
+import { newEventId } from "../../domain/event.js";
+import { asGatewayError, GatewayError } from "../../lib/errors.js";
+import { systemMessage, userMessage } from "../../models/chat/conversation.js";
+import type { Recorder } from "../../store/recorder.js";
+import type { Store } from "../../store/store.js";
+import { runAgent } from "./agent.js";
+import type { Delegate } from "./api.js";
+import { briefing } from "./briefing.js";
+import { createPaused, newHandle } from "./paused.js";
+import { type ReadinessDeps, requireTools } from "./readiness.js";
+import type { AgentDeps, Run, State } from "./state.js";
+import { supervise } from "./supervision.js";
+import { chooseTools } from "./toolbox.js";
+
+interface DelegationDeps extends AgentDeps, ReadinessDeps {
+  requireCurrent(): void;
+  store: Pick<Store, "handovers">;
+  recorder: Pick<Recorder, "record">;
+}
+
+function newState(): State {
+  const tokens = { input: 0, output: 0 };
+  return { id: newEventId(), answer: "", calls: [], steps: 0, tokens, messages: [], offered: [], pending: [] };
+}
+
+async function brief(run: Run, name: string, task: string): Promise<void> {
+  await chooseTools(run, task);
+  const view = run.deps.view(run.caller);
+  const tools = run.state.offered.flatMap(({ id }) => view.get(id) ?? []);
+  const domain = view.domains.find((one) => one.name === name) ?? { name };
+  run.state.messages.push(systemMessage(briefing(view, domain, tools)), userMessage(task));
+}
+
+function whyStopped(cause: unknown, { aborted, reason }: AbortSignal): GatewayError {
+  if (!aborted) return asGatewayError(cause);
+  return reason instanceof GatewayError ? reason : new GatewayError("cancelled", "The delegation was cancelled.");
+}
+
+/** The delegation flow: admit, choose tools, let the sub-agent call them, record. */
+export function createDelegations(deps: DelegationDeps): { delegate: Delegate; close(): Promise<void> } {
+  const paused = createPaused(deps.store.handovers);
+  const running = new Map<Promise<unknown>, { holder: string; stop: AbortController }>();
+
+  async function pause(owner: Caller, domain: string, handle: string, state: State, error: GatewayError) {
+    // The call will be made again, and must not count twice.
+    await paused.put(owner, domain, handle, { ...state, calls: state.calls.slice(0, -1) });
+    const goOn = `call this tool again with "resume": "${handle}". It goes on from that call, and repeats nothing.`;
+    const hint = error.hint?.replace("repeat the identical call.", goOn);
+    return new GatewayError(error.code, error.message, { hint, details: { ...error.details, resume: handle } });
+  }
+
+  async function work(
+    ...[owner, request, given, closing]: [...Parameters<Delegate>, AbortSignal]
+  ): ReturnType<Delegate> {
+    const { domain } = request;
+    const [at, chat, limits] = [Date.now(), requireDelegateModel(deps.config), deps.config.delegate];
+    const confined = (id: string): Caller => ({ ...owner, delegation: { id, domain } });
+    const wrapper = await requireTools(
+      deps,
+      confined(""),
+      domain,
+      AbortSignal.any([closing, given.signal ?? []].flat()),
+    );
+    const handle = "resume" in request ? request.resume : newHandle();
+    const state = "resume" in request ? await paused.take(owner, domain, handle) : newState();
+    const before = { ...state.tokens, steps: state.steps, calls: state.calls.length };
+
+    const caller = confined(state.id);
+    const { options, tell, end } = supervise(given, limits, closing);
+    const run: Run = {
+      deps,
+      state,
+      caller,
+      chat,
+      limits,
+      tell,
+      options: { ...options, wrapper },
+      warnings: new Map(),
+      attachments: [],
+    };
+    let error: GatewayError | undefined;
+    try {
+      if ("task" in request) await brief(run, domain, request.task);
+      await runAgent(run);
+    } catch (cause) {
+      error = whyStopped(cause, options.signal);
+    } finally {
+      end();
+    }
+    if (error?.code === "approval_required")
+      error = await pause(owner, domain, handle, state, error).catch(() => error);
+
+    const { id, answer, calls, steps, tokens } = state;
+    deps.recorder.record({
+      id: "resume" in request ? newEventId() : id,
+      at,
+      kind: "delegation",
+      caller,
+      outcome: error?.code ?? "ok",
+      durationMs: Date.now() - at,
+      // Of this request alone, so that events can be summed.
+      detail: {
+        domain,
+        model: chat.model,
+        steps: steps - before.steps,
+        calls: calls.length - before.calls,
+        input_tokens: tokens.input - before.input,
+        output_tokens: tokens.output - before.output,
+        limit: error?.code === "limit_reached" ? error.details.limit : undefined,
+      },
+    });
+    return { id, answer, error, calls, steps, tokens, blocks: [...run.warnings.values(), ...run.attachments] };
+  }
+
+  return {
+    async delegate(caller, request, options) {
+      deps.requireCurrent();
+      const holder = JSON.stringify([caller.tenant, caller.principal]);
+      const most = deps.config.delegate.max_concurrent;
+      if ([...running.values()].filter((one) => one.holder === holder).length >= most) {
+        throw new GatewayError(
+          "busy",
+          `You are running as many delegations as "delegate.max_concurrent" allows: ${most}.`,
+          {
+            hint: "Try again when one has ended.",
+          },
+        );
+      }
+      const stop = new AbortController();
+      const done = work(caller, request, options, stop.signal);
+      running.set(done, { holder, stop });
+      return done.finally(() => running.delete(done));
+    },
+
+    async close() {
+      for (const { stop } of running.values()) stop.abort();
+      await Promise.allSettled(running.keys());
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import type { Sync } from "../../catalog/sync.js";
+import type { CatalogView } from "../../catalog/view.js";
+import type { Caller } from "../../domain/caller.js";
+import { unlessCancelled } from "../../lib/async.js";
+import { GatewayError } from "../../lib/errors.js";
+import { reachOf } from "./reach.js";
+
+const LISTING_WAIT_MS = 30_000;
+
+export interface ReadinessDeps {
+  view(caller: Caller): CatalogView;
+  listed: Sync["listed"];
+  sync: Pick<Sync, "statuses">;
+}
+
+/** Waits for the domain's servers, so that no model is paid to find that it has no tools. */
+export async function requireTools(deps: ReadinessDeps, caller: Caller, domain: string, signal: AbortSignal) {
+  const servers = () =>
+    deps
+      .view(caller)
+      .servers(deps.sync.statuses())
+      .filter((server) => server.domain === domain);
+  const tools = () => deps.view(caller).tools;
+  const enough = () => tools().length > 0 && servers().every(({ state }) => state !== "pending");
+  if (!enough()) await unlessCancelled(deps.listed({ waitMs: LISTING_WAIT_MS, enough }), signal);
+  if (tools().length > 0) return reachOf(tools(), servers());
+  const causes = servers().map(({ name, state, reason }) => reason ?? `Server "${name}" is ${state}.`);
+  throw new GatewayError("upstream_unavailable", [`The domain "${domain}" has no tools.`, ...causes].join(" "), {
+    hint: 'Try again, or ask the user to run "toolcaddy status".',
+  });
+}

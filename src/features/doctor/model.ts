@@ -1,0 +1,57 @@
+import { existsSync } from "node:fs";
+import type { Config, EmbeddingsConfig } from "../../config/config.js";
+import { cacheDir } from "../../config/paths.js";
+import { silentLog } from "../../lib/log.js";
+import { isIntact } from "../../models/local/model-cache.js";
+import { modelSource } from "../../models/local/model-source.js";
+import { createEmbedder } from "../../models/providers.js";
+import { about, type Check } from "./check.js";
+
+const NEEDS_KEY = /^api\.(openai|anthropic)\.com$/;
+const { ok, skipped, warning, fault, failure } = about("model", "embeddings");
+
+/** Looked at first, since loading the model would download it. */
+async function cacheProblem(config: EmbeddingsConfig): Promise<Check | undefined> {
+  if (config.provider !== "local") return undefined;
+  const { hubFiles, label, folder } = modelSource(config, cacheDir());
+  if (!hubFiles.every(({ path }) => existsSync(path))) {
+    return warning(`${label} is not downloaded yet, so search is by keyword only.`, "Run: toolcaddy sync");
+  }
+  if ((await Promise.all(hubFiles.map(isIntact))).every(Boolean)) return undefined;
+  return fault(`The copy of ${label} in ${folder} is damaged.`, "Delete that folder, then run: toolcaddy sync");
+}
+
+export async function checkEmbeddings(config: EmbeddingsConfig, timeoutMs: number, stop: AbortSignal): Promise<Check> {
+  const problem = await cacheProblem(config);
+  if (problem) return problem;
+  const embedder = createEmbedder(config, { cacheDir: cacheDir(), log: silentLog });
+  if (!embedder) return skipped("There is no model, so search is by keyword only.");
+  const deadline = AbortSignal.timeout(timeoutMs);
+  try {
+    const [vector] = await embedder.embedQueries(["read a file"], AbortSignal.any([stop, deadline]));
+    const how = config.provider === "local" ? "loads" : "answers";
+    return ok(`${embedder.label} ${how}, and gives vectors of ${vector?.length} dimensions.`);
+  } catch (error) {
+    const fix = 'Check the settings under "embeddings". Until then, search is by keyword only.';
+    return deadline.aborted
+      ? fault(`${embedder.label} did not answer within ${timeoutMs / 1000} s.`, fix)
+      : failure(error, fix);
+  } finally {
+    await embedder.close();
+  }
+}
+
+/** Only its settings, since asking it anything costs money. */
+export function checkChat({ chat, exposure }: Partial<Pick<Config, "chat" | "exposure">>): Check[] {
+  const { ok, fault } = about("model", "chat");
+  if (!chat && exposure === "delegate") {
+    return [fault('The "delegate" mode needs a chat model.', 'Name one under "chat", or change "tool_exposure_mode".')];
+  }
+  if (!chat) return [];
+  if ("problem" in chat) {
+    return [fault(`It can't be used: ${chat.problem}.`, 'Set what is missing, or correct "chat" in the config.')];
+  }
+  const { host } = new URL(chat.url);
+  if (!chat.apiKey && NEEDS_KEY.test(host)) return [fault(`${host} needs a key.`, 'Set "api_key" under "chat".')];
+  return [ok(`${chat.model} at ${host} is configured. It was not asked anything.`)];
+}

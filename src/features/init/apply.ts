@@ -1,0 +1,30 @@
+import { blankConfig } from "../../config/edit/editor.js";
+import { replaceFile } from "../../config/edit/replace-file.js";
+import { fingerprintJson } from "../../lib/json/fingerprint.js";
+import { byFile, withEdits } from "./edits.js";
+import { textOf } from "./files.js";
+import type { Launch } from "./gateway-entry.js";
+import { backUp, readJournal, writeJournal } from "./journal.js";
+import type { Plan } from "./plan.js";
+
+/** Each file is recorded before it is replaced, so that a run that is cut short can be undone too. */
+export async function apply(launch: Launch, { edits, memberships }: Plan): Promise<void> {
+  const files = byFile(edits).map(([file, own]) => ({
+    file,
+    own,
+    edited: (text: string) => withEdits(file, text.trim() ? text : blankConfig(file), own),
+  }));
+  // A conflict in the last file must stop the first from being written.
+  for (const { file, edited } of files) await edited(await textOf(file));
+
+  const { steps } = await readJournal(launch);
+  for (const { file, own, edited } of files) {
+    const record = async (text: string) => {
+      const next = await edited(text);
+      steps.push({ file, backup: await backUp(launch, file), left: fingerprintJson(next), edits: own });
+      await writeJournal(launch, { steps, memberships });
+      return next;
+    };
+    await replaceFile(file, record, file === launch.configFile ? { mode: 0o600 } : {});
+  }
+}

@@ -1,0 +1,71 @@
+/** What Claude Code's settings and subagents say of a server, by a name that it loses behind the gateway. */
+import { join } from "node:path";
+import { isJsonObject, type JsonObject } from "../../../lib/json/values.js";
+import { wildcards } from "../../../lib/wildcards.js";
+import { listAt, objectAt, textsUnder } from "../files.js";
+import type { Scope } from "./client.js";
+
+/** As it stands in a tool's name. */
+const spelt = (server: string) => server.replace(/[^\w-]/g, "_");
+
+/** The patterns of a server's tools that rules such as `mcp__github` and `mcp__*__delete_*` name. */
+function toolsNamed(rules: string[], server: string): string[] {
+  const own = `mcp__${spelt(server)}__`;
+  return rules.flatMap((rule) => {
+    if (rule.startsWith(own)) return rule.slice(own.length);
+    const [, servers, tools = "*"] = /^mcp__(.+?)(?:__(.+))?$/.exec(rule) ?? [];
+    return servers && wildcards([servers]).test(spelt(server)) ? tools : [];
+  });
+}
+
+/** A matcher is a regular expression. One for every MCP tool, `mcp__.*`, goes on matching the gateway's. */
+function isHooked({ matcher, hooks }: JsonObject, server: string): boolean {
+  if ([hooks].flat().some((hook) => isJsonObject(hook) && hook.server === server)) return true;
+  if (String(matcher).includes(`mcp__${spelt(server)}`)) return true;
+  return [...String(matcher).matchAll(/mcp__((?:(?!\|\^?mcp__).)*)/g)].some(([, rest = ""]) => {
+    if (/^\.[*+](__\.[*+])?\$?(\||$)/.test(rest)) return false;
+    const [servers = ""] = rest.split("__");
+    try {
+      return new RegExp(`^(?:${servers})$`).test(spelt(server));
+    } catch {
+      // A group that spans the server and the tool.
+      return rest.includes(spelt(server));
+    }
+  });
+}
+
+/** The MCP tools that the front matter of a `.claude` folder's subagents grants, withholds or hooks. */
+export async function subagentRules(folder: string): Promise<string[]> {
+  const texts = await textsUnder(join(folder, "agents"), ".md");
+  return texts.flatMap((text) => {
+    const [, front = ""] = /^---\r?\n(.*?)\n---/s.exec(text) ?? [];
+    // A description only tells when to use it.
+    return front.replace(/^description:.*(\r?\n[ \t].*)*/m, "").match(/mcp__[\w*-]+/g) ?? [];
+  });
+}
+
+export function rulesIn(settings: JsonObject[], subagents: string[], disabled: string[] = []): Omit<Scope, "sections"> {
+  const [deny = [], ask = []] = ["deny", "ask"].map((key) =>
+    settings.flatMap((root) => listAt(root, ["permissions", key])),
+  );
+  const hooks = settings.flatMap((root) => Object.values(objectAt(root, ["hooks"])).flat()).filter(isJsonObject);
+  const blocked = settings.flatMap((root) => root.deniedMcpServers ?? []).filter(isJsonObject);
+  // These go by commands and addresses too, and might keep the gateway itself from starting.
+  const isScreened = settings.some((root) => root.allowedMcpServers) || blocked.some((rule) => !rule.serverName);
+  // Claude Code skips a rule for an MCP tool that has brackets.
+  const deniedTools = (server: string) => toolsNamed(deny, server).filter((tool) => !tool.includes("("));
+  return {
+    deniedTools,
+    whyOff(server) {
+      if (blocked.some(({ serverName }) => serverName === server)) return 'it is in "deniedMcpServers"';
+      if (disabled.includes(server)) return 'it is in "disabledMcpServers"';
+      return deniedTools(server).includes("*") ? '"permissions.deny" covers all of it' : undefined;
+    },
+    whyBound(server) {
+      if (isScreened) return '"allowedMcpServers" or "deniedMcpServers" screens it';
+      if (toolsNamed(ask, server).length > 0) return 'a rule in "permissions.ask" names it';
+      if (toolsNamed(subagents, server).length > 0) return "a subagent's list of tools names it";
+      return hooks.some((hook) => isHooked(hook, server)) ? "a hook names it" : undefined;
+    },
+  };
+}

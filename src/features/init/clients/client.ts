@@ -1,0 +1,50 @@
+/** What set-up needs to know of an MCP client. */
+import type { JsonObject } from "../../../lib/json/values.js";
+
+export const CLIENT_IDS = ["claude-code", "claude-desktop", "cursor", "vscode", "codex", "gemini", "windsurf"] as const;
+
+/** One object of servers in one file. */
+export interface Section {
+  file: string;
+  path: string[];
+  entries: JsonObject;
+  /** Why the file can't be read. It is then left alone. */
+  fault?: string;
+  /** The file lies in a project, so others may have written it, and may read it. */
+  inProject?: boolean;
+  /** Whether the user has let the client launch a server. Absent means that they wrote it. */
+  approval?(server: string): "approved" | "refused" | "undecided";
+}
+
+/** What a client does for every project, or for one. Its rules also bear on the servers that a project inherits. */
+export interface Scope {
+  /** A later one overrides an earlier. */
+  sections: Section[];
+  /** Why a list or a setting turns a server off. */
+  whyOff?(server: string): string | undefined;
+  /** Patterns of a server's tools that the client withholds. */
+  deniedTools?(server: string): string[];
+  /** A rule on a server that would stop applying behind the gateway, and that a profile can't stand in for. */
+  whyBound?(server: string): string | undefined;
+  /** A list of the only servers that the client will start. */
+  allowList?: { file: string; path: string[]; names: string[] };
+}
+
+export interface Installation {
+  user: Scope;
+  /** The projects that its own files name. */
+  projects?: string[];
+  project?(folder: string): Promise<Scope>;
+}
+
+export interface Client {
+  id: (typeof CLIENT_IDS)[number];
+  label: string;
+  read(home: string): Promise<Installation>;
+  /** How its files name an environment variable. Absent if it expands none. */
+  reference?(variable: string): string;
+  /** Its entry for the gateway needs these keys too. `timeoutMs` is the longest that a server's calls were given. */
+  extraKeys?(needs: { variables: string[]; timeoutMs: number }): JsonObject;
+  /** What is switched off in its window is kept where it can't be read. */
+  hidesSwitches?: boolean;
+}

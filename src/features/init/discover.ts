@@ -1,0 +1,82 @@
+/** Finds where each client keeps servers, for the user and for each project. */
+import { existsSync } from "node:fs";
+import { basename, isAbsolute } from "node:path";
+import { GatewayError } from "../../lib/errors.js";
+import { fingerprintJson } from "../../lib/json/fingerprint.js";
+import { claudeCode } from "./clients/claude-code.js";
+import type { Client, Scope, Section } from "./clients/client.js";
+import { codex } from "./clients/codex.js";
+import { claudeDesktop, cursor, vscode, windsurf } from "./clients/editors.js";
+import { gemini } from "./clients/gemini.js";
+import { isSamePath, realPath } from "./files.js";
+
+export const CLIENTS = [claudeCode, claudeDesktop, cursor, vscode, codex, gemini, windsurf];
+
+/** A client, in one project or in all. It gets one profile, and one gateway. */
+export interface Place extends Scope {
+  client: Client;
+  profile: string;
+  project?: string;
+}
+
+export interface Search {
+  home: string;
+  /** Beside those that the clients name. */
+  projects: string[];
+  clients?: string[];
+}
+
+export const slug = (text: string) => text.replace(/[^A-Za-z0-9]+/g, "-").replace(/^-|-$/g, "");
+
+const profileOf = ({ id }: Client, project: string) =>
+  [id, slug(basename(project)), fingerprintJson(project).slice(0, 6)].filter(Boolean).join("-");
+
+const unreadable = (folder: string): Scope => ({
+  sections: [],
+  whyBound: () => `the unreadable file in ${folder} may hold a rule for it`,
+});
+
+/** Every user-wide place comes before any project's. */
+export async function discover({ home, projects, clients }: Search, warnings: string[]): Promise<Place[]> {
+  const owners = new Map<string, Client>();
+  // A home folder is a project too when init runs in it, and people link one client's file to another's.
+  const isFirstUse = (client: Client) => (section: Section) => {
+    const key = JSON.stringify([realPath(section.file), section.path]);
+    const owner = owners.get(key);
+    if (owner && owner !== client)
+      warnings.push(`${client.label} shares ${section.file} with ${owner.label}, and so its profile.`);
+    if (!owner) owners.set(key, client);
+    return !owner;
+  };
+  const skip = (what: string) => (error: unknown) => {
+    if (!(error instanceof GatewayError)) throw error;
+    warnings.push(`${what} is left as it is. ${error.message}`);
+    return undefined;
+  };
+
+  const places: Place[] = [];
+  for (const client of CLIENTS.filter(({ id }) => clients?.includes(id) ?? true)) {
+    const add = (scope: Scope, profile: string, project?: string) => {
+      for (const { fault } of scope.sections)
+        if (fault) warnings.push(`A file of ${client.label}'s is left as it is. ${fault}`);
+      const sections = scope.sections
+        .filter(({ file, fault }) => !fault && existsSync(file))
+        .filter(isFirstUse(client));
+      // A project with no file of servers may still have rules for the user's.
+      if (!project || sections.length > 0 || !isSamePath(project, home))
+        places.push({ ...scope, sections, client, profile, project });
+    };
+    const installation = await client.read(home).catch(skip(client.label));
+    if (!installation) continue;
+    add(installation.user, client.id);
+    const folders = [...projects, ...(installation.projects ?? [])].filter(
+      (path) => isAbsolute(path) && existsSync(path),
+    );
+    for (const folder of new Set(folders.map(realPath))) {
+      if (!installation.project) break;
+      const scope = await installation.project(folder).catch(skip(`${client.label} in ${folder}`));
+      add(scope ?? unreadable(folder), profileOf(client, folder), folder);
+    }
+  }
+  return [...places.filter(({ project }) => !project), ...places.filter(({ project }) => project)];
+}

@@ -1,0 +1,60 @@
+/** What each run of init changed, with a copy of every file as it was. The copies hold credentials. */
+
+import { existsSync } from "node:fs";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { readConfigText } from "../../config/document.js";
+import { replaceFile } from "../../config/edit/replace-file.js";
+import { stringifyJson } from "../../lib/json/exact.js";
+import { fingerprintJson } from "../../lib/json/fingerprint.js";
+import type { Edit } from "./edits.js";
+import { readRoot, realPath } from "./files.js";
+import type { Launch } from "./gateway-entry.js";
+import type { Member } from "./profiles.js";
+
+export interface Membership {
+  project?: string;
+  members: Member[];
+}
+
+export interface Step {
+  file: string;
+  /** Absent for a file that init made. */
+  backup?: string;
+  /** The fingerprint of the text that init left. */
+  left: string;
+  edits: Edit[];
+}
+
+export interface Journal {
+  steps: Step[];
+  memberships: Record<string, Membership>;
+}
+
+export function backupFolder({ dataDir, configFile }: Launch): string {
+  return join(dataDir, "backups", fingerprintJson(realPath(configFile)).slice(0, 8));
+}
+
+const journalFile = (launch: Launch) => join(backupFolder(launch), "journal.json");
+
+export async function readJournal(launch: Launch): Promise<Journal> {
+  return { steps: [], memberships: {}, ...(await readRoot(journalFile(launch))) };
+}
+
+export async function writeJournal(launch: Launch, journal: Journal): Promise<void> {
+  if (journal.steps.length === 0) return rm(journalFile(launch), { force: true });
+  await mkdir(backupFolder(launch), { recursive: true, mode: 0o700 });
+  await replaceFile(journalFile(launch), async () => `${stringifyJson(journal, 2)}\n`);
+}
+
+/** Gives the copy's path, or nothing if there is no file. */
+export async function backUp(launch: Launch, file: string): Promise<string | undefined> {
+  if (!existsSync(file)) return undefined;
+  await mkdir(backupFolder(launch), { recursive: true, mode: 0o700 });
+  const time = new Date().toISOString().replace(/[-:.]/g, "");
+  const copy = join(backupFolder(launch), `${time}-${fingerprintJson(file).slice(0, 4)}-${basename(file)}`);
+  await writeFile(copy, await readFile(file), { mode: 0o600, flag: "wx" });
+  return copy;
+}
+
+export const textBefore = async ({ backup }: Step) => (backup === undefined ? "" : readConfigText(backup));

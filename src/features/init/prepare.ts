@@ -1,0 +1,92 @@
+/** Reads all that set-up goes by. It writes and launches nothing. */
+import type { Config } from "../../config/config.js";
+import { isToml, parseDocument } from "../../config/document.js";
+import { blankConfig } from "../../config/edit/editor.js";
+import { findEntries, SECTIONS, valueAt } from "../../config/entries.js";
+import { interpret } from "../../config/load.js";
+import { homeFolder } from "../../config/origin.js";
+import { isGatewayEntry } from "../../config/own-entry.js";
+import { GatewayError } from "../../lib/errors.js";
+import type { JsonObject } from "../../lib/json/values.js";
+import { discover, type Place } from "./discover.js";
+import { withEdits } from "./edits.js";
+import { isSamePath, realPath, textOf } from "./files.js";
+import { gatewayName, type Launch, ownEntryName } from "./gateway-entry.js";
+import { type Membership, readJournal } from "./journal.js";
+import { merge } from "./merge.js";
+import { type Finding, type Reach, survey } from "./survey.js";
+
+export interface Setup extends Launch {
+  reach: Reach;
+  places: Place[];
+  findings: Finding[];
+  /** The config as it stands, and where its servers are. */
+  text: string;
+  root: JsonObject;
+  section: string[];
+  existing: Map<string, unknown>;
+  added: Map<string, JsonObject>;
+  memberships: Record<string, Membership>;
+  warnings: string[];
+}
+
+function otherGateways(places: Place[], launch: Launch): string[] {
+  return places.flatMap((place) =>
+    place.sections.flatMap((section) =>
+      Object.entries(section.entries)
+        .filter(([name, entry]) => isGatewayEntry(name, entry) && name !== ownEntryName(place, section, launch))
+        // One with the name of ours, as a teammate may have checked in, would override it, and is replaced.
+        .filter(([name]) => name !== gatewayName(place, places, launch))
+        .map(([name]) => `${section.file}: "${name}" is a Toolcaddy with a set-up of its own, and is left as it is.`),
+    ),
+  );
+}
+
+export async function prepare(launch: Launch, reach: Reach, clients?: string[]): Promise<Setup> {
+  const { configFile } = launch;
+  const { memberships } = await readJournal(launch);
+  const projects = [process.cwd(), ...Object.values(memberships).flatMap(({ project }) => project ?? [])];
+  const warnings: string[] = [];
+  const places = await discover({ home: homeFolder(process.env), projects, clients }, warnings);
+  const owner = places.find(({ sections }) => sections.some(({ file }) => isSamePath(file, configFile)));
+  if (owner) {
+    throw new GatewayError(
+      "request_invalid",
+      `${configFile} is ${owner.client.label}'s own file, so servers can't move to it.`,
+      {
+        hint: "Leave out --config and TOOLCADDY_CONFIG, or name a new file.",
+      },
+    );
+  }
+
+  const written = await textOf(configFile);
+  const text = written.trim() ? written : blankConfig(configFile);
+  const document = await parseDocument(configFile, text);
+  const { root } = document;
+  const section = SECTIONS.findLast((path) => valueAt(root, path)) ?? [
+    isToml(configFile) ? "mcp_servers" : "mcpServers",
+  ];
+  const existing = new Map(findEntries(document, process.cwd(), []).map(({ name, value }) => [name, value]));
+  const findings = survey(places, reach);
+  const added = merge(findings, existing);
+  warnings.push(...otherGateways(places, launch));
+  return {
+    ...launch,
+    reach,
+    places,
+    findings,
+    text,
+    root,
+    section: section.map(String),
+    existing,
+    added,
+    memberships,
+    warnings,
+  };
+}
+
+/** The config as it would be with every server that may move, in the workspace that the file will have. */
+export async function trialConfig({ configFile: file, text, section, added }: Setup): Promise<Config> {
+  const edits = [...added].map(([name, after]) => ({ file, path: [...section, name], after }));
+  return interpret(await parseDocument(file, await withEdits(file, text, edits)), { path: file, file: realPath(file) });
+}

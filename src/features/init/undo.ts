@@ -1,0 +1,89 @@
+/** Takes back every run of init, latest first. */
+import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { replaceFile } from "../../config/edit/replace-file.js";
+import { valueAt } from "../../config/entries.js";
+import { GatewayError } from "../../lib/errors.js";
+import { fingerprintJson } from "../../lib/json/fingerprint.js";
+import { type Edit, isSameValue, withEdits } from "./edits.js";
+import { parseRoot, textOf } from "./files.js";
+import type { Launch } from "./gateway-entry.js";
+import { readJournal, type Step, textBefore, writeJournal } from "./journal.js";
+
+export interface Restoration {
+  file: string;
+  /** `merged` keeps what was changed after init. */
+  outcome: "restored" | "merged" | "removed" | "missing" | "failed";
+  reason?: string;
+}
+
+/** What the user has since made of a key stands, but no client keeps a gateway whose profile is gone. */
+function reversal(edit: Edit, now: unknown, isConfig: boolean): Edit[] {
+  const { before, after } = edit;
+  const back = { ...edit, before: now, after: before };
+  if (Array.isArray(before) && Array.isArray(after) && Array.isArray(now) && !isSameValue(now, after)) {
+    return [{ ...back, after: now.filter((item) => before.includes(item) || !after.includes(item)) }];
+  }
+  const isGateway = !isConfig && after !== undefined && now !== undefined;
+  return isGateway || isSameValue(now, after) ? [back] : [];
+}
+
+async function rewind(text: string, steps: Step[], isConfig: boolean): Promise<{ text: string; exact: boolean }> {
+  let exact = true;
+  for (const step of steps.toReversed()) {
+    const { file, edits, left, backup } = step;
+    if (fingerprintJson(text) === left && (backup === undefined || existsSync(backup))) {
+      text = await textBefore(step);
+      continue;
+    }
+    exact = false;
+    const root = await parseRoot(file, text);
+    const back = edits.flatMap((edit) => reversal(edit, valueAt(root, edit.path), isConfig));
+    // Additions first, so that an object is never empty in between and keeps its layout.
+    const ordered = [
+      ...back.filter(({ after }) => after !== undefined),
+      ...back.filter(({ after }) => after === undefined),
+    ];
+    text = await withEdits(file, text, ordered);
+  }
+  return { text, exact };
+}
+
+async function restore(file: string, steps: Step[], isConfig: boolean, dryRun: boolean): Promise<Restoration> {
+  if (!existsSync(file)) return { file, outcome: "missing" };
+  let result = await rewind(await textOf(file), steps, isConfig);
+  if (result.exact && steps[0]?.backup === undefined) {
+    if (!dryRun) await rm(file);
+    return { file, outcome: "removed" };
+  }
+  if (!dryRun) {
+    await replaceFile(file, async (text) => {
+      result = await rewind(text, steps, isConfig);
+      return result.text;
+    });
+  }
+  return { file, outcome: result.exact ? "restored" : "merged" };
+}
+
+export async function undo(launch: Launch, dryRun: boolean): Promise<Restoration[]> {
+  const journal = await readJournal(launch);
+  const clientFiles = new Set(journal.steps.map(({ file }) => file).filter((file) => file !== launch.configFile));
+  const restorations: Restoration[] = [];
+  for (const file of [...clientFiles, launch.configFile]) {
+    const isConfig = file === launch.configFile;
+    const steps = journal.steps.filter((step) => step.file === file);
+    // A client that could not be restored still needs the config.
+    if (steps.length === 0 || (isConfig && restorations.some(({ outcome }) => outcome === "failed"))) continue;
+    const restoration = await restore(file, steps, isConfig, dryRun).catch((error: unknown): Restoration => {
+      if (!(error instanceof GatewayError)) throw error;
+      return { file, outcome: "failed", reason: error.message };
+    });
+    restorations.push(restoration);
+    if (dryRun || restoration.outcome === "failed") continue;
+    journal.steps = journal.steps.filter((step) => step.file !== file);
+    await writeJournal(launch, journal);
+    if (restoration.outcome === "merged" || restoration.outcome === "missing") continue;
+    for (const { backup } of steps) if (backup) await rm(backup, { force: true });
+  }
+  return restorations;
+}

@@ -1,0 +1,81 @@
+import { Counter, Gauge, type Registry } from "prom-client";
+import type { Catalog } from "../../catalog/catalog.js";
+import type { Sync } from "../../catalog/sync.js";
+import { VERSION } from "../../lib/version.js";
+import type { Recorder } from "../../store/recorder.js";
+import type { Store } from "../../store/store.js";
+import { MAX_SERVERS } from "./counters.js";
+import { boundedLabel } from "./labels.js";
+
+export interface GaugeDeps {
+  catalog: Pick<Catalog, "snapshot">;
+  sync: Pick<Sync, "statuses" | "member">;
+  store: Pick<Store, "outage">;
+  recorder: Pick<Recorder, "unwritten">;
+}
+
+type Sample = [label: string, value: number];
+
+/** All are read at a scrape, from memory, so that one works while the database is down. */
+export function readGauges(registry: Registry, { catalog, sync, store, recorder }: GaugeDeps): void {
+  const registers = [registry];
+  function single(name: string, help: string, read: () => number): void {
+    const gauge: Gauge = new Gauge({ name, help, registers, collect: () => gauge.set(read()) });
+  }
+  /** Samples with one label add up. */
+  function labelled(name: string, help: string, label: string, read: () => Sample[]): void {
+    function collect(): void {
+      const sums = new Map<string, number>();
+      for (const [key, value] of read()) sums.set(key, (sums.get(key) ?? 0) + value);
+      gauge.reset();
+      for (const [key, sum] of sums) gauge.set({ [label]: key }, sum);
+    }
+    const gauge: Gauge = new Gauge({ name: `toolcaddy_${name}`, help, labelNames: [label], registers, collect });
+  }
+  const tally = (known: string[], found: string[]) => [
+    ...known.map((key): Sample => [key, 0]),
+    ...found.map((key): Sample => [key, 1]),
+  ];
+  function load(kind: "running" | "waiting"): Sample[] {
+    const label = boundedLabel(MAX_SERVERS);
+    return sync.statuses().map(({ name }) => [label(name), sync.member(name)?.source.load[kind] ?? 0]);
+  }
+
+  labelled("tools", "Tools in the catalog.", "status", () => {
+    const statuses = catalog.snapshot().tools.map(({ status }) => status);
+    return tally(["active", "inactive", "quarantined", "invalid"], statuses);
+  });
+  labelled("servers", "Servers, by their last known state.", "state", () => {
+    const states = sync.statuses().map(({ state }) => state);
+    return tally(["pending", "ready", "down", "disabled", "broken"], states);
+  });
+  labelled("server_up", "1 for a server that is ready, and 0 for one that is down or broken.", "server", () =>
+    sync
+      .statuses()
+      .flatMap(({ name, state }): Sample[] =>
+        state === "pending" || state === "disabled" ? [] : [[name, Number(state === "ready")]],
+      )
+      .sort(([, a], [, b]) => a - b)
+      .slice(0, MAX_SERVERS),
+  );
+  labelled("calls_running", "Calls that a server is working on.", "server", () => load("running"));
+  labelled("calls_queued", "Calls that wait for their turn at a server.", "server", () => load("waiting"));
+  labelled("build_info", "Always 1.", "version", () => [[VERSION, 1]]);
+  single("toolcaddy_store_up", "0 while the database is out of reach.", () => Number(!store.outage.problem));
+  single("toolcaddy_events_unwritten", "Events that the store has yet to take.", () => recorder.unwritten());
+
+  // Not prom-client's defaults, which wake an idle process a hundred times a second and can't be stopped.
+  single("process_resident_memory_bytes", "Resident memory, without child processes.", () => process.memoryUsage.rss());
+  single("nodejs_heap_size_used_bytes", "The JavaScript heap in use.", () => process.memoryUsage().heapUsed);
+  single("process_start_time_seconds", "When the process started, in Unix time.", () => performance.timeOrigin / 1000);
+  const cpu: Counter = new Counter({
+    name: "process_cpu_seconds_total",
+    help: "User and system CPU time.",
+    registers,
+    collect() {
+      const { user, system } = process.cpuUsage();
+      cpu.reset();
+      cpu.inc((user + system) / 1e6);
+    },
+  });
+}

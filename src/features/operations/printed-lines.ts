@@ -1,0 +1,74 @@
+import { stripVTControlCharacters } from "node:util";
+import { REDACTED, reachOf, redact } from "../../lib/redact.js";
+
+const MAX_LINE = 2_000;
+/** More than the longest private key has. */
+const MAX_KEY_LINES = 120;
+const LINE_END = /\r\n?|\n/;
+const CONTROL = /[^\P{Cc}\t]/gu;
+const KEY_EDGE = /-----(?:BEGIN|END) [A-Z\d ]{1,50}-----/g;
+
+/** Whether a text stops partway through a secret. */
+function endsWithStartOf(text: string, secret: string): boolean {
+  for (let at = Math.max(0, text.length - secret.length + 1); at < text.length; at++) {
+    if (text[at] === secret[0] && secret.startsWith(text.slice(at))) return true;
+  }
+  return false;
+}
+
+/** Turns what a server prints, in any pieces, into lines that are short, plain and free of its secrets. */
+export class PrintedLines {
+  private secrets: string[] = [];
+  /** How far past the end of what is shown a secret that starts in it may reach. */
+  private margin = 0;
+  private partial = "";
+  /** How many more lines may belong to a private key that has begun. */
+  private keyLines = 0;
+
+  constructor(secrets: readonly string[]) {
+    this.seek(secrets);
+  }
+
+  /** Replaces the secrets to look for. */
+  seek(secrets: readonly string[]): void {
+    // A private key spans lines.
+    this.secrets = [...new Set(secrets.flatMap((secret) => [secret, ...secret.split(LINE_END)]))];
+    this.margin = reachOf(secrets);
+  }
+
+  /** Gives the last `limit` of the lines that the text completes. */
+  push(text: string, limit: number): string[] {
+    const lines = (this.partial + text).split(LINE_END);
+    this.partial = (lines.pop() ?? "").slice(0, MAX_LINE + this.margin);
+    return lines
+      .map((line) => this.outsideKey(line))
+      .slice(-limit)
+      .flatMap((line) => this.clean(line));
+  }
+
+  /** Gives up waiting for the end of the last line, unless it stops in what may be a secret. */
+  rest(): string[] {
+    const { partial } = this;
+    if (this.secrets.some((secret) => endsWithStartOf(partial, secret))) return [];
+    this.partial = "";
+    return this.clean(this.outsideKey(partial));
+  }
+
+  /** Only the first line of a private key says what it is. */
+  private outsideKey(line: string): string {
+    const shown = this.keyLines-- > 0 ? REDACTED : line;
+    const edge = line.includes("PRIVATE KEY") ? line.match(KEY_EDGE)?.at(-1) : undefined;
+    if (edge) this.keyLines = edge.includes("BEGIN") && line.trimEnd().endsWith(edge) ? MAX_KEY_LINES : 0;
+    return shown;
+  }
+
+  private clean(line: string): string[] {
+    const kept = line.slice(0, MAX_LINE + this.margin);
+    const text = redact(stripVTControlCharacters(kept).replace(CONTROL, ""), this.secrets);
+    const wasCut = kept.length === MAX_LINE + this.margin;
+    // The cut may have fallen within a secret, whose first part would not be recognised.
+    const end = Math.max(0, Math.min(MAX_LINE, text.length - (wasCut ? this.margin : 0)));
+    if (wasCut || end < text.length) return [`${text.slice(0, end)} [clipped]`];
+    return text.trim() ? [text] : [];
+  }
+}

@@ -1,0 +1,204 @@
+import { type Catalog, definitionsNamed, withVariants } from "../../catalog/catalog.js";
+import { diffDefinitions } from "../../catalog/definition-diff.js";
+import type { Sync } from "../../catalog/sync.js";
+import type { Config } from "../../config/config.js";
+import { unknownServer } from "../../config/entries.js";
+import { type Caller, requireAdmin } from "../../domain/caller.js";
+import { nearestIds } from "../../domain/ids.js";
+import { quarantineEvent } from "../../domain/quarantine-events.js";
+import type { Tool, ToolDefinition } from "../../domain/tool.js";
+import {
+  type HoldCause,
+  lastTrusted,
+  nextTrustedAt,
+  reasonsToHold,
+  type Trust,
+  verdictOn,
+} from "../../domain/trust.js";
+import { GatewayError } from "../../lib/errors.js";
+import {
+  checkFingerprint,
+  checkJointFingerprint,
+  jointFingerprint,
+  reviewFingerprint,
+} from "../../policy/quarantine/fingerprints.js";
+import type { Finding } from "../../policy/scan/scan.js";
+import type { Store } from "../../store/store.js";
+
+const MAX_NOTE = 1000;
+
+/** Where a tool stands. `causes` is empty when nothing holds it. */
+export interface Standing {
+  tool: Tool;
+  /** What a release names. */
+  fingerprint: string;
+  causes: HoldCause[];
+  /** In its definition, then in the result that had it held. */
+  findings: Finding[];
+  heldAt?: number;
+  /** The operator who held it by hand, and what they noted. */
+  heldBy?: string;
+  note?: string;
+  releasedBy?: string;
+}
+
+export interface Inspection extends Standing {
+  /** The last trusted definition other than this one. */
+  trusted?: { fingerprint: string; definition: ToolDefinition };
+  /** From that one, or from nothing, to this. */
+  diff: string[];
+}
+
+export interface Held {
+  tools: Standing[];
+  /** For each server that has any, one fingerprint for exactly those tools and definitions. */
+  servers: { server: string; fingerprint: string }[];
+}
+
+/** For admins only. A tool is named by its id or alias. */
+export interface Quarantine {
+  list(caller: Caller, filter?: { server?: string }): Promise<Held>;
+  show(caller: Caller, tool: string): Promise<Inspection>;
+  /** Takes the fingerprint or its start. Rejects with `conflict` if the tool has changed or been held since. */
+  release(caller: Caller, tool: string, fingerprint: string): Promise<Standing>;
+  /** Takes the server's fingerprint from `list`. Rejects with `conflict` if what it holds has changed since. */
+  releaseServer(caller: Caller, server: string, fingerprint: string): Promise<Standing[]>;
+  /** Until it is released, whatever its definition becomes. */
+  hold(caller: Caller, tool: string, note?: string): Promise<Standing>;
+}
+
+interface QuarantineDeps {
+  config: Pick<Config, "screening" | "servers">;
+  catalog: Pick<Catalog, "snapshot" | "record">;
+  sync: Pick<Sync, "loadRecords">;
+  store: Pick<Store, "trust">;
+}
+
+export function createQuarantine({ config, catalog, sync, store }: QuarantineDeps): Quarantine {
+  const trustOf = (tool: Tool): Trust => catalog.record(tool)?.trust ?? { verdicts: [] };
+
+  /** Of a pool's several definitions, the one with that fingerprint, or else one that is held. */
+  function named(name: string, fingerprint?: string): Tool {
+    const all = definitionsNamed(catalog.snapshot(), name);
+    const tool =
+      all.find((one) => fingerprint && reviewFingerprint(one, trustOf(one)).startsWith(fingerprint)) ??
+      all.find(({ status }) => status === "quarantined") ??
+      all[0];
+    if (tool) return tool;
+    const nearest = nearestIds(catalog.snapshot().tools, name);
+    throw new GatewayError("tool_unknown", `There is no tool ${JSON.stringify(name.slice(0, 100))}.`, {
+      hint: nearest.length > 0 ? `Nearest ids: ${nearest.join(", ")}.` : 'Run "toolcaddy quarantine" for the ids.',
+      details: { nearest },
+    });
+  }
+
+  function heldTools(server?: string): Tool[] {
+    const tools = withVariants(catalog.snapshot());
+    const offered = server === undefined ? tools : tools.filter((tool) => tool.server === server);
+    const names = config.servers.map(({ name }) => name);
+    if (server !== undefined && offered.length === 0 && !names.includes(server)) throw unknownServer(server, names);
+    return offered.filter(({ status }) => status === "quarantined");
+  }
+
+  function standingOf(tool: Tool): Standing {
+    const trust = trustOf(tool);
+    const { hold } = trust;
+    const verdict = verdictOn(trust, tool.fingerprint);
+    const causes = reasonsToHold(trust, tool.fingerprint, config.screening.hold).map(({ cause }) => cause);
+    return {
+      tool,
+      fingerprint: reviewFingerprint(tool, trust),
+      causes,
+      findings: [...(verdict?.objections?.findings ?? []), ...(hold?.findings ?? [])],
+      heldAt: causes.length > 0 ? (hold?.at ?? verdict?.seenAt) : undefined,
+      heldBy: hold?.by,
+      note: hold?.note,
+      releasedBy: verdict?.releasedBy,
+    };
+  }
+
+  async function releaseAll(caller: Caller, server: string, tools: readonly Tool[]): Promise<Standing[]> {
+    const unscreened = tools.find((tool) => standingOf(tool).causes.includes("unscreened"));
+    if (unscreened) {
+      throw new GatewayError("conflict", `${unscreened.id} has not been screened, so there is nothing to review yet.`, {
+        hint: "List its server again, with a sync or a restart.",
+      });
+    }
+    const released = tools.flatMap((tool) => {
+      const trust = trustOf(tool);
+      const verdict = verdictOn(trust, tool.fingerprint);
+      if (!verdict?.objections) return [];
+      const trusted = { ...verdict, trustedAt: nextTrustedAt(trust), releasedBy: caller.principal };
+      return { toolId: tool.id, definition: tool.definition, verdict: trusted };
+    });
+    const reviewed = new Map(tools.map((tool) => [tool.id, trustOf(tool).hold]));
+    const events = tools.map((tool) =>
+      quarantineEvent("released", tool, { fingerprint: tool.fingerprint, causes: standingOf(tool).causes }, caller),
+    );
+    await store.trust.release(server, released, [...reviewed.keys()], events, reviewed);
+    await sync.loadRecords(server);
+    return tools.map((tool) =>
+      standingOf(
+        definitionsNamed(catalog.snapshot(), tool.id).find((one) => one.fingerprint === tool.fingerprint) ?? tool,
+      ),
+    );
+  }
+
+  return {
+    async list(caller, { server } = {}) {
+      requireAdmin(caller, "see what is quarantined");
+      const tools = heldTools(server).map(standingOf);
+      const servers = [...new Set(tools.map(({ tool }) => tool.server))].map((name) => ({
+        server: name,
+        fingerprint: jointFingerprint(tools.filter(({ tool }) => tool.server === name)),
+      }));
+      return { tools, servers };
+    },
+
+    async show(caller, name) {
+      requireAdmin(caller, "see what is quarantined");
+      const standing = standingOf(named(name));
+      const { tool } = standing;
+      const others = trustOf(tool).verdicts.filter(({ fingerprint }) => fingerprint !== tool.fingerprint);
+      const fingerprint = lastTrusted(others)?.fingerprint ?? "";
+      const definition = (await store.trust.definitions(tool.server, [fingerprint])).get(fingerprint);
+      const diff = await diffDefinitions(definition, tool.definition);
+      return { ...standing, trusted: definition && { fingerprint, definition }, diff };
+    },
+
+    async release(caller, name, fingerprint) {
+      requireAdmin(caller, "release a tool");
+      // A hold from another process may not have arrived yet.
+      await sync.loadRecords(named(name).server);
+      const standing = standingOf(named(name, fingerprint));
+      const { tool } = standing;
+      checkFingerprint(tool, trustOf(tool), fingerprint);
+      if (standing.causes.length === 0) return standing;
+      const [released = standing] = await releaseAll(caller, tool.server, [tool]);
+      return released;
+    },
+
+    async releaseServer(caller, server, fingerprint) {
+      requireAdmin(caller, "release a tool");
+      const tools = heldTools(server);
+      checkJointFingerprint(server, tools.map(standingOf), fingerprint);
+      return tools.length > 0 ? releaseAll(caller, server, tools) : [];
+    },
+
+    async hold(caller, name, note) {
+      requireAdmin(caller, "quarantine a tool");
+      if (note !== undefined && note.length > MAX_NOTE) {
+        throw new GatewayError("request_invalid", `The note is over the limit of ${MAX_NOTE} characters.`, {
+          hint: "Shorten it.",
+        });
+      }
+      const tool = named(name);
+      const { findings } = trustOf(tool).hold ?? {};
+      const hold = { cause: "operator", at: Date.now(), by: caller.principal, note, findings } as const;
+      const detail = { fingerprint: tool.fingerprint, causes: [hold.cause], note };
+      await store.trust.hold(tool.server, tool.id, hold, quarantineEvent("held", tool, detail, caller));
+      await sync.loadRecords(tool.server);
+      return standingOf(named(tool.id));
+    },
+  };
+}

@@ -1,0 +1,68 @@
+/** A tool's versions and their differences, as REST and `--json` give them. */
+
+import { diffDefinitions } from "../../../catalog/definition-diff.js";
+import type { Config } from "../../../config/config.js";
+import type { Caller } from "../../../domain/caller.js";
+import { GatewayError } from "../../../lib/errors.js";
+import type { Registry, ToolVersion } from "../tools/api.js";
+import { changesBetween } from "./changes.js";
+
+type HistoryDeps = { registry: Registry; config: Config };
+
+function verdict({ config }: HistoryDeps, before: ToolVersion | undefined, after: ToolVersion) {
+  const changes = before ? changesBetween(before, after, config.inferRead) : [];
+  return { breaking: changes.some(({ breaking }) => breaking), changes };
+}
+
+const previous = (versions: readonly ToolVersion[], { version }: ToolVersion) =>
+  versions.findLast((other) => other.version < version);
+
+function summary(deps: HistoryDeps, versions: readonly ToolVersion[], shown: ToolVersion) {
+  const { version, at, author = null, fingerprint } = shown;
+  const changed_at = new Date(at).toISOString();
+  return { version, changed_at, author, fingerprint, ...verdict(deps, previous(versions, shown), shown) };
+}
+
+/** The latest, with no number. */
+function numbered(versions: readonly ToolVersion[], id: string, number?: number): ToolVersion {
+  const found = number === undefined ? versions.at(-1) : versions.find(({ version }) => version === number);
+  if (found) return found;
+  throw new GatewayError("not_found", `${id} has no version ${number ?? "yet"}.`, {
+    hint: versions[0] && `Its versions run from ${versions[0].version} to ${versions.at(-1)?.version}.`,
+  });
+}
+
+/** Newest first, each with its changes from the one before. */
+export async function historyOf(
+  deps: HistoryDeps,
+  caller: Caller,
+  id: string,
+  page: { limit: number; cursor?: number },
+) {
+  const versions = await deps.registry.versions(caller, id);
+  const remaining = versions.filter(({ version }) => version < (page.cursor ?? Infinity)).reverse();
+  const shown = remaining.slice(0, page.limit);
+  return {
+    versions: shown.map((version) => summary(deps, versions, version)),
+    next_cursor: remaining.length > shown.length ? String(shown.at(-1)?.version) : null,
+  };
+}
+
+export async function versionOf(deps: HistoryDeps, caller: Caller, id: string, number?: number) {
+  const versions = await deps.registry.versions(caller, id);
+  const version = numbered(versions, id, number);
+  return { ...summary(deps, versions, version), tool: version.document };
+}
+
+/** By default, what the latest version changed. `from` may be the later one, to see what a rollback would do. */
+export async function diffOf(deps: HistoryDeps, caller: Caller, id: string, range: { from?: number; to?: number }) {
+  const versions = await deps.registry.versions(caller, id);
+  const after = numbered(versions, id, range.to);
+  const before = range.from === undefined ? previous(versions, after) : numbered(versions, id, range.from);
+  return {
+    from: before?.version ?? null,
+    to: after.version,
+    ...verdict(deps, before, after),
+    diff: await diffDefinitions(before?.document, after.document),
+  };
+}

@@ -1,0 +1,126 @@
+import type { Sync } from "../../../catalog/sync.js";
+import type { CatalogView } from "../../../catalog/view.js";
+import type { Config, ServerConfig } from "../../../config/config.js";
+import type { Instance } from "../../../config/endpoints.js";
+import { type Caller, mayRegister } from "../../../domain/caller.js";
+import type { InstanceStatus, ServerStatus } from "../../../domain/server.js";
+import { GatewayError } from "../../../lib/errors.js";
+import { isoOrNull, type JsonObject } from "../../../lib/json/values.js";
+import type { StoredInstance } from "../../../store/registrations.js";
+import type { Store } from "../../../store/store.js";
+import type { InstanceDocument, LeaseDocument, ServerDocument } from "./documents.js";
+import { etagOf } from "./draft.js";
+import { mayJoin, ownsInstance, ownsServer } from "./registrar-rules.js";
+import { shown } from "./sealed-entries.js";
+import { byServer } from "./stored-servers.js";
+
+export interface DirectoryDeps {
+  config: Pick<Config, "servers">;
+  store: Pick<Store, "sources" | "registrations">;
+  sync: Pick<Sync, "statuses">;
+  instances(server: string): Promise<InstanceStatus[]>;
+  view(caller: Caller): Pick<CatalogView, "servers">;
+}
+
+type Row = Omit<StoredInstance, "server">;
+
+export const leaseDocument = (lease: Row["lease"]): LeaseDocument => ({
+  lease_seconds: lease ? lease.ms / 1000 : null,
+  lease_expires_at: isoOrNull(lease?.expiresAt),
+});
+
+export function noSuchServer(name: string): GatewayError {
+  return new GatewayError("not_found", `There is no server ${JSON.stringify(name)}.`, {
+    hint: "To see those that there are, GET /api/v1/servers or run toolcaddy server list.",
+  });
+}
+
+function instanceDocument(status: InstanceStatus, url: string | undefined, row: Row | undefined): InstanceDocument {
+  const { id, version = null, tenant = null, region = null, weight, state, reason, inFlight } = status;
+  const health = { state, reason, in_flight: inFlight };
+  return { id, url, version, tenant, region, weight, ...health, ...leaseDocument(row?.lease) };
+}
+
+/** The rest of a configured URL may hold a key. */
+const originOf = ({ endpoint }: Instance) =>
+  "url" in endpoint && endpoint.url ? /^[^/]*\/\/[^/?#]*/.exec(endpoint.url)?.[0] : undefined;
+
+/** Shows each caller the servers that policy lets them know of, and the registrations that are theirs to change. */
+export function createDirectory({ config, store, sync, view, instances }: DirectoryDeps) {
+  async function instanceDocuments(caller: Caller, server: ServerConfig, rows: readonly Row[]) {
+    const { name, origin, endpoint } = server;
+    if (endpoint.kind !== "pool") return [];
+    const rowOf = new Map(origin === "api" ? rows.map((row) => [row.id, row]) : []);
+    const origins = new Map(endpoint.instances.map((instance) => [instance.id, originOf(instance)]));
+    const isRegistrar = origin === "api" ? mayRegister(caller, name) : caller.admin;
+    return (await instances(name)).flatMap((status) => {
+      const { id, tenant } = status;
+      const own = isRegistrar && ownsInstance(caller, { tenant });
+      if (!own && tenant !== undefined && tenant !== caller.tenant) return [];
+      const row = rowOf.get(id);
+      return instanceDocument(status, own ? (row ? String(row.entry.url) : origins.get(id)) : undefined, row);
+    });
+  }
+
+  function registrationOf(entry: JsonObject, rows: readonly Row[], whole: boolean) {
+    const fixed = rows.flatMap(({ id, entry, lease }) => (lease ? [] : { id, ...shown(entry) }));
+    const written = whole ? { ...shown(entry), ...(entry.instances ? { instances: fixed } : {}) } : undefined;
+    return { etag: etagOf(entry, rows), entry: written };
+  }
+
+  async function read(caller: Caller, only?: string): Promise<ServerDocument[]> {
+    const names = only === undefined ? undefined : [only];
+    const entries = new Map((await store.sources.registered(names)).map(({ name, entry }) => [name, entry]));
+    const rows = byServer(await store.registrations.instances(names));
+    const all = sync.statuses();
+    const usable = new Map((caller.admin ? all : view(caller).servers(all)).map((status) => [status.name, status]));
+    const servers = new Map(config.servers.map((server) => [server.name, server]));
+
+    async function describe(full: ServerStatus): Promise<ServerDocument[]> {
+      const { name } = full;
+      const server = servers.get(name);
+      const entry = mayRegister(caller, name) ? entries.get(name) : undefined;
+      const isRegistrar = server?.origin === "api" && entry && mayJoin(caller, entry);
+      const status = usable.get(name) ?? (isRegistrar ? { ...full, toolCount: 0, warnings: [] } : undefined);
+      if (!server || !status) return [];
+      const { origin, endpoint } = server;
+      const { domain, state, reason, toolCount, listedAt, warnings } = status;
+      const own = rows.get(name) ?? [];
+      const document = {
+        name,
+        origin,
+        transport: endpoint.kind === "pool" ? endpoint.of : endpoint.kind,
+        domain,
+        state,
+        reason,
+        tool_count: toolCount,
+        listed_at: isoOrNull(listedAt),
+        warnings,
+        instances: await instanceDocuments(caller, server, own),
+      };
+      if (!entry || !ownsServer(caller, entry)) return [document];
+      return [{ ...document, ...registrationOf(entry, own, only !== undefined), shadowed: origin !== "api" }];
+    }
+    return (await Promise.all(all.filter(({ name }) => name === (only ?? name)).map(describe))).flat();
+  }
+
+  return {
+    list: (caller: Caller) => read(caller),
+
+    async get(caller: Caller, name: string): Promise<ServerDocument> {
+      const [document] = await read(caller, name);
+      if (!document) throw noSuchServer(name);
+      return document;
+    },
+
+    /** One that was just written, and may have gone again. */
+    async instance(server: string, row: Row): Promise<InstanceDocument> {
+      const status = (await instances(server)).find(({ id }) => id === row.id);
+      return instanceDocument(
+        status ?? { id: row.id, weight: 1, state: "unknown", inFlight: 0 },
+        String(row.entry.url),
+        row,
+      );
+    },
+  };
+}

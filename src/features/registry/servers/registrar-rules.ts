@@ -1,0 +1,80 @@
+/** What a caller who may register under a name may do there. One of a tenant other than `default` acts for it alone. */
+import { isDeepStrictEqual } from "node:util";
+import { DEFAULT_TENANT } from "../../../domain/accounts.js";
+import type { Caller } from "../../../domain/caller.js";
+import { GatewayError } from "../../../lib/errors.js";
+import type { JsonObject } from "../../../lib/json/values.js";
+import { type OpensAccess, refuseLifting, restricted } from "../../../policy/restrictions.js";
+import { holdsCredentials } from "./sealed-entries.js";
+
+const isConfined = ({ admin, tenant }: Caller) => !admin && tenant !== DEFAULT_TENANT;
+
+export const ownsServer = (caller: Caller, { tenants }: { tenants?: unknown }) =>
+  !isConfined(caller) || isDeepStrictEqual(tenants, [caller.tenant]);
+
+export const ownsInstance = (caller: Caller, { tenant }: JsonObject) => !isConfined(caller) || tenant === caller.tenant;
+
+/** Whether the server is open to the caller's tenant. */
+export const mayJoin = (caller: Caller, { tenants }: { tenants?: unknown }) =>
+  !isConfined(caller) || !Array.isArray(tenants) || tenants.includes(caller.tenant);
+
+function beyondTenant({ tenant }: Caller, what: string): GatewayError {
+  return new GatewayError("forbidden", `This caller registers for the tenant "${tenant}" alone, and ${what}.`, {
+    hint: 'Use an admin token, or one of the tenant "default".',
+  });
+}
+
+export function requireOwnServer(caller: Caller, entry: JsonObject): void {
+  if (!ownsServer(caller, entry)) throw beyondTenant(caller, "this server is not that tenant's alone");
+}
+
+export function requireOwnInstance(caller: Caller, entry: JsonObject): void {
+  if (!ownsInstance(caller, entry)) throw beyondTenant(caller, "this instance is not that tenant's");
+}
+
+/** For a server that the caller doesn't own. */
+export function requireMayJoin(caller: Caller, entry: JsonObject): void {
+  if (!mayJoin(caller, entry)) throw beyondTenant(caller, "this server is for other tenants");
+  if (!entry.instances) throw beyondTenant(caller, "this server takes no instances");
+  if (holdsCredentials(entry)) throw beyondTenant(caller, "an instance would be sent this server's credentials");
+}
+
+/** The restrictions of an admin's that a write must keep. It is refused if it lifts one of the keys `named`. */
+interface Held {
+  terms: JsonObject;
+  opens?: OpensAccess;
+  named?: readonly string[];
+}
+
+/** The entry as it is to be stored for this caller. */
+export function serverAs(
+  caller: Caller,
+  given: JsonObject,
+  before: JsonObject | undefined,
+  { terms, opens, named = [] }: Held,
+): JsonObject {
+  if (before) requireOwnServer(caller, before);
+  if (given.prefix === false && before?.prefix !== false && !caller.admin) {
+    throw new GatewayError(
+      "forbidden",
+      'Only an admin may set "prefix": false, which claims names outside the server.',
+    );
+  }
+  const asked = isConfined(caller) ? { tenants: [caller.tenant], ...given } : given;
+  const entry = restricted("server", terms, asked, opens);
+  refuseLifting(named, asked, entry);
+  requireOwnServer(caller, entry);
+  return entry;
+}
+
+export function instanceAs(
+  caller: Caller,
+  given: JsonObject,
+  before: JsonObject | undefined,
+  terms: JsonObject,
+): JsonObject {
+  if (before) requireOwnInstance(caller, before);
+  const entry = restricted("instance", terms, isConfined(caller) ? { tenant: caller.tenant, ...given } : given);
+  requireOwnInstance(caller, entry);
+  return entry;
+}

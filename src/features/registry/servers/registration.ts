@@ -1,0 +1,272 @@
+import { isDeepStrictEqual } from "node:util";
+import type { z } from "zod";
+import type { Egress } from "../../../access/network/egress.js";
+import type { Sync } from "../../../catalog/sync.js";
+import type { Config } from "../../../config/config.js";
+import { describeIssue } from "../../../config/problems.js";
+import { type Caller, requireRegistrar } from "../../../domain/caller.js";
+import { settlesWithin } from "../../../lib/async.js";
+import { GatewayError } from "../../../lib/errors.js";
+import type { JsonObject } from "../../../lib/json/values.js";
+import { termsAfter } from "../../../policy/restrictions.js";
+import type { RegistrationRows } from "../../../store/registrations.js";
+import type { Store } from "../../../store/store.js";
+import type { Roster } from "../roster.js";
+import { tagsThatOpen } from "../tags/access.js";
+import { createDirectory, type DirectoryDeps, leaseDocument, noSuchServer } from "./directory.js";
+import type { InstanceDocument, LeaseDocument, ServerDocument } from "./documents.js";
+import { Draft, etagOf } from "./draft.js";
+import { entrySchema, instanceIdSchema, instanceRequestSchema, patchSchema, serverNameSchema } from "./entry-schema.js";
+import * as rules from "./registrar-rules.js";
+import type { SealedEntries } from "./sealed-entries.js";
+import { vetGiven } from "./vet.js";
+
+/** A registration waits this long for the server's tools, so that they can be found once it has answered. */
+const LISTING_PATIENCE_MS = 5_000;
+
+export interface Precondition {
+  /** As the header: the ETags of which the registration must have one, or `*`. */
+  ifMatch?: string;
+  /** The server must not be registered yet. */
+  createOnly?: boolean;
+}
+
+export interface Registration {
+  /** Every server that the caller may use or register, whatever its origin. */
+  list(caller: Caller): Promise<ServerDocument[]>;
+  get(caller: Caller, name: string): Promise<ServerDocument>;
+  put(caller: Caller, name: string, entry: JsonObject, terms?: Precondition): Promise<Written<ServerDocument>>;
+  patch(caller: Caller, name: string, keys: JsonObject, terms?: Precondition): Promise<ServerDocument>;
+  remove(caller: Caller, name: string, terms?: Precondition): Promise<void>;
+  /** Registers the server too, if need be. Without an id, it is the URL's host and port. */
+  putInstance(
+    caller: Caller,
+    name: string,
+    id: string | undefined,
+    request: JsonObject,
+  ): Promise<Written<InstanceDocument>>;
+  removeInstance(caller: Caller, name: string, id: string): Promise<void>;
+  /** Rejects with `lease_expired` if the instance has to register again. */
+  heartbeat(caller: Caller, name: string, id: string): Promise<LeaseDocument>;
+}
+
+interface Written<Document> {
+  created: boolean;
+  document: Document;
+}
+
+interface RegistrationDeps extends DirectoryDeps {
+  config: Pick<Config, "servers" | "secrets" | "screening" | "profiles">;
+  store: Pick<Store, "sources" | "registrations" | "apiTokens">;
+  roster: Pick<Roster, "get" | "load">;
+  sync: Pick<Sync, "member" | "statuses">;
+  egress: Pick<Egress, "check">;
+  sealed: SealedEntries;
+}
+
+/** Gives the value as it was written, which is what is stored. */
+function checked<Schema extends z.ZodType>(what: string, schema: Schema, value: unknown): z.input<Schema> {
+  const { error } = schema.safeParse(value);
+  if (!error) return value as z.input<Schema>;
+  throw new GatewayError("request_invalid", `The ${what} is not valid: ${error.issues.map(describeIssue).join("; ")}.`);
+}
+
+const idOf = (id: string | undefined, url: string) =>
+  checked("instance's id", instanceIdSchema, id ?? (URL.canParse(url) ? new URL(url).host : url.trim()));
+
+function meet(name: string, { entry, instances }: RegistrationRows, { ifMatch, createOnly }: Precondition): void {
+  if (createOnly && entry) {
+    throw new GatewayError("conflict", `Server "${name}" is already registered.`, {
+      hint: "Change it with PUT or PATCH.",
+    });
+  }
+  // A shell takes the quotes off a tag, and a proxy that compresses marks it as weak.
+  const offered = ifMatch?.split(",").map((tag) => tag.trim().replace(/^(?:W\/)?"?(\w+)"?$/, '"$1"'));
+  if (!offered || (entry && (offered.includes("*") || offered.includes(etagOf(entry, instances))))) return;
+  throw new GatewayError("precondition_failed", `Server "${name}" has changed since that ETag was given.`, {
+    hint: "Read it again, and make the change anew.",
+  });
+}
+
+/** Gives the admin's terms that a write must keep. An admin's own write keeps none, and is recorded as the new terms. */
+async function termsFor(
+  caller: Caller,
+  rows: RegistrationRows,
+  change: Parameters<typeof termsAfter>[2],
+  instance?: string,
+) {
+  const held = await rows.restrictions(instance);
+  if (!caller.admin) return held;
+  const next = termsAfter(instance ? "instance" : "server", held, change);
+  if (!isDeepStrictEqual(held, next)) await rows.putRestrictions(next, instance);
+  return {};
+}
+
+async function instanceEntry(caller: Caller, rows: RegistrationRows, id: string, after: JsonObject) {
+  const before = rows.instances.find((instance) => instance.id === id)?.entry;
+  return rules.instanceAs(caller, after, before, await termsFor(caller, rows, { before, after }, id));
+}
+
+export function createRegistration(deps: RegistrationDeps): Registration {
+  const { store, roster, sync, sealed } = deps;
+  const directory = createDirectory(deps);
+
+  function refuseIfTaken(name: string): void {
+    const origin = roster.get(name)?.origin ?? "api";
+    if (origin === "api") return;
+    throw new GatewayError("conflict", `The name "${name}" belongs to a server in the ${origin}.`, {
+      hint: `Choose another name, or change that server in the ${origin}.`,
+    });
+  }
+
+  function claim(caller: Caller, name: string): void {
+    requireRegistrar(caller, name);
+    refuseIfTaken(name);
+    if (!roster.get(name)) checked("server's name", serverNameSchema, name);
+  }
+
+  /** It is in force in this process when this resolves. */
+  async function edit<T>(caller: Caller, name: string, change: (draft: Draft, rows: RegistrationRows) => Promise<T>) {
+    const outcome = await store.registrations.edit(name, async (rows) => {
+      const draft = new Draft(name, rows, deps);
+      const outcome = await change(draft, rows);
+      await draft.commit(caller);
+      return outcome;
+    });
+    await roster.load([name]);
+    return outcome;
+  }
+
+  async function listTools(name: string): Promise<void> {
+    const member = sync.member(name);
+    if (member && (!member.listed || member.source.wantsListing))
+      await settlesWithin(member.refresh(), LISTING_PATIENCE_MS);
+  }
+
+  /** Read before the transaction, and only if it can matter. */
+  const opensFor = (caller: Caller, { tags }: JsonObject = {}) =>
+    tags && !caller.admin ? tagsThatOpen(deps.config, store) : undefined;
+
+  /**
+   * `entryFrom` gives the whole of the new entry, less its instances unless they are to be replaced. `named` has the
+   * keys of a patch.
+   */
+  async function write(
+    caller: Caller,
+    name: string,
+    { instances, ...given }: z.input<typeof entrySchema>,
+    terms: Precondition,
+    entryFrom: (stored: JsonObject | undefined) => Promise<JsonObject>,
+    named?: string[],
+  ): Promise<Written<ServerDocument>> {
+    await vetGiven(deps, [given, ...(instances ?? [])]);
+    const fixed = new Map(instances?.map(({ id, ...instance }) => [idOf(id, instance.url), instance]));
+    if (fixed.size < (instances?.length ?? 0)) {
+      throw new GatewayError("request_invalid", 'Two instances have the same "id", or the same host and no "id".');
+    }
+    const opens = await opensFor(caller, given);
+    const created = await edit(caller, name, async (draft, rows) => {
+      const after = await entryFrom(rows.entry);
+      const held = await termsFor(caller, rows, { before: rows.entry, after, named });
+      const entry = rules.serverAs(caller, after, rows.entry, { terms: held, opens, named });
+      meet(name, rows, terms);
+      for (const { id, lease } of instances ? rows.instances : []) {
+        if (!lease && !fixed.has(id)) draft.removeInstance(id);
+      }
+      for (const [id, instance] of fixed) await draft.setInstance(id, await instanceEntry(caller, rows, id, instance));
+      await draft.setServer(instances ? { ...entry, instances } : entry);
+      return !rows.entry;
+    });
+    await listTools(name);
+    return { created, document: await directory.get(caller, name) };
+  }
+
+  return {
+    list: directory.list,
+    get: directory.get,
+
+    async put(caller, name, entry, terms = {}) {
+      claim(caller, name);
+      return write(caller, name, checked("entry", entrySchema, entry), terms, async () => entry);
+    },
+
+    async patch(caller, name, keys, terms = {}) {
+      claim(caller, name);
+      checked("change", patchSchema, keys);
+      const patched = async (stored: JsonObject | undefined) => {
+        if (!stored) throw noSuchServer(name);
+        return withoutNulls({ ...(await sealed.open(name, stored)), ...keys });
+      };
+      return (await write(caller, name, withoutNulls(keys), terms, patched, Object.keys(keys))).document;
+    },
+
+    async remove(caller, name, terms = {}) {
+      requireRegistrar(caller, name);
+      const listing = roster.get(name)?.origin === "api" ? sync.member(name)?.source.endpointKey : undefined;
+      await store.registrations.edit(name, async (rows) => {
+        // A registration that the config shadows can still be removed.
+        if (!rows.entry) refuseIfTaken(name);
+        if (!rows.entry) throw noSuchServer(name);
+        rules.requireOwnServer(caller, rows.entry);
+        meet(name, rows, terms);
+        await rows.removeServer(listing);
+        await rows.changed(caller, "server_deregistered");
+      });
+      await roster.load([name]);
+    },
+
+    async putInstance(caller, name, givenId, request) {
+      claim(caller, name);
+      const { server, lease_seconds: seconds, ...given } = checked("instance", instanceRequestSchema, request);
+      await vetGiven(deps, [given, server ?? {}]);
+      const id = idOf(givenId, given.url);
+      const opens = await opensFor(caller, server);
+      const written = await edit(caller, name, async (draft, rows) => {
+        const { entry: stored, instances } = rows;
+        const before = instances.find((instance) => instance.id === id);
+        const leaseMs = seconds === undefined ? undefined : Math.round(seconds * 1000);
+        const instance = await draft.setInstance(id, await instanceEntry(caller, rows, id, given), leaseMs);
+        const entry = stored && (await sealed.open(name, stored));
+        if (entry && !rules.ownsServer(caller, entry)) {
+          rules.requireMayJoin(caller, entry);
+        } else {
+          const after = { ...entry, ...server };
+          const terms = await termsFor(caller, rows, { before: entry, after, named: Object.keys(server ?? {}) });
+          await draft.setServer(rules.serverAs(caller, after, entry, { terms, opens }));
+        }
+        return { created: !before, instance };
+      });
+      await listTools(name);
+      return { created: written.created, document: await directory.instance(name, written.instance) };
+    },
+
+    async removeInstance(caller, name, id) {
+      requireRegistrar(caller, name);
+      await store.registrations.edit(name, async (rows) => {
+        if (!rows.entry) refuseIfTaken(name);
+        const instance = rows.instances.find((stored) => stored.id === id);
+        if (!instance) throw new GatewayError("not_found", `Server "${name}" has no instance ${JSON.stringify(id)}.`);
+        rules.requireOwnInstance(caller, instance.entry);
+        await rows.removeInstance(id);
+        await rows.changed(caller, "instance_deregistered", { instance: id });
+      });
+      await roster.load([name]);
+    },
+
+    async heartbeat(caller, name, id) {
+      requireRegistrar(caller, name);
+      const renewal = await store.registrations.renew(name, id, ({ entry }) => rules.requireOwnInstance(caller, entry));
+      if (!renewal) {
+        throw new GatewayError("lease_expired", `Instance ${JSON.stringify(id)} of "${name}" has no lease to renew.`, {
+          hint: "Its lease has ended, or it was deregistered. Register it again.",
+        });
+      }
+      if (renewal.late) await roster.load([name]);
+      return leaseDocument(renewal.instance.lease);
+    },
+  };
+}
+
+function withoutNulls(entry: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== null));
+}

@@ -1,0 +1,43 @@
+import type { SafetyClass } from "../../../domain/safety-class.js";
+import type { Tool, ToolStatus } from "../../../domain/tool.js";
+import { passesFilters } from "../../../search/filters.js";
+
+export type ToolOrigin = "registered" | "synced";
+
+/** A list matches a tool that has any of its items. */
+export interface ToolFilter {
+  server?: readonly string[];
+  domain?: string;
+  tag?: readonly string[];
+  capability?: readonly string[];
+  safety?: readonly SafetyClass[];
+  status?: readonly ToolStatus[];
+  owner?: readonly string[];
+  environment?: readonly string[];
+  sensitivity?: readonly string[];
+  origin?: readonly ToolOrigin[];
+  /** Words that must all be in its id, name, title, description or summary. */
+  text?: string;
+}
+
+const among = (wanted: readonly string[] | undefined, value: string | undefined) =>
+  !wanted?.length || wanted.some((item) => item.toLowerCase() === value?.toLowerCase());
+
+function hasWords({ id, name, title, description, metadata }: Tool, words: readonly string[]): boolean {
+  const text = [id, name, title, description, metadata.summary].join(" ").toLowerCase();
+  return words.every((word) => text.includes(word));
+}
+
+export function matcher(filter: ToolFilter, originOf: (tool: Tool) => ToolOrigin): (tool: Tool) => boolean {
+  const { server, domain, tag: tags, capability: capabilities, safety } = filter;
+  const words = [...new Set(filter.text?.toLowerCase().match(/\S+/g))];
+  return (tool) =>
+    among(filter.status, tool.status) &&
+    (!server?.length || server.includes(tool.server)) &&
+    among(filter.owner, tool.metadata.owner) &&
+    among(filter.environment, tool.metadata.environment) &&
+    among(filter.sensitivity, tool.sensitivity) &&
+    among(filter.origin, originOf(tool)) &&
+    passesFilters(tool, { domain, tags, capabilities, safety }) &&
+    (words.length === 0 || hasWords(tool, words));
+}

@@ -1,0 +1,66 @@
+import { isDeepStrictEqual } from "node:util";
+import { toolMetadataSchema } from "../../../domain/metadata.js";
+import type { Tool } from "../../../domain/tool.js";
+import type { JsonObject } from "../../../lib/json/values.js";
+import type { StoredTool, ToolContent } from "../../../store/registry/rows.js";
+import { DERIVED_KEYS, invalid, readContent, readMetadata, readPlace, splitDocument } from "./document.js";
+
+const SHOWN_KEYS = ["title", "description", "inputSchema", "outputSchema"] as const;
+const REMOVABLE_KEYS = ["title", "outputSchema", "annotations"] as const;
+
+const isWhole = (definition: JsonObject) => "name" in definition && "inputSchema" in definition;
+
+/** A GET shows the config's overrides among the metadata, and they must not be stored for having been seen. */
+function withoutEchoes(nested: JsonObject, shown: JsonObject, stored: JsonObject): JsonObject {
+  return Object.fromEntries(
+    Object.entries(nested).map(([key, value]) => [key, isDeepStrictEqual(value, shown[key]) ? stored[key] : value]),
+  );
+}
+
+/** What is given of a synced tool's definition becomes an override, where it differs from the source's. */
+function overrides(given: JsonObject, tool: Tool): JsonObject {
+  return Object.fromEntries(
+    Object.entries(given).flatMap(([key, value]) => {
+      const asAtSource = value === null || isDeepStrictEqual(value, tool.definition[key]);
+      if (Object.hasOwn(toolMetadataSchema.shape, key)) return [[key, asAtSource ? null : value]];
+      if (asAtSource) return [];
+      throw invalid(`${key}: it comes from the server "${tool.server}", and can't be overridden.`, "Change it there.");
+    }),
+  );
+}
+
+/** The metadata keys that a PUT names, unless it replaces the tool. What a GET gave names only what was edited. */
+export function keysNamedBy(document: unknown): string[] | undefined {
+  const { definition, metadata, nested, fromGet } = splitDocument(document);
+  if (fromGet) return [];
+  return isWhole(definition) ? undefined : Object.keys({ ...nested, ...metadata });
+}
+
+/** What a PUT makes of a tool. `tool` is what a GET shows of it. */
+export function revise(document: unknown, tool: Tool, stored: StoredTool): ToolContent {
+  const { place, definition, metadata: flat, nested, fromGet } = splitDocument(document);
+  const { server, id: externalId } = readPlace({ ...place, server: place.server ?? tool.server });
+  if (server !== tool.server || (definition.name ?? tool.name) !== tool.name) {
+    throw invalid(`The server and name of ${tool.id} can't change.`, "Register a new tool, and delete this one.");
+  }
+  // A null is dropped before the keys are checked, so clearing a misspelled key would pass for done.
+  const stray = keysNamedBy(document)?.find(
+    (key) => flat[key] === null && !Object.hasOwn(toolMetadataSchema.shape, key),
+  );
+  if (stray !== undefined) throw invalid(`${stray}: unknown key.`, "Check its spelling.");
+  const whole = isWhole(definition);
+  let base: JsonObject = whole ? nested : { ...stored.metadata, ...nested };
+  if (fromGet) {
+    base = withoutEchoes(nested, tool.metadata, stored.metadata);
+    if (whole && stored.registered) for (const key of REMOVABLE_KEYS) definition[key] ??= null;
+    for (const key of DERIVED_KEYS) if (isDeepStrictEqual(flat[key], tool[key])) delete flat[key];
+    for (const key of SHOWN_KEYS) if (isDeepStrictEqual(definition[key], tool[key])) delete definition[key];
+  }
+  const metadata = { ...base, ...flat };
+  if (!stored.registered) {
+    return { definition: stored.definition, metadata: readMetadata({ ...metadata, ...overrides(definition, tool) }) };
+  }
+  const kept = whole && !fromGet ? {} : stored.definition;
+  const content = readContent(kept, { ...definition, name: tool.name }, metadata);
+  return { ...content, externalId: externalId ?? stored.externalId };
+}

@@ -1,0 +1,106 @@
+import { messageOf } from "../../lib/errors.js";
+import type { Log } from "../../lib/log.js";
+import { embedBlends } from "../../search/vector/blend.js";
+import type { VectorStore } from "../../store/derived.js";
+import type { Delivery } from "../../store/postgres/surface/published-vectors.js";
+import type { Seat } from "../../store/postgres/surface/seat.js";
+
+const COPY_BATCH = 500;
+/** Asking the store about a long list takes long, so it is asked less often. */
+const REST_MS_PER_KEY = 0.2;
+/** After this long, copying gives way to a change in the catalog. */
+const COPY_MS = 500;
+
+/** One model's vectors of the published tools. */
+interface Mirror {
+  keys?: ReadonlySet<string>;
+  held: Set<string>;
+  /** What is still to be asked for in this round. */
+  unasked: string[];
+  restUntil: number;
+}
+
+/** Copies vectors from the store to the view, and decides whose the view shows. It lasts for one spell as leader. */
+export class VectorPublisher {
+  private readonly mirrors = new Map<string, Mirror>();
+
+  constructor(
+    private readonly seat: Seat,
+    private readonly vectors: VectorStore,
+    private readonly ownModel: string,
+    private readonly log: Log,
+  ) {}
+
+  /** Says whether there is more to do at once. */
+  async publish(keys: ReadonlySet<string>, eager: boolean): Promise<boolean> {
+    const shown = await this.seat.shownModel();
+    const own = await this.copy(this.ownModel, keys, eager);
+    const other = shown && shown.id !== this.ownModel ? await this.copy(shown.id, keys, eager) : undefined;
+    // While any node has the old model it stays, so the view can't go back and forth as the lead changes hands.
+    if (!shown || (other && !shown.inUse && other.unasked.length === 0 && own.held.size >= other.held.size)) {
+      await this.seat.showOwnModel();
+      if (shown) this.mirrors.delete(shown.id);
+    }
+    const blended = await this.blendDeliveries();
+    return blended || own.unasked.length > 0 || Boolean(other?.unasked.length);
+  }
+
+  private async copy(model: string, keys: ReadonlySet<string>, eager: boolean): Promise<Mirror> {
+    const store = this.seat.vectors;
+    const mirror = this.mirrors.get(model) ?? { held: new Set(await store.keys(model)), unasked: [], restUntil: 0 };
+    this.mirrors.set(model, mirror);
+    const { held } = mirror;
+    const changed = mirror.keys !== keys;
+    if (changed) {
+      const unused = [...held].filter((key) => !keys.has(key));
+      await store.drop(model, unused);
+      await store.discardStrays();
+      for (const key of unused) held.delete(key);
+    }
+    const due = eager || (mirror.unasked.length === 0 && performance.now() >= mirror.restUntil);
+    if (changed || (due && held.size < keys.size)) {
+      // What is new is asked for at once, and the rest in its turn.
+      const [known, pending] = [mirror.keys, new Set(mirror.unasked)];
+      mirror.unasked = [...keys].filter((key) => !held.has(key) && (due || pending.has(key) || !known?.has(key)));
+      mirror.keys = keys;
+    }
+    for (const end = performance.now() + COPY_MS; mirror.unasked.length > 0 && performance.now() < end; ) {
+      await this.hold(model, await this.vectors.get(model, mirror.unasked.splice(-COPY_BATCH)));
+      mirror.restUntil = performance.now() + (keys.size - held.size) * REST_MS_PER_KEY;
+    }
+    return mirror;
+  }
+
+  private async hold(model: string, vectors: ReadonlyMap<string, Float32Array>): Promise<void> {
+    const mirror = this.mirrors.get(model);
+    if (!mirror) return;
+    await this.seat.vectors.put(model, vectors);
+    for (const key of vectors.keys()) mirror.held.add(key);
+  }
+
+  private async blend({ weights, embeddings }: Delivery): Promise<Float32Array | undefined> {
+    const passages = weights.map((weight, at) => ({ weight, text: String(at) }));
+    try {
+      return (await embedBlends([passages], async () => embeddings.map((each) => Float32Array.from(each))))[0];
+    } catch (error) {
+      this.log.warn(`A worker's embeddings of a tool are pending again. ${messageOf(error)}`);
+    }
+  }
+
+  private async blendDeliveries(): Promise<boolean> {
+    const deliveries = await this.seat.vectors.deliveries();
+    if (deliveries.length === 0) return false;
+    for (const model of new Set(deliveries.map((delivery) => delivery.model))) {
+      const blends = new Map<string, Float32Array>();
+      for (const delivery of deliveries) {
+        const vector = delivery.model === model && (await this.blend(delivery));
+        if (vector) blends.set(delivery.key, vector);
+      }
+      await this.vectors.put(model, blends);
+      // Read back, since a node may have stored its own first.
+      await this.hold(model, await this.vectors.get(model, [...blends.keys()]));
+    }
+    await this.seat.vectors.discard(deliveries);
+    return true;
+  }
+}

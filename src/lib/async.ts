@@ -1,0 +1,57 @@
+import { setImmediate } from "node:timers/promises";
+import { GatewayError } from "./errors.js";
+
+export function cancelledError(): GatewayError {
+  return new GatewayError("cancelled", "The call was cancelled before it was sent.");
+}
+
+/** Stops waiting when the signal fires. The work itself goes on, since others may share it. */
+export function unlessCancelled<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    const cancel = () => reject(cancelledError());
+    if (signal.aborted) cancel();
+    signal.addEventListener("abort", cancel, { once: true });
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", cancel));
+  });
+}
+
+/** Says whether the work settled in time. It goes on either way. */
+export function settlesWithin(work: Promise<unknown>, ms: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms, false);
+    const settle = () => {
+      clearTimeout(timer);
+      resolve(true);
+    };
+    work.then(settle, settle);
+  });
+}
+
+/** Runs never overlap, and all who ask during one share the next. `work` must not reject. */
+export function oneAtATime(work: () => Promise<void>): () => Promise<void> {
+  let last = Promise.resolve();
+  let next: Promise<void> | undefined;
+  return () => {
+    next ??= last = last.then(() => {
+      next = undefined;
+      return work();
+    });
+    return next;
+  };
+}
+
+const SLICE_MS = 10;
+const ITEMS_BETWEEN_CLOCK_READS = 32;
+
+/** Visits every item, letting the event loop turn as it goes, so that a large catalog never holds up a call. */
+export async function forEachInSlices<T>(items: readonly T[], visit: (item: T, at: number) => void): Promise<void> {
+  let sliceEnd = performance.now() + SLICE_MS;
+  for (let at = 0; at < items.length; at++) {
+    visit(items[at] as T, at);
+    if (at % ITEMS_BETWEEN_CLOCK_READS === 0 && performance.now() > sliceEnd) {
+      await setImmediate();
+      sliceEnd = performance.now() + SLICE_MS;
+    }
+  }
+}

@@ -1,0 +1,75 @@
+import { LRUCache } from "lru-cache";
+import type { Tool } from "../../domain/tool.js";
+import { isJsonObject, type JsonObject, nestsDeeper } from "../json/values.js";
+import { LIMITS, overNesting } from "../limits.js";
+import { check } from "./check/check.js";
+import { loadMatcher, type Match } from "./check/patterns.js";
+import { type FieldProblem, Run, type SchemaDocument } from "./check/run.js";
+import { fillRequired } from "./defaults.js";
+import { type Resolve, resolverFor } from "./references.js";
+
+export type { FieldProblem };
+
+const HAS_PATTERN = /"pattern":"|"patternProperties":/;
+/** An entry keeps its schema in memory after the tool has gone, so their size is bounded as well as their number. */
+const CACHE_BOUNDS = { max: 1_000, maxSize: 16_000_000 };
+let matcher: Promise<Match> | undefined;
+
+function documentOf(schema: JsonObject, match?: Match): SchemaDocument & { schema: JsonObject } {
+  const [, draft] = /draft[-/](\d+)/.exec(typeof schema.$schema === "string" ? schema.$schema : "") ?? [];
+  const targets = new Map<JsonObject, unknown>();
+  let resolve: Resolve | undefined;
+  return {
+    schema,
+    draft: draft === undefined ? undefined : Number(draft),
+    match,
+    targetOf(holder) {
+      resolve ??= resolverFor(schema);
+      if (!targets.has(holder) && typeof holder.$ref === "string") targets.set(holder, resolve(holder, holder.$ref));
+      return targets.get(holder);
+    },
+  };
+}
+
+async function read(schema: JsonObject, text: string): Promise<ReturnType<typeof documentOf>> {
+  if (!HAS_PATTERN.test(text)) return documentOf(schema);
+  matcher ??= loadMatcher();
+  return documentOf(schema, await matcher);
+}
+
+/** All but patterns, whose matcher has to be loaded. */
+export function problemsAtOnce(schema: JsonObject, args: JsonObject): FieldProblem[] {
+  const run = new Run(documentOf(schema), check);
+  check(schema, args, run);
+  return run.problems;
+}
+
+const documentsToFill = new WeakMap<JsonObject, SchemaDocument>();
+
+/** An MCP server applies its own defaults. An HTTP service or a function is owed every key that it requires. */
+export function withRequiredDefaults({ inputSchema }: Tool, args: JsonObject): JsonObject {
+  const document = documentsToFill.get(inputSchema) ?? documentOf(inputSchema);
+  documentsToFill.set(inputSchema, document);
+  return fillRequired(args, [inputSchema], document.targetOf) as JsonObject;
+}
+
+/** Checks arguments against a tool's own schema, in its own dialect. What can't be checked is left to its server. */
+export function createValidator(): (tool: Tool, args: JsonObject) => Promise<FieldProblem[]> {
+  const documents = new LRUCache<string | JsonObject, ReturnType<typeof read>, JsonObject>({
+    ...CACHE_BOUNDS,
+    memoMethod(_key, _stale, { context: schema, options }) {
+      const text = JSON.stringify(schema);
+      options.size = text.length;
+      return read(schema, text);
+    },
+  });
+  return async ({ fingerprint, definition, metadata }, args) => {
+    const inputSchema = metadata.inputSchema ?? definition.inputSchema;
+    if (nestsDeeper(args, LIMITS.nesting)) return [{ field: "", problem: `are ${overNesting(LIMITS.nesting)}` }];
+    if (!isJsonObject(inputSchema)) return [];
+    const document = await documents.memo(metadata.inputSchema ?? fingerprint, { context: inputSchema });
+    const run = new Run(document, check);
+    check(document.schema, args, run);
+    return run.problems;
+  };
+}

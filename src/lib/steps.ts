@@ -1,0 +1,10 @@
+/** The steps of the three flows, in their order. */
+export type Step =
+  | `sync.${"list" | "fingerprint" | "scan" | "store" | "index" | "embed"}`
+  | `find.${"split" | "filter" | "rank" | "cut"}`
+  | `call.${"look_up" | "authorise" | "validate" | "reserve" | "confirm" | "bind" | "invoke" | "screen" | "record"}`;
+
+/** Runs one step of a flow. Every step passes through here, so this is the one place for a trace span. */
+export function step<Result>(_name: Step, work: () => Result): Result {
+  return work();
+}

@@ -1,0 +1,21 @@
+import { GatewayError } from "./errors.js";
+
+export const HOUR_MS = 3_600_000;
+export const DAY_MS = 24 * HOUR_MS;
+
+const UNIT_MS: Record<string, number> = { s: 1_000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+const ISO_TIME = /^(\d{4}-\d\d-\d\d)([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?$/;
+
+/** A date, a time, or an age such as `2h`. One that names no zone is in `zone`, or else local. */
+export function timeOf(key: string, text: string | undefined, zone = ""): number | undefined {
+  if (text === undefined) return undefined;
+  const [, amount, unit = ""] = /^(\d{1,6})([smhdw])$/.exec(text) ?? [];
+  if (amount) return Date.now() - Number(amount) * (UNIT_MS[unit] ?? 0);
+  const [, day = "", clock = "T00:00", , , ownZone] = ISO_TIME.exec(text) ?? [];
+  const time = Date.parse(day + clock.replace(" ", "T") + (ownZone ? "" : zone));
+  // Date takes February 30 for a day in March.
+  if (day && !Number.isNaN(time) && new Date(day).toISOString().startsWith(day)) return time;
+  throw new GatewayError("request_invalid", `"${key}" is not a time: ${JSON.stringify(text.slice(0, 40))}.`, {
+    hint: "Give a date (2026-01-31), a time (2026-01-31T14:05:00Z) or an age (30m, 2h, 7d).",
+  });
+}
