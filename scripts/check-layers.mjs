@@ -19,6 +19,7 @@ const LAYERS = [
   "features",
   "gateway.ts",
   "mcp",
+  "operations",
   "http",
   "library",
   "cli",
