@@ -80,7 +80,7 @@ describe.each(PROVIDERS)("%s", (provider) => {
 
     const elsewhere = await chatService(provider);
     for (const [turn, told] of [
-      [{ status: 401 }, /HTTP 401 Refused the key \[hidden\].*API key/s],
+      [{ status: 401 }, /HTTP 401 Refused the key \[redacted\].*API key/s],
       [{ status: 429, headers: { "retry-after": "3600" } }, /HTTP 429.*Try again in 3600 s/s],
       [{ status: 307, headers: { location: `${elsewhere.chat.url}/messages` } }, /HTTP 307/],
       [{ raw: `<html>${KEY}` }, new RegExp(`not in the "${provider}" format`)],

@@ -27,7 +27,7 @@ async function reloading(first) {
   const { box, gateway } = await open({ instances: first }, {}, { configWatch: { follow } });
   async function change(instances) {
     box.writeConfig({ mcpServers: { shop: { instances } } });
-    reload(await loadConfig(box.configFile));
+    await reload(await loadConfig(box.configFile));
   }
   return { gateway, change };
 }
