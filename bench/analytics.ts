@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { UsageEvent } from "../src/domain/event.js";
 import type { UsageReport } from "../src/features/analytics/documents.js";
-import type { StorePlace } from "../src/store/open.js";
+import type { StoreLocation } from "../src/store/open.js";
 import { newDatabase } from "../test/support/postgres.js";
 import { countFrom } from "./support/count.js";
 import { built, gatewayOn } from "./support/gateway.js";
@@ -35,7 +35,7 @@ async function timed<T>(work: () => Promise<T>): Promise<[ms: number, outcome: T
 }
 
 /** Through the gateway's own store, so that the roll-ups are made as they are in use. */
-async function fill(place: StorePlace, count: number): Promise<void> {
+async function fill(place: StoreLocation, count: number): Promise<void> {
   const { openStore } = await built<typeof import("../src/store/store.js")>("store/store");
   const store = await openStore(place, WORKSPACE, 30);
   const batch: UsageEvent[] = [];
@@ -44,7 +44,7 @@ async function fill(place: StorePlace, count: number): Promise<void> {
   await store.close();
 }
 
-async function measure(name: string, given: StorePlace | undefined, count: number): Promise<void> {
+async function measure(name: string, given: StoreLocation | undefined, count: number): Promise<void> {
   const [dataDir, url] = typeof given === "string" ? [given] : [undefined, given?.url];
   const settings = { workspace: WORKSPACE, embeddings: "none", http: { auth: "none" }, database_url: url };
   const gateway = gatewayOn({ ...settings, audit: { retention_days: SPREAD.days + 2 } }, dataDir);

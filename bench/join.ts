@@ -3,7 +3,7 @@ import { equal, ok } from "node:assert";
 import { loadavg } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 import pg from "pg";
-import { ownerOn } from "../src/domain/caller.js";
+import { ownerCaller } from "../src/domain/caller.js";
 import { silentLog as log } from "../src/lib/log.js";
 import { queryAt } from "../test/support/postgres.js";
 import { cheapEmbeddings } from "./support/cheap-embeddings.js";
@@ -32,7 +32,7 @@ async function fill({ configFile, dataDir }: ReturnType<typeof gatewayOn>, size:
   const { loadConfig } = await built<typeof import("../src/config/load.js")>("config/load");
   const { openGateway } = await built<typeof import("../src/gateway.js")>("gateway");
   const gateway = await openGateway({ config: await loadConfig(configFile), dataDir, log, oneShot: true });
-  await gateway.registry.create(ownerOn("library"), await largeCatalog(size), { replace: true });
+  await gateway.registry.create(ownerCaller("library"), await largeCatalog(size), { replace: true });
   await gateway.search.warm();
   await gateway.close();
 }

@@ -2,18 +2,22 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { randomLcg } from "d3-random";
-import { type Caller, ownerOn } from "../src/domain/caller.js";
+import { type Caller, ownerCaller } from "../src/domain/caller.js";
 import { newEventId, type UsageEvent } from "../src/domain/event.js";
-import type { Use } from "../src/domain/lesson.js";
-import { type Candidates, candidatesFrom, searchable } from "../src/features/evaluation/candidates.js";
-import type { JudgedQuery } from "../src/features/evaluation/data-set.js";
+import type { ToolUse } from "../src/domain/lesson.js";
+import {
+  buildEvaluationTools,
+  type EvaluationTools,
+  type JudgedQuery,
+  searchableTools,
+} from "../src/features/evaluation/data-set.js";
 import { foundAt, hasNeed, type Outcome } from "../src/features/evaluation/metrics.js";
 import { silentLog } from "../src/lib/log.js";
-import { createEngine, type Engine } from "../src/search/engine.js";
-import type { Feature } from "../src/search/features.js";
+import { createSearchEngine, type SearchEngine } from "../src/search/engine.js";
 import { createFind } from "../src/search/find.js";
 import { Learner } from "../src/search/learning/learner.js";
-import { MAX_LESSONS } from "../src/store/learning/teach.js";
+import type { Feature } from "../src/search/ranking/types.js";
+import { MAX_LESSONS } from "../src/store/learning.js";
 import { openStore, type Store } from "../src/store/store.js";
 import { median, printTable } from "./support/report.js";
 import { type Rig, withRig } from "./support/rig.js";
@@ -28,8 +32,8 @@ const MIN_JUDGED = 600;
 const CONFIG = { learning: { enabled: true, halfLifeDays: 60 }, queryRetentionDays: 30 };
 
 interface School {
-  candidates: Candidates;
-  engine: Engine;
+  candidates: EvaluationTools;
+  engine: SearchEngine;
   learner: Learner;
   store: Store;
   random(): number;
@@ -75,10 +79,10 @@ async function withSchool<T>(
   const folder = await mkdtemp(join(tmpdir(), "toolcaddy-learning-"));
   const store = await openStore(folder, "bench", CONFIG.queryRetentionDays);
   const learner = new Learner({ config: CONFIG, store, embedder: parts.embedder });
-  const engine = createEngine({ ...parts, learner, log: silentLog, background: false });
+  const engine = createSearchEngine({ ...parts, learner, log: silentLog, background: false });
   try {
-    const candidates = candidatesFrom(tools);
-    engine.setTools(searchable(candidates));
+    const candidates = buildEvaluationTools(tools);
+    engine.setTools(searchableTools(candidates));
     await Promise.all([engine.warm(), parts.embedder?.prepare()]);
     return await work({ candidates, engine, learner, store, random: randomLcg(SEED) }, queries.filter(hasNeed));
   } finally {
@@ -96,7 +100,7 @@ async function gains(school: School, queries: JudgedQuery[]) {
     const shuffled = drawn.sort((a, b) => a.lot - b.lot).map(({ query }) => query);
     const halfOf = (half: number) => shuffled.filter((_, at) => at % 2 === half);
     for (const half of [0, 1]) {
-      const caller = { ...ownerOn("library"), tenant: `tenant ${before.length}` };
+      const caller = { ...ownerCaller("library"), tenant: `tenant ${before.length}` };
       before.push(...(await examine(school, caller, halfOf(1 - half))));
       await teach(school, caller, halfOf(half));
       after.push(...(await examine(school, caller, halfOf(1 - half))));
@@ -114,9 +118,9 @@ async function gains(school: School, queries: JudgedQuery[]) {
 
 /** With as many lessons as a tenant can hold. The queries' embeddings are cached, so these times leave the model out. */
 async function cost({ candidates, engine, learner, store }: School, queries: JudgedQuery[], embedder: Rig["embedder"]) {
-  const caller = ownerOn("library");
-  const tools = searchable(candidates);
-  const uses = Array.from({ length: MAX_LESSONS }, (_, at): Use => {
+  const caller = ownerCaller("library");
+  const tools = searchableTools(candidates);
+  const uses = Array.from({ length: MAX_LESSONS }, (_, at): ToolUse => {
     const wording = queries[at % queries.length]?.query ?? "";
     const credits = [{ queryId: String(at), wording, kind: "success" } as const];
     return { tenant: caller.tenant, toolId: tools[at % tools.length]?.id ?? "", succeeded: true, credits };

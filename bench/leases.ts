@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
-import type { InstanceDocument, ServerDocument } from "../src/features/registry/servers/documents.js";
+import type { InstanceDocument, ServerDocument } from "../src/features/registry/servers/schemas.js";
 import { syncedGateway } from "./support/gateway.js";
 import { median, printTable } from "./support/report.js";
 

@@ -1,8 +1,8 @@
 /** Discovery and call throughput of one and two nodes on PostgreSQL, against one on SQLite. */
 import { equal } from "node:assert";
 import { cpus, loadavg } from "node:os";
-import { candidatesFrom, searchable } from "../src/features/evaluation/candidates.js";
-import type { Discovery } from "../src/http/schemas.js";
+import { buildEvaluationTools, searchableTools } from "../src/features/evaluation/data-set.js";
+import type { Discovery } from "../src/operations/schemas.js";
 import { newDatabase, queryAt } from "../test/support/postgres.js";
 import { gatewayOn, referenceServer, syncedGateway } from "./support/gateway.js";
 import { type HttpNode, residentMegabytes, startNode } from "./support/http-node.js";
@@ -71,7 +71,7 @@ async function measure(database: string): Promise<void> {
   const mcpServers = { ...upstreams.mcpServers, everything: referenceServer("everything") };
   const config = { mcpServers, http: { auth: "none" } };
   for (const place of [gatewayOn(config).dataDir, { url: database }])
-    await seedVectors(place, searchable(candidatesFrom(tools)));
+    await seedVectors(place, searchableTools(buildEvaluationTools(tools)));
   const onSqlite = (await syncedGateway(config)).command("serve");
   const onPostgres = (await syncedGateway({ ...config, database_url: database })).command("serve");
   const nodes = await Promise.all([startNode(onSqlite), startNode(onPostgres), startNode(onPostgres)]);

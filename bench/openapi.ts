@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { loadConfig } from "../src/config/load.js";
-import { ownerOn } from "../src/domain/caller.js";
+import { ownerCaller } from "../src/domain/caller.js";
 import type { Gateway } from "../src/gateway.js";
 import { openGateway } from "../src/gateway.js";
 import { messageOf } from "../src/lib/errors.js";
@@ -16,7 +16,7 @@ import { githubSpec } from "./support/github-spec.js";
 import { printTable } from "./support/report.js";
 
 const TOKEN = "bench-token";
-const owner = ownerOn("library");
+const owner = ownerCaller("library");
 
 /** Model-written, before any was tried. */
 const NEEDS = {

@@ -1,8 +1,8 @@
-import { ownerOn } from "../src/domain/caller.js";
-import { candidatesFrom, searchable } from "../src/features/evaluation/candidates.js";
+import { ownerCaller } from "../src/domain/caller.js";
+import { buildEvaluationTools, searchableTools } from "../src/features/evaluation/data-set.js";
 import { type Evaluation, evaluate } from "../src/features/evaluation/evaluate.js";
-import type { Estimate } from "../src/features/evaluation/interval.js";
-import { DEFAULT_LIMIT } from "../src/mcp/find-arguments.js";
+import type { Estimate } from "../src/features/evaluation/summary.js";
+import { DEFAULT_LIMIT } from "../src/mcp/tools/find-tools.js";
 import { printTable } from "./support/report.js";
 import { type Rig, withRig } from "./support/rig.js";
 import { loadSet, SETS } from "./support/sets.js";
@@ -16,9 +16,9 @@ const points = (value: number) => `${value > 0 ? "+" : ""}${(100 * value).toFixe
 
 async function measure(set: string, rig: Rig): Promise<Measured> {
   const { tools, queries } = await loadSet(set);
-  const candidates = candidatesFrom(tools);
-  const workbench = rig.workbench(searchable(candidates));
-  const caller = ownerOn("library");
+  const candidates = buildEvaluationTools(tools);
+  const workbench = rig.workbench(searchableTools(candidates));
+  const caller = ownerCaller("library");
   const evaluation = await evaluate({ workbench, caller, candidates, queries, k: 5, limit: DEFAULT_LIMIT });
   if (evaluation.outage) throw new Error(evaluation.outage);
   return { set, ...evaluation };

@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
-import { ownerOn } from "../src/domain/caller.js";
+import { ownerCaller } from "../src/domain/caller.js";
 import { silentLog as log } from "../src/lib/log.js";
 import { built } from "./support/gateway.js";
 import { printTable } from "./support/report.js";
@@ -26,7 +26,7 @@ export async function registry(): Promise<void> {
   const configFile = join(dataDir, "config.json");
   writeFileSync(configFile, JSON.stringify({ mcpServers: {}, embeddings: "none", http: { auth: "none" } }));
   const open = async () => openGateway({ config: await loadConfig(configFile), dataDir, log });
-  const owner = ownerOn("library");
+  const owner = ownerCaller("library");
   const lines = readFileSync(join(DATA, "mcp-pool", "tools.jsonl"), "utf8")
     .trim()
     .split("\n");

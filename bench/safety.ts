@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { readTools } from "../src/features/evaluation/data-set.js";
 import { isJsonObject } from "../src/lib/json/values.js";
-import { classify } from "../src/policy/classify.js";
+import { classify } from "../src/policy/classify/classify.js";
 import { printTable } from "./support/report.js";
 import { DATA } from "./support/sets.js";
 

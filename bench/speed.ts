@@ -1,15 +1,14 @@
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { cacheDir } from "../src/config/paths.js";
-import { candidatesFrom } from "../src/features/evaluation/candidates.js";
-import { type JudgedTool, readTools } from "../src/features/evaluation/data-set.js";
+import { cacheDir } from "../src/config/location.js";
+import { buildEvaluationTools, type JudgedTool, readTools } from "../src/features/evaluation/data-set.js";
 import { createGateway } from "../src/index.js";
 import { silentLog } from "../src/lib/log.js";
-import { DEFAULT_LIMIT } from "../src/mcp/find-arguments.js";
+import { DEFAULT_LIMIT } from "../src/mcp/tools/find-tools.js";
+import { createEmbedder } from "../src/models/create-embedder.js";
 import { loadEncoder } from "../src/models/local/encoder.js";
 import { DEFAULT_EMBEDDINGS, modelSource } from "../src/models/local/model-source.js";
 import { MODEL_IDLE_MS } from "../src/models/local/protocol.js";
-import { createEmbedder } from "../src/models/providers.js";
 import { callForText, connect, referenceServer, syncedGateway } from "./support/gateway.js";
 import { residentMegabytes } from "./support/http-node.js";
 import { replayServers } from "./support/replay.js";
@@ -109,7 +108,7 @@ export async function speed(sizes: string[]): Promise<void> {
 
   for (const size of sizes.length > 0 ? sizes.map(Number) : SIZES) {
     const catalog = await catalogOf(size);
-    await seedVectors(dataDir, [...candidatesFrom(catalog).values()], POOL_SIZE);
+    await seedVectors(dataDir, [...buildEvaluationTools(catalog).values()], POOL_SIZE);
     const upstreams = await replayServers(catalog);
     const serve = (await syncedGateway({ mcpServers: upstreams.mcpServers })).command("serve");
     if (size < 100_000) launches.push({ Tools: size, ...(await launchRow(serve)) });

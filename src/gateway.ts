@@ -1,92 +1,75 @@
 import { mkdir } from "node:fs/promises";
-import type { Credentials } from "./access/credentials/credentials.js";
-import { createCredentials } from "./access/credentials/credentials.js";
-import { Sealer } from "./access/credentials/sealer.js";
+import { type Credentials, createCredentials } from "./access/credentials/credentials.js";
+import { Encrypter } from "./access/credentials/encrypter.js";
 import { createSecrets } from "./access/credentials/secrets.js";
 import { createEgress } from "./access/network/egress.js";
 import type { Calls } from "./calls/api.js";
 import { createCalls } from "./calls/call.js";
-import { withTrueReasons } from "./calls/concealment.js";
-import { createScreen } from "./calls/screening/screen.js";
-import { Catalog, withVariants } from "./catalog/catalog.js";
+import { withTrueReasons } from "./calls/look-up.js";
+import { createScreen } from "./calls/screen.js";
+import { Catalog } from "./catalog/catalog.js";
 import { followCatalog } from "./catalog/follow.js";
-import { Sync } from "./catalog/sync.js";
-import { createVetting } from "./catalog/vetting.js";
-import type { CatalogView } from "./catalog/view.js";
-import { createViews } from "./catalog/view.js";
-import { openWorkspace } from "./catalog/workspace.js";
+import { createScannedListings } from "./catalog/scanned-listings.js";
+import { SyncScheduler } from "./catalog/scheduler.js";
+import type { InstanceStatus, ServerStatus, SyncOutcome } from "./catalog/server-status.js";
+import { type CatalogView, createViews } from "./catalog/view.js";
 import type { Config, ServerList } from "./config/config.js";
-import { cacheDir } from "./config/paths.js";
+import { cacheDir } from "./config/location.js";
 import type { ConfigWatch } from "./config/watch.js";
-import type { Caller } from "./domain/caller.js";
-import { ownerOn } from "./domain/caller.js";
-import { Residence } from "./domain/peer.js";
-import type { InstanceStatus, ServerStatus, SyncOutcome } from "./domain/server.js";
+import { type Caller, ownerCaller } from "./domain/caller.js";
+import { withVariants } from "./domain/snapshot.js";
 import type { Tool } from "./domain/tool.js";
 import { createAnalytics } from "./features/analytics/analytics.js";
 import type { Analytics } from "./features/analytics/api.js";
-import type { AuditLog } from "./features/audit-log/audit-log.js";
-import { createAuditLog } from "./features/audit-log/audit-log.js";
+import { type Approvals, createApprovals } from "./features/approvals/approvals.js";
+import { type AuditLog, createAuditLog } from "./features/audit-log/audit-log.js";
 import type { Delegate } from "./features/delegation/api.js";
 import { createDelegations } from "./features/delegation/delegations.js";
 import type { Check } from "./features/doctor/check.js";
-import type { Study } from "./features/evaluation/workbench.js";
-import { createWorkbench } from "./features/evaluation/workbench.js";
+import { createWorkbench, type Study } from "./features/evaluation/offline-search.js";
+import { createReadiness, type Readiness } from "./features/health/readiness.js";
+import { keyMismatch } from "./features/health/shared-keys.js";
 import type { Metrics } from "./features/metrics/metrics.js";
-import type { Operations } from "./features/operations/api.js";
-import { createInstanceReports } from "./features/operations/instances.js";
-import { createOperations } from "./features/operations/operations.js";
-import type { Readiness } from "./features/operations/readiness.js";
-import { createReadiness } from "./features/operations/readiness.js";
-import { createReload } from "./features/operations/reload.js";
-import { ServerLogs } from "./features/operations/server-logs.js";
-import { keyMismatch } from "./features/operations/shared-keys.js";
-import type { Offerings } from "./features/prompts-and-resources/offerings.js";
-import { createOfferings } from "./features/prompts-and-resources/offerings.js";
-import type { Quarantine } from "./features/quarantine/quarantine.js";
-import { createQuarantine } from "./features/quarantine/quarantine.js";
-import { Functions } from "./features/registry/functions.js";
+import { createOperations, type Operations } from "./features/operations/operations.js";
+import {
+  createPromptsAndResources,
+  type PromptsAndResources,
+} from "./features/prompts-and-resources/prompts-and-resources.js";
+import { createQuarantine, type Quarantine } from "./features/quarantine/quarantine.js";
+import { FunctionTools } from "./features/registry/functions.js";
 import { Roster } from "./features/registry/roster.js";
 import { watchLeases } from "./features/registry/servers/lease-watch.js";
-import type { Registration } from "./features/registry/servers/registration.js";
-import { createRegistration } from "./features/registry/servers/registration.js";
+import { createRegistration, type Registration } from "./features/registry/servers/registration.js";
 import { SealedEntries } from "./features/registry/servers/sealed-entries.js";
-import type { Tags } from "./features/registry/tags/api.js";
-import { createTags } from "./features/registry/tags/tags.js";
-import type { Registry } from "./features/registry/tools/api.js";
-import { createRegistry } from "./features/registry/tools/registry.js";
-import type { ProblemReports } from "./features/reports/reports.js";
-import { createProblemReports } from "./features/reports/reports.js";
+import { createTags, type Tags } from "./features/registry/tags/tags.js";
+import type { ToolRegistry } from "./features/registry/tools/api.js";
+import { createToolRegistry } from "./features/registry/tools/registry.js";
+import { createReload } from "./features/reload/reload.js";
+import { createProblemReports, type ProblemReports } from "./features/reports/reports.js";
+import { createInstanceReports } from "./features/servers/instances.js";
+import { ServerLogs } from "./features/servers/server-logs.js";
 import { createSqlNode, leftToWorker } from "./features/sql/sql-node.js";
+import { openWorkspace } from "./features/workspace/workspace.js";
 import { Cleanups } from "./lib/cleanups.js";
-import type { Log, ProgressListener } from "./lib/log.js";
-import { redactingLog } from "./lib/log.js";
+import { type Log, type ProgressListener, redactingLog } from "./lib/log.js";
+import { createEmbedder } from "./models/create-embedder.js";
 import type { Embedder } from "./models/embedder.js";
-import { createEmbedder } from "./models/providers.js";
-import type { TokenCounter } from "./models/token-counter.js";
-import { createTokenCounter } from "./models/token-counter.js";
-import type { Approvals } from "./policy/approvals.js";
-import { createApprovals } from "./policy/approvals.js";
-import type { Identity } from "./policy/identity/identity.js";
-import { createIdentity } from "./policy/identity/identity.js";
-import type { Decision } from "./policy/policy.js";
-import { createPolicy } from "./policy/policy.js";
-import { strayRules, warnOfStrayRules } from "./policy/stray-rules.js";
-import type { Compare } from "./search/compare.js";
-import { createCompare } from "./search/compare.js";
-import type { Find } from "./search/criteria.js";
-import { createEngine } from "./search/engine.js";
-import { createFind } from "./search/find.js";
-import { Learner } from "./search/learning/learner.js";
-import type { LearnedTool } from "./search/learning/summary.js";
+import { createTokenCounter, type TokenCounter } from "./models/token-counter.js";
+import { createIdentity, type Identity } from "./policy/identity/identity.js";
+import { createPolicy, type Decision } from "./policy/policy.js";
+import { unmatchedRules, warnOfUnmatchedRules } from "./policy/unmatched-rules.js";
+import { type Compare, createCompare } from "./search/compare.js";
+import { createSearchEngine } from "./search/engine.js";
+import { createFind, type Find } from "./search/find.js";
+import { type LearnedTool, Learner } from "./search/learning/learner.js";
+import { createProvision, type Provision } from "./search/provision.js";
 import { createPrecounter } from "./search/reply/precount.js";
-import { createProvision } from "./search/reply/provision.js";
-import type { Provision } from "./search/reply/provisioned.js";
 import { HealthChecks } from "./sources/health/health-checks.js";
-import { sourceOpener } from "./sources/open-source.js";
+import { sourceOpener } from "./sources/kinds.js";
+import { StdioClient } from "./sources/mcp/stdio-client.js";
 import { hideFromSandboxes } from "./sources/sandbox/mounts.js";
 import { createFollowers } from "./store/followers.js";
-import type { OpenHandovers } from "./store/postgres/handovers.js";
+import type { OpenHandoverStore } from "./store/postgres/handovers.js";
 import { createRecorder } from "./store/recorder.js";
 import { createSpool } from "./store/spool.js";
 
@@ -122,7 +105,7 @@ export interface Gateway {
     decide(caller: Caller, tool: Tool): Decision;
     /** Every tool, whatever its status, for operators. A caller who is no admin gets only their view. */
     inventory(caller?: Caller): readonly Tool[];
-    waitForListings: Sync["listed"];
+    waitForListings: SyncScheduler["listed"];
     /** Returns the function that stops listening. */
     onChange(listener: () => void): () => void;
     enrich: Study["enrich"];
@@ -167,10 +150,10 @@ export interface Gateway {
   readonly graph: { whole: Study["graph"]; browse: Study["atlas"] };
   readonly evaluation: Pick<Study, "workbench">;
   readonly delegation: { run: Delegate };
-  readonly promptsAndResources: Offerings;
-  readonly registry: Registry;
+  readonly promptsAndResources: PromptsAndResources;
+  readonly registry: ToolRegistry;
   readonly registration: Registration;
-  readonly functions: Pick<Functions, "put" | "remove" | "settled">;
+  readonly functions: Pick<FunctionTools, "put" | "remove" | "settled">;
   readonly tags: Tags;
   readonly approvals: Approvals;
   readonly quarantine: Quarantine;
@@ -179,9 +162,9 @@ export interface Gateway {
   readonly problemReports: ProblemReports;
   readonly auditLog: AuditLog & { recentCalls: Operations["activity"] };
   readonly analytics: Analytics;
-  readonly residence: Residence;
+  readonly residence: StdioClient;
   /** For what a caller may go on with on another node. Absent where there are no other nodes. */
-  readonly handovers: OpenHandovers | undefined;
+  readonly handovers: OpenHandoverStore | undefined;
 
   close(): Promise<void>;
 }
@@ -232,7 +215,14 @@ async function buildBase(options: GatewayOptions, cleanups: Cleanups) {
   const requireCurrent = () => store.outage.requireWithin(config.maxOutageSeconds);
 
   const base = { ...options, oneShot, cleanups, servers, secrets, log, store, embedder, recorder, tokens, learner };
-  const shared = { ...base, followers, follow: followers.follow, egress, requireCurrent, sealer: new Sealer(dataDir) };
+  const shared = {
+    ...base,
+    followers,
+    follow: followers.follow,
+    egress,
+    requireCurrent,
+    sealer: new Encrypter(dataDir),
+  };
   return { ...shared, credentials: cleanups.add(createCredentials(shared)) };
 }
 
@@ -240,20 +230,27 @@ async function buildBase(options: GatewayOptions, cleanups: Cleanups) {
 async function buildCatalog(base: Awaited<ReturnType<typeof buildBase>>) {
   const { config, store, secrets, log, cleanups } = base;
   const catalog = new Catalog(config.servers, config);
-  const residence = new Residence();
+  const residence = new StdioClient();
   const serverLogs = cleanups.add(new ServerLogs(store.serverLogs, secrets));
   const checks = cleanups.add(new HealthChecks({ ...base, catalog }));
   const openSource = sourceOpener({ ...base, catalog, checks, residence });
-  const sync = new Sync({ ...base, servers: config.servers, catalog, checks, openSource, onOutput: serverLogs.hear });
+  const sync = new SyncScheduler({
+    ...base,
+    servers: config.servers,
+    catalog,
+    checks,
+    openSource,
+    onOutput: serverLogs.hear,
+  });
   const prune = () => store.prune(sync.endpointKeys(), config).catch(() => {});
   cleanups.add(sync);
   const policy = createPolicy({ config, catalog });
-  const vetting = createVetting({ config, catalog, log });
+  const vetting = createScannedListings({ config, catalog, log });
   const view = createViews({ config, catalog, policy, vetting });
   const sealed = new SealedEntries(base.sealer, config.workspace);
   const roster = new Roster({ ...base, catalog, sync, sealed });
   const activeTools = () => catalog.snapshot().tools.filter((tool) => tool.status === "active");
-  const listed: Sync["listed"] = (options) => sync.listed(options);
+  const listed: SyncScheduler["listed"] = (options) => sync.listed(options);
   const parts = { ...base, catalog, residence, serverLogs, checks, sync, policy, vetting, view, sealed, roster };
 
   followCatalog(parts);
@@ -263,7 +260,7 @@ async function buildCatalog(base: Awaited<ReturnType<typeof buildBase>>) {
   // Pruning needs to know every endpoint in use, so it must not run after a load that failed.
   cleanups.defer(prune);
   sync.warnOfNewHolds();
-  warnOfStrayRules(parts);
+  warnOfUnmatchedRules(parts);
   catalog.onChange(() => checks.reconcile());
   return { ...parts, lapsed, prune, activeTools, listed };
 }
@@ -275,7 +272,7 @@ async function buildSearch(parts: Awaited<ReturnType<typeof buildCatalog>>) {
   const sqlSurface = await store.openSqlSurface();
   const engineParts = { agents, domains, embedder, vectors: store.vectors, claims: store.claims, log, onProgress };
   const engine = cleanups.add(
-    createEngine({
+    createSearchEngine({
       ...engineParts,
       leftToWorker: sqlSurface && leftToWorker(parts),
       server: (name) => sync.member(name)?.status(),
@@ -322,12 +319,12 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
   const { analytics, meter } = cleanups.add(createAnalytics(parts));
   if (!parts.oneShot) startBackground(parts);
 
-  const functions = cleanups.add(new Functions(parts));
+  const functions = cleanups.add(new FunctionTools(parts));
   const approvals = createApprovals(parts);
   const study = createWorkbench(parts);
   const operations = createOperations(parts);
   const reports = createInstanceReports(parts);
-  const registry = createRegistry(parts);
+  const registry = createToolRegistry(parts);
   const sqlNode = parts.sqlSurface && cleanups.add(createSqlNode(parts.sqlSurface, { ...parts, registry }));
   if (!parts.oneShot) sqlNode?.start();
   const provision = createProvision({ ...parts, mostUsed: study.mostUsed, meter });
@@ -367,7 +364,7 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
         // The vectors may have outlived the model's files, and queries still need those.
         if (embedder?.state().kind === "downloading" && activeTools().length > 0) await embedder.prepare();
         await sqlNode?.catchUp();
-        await learner.warm(ownerOn("cli").tenant);
+        await learner.warm(ownerCaller("cli").tenant);
       },
       preload: () => engine.preload(),
       tokens: parts.tokens,
@@ -376,7 +373,7 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
     health: {
       async status(options) {
         const status = await operations.status(options);
-        const warnings = [...status.warnings, ...strayRules(parts), ...(await keyWarnings())];
+        const warnings = [...status.warnings, ...unmatchedRules(parts), ...(await keyWarnings())];
         return { ...status, servers: await reports.servers(), warnings };
       },
       readiness: createReadiness(parts),
@@ -393,7 +390,7 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
     graph: { whole: study.graph, browse: study.atlas },
     evaluation: { workbench: study.workbench },
     delegation: { run: delegations.delegate },
-    promptsAndResources: createOfferings(parts),
+    promptsAndResources: createPromptsAndResources(parts),
     registry,
     registration: createRegistration({ ...parts, instances: reports.instances }),
     functions,

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { forEachRun } from "../../src/search/text/words.js";
+import { forEachRun } from "../../src/search/text/terms.js";
 
 const QUERY_PREFIX = "query: ";
 const DIMENSIONS = 384;

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import spawn from "cross-spawn";
-import { cacheDir } from "../../src/config/paths.js";
+import { cacheDir } from "../../src/config/location.js";
 
 const PACKAGE = "@octokit/openapi";
 const VERSION = "24.0.0";

@@ -4,7 +4,7 @@ import { Agent, type IncomingMessage, request } from "node:http";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
-import type { Discovery } from "../../src/http/schemas.js";
+import type { Discovery } from "../../src/operations/schemas.js";
 
 export type HttpNode = Awaited<ReturnType<typeof startNode>>;
 

@@ -1,16 +1,17 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cacheDir } from "../../src/config/paths.js";
+import { cacheDir } from "../../src/config/location.js";
 import type { Tool } from "../../src/domain/tool.js";
-import type { Workbench } from "../../src/features/evaluation/workbench.js";
+import type { OfflineSearch } from "../../src/features/evaluation/offline-search.js";
 import { fingerprintText } from "../../src/lib/json/fingerprint.js";
 import { silentLog } from "../../src/lib/log.js";
+import { createEmbedder } from "../../src/models/create-embedder.js";
 import type { Embedder } from "../../src/models/embedder.js";
 import { DEFAULT_EMBEDDINGS } from "../../src/models/local/model-source.js";
-import { createEmbedder } from "../../src/models/providers.js";
-import { createEngine } from "../../src/search/engine.js";
-import { vectorKeyOf } from "../../src/search/vector/passages.js";
-import type { Claims, VectorStore } from "../../src/store/derived.js";
+import { createSearchEngine } from "../../src/search/engine.js";
+import { toolVectorKey } from "../../src/search/vector/passages.js";
+import type { Claims } from "../../src/store/claims.js";
+import type { VectorStore } from "../../src/store/derived.js";
 import { openStore } from "../../src/store/store.js";
 
 const VECTOR_FOLDER = join(tmpdir(), "toolcaddy-bench");
@@ -20,7 +21,7 @@ export interface Rig {
   embedder: Embedder;
   vectors: VectorStore;
   claims: Claims;
-  workbench(tools: readonly Tool[]): Workbench;
+  workbench(tools: readonly Tool[]): OfflineSearch;
 }
 
 /** The default model embeds queries and documents alike, so one cache serves both. */
@@ -49,10 +50,10 @@ export async function withRig<T>(work: (rig: Rig) => Promise<T>): Promise<T> {
   const model = createEmbedder(DEFAULT_EMBEDDINGS, { cacheDir: cacheDir(), log: silentLog }) as Embedder;
   const store = await openStore(VECTOR_FOLDER, "bench");
   const parts = { embedder: remembering(model, store.vectors), vectors: store.vectors, claims: store.claims };
-  const opened: Workbench[] = [];
+  const opened: OfflineSearch[] = [];
 
-  function workbench(tools: readonly Tool[]): Workbench {
-    const engine = createEngine({ ...parts, log: silentLog, background: false });
+  function workbench(tools: readonly Tool[]): OfflineSearch {
+    const engine = createSearchEngine({ ...parts, log: silentLog, background: false });
     engine.setTools(tools);
     const bench = { ...engine, ...parts };
     opened.push(bench);
@@ -78,11 +79,11 @@ export function seedVectors(
   distinct = tools.length,
 ): Promise<void> {
   const originals = tools.slice(0, distinct);
-  const originalKey = (at: number) => vectorKeyOf(originals[at % distinct] as Tool);
+  const originalKey = (at: number) => toolVectorKey(originals[at % distinct] as Tool);
   return withRig(async ({ embedder, vectors, workbench }) => {
     await workbench(originals).warm();
-    const known = await vectors.get(embedder.id, originals.map(vectorKeyOf));
-    const seeds = tools.map((tool, at) => [vectorKeyOf(tool), known.get(originalKey(at)) as Float32Array] as const);
+    const known = await vectors.get(embedder.id, originals.map(toolVectorKey));
+    const seeds = tools.map((tool, at) => [toolVectorKey(tool), known.get(originalKey(at)) as Float32Array] as const);
     const store = await openStore(place, "bench");
     await store.vectors.put(embedder.id, new Map(seeds));
     await store.close();

@@ -1,6 +1,6 @@
 /** What a JSON Schema asks for, in the few kinds that a form or a table can show. The gateway does the checking. */
 import { exactDigits, stringifyJson } from "../../src/lib/json/exact.js";
-import { isJsonObject, type JsonObject, listOf, objectOf } from "../../src/lib/json/values.js";
+import { asArray, asObject, isJsonObject, type JsonObject } from "../../src/lib/json/values.js";
 
 interface Common {
   /** The schema after its references were followed. */
@@ -29,7 +29,7 @@ export type Shape = Common &
 /** Schemas that one shape may be merged from, which also ends a circle of references. */
 const MAX_PARTS = 50;
 
-const alternativesOf = (schema: JsonObject) => listOf(schema.anyOf ?? schema.oneOf).map(objectOf);
+const alternativesOf = (schema: JsonObject) => asArray(schema.anyOf ?? schema.oneOf).map(asObject);
 const typesOf = (schema: JsonObject) => [schema.type].flat().filter((type) => typeof type === "string");
 
 function target(root: JsonObject, reference: string): unknown {
@@ -49,7 +49,7 @@ function flatten(start: JsonObject, root: JsonObject): Common {
   const flat: Common = { schema: {}, nullable: false };
   for (const part of parts) {
     const { $ref, allOf, ...own } = part;
-    const further = [...listOf(allOf)];
+    const further = [...asArray(allOf)];
     if (typeof $ref === "string") {
       flat.reference ??= $ref;
       further.push(target(root, $ref));
@@ -62,26 +62,26 @@ function flatten(start: JsonObject, root: JsonObject): Common {
     flat.schema = {
       ...(real.length === 1 ? plain : own),
       ...flat.schema,
-      properties: { ...objectOf(flat.schema.properties), ...objectOf(own.properties) },
-      required: [...listOf(flat.schema.required), ...listOf(own.required)],
+      properties: { ...asObject(flat.schema.properties), ...asObject(own.properties) },
+      required: [...asArray(flat.schema.required), ...asArray(own.required)],
     };
-    parts.push(...further.slice(0, MAX_PARTS - parts.length).map(objectOf));
+    parts.push(...further.slice(0, MAX_PARTS - parts.length).map(asObject));
   }
   const { description } = flat.schema;
   return { ...flat, description: typeof description === "string" ? description : undefined };
 }
 
 function optionsOf(schema: JsonObject): unknown[] | undefined {
-  const own = (each: JsonObject) => ("const" in each ? [each.const] : listOf(each.enum));
+  const own = (each: JsonObject) => ("const" in each ? [each.const] : asArray(each.enum));
   if (own(schema).length > 0) return own(schema);
   const lists = alternativesOf(schema).map((each) => (each.type === "null" ? [null] : own(each)));
   return lists.length > 0 && lists.every((list) => list.length > 0) ? lists.flat() : undefined;
 }
 
 export function shapeOf(node: unknown, root: JsonObject): Shape {
-  const common = flatten(objectOf(node), root);
+  const common = flatten(asObject(node), root);
   const { schema } = common;
-  const entries = Object.entries(objectOf(schema.properties));
+  const entries = Object.entries(asObject(schema.properties));
   const types = typesOf(schema).filter((type) => type !== "null");
   const type = types.length > 1 ? undefined : (types[0] ?? (entries.length > 0 ? "object" : undefined));
   const options = optionsOf(schema) ?? (type === "boolean" ? [true, false] : undefined);
@@ -92,7 +92,7 @@ export function shapeOf(node: unknown, root: JsonObject): Shape {
     return { ...common, kind: "list", item: () => shapeOf(schema.items, root) };
   }
   if (type !== "object" || entries.length === 0) return { ...common, kind: "any" };
-  const required = new Set(listOf(schema.required));
+  const required = new Set(asArray(schema.required));
   const properties = () =>
     entries
       .map(([name, each]) => ({ name, required: required.has(name), shape: shapeOf(each, root) }))

@@ -1,20 +1,20 @@
 import type { Deprecation } from "../catalog/deprecation.js";
 import type { Caller } from "../domain/caller.js";
-import type { ErrorSignature } from "../domain/error-signatures.js";
+import type { InvokeOptions } from "../domain/invocation.js";
+import type { KnownError } from "../domain/known-errors.js";
 import type { ToolResult } from "../domain/result.js";
 import type { Wrapper } from "../domain/safety-class.js";
 import type { Tool } from "../domain/tool.js";
 import type { GatewayError } from "../lib/errors.js";
 import type { JsonObject } from "../lib/json/values.js";
 import type { Ask } from "../policy/confirmation/question.js";
-import type { InvokeOptions } from "../sources/source.js";
 
 export interface CallTarget {
   /** An id or alias. */
   name: string;
   arguments: JsonObject;
   /** Keys that a wrapper was given beside `name` and `arguments`. */
-  beside?: JsonObject;
+  extraKeys?: JsonObject;
 }
 
 export interface CallOptions extends InvokeOptions {
@@ -28,7 +28,7 @@ export interface CallOptions extends InvokeOptions {
 
 export interface CallRequest extends CallTarget, CallOptions {}
 
-export interface Answered {
+export interface CallResult {
   callId: string;
   tool: Tool;
   result: ToolResult;
@@ -36,17 +36,17 @@ export interface Answered {
   unknownKeys: readonly string[];
   deprecation?: Deprecation;
   /** The declared error that a failed result matches. */
-  knownError?: ErrorSignature;
+  knownError?: KnownError;
 }
 
 /** A call that has no result. With no error either, it was held back by another's failure. */
-export interface Unanswered {
+export interface FailedCall {
   callId: string;
   name?: string;
   error?: GatewayError;
 }
 
-export type CallOutcome = Answered | Unanswered;
+export type CallOutcome = CallResult | FailedCall;
 
 /** What a call would send, and what stands in its way now. */
 export interface DryRun {
@@ -74,7 +74,7 @@ export interface ResultQuery {
 /** The call flow's part of the gateway. */
 export interface Calls {
   /** A refusal or failure is a `GatewayError` whose details hold `call_id`. A tool's own error is a result. */
-  call(caller: Caller, request: CallRequest): Promise<Answered>;
+  call(caller: Caller, request: CallRequest): Promise<CallResult>;
   /**
    * Checks every call, confirms them together, and runs them until one fails. An error in the list stands for a call
    * that could not be read. Rejects only when the list is refused as a whole: for approval, its rate or a quota.

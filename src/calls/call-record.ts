@@ -1,15 +1,15 @@
-import type { Secrets } from "../access/credentials/secrets.js";
 import type { Config } from "../config/config.js";
 import type { Caller } from "../domain/caller.js";
 import { newEventId, type UsageEvent } from "../domain/event.js";
-import { type ToolResult, textsOf } from "../domain/result.js";
+import { resultTexts, type ToolResult } from "../domain/result.js";
+import type { Secrets } from "../domain/secrets.js";
 import { asGatewayError, GatewayError } from "../lib/errors.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { redact } from "../lib/redact.js";
-import { traceIdIn } from "../lib/transport/trace-context.js";
+import { readTraceId } from "../lib/transport/trace-context.js";
 import type { Recorder } from "../store/recorder.js";
-import type { CallTarget, Unanswered } from "./api.js";
-import { keptArguments, keptNames, quotedValues, withoutWords } from "./kept-text.js";
+import type { CallTarget, FailedCall } from "./api.js";
+import { quotedValues, redactedArguments, redactedNames, withoutWords } from "./redact-arguments.js";
 
 const MAX_TOOL_TEXT = 500;
 /** Room for the end of a crashed server's stderr. */
@@ -41,7 +41,7 @@ export class CallRecord {
   }
 
   within(meta: JsonObject | undefined): this {
-    const traceId = traceIdIn(meta);
+    const traceId = readTraceId(meta);
     if (traceId) this.event.detail = { ...this.event.detail, trace_id: traceId };
     return this;
   }
@@ -78,7 +78,7 @@ export class CallRecord {
 
   answered(result: ToolResult): void {
     if (!result.isError) this.#end("ok");
-    else this.#end("tool_error", { message: this.#storable(textsOf(result).join("\n"), MAX_TOOL_TEXT) });
+    else this.#end("tool_error", { message: this.#storable(resultTexts(result).join("\n"), MAX_TOOL_TEXT) });
   }
 
   /** Gives the error with the call's id: a copy, since callers that shared a failed connection share its error. */
@@ -88,7 +88,7 @@ export class CallRecord {
     return new GatewayError(code, message, { hint, details: { ...details, call_id: this.event.id }, cause });
   }
 
-  heldBack(reason: string): Unanswered {
+  heldBack(reason: string): FailedCall {
     this.restartClock();
     this.#end("cancelled", { message: `It was not run, because ${reason}.` });
     return { callId: this.event.id };
@@ -115,8 +115,8 @@ export class CallRecord {
     const setting = this.#deps.config.audit.arguments;
     if (setting === "never" || !isJsonObject(args)) return undefined;
     const keepsValues = this.#keepsValuesOfAnyOutcome() || this.event.caller?.surface === "stdio";
-    if (keepsValues) return { arguments: keptArguments(args, this.#deps.secrets.known()) };
-    return { argument_names: keptNames(args, this.#deps.secrets.known()) };
+    if (keepsValues) return { arguments: redactedArguments(args, this.#deps.secrets.known()) };
+    return { argument_names: redactedNames(args, this.#deps.secrets.known()) };
   }
 
   /** Servers quote arguments, and their own secrets, in their errors. */

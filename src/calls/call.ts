@@ -1,28 +1,27 @@
-import type { Secrets } from "../access/credentials/secrets.js";
-import { isRetiring } from "../catalog/deprecation.js";
+import { isDeprecated } from "../catalog/deprecation.js";
 import type { Config } from "../config/config.js";
 import type { Caller } from "../domain/caller.js";
-import { explained, signatureOf } from "../domain/error-signatures.js";
+import type { InvokeOptions } from "../domain/invocation.js";
+import { matchKnownError, withKnownError } from "../domain/known-errors.js";
+import type { Secrets } from "../domain/secrets.js";
 import type { Tool } from "../domain/tool.js";
+import type { Approvals } from "../features/approvals/approvals.js";
 import { GatewayError } from "../lib/errors.js";
-import type { Approvals } from "../policy/approvals.js";
-import { type Admission, type AllowanceDeps, createAllowances } from "../policy/limits/allowances.js";
-import { neverRan } from "../sources/guards/fault.js";
-import type { InvokeOptions } from "../sources/source.js";
+import { type CallLimitDeps, createCallLimits, type Reservation } from "../policy/limits.js";
+import { neverRan } from "../sources/failures.js";
 import type { Recorder } from "../store/recorder.js";
-import type { Answered, CallOptions, CallOutcome, Calls, CallTarget } from "./api.js";
-import type { Bound } from "./bind.js";
+import type { CallOptions, CallOutcome, CallResult, Calls, CallTarget } from "./api.js";
 import { CallRecord } from "./call-record.js";
-import { type CheckDeps, type Checked, createChecks } from "./check.js";
+import { type CheckDeps, type CheckedCall, createChecks } from "./check.js";
+import type { Bound } from "./choose-definition.js";
 import { createDryRun } from "./dry-run.js";
 import { progressAcross } from "./progress.js";
-import { createResults, type ResultDeps } from "./results/results.js";
-import type { Screen } from "./screening/screen.js";
-import { screenError } from "./screening/screen-error.js";
+import { createResults, type ResultDeps } from "./results/paging.js";
+import { type Screen, screenError } from "./screen.js";
 
 interface CallDeps extends CheckDeps {
   config: Config;
-  store: AllowanceDeps["store"] & ResultDeps["store"];
+  store: CallLimitDeps["store"] & ResultDeps["store"];
   screen: Screen;
   secrets: Pick<Secrets, "known">;
   approvals: Pick<Approvals, "confirm" | "foresee">;
@@ -36,16 +35,21 @@ export function createCalls(deps: CallDeps): Calls {
   const { approvals, screen } = deps;
   const checks = createChecks(deps);
   const { bind } = checks;
-  const allowances = createAllowances(deps);
+  const allowances = createCallLimits(deps);
 
-  async function check(caller: Caller, target: CallTarget, options: CallOptions, record: CallRecord): Promise<Checked> {
+  async function check(
+    caller: Caller,
+    target: CallTarget,
+    options: CallOptions,
+    record: CallRecord,
+  ): Promise<CheckedCall> {
     const checked = await checks.check(caller, target, options, record.event);
     if (checked.needsApproval) record.needsApproval(checked.arguments);
     return checked;
   }
 
   /** A pool's other definitions may have been held or changed since the call was checked. */
-  function stillAllowed(caller: Caller, alternatives: Checked[], options: CallOptions): Tool[] {
+  function stillAllowed(caller: Caller, alternatives: CheckedCall[], options: CallOptions): Tool[] {
     return alternatives.flatMap((alternative) => {
       try {
         bind(caller, alternative, options);
@@ -58,10 +62,10 @@ export function createCalls(deps: CallDeps): Calls {
 
   async function invoke(
     caller: Caller,
-    call: Bound<Checked>,
+    call: Bound<CheckedCall>,
     options: CallOptions,
     record: CallRecord,
-  ): Promise<Answered> {
+  ): Promise<CallResult> {
     const { unknownKeys, alternatives = [] } = call;
     let { tool } = call;
     if ([call, ...alternatives].some((one) => one.tool.safety !== "read")) await record.recordAhead(call.arguments);
@@ -76,17 +80,17 @@ export function createCalls(deps: CallDeps): Calls {
       },
     };
     const answer = await source.invoke(caller, tool, call.arguments, tracked).catch(async (error: unknown) => {
-      throw explained(tool.metadata, await screenError(screen, tool, error, record.event));
+      throw withKnownError(tool.metadata, await screenError(screen, tool, error, record.event));
     });
     const result = await screen(tool, answer, record.event);
     record.answered(result);
-    const deprecation = isRetiring(tool) ? deps.view(caller).deprecationOf(tool) : undefined;
-    const knownError = signatureOf(tool.metadata, answer);
+    const deprecation = isDeprecated(tool) ? deps.view(caller).deprecationOf(tool) : undefined;
+    const knownError = matchKnownError(tool.metadata, answer);
     return { callId: record.event.id, tool, result, unknownKeys, deprecation, knownError };
   }
 
   /** Room is kept first, so that a refusal for lack of it spends no approval, and nobody is asked in vain. */
-  async function clear(caller: Caller, calls: Checked[], options: CallOptions) {
+  async function clear(caller: Caller, calls: CheckedCall[], options: CallOptions) {
     const admission = await allowances.admit(caller, calls);
     try {
       await approvals.confirm(caller, calls, options);
@@ -100,7 +104,7 @@ export function createCalls(deps: CallDeps): Calls {
 
   const call: Calls["call"] = async (caller, request) => {
     const record = new CallRecord(deps, caller, request, request.queryId).within(request.meta);
-    let admission: Admission | undefined;
+    let admission: Reservation | undefined;
     try {
       const checked = await check(caller, request, request, record);
       admission = await clear(caller, [checked], request);
@@ -124,7 +128,7 @@ export function createCalls(deps: CallDeps): Calls {
       }));
     const failure = (record: CallRecord, cause: unknown) => ({ callId: record.event.id, error: record.failed(cause) });
 
-    const ready: (Checked & { record: CallRecord })[] = [];
+    const ready: (CheckedCall & { record: CallRecord })[] = [];
     await Promise.all(
       entries.map(async ({ target, record }, at) => {
         try {

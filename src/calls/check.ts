@@ -7,19 +7,18 @@ import { unlessCancelled } from "../lib/async.js";
 import { GatewayError } from "../lib/errors.js";
 import type { JsonObject } from "../lib/json/values.js";
 import { createValidator, type FieldProblem } from "../lib/json-schema/validate.js";
-import { raisedCopies } from "../policy/code-arguments.js";
-import { type InteractionDeps, mustAskForClient } from "../policy/confirmation/interaction.js";
+import { escalatedTools } from "../policy/classify/code-arguments.js";
+import { type InteractionDeps, mustAskForClient } from "../policy/confirmation/confirm.js";
 import type { Denial } from "../policy/policy.js";
 import type { CallOptions, CallTarget } from "./api.js";
-import { type BindDeps, type Bound, bindCall } from "./bind.js";
-import { isDryRunKey, isYes, withoutClientKeys } from "./flags.js";
+import { coerceArguments, declaredKeys, isDryRunKey, isYes, withoutClientKeys } from "./arguments/coerce.js";
+import { type BindDeps, type Bound, chooseDefinition } from "./choose-definition.js";
 import { awaitTool, type LookUpDeps, lookUp, lookUpAll, unknownTool } from "./look-up.js";
-import { declaredKeys, forgive } from "./mend/forgive.js";
 
 export type CheckDeps = LookUpDeps & BindDeps & InteractionDeps & { requireCurrent(): void };
 
 /** A call that may run, once it is confirmed if it needs to be. */
-export interface Checked {
+export interface CheckedCall {
   /** With the class of this call, which a statement may have raised. */
   tool: Tool;
   arguments: JsonObject;
@@ -32,7 +31,7 @@ export interface Checked {
 const carries = (wrapper: Wrapper, safety: SafetyClass) =>
   WRAPPER_CLASSES[wrapper].some((carried) => carried === safety);
 
-export function invalidArguments(tool: Tool, problems: FieldProblem[], details: JsonObject = {}): GatewayError {
+export function argumentsError(tool: Tool, problems: FieldProblem[], details: JsonObject = {}): GatewayError {
   const list = problems.map(({ field, problem }) => `${field || "the arguments"} ${problem}`).join("; ");
   return new GatewayError("arguments_invalid", `The arguments don't fit ${tool.id}: ${list}.`, {
     hint: "Correct them to match its schema, and call again.",
@@ -111,7 +110,7 @@ export function createChecks(deps: CheckDeps) {
 
   /** The call must pass as its tool's class, and as each higher one that its statements reach. */
   function authoriseCall(caller: Caller, tool: Tool, args: JsonObject, wrapper: Wrapper | undefined) {
-    const all = [tool, ...raisedCopies(tool, args)];
+    const all = [tool, ...escalatedTools(tool, args)];
     // The wrapper comes last, so that nobody is sent to another one for a call that is denied.
     const actions = all.map((each) => authorise(caller, each, each === all.at(-1) ? wrapper : undefined));
     return actions.includes("confirm") ? "confirm" : "allow";
@@ -122,27 +121,27 @@ export function createChecks(deps: CheckDeps) {
     target: CallTarget,
     options: CallOptions,
     event: UsageEvent,
-  ): Promise<Bound<Checked>> {
+  ): Promise<Bound<CheckedCall>> {
     const { wrapper, signal } = options;
     deps.requireCurrent();
     const known = lookUp(deps, caller, target.name) ?? (await awaitTool(deps, caller, target.name, event, signal));
     event.toolId = known.id;
     event.source = known.server;
-    noteClass(event, raisedCopies(known, target.arguments).at(-1));
+    noteClass(event, escalatedTools(known, target.arguments).at(-1));
     authoriseCall(caller, known, target.arguments, wrapper);
 
-    const relisting = sync.member(known.server)?.freshen(caller);
+    const relisting = sync.member(known.server)?.ensureFresh(caller);
     if (relisting) await unlessCancelled(relisting, signal);
     // The new listing may have dropped the tool, or changed its schema or its class.
     const [best, ...others] = lookUpAll(deps, caller, known.id, event);
     if (!best) throw unknownTool(deps, caller, target.name);
-    const asked = { arguments: target.arguments, wishes: options.wishes };
-    const { alternatives, ...call } = await bindCall(deps, caller, [best, ...others], asked, (tool) =>
+    const asked = { arguments: target.arguments, wishes: options.routing };
+    const { alternatives, ...call } = await chooseDefinition(deps, caller, [best, ...others], asked, (tool) =>
       checkAgainst(tool, caller, target, options),
     );
-    const raise = <Call extends Checked>(one: Call) => ({
+    const raise = <Call extends CheckedCall>(one: Call) => ({
       ...one,
-      tool: raisedCopies(one.tool, one.arguments).at(-1) ?? one.tool,
+      tool: escalatedTools(one.tool, one.arguments).at(-1) ?? one.tool,
     });
     const checked = { ...raise(call), alternatives: alternatives?.map(raise) };
     noteClass(event, checked.tool);
@@ -150,24 +149,31 @@ export function createChecks(deps: CheckDeps) {
   }
 
   /** The instances of a pool may each have their own definition, with its own class, trust and schema. */
-  async function checkAgainst(tool: Tool, caller: Caller, target: CallTarget, options: CallOptions): Promise<Checked> {
+  async function checkAgainst(
+    tool: Tool,
+    caller: Caller,
+    target: CallTarget,
+    options: CallOptions,
+  ): Promise<CheckedCall> {
     const { wrapper } = options;
     authorise(caller, tool, wrapper);
     sync.member(tool.server)?.unscreened.requireUnchanged(tool);
 
     const given = withoutClientKeys(target.arguments, declaredKeys(tool.inputSchema));
     const { args, problems, unknownKeys } = wrapper
-      ? await forgive({ ...target, arguments: given }, tool.inputSchema, (candidate) => problemsOf(tool, candidate))
+      ? await coerceArguments({ ...target, arguments: given }, tool.inputSchema, (candidate) =>
+          problemsOf(tool, candidate),
+        )
       : { args: given, problems: await problemsOf(tool, given), unknownKeys: [] };
     requireNoStrayDryRun(caller, tool, args);
-    if (problems.length > 0) throw invalidArguments(tool, problems);
+    if (problems.length > 0) throw argumentsError(tool, problems);
     const needsApproval =
       authoriseCall(caller, tool, args, wrapper) === "confirm" || mustAskForClient(deps, caller, tool, options);
     return { tool, arguments: args, unknownKeys, needsApproval };
   }
 
   /** Where a checked call runs. Earlier calls in its list may have taken long enough for the check to lapse. */
-  function bind(caller: Caller, { tool, arguments: args, needsApproval }: Checked, { wrapper }: CallOptions) {
+  function bind(caller: Caller, { tool, arguments: args, needsApproval }: CheckedCall, { wrapper }: CallOptions) {
     deps.requireCurrent();
     const definitions = lookUpAll(deps, caller, tool.id);
     const current = definitions.find(({ fingerprint }) => fingerprint === tool.fingerprint) ?? definitions[0];

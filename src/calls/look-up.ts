@@ -1,22 +1,51 @@
+/** A caller is told that a hidden tool does not exist. The operator, who reads the event, is told why. */
+
 import { CredentialError } from "../access/credentials/credential.js";
-import { type Catalog, definitionsNamed } from "../catalog/catalog.js";
-import type { Sync } from "../catalog/sync.js";
+import type { Catalog } from "../catalog/catalog.js";
+import type { SyncScheduler } from "../catalog/scheduler.js";
+import type { ServerStatus } from "../catalog/server-status.js";
 import type { CatalogView } from "../catalog/view.js";
 import { type Caller, grantHint } from "../domain/caller.js";
 import type { UsageEvent } from "../domain/event.js";
 import { toolId } from "../domain/ids.js";
-import type { ServerStatus } from "../domain/server.js";
+import { definitionsNamed } from "../domain/snapshot.js";
 import type { Tool } from "../domain/tool.js";
 import { unlessCancelled } from "../lib/async.js";
 import { GatewayError } from "../lib/errors.js";
 import type { Policy } from "../policy/policy.js";
-import { noteConcealed } from "./concealment.js";
+import type { Recorder } from "../store/recorder.js";
+
+const reasons = new WeakMap<UsageEvent, string>();
+
+export function noteConcealed(event: UsageEvent, tool: Tool, reason: string): void {
+  Object.assign(event, { source: tool.server, toolId: tool.id });
+  reasons.set(event, reason);
+}
+
+export function withTrueReasons(recorder: Recorder): Recorder {
+  return {
+    ...recorder,
+    record(event) {
+      const denied = reasons.get(event);
+      if (denied) {
+        const message = `${event.toolId} is hidden from this caller. ${denied}`;
+        event.detail = {
+          ...event.detail,
+          denied,
+          message,
+          hint: "Change the caller's rights, if they should have it.",
+        };
+      }
+      recorder.record(event);
+    },
+  };
+}
 
 const MAX_SHOWN_NAME = 100;
 
 export interface LookUpDeps {
   catalog: Pick<Catalog, "snapshot">;
-  sync: Pick<Sync, "listed" | "statuses" | "member">;
+  sync: Pick<SyncScheduler, "listed" | "statuses" | "member">;
   policy: Policy;
   view(caller: Caller): CatalogView;
 }
@@ -89,7 +118,7 @@ export async function awaitTool(
   const byAccount = member?.listedByAccount;
   if (member && (byAccount || member.source.connected || member.source.wantsListing || (wasDown && !member.listed))) {
     await unlessCancelled(
-      Promise.resolve(member.freshen(caller)).catch((error: unknown) => {
+      Promise.resolve(member.ensureFresh(caller)).catch((error: unknown) => {
         // Without an account of their own, a caller is shown none of the server's tools.
         if (byAccount && error instanceof CredentialError) throw error;
       }),

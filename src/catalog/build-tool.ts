@@ -1,21 +1,56 @@
-import { type CatalogSettings, DEFAULT_SETTINGS, type ServerConfig } from "../config/config.js";
-import { spellingsOf, toolId } from "../domain/ids.js";
+import { type CatalogSettings, DEFAULT_CATALOG_SETTINGS, type ServerConfig } from "../config/config.js";
+import { toolId, toolNameSpellings } from "../domain/ids.js";
 import type { ListedTool, ToolRecord } from "../domain/listing.js";
 import type { ToolMetadata } from "../domain/metadata.js";
+import { withMethodHints } from "../domain/method-hints.js";
 import { listedTags } from "../domain/tags.js";
 import { limitFault, type Tool, type ToolDefinition } from "../domain/tool.js";
 import { type HoldReason, heldBecause, reasonsToHold } from "../domain/trust.js";
-import { isJsonObject, objectOf } from "../lib/json/values.js";
-import { inputSchemaFault, showInputSchema, showOutputSchema } from "../lib/json-schema/show/show.js";
-import { classify } from "../policy/classify.js";
-import { withMethodHints } from "../sources/rest/method-hints.js";
-import { deriveCapabilities } from "./capabilities.js";
+import { asObject, isJsonObject } from "../lib/json/values.js";
+import { inputSchemaFault, repairInputSchema, repairOutputSchema } from "../lib/json-schema/repair/repair.js";
+import { classify } from "../policy/classify/classify.js";
+import { FILLERS, findActions, PREPOSITIONS, splitName, VERB_CLASS } from "../policy/classify/words.js";
 import { sunsetAt } from "./deprecation.js";
+
+const NOT_PLURAL = /(ss|us|is|ics|news|series|alias|canvas|kubernetes|redis|dns|sms|aws|^.{1,2}s)$/;
+
+/** The verb and object pairs that a name states: `create:issue` for `create_issue`, `issues.create` or `createIssues`. */
+export function deriveCapabilities(name: string): string[] {
+  const actions = findActions(splitName(name));
+  // In `get_or_create_user` the verbs share the last one's object.
+  const shared = objectIn(actions.at(-1)?.after ?? []);
+  const pairs = actions.flatMap(({ verb, before, after }) => {
+    const object = objectIn(after) ?? shared ?? objectIn(objectBefore(before));
+    return object ? [`${verb}:${object}`] : [];
+  });
+  return [...new Set(pairs)];
+}
+
+/** Earlier words are likely the service's name, unless they belong to the noun, as in `pull_request_create`. */
+function objectBefore(words: string[]): string[] {
+  return words.slice(VERB_CLASS.has(words.at(-2) ?? "") ? -2 : -1);
+}
+
+function objectIn(words: string[]): string | undefined {
+  const end = words.findIndex((word) => PREPOSITIONS.has(word));
+  const nouns = (end === -1 ? words : words.slice(0, end)).filter((word) => !FILLERS.has(word));
+  const head = nouns.pop();
+  return head && [...nouns, singular(head)].join("_");
+}
+
+function singular(noun: string): string {
+  if (NOT_PLURAL.test(noun)) return noun;
+  if (/(movie|cookie|cache)s$/.test(noun)) return noun.slice(0, -1);
+  return noun.replace(/ies$/, "y").replace(/(?<=ch|sh|x|ss|status|alias)es$|s$/, "");
+}
 
 /** What a tool takes from its server. */
 export type ToolOwner = Pick<ServerConfig, "name"> &
   Partial<
-    Pick<ServerConfig, "description" | "domain" | "tags" | "scopes" | "sensitivity" | "admitsTool" | "toolOverrides">
+    Pick<
+      ServerConfig,
+      "description" | "domain" | "tags" | "requiredScopes" | "sensitivity" | "admitsTool" | "toolOverrides"
+    >
   >;
 
 const textOf = (value: unknown) => (typeof value === "string" ? value : undefined);
@@ -34,20 +69,20 @@ function onFirstUse<Shown>(key: "inputSchema" | "outputSchema", show: (schema: u
 
 /** Every start builds every tool, so schemas are repaired only when read. Shared getters keep tools of one shape. */
 const SHOWN_SCHEMAS = {
-  inputSchema: onFirstUse("inputSchema", showInputSchema),
-  outputSchema: onFirstUse("outputSchema", showOutputSchema),
+  inputSchema: onFirstUse("inputSchema", repairInputSchema),
+  outputSchema: onFirstUse("outputSchema", repairOutputSchema),
 };
 
 function overridesOf({ name: server, toolOverrides }: ToolOwner, name: string): ToolMetadata | undefined {
   return toolOverrides?.size
-    ? Object.assign({}, ...spellingsOf(server, name).map((key) => toolOverrides.get(key)))
+    ? Object.assign({}, ...toolNameSpellings(server, name).map((key) => toolOverrides.get(key)))
     : undefined;
 }
 
 /** By MCP Apps' `ui.visibility`, or the key that OpenAI's Apps SDK had before it. */
 function isHiddenFromModels({ _meta }: ToolDefinition): boolean {
-  const { ui, "openai/visibility": older } = objectOf(_meta);
-  const visibility = objectOf(ui).visibility ?? (older === "private" ? [] : "model");
+  const { ui, "openai/visibility": older } = asObject(_meta);
+  const visibility = asObject(ui).visibility ?? (older === "private" ? [] : "model");
   return ![visibility].flat().includes("model");
 }
 
@@ -76,7 +111,7 @@ export function buildTool(
   owner: ToolOwner,
   { definition, fingerprint, reach }: ListedTool & Pick<Tool, "reach">,
   record?: ToolRecord,
-  { inferRead, screening }: CatalogSettings = DEFAULT_SETTINGS,
+  { inferRead, screening }: CatalogSettings = DEFAULT_CATALOG_SETTINGS,
 ): Tool {
   const { name, annotations } = definition;
   const metadata = { ...record?.metadata, ...overridesOf(owner, name) };
@@ -96,7 +131,7 @@ export function buildTool(
     tags: [...new Set([...(owner.tags ?? []), ...(metadata.tags ?? listedTags(owner.name, definition))])],
     capabilities: metadata.capabilities ?? deriveCapabilities(name),
     safety: classify(withMethodHints(definition, metadata.method), metadata.safety, inferRead),
-    scopes: [...new Set([...(owner.scopes ?? []), ...(metadata.scopes ?? [])])],
+    scopes: [...new Set([...(owner.requiredScopes ?? []), ...(metadata.scopes ?? [])])],
     sensitivity: metadata.sensitivity ?? owner.sensitivity,
     questions: [...(metadata.questions ?? []), ...(record?.questions ?? [])],
     metadata,

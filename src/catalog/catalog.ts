@@ -1,39 +1,24 @@
 import { EventEmitter } from "node:events";
 import { isDeepStrictEqual } from "node:util";
-import { type CatalogSettings, DEFAULT_SETTINGS, type ServerConfig, settingsFor } from "../config/config.js";
-import { exampleWarnings } from "../domain/examples.js";
-import { spellingsOf, toolId } from "../domain/ids.js";
+import {
+  type CatalogSettings,
+  catalogSettings,
+  DEFAULT_CATALOG_SETTINGS,
+  type ServerConfig,
+} from "../config/config.js";
+import { toolId, toolNameSpellings } from "../domain/ids.js";
 import type { Listing, ToolRecord } from "../domain/listing.js";
+import { exampleWarnings } from "../domain/metadata.js";
+import type { Snapshot } from "../domain/snapshot.js";
 import type { Tool } from "../domain/tool.js";
 import type { ToolHold } from "../domain/trust.js";
-import { definitionsInForce } from "../sources/pool/variants.js";
+import { currentDefinitions } from "../sources/pool/listings.js";
 import { aliasHolders } from "./aliases.js";
 import { buildTool } from "./build-tool.js";
 import { sunsetAt } from "./deprecation.js";
 import { holdWarnings } from "./hold-warnings.js";
 
-export interface Snapshot {
-  /** Whatever their status, in the config's order of servers. */
-  tools: readonly Tool[];
-  /** By id and by alias. */
-  byName: ReadonlyMap<string, Tool>;
-  /** By id, the other definitions that a pool's instances or a server's accounts give of a tool, best first. */
-  variants: ReadonlyMap<string, readonly Tool[]>;
-  /** The accounts that some server has a listing of its own for. */
-  accounts: ReadonlySet<string>;
-}
-
-/** Every definition of the tool with this id or alias, best first. */
-export function definitionsNamed({ byName, variants }: Snapshot, name: string): Tool[] {
-  const tool = byName.get(name);
-  return tool ? [tool, ...(variants.get(tool.id) ?? [])] : [];
-}
-
-/** The variants come first, so that where an id must stand for one tool, the main definition has the last word. */
-export const withVariants = ({ tools, variants }: Snapshot): readonly Tool[] =>
-  variants.size === 0 ? tools : [...[...variants.values()].flat(), ...tools];
-
-interface Shelf {
+interface ServerTools {
   server: ServerConfig;
   listing: Listing;
   records: ReadonlyMap<string, ToolRecord>;
@@ -78,7 +63,9 @@ function isSame(a: Tool, b: Tool): boolean {
 
 /** A slip in a deny list or an override would otherwise leave a tool unguarded without a word. */
 function strayNames({ namedTools }: ServerConfig, tools: readonly Tool[]): string[] {
-  const known = new Set(namedTools.length > 0 ? tools.flatMap(({ server, name }) => spellingsOf(server, name)) : []);
+  const known = new Set(
+    namedTools.length > 0 ? tools.flatMap(({ server, name }) => toolNameSpellings(server, name)) : [],
+  );
   return namedTools
     .filter((name) => !known.has(name))
     .map((name) => `The config names the tool "${name}", which it does not offer.`);
@@ -86,7 +73,7 @@ function strayNames({ namedTools }: ServerConfig, tools: readonly Tool[]): strin
 
 /** The tools of every server, in memory. It holds what it is given: the store is the truth. */
 export class Catalog {
-  private readonly shelves = new Map<string, Shelf>();
+  private readonly shelves = new Map<string, ServerTools>();
   private readonly aliased = new WeakMap<Tool, Tool>();
   /** Servers whose records changed before they had a shelf, perhaps while their first were being read. */
   private readonly changedUnshelved = new Set<string>();
@@ -98,7 +85,7 @@ export class Catalog {
 
   constructor(
     private readonly servers: readonly ServerConfig[],
-    readonly settings: CatalogSettings = DEFAULT_SETTINGS,
+    readonly settings: CatalogSettings = DEFAULT_CATALOG_SETTINGS,
   ) {}
 
   listing(server: string): Listing | undefined {
@@ -125,11 +112,11 @@ export class Catalog {
   put(server: ServerConfig, listing: Listing, records: ReadonlyMap<string, ToolRecord>): boolean {
     if (this.removed.has(server)) return false;
     const before = this.shelves.get(server.name);
-    const settings = settingsFor(server, this.settings);
+    const settings = catalogSettings(server, this.settings);
     const tools = new Map<string, Tool>();
     const variants: Tool[] = [];
     const oldVariants = new Map(before?.variants.map((tool) => [tool.fingerprint, tool]));
-    for (const listed of definitionsInForce(server, listing)) {
+    for (const listed of currentDefinitions(server, listing)) {
       const tool = buildTool(server, listed, records.get(toolId(server.name, listed.definition.name)), settings);
       const old = oldVariants.get(tool.fingerprint) ?? before?.tools.get(tool.id);
       const kept = old && isSame(old, tool) ? old : tool;
@@ -167,7 +154,7 @@ export class Catalog {
   async restock(
     name: string,
     readRecords: () => Promise<ReadonlyMap<string, ToolRecord>>,
-    given?: Pick<Shelf, "server" | "listing">,
+    given?: Pick<ServerTools, "server" | "listing">,
   ): Promise<boolean> {
     const shelf = this.shelves.get(name);
     const stock = given ?? shelf;

@@ -2,8 +2,8 @@
 
 import { toolId } from "../domain/ids.js";
 import type { ToolMetadata } from "../domain/metadata.js";
+import type { Snapshot } from "../domain/snapshot.js";
 import type { Tool } from "../domain/tool.js";
-import type { Snapshot } from "./catalog.js";
 
 /** As one caller is told it, on every surface. */
 export interface Deprecation {
@@ -16,7 +16,7 @@ export interface Deprecation {
   changelog_url?: string;
 }
 
-export interface Retirements {
+export interface DeprecationLookup {
   deprecationOf(tool: Tool): Deprecation | undefined;
   /** By id or alias, for a tool that the caller could use but for its sunset. */
   sunsetOf(name: string): Deprecation | undefined;
@@ -26,10 +26,13 @@ export interface Retirements {
 export const sunsetAt = ({ sunset_on }: ToolMetadata): number =>
   sunset_on ? Date.parse(sunset_on) : Number.POSITIVE_INFINITY;
 
-export const isRetiring = ({ metadata: { deprecated_on, sunset_on, successor } }: Tool): boolean =>
+export const isDeprecated = ({ metadata: { deprecated_on, sunset_on, successor } }: Tool): boolean =>
   (deprecated_on ?? sunset_on ?? successor) !== undefined;
 
-function messageOf({ id, pastSunset, metadata: { deprecated_on, sunset_on } }: Tool, successor?: string): string {
+function deprecationMessage(
+  { id, pastSunset, metadata: { deprecated_on, sunset_on } }: Tool,
+  successor?: string,
+): string {
   const state = pastSunset
     ? `${id} was withdrawn on ${sunset_on}.`
     : `Deprecated${deprecated_on ? ` as of ${deprecated_on}` : ""}${sunset_on ? `; it stops working on ${sunset_on}` : ""}.`;
@@ -37,7 +40,10 @@ function messageOf({ id, pastSunset, metadata: { deprecated_on, sunset_on } }: T
 }
 
 /** `allowed` is the caller's policy. */
-export function retirementsIn({ byName }: Pick<Snapshot, "byName">, allowed: (tool: Tool) => boolean): Retirements {
+export function createDeprecationLookup(
+  { byName }: Pick<Snapshot, "byName">,
+  allowed: (tool: Tool) => boolean,
+): DeprecationLookup {
   const wasAllowed = (tool: Tool) => tool.pastSunset === true && allowed({ ...tool, status: "active" });
 
   /** A successor that is itself past its sunset hands on to its own. */
@@ -50,10 +56,10 @@ export function retirementsIn({ byName }: Pick<Snapshot, "byName">, allowed: (to
   }
 
   function deprecationOf(tool: Tool): Deprecation | undefined {
-    if (!isRetiring(tool)) return undefined;
+    if (!isDeprecated(tool)) return undefined;
     const { deprecated_on, sunset_on, changelog_url } = tool.metadata;
     const successor = successorOf(tool)?.id;
-    return { message: messageOf(tool, successor), deprecated_on, sunset_on, successor, changelog_url };
+    return { message: deprecationMessage(tool, successor), deprecated_on, sunset_on, successor, changelog_url };
   }
 
   return {

@@ -1,6 +1,6 @@
 /** What a model is told of a tool. With no metadata, that is its description and nothing more. */
 
-import { misfitExamples } from "../domain/examples.js";
+import { invalidExamples } from "../domain/metadata.js";
 import type { Tool } from "../domain/tool.js";
 import { stringifyJson } from "../lib/json/exact.js";
 
@@ -12,20 +12,20 @@ const section = (heading: string, items: readonly string[] = []) =>
 const joined = (...parts: (string | undefined)[]) => parts.filter(Boolean).join("\n\n");
 
 /** What it does, and when to choose it. */
-export function purposeOf({ description, metadata: { summary = "", toolDescription } }: Tool): string {
+export function toolPurpose({ description, metadata: { summary = "", toolDescription } }: Tool): string {
   if (!toolDescription) return description || summary;
   if (toolDescription.includes(description)) return toolDescription;
   return description.includes(toolDescription) ? description : joined(description, toolDescription);
 }
 
 /** What to know before calling it. */
-export function cautionsOf({ metadata }: Tool): string[] {
+export function toolCautions({ metadata }: Tool): string[] {
   return [...section("Preconditions", metadata.preconditions), ...section("Side effects", metadata.side_effects)];
 }
 
 function examplesOf({ metadata, definition }: Tool): string[] {
   // The source's schema may have changed since an example was written, and a wrong one is worse than none.
-  const misfits = new Set(misfitExamples(metadata, definition.inputSchema).map(({ at }) => at));
+  const misfits = new Set(invalidExamples(metadata, definition.inputSchema).map(({ at }) => at));
   const shown = (metadata.examples ?? []).filter((_, at) => !misfits.has(at)).slice(0, MAX_EXAMPLES);
   return shown.map((example) => {
     if (typeof example === "string") return example;
@@ -42,6 +42,6 @@ function errorsOf({ metadata: { errors = [] } }: Tool): string[] {
 
 /** `notice` comes first, since clients cut long descriptions. */
 export function fullDescription(tool: Tool, notice?: string): string {
-  const notes = [...cautionsOf(tool), ...section("Examples", examplesOf(tool)), ...section("Errors", errorsOf(tool))];
-  return joined(notice, purposeOf(tool), notes.join("\n"));
+  const notes = [...toolCautions(tool), ...section("Examples", examplesOf(tool)), ...section("Errors", errorsOf(tool))];
+  return joined(notice, toolPurpose(tool), notes.join("\n"));
 }

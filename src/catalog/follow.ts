@@ -1,11 +1,11 @@
 import type { Roster } from "../features/registry/roster.js";
 import type { Follow } from "../store/followers.js";
-import type { Sync } from "./sync.js";
+import type { SyncScheduler } from "./scheduler.js";
 
 interface FollowDeps {
   follow: Follow;
   roster: Pick<Roster, "load">;
-  sync: Pick<Sync, "member" | "loadRecords" | "reload">;
+  sync: Pick<SyncScheduler, "member" | "loadRecords" | "reload">;
 }
 
 /** Takes up the changes that other processes make to the catalog. */

@@ -1,21 +1,20 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { type ServerConfig, settingsFor } from "../config/config.js";
+import { catalogSettings, type ServerConfig } from "../config/config.js";
 import type { Caller } from "../domain/caller.js";
 import { hasExpired, hasSameTools, type Listing, type ListingDiff, MIN_TTL_MS, toListing } from "../domain/listing.js";
-import type { ServerStatus } from "../domain/server.js";
 import { settlesWithin } from "../lib/async.js";
 import { GatewayError, messageOf } from "../lib/errors.js";
 import type { Log } from "../lib/log.js";
 import { BackOff } from "../sources/guards/back-off.js";
 import type { HealthChecks } from "../sources/health/health-checks.js";
-import { serverProblem } from "../sources/health/server-problem.js";
-import { ServerHealth } from "../sources/server-health.js";
-import type { Channel, Source, SourceListener } from "../sources/source.js";
+import { ServerHealth, serverProblem } from "../sources/health/server-health.js";
+import type { ListingHandle, Source, SourceListener } from "../sources/source.js";
 import type { InstanceKey } from "../store/instances.js";
 import { isUnwritable } from "../store/listings.js";
 import { isUnreachable } from "../store/outage.js";
 import type { Store } from "../store/store.js";
 import type { Catalog } from "./catalog.js";
+import type { ServerStatus } from "./server-status.js";
 import { Unscreened } from "./unscreened.js";
 
 /** Some servers announce a change for each tool while they start. Waiting turns the burst into one listing. */
@@ -42,7 +41,7 @@ export class ServerSync {
   readonly source: Source;
   readonly unscreened: Unscreened;
   private readonly health: ServerHealth;
-  private readonly listings = new Map<Channel, Promise<ListingDiff>>();
+  private readonly listings = new Map<ListingHandle, Promise<ListingDiff>>();
   private noticeTimer: NodeJS.Timeout | undefined;
   private readonly failedListings = new BackOff();
   private triedAt = 0;
@@ -68,7 +67,7 @@ export class ServerSync {
   }
 
   get listed(): boolean {
-    return this.server.held || this.stored !== undefined;
+    return this.server.hasRegisteredTools || this.stored !== undefined;
   }
 
   /** A caller's own listing may have tools that the catalog lacks for them. */
@@ -79,7 +78,7 @@ export class ServerSync {
   /** Takes up what the store holds. While connected, the server itself is the better witness. */
   async load(): Promise<void> {
     const { store, catalog } = this.deps;
-    const known = this.server.held || this.inProcess || (this.listed && this.source.connected);
+    const known = this.server.hasRegisteredTools || this.inProcess || (this.listed && this.source.connected);
     const listing = known ? undefined : await store.listings.load(this.key);
     if (listing) await this.put(listing, () => store.listings.screened(this.server.name, listing, catalog.settings));
     await this.loadHealth();
@@ -98,7 +97,7 @@ export class ServerSync {
     const { store, catalog } = this.deps;
     await this.followListing();
     const listing = this.stored;
-    const settings = settingsFor(this.server, catalog.settings);
+    const settings = catalogSettings(this.server, catalog.settings);
     if (listing) await this.put(listing, () => store.listings.screened(this.server.name, listing, settings));
   }
 
@@ -107,7 +106,7 @@ export class ServerSync {
   }
 
   /** The sync flow. Concurrent callers on one channel share one listing. */
-  refresh(channel = this.source.channel()): Promise<ListingDiff> {
+  refresh(channel = this.source.listingHandle()): Promise<ListingDiff> {
     const listing =
       this.listings.get(channel) ?? this.listAndStore(channel).finally(() => this.listings.delete(channel));
     this.listings.set(channel, listing);
@@ -150,23 +149,23 @@ export class ServerSync {
   }
 
   /** Before a call: nothing if the listing is known to hold, else a wait for a new one. It may throw a refusal. */
-  freshen(caller: Caller): Promise<unknown> | undefined {
-    if (this.server.held) return undefined;
-    const channel = this.source.channel(caller);
+  ensureFresh(caller: Caller): Promise<unknown> | undefined {
+    if (this.server.hasRegisteredTools) return undefined;
+    const channel = this.source.listingHandle(caller);
     const expired = this.outdated || hasExpired(this.stored, channel.listedAt);
-    if (channel.listingHolds && !this.listings.has(channel) && !expired) return undefined;
+    if (channel.isCurrent && !this.listings.has(channel) && !expired) return undefined;
     return this.unscreened.unlessStalled(this.relist(channel));
   }
 
   /** What background work this server is due, if any. */
   due(): "refresh" | "retry" | "daily" | undefined {
     // Asked several times a second, and a large catalog has thousands of these.
-    if (this.server.held && this.health.problem === undefined) return undefined;
+    if (this.server.hasRegisteredTools && this.health.problem === undefined) return undefined;
     const { restartAt, connected } = this.source;
     if (this.listings.size > 0 || Date.now() < (restartAt ?? this.failedListings.nextAt)) return undefined;
     if (this.deps.store.outage.doubted) return undefined;
     if (this.unscreened.pending && connected && Date.now() - this.triedAt > MIN_TTL_MS) return "refresh";
-    if (this.server.held) return this.health.needsCheck(this.triedAt) ? "refresh" : undefined;
+    if (this.server.hasRegisteredTools) return this.health.needsCheck(this.triedAt) ? "refresh" : undefined;
     if (this.source.wantsListing) return "refresh";
     if (!this.stored) return "retry";
     if (restartAt !== undefined || this.health.needsCheck(this.triedAt)) return "refresh";
@@ -219,8 +218,8 @@ export class ServerSync {
     return this.outdated || hasExpired(this.stored);
   }
 
-  private async relist(channel: Channel): Promise<unknown> {
-    channel.check();
+  private async relist(channel: ListingHandle): Promise<unknown> {
+    channel.assertAvailable();
     if (channel.listed) {
       // A server that is busy with another call may not list in time, and can still take this one.
       const backingOff = Date.now() < this.failedListings.nextAt;
@@ -231,14 +230,14 @@ export class ServerSync {
     });
   }
 
-  private async listAndStore(channel: Channel): Promise<ListingDiff> {
+  private async listAndStore(channel: ListingHandle): Promise<ListingDiff> {
     const { store, catalog } = this.deps;
     const wasOutdated = this.outdated;
     const listing = toListing(await this.readOffer(channel));
     if (wasOutdated) this.outdated = false;
-    if (this.server.held) return { added: [], changed: [], removed: [] };
+    if (this.server.hasRegisteredTools) return { added: [], changed: [], removed: [] };
     if (this.inProcess) {
-      const settings = settingsFor(this.server, catalog.settings);
+      const settings = catalogSettings(this.server, catalog.settings);
       await this.put(listing, () => store.listings.screened(this.server.name, listing, settings));
       return { added: [], changed: [], removed: [] };
     }
@@ -248,7 +247,7 @@ export class ServerSync {
     return diff;
   }
 
-  private async screenAndStore(listing: Listing, channel: Channel): Promise<ListingDiff> {
+  private async screenAndStore(listing: Listing, channel: ListingHandle): Promise<ListingDiff> {
     const { store, catalog, log } = this.deps;
     const diff = await store.listings.save(this.key, listing, catalog.settings, this.stored).catch((error: unknown) => {
       // Any other failure may have left the definitions unscreened.
@@ -261,12 +260,12 @@ export class ServerSync {
     for (const warning of catalog.warnings(this.server.name)) {
       if (!warned.includes(warning)) log.warn(`Server "${this.server.name}": ${warning}`);
     }
-    this.vainListings = changed || channel.listingHolds ? 0 : this.vainListings + 1;
-    if (!this.source.channel().listingHolds) this.refreshSoon();
+    this.vainListings = changed || channel.isCurrent ? 0 : this.vainListings + 1;
+    if (!this.source.listingHandle().isCurrent) this.refreshSoon();
     return diff;
   }
 
-  private async readOffer(channel: Channel) {
+  private async readOffer(channel: ListingHandle) {
     try {
       const offer = await channel.list(this.stored?.era);
       this.failedListings.reset();

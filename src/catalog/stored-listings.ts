@@ -1,7 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import type { ServerConfig } from "../config/config.js";
 import type { Listing } from "../domain/listing.js";
+import { forEachInSlices } from "../lib/async.js";
 import { inBatches } from "../store/database.js";
+import type { RegisteredListings } from "../store/registry/read.js";
 import type { Store } from "../store/store.js";
 import type { Catalog } from "./catalog.js";
 import type { ServerSync } from "./server-sync.js";
@@ -39,7 +41,7 @@ export async function loadStoredListings(
   members: readonly ServerSync[],
 ): Promise<void> {
   const { store, catalog } = deps;
-  const listers = members.filter(({ server }) => !server.held && server.origin !== "library");
+  const listers = members.filter(({ server }) => !server.hasRegisteredTools && server.origin !== "library");
   if (listers.length === 0) return;
   const endpoints = new Map(listers.map(({ server, source }) => [server, source.endpointKey]));
   await restockInBatches(deps, [...endpoints.keys()], async (batch) => {
@@ -51,4 +53,22 @@ export async function loadStoredListings(
   });
   const troubled = await store.instances.troubled();
   for (const member of listers) if (troubled.has(member.server.name)) await member.loadHealth();
+}
+
+/** Fills the catalog with the registered tools of these servers, in a few queries for each batch of them. */
+export async function loadHeldListings(
+  deps: { store: Pick<Store, "registry" | "listings">; catalog: Catalog },
+  servers: readonly ServerConfig[],
+  justMade?: RegisteredListings,
+): Promise<void> {
+  const { catalog } = deps;
+  const unread: ServerConfig[] = [];
+  await forEachInSlices(servers, (server) => {
+    // A listing that is already there may be from a later write.
+    const stock = catalog.listing(server.name) ? undefined : justMade?.get(server.name);
+    if (!stock) return void unread.push(server);
+    catalog.put(server, stock.listing, stock.records);
+    catalog.postpone();
+  });
+  await restockInBatches(deps, unread, (batch) => deps.store.registry.listings(batch.map(({ name }) => name)));
 }

@@ -1,4 +1,4 @@
-import { everyDefinition, type Listing } from "../domain/listing.js";
+import { allDefinitions, type Listing } from "../domain/listing.js";
 import type { Tool } from "../domain/tool.js";
 import { GatewayError } from "../lib/errors.js";
 import { isUnreachable, type Outage, RETRY_SOON } from "../store/outage.js";
@@ -23,7 +23,7 @@ export class Unscreened {
     try {
       await this.outage.unlessSilent(storing).catch((error: unknown) => {
         if (!isUnreachable(error)) return;
-        this.fingerprints = new Set(everyDefinition(listing).map(({ fingerprint }) => fingerprint));
+        this.fingerprints = new Set(allDefinitions(listing).map(({ fingerprint }) => fingerprint));
         this.stalled = true;
         for (const goAhead of this.waiters) goAhead();
       });

@@ -1,15 +1,39 @@
 import { LRUCache } from "lru-cache";
 import type { Config, ServerConfig } from "../config/config.js";
+import { listingForCaller } from "../domain/account-listings.js";
 import type { Caller } from "../domain/caller.js";
-import { nearestIds } from "../domain/ids.js";
+import { nearestIds, toolId } from "../domain/ids.js";
 import type { Listing } from "../domain/listing.js";
-import type { ServerStatus } from "../domain/server.js";
+import type { Snapshot } from "../domain/snapshot.js";
 import type { Tool } from "../domain/tool.js";
-import type { Judge, Policy } from "../policy/policy.js";
-import { offerFor } from "./accounts.js";
-import type { Catalog, Snapshot } from "./catalog.js";
-import { type Retirements, retirementsIn } from "./deprecation.js";
-import { withoutMentions } from "./mentions.js";
+import type { CallerPolicy, Policy } from "../policy/policy.js";
+import type { Catalog } from "./catalog.js";
+import { createDeprecationLookup, type DeprecationLookup } from "./deprecation.js";
+import type { ServerStatus } from "./server-status.js";
+
+const SENTENCE_END = /(?<=\n|[.!?] )/;
+const WORD = /`?[\w-]+/g;
+/** A plain word, such as `search`, is taken for a tool's name only in backticks. */
+const NAME_LIKE = /[`_-]|[a-z0-9][A-Z]/;
+
+/** Leaves out each sentence that names a hidden tool: by its id, or by its own name at one of these servers. */
+export function withoutMentions(
+  text: string,
+  servers: readonly string[],
+  { byName }: Snapshot,
+  isHidden: (tool: Tool) => boolean,
+): string {
+  function namesHidden(word: string): boolean {
+    if (!NAME_LIKE.test(word)) return false;
+    const name = word.replace("`", "");
+    const own = servers.flatMap((server) => byName.get(toolId(server, name)) ?? []);
+    const meant = own.length > 0 ? own : [byName.get(name) ?? []].flat();
+    return meant.length > 0 && meant.every(isHidden);
+  }
+  const sentences = text.split(SENTENCE_END);
+  const kept = sentences.filter((sentence) => !sentence.match(WORD)?.some(namesHidden));
+  return kept.length === sentences.length ? text : kept.join("").trim();
+}
 
 export interface Domain {
   name: string;
@@ -21,7 +45,7 @@ export interface Domain {
 }
 
 /** The catalog as one caller may see it. Whatever policy denies them is absent from every part. */
-export interface CatalogView extends Retirements {
+export interface CatalogView extends DeprecationLookup {
   /** In the config's order of servers, and each server's own order. */
   readonly tools: readonly Tool[];
   /** In the config's order. Known from the config alone, so a cold start has them too. */
@@ -107,13 +131,13 @@ function domainsOf(
   return [...domains.values()];
 }
 
-function buildView(deps: ViewDeps, snapshot: Snapshot, judge: Judge, caller: Caller): CatalogView {
+function buildView(deps: ViewDeps, snapshot: Snapshot, judge: CallerPolicy, caller: Caller): CatalogView {
   const { config, catalog, vetting } = deps;
   const allowed = (tool: Tool) => judge.decide(tool).action !== "deny";
   const own = (tool: Tool) => (allowed(tool) ? tool : snapshot.variants.get(tool.id)?.find(allowed));
   const isUniform = snapshot.variants.size === 0;
   const tools = isUniform ? snapshot.tools.filter(allowed) : snapshot.tools.flatMap((tool) => own(tool) ?? []);
-  const isListed = (listing: Listing | undefined) => listing && offerFor(listing, caller);
+  const isListed = (listing: Listing | undefined) => listing && listingForCaller(listing, caller);
   const byServer = new Map<string, Tool[]>(
     config.servers.flatMap(({ name }) => (isListed(catalog.listing(name)) ? [[name, []]] : [])),
   );
@@ -121,7 +145,9 @@ function buildView(deps: ViewDeps, snapshot: Snapshot, judge: Judge, caller: Cal
 
   const known = config.servers.filter((server) => {
     const seen = byServer.get(server.name);
-    return seen ? seen.length > 0 || judge.decideOfferings(server).action === "allow" : judge.mayReach(server);
+    return seen
+      ? seen.length > 0 || judge.decidePromptsAndResources(server).action === "allow"
+      : judge.mayReach(server);
   });
   const serverHints = new Map(known.map(({ name, hint }) => [name, hint]));
   const knows = (server: string) => serverHints.has(server);
@@ -147,7 +173,7 @@ function buildView(deps: ViewDeps, snapshot: Snapshot, judge: Judge, caller: Cal
             admitted ??= new Set(tools);
             return admitted.has(tool);
           },
-    ...retirementsIn(snapshot, allowed),
+    ...createDeprecationLookup(snapshot, allowed),
     knows,
     servers(all) {
       // A server's warnings can name any of its tools.
@@ -171,9 +197,9 @@ function buildView(deps: ViewDeps, snapshot: Snapshot, judge: Judge, caller: Cal
 
 /** A view is built once for each state of the catalog, and shared by the callers that have equal rights. */
 export function createViews(deps: ViewDeps): (caller: Caller) => CatalogView {
-  const views = new WeakMap<Snapshot, LRUCache<Judge, CatalogView, Caller>>();
+  const views = new WeakMap<Snapshot, LRUCache<CallerPolicy, CatalogView, Caller>>();
   const newCache = (snapshot: Snapshot) =>
-    new LRUCache<Judge, CatalogView, Caller>({
+    new LRUCache<CallerPolicy, CatalogView, Caller>({
       max: MAX_VIEWS,
       maxSize: Math.max(MAX_VIEWED_TOOLS, snapshot.tools.length + 1),
       sizeCalculation: ({ tools }) => tools.length + 1,

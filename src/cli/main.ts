@@ -2,7 +2,7 @@
 import nodeModule from "node:module";
 import { join } from "node:path";
 import { CommanderError } from "commander";
-import { cacheDir } from "../config/paths.js";
+import { cacheDir } from "../config/location.js";
 import { EXIT, reportFailure } from "./failure.js";
 import { buildProgram } from "./program.js";
 

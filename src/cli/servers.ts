@@ -1,6 +1,6 @@
 /** How the commands show a server's state. */
 
-import type { ServerStatus } from "../domain/server.js";
+import type { ServerStatus } from "../catalog/server-status.js";
 import type { Log } from "../lib/log.js";
 import type { Column } from "./terminal/table.js";
 import { figure, paint, plainText } from "./terminal/text.js";

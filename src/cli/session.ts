@@ -2,14 +2,14 @@
 
 import type { Config } from "../config/config.js";
 import { loadConfig } from "../config/load.js";
-import { defaultConfigFile, resolveDataDir } from "../config/paths.js";
+import { defaultConfigFile, resolveDataDir } from "../config/location.js";
 import { ConfigWatch } from "../config/watch.js";
 import { type Caller, localCaller } from "../domain/caller.js";
 import type { Gateway } from "../gateway.js";
 import { openGateway } from "../gateway.js";
 import { GatewayError } from "../lib/errors.js";
 import type { Log } from "../lib/log.js";
-import { mayNeedServer } from "../policy/profile-servers.js";
+import { mayNeedServer } from "../policy/rules.js";
 import { EXIT, exitStatusAfter, reportFailure } from "./failure.js";
 import { createMessages, type Messages } from "./terminal/messages.js";
 import { printJson, printLines } from "./terminal/output.js";

@@ -3,9 +3,9 @@ import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import type { z } from "zod";
 import { type FileFormat, formatOfFile } from "../features/registry/formats/file-format.js";
-import { toDocument } from "../features/registry/formats/foreign.js";
 import { readToolFile, type ToolFile } from "../features/registry/formats/tool-file.js";
-import { invalid, toolDocumentSchema } from "../features/registry/tools/document.js";
+import { toDocument } from "../features/registry/formats/vendor-shapes.js";
+import { invalidRequest, toolDocumentSchema } from "../features/registry/tools/document.js";
 import { messageOf } from "../lib/errors.js";
 import { parseJson } from "../lib/json/exact.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
@@ -23,7 +23,7 @@ export async function toolFileAt(path: string, format?: FileFormat): Promise<Too
   const stream = path === "-" ? process.stdin : createReadStream(path, { end: LIMITS.requestBytes });
   const bytes = await buffer(stream).catch((error: NodeJS.ErrnoException) => {
     const cause = error.code === "ENOENT" ? "there is no such file" : messageOf(error);
-    throw invalid(`${path}: ${cause}.`, "Name a JSON, JSON Lines or YAML file, or - for stdin.");
+    throw invalidRequest(`${path}: ${cause}.`, "Name a JSON, JSON Lines or YAML file, or - for stdin.");
   });
   return readToolFile(bytes, format ?? formatOfFile(path));
 }
@@ -40,20 +40,23 @@ function valueFor(key: string, text: string): unknown {
     return parseJson(text);
   } catch (error) {
     if (!looksLikeJson) return text;
-    throw invalid(`--set ${key}: its value is not valid JSON: ${messageOf(error)}`, "Quote it for your shell.");
+    throw invalidRequest(`--set ${key}: its value is not valid JSON: ${messageOf(error)}`, "Quote it for your shell.");
   }
 }
 
 function assignment(text: string): [string, unknown] {
   const [, key, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
   if (key) return [key, valueFor(key, value)];
-  throw invalid(`--set takes key=value, not ${JSON.stringify(text)}.`, "For example: --set tags=sales,crm/leads");
+  throw invalidRequest(
+    `--set takes key=value, not ${JSON.stringify(text)}.`,
+    "For example: --set tags=sales,crm/leads",
+  );
 }
 
 async function fieldsIn(file: string): Promise<JsonObject> {
   const { rows } = await toolFileAt(file);
   if (rows.length === 1 && isJsonObject(rows[0]?.value)) return toDocument(rows[0].value);
-  throw invalid(`${file} must hold the fields of one tool.`, "For several, use toolcaddy registry import.");
+  throw invalidRequest(`${file} must hold the fields of one tool.`, "For several, use toolcaddy registry import.");
 }
 
 export async function fieldsFrom({ file, set = [] }: FieldOptions): Promise<JsonObject> {

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { accountNamed, type SecretRef, SHARING, type Sharing } from "../domain/accounts.js";
+import { accountIdFromKey, type SecretRef, SHARING, type Sharing } from "../domain/accounts.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import type { DirectEndpoint } from "./endpoints.js";
-import { isSecureUrl } from "./oidc.js";
 import { EntryProblem, parseEntry } from "./problems.js";
+import { isSecureUrl } from "./sections.js";
 import type { Variables } from "./variables.js";
 
 export const AUTH_KEYS = ["auth", "credentials", "accounts", "list_auth"];
@@ -62,7 +62,7 @@ function entrySchema(variables: Variables) {
 type Entry = z.output<ReturnType<typeof entrySchema>>;
 export type AuthInput = z.input<ReturnType<typeof entrySchema>>;
 export type Auth = NonNullable<Entry["auth"]>;
-export type AuthOf<Type extends Auth["type"]> = Extract<Auth, { type: Type }>;
+export type AuthOfType<Type extends Auth["type"]> = Extract<Auth, { type: Type }>;
 export type AccountConfig = NonNullable<Entry["accounts"]>[string];
 
 export interface AuthConfig {
@@ -133,6 +133,6 @@ export function readAuth(raw: JsonObject, endpoint: DirectEndpoint, variables: V
     sharing,
     method: entry.auth,
     listing: entry.list_auth,
-    accounts: new Map(accounts.map(([name, account]) => [accountNamed(sharing, name), account])),
+    accounts: new Map(accounts.map(([name, account]) => [accountIdFromKey(sharing, name), account])),
   };
 }

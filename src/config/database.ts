@@ -1,4 +1,4 @@
-import type { Origin } from "./origin.js";
+import type { ConfigLocation } from "./location.js";
 import { EntryProblem } from "./problems.js";
 import { Variables } from "./variables.js";
 
@@ -20,7 +20,7 @@ function parse(text: string): URL | undefined {
 }
 
 /** Throws an `EntryProblem` that leaves the URL out, since it may hold a password. */
-export function resolveDatabaseUrl(written: string, origin: Origin): string {
+export function resolveDatabaseUrl(written: string, origin: ConfigLocation): string {
   const variables = new Variables(origin);
   const text = variables.expandValue(written).trim();
   variables.assertAllSet();

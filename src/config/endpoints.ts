@@ -1,14 +1,27 @@
 /** How each kind of source is reached. `sources/open-source.ts` has a case for each. */
 
+import type { FunctionEndpoint } from "../domain/invocation.js";
 import type { ToolDefinition } from "../domain/tool.js";
 import type { JsonObject } from "../lib/json/values.js";
-import type { FunctionEndpoint } from "../sources/function/function-driver.js";
 import type { AuthConfig } from "./auth.js";
 import type { ServerConfig } from "./config.js";
-import type { GrpcEndpoint } from "./grpc.js";
 import type { HealthCheck } from "./health-check.js";
 import type { SandboxConfig } from "./sandbox.js";
 import type { TlsConfig } from "./tls.js";
+
+/** Where a service's `.proto` files are. With no `paths` and no `includeDirs`, nothing is read from the disk. */
+export interface Protos {
+  paths: string[];
+  /** By the name that an import would use. */
+  texts: Record<string, string>;
+  includeDirs: string[];
+}
+
+export interface GrpcEndpoint extends Remote {
+  kind: "grpc";
+  url: string;
+  protos: Protos;
+}
 
 export type Endpoint = FunctionEndpoint | EntryEndpoint;
 
@@ -84,5 +97,5 @@ export interface RestEndpoint extends Remote {
   tools?: ToolDefinition[];
 }
 
-export const instancesOf = ({ endpoint }: Pick<ServerConfig, "endpoint">): readonly Instance[] =>
+export const poolInstances = ({ endpoint }: Pick<ServerConfig, "endpoint">): readonly Instance[] =>
   endpoint.kind === "pool" ? endpoint.instances : [];

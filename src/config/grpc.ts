@@ -1,24 +1,10 @@
 import { z } from "zod";
 import type { JsonObject } from "../lib/json/values.js";
-import type { Remote } from "./endpoints.js";
-import { type Origin, resolvePath } from "./origin.js";
+import type { GrpcEndpoint, Remote } from "./endpoints.js";
+import { type ConfigLocation, resolvePath } from "./location.js";
 import { EntryProblem, parseEntry } from "./problems.js";
 import type { TlsInput } from "./tls.js";
 import type { Variables } from "./variables.js";
-
-/** Where a service's `.proto` files are. With no `paths` and no `includeDirs`, nothing is read from the disk. */
-export interface Protos {
-  paths: string[];
-  /** By the name that an import would use. */
-  texts: Record<string, string>;
-  includeDirs: string[];
-}
-
-export interface GrpcEndpoint extends Remote {
-  kind: "grpc";
-  url: string;
-  protos: Protos;
-}
 
 export interface GrpcInput {
   type: "grpc";
@@ -48,7 +34,7 @@ export function readGrpc(
   raw: JsonObject,
   { url, headers }: Remote,
   variables: Variables,
-  origin: Origin,
+  origin: ConfigLocation,
 ): GrpcEndpoint {
   const { proto = [], include_dirs = [] } = parseEntry(grpcSchema, raw);
   if (!url) throw new EntryProblem('a gRPC server needs a "url"');

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { checkMetadata, type ToolMetadata, toolMetadataSchema } from "../domain/metadata.js";
 import type { ToolDefinition } from "../domain/tool.js";
 import type { JsonObject } from "../lib/json/values.js";
-import type { Origin } from "./origin.js";
+import type { ConfigLocation } from "./location.js";
 import { EntryProblem, parseEntry } from "./problems.js";
 
 const object = z.record(z.string(), z.unknown());
@@ -37,7 +37,7 @@ function readTools(raw: JsonObject): { definition: ToolDefinition; metadata: Too
   });
 }
 
-export function httpToolDefinitions(raw: JsonObject, { registered }: Origin): { tools?: ToolDefinition[] } {
+export function httpToolDefinitions(raw: JsonObject, { registered }: ConfigLocation): { tools?: ToolDefinition[] } {
   if (raw.http_tools === undefined) return {};
   if (registered) throw new EntryProblem('"http_tools" is for the config file; add tools through the tool registry');
   return { tools: readTools(raw)?.map(({ definition }) => definition) };

@@ -82,7 +82,7 @@ export async function readPool(raw: JsonObject, readOne: ReadOne): Promise<PoolE
     if (written.disabled === true || written.enabled === false) continue;
     const { traits, endpoint } = await readInstance(shared, written, readOne).catch((error: unknown) => {
       throw error instanceof EntryProblem
-        ? new EntryProblem(`instance ${at + 1}: ${error.message}`, error.lacks)
+        ? new EntryProblem(`instance ${at + 1}: ${error.message}`, error.missing)
         : error;
     });
     const { version, tenant, region, weight = 1, compatible_clients: compatibleClients } = traits;

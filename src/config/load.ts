@@ -6,14 +6,13 @@ import type { JsonObject } from "../lib/json/values.js";
 import type { Config } from "./config.js";
 import { type ConfigDocument, inlineDocument, parseDocument, readConfigText } from "./document.js";
 import { findEntries } from "./entries.js";
-import { type Environment, expandHome, homeFolder, originOf } from "./origin.js";
-import { defaultConfigFile } from "./paths.js";
+import { defaultConfigFile, type Environment, expandHome, homeFolder, locateConfig } from "./location.js";
 import { describePath } from "./problems.js";
 import { SecretReader } from "./secret-reader.js";
 import { readServer } from "./server.js";
 import { readSettings } from "./settings.js";
 
-export type { ConfigInput } from "./input.js";
+export type { ConfigInput } from "./config.js";
 
 interface LoadOptions {
   /** Where variables come from. The default is the process's environment. */
@@ -36,20 +35,20 @@ export async function loadConfig(source: string | JsonObject | undefined, option
   const { env = process.env } = options;
   const hasFile =
     source === undefined ? env.TOOLCADDY_CONFIG || existsSync(defaultConfigFile()) : typeof source === "string";
-  if (!hasFile) return interpret(inlineDocument(source ?? {}), {}, options);
+  if (!hasFile) return readConfig(inlineDocument(source ?? {}), {}, options);
   const path = configPath(typeof source === "string" ? source : undefined, options);
   const document = await parseDocument(path, await readConfigText(path));
-  return interpret(document, { path, file: await realpath(path) }, options);
+  return readConfig(document, { path, file: await realpath(path) }, options);
 }
 
 /** `path` is as it was given, and `file` is the real path. */
-export async function interpret(
+export async function readConfig(
   document: ConfigDocument,
   { path, file }: { path?: string; file?: string },
   { env = process.env, cwd = process.cwd(), secretReader = new SecretReader(env) }: LoadOptions = {},
 ): Promise<Config> {
   // The path as given, not the real one: a file linked from a dotfiles repository belongs where its link is.
-  const origin = originOf(path, env, resolve(cwd));
+  const origin = locateConfig(path, env, resolve(cwd));
 
   const warnings = document.repeats.map(
     (key) => `${document.locate(key)}: ${describePath(key)} appears again further down, and only the last is used.`,

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { type HostRule, hostRuleSchema } from "./host-rule.js";
-import { count, countFromZero } from "./numbers.js";
-import { expandHome, type Origin, resolvePath } from "./origin.js";
+import { type ConfigLocation, expandHome, resolvePath } from "./location.js";
 import { EntryProblem } from "./problems.js";
+import { count, countFromZero } from "./values.js";
 import { Variables } from "./variables.js";
 
 const TIMEOUT_MS = 30_000;
@@ -10,15 +10,19 @@ const LONGEST_TIMEOUT_MS = 3_600_000;
 /** Reading a file is cheap, and agents such as the kubelet replace them. */
 const FILE_TTL_MS = 5_000;
 
-const text = z.string().min(1);
+const nonEmpty = z.string().min(1);
 const secretSchema = z
   .strictObject({
-    env: text,
-    file: text,
-    command: z.tuple([text], z.string(), 'expected a program and its arguments, such as ["op", "read", "op://a/b/c"]'),
+    env: nonEmpty,
+    file: nonEmpty,
+    command: z.tuple(
+      [nonEmpty],
+      z.string(),
+      'expected a program and its arguments, such as ["op", "read", "op://a/b/c"]',
+    ),
     ttl_ms: countFromZero,
     timeout_ms: count,
-    grant: z.strictObject({ servers: z.array(text).min(1), hosts: z.array(hostRuleSchema).min(1) }),
+    grant: z.strictObject({ servers: z.array(nonEmpty).min(1), hosts: z.array(hostRuleSchema).min(1) }),
   })
   .partial()
   .refine(
@@ -26,7 +30,7 @@ const secretSchema = z
     'expected exactly one of "env", "file" and "command"',
   );
 
-export const namedSecretsSchema = z.record(text, secretSchema).default({});
+export const namedSecretsSchema = z.record(nonEmpty, secretSchema).default({});
 
 export type SecretSource =
   | { env: string }
@@ -57,7 +61,10 @@ export type NamedSecretsInput = Record<
   }
 >;
 
-export function resolveNamedSecrets(secrets: z.output<typeof namedSecretsSchema>, origin: Origin): NamedSecrets {
+export function resolveNamedSecrets(
+  secrets: z.output<typeof namedSecretsSchema>,
+  origin: ConfigLocation,
+): NamedSecrets {
   const resolved = Object.entries(secrets).map(([name, secret]): [string, NamedSecret] => [
     name,
     {
@@ -70,7 +77,7 @@ export function resolveNamedSecrets(secrets: z.output<typeof namedSecretsSchema>
   return Object.fromEntries(resolved);
 }
 
-function sourceOf({ env, file = "", command }: z.output<typeof secretSchema>, origin: Origin): SecretSource {
+function sourceOf({ env, file = "", command }: z.output<typeof secretSchema>, origin: ConfigLocation): SecretSource {
   if (env) return { env };
   const variables = new Variables(origin);
   try {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { type JsonObject, nestsDeeper } from "../lib/json/values.js";
 import { LIMITS, overNesting } from "../lib/limits.js";
 import type { OpenApiEndpoint, Remote } from "./endpoints.js";
-import { type Origin, resolvePath } from "./origin.js";
+import { type ConfigLocation, resolvePath } from "./location.js";
 import { EntryProblem, parseEntry } from "./problems.js";
 import type { Variables } from "./variables.js";
 
@@ -17,7 +17,7 @@ const entrySchema = z.object({
     .default({}),
 });
 
-function addressOf(written: string, origin: Origin): string {
+function addressOf(written: string, origin: ConfigLocation): string {
   if (!/^https?:\/\//i.test(written)) return pathToFileURL(resolvePath(written, origin)).href;
   const url = URL.canParse(written) ? new URL(written) : undefined;
   if (!url) throw new EntryProblem('its "spec" is not a valid URL');
@@ -26,7 +26,12 @@ function addressOf(written: string, origin: Origin): string {
   return url.href;
 }
 
-export function readOpenApi(raw: JsonObject, remote: Remote, variables: Variables, origin: Origin): OpenApiEndpoint {
+export function readOpenApi(
+  raw: JsonObject,
+  remote: Remote,
+  variables: Variables,
+  origin: ConfigLocation,
+): OpenApiEndpoint {
   const entry = parseEntry(entrySchema, raw);
   if (nestsDeeper(entry.spec, LIMITS.nesting)) throw new EntryProblem(`its "spec" is ${overNesting(LIMITS.nesting)}`);
   const spec = typeof entry.spec === "string" ? variables.expand(entry.spec) : entry.spec;

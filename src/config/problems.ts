@@ -3,13 +3,13 @@ import type { z } from "zod";
 import type { KeyPath } from "./document.js";
 
 /** What an entry refers to and can't be had: environment variables, or a named secret. */
-export type Lack = { variables: string[] } | { secret: string };
+export type MissingValue = { variables: string[] } | { secret: string };
 
 /** A fault that puts one part of the config out of use, and leaves the rest working. */
 export class EntryProblem extends Error {
   constructor(
     message: string,
-    readonly lacks?: Lack,
+    readonly missing?: MissingValue,
   ) {
     super(message);
   }
@@ -34,17 +34,17 @@ export function parseEntry<Schema extends z.ZodType>(schema: Schema, value: unkn
 }
 
 /** A key without its case and separators, so that `denyTools` and `deny_tools` compare equal. */
-export function foldKey(key: string): string {
+export function normalizeKey(key: string): string {
   return key.toLowerCase().replace(/[\s_-]/g, "");
 }
 
 /** The known key that an unknown one is probably a slip for. */
 export function nearMiss(key: string, known: readonly string[]): string | undefined {
   if (known.includes(key)) return undefined;
-  const folded = foldKey(key);
+  const folded = normalizeKey(key);
   const letters = (text: string) => [...text].sort().join("");
   return known.find((candidate) => {
-    const target = foldKey(candidate);
+    const target = normalizeKey(candidate);
     const edits = distance(folded, target);
     if (target.endsWith("y") && distance(folded, `${target.slice(0, -1)}ies`) <= 1) return true;
     // Two edits would turn one short word into another, unless they only swap letters.

@@ -1,10 +1,11 @@
 /** A slip in another key draws a warning. One in a key that restricts would leave open what is thought closed. */
-import { isJsonObject, type JsonObject, listOf, objectOf } from "../lib/json/values.js";
+
+import { asArray, asObject, isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { type ConfigDocument, invalidConfig, type KeyPath } from "./document.js";
 import { SECTIONS, valueAt } from "./entries.js";
-import type { Origin } from "./origin.js";
-import { policySchema } from "./policy.js";
-import { describePath, foldKey, nearMiss } from "./problems.js";
+import type { ConfigLocation } from "./location.js";
+import { describePath, EntryProblem, nearMiss, normalizeKey } from "./problems.js";
+import { policySchema } from "./sections.js";
 import { isToolListKey, TOOL_LIST_KEYS } from "./tool-filter.js";
 
 const list = (keys: string) => keys.trim().split(/\s+/);
@@ -51,9 +52,9 @@ interface Place {
 }
 
 function placesIn(root: JsonObject): Place[] {
-  const below = (...path: PropertyKey[]) => Object.keys(objectOf(valueAt(root, path))).map((key) => [...path, key]);
+  const below = (...path: PropertyKey[]) => Object.keys(asObject(valueAt(root, path))).map((key) => [...path, key]);
   const servers = SECTIONS.flatMap((section) => below(...section)).filter((path) => {
-    const { disabled, enabled } = objectOf(valueAt(root, path));
+    const { disabled, enabled } = asObject(valueAt(root, path));
     return disabled !== true && enabled !== false;
   });
   const open = (path: KeyPath): Place => ({ path, restricting: [] });
@@ -67,7 +68,7 @@ function placesIn(root: JsonObject): Place[] {
       { path, restricting: [...SERVER, ...TOOL_LIST_KEYS] },
       { path: [...path, "sandbox"], restricting: list("writable readable network") },
       ...below(...path, "tool_overrides").map((tool) => ({ path: tool, restricting: OVERRIDE })),
-      ...listOf(valueAt(root, [...path, "instances"])).map((_, at) => ({
+      ...asArray(valueAt(root, [...path, "instances"])).map((_, at) => ({
         path: [...path, "instances", at],
         restricting: list("tenant disabled enabled"),
         others: ["sandbox"],
@@ -78,7 +79,7 @@ function placesIn(root: JsonObject): Place[] {
 
 /** A short word is one letter away from too many others, so only its case and its plural may differ. */
 function resembles(key: string, known: string): boolean {
-  const singular = (word: string) => foldKey(word).replace(/s$/, "");
+  const singular = (word: string) => normalizeKey(word).replace(/s$/, "");
   return singular(key) === singular(known) || (known.length > 5 && nearMiss(key, [known]) !== undefined);
 }
 
@@ -107,7 +108,7 @@ function adviceOn(key: string, value: unknown, { path, restricting, others }: Pl
  */
 export function requireRestrictionsRead(
   { root, locate, repeats }: ConfigDocument,
-  origin: Origin,
+  origin: ConfigLocation,
   fits: (setting: string, value: unknown) => boolean,
 ): void {
   const refuse = (path: KeyPath, fault: string, advice: string) =>
@@ -116,8 +117,8 @@ export function requireRestrictionsRead(
 
   // A brace in the wrong place makes a server of a setting.
   for (const section of SECTIONS) {
-    for (const [name, value] of Object.entries(objectOf(valueAt(root, section)))) {
-      const isServer = [...ADDRESS_KEYS, "disabled", "enabled"].some((key) => key in objectOf(value));
+    for (const [name, value] of Object.entries(asObject(valueAt(root, section)))) {
+      const isServer = [...ADDRESS_KEYS, "disabled", "enabled"].some((key) => key in asObject(value));
       const advice = !isServer && value !== null && !/^[_$#/]/.test(name) && homeOf(name);
       if (advice) throw refuse([...section, name], "is no server", advice);
     }
@@ -125,7 +126,7 @@ export function requireRestrictionsRead(
   for (const place of placesIn(root)) {
     // `valueAt` doesn't enter lists.
     const holder = place.path.reduce<unknown>((value, key) => Reflect.get(Object(value), key), root);
-    for (const [key, value] of Object.entries(objectOf(holder))) {
+    for (const [key, value] of Object.entries(asObject(holder))) {
       // JSON has no comments, so people write them as keys, or put a mark before a key to switch it off.
       if ((value ?? null) === null || /^(\/\/|[_$#])/.test(key)) continue;
       const isOurs = () =>
@@ -142,4 +143,29 @@ export function requireRestrictionsRead(
     return String(path[0]) in root && (section ? SERVER.includes(key) || isToolListKey(key) : TOP.includes(key));
   });
   if (repeated) throw refuse(repeated, "is written twice", "Merge the two");
+}
+
+/** In a client's file, which must still load, a slip in one of these breaks the server that it would leave open. */
+
+const ACCESS_KEYS = ["tenants", "required_scopes", "sensitivity"];
+const PER_TOOL_OR_CALLER =
+  'Set it for a tool in "tool_overrides", or for callers in a profile or at the top of the file.';
+/** Ours, but read elsewhere. They are not faults, since another client may have a key of the same name. */
+const MISPLACED = {
+  scopes: 'Those that its callers need go in "required_scopes", and those for a login in "auth".',
+  policy: 'Give its rule under "policy.servers", at the top of the file.',
+  rate_limit: PER_TOOL_OR_CALLER,
+  quota: PER_TOOL_OR_CALLER,
+};
+
+export function checkAccessKeys(raw: JsonObject, warn: (message: string) => void): void {
+  for (const key of Object.keys(raw)) {
+    const meant = nearMiss(key, ACCESS_KEYS);
+    if (meant) {
+      throw new EntryProblem(
+        `${JSON.stringify(key)} is not read, and would leave the server open to every caller. Did you mean "${meant}"?`,
+      );
+    }
+  }
+  for (const [key, advice] of Object.entries(MISPLACED)) if (key in raw) warn(`"${key}" is ignored here. ${advice}`);
 }

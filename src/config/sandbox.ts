@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import type { DirectEndpoint } from "./endpoints.js";
-import { type Origin, resolvePath } from "./origin.js";
-import { EntryProblem, foldKey, nearMiss, parseEntry } from "./problems.js";
+import { type ConfigLocation, resolvePath } from "./location.js";
+import { EntryProblem, nearMiss, normalizeKey, parseEntry } from "./problems.js";
 import type { Variables } from "./variables.js";
 
 const text = z.string().min(1);
@@ -43,7 +43,7 @@ const EDITOR_SWITCH = "sandboxEnabled";
 function assertNoneMeant(raw: JsonObject): void {
   for (const [key, value] of Object.entries(raw)) {
     if (key === "sandbox" || value === false || (key === EDITOR_SWITCH && raw.sandbox)) continue;
-    if (/^(use|enable)?sandbox/.test(foldKey(key)) || nearMiss(key, ["sandbox"])) {
+    if (/^(use|enable)?sandbox/.test(normalizeKey(key)) || nearMiss(key, ["sandbox"])) {
       throw new EntryProblem(`${JSON.stringify(key)} is not read, and would leave the server unsandboxed. ${FORM}`);
     }
   }
@@ -62,7 +62,7 @@ export function readSandbox(
   raw: JsonObject,
   endpoint: DirectEndpoint,
   variables: Variables,
-  origin: Origin,
+  origin: ConfigLocation,
 ): SandboxConfig | undefined {
   assertNoneMeant(raw);
   if (raw.sandbox === undefined || raw.sandbox === false) return undefined;

@@ -1,23 +1,23 @@
 import { z } from "zod";
 import { checkMetadata, toolMetadataSchema } from "../domain/metadata.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
-import { checkAccessKeys } from "./access-keys.js";
+import { ENDPOINT_KEYS, readEndpoint } from "./addresses.js";
 import { AUTH_KEYS, readAuth } from "./auth.js";
 import { CLIENT_FEATURES, type ServerConfig } from "./config.js";
 import type { ConfigDocument } from "./document.js";
-import { ENDPOINT_KEYS, readEndpoint } from "./endpoint.js";
 import type { DirectEndpoint, EntryEndpoint } from "./endpoints.js";
 import type { ServerEntry } from "./entries.js";
+import { endpointSecrets, suppliedCredentials } from "./entry-secrets.js";
 import { readHealthCheck } from "./health-check.js";
 import { withHttpToolMetadata } from "./http-tools.js";
 import { readPool } from "./instances.js";
-import { count, countFromZero, duration } from "./numbers.js";
-import type { Origin } from "./origin.js";
+import type { ConfigLocation } from "./location.js";
 import { describePath, EntryProblem, misspellings, parseEntry } from "./problems.js";
+import { checkAccessKeys } from "./restricting-keys.js";
 import { readSandbox } from "./sandbox.js";
-import { secretsOf, suppliedCredentials } from "./secrets.js";
 import { readTls } from "./tls.js";
 import { isToolListKey, readToolFilter } from "./tool-filter.js";
+import { count, countFromZero, duration } from "./values.js";
 import { Variables } from "./variables.js";
 
 const STARTUP_TIMEOUT_MS = 60_000;
@@ -30,7 +30,7 @@ const LONGEST_TIMEOUT_IN_SECONDS = 3600;
 
 const flag = z.union([z.boolean(), z.stringbool()], "expected true or false");
 const switchSchema = z.object({ disabled: flag, enabled: flag }).partial();
-export const optionsSchema = z
+export const serverOptionsSchema = z
   .object({
     description: z.string(),
     domain: z.string().trim(),
@@ -57,11 +57,11 @@ export const optionsSchema = z
   })
   .partial();
 const EXPANDED_KEYS = [...ENDPOINT_KEYS, ...AUTH_KEYS, "sandbox", "tls", "instances", "health_check"];
-const KNOWN_KEYS = [...EXPANDED_KEYS, ...Object.keys({ ...switchSchema.shape, ...optionsSchema.shape })];
+const KNOWN_KEYS = [...EXPANDED_KEYS, ...Object.keys({ ...switchSchema.shape, ...serverOptionsSchema.shape })];
 
 interface Surroundings {
   document: ConfigDocument;
-  origin: Origin;
+  origin: ConfigLocation;
   warnings: string[];
   readSecret(name: string): Promise<string>;
 }
@@ -77,7 +77,7 @@ export async function readServer(
   let server = {
     name,
     origin: "config" as const,
-    ...readOptions(name, {}, false),
+    ...readServerOptions(name, {}, false),
     admitsTool: (_tool: string) => false,
     namedTools: [] as string[],
     secrets: [],
@@ -93,7 +93,11 @@ export async function readServer(
     if (name.trim() === "") throw new EntryProblem("its name is empty");
     assertNoListRepeated(entry, document);
     const gemini = origin.gemini || "httpUrl" in raw;
-    server = { ...server, ...readOptions(name, raw, gemini), ...readToolFilter(name, raw, entry.deniedTools, warn) };
+    server = {
+      ...server,
+      ...readServerOptions(name, raw, gemini),
+      ...readToolFilter(name, raw, entry.deniedTools, warn),
+    };
     server.namedTools.push(...server.toolOverrides.keys());
 
     const { inputs, mcp } = document.root;
@@ -102,23 +106,27 @@ export async function readServer(
       EXPANDED_KEYS.map((key) => raw[key]),
       readSecret,
     );
-    const endpoint = await readAccess(raw, variables, origin);
+    const endpoint = await readEntryEndpoint(raw, variables, origin);
     const { supplied } = variables;
     return {
       ...server,
       endpoint,
-      secrets: secretsOf(endpoint, supplied),
+      secrets: endpointSecrets(endpoint, supplied),
       suppliedCredentials: suppliedCredentials(supplied),
     };
   } catch (error) {
     if (!(error instanceof EntryProblem)) throw error;
     const reason = `${error.message} (${document.locate(path)})`;
-    return { ...server, endpoint: { kind: "broken", reason, lacks: error.lacks } };
+    return { ...server, endpoint: { kind: "broken", reason, missing: error.missing } };
   }
 }
 
 /** Where a server is, and all that it takes to get in. */
-export function readAccess(raw: JsonObject, variables: Variables, origin: Origin): Promise<EntryEndpoint> {
+export function readEntryEndpoint(
+  raw: JsonObject,
+  variables: Variables,
+  origin: ConfigLocation,
+): Promise<EntryEndpoint> {
   const readOne = async (entry: JsonObject) => {
     const endpoint = await readDirectAccess(entry, variables, origin);
     const healthCheck = readHealthCheck(entry, endpoint, variables);
@@ -127,7 +135,11 @@ export function readAccess(raw: JsonObject, variables: Variables, origin: Origin
   return raw.instances === undefined ? readOne(raw) : readPool(raw, readOne);
 }
 
-async function readDirectAccess(raw: JsonObject, variables: Variables, origin: Origin): Promise<DirectEndpoint> {
+async function readDirectAccess(
+  raw: JsonObject,
+  variables: Variables,
+  origin: ConfigLocation,
+): Promise<DirectEndpoint> {
   const address = await readEndpoint(raw, variables, origin);
   const auth = readAuth(raw, address, variables);
   const sandbox = readSandbox(raw, address, variables, origin);
@@ -150,8 +162,8 @@ function assertNoListRepeated({ path }: ServerEntry, { repeats }: ConfigDocument
   if (repeated) throw new EntryProblem(`${describePath(repeated.slice(path.length))} appears twice; merge the two`);
 }
 
-export function readOptions(name: string, raw: JsonObject, gemini = false) {
-  const options = parseEntry(optionsSchema, raw);
+export function readServerOptions(name: string, raw: JsonObject, gemini = false) {
+  const options = parseEntry(serverOptionsSchema, raw);
   const { timeout } = raw;
   const surelyMs = typeof timeout === "number" && timeout > (gemini ? 0 : LONGEST_TIMEOUT_IN_SECONDS);
   return {
@@ -161,7 +173,7 @@ export function readOptions(name: string, raw: JsonObject, gemini = false) {
     tags: options.tags ?? [],
     prefix: options.prefix ?? true,
     tenants: options.tenants,
-    scopes: options.required_scopes ?? [],
+    requiredScopes: options.required_scopes ?? [],
     sensitivity: options.sensitivity,
     toolOverrides: withHttpToolMetadata(raw, new Map(Object.entries(options.tool_overrides ?? {}))),
     startupTimeoutMs: timerMs(options.startup_timeout_ms, options.startup_timeout_sec, STARTUP_TIMEOUT_MS),

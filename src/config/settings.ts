@@ -2,24 +2,25 @@ import { z } from "zod";
 import { profilesSchema, quotaSchema, rateLimitSchema } from "../domain/rights.js";
 import { screeningSchema } from "../domain/trust.js";
 import { isJsonObject } from "../lib/json/values.js";
-import { analyticsSchema } from "./analytics.js";
-import { approvalsSchema } from "./approvals.js";
-import { auditSchema } from "./audit.js";
-import { chatSchema, resolveChat } from "./chat.js";
 import type { Config, EmbeddingsConfig } from "./config.js";
 import { resolveDatabaseUrl } from "./database.js";
-import { delegateSchema } from "./delegate.js";
 import { type ConfigDocument, invalidConfig, type KeyPath } from "./document.js";
-import { EMBEDDINGS_KEYS, embeddingsSchema, resolveEmbeddings } from "./embeddings.js";
 import { SECTION_KEYS } from "./entries.js";
+import type { ConfigLocation } from "./location.js";
+import { chatSchema, EMBEDDINGS_KEYS, embeddingsSchema, resolveChat, resolveEmbeddings } from "./models.js";
 import { namedSecretsSchema, resolveNamedSecrets } from "./named-secrets.js";
-import { count, countFromZero } from "./numbers.js";
-import { oidcSchema } from "./oidc.js";
-import type { Origin } from "./origin.js";
-import { policySchema } from "./policy.js";
 import { describeIssue, EntryProblem, misspellings, PARSED_ONCE } from "./problems.js";
-import { registrySchema } from "./registry.js";
 import { requireRestrictionsRead } from "./restricting-keys.js";
+import {
+  analyticsSchema,
+  approvalsSchema,
+  auditSchema,
+  delegateSchema,
+  oidcSchema,
+  policySchema,
+  registrySchema,
+} from "./sections.js";
+import { count, countFromZero } from "./values.js";
 
 const text = z.string().min(1);
 const texts = z.array(text).default([]);
@@ -78,7 +79,7 @@ const SETTING_KEYS = Object.keys(settingsSchema.shape).filter((key) => key !== "
 type Settings = Omit<Config, "file" | "workspace" | "servers" | "warnings"> & { workspace?: string };
 
 /** Reads all but the servers. A bad setting stops the load, as there is no safe guess at what it meant. */
-export function readSettings(document: ConfigDocument, origin: Origin, warnings: string[]): Settings {
+export function readSettings(document: ConfigDocument, origin: ConfigLocation, warnings: string[]): Settings {
   requireRestrictionsRead(document, origin, (key, value) => settingsSchema.safeParse({ [key]: value }).success);
   const present = Object.entries(document.root).filter(([, value]) => value !== null);
   const result = settingsSchema.safeParse(Object.fromEntries(present), PARSED_ONCE);
@@ -113,7 +114,7 @@ export function readSettings(document: ConfigDocument, origin: Origin, warnings:
     databaseUrl,
     maxOutageSeconds: settings.max_outage_seconds,
     region: settings.region,
-    exposure: settings.tool_exposure_mode ?? settings.mcp?.tool_exposure_mode ?? "direct_discovery",
+    toolExposureMode: settings.tool_exposure_mode ?? settings.mcp?.tool_exposure_mode ?? "direct_discovery",
     coreTools: [...new Set(settings.core_tools)],
     reportProblem: settings.report_problem,
     domains: settings.domains,
@@ -147,7 +148,7 @@ export function readSettings(document: ConfigDocument, origin: Origin, warnings:
   };
 }
 
-function ignoredKeys({ root, locate }: ConfigDocument, origin: Origin, domains: string[]): string[] {
+function ignoredKeys({ root, locate }: ConfigDocument, origin: ConfigLocation, domains: string[]): string[] {
   const keysOf = (value: unknown) => (isJsonObject(value) ? Object.keys(value) : []);
   const slips = (path: KeyPath, value: unknown, known: string[]) =>
     misspellings(keysOf(value), known).map(({ key, message }) => `${locate([...path, key])}: ${message}`);

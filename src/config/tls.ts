@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { JsonObject } from "../lib/json/values.js";
 import type { DirectEndpoint } from "./endpoints.js";
-import { type Origin, resolvePath } from "./origin.js";
+import { type ConfigLocation, resolvePath } from "./location.js";
 import { EntryProblem, parseEntry } from "./problems.js";
 import type { Variables } from "./variables.js";
 
@@ -30,7 +30,7 @@ export function readTls(
   raw: JsonObject,
   endpoint: DirectEndpoint,
   variables: Variables,
-  origin: Origin,
+  origin: ConfigLocation,
 ): TlsConfig | undefined {
   const { tls } = parseEntry(tlsSchema, raw);
   if (!tls) return undefined;

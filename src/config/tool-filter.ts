@@ -1,8 +1,8 @@
-import { spellingsOf } from "../domain/ids.js";
+import { toolNameSpellings } from "../domain/ids.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
-import { wildcards } from "../lib/wildcards.js";
+import { wildcardPattern } from "../lib/text.js";
 import type { ServerConfig } from "./config.js";
-import { EntryProblem, foldKey, nearMiss } from "./problems.js";
+import { EntryProblem, nearMiss, normalizeKey } from "./problems.js";
 
 const ALLOW_KEYS = ["allow_tools", "allowed_tools", "enabled_tools", "include_tools", "tools"];
 const DENY_KEYS = [
@@ -14,11 +14,11 @@ const DENY_KEYS = [
   "blocked_tools",
 ];
 export const TOOL_LIST_KEYS = [...ALLOW_KEYS, ...DENY_KEYS];
-const ALLOWING = new Set(ALLOW_KEYS.map(foldKey));
-const DENYING = new Set(DENY_KEYS.map(foldKey));
+const ALLOWING = new Set(ALLOW_KEYS.map(normalizeKey));
+const DENYING = new Set(DENY_KEYS.map(normalizeKey));
 
 export function isToolListKey(key: string): boolean {
-  return ALLOWING.has(foldKey(key)) || DENYING.has(foldKey(key));
+  return ALLOWING.has(normalizeKey(key)) || DENYING.has(normalizeKey(key));
 }
 
 /** An entry's lists, under any client's keys. One that can't be understood throws, so none is lost. */
@@ -31,7 +31,7 @@ export function readToolLists(entry: JsonObject, warn: (message: string) => void
       if (meant) throw new EntryProblem(`${JSON.stringify(key)} looks like a tool list. Did you mean "${meant}"?`);
     } else if (key === "tools" && isJsonObject(value)) {
       denied.push(...switchedOff(value));
-    } else if (DENYING.has(foldKey(key))) {
+    } else if (DENYING.has(normalizeKey(key))) {
       denied.push(...namesIn(key, value));
     } else {
       const names = namesIn(key, value);
@@ -59,8 +59,11 @@ export function readToolFilter(
 
 /** A pattern reaches a tool's id only if it starts like one, or `*file*` would match every tool of a server "files". */
 function listOf(server: string, patterns: readonly string[]): (name: string) => boolean {
-  const [byName, byId] = [wildcards(patterns), wildcards(patterns.filter((pattern) => /^[^*]+__/.test(pattern)))];
-  return (name) => byName.test(name) || spellingsOf(server, name).some((spelling) => byId.test(spelling));
+  const [byName, byId] = [
+    wildcardPattern(patterns),
+    wildcardPattern(patterns.filter((pattern) => /^[^*]+__/.test(pattern))),
+  ];
+  return (name) => byName.test(name) || toolNameSpellings(server, name).some((spelling) => byId.test(spelling));
 }
 
 function namesIn(key: string, value: unknown): string[] {

@@ -1,7 +1,7 @@
 import { basename, sep } from "node:path";
 import { messageOf } from "../lib/errors.js";
 import { isJsonObject } from "../lib/json/values.js";
-import type { Origin } from "./origin.js";
+import type { ConfigLocation } from "./location.js";
 import { EntryProblem } from "./problems.js";
 
 export const REFERENCE = /\$(\$?)\{([^{}]*)\}|\$([A-Za-z_]\w*)/g;
@@ -15,9 +15,9 @@ function isSecret(body: string): boolean {
   return body.startsWith(SECRET_FORM) && !ENVIRONMENT_FORM.test(body);
 }
 
-export function textsIn(value: unknown): string[] {
+export function nestedStrings(value: unknown): string[] {
   if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(nestedStrings) : [];
 }
 
 /** Expands the variables of one entry, in any client's syntax. What a variable supplies is never expanded again. */
@@ -29,13 +29,13 @@ export class Variables {
 
   /** `inputs` is VS Code's list of prompts. */
   constructor(
-    private readonly origin: Origin,
+    private readonly origin: ConfigLocation,
     private readonly inputs?: unknown,
   ) {}
 
   /** Reads the secrets that an entry names as `${secret:NAME}`, since expanding can't wait for them. */
   async loadSecrets(entry: unknown, read: (name: string) => Promise<string>): Promise<void> {
-    const bodies = textsIn(entry)
+    const bodies = nestedStrings(entry)
       .flatMap((text) => [...text.matchAll(REFERENCE)])
       .flatMap(([, escaped, body]) => (!escaped && body && isSecret(body) ? [body] : []));
     const load = async (body: string) => {

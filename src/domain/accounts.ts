@@ -1,17 +1,18 @@
 /** An account is whose credentials are used. Its id is `shared`, `tenant:TENANT` or `caller:TENANT/PRINCIPAL`. */
 
+import { shellQuote } from "../lib/text.js";
 import type { Caller } from "./caller.js";
 
 export const SHARING = ["shared", "per_tenant", "per_caller"] as const;
 export type Sharing = (typeof SHARING)[number];
 
-export const SHARED = "shared";
+export const SHARED_ACCOUNT = "shared";
 /** The gateway's own, with which it lists a server whose accounts are its callers'. No caller acts through it. */
-export const LISTING = "listing";
+export const LISTING_ACCOUNT = "listing";
 export const DEFAULT_TENANT = "default";
 
-export function accountOf(sharing: Sharing, { tenant, principal }: Pick<Caller, "tenant" | "principal">): string {
-  if (sharing === "shared") return SHARED;
+export function accountId(sharing: Sharing, { tenant, principal }: Pick<Caller, "tenant" | "principal">): string {
+  if (sharing === "shared") return SHARED_ACCOUNT;
   return sharing === "per_tenant" ? `tenant:${tenant}` : `caller:${encodeURIComponent(tenant)}/${principal}`;
 }
 
@@ -21,12 +22,12 @@ function splitAtSlash(name: string): [tenant: string, principal: string] {
 }
 
 /** From a key of `accounts`: a tenant, or `TENANT/PRINCIPAL`, or a principal of the default tenant. */
-export function accountNamed(sharing: Sharing, name: string): string {
+export function accountIdFromKey(sharing: Sharing, name: string): string {
   const [tenant, principal] = sharing === "per_caller" ? splitAtSlash(name) : [name, ""];
-  return accountOf(sharing, { tenant, principal });
+  return accountId(sharing, { tenant, principal });
 }
 
-export function holderOf(account: string): { tenant?: string; principal?: string } {
+export function parseAccountId(account: string): { tenant?: string; principal?: string } {
   const name = account.slice(account.indexOf(":") + 1);
   if (account.startsWith("tenant:")) return { tenant: name };
   if (!account.startsWith("caller:")) return {};
@@ -35,20 +36,18 @@ export function holderOf(account: string): { tenant?: string; principal?: string
 }
 
 /** The end of a sentence: nothing, or ` for tenant "acme"`. */
-export function forAccount(account: string): string {
-  const { tenant, principal } = holderOf(account);
+export function forAccountPhrase(account: string): string {
+  const { tenant, principal } = parseAccountId(account);
   if (principal !== undefined) return ` for caller ${JSON.stringify(principal)}`;
   return tenant === undefined ? "" : ` for tenant ${JSON.stringify(tenant)}`;
 }
 
-export const shellWord = (word: string) => (/^[\w@.:/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-
 export function loginCommand(server: string, account: string, scopes: readonly string[] = []): string {
-  const { tenant, principal } = holderOf(account);
+  const { tenant, principal } = parseAccountId(account);
   const words = ["toolcaddy", "login", server];
   if (tenant !== undefined && (principal === undefined || tenant !== DEFAULT_TENANT)) words.push("--tenant", tenant);
   if (principal !== undefined) words.push("--caller", principal);
-  return [...words, ...scopes.flatMap((scope) => ["--scope", scope])].map(shellWord).join(" ");
+  return [...words, ...scopes.flatMap((scope) => ["--scope", scope])].map(shellQuote).join(" ");
 }
 
 /** A credential as the config gives it: the value, or the name of an entry in `secrets`, which is read when needed. */

@@ -3,16 +3,16 @@ import type { Caller } from "./caller.js";
 import type { SafetyClass } from "./safety-class.js";
 import type { Tool } from "./tool.js";
 
-export interface Call {
+export interface CallToConfirm {
   tool: Tool;
   arguments: JsonObject;
   needsApproval: boolean;
 }
 
 /** Whom an approval or an allowance is for: a caller, on any connection. */
-export type Holder = Pick<Caller, "principal" | "tenant" | "profile">;
+export type Requester = Pick<Caller, "principal" | "tenant" | "profile">;
 
-export const holderKey = ({ tenant, principal, profile }: Holder) => JSON.stringify([tenant, principal, profile]);
+export const requesterKey = ({ tenant, principal, profile }: Requester) => JSON.stringify([tenant, principal, profile]);
 
 /** A tool as its approver knew it. An override can change the class and leave the fingerprint. */
 export interface ToolVersion {
@@ -21,14 +21,14 @@ export interface ToolVersion {
   safety: SafetyClass;
 }
 
-export const versionOf = ({ id, fingerprint, safety, raisedFrom }: Tool): ToolVersion => ({
+export const toToolVersion = ({ id, fingerprint, safety, raisedFrom }: Tool): ToolVersion => ({
   toolId: id,
   fingerprint,
   safety: raisedFrom ?? safety,
 });
 
-export const isVersionOf = ({ toolId, fingerprint, safety }: ToolVersion, tool: Tool) =>
-  toolId === tool.id && fingerprint === tool.fingerprint && safety === versionOf(tool).safety;
+export const matchesToolVersion = ({ toolId, fingerprint, safety }: ToolVersion, tool: Tool) =>
+  toolId === tool.id && fingerprint === tool.fingerprint && safety === toToolVersion(tool).safety;
 
 export interface ToolToApprove extends ToolVersion {
   /** No standing approval covers the call: its server wants each one confirmed, or its statement raised its class. */
@@ -36,7 +36,7 @@ export interface ToolToApprove extends ToolVersion {
 }
 
 /** A request to make one call, or one list of calls, once. */
-export interface ApprovalRequest extends Holder {
+export interface ApprovalRequest extends Requester {
   /** For a list, its most dangerous tool. */
   toolId: string;
   safety: SafetyClass;
@@ -63,7 +63,7 @@ export interface Approval extends Omit<ApprovalRequest, "arguments" | "denialKey
 }
 
 /** "Always for this tool". */
-export interface StandingApproval extends Holder, ToolVersion {
+export interface StandingApproval extends Requester, ToolVersion {
   id: string;
   approvedBy: string;
   approvedAt: number;

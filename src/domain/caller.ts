@@ -1,6 +1,6 @@
 import type { Config } from "../config/config.js";
 import { GatewayError } from "../lib/errors.js";
-import { wildcards } from "../lib/wildcards.js";
+import { wildcardPattern } from "../lib/text.js";
 import type { CallerRights, Profile } from "./rights.js";
 
 /** Who is asking. Every flow takes one, and every event names one. */
@@ -34,12 +34,12 @@ export function callerKey({ principal, tenant, session }: Caller): string {
 }
 
 /** One principal can come with different rights, as with two JWTs, and must not take up what the other opened. */
-export function callerWithRights(caller: Caller): string {
+export function callerRightsKey(caller: Caller): string {
   return JSON.stringify([callerKey(caller), caller.profile, caller.rights]);
 }
 
 /** Whoever runs the gateway: the user at a terminal or in their editor, or the holder of the admin token. */
-export function ownerOn(surface: Caller["surface"]): Caller {
+export function ownerCaller(surface: Caller["surface"]): Caller {
   return { principal: surface === "http" ? "admin" : "local", tenant: "default", surface, admin: true };
 }
 
@@ -56,14 +56,14 @@ export function grantHint({ rights, mayRegister }: Caller): string | undefined {
     : "No profile matches this caller, so they have no tools. The operator grants some in oidc.profiles or oidc.default_profile.";
 }
 
-export function profileNamed({ profiles }: Pick<Config, "profiles">, name: string): Profile | undefined {
+export function findProfile({ profiles }: Pick<Config, "profiles">, name: string): Profile | undefined {
   return Object.hasOwn(profiles, name) ? profiles[name] : undefined;
 }
 
 /** The user of this machine: the owner, or no more than the profile that they chose. */
 export function localCaller(config: Pick<Config, "profiles">, surface: Caller["surface"], profile?: string): Caller {
-  if (profile === undefined) return ownerOn(surface);
-  if (!profileNamed(config, profile)) {
+  if (profile === undefined) return ownerCaller(surface);
+  if (!findProfile(config, profile)) {
     const known = Object.keys(config.profiles);
     throw new GatewayError("config_invalid", `The config has no profile ${JSON.stringify(profile)}.`, {
       hint: known.length > 0 ? `Its profiles are: ${known.join(", ")}.` : 'It has none: add one under "profiles".',
@@ -73,7 +73,7 @@ export function localCaller(config: Pick<Config, "profiles">, surface: Caller["s
     principal: `profile:${profile}`,
     // Read at each use, so that an edit reaches a running client.
     get tenant() {
-      return profileNamed(config, profile)?.tenant ?? "default";
+      return findProfile(config, profile)?.tenant ?? "default";
     },
     surface,
     admin: false,
@@ -89,7 +89,7 @@ export function requireAdmin(caller: Caller, action: string): void {
 }
 
 export function mayRegister({ admin, mayRegister: patterns }: Caller, server: string): boolean {
-  return admin || (patterns !== undefined && wildcards(patterns).test(server));
+  return admin || (patterns !== undefined && wildcardPattern(patterns).test(server));
 }
 
 export function requireRegistrar(caller: Caller, server: string): void {

@@ -37,7 +37,7 @@ export interface UsageEvent {
   durationMs?: number;
   queryId?: string;
   detail?: JsonObject;
-  asked?: Asked;
+  asked?: FindText;
   measures?: Measures;
   /** The store may hold an unfinished entry with this id, which this event replaces. */
   recordedAhead?: boolean;
@@ -53,7 +53,7 @@ export interface Measures {
 }
 
 /** All the text of a find, which is stored only for `query_retention_days`. */
-export interface Asked {
+export interface FindText {
   query: string;
   /** The ids of the tools that answered each step, best first. */
   steps: { text: string; tools: string[] }[];

@@ -32,7 +32,7 @@ export function toolId(server: string, name: string): string {
 }
 
 /** What a config may call a tool: its own name, its id, or the form that Claude Code gives it. */
-export function spellingsOf(server: string, name: string): string[] {
+export function toolNameSpellings(server: string, name: string): string[] {
   return [name, toolId(server, name), `${server}__${name}`, `mcp__${server}__${name}`];
 }
 

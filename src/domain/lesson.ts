@@ -12,7 +12,7 @@ export interface Lesson {
 }
 
 /** How a tool's calls have ended, as the counts stood at `at`. */
-export interface Tally {
+export interface OutcomeCounts {
   toolId: string;
   successes: number;
   failures: number;
@@ -20,16 +20,16 @@ export interface Tally {
 }
 
 /** What one call adds to a lesson's weight. `reworded` is for a search that missed, just before the one that hit. */
-export const WORTH = { failure: -0.5, reworded: 0.5, success: 1 } as const;
+export const CREDIT_WEIGHTS = { failure: -0.5, reworded: 0.5, success: 1 } as const;
 
 export interface Credit {
   queryId: string;
   wording: string;
-  kind: keyof typeof WORTH;
+  kind: keyof typeof CREDIT_WEIGHTS;
 }
 
 /** A call that reached its tool and was answered, with the finds that led to it. */
-export interface Use {
+export interface ToolUse {
   tenant: string;
   toolId: string;
   succeeded: boolean;
@@ -37,6 +37,6 @@ export interface Use {
 }
 
 /** The share that is left now of what was learned at a time. */
-export function remaining(at: number, halfLifeDays: number, now = Date.now()): number {
+export function decayFactor(at: number, halfLifeDays: number, now = Date.now()): number {
   return 2 ** (Math.min(0, at - now) / (halfLifeDays * DAY_MS));
 }

@@ -1,8 +1,8 @@
-import type { AccountListing } from "../catalog/accounts.js";
 import type { Instance } from "../config/endpoints.js";
 import { fingerprintJson } from "../lib/json/fingerprint.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { LIMITS } from "../lib/limits.js";
+import type { AccountListing } from "./account-listings.js";
 import type { ToolMetadata } from "./metadata.js";
 import { type ToolDefinition, withinLimits } from "./tool.js";
 import type { Trust } from "./trust.js";
@@ -10,7 +10,7 @@ import type { Trust } from "./trust.js";
 export type ProtocolEra = "legacy" | "modern";
 
 /** What a source offers, as it said it. */
-export interface Offer {
+export interface RawListing {
   tools: unknown[];
   /** For a pool: the other definitions that its instances give of those tools, and which instance lists what. */
   variants?: ListedTool[];
@@ -39,7 +39,7 @@ export interface ListedTool {
 }
 
 /** What a source last offered. */
-export interface Listing extends Omit<Offer, "tools"> {
+export interface Listing extends Omit<RawListing, "tools"> {
   tools: ListedTool[];
   listedAt: number;
 }
@@ -69,7 +69,7 @@ function isDefinition(entry: unknown): entry is ToolDefinition {
 }
 
 /** Fingerprints each definition, and sets aside, with a warning, those that can't be addressed by name. */
-export function toListing(offer: Offer): Listing {
+export function toListing(offer: RawListing): Listing {
   const byName = new Map<string, ListedTool>();
   const warnings = new Set(offer.warnings);
   if (offer.tools.length > LIMITS.toolsPerServer) {
@@ -105,13 +105,13 @@ export const MIN_TTL_MS = 1_000;
 export const hasExpired = (listing: Listing | undefined, listedAt = listing?.listedAt ?? 0): boolean =>
   Date.now() - listedAt > Math.max(MIN_TTL_MS, listing?.ttlMs ?? DEFAULT_TTL_MS);
 
-export type Lister = Pick<Instance, "key" | "tenant" | "version">;
+export type InstanceRef = Pick<Instance, "key" | "tenant" | "version">;
 
 /** One list of definitions, and the instances that gave it. */
 export interface InstanceListing {
-  instances: Lister[];
+  instances: InstanceRef[];
   fingerprints: string[];
 }
 
-export const everyDefinition = ({ tools, variants }: Pick<Listing, "tools" | "variants">): ListedTool[] =>
+export const allDefinitions = ({ tools, variants }: Pick<Listing, "tools" | "variants">): ListedTool[] =>
   variants?.length ? [...tools, ...variants] : tools;

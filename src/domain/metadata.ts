@@ -1,13 +1,75 @@
+/** The metadata that says how a tool is called over plain HTTP. */
+
 import validVersion from "semver/functions/valid.js";
 import { z } from "zod";
 import { isJsonObject, type JsonObject, nestsDeeper } from "../lib/json/values.js";
-import { inputSchemaFault } from "../lib/json-schema/show/show.js";
+import { inputSchemaFault } from "../lib/json-schema/repair/repair.js";
+import { validateSync } from "../lib/json-schema/validate.js";
 import { LIMITS, overNesting, overSize } from "../lib/limits.js";
-import { misfitExamples } from "./examples.js";
-import { endpointSchema, methodSchema, securitySchema } from "./http-route.js";
 import { quotaSchema, rateLimitSchema } from "./rights.js";
 import { SAFETY_CLASSES } from "./safety-class.js";
 import { tagSchema } from "./tags.js";
+import type { Tool } from "./tool.js";
+
+export interface InvalidExample {
+  /** Its position in `examples`. */
+  at: number;
+  problems: string;
+}
+
+/** The examples whose arguments a call would be refused for. `inputSchema` is the definition's, which an override replaces. */
+export function invalidExamples(
+  { examples = [], inputSchema: override }: ToolMetadata,
+  inputSchema: unknown,
+): InvalidExample[] {
+  const schema = override ?? inputSchema;
+  if (!isJsonObject(schema)) return [];
+  return examples.flatMap((example, at) => {
+    const found = typeof example === "object" && example.arguments ? validateSync(schema, example.arguments) : [];
+    const problems = found.map(({ field, problem }) => `${field || "the arguments"} ${problem}`).join("; ");
+    return problems ? { at, problems } : [];
+  });
+}
+
+export function exampleWarnings({ id, metadata, definition }: Tool): string[] {
+  return invalidExamples(metadata, definition.inputSchema).map(
+    ({ at, problems }) => `Example ${at + 1} of ${id} does not fit its schema, so no model is shown it: ${problems}.`,
+  );
+}
+
+function isEndpoint(text: string): boolean {
+  if (text.startsWith("/")) return !text.startsWith("//");
+  // An argument may not choose the host, and a password belongs in a secret.
+  return /^https?:\/\/[^/?#{}@\\]+([/?]|$)/i.test(text) && URL.canParse(text);
+}
+
+export const endpointSchema = z
+  .string()
+  .refine(
+    isEndpoint,
+    "expected a path that starts with /, or an http(s) URL with no {placeholder} or login in its host",
+  )
+  .refine((text) => !text.includes("${"), 'variables are not expanded here; put them in the server\'s "url"');
+
+export const methodSchema = z.enum(["GET", "POST", "PUT", "PATCH", "DELETE"]);
+
+export const securitySchema = z
+  .strictObject({
+    scheme: z.enum(["none", "api_key", "bearer", "oauth2", "mtls"]),
+    in: z.enum(["header", "query", "cookie"]).optional(),
+    name: z.string().min(1).optional(),
+    /** An entry of the config's `secrets`, to send in place of the server's credential. */
+    secret: z.string().min(1).optional(),
+    token_endpoint: z.url().optional(),
+  })
+  .refine((security) => security.in === "query" || /^[\w!#$%&'*+.^`|~-]*$/.test(security.name ?? ""), {
+    path: ["name"],
+    error: "expected the name of a header or cookie",
+  })
+  .refine(({ scheme, secret }) => !secret || (scheme !== "none" && scheme !== "mtls"), {
+    path: ["secret"],
+    error: "only api_key, bearer and oauth2 send one",
+  });
 
 const MAX = { items: 100, label: 200, text: 2_000, exampleBytes: 16_384 };
 
@@ -111,7 +173,7 @@ export function checkMetadata(metadata: ToolMetadata, context: z.RefinementCtx):
     refuse(`it is before deprecated_on, ${deprecated_on}`, "sunset_on");
   }
   if (context.issues.length > 0) return;
-  for (const { at, problems } of misfitExamples(metadata, undefined)) {
+  for (const { at, problems } of invalidExamples(metadata, undefined)) {
     refuse(`they don't fit the input schema: ${problems}`, "examples", at, "arguments");
   }
 }

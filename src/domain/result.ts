@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, objectOf } from "../lib/json/values.js";
+import { asObject, isJsonObject, type JsonObject } from "../lib/json/values.js";
 
 /** An MCP tool result, with every key that its source gave it. */
 export interface ToolResult extends JsonObject {
@@ -18,8 +18,8 @@ export const noteBlock = (text: string, kind: NoteKind = "notice"): JsonObject =
   _meta: { "toolcaddy/note": kind },
 });
 
-export const noteKindOf = (block: JsonObject): unknown =>
-  block.type === "text" ? objectOf(block._meta)["toolcaddy/note"] : undefined;
+export const noteKind = (block: JsonObject): unknown =>
+  block.type === "text" ? asObject(block._meta)["toolcaddy/note"] : undefined;
 
 export interface CallProgress {
   progress: number;
@@ -39,16 +39,17 @@ export function warningBlock(text: string, _meta: JsonObject): JsonObject {
 
 export const isWarning = (block: JsonObject): boolean => warnings.has(block);
 
-export const blocksOf = ({ content }: ToolResult): JsonObject[] =>
+export const resultBlocks = ({ content }: ToolResult): JsonObject[] =>
   Array.isArray(content) ? content.filter(isJsonObject) : [];
 
-export const bodyOf = (block: JsonObject) =>
+export const blockBody = (block: JsonObject) =>
   block.type === "resource" && isJsonObject(block.resource) ? block.resource : block;
 
-export function textIn(block: JsonObject): string | undefined {
+export function blockText(block: JsonObject): string | undefined {
   if (isWarning(block)) return undefined;
-  const { text } = bodyOf(block);
+  const { text } = blockBody(block);
   return (block.type === "text" || block.type === "resource") && typeof text === "string" ? text : undefined;
 }
 
-export const textsOf = (result: ToolResult): string[] => blocksOf(result).flatMap((block) => textIn(block) ?? []);
+export const resultTexts = (result: ToolResult): string[] =>
+  resultBlocks(result).flatMap((block) => blockText(block) ?? []);

@@ -35,11 +35,11 @@ export interface ApiToken {
   lastUsedAt?: number;
 }
 
-export const newSecret = () => PREFIX + randomBytes(SECRET_BYTES).toString("hex");
+export const newTokenSecret = () => PREFIX + randomBytes(SECRET_BYTES).toString("hex");
 export const isApiToken = (candidate: string) => SHAPE.test(candidate);
 /** A secret is random and long, so a slow hash would add nothing. */
-export const hashOf = (secret: string) => createHash("sha256").update(secret).digest("hex");
-export const principalOf = ({ name, id }: ApiToken) => `token:${name}:${id}`;
+export const hashToken = (secret: string) => createHash("sha256").update(secret).digest("hex");
+export const tokenPrincipal = ({ name, id }: ApiToken) => `token:${name}:${id}`;
 
 /** A token for registering has only the tools that it is granted: by a profile, an allow rule or a scope. */
 export function effectiveRights({ admin, profile, rights, register }: ApiToken["terms"]): CallerRights {
@@ -48,12 +48,12 @@ export function effectiveRights({ admin, profile, rights, register }: ApiToken["
   return { ...rights, allow: { scopes: rights.scopes ?? [] } };
 }
 
-export function callerOf(token: ApiToken): Caller {
+export function tokenCaller(token: ApiToken): Caller {
   const { tenant, admin, profile, register } = token.terms;
   const rights = effectiveRights(token.terms);
   const byProfileAlone = profile !== undefined && Object.keys(rights).length === 0;
   return {
-    principal: principalOf(token),
+    principal: tokenPrincipal(token),
     tenant,
     surface: "http",
     admin,
@@ -68,7 +68,7 @@ export function tokenDocument(token: ApiToken) {
   const { tenant, admin, profile = null, rights, register } = token.terms;
   return {
     name: token.name,
-    principal: principalOf(token),
+    principal: tokenPrincipal(token),
     tenant,
     admin,
     profile,

@@ -48,6 +48,6 @@ const WRITERS: { [Shape in ToolShape]: (tool: ToolEssentials) => ShapedTool[Shap
   anthropic: (tool) => ({ ...heading(tool), input_schema: tool.inputSchema, ...strictness(tool) }),
 };
 
-export function inShape<Shape extends ToolShape>(shape: Shape, tool: ToolEssentials): ShapedTool[Shape] {
+export function toShape<Shape extends ToolShape>(shape: Shape, tool: ToolEssentials): ShapedTool[Shape] {
   return WRITERS[shape](tool);
 }

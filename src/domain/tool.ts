@@ -1,13 +1,13 @@
-import type { AccountReach } from "../catalog/accounts.js";
 import { type JsonObject, nestsDeeper } from "../lib/json/values.js";
 import { LIMITS, overNesting, overSize } from "../lib/limits.js";
+import type { AccountVisibility } from "./account-listings.js";
 import type { ToolMetadata } from "./metadata.js";
 import type { SafetyClass } from "./safety-class.js";
 
 /** The tenants whose instances list a definition and, where those differ, the accounts that were given it. */
-export type Reach = ({ only: string[] } | { except: string[] }) & { accounts?: AccountReach };
+export type Visibility = ({ only: string[] } | { except: string[] }) & { accounts?: AccountVisibility };
 
-export const reaches = (reach: Reach | undefined, tenant: string) =>
+export const isVisibleToTenant = (reach: Visibility | undefined, tenant: string) =>
   !reach || ("only" in reach ? reach.only.includes(tenant) : !reach.except.includes(tenant));
 
 /** A tool as its source lists it, unknown keys included. Only the name is sure to be well formed. */
@@ -37,7 +37,7 @@ export interface Tool {
   /** When this definition became the current one, in milliseconds since the epoch. */
   changedAt: number;
   /** Set when only some tenants' instances list this definition. */
-  reach?: Reach;
+  reach?: Visibility;
   serverDescription?: string;
   domain: string;
   tags: readonly string[];

@@ -1,8 +1,18 @@
 /** What is known of a tool's trust, and whether that holds it. No scanning and no I/O: every start runs this. */
 
 import { z } from "zod";
-import type { Finding } from "../policy/scan/scan.js";
 import type { SafetyClass } from "./safety-class.js";
+import type { ToolDefinition } from "./tool.js";
+
+export interface Finding {
+  kind: "override" | "conceal" | "exfiltrate" | "redirect" | "hidden_text";
+  /** Where the string is: "description", or "inputSchema.properties.path.description". */
+  path: string;
+  /** A short piece of it, with hidden characters spelled out. */
+  excerpt: string;
+  /** What it tries to do, as a phrase: "tells the model to hide something from the user". */
+  reason: string;
+}
 
 export const screeningSchema = z.strictObject({
   hold: z.enum(["flagged", "every_change", "none"]).default("flagged"),
@@ -57,7 +67,7 @@ export interface HoldReason {
 
 export const MAX_FINDINGS = 20;
 
-export const verdictOn = (trust: Trust | undefined, fingerprint: string): Verdict | undefined =>
+export const findVerdict = (trust: Trust | undefined, fingerprint: string): Verdict | undefined =>
   trust?.verdicts.find((verdict) => verdict.fingerprint === fingerprint);
 
 export function lastTrusted(verdicts: readonly Verdict[] = []): Verdict | undefined {
@@ -94,9 +104,15 @@ const TOOL_HOLDS = {
 
 /** Why a tool is held while it has this definition. Empty if it isn't. */
 export function reasonsToHold(trust: Trust, fingerprint: string, mode: HoldMode): HoldReason[] {
-  const reasons = objectionsTo(verdictOn(trust, fingerprint), mode);
+  const reasons = objectionsTo(findVerdict(trust, fingerprint), mode);
   return trust.hold ? [...reasons, { cause: trust.hold.cause, text: TOOL_HOLDS[trust.hold.cause] }] : reasons;
 }
 
 export const heldBecause = (reasons: readonly HoldReason[]): string =>
   `It is held for an operator's review, because ${reasons.map(({ text }) => text).join(", and ")}.`;
+
+export interface ToolVerdict {
+  toolId: string;
+  definition: ToolDefinition;
+  verdict: Verdict;
+}

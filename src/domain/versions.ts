@@ -5,7 +5,7 @@ import satisfies from "semver/functions/satisfies.js";
 import valid from "semver/functions/valid.js";
 import validRange from "semver/ranges/valid.js";
 import { z } from "zod";
-import { wildcards } from "../lib/wildcards.js";
+import { wildcardPattern } from "../lib/text.js";
 
 /** `2` and `v2.1` stand for `2.0.0` and `2.1.0`. */
 function asSemver(version: string | undefined): string | undefined {
@@ -39,7 +39,7 @@ export function suitsClient(rules: readonly string[] | undefined, client: string
   if (!rules?.length || client === undefined) return true;
   const { name = "", version } = split(client);
   return rules.map(split).some((rule) => {
-    if (rule.name !== undefined && !wildcards([rule.name]).test(name)) return false;
+    if (rule.name !== undefined && !wildcardPattern([rule.name]).test(name)) return false;
     return !rule.version || !version || inRange(version, rule.version);
   });
 }

@@ -1,11 +1,11 @@
 import cors from "@fastify/cors";
-import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import Fastify from "fastify";
 import type { Gateway } from "../gateway.js";
 import { LIMITS } from "../lib/limits.js";
 import type { Log } from "../lib/log.js";
 import { redact } from "../lib/redact.js";
-import type { AdminToken } from "../policy/identity/admin-token.js";
-import type { SignInLinks } from "../policy/identity/sign-in-links.js";
+import type { AdminToken, SignInLinks } from "../policy/identity/admin-token.js";
 import { identifyCallers } from "./auth.js";
 import { DEPRECATION_HEADERS } from "./deprecation-headers.js";
 import type { Drain } from "./drain.js";

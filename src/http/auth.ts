@@ -1,17 +1,17 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
-import type { OidcConfig } from "../config/oidc.js";
-import { type Caller, ownerOn } from "../domain/caller.js";
+import type { OidcConfig } from "../config/sections.js";
+import { type Caller, ownerCaller } from "../domain/caller.js";
 import type { Gateway } from "../gateway.js";
 import { GatewayError } from "../lib/errors.js";
 import type { AdminToken } from "../policy/identity/admin-token.js";
-import type { Admission } from "../policy/identity/admission.js";
+import type { Authentication } from "../policy/identity/authentication.js";
 import { metadataUrl } from "./routes/well-known.js";
 
 declare module "fastify" {
   interface FastifyRequest {
     /** Unset on a public route. */
     caller: Caller;
-    admission: Admission;
+    admission: Authentication;
   }
   interface FastifyContextConfig {
     /** A route needs a token unless it says this. */
@@ -38,9 +38,9 @@ export function identifyCallers(
   gateway: Gateway,
   adminToken?: Pick<AdminToken, "matches">,
 ): void {
-  const owner = { caller: ownerOn("http") };
+  const owner = { caller: ownerCaller("http") };
 
-  function admit({ ip }: FastifyRequest, offered: string | undefined): Admission | Promise<Admission> {
+  function admit({ ip }: FastifyRequest, offered: string | undefined): Authentication | Promise<Authentication> {
     if (!adminToken || adminToken.matches(offered ?? "")) return owner;
     if (offered) return gateway.identity.authenticate(offered, ip);
     throw new GatewayError("unauthenticated", "The request has no token.", {

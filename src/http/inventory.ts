@@ -2,11 +2,11 @@ import type { FastifyReply } from "fastify";
 import type { Caller } from "../domain/caller.js";
 import { toolId } from "../domain/ids.js";
 import type { Tool } from "../domain/tool.js";
-import { toolEtag } from "../features/registry/tools/etag.js";
+import { toolEtag } from "../features/registry/tools/revise.js";
 import type { Gateway } from "../gateway.js";
 import { GatewayError } from "../lib/errors.js";
 import { stringifyJson } from "../lib/json/exact.js";
-import { registryEntries } from "./documents.js";
+import { registryEntries } from "../operations/tool-documents.js";
 import { sendTagged } from "./etag.js";
 
 export const COLD_START_WAIT_MS = 5000;
@@ -45,7 +45,7 @@ export async function inventoryEntries(gateway: Gateway, caller: Caller, tools: 
   const standings = tools.map((tool) => ({
     deprecation: gateway.catalog.view(caller).deprecationOf(tool),
     origin: registry.originOf(tool),
-    registry_version: registry.versionOf(tool),
+    registry_version: registry.currentVersion(tool),
     metadata: metadataFor(gateway, caller, tool),
   }));
   const entries = await registryEntries(tools, gateway.search.tokens);

@@ -49,7 +49,7 @@ function base64Spellings(secret: string): string[] {
 }
 
 /** Kept, as a list of many secrets is prepared again whenever a token joins it. */
-const spellingsOf = new LRUCache<string, string[]>({
+const spellingCache = new LRUCache<string, string[]>({
   maxSize: 1024 * 1024,
   sizeCalculation: (_, secret) => secret.length,
   memoMethod: (secret) => [
@@ -60,19 +60,19 @@ const spellingsOf = new LRUCache<string, string[]>({
   ],
 });
 
-interface Sought {
+interface SecretMatcher {
   /** Longest first, so that a whole value goes before its parts. */
   spellings: string[];
   words: RegExp | undefined;
   shortest: number;
 }
 
-const prepared = new WeakMap<readonly string[], Sought>();
+const prepared = new WeakMap<readonly string[], SecretMatcher>();
 
-function prepare(list: readonly string[]): Sought {
+function prepare(list: readonly string[]): SecretMatcher {
   const secrets = list.filter((secret) => secret.length >= SHORTEST_SECRET && !NO_SECRET.test(secret));
   const words = secrets.filter((secret) => WORD_LIKE.test(secret));
-  const spellings = new Set(secrets.flatMap((secret) => spellingsOf.memo(secret)));
+  const spellings = new Set(secrets.flatMap((secret) => spellingCache.memo(secret)));
   const sought = {
     spellings: [...spellings].sort((a, b) => b.length - a.length),
     // A word may also start after an escape, such as `\n` or `%20`.
@@ -85,7 +85,7 @@ function prepare(list: readonly string[]): Sought {
 
 const asWholeWord = (word: string) => String.raw`${word}(?<=(?:^|\W|\\[nrt]|%[\dA-F]{2})${word})`;
 
-function replaceKnown(text: string, { spellings, words, shortest }: Sought): string {
+function replaceKnown(text: string, { spellings, words, shortest }: SecretMatcher): string {
   if (text.length < shortest) return text;
   let shown = text;
   for (const spelling of spellings) if (shown.includes(spelling)) shown = shown.replaceAll(spelling, REDACTED);
@@ -93,14 +93,14 @@ function replaceKnown(text: string, { spellings, words, shortest }: Sought): str
 }
 
 /** Binary content must stay base64, or a client would refuse the whole result. */
-function replaceInBytes(base64: string, sought: Sought): string {
+function replaceInBytes(base64: string, sought: SecretMatcher): string {
   const asBytes = (spelling: string) => Buffer.from(spelling).toString("latin1");
   const bytes = Buffer.from(base64, "base64").toString("latin1");
   const shown = replaceKnown(bytes, { ...sought, spellings: sought.spellings.map(asBytes) });
   return shown === bytes ? base64 : Buffer.from(shown, "latin1").toString("base64");
 }
 
-function replaceWithin(value: unknown, sought: Sought, inKeys: Sought): unknown {
+function replaceWithin(value: unknown, sought: SecretMatcher, inKeys: SecretMatcher): unknown {
   if (typeof value === "string") return replaceKnown(value, sought);
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) {
@@ -133,12 +133,12 @@ export function redactExact<T>(value: T, secrets: readonly string[]): T {
 }
 
 /** How far past a cut `redact` must see, to recognise a secret that starts before it. */
-export const reachOf = (secrets: readonly string[]) =>
+export const redactionLookahead = (secrets: readonly string[]) =>
   secrets.reduce((most, { length }) => Math.max(most, ENCODED_LENGTH * length), PATTERN_ROOM);
 
 /** The first `length` characters of a text, without these secrets or anything that looks like one. */
 export function redact(text: string, secrets: readonly string[] = [], length = Number.POSITIVE_INFINITY): string {
-  const start = text.length > length ? text.slice(0, length + reachOf(secrets)) : text;
+  const start = text.length > length ? text.slice(0, length + redactionLookahead(secrets)) : text;
   // Half of a surrogate pair can't be stored.
   const known = redactExact(Buffer.from(start).toString(), secrets).slice(0, length + PATTERN_ROOM);
   let shown = "";

@@ -7,7 +7,7 @@ const UNIT_MS: Record<string, number> = { s: 1_000, m: 60_000, h: 3_600_000, d: 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?$/;
 
 /** A date, a time, or an age such as `2h`. One that names no zone is in `zone`, or else local. */
-export function timeOf(key: string, text: string | undefined, zone = ""): number | undefined {
+export function parseTime(key: string, text: string | undefined, zone = ""): number | undefined {
   if (text === undefined) return undefined;
   const [, amount, unit = ""] = /^(\d{1,6})([smhdw])$/.exec(text) ?? [];
   if (amount) return Date.now() - Number(amount) * (UNIT_MS[unit] ?? 0);

@@ -1,13 +1,13 @@
-import { withNotices } from "../calls/notices.js";
+import { withNotices } from "../calls/render.js";
 import type { CallProgress, ToolResult } from "../domain/result.js";
+import type { RoutingConstraints } from "../domain/routing.js";
 import { GatewayError } from "../lib/errors.js";
 import { exactDigits, exactNumber, mapLeaves } from "../lib/json/exact.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
-import { traceIn } from "../lib/transport/trace-context.js";
-import type { Wishes } from "../sources/pool/constraints.js";
+import { readTrace } from "../lib/transport/trace-context.js";
 import type { Session } from "./session.js";
 
-export interface CallOptions extends Wishes {
+export interface CallOptions extends RoutingConstraints {
   signal?: AbortSignal;
   onProgress?(progress: CallProgress): void;
   /** The find that led to this call. */
@@ -36,8 +36,8 @@ export async function call(
     signal,
     onProgress,
     queryId,
-    meta: traceIn({ ...trace }),
-    wishes: { version, client, region },
+    meta: readTrace({ ...trace }),
+    routing: { version, client, region },
   });
   return mapLeaves(withNotices(answered), fromExact) as ToolResult;
 }

@@ -2,8 +2,7 @@ import type { SafetyClass } from "../domain/safety-class.js";
 import { withRoundedNumbers } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
 import type { Criteria } from "../search/criteria.js";
-import { requireQuery } from "./checks.js";
-import type { Session } from "./session.js";
+import { requireQuery, type Session } from "./session.js";
 
 export interface CatalogOptions extends Omit<Criteria, "query" | "context" | "preferTags" | "minScore"> {
   signal?: AbortSignal;

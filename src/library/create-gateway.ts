@@ -1,6 +1,6 @@
-import type { ConfigInput } from "../config/input.js";
+import type { ConfigInput } from "../config/config.js";
 import { loadConfig } from "../config/load.js";
-import { resolveDataDir } from "../config/paths.js";
+import { resolveDataDir } from "../config/location.js";
 import { localCaller } from "../domain/caller.js";
 import type { ToolResult } from "../domain/result.js";
 import type { ToolShape } from "../domain/tool-shapes.js";

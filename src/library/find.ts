@@ -3,8 +3,7 @@ import type { SafetyClass } from "../domain/safety-class.js";
 import { withRoundedNumbers } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
 import type { Criteria } from "../search/criteria.js";
-import { requireCount, requireQuery } from "./checks.js";
-import type { Session } from "./session.js";
+import { requireCount, requireQuery, type Session } from "./session.js";
 
 const DEFAULT_LIMIT = 10;
 

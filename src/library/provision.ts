@@ -2,9 +2,8 @@ import { type ShapedTool, TOOL_SHAPES, type ToolShape } from "../domain/tool-sha
 import { GatewayError } from "../lib/errors.js";
 import { withRoundedNumbers } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
-import type { Provisioned, ProvisionRequest } from "../search/reply/provisioned.js";
-import { requireCount } from "./checks.js";
-import type { Session } from "./session.js";
+import type { Provisioned, ProvisionRequest } from "../search/provision.js";
+import { requireCount, type Session } from "./session.js";
 
 /** Every shown schema is one, and the MCP and Anthropic SDKs' types insist on it. */
 type ObjectSchema = JsonObject & { type: "object" };

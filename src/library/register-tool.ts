@@ -1,14 +1,13 @@
 import { z } from "zod";
 import { describeIssue, nearMiss } from "../config/problems.js";
-import { misfitExamples } from "../domain/examples.js";
-import { checkMetadata, type ToolMetadata, toolMetadataSchema } from "../domain/metadata.js";
+import type { ToolFunction } from "../domain/invocation.js";
+import { checkMetadata, invalidExamples, type ToolMetadata, toolMetadataSchema } from "../domain/metadata.js";
 import { limitFault, type ToolDefinition, withinLimits } from "../domain/tool.js";
 import { GatewayError, messageOf } from "../lib/errors.js";
 import { fingerprintJson } from "../lib/json/fingerprint.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
-import { inputSchemaFault } from "../lib/json-schema/show/show.js";
+import { inputSchemaFault } from "../lib/json-schema/repair/repair.js";
 import { scanDefinition } from "../policy/scan/scan.js";
-import type { ToolFunction } from "../sources/function/function-driver.js";
 import { asJson, runnerOf, type ToolContext } from "./run-handler.js";
 import type { Session } from "./session.js";
 import { type JsonSchema, readSchema, type TypedSchema } from "./tool-schema.js";
@@ -78,7 +77,7 @@ function read(tool: JsonObject): { server: string; entry: ToolFunction } {
   const definition = asJson(written) as ToolDefinition;
   const fault = limitFault(withinLimits(definition)) ?? inputSchemaFault(definition.inputSchema);
   if (fault) throw new Error(fault.replace(/^I/, "i"));
-  const [misfit] = misfitExamples(metadata, definition.inputSchema);
+  const [misfit] = invalidExamples(metadata, definition.inputSchema);
   if (misfit) throw new Error(`example ${misfit.at + 1} does not fit its inputSchema: ${misfit.problems}`);
   const run = runnerOf(handler.bind(tool), input, output);
   return { server, entry: { definition, fingerprint: fingerprintJson(definition), metadata, run } };

@@ -1,9 +1,9 @@
-import { invalidArguments } from "../calls/check.js";
+import { argumentsError } from "../calls/check.js";
 import { type CallProgress, type ToolResult, textBlock } from "../domain/result.js";
 import { messageOf } from "../lib/errors.js";
 import { exactDigits, exactNumber, mapLeaves, stringifyJson } from "../lib/json/exact.js";
 import { isJsonObject } from "../lib/json/values.js";
-import type { Driver } from "../sources/service/driver.js";
+import type { Driver } from "../sources/driver.js";
 import type { ToolSchema } from "./tool-schema.js";
 
 export interface ToolContext {
@@ -71,7 +71,7 @@ export function runnerOf(
     const parsed = await input.parse(mapLeaves(args, asProgramValue)).catch((error: unknown) => ({
       problems: [{ field: "", problem: `could not be read: ${messageOf(error)}` }],
     }));
-    if (parsed.problems) throw invalidArguments(tool, parsed.problems, { may_have_run: false });
+    if (parsed.problems) throw argumentsError(tool, parsed.problems, { may_have_run: false });
     signal.throwIfAborted();
     let running = true;
     const reportProgress = (progress: CallProgress) => {

@@ -2,7 +2,7 @@ import type { JSONRPCMessage, RequestId, Transport } from "@modelcontextprotocol
 import { isJsonObject } from "../lib/json/values.js";
 import type { LegacyContext } from "./legacy-peer.js";
 import { asProtocolError } from "./methods.js";
-import type { McpSession } from "./server.js";
+import type { McpSession } from "./session.js";
 
 /**
  * Takes a legacy stdio client's tool calls straight to the session. The SDK's dispatch tries each message against

@@ -1,5 +1,5 @@
-import { withoutClientKeys } from "../calls/flags.js";
-import { withNotices } from "../calls/notices.js";
+import { withoutClientKeys } from "../calls/arguments/coerce.js";
+import { withNotices } from "../calls/render.js";
 import { readResultArguments } from "../calls/results/read-tool.js";
 import type { Caller } from "../domain/caller.js";
 import type { ToolResult } from "../domain/result.js";
@@ -7,12 +7,12 @@ import { textBlock } from "../domain/result.js";
 import { WRAPPER_CLASSES, type Wrapper } from "../domain/safety-class.js";
 import type { Gateway } from "../gateway.js";
 import type { JsonObject } from "../lib/json/values.js";
-import { withoutApproval } from "../policy/confirmation/elicit.js";
-import { callDelegate } from "./delegate-call.js";
-import { findTools } from "./find-tools.js";
+import { withoutApproval } from "../policy/confirmation/question.js";
 import { type ClientOptions, listedOutputSchema } from "./notes.js";
-import { REPORT_PROBLEM, reportProblem } from "./report-problem.js";
-import { callWrapper } from "./wrappers.js";
+import { callDelegate } from "./tools/delegate.js";
+import { findTools } from "./tools/find-tools.js";
+import { REPORT_PROBLEM, reportProblem } from "./tools/report-problem.js";
+import { callWrapper } from "./tools/wrappers.js";
 
 const isWrapper = (name: string): name is Wrapper => Object.hasOwn(WRAPPER_CLASSES, name);
 
@@ -28,7 +28,7 @@ export async function callTool(
   if (gateway.config.reportProblem && name === REPORT_PROBLEM.name) {
     return { result: await reportProblem(gateway, caller, args, options) };
   }
-  const discovery = gateway.config.exposure === "direct_discovery";
+  const discovery = gateway.config.toolExposureMode === "direct_discovery";
   if (discovery && name === "find_tools") {
     // Some of its answers come straight from the catalog, with no search.
     gateway.health.requireCurrent();
@@ -41,7 +41,7 @@ export async function callTool(
     return { result: await callWrapper(gateway, caller, args, { ...options, wrapper: name }) };
   }
   const delegated =
-    gateway.config.exposure === "delegate" && (await callDelegate(gateway, caller, name, args, options));
+    gateway.config.toolExposureMode === "delegate" && (await callDelegate(gateway, caller, name, args, options));
   if (delegated) return { result: delegated };
   const answered = await gateway.call(caller, { ...options, name, arguments: sent });
   const result = withNotices(answered);

@@ -2,8 +2,8 @@ import { CLIENT_CAPABILITIES_META_KEY, LOG_LEVEL_META_KEY, type ServerContext } 
 import type { InputRequest, Peer } from "../domain/peer.js";
 import { unlessCancelled } from "../lib/async.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
-import { APPROVAL_KEY, declines, withoutApproval } from "../policy/confirmation/elicit.js";
-import { isAudible } from "./peer-rules.js";
+import { APPROVAL_KEY, declines, withoutApproval } from "../policy/confirmation/question.js";
+import { meetsLogLevel } from "./legacy-peer.js";
 
 interface Question {
   requests: Record<string, InputRequest>;
@@ -66,7 +66,7 @@ export class Exchange implements Peer {
 
   notify(method: string, params: JsonObject): void {
     const wanted =
-      method === "notifications/message" && this.logLevel !== undefined && isAudible(params.level, this.logLevel);
+      method === "notifications/message" && this.logLevel !== undefined && meetsLogLevel(params.level, this.logLevel);
     if (wanted) this.context?.mcpReq.notify({ method, params }).catch(() => {});
   }
 

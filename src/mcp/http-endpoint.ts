@@ -7,12 +7,41 @@ import type { Gateway } from "../gateway.js";
 import { isJsonObject } from "../lib/json/values.js";
 import { withBoundedBacklog } from "../lib/transport/backlog.js";
 import { exactResponse } from "../lib/transport/exact-http.js";
-import { type Admission, isRenewable, whenEnded } from "../policy/identity/admission.js";
-import { refuseMismatchedHeaders } from "./header-check.js";
+import { decodeParamHeader, paramHeaders } from "../lib/transport/param-headers.js";
+import { type Authentication, isRenewable, whenEnded } from "../policy/identity/authentication.js";
 import { createLegacySessions } from "./legacy-sessions.js";
-import { createListeners } from "./listeners.js";
-import { Parking } from "./parking.js";
-import { createMcpSession } from "./server.js";
+import { createMcpSession } from "./session.js";
+import { createListenStreams } from "./subscriptions.js";
+import { SuspendedRequests } from "./suspended-requests.js";
+
+const HEADER_MISMATCH = -32020;
+
+/** Any value may come in base64. Texts are compared, since decoding forgives bad padding and stray characters. */
+function agrees(given: string, expected: string): boolean {
+  return given === expected || given === `=?base64?${Buffer.from(decodeParamHeader(expected)).toString("base64")}?=`;
+}
+
+/** A proxy in front of the gateway may route on `Mcp-Param-*` headers, so they must say what the body says. */
+export function refuseMismatchedHeaders(
+  gateway: Gateway,
+  caller: Caller,
+  headers: Headers,
+  body: unknown,
+): Response | undefined {
+  if (!isJsonObject(body) || body.method !== "tools/call" || !isJsonObject(body.params)) return undefined;
+  const name = String(body.params.name);
+  // A client can know of a header only if it was shown the tool's schema in a list.
+  const isListed = gateway.config.toolExposureMode === "direct_flat" || gateway.config.coreTools.includes(name);
+  for (const [header, expected] of Object.entries(
+    paramHeaders(gateway.catalog.view(caller).get(name)?.inputSchema, body.params.arguments),
+  )) {
+    const given = headers.get(header);
+    if (given === null ? !isListed : agrees(given, expected)) continue;
+    const error = { code: HEADER_MISMATCH, message: `The ${header} header is missing, or differs from its argument.` };
+    return Response.json({ jsonrpc: "2.0", id: body.id, error }, { status: 400 });
+  }
+  return undefined;
+}
 
 const TOO_MANY_LISTENERS = { code: -32603, message: "Too many callers are listening. Try again later." };
 
@@ -29,23 +58,23 @@ export function isContinuation(body: unknown): boolean {
 
 export interface McpEndpoint {
   /** Answers a request whose caller is already authenticated and whose body is already parsed. */
-  handle(request: IncomingMessage, response: ServerResponse, body: unknown, admission: Admission): Promise<void>;
+  handle(request: IncomingMessage, response: ServerResponse, body: unknown, admission: Authentication): Promise<void>;
   /** How many calls wait for a modern client's input. */
-  parked(): number;
+  suspendedCount(): number;
   close(): Promise<void>;
 }
 
 /** MCP over Streamable HTTP: stateless for 2026-07-28, with sessions for earlier clients. */
 export function createMcpEndpoint(gateway: Gateway): McpEndpoint {
-  const parking = new Parking(gateway.handovers);
+  const parking = new SuspendedRequests(gateway.handovers);
   const serverFor = (caller: Caller, era: ProtocolEra) => createMcpSession({ gateway, caller, era, parking }).server;
   const legacy = createLegacySessions((caller) => serverFor(caller, "legacy"));
   const createHandler = () =>
     createMcpHandler(({ authInfo }) => serverFor(authInfo?.extra?.caller as Caller, "modern"), { legacy: "reject" });
   const modern = createHandler();
-  const listeners = createListeners(gateway, createHandler);
+  const listeners = createListenStreams(gateway, createHandler);
 
-  async function answer(request: Request, parsedBody: unknown, admission: Admission): Promise<Response> {
+  async function answer(request: Request, parsedBody: unknown, admission: Authentication): Promise<Response> {
     if (await isLegacyRequest(request, parsedBody)) return legacy.fetch(request, parsedBody, admission);
     const { caller } = admission;
     const refusal = refuseMismatchedHeaders(gateway, caller, request.headers, parsedBody);
@@ -68,7 +97,7 @@ export function createMcpEndpoint(gateway: Gateway): McpEndpoint {
         exactResponse(withBoundedBacklog(await answer(webRequest, body, admission)));
       return toNodeHandler({ fetch })(request, response, body);
     },
-    parked: () => parking.size,
+    suspendedCount: () => parking.size,
     async close() {
       legacy.close();
       await Promise.all([modern.close(), listeners.close()]);

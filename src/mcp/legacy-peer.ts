@@ -2,7 +2,15 @@ import { randomUUID } from "node:crypto";
 import type { Server, ServerContext, StandardSchemaV1 } from "@modelcontextprotocol/server";
 import type { InputRequest, Peer } from "../domain/peer.js";
 import type { JsonObject } from "../lib/json/values.js";
-import { INPUT_WAIT_MS, isAudible } from "./peer-rules.js";
+
+/** How long a call waits for a person, or a model, to answer its server. */
+export const INPUT_WAIT_MS = 10 * 60_000;
+
+const LOG_LEVELS: unknown[] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
+
+export function meetsLogLevel(level: unknown, threshold: string): boolean {
+  return LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(threshold);
+}
 
 const AS_IT_CAME: StandardSchemaV1 = {
   "~standard": { version: 1, vendor: "toolcaddy", validate: (value) => ({ value }) },
@@ -58,7 +66,7 @@ export class LegacyPeer implements Peer {
   }
 
   notify(method: string, params: JsonObject): void {
-    if (method === "notifications/message" && !isAudible(params.level, this.logLevel ?? "debug")) return;
+    if (method === "notifications/message" && !meetsLogLevel(params.level, this.logLevel ?? "debug")) return;
     this.client.server.notification({ method, params }, { relatedRequestId: this.context?.mcpReq.id }).catch(() => {});
   }
 }

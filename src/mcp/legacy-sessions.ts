@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { type Server, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
-import { type Caller, callerWithRights } from "../domain/caller.js";
-import { type Admission, isRenewable, whenEnded } from "../policy/identity/admission.js";
+import { type Caller, callerRightsKey } from "../domain/caller.js";
+import { type Authentication, isRenewable, whenEnded } from "../policy/identity/authentication.js";
 
 const MAX_SESSIONS = 1_000;
 /** Few clients recover well from a forgotten session, so one outlasts a night. */
@@ -50,7 +50,7 @@ export function createLegacySessions(serverFor: (caller: Caller) => Server) {
     if (most[0]) sessions.delete(most[0]);
   }
 
-  async function begin(request: Request, parsedBody: unknown, admission: Admission): Promise<Response> {
+  async function begin(request: Request, parsedBody: unknown, admission: Authentication): Promise<Response> {
     const { caller } = admission;
     const id = randomUUID();
     const transport = new WebStandardStreamableHTTPServerTransport({
@@ -70,12 +70,12 @@ export function createLegacySessions(serverFor: (caller: Caller) => Server) {
   }
 
   return {
-    async fetch(request: Request, parsedBody: unknown, admission: Admission): Promise<Response> {
+    async fetch(request: Request, parsedBody: unknown, admission: Authentication): Promise<Response> {
       const id = request.headers.get("mcp-session-id");
       if (id === null) return begin(request, parsedBody, admission);
       const { caller } = admission;
       const session = sessions.get(id);
-      if (session && callerWithRights(session.caller) === callerWithRights(caller)) {
+      if (session && callerRightsKey(session.caller) === callerRightsKey(caller)) {
         session.caller = caller;
         const response = await session.transport.handleRequest(request, { parsedBody });
         return request.method === "GET" && response.ok ? promptStream(response, request.signal) : response;

@@ -15,8 +15,8 @@ const flatState = ({ tools, deprecationOf }: CatalogView) =>
   });
 
 async function stateOf(gateway: Gateway, caller: Caller): Promise<Record<ListName, unknown>> {
-  const { prompts, resources, templates } = gateway.promptsAndResources.offerings(caller);
-  const { exposure } = gateway.config;
+  const { prompts, resources, templates } = gateway.promptsAndResources.list(caller);
+  const { toolExposureMode: exposure } = gateway.config;
   const list = exposure === "delegate" ? delegateList : listTools;
   return {
     prompts: fingerprintJson(prompts),

@@ -7,14 +7,14 @@ import {
   ProtocolError,
   type Server,
 } from "@modelcontextprotocol/server";
+import { errorResult } from "../calls/render.js";
 import type { Caller } from "../domain/caller.js";
 import type { Gateway } from "../gateway.js";
 import { asGatewayError } from "../lib/errors.js";
-import { isJsonObject, type JsonObject, objectOf } from "../lib/json/values.js";
+import { asObject, isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { callTool } from "./call-tool.js";
-import { errorResult } from "./error-result.js";
 import { type ClientOptions, withNotesInMeta, withNotesInStructure } from "./notes.js";
-import type { ResourceWatch } from "./resource-watch.js";
+import type { ResourceSubscriptions } from "./subscriptions.js";
 import { listTools } from "./tool-list.js";
 
 const LISTING_WAIT_MS = 8_000;
@@ -25,7 +25,7 @@ export interface Session {
   gateway: Gateway;
   caller: Caller;
   server: Server;
-  resources: ResourceWatch;
+  resources: ResourceSubscriptions;
 }
 
 export type Method = (session: Session, params: JsonObject, options: ClientOptions) => Promise<JsonObject>;
@@ -53,13 +53,13 @@ export function asProtocolError(cause: unknown): ProtocolError {
 
 async function offered({ gateway, caller }: Session) {
   await gateway.catalog.waitForListings({ waitMs: LISTING_WAIT_MS });
-  return gateway.promptsAndResources.offerings(caller);
+  return gateway.promptsAndResources.list(caller);
 }
 
 /** A host of MCP Apps sees each tool's visibility in a flat list, and lets only an app call what is not for its model. */
 function toolCaller({ gateway, caller }: Session, { peer }: ClientOptions): Caller {
-  const hostsApps = "io.modelcontextprotocol/ui" in objectOf(peer?.capabilities.extensions);
-  return hostsApps && gateway.config.exposure === "direct_flat" ? { ...caller, hostsApps } : caller;
+  const hostsApps = "io.modelcontextprotocol/ui" in asObject(peer?.capabilities.extensions);
+  return hostsApps && gateway.config.toolExposureMode === "direct_flat" ? { ...caller, hostsApps } : caller;
 }
 
 export const METHODS: Record<string, Method> = {
@@ -84,7 +84,7 @@ export const METHODS: Record<string, Method> = {
       if (own && options.peer && own.code === FOR_THE_CLIENT[options.peer.era]) throw own;
       const failure = asGatewayError(error);
       // A server's error can hold a whole web page.
-      const pages = own && !options.readsInCode && gateway.config.exposure === "direct_discovery";
+      const pages = own && !options.readsInCode && gateway.config.toolExposureMode === "direct_discovery";
       return pages ? gateway.calls.fitResult(caller, errorResult(failure)) : errorResult(failure);
     }
   },

@@ -1,15 +1,81 @@
+import type { Readable, Writable } from "node:stream";
+import { INVALID_REQUEST, type JSONRPCMessage, PARSE_ERROR } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Caller } from "../domain/caller.js";
 import type { Gateway } from "../gateway.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
+import { LIMITS } from "../lib/limits.js";
+import { LineTransport } from "../lib/transport/line-transport.js";
 import { CallShortcut } from "./call-shortcut.js";
-import { ClientPipes } from "./client-pipes.js";
-import { Parking } from "./parking.js";
-import { createMcpSession, type McpSession } from "./server.js";
+import { createMcpSession, type McpSession } from "./session.js";
+import { SuspendedRequests } from "./suspended-requests.js";
+
+/** A script may write its requests and close the pipe at once. It gets the answers that come within this time. */
+const LAST_ANSWERS_MS = 3_000;
+
+/** The stdio connection to the gateway's own client. */
+export class StdioTransport extends LineTransport {
+  private markEnded = () => {};
+  readonly ended = new Promise<void>((resolve) => {
+    this.markEnded = resolve;
+  });
+  private readonly unanswered = new Set<unknown>();
+  private leaving: NodeJS.Timeout | undefined;
+
+  constructor(input: Readable, output: Writable) {
+    super(input, output, LIMITS.requestBytes);
+  }
+
+  override async send(message: JSONRPCMessage): Promise<void> {
+    const sent = super.send(message);
+    if (!("method" in message)) this.settle(message.id);
+    return sent;
+  }
+
+  override async close(): Promise<void> {
+    clearTimeout(this.leaving);
+    await super.close();
+    this.markEnded();
+  }
+
+  protected override receive(message: JsonObject): void {
+    const { jsonrpc, id, method, params } = message;
+    const wellFormed =
+      jsonrpc === "2.0" &&
+      (params === undefined || isJsonObject(params)) &&
+      (typeof method === "string" || "result" in message || "error" in message);
+    if (!wellFormed) {
+      this.refuse(id, INVALID_REQUEST, "This is not a JSON-RPC 2.0 message.");
+      return;
+    }
+    if (method === "notifications/cancelled") this.settle(params?.requestId);
+    else if (method !== undefined && id !== undefined && method !== "subscriptions/listen") this.unanswered.add(id);
+    this.onmessage?.(message as JSONRPCMessage);
+  }
+
+  protected override receiveUnreadable(_line: string | undefined, fault: string): void {
+    this.refuse(undefined, PARSE_ERROR, `Each line must be one JSON object. This one is ${fault}.`);
+  }
+
+  protected override inputEnded(): void {
+    this.leaving ??= setTimeout(() => void this.close(), this.unanswered.size > 0 ? LAST_ANSWERS_MS : 0);
+  }
+
+  private settle(id: unknown): void {
+    this.unanswered.delete(id);
+    if (this.leaving && this.unanswered.size === 0) void this.close();
+  }
+
+  private refuse(id: unknown, code: number, message: string): void {
+    const known = typeof id === "string" || typeof id === "number";
+    this.send({ jsonrpc: "2.0", ...(known && { id }), error: { code, message } }).catch(() => {});
+  }
+}
 
 /** Serves one client, in whichever era it opens with. Resolves when the client has gone. */
 export function serveMcpOnStdio(gateway: Gateway, caller: Caller): Promise<void> {
-  const transport = new ClientPipes(process.stdin, process.stdout);
-  const parking = new Parking();
+  const transport = new StdioTransport(process.stdin, process.stdout);
+  const parking = new SuspendedRequests();
   let session: McpSession | undefined;
   serveStdio(
     ({ era }) => {

@@ -5,12 +5,12 @@ import type { Caller } from "../domain/caller.js";
 import type { Wrapper } from "../domain/safety-class.js";
 import type { Gateway } from "../gateway.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
-import { nameSome } from "../search/reply/shorten.js";
-import { delegateEntries } from "./delegate-tools.js";
-import { DEFAULT_LIMIT, DEFAULT_MAX_TOKENS } from "./find-arguments.js";
+import { listNames } from "../lib/text.js";
 import { listEntry } from "./list-entry.js";
 import { ALWAYS_LOAD, ANNOTATIONS, DOMAIN_NAMES_BYTES } from "./own-entries.js";
-import { withReportProblem } from "./report-problem.js";
+import { delegateEntries } from "./tools/delegate.js";
+import { DEFAULT_LIMIT, DEFAULT_MAX_TOKENS } from "./tools/find-tools.js";
+import { withReportProblem } from "./tools/report-problem.js";
 
 /** Codex gives a server ten seconds to start. */
 const LISTING_WAIT_MS = 8000;
@@ -38,7 +38,7 @@ const CALL_SCHEMA = {
 
 function findToolsEntry({ domains }: CatalogView): JsonObject {
   const names = domains.map(({ name }) => name);
-  const named = names.length > 0 ? ` Domains: ${nameSome(names, DOMAIN_NAMES_BYTES)}.` : "";
+  const named = names.length > 0 ? ` Domains: ${listNames(names, DOMAIN_NAMES_BYTES)}.` : "";
   return {
     name: "find_tools",
     description: `${HOW_TO_ASK}${named} Tool names as the query give whole schemas. A domain alone lists its tools; no arguments, the domains.`,
@@ -79,7 +79,7 @@ export async function listTools(gateway: Gateway, caller: Caller): Promise<JsonO
 }
 
 async function listForMode(gateway: Gateway, caller: Caller): Promise<JsonObject[]> {
-  const { exposure, coreTools } = gateway.config;
+  const { toolExposureMode: exposure, coreTools } = gateway.config;
   if (exposure === "direct_flat") {
     await gateway.catalog.waitForListings({ waitMs: LISTING_WAIT_MS });
     const view = gateway.catalog.view(caller);
@@ -110,7 +110,9 @@ async function listForMode(gateway: Gateway, caller: Caller): Promise<JsonObject
   return [...own, ...coreEntries(view, coreTools, ownNames).map(({ outputSchema: _, ...entry }) => entry)];
 }
 
-export function serverInstructions({ exposure }: Pick<Config, "exposure">): string | undefined {
+export function serverInstructions({
+  toolExposureMode: exposure,
+}: Pick<Config, "toolExposureMode">): string | undefined {
   if (exposure === "direct_flat") return undefined;
   if (exposure === "delegate") {
     return "A delegate tool hands a whole task to an agent with that domain's tools. Its answer is a model's words: its list of calls is what really ran.";

@@ -1,9 +1,14 @@
+import { abortable } from "../lib/async.js";
 import { GatewayError, messageOf } from "../lib/errors.js";
 import { isJsonObject } from "../lib/json/values.js";
-import { abortable } from "./abortable.js";
-import type { Embedder, EmbedderState } from "./embedder.js";
-import { closedError, modelUnavailable, RecentFailure } from "./failures.js";
-import { unitVector } from "./unit-vector.js";
+import {
+  closedError,
+  type Embedder,
+  type EmbedderState,
+  modelUnavailable,
+  RecentFailure,
+  unitVector,
+} from "./embedder.js";
 
 const BATCH_SIZE = 64;
 const DEADLINE_MS = 120_000;

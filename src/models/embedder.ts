@@ -1,3 +1,4 @@
+import { GatewayError, messageOf } from "../lib/errors.js";
 import type { ProgressListener } from "../lib/log.js";
 
 export type EmbedderState =
@@ -20,4 +21,54 @@ export interface Embedder {
   embedQueries(texts: readonly string[], signal?: AbortSignal): Promise<Float32Array[]>;
   embedDocuments(texts: readonly string[], signal?: AbortSignal): Promise<Float32Array[]>;
   close(): Promise<void>;
+}
+
+const REMEMBER_MS = 30_000;
+
+export function modelUnavailable(message: string, hint?: string, cause?: unknown): GatewayError {
+  return new GatewayError("model_unavailable", message, { hint, cause });
+}
+
+export function closedError(): GatewayError {
+  return modelUnavailable("The embedding model was closed.");
+}
+
+/** `fetch` says only "fetch failed", and keeps what went wrong in the cause. */
+export function rootCauseText(error: unknown): string {
+  if (error instanceof AggregateError) return rootCauseText(error.errors[0]);
+  return error instanceof Error && error.cause ? rootCauseText(error.cause) : messageOf(error).replace(/\.$/, "");
+}
+
+/** Holds a failure for a short while, so that each search doesn't wait to meet it again. */
+export class RecentFailure {
+  private last: { error: GatewayError; at: number } | undefined;
+
+  get error(): GatewayError | undefined {
+    return this.last && Date.now() - this.last.at < REMEMBER_MS ? this.last.error : undefined;
+  }
+
+  get state(): EmbedderState | undefined {
+    const { error } = this;
+    return error && { kind: "unavailable", reason: [error.message, error.hint].filter(Boolean).join(" ") };
+  }
+
+  remember(error: GatewayError): GatewayError {
+    this.last = { error, at: Date.now() };
+    return error;
+  }
+
+  forget(): void {
+    this.last = undefined;
+  }
+}
+
+/** Undefined for a vector with no direction (empty, all zeros, or not finite), which would spoil every score. */
+export function unitVector(values: ArrayLike<number>): Float32Array | undefined {
+  const vector = new Float32Array(values);
+  let squares = 0;
+  for (let at = 0; at < vector.length; at++) squares += (vector[at] as number) ** 2;
+  if (squares === 0 || !Number.isFinite(squares)) return undefined;
+  const length = Math.sqrt(squares);
+  for (let at = 0; at < vector.length; at++) vector[at] = (vector[at] as number) / length;
+  return vector;
 }

@@ -1,15 +1,21 @@
 import { LRUCache } from "lru-cache";
-import { accountsOf, isGiven } from "../catalog/accounts.js";
-import { type Snapshot, withVariants } from "../catalog/catalog.js";
 import type { Config, ServerConfig } from "../config/config.js";
-import { instancesOf } from "../config/endpoints.js";
-import { type Caller, profileNamed } from "../domain/caller.js";
+import { poolInstances } from "../config/endpoints.js";
+import { isVisibleToAccounts, visibleAccounts } from "../domain/account-listings.js";
+import { type Caller, findProfile } from "../domain/caller.js";
+import { servingTenant } from "../domain/routing.js";
 import { SAFETY_CLASSES } from "../domain/safety-class.js";
-import { reaches } from "../domain/tool.js";
-import { forTenant } from "../sources/pool/constraints.js";
-import { type Objection, scopeObjection, selectorObjections, subAgentObjection } from "./caller-rules.js";
-import { compileOperatorRules } from "./operator-rules.js";
-import { type Subject, standIn } from "./subject.js";
+import { type Snapshot, withVariants } from "../domain/snapshot.js";
+import { isVisibleToTenant } from "../domain/tool.js";
+import {
+  compileOperatorRules,
+  type Objection,
+  type Subject,
+  scopeObjection,
+  selectorObjections,
+  serverSubject,
+  subAgentObjection,
+} from "./rules.js";
 
 export interface Denial {
   action: "deny";
@@ -20,10 +26,10 @@ export interface Denial {
 export type Decision = { action: "allow" | "confirm" } | Denial;
 
 /** The decision for one caller. Callers with equal rights share a judge, until the catalog or the config changes. */
-export interface Judge {
+export interface CallerPolicy {
   decide(subject: Subject): Decision;
   /** On a server's prompts, resources and completions. Nobody can confirm those, so they need an outright `allow`. */
-  decideOfferings(server: ServerConfig): Decision;
+  decidePromptsAndResources(server: ServerConfig): Decision;
   /** Whether a server that has no listing is likely to have a tool for this caller. */
   mayReach(server: ServerConfig): boolean;
   /** No pattern takes part, so deciding afresh is quicker than looking a decision up. */
@@ -33,7 +39,7 @@ export interface Judge {
 /** The one decision behind listing, search and call. */
 export interface Policy {
   (caller: Caller, subject: Subject): Decision;
-  for(caller: Caller): Judge;
+  for(caller: Caller): CallerPolicy;
 }
 
 interface PolicyDeps {
@@ -42,7 +48,7 @@ interface PolicyDeps {
   catalog: { snapshot(): Snapshot };
 }
 
-const MAX_JUDGES = 1_000;
+const MAX_CACHED_CALLERS = 1_000;
 const ALLOW: Decision = { action: "allow" };
 const CONFIRM: Decision = { action: "confirm" };
 const UNCONFIRMABLE: Denial = {
@@ -53,9 +59,10 @@ const UNCONFIRMABLE: Denial = {
 
 function isClosedTo(server: ServerConfig, tenant: string): boolean {
   // Registered instances come and go, and a tenant that has none for now is told so when it calls.
-  const instances = server.origin === "config" ? instancesOf(server) : [];
+  const instances = server.origin === "config" ? poolInstances(server) : [];
   return (
-    server.tenants?.includes(tenant) === false || (instances.length > 0 && forTenant(instances, tenant).length === 0)
+    server.tenants?.includes(tenant) === false ||
+    (instances.length > 0 && servingTenant(instances, tenant).length === 0)
   );
 }
 
@@ -65,7 +72,7 @@ function namedTenants(servers: readonly ServerConfig[], snapshot: Snapshot): Set
   return new Set([
     ...servers.flatMap((server) => [
       ...(server.tenants ?? []),
-      ...instancesOf(server).flatMap(({ tenant }) => tenant ?? []),
+      ...poolInstances(server).flatMap(({ tenant }) => tenant ?? []),
     ]),
     ...(hasPools
       ? withVariants(snapshot).flatMap(({ reach }) => (!reach ? [] : "only" in reach ? reach.only : reach.except))
@@ -77,12 +84,12 @@ function objectionsTo(
   { tenant, profile: name, rights, delegation }: Caller,
   config: PolicyDeps["config"],
 ): Objection[] {
-  const profile = name === undefined ? undefined : profileNamed(config, name);
+  const profile = name === undefined ? undefined : findProfile(config, name);
   if (name !== undefined && !profile) return [() => `The profile "${name}" is no longer in the config.`];
 
   const closed = new Set(config.servers.flatMap((server) => (isClosedTo(server, tenant) ? server.name : [])));
   const unlisted: Objection = ({ reach }) =>
-    reaches(reach, tenant) ? undefined : "No instance that serves this tenant lists it.";
+    isVisibleToTenant(reach, tenant) ? undefined : "No instance that serves this tenant lists it.";
   const foreign: Objection = ({ server }) => (closed.has(server) ? "Its server is for other tenants." : undefined);
   return [
     ...(closed.size > 0 ? [foreign] : []),
@@ -96,21 +103,23 @@ function objectionsTo(
 
 function notListedFor(accounts: readonly string[]): Objection {
   return ({ reach }) =>
-    !reach?.accounts || isGiven(reach.accounts, accounts) ? undefined : "This caller's account is not offered it.";
+    !reach?.accounts || isVisibleToAccounts(reach.accounts, accounts)
+      ? undefined
+      : "This caller's account is not offered it.";
 }
 
-function createJudge(
+function createCallerPolicy(
   caller: Caller,
   config: PolicyDeps["config"],
   ruleOn: ReturnType<typeof compileOperatorRules>,
   accounts: readonly string[] | undefined,
-): Judge {
+): CallerPolicy {
   const objections = [...objectionsTo(caller, config), ...(accounts ? [notListedFor(accounts)] : [])];
   // Off HTTP, the client's own permission prompt is the confirmation, and nobody is asked twice. But that prompt never
   // shows what a sub-agent goes on to call.
   const hasPrompt = caller.surface !== "http" && !caller.delegation;
   const isOwner = caller.profile === undefined && !caller.rights;
-  const allowedIds = [profileNamed(config, caller.profile ?? ""), caller.rights].flatMap(
+  const allowedIds = [findProfile(config, caller.profile ?? ""), caller.rights].flatMap(
     (own) => own?.allow?.tools ?? [],
   );
 
@@ -134,8 +143,8 @@ function createJudge(
   return {
     decide,
     isSimple: objections.length === 0 && !config.policy.tools && !config.policy.servers,
-    decideOfferings(server) {
-      const decision = decide(standIn(server));
+    decidePromptsAndResources(server) {
+      const decision = decide(serverSubject(server));
       return decision.action === "confirm" ? UNCONFIRMABLE : decision;
     },
     mayReach(server) {
@@ -144,7 +153,7 @@ function createJudge(
       const prefix = `${server.name}__`;
       const names = ["*", ...allowedIds.flatMap((id) => (id.startsWith(prefix) ? id.slice(prefix.length) : []))];
       return names.some((name) =>
-        SAFETY_CLASSES.some((safety) => decide(standIn(server, safety, name)).action !== "deny"),
+        SAFETY_CLASSES.some((safety) => decide(serverSubject(server, safety, name)).action !== "deny"),
       );
     },
   };
@@ -154,18 +163,18 @@ export function createPolicy({ config, catalog }: PolicyDeps): Policy {
   const compile = (snapshot: Snapshot) => ({
     ruleOn: compileOperatorRules(config.policy),
     tenants: namedTenants(config.servers, snapshot),
-    judges: new LRUCache<string, Judge>({ max: MAX_JUDGES }),
+    judges: new LRUCache<string, CallerPolicy>({ max: MAX_CACHED_CALLERS }),
   });
   const compiled = new WeakMap<object, ReturnType<typeof compile>>();
 
-  function judgeFor(caller: Caller): Judge {
+  function judgeFor(caller: Caller): CallerPolicy {
     const snapshot = catalog.snapshot();
     const current = compiled.get(snapshot) ?? compile(snapshot);
     compiled.set(snapshot, current);
     const { surface, tenant, profile, rights } = caller;
     const own = rights && [rights.scopes?.toSorted(), rights.allow, rights.deny];
     const accounts =
-      snapshot.accounts.size > 0 ? accountsOf(caller).filter((one) => snapshot.accounts.has(one)) : undefined;
+      snapshot.accounts.size > 0 ? visibleAccounts(caller).filter((one) => snapshot.accounts.has(one)) : undefined;
     // All tenants that no server names are alike.
     const key = JSON.stringify([
       surface === "http",
@@ -178,7 +187,7 @@ export function createPolicy({ config, catalog }: PolicyDeps): Policy {
     ]);
     let judge = current.judges.get(key);
     if (!judge) {
-      judge = createJudge(caller, config, current.ruleOn, accounts);
+      judge = createCallerPolicy(caller, config, current.ruleOn, accounts);
       current.judges.set(key, judge);
     }
     return judge;

@@ -4,13 +4,13 @@
  */
 import { isDeepStrictEqual } from "node:util";
 import type { ToolMetadata } from "../domain/metadata.js";
+import { withMethodHints } from "../domain/method-hints.js";
 import type { Quota, RateLimit } from "../domain/rights.js";
 import { SAFETY_CLASSES, type SafetyClass } from "../domain/safety-class.js";
 import type { ToolDefinition } from "../domain/tool.js";
 import { GatewayError } from "../lib/errors.js";
 import type { JsonObject } from "../lib/json/values.js";
-import { withMethodHints } from "../sources/rest/method-hints.js";
-import { classify } from "./classify.js";
+import { classify } from "./classify/classify.js";
 
 /** Gives the value to store, from an admin's and the one that someone else asks for. */
 type Join = (held: never, asked: never) => unknown;
@@ -75,7 +75,7 @@ interface Write {
 }
 
 /** The terms after an admin's write. */
-export function termsAfter(kind: Restricted, held: JsonObject, { before, after, named }: Write): JsonObject {
+export function restrictionsAfter(kind: Restricted, held: JsonObject, { before, after, named }: Write): JsonObject {
   const terms = Object.keys(RULES[kind]).flatMap((key) => {
     const isSet = !named || !before || named.includes(key) || !isDeepStrictEqual(before[key], after[key]);
     // To take away the last tag can restrict too, where a rule allows by that tag.
@@ -90,7 +90,12 @@ export function termsAfter(kind: Restricted, held: JsonObject, { before, after, 
 export type OpensAccess = (tag: string) => boolean;
 
 /** What someone else asks for, with an admin's terms kept. */
-export function restricted(kind: Restricted, held: JsonObject, asked: JsonObject, opens?: OpensAccess): JsonObject {
+export function applyRestrictions(
+  kind: Restricted,
+  held: JsonObject,
+  asked: JsonObject,
+  opens?: OpensAccess,
+): JsonObject {
   const joined = { ...asked };
   const { tags } = held;
   if (Array.isArray(tags) && Array.isArray(asked.tags)) {
@@ -104,12 +109,12 @@ export function restricted(kind: Restricted, held: JsonObject, asked: JsonObject
 }
 
 /** The same for a tool. An admin's class is a floor: it does not vouch for a definition that someone else sends. */
-export function restrictedTool(
+export function applyToolRestrictions(
   held: JsonObject,
   { definition, metadata }: { definition: ToolDefinition; metadata: ToolMetadata },
   opens?: OpensAccess,
 ): ToolMetadata {
-  const joined: ToolMetadata = restricted("tool", held, metadata, opens);
+  const joined: ToolMetadata = applyRestrictions("tool", held, metadata, opens);
   const isOnlyFloor = joined.safety && !metadata.safety;
   if (isOnlyFloor && isAbove(classify(withMethodHints(definition, metadata.method)), joined.safety ?? "read")) {
     delete joined.safety;

@@ -1,14 +1,13 @@
 import type { Catalog } from "../catalog/catalog.js";
-import type { Sync } from "../catalog/sync.js";
+import type { SyncScheduler } from "../catalog/scheduler.js";
 import type { CatalogView } from "../catalog/view.js";
 import type { Caller } from "../domain/caller.js";
 import type { Tool } from "../domain/tool.js";
-import type { FindRequest } from "./criteria.js";
-import type { Engine } from "./engine.js";
-import { passesFilters } from "./filters.js";
+import { type FindRequest, passesFilters } from "./criteria.js";
+import type { SearchEngine } from "./engine.js";
 import { COLD_WAIT_MS } from "./find.js";
 
-export interface Comparison {
+export interface Similarities {
   tools: { tool: Tool; similarity: number | null }[];
   degraded?: string;
 }
@@ -16,12 +15,12 @@ export interface Comparison {
 export type Compare = (
   caller: Caller,
   request: Omit<FindRequest, "limit" | "minScore" | "context">,
-) => Promise<Comparison>;
+) => Promise<Similarities>;
 
 interface CompareDeps {
   catalog: Pick<Catalog, "announce">;
-  sync: Pick<Sync, "listed">;
-  engine: Pick<Engine, "cosines">;
+  sync: Pick<SyncScheduler, "listed">;
+  engine: Pick<SearchEngine, "cosines">;
   view(caller: Caller): Pick<CatalogView, "tools">;
   requireCurrent(): void;
 }

@@ -2,12 +2,11 @@ import type { Caller } from "../domain/caller.js";
 import { createFinder, type Finder, type FinderOptions } from "./finder.js";
 import { createRouter, type Router, type RouterOptions } from "./graph/router.js";
 import type { Learner } from "./learning/learner.js";
-import { type PriorFacts, priorsFor } from "./priors.js";
-import type { Ranking, SearchRequest } from "./ranking.js";
-import type { Signal } from "./signal.js";
+import { type PriorFacts, priorSignals } from "./ranking/priors.js";
+import type { Ranking, SearchRequest, Signal } from "./ranking/types.js";
 
 /** All of search, over one set of tools. The gateway has one for its catalog, and an evaluation may make another. */
-export interface Engine extends Omit<Finder, "search">, Pick<Router, "graph"> {
+export interface SearchEngine extends Omit<Finder, "search">, Pick<Router, "graph"> {
   search(caller: Caller, request: SearchRequest): Promise<Ranking>;
 }
 
@@ -17,7 +16,7 @@ interface EngineOptions extends FinderOptions, Partial<Pick<RouterOptions, "agen
   learner?: Pick<Learner, "bookOf" | "warm" | "companions">;
 }
 
-export function createEngine(options: EngineOptions): Engine {
+export function createSearchEngine(options: EngineOptions): SearchEngine {
   const { agents = [], domains = {}, server = () => undefined, learner, ...parts } = options;
   const finder = createFinder(parts);
   const router = createRouter({ agents, domains, embedder: parts.embedder, vectors: parts.vectors });
@@ -44,7 +43,7 @@ export function createEngine(options: EngineOptions): Engine {
         without?.has("graph") ? undefined : router.route({ admits, limit, usedTogether }),
       ]);
       const signals: Signal[] = [...(request.signals ?? []), ...(route ? [route.signal] : [])];
-      if (!without?.has("priors")) signals.push(...priorsFor({ query, server, tally: (id) => book?.tally(id) }));
+      if (!without?.has("priors")) signals.push(...priorSignals({ query, server, tally: (id) => book?.tally(id) }));
       if (book && !without?.has("learning")) signals.push({ name: "learning", forText: (text) => book.boosts(text) });
 
       const ranking = await finder.search({ ...request, signals });

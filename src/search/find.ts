@@ -1,18 +1,30 @@
 import type { Catalog } from "../catalog/catalog.js";
-import type { Sync } from "../catalog/sync.js";
+import type { Deprecation } from "../catalog/deprecation.js";
+import type { SyncScheduler } from "../catalog/scheduler.js";
 import type { CatalogView } from "../catalog/view.js";
 import type { Config } from "../config/config.js";
 import type { Caller } from "../domain/caller.js";
-import { type Asked, newEventId } from "../domain/event.js";
+import { type FindText, newEventId } from "../domain/event.js";
 import type { Tool } from "../domain/tool.js";
 import type { Recorder } from "../store/recorder.js";
-import type { Find, FindRequest } from "./criteria.js";
-import type { Engine } from "./engine.js";
-import { matchedTags, narrowed } from "./filters.js";
-import { exposureOf, ranksOf } from "./hits.js";
-import type { Hit, Ranking } from "./ranking.js";
-import { successorsFirst } from "./successors.js";
-import { tagSignals } from "./tag-signal.js";
+import { type FindRequest, matchedTags, withFilters } from "./criteria.js";
+import type { SearchEngine } from "./engine.js";
+import { exposureOf, ranksOf } from "./find-event.js";
+import { successorsFirst } from "./ranking/cut.js";
+import { tagSignals } from "./ranking/priors.js";
+import type { Hit, Ranking } from "./ranking/types.js";
+
+export interface FindResult extends Omit<Ranking, "hits" | "named"> {
+  hits: (Hit & { matchedTags: string[]; named: boolean; deprecation?: Deprecation })[];
+  /** The ids of tools that the query names, but for which the limit left no room. */
+  omitted: string[];
+  queryId: string;
+  /** Servers whose first listing is still under way. */
+  pending: string[];
+}
+
+/** The find flow. It waits a few seconds at most for servers that were never listed. */
+export type Find = (caller: Caller, request: FindRequest) => Promise<FindResult>;
 
 /** How long a search on a cold start waits for servers that have never been listed. */
 export const COLD_WAIT_MS = 3_000;
@@ -21,14 +33,14 @@ const MAX_RECORDED_QUERY = 1_000;
 interface FindDeps {
   readonly config: Pick<Config, "maxToolsPerRequest">;
   catalog: Pick<Catalog, "announce">;
-  sync: Pick<Sync, "listed" | "pending" | "member">;
-  engine: Pick<Engine, "search">;
+  sync: Pick<SyncScheduler, "listed" | "pending" | "member">;
+  engine: Pick<SearchEngine, "search">;
   view(caller: Caller): Pick<CatalogView, "tools" | "admits" | "knows" | "get" | "deprecationOf">;
   recorder: Pick<Recorder, "record">;
   requireCurrent(): void;
 }
 
-function askedOf(query: string | undefined, hits: readonly Hit[]): Asked | undefined {
+function askedOf(query: string | undefined, hits: readonly Hit[]): FindText | undefined {
   if (!query?.trim()) return undefined;
   const cut = (text: string) => text.trim().slice(0, MAX_RECORDED_QUERY);
   const answers = new Map<string, string[]>();
@@ -47,7 +59,7 @@ export function createFind(deps: FindDeps): Find {
     const { query, context, signal } = request;
     const limit = Math.min(request.limit, deps.config.maxToolsPerRequest) + (request.reserves ?? 0);
     const visible = view(caller);
-    const admits = narrowed(visible.admits, request);
+    const admits = withFilters(visible.admits, request);
     if (query?.trim()) {
       const ranking = await engine.search(caller, {
         query,

@@ -2,20 +2,20 @@ import type { Tool } from "../domain/tool.js";
 import { GatewayError } from "../lib/errors.js";
 import type { Log, ProgressListener } from "../lib/log.js";
 import type { Embedder } from "../models/embedder.js";
-import type { Claims, VectorStore } from "../store/derived.js";
-import { planQuery, textsOf } from "./query/plan.js";
-import { rank } from "./rank.js";
-import type { Ranking, SearchRequest } from "./ranking.js";
-import { positionsAdmitted } from "./selection.js";
-import { createIndexer } from "./tool-index.js";
-import { MeaningSource } from "./vector/meaning.js";
+import type { Claims } from "../store/claims.js";
+import type { VectorStore } from "../store/derived.js";
+import { createIndexer, positionsAdmitted } from "./keyword/tool-index.js";
+import { rank } from "./ranking/rank.js";
+import type { Ranking, SearchRequest } from "./ranking/types.js";
+import { splitSteps, textsOf } from "./text/steps.js";
+import type { VectorLoaderDeps } from "./vector/loader.js";
+import { QueryEmbedder } from "./vector/query-embedder.js";
 import { ToolVectors } from "./vector/tool-vectors.js";
-import type { WarmUpDeps } from "./vector/warm-up.js";
 
 /** Servers list their tools in a burst, and one round of indexing serves them all. */
 const BURST_MS = 20;
 
-export interface FinderOptions extends Pick<WarmUpDeps, "leftToWorker"> {
+export interface FinderOptions extends Pick<VectorLoaderDeps, "leftToWorker"> {
   /** Without one, search is by keyword. */
   embedder?: Embedder | undefined;
   vectors: VectorStore;
@@ -57,7 +57,7 @@ export interface Finder {
 export function createFinder({ embedder, background = true, ...deps }: FinderOptions): Finder {
   const indexOf = createIndexer();
   const vectors = embedder && new ToolVectors({ embedder, ...deps });
-  const meanings = embedder && vectors && new MeaningSource(embedder, vectors);
+  const meanings = embedder && vectors && new QueryEmbedder(embedder, vectors);
   let tools: readonly Tool[] = [];
   let headStart: NodeJS.Timeout | undefined;
 
@@ -77,7 +77,7 @@ export function createFinder({ embedder, background = true, ...deps }: FinderOpt
 
     async search(request) {
       const { limit, signals = [], without = new Set() } = request;
-      const plan = planQuery(request.query, request.context);
+      const plan = splitSteps(request.query, request.context);
       if (without.has("steps")) plan.steps = [];
       // The model works on the query while the index is brought up to date.
       const pending = without.has("meaning") ? undefined : meanings?.begin(textsOf(plan));
@@ -97,7 +97,7 @@ export function createFinder({ embedder, background = true, ...deps }: FinderOpt
     async cosines(request) {
       const byId = new Map<string, number>();
       if (!meanings) return { byId, degraded: "The config has no embedding model." };
-      const { whole } = planQuery(request.query);
+      const { whole } = splitSteps(request.query);
       const pending = meanings.begin([whole]);
       await pending.wait(request.signal);
       if (request.signal?.aborted) throw new GatewayError("cancelled", "The search was cancelled.");
@@ -131,7 +131,7 @@ export function createFinder({ embedder, background = true, ...deps }: FinderOpt
       if (!embedder || !vectors || !meanings) return { mode: "keyword", embedded: 0, total: tools.length };
       await vectors.load();
       const embedded = vectors.rowsOf(tools).filter((row) => row >= 0).length;
-      const degraded = meanings.obstacle(embedded, tools.length);
+      const degraded = meanings.degradedReason(embedded, tools.length);
       const mode = degraded ? "keyword" : "hybrid";
       return { model: embedder.label, mode, embedded, total: tools.length, ...(degraded && { degraded }) };
     },

@@ -1,47 +1,28 @@
+import type { ServerConfig } from "../config/config.js";
 import type { Caller } from "../domain/caller.js";
-import type { Offer, ProtocolEra } from "../domain/listing.js";
-import type { Peer } from "../domain/peer.js";
-import type { CallProgress, ToolResult } from "../domain/result.js";
+import type { InvokeOptions } from "../domain/invocation.js";
+import type { ProtocolEra, RawListing } from "../domain/listing.js";
+import type { ToolResult } from "../domain/result.js";
 import type { Tool } from "../domain/tool.js";
+import { fingerprintJson } from "../lib/json/fingerprint.js";
 import type { JsonObject } from "../lib/json/values.js";
 import type { Load } from "./guards/call-queue.js";
-import type { Wishes } from "./pool/constraints.js";
-
-export interface InvokeOptions {
-  signal?: AbortSignal;
-  onProgress?(progress: CallProgress): void;
-  /** The caller's `_meta`, to pass on. On every surface, it carries the trace context. */
-  meta?: JsonObject;
-  /** Absent when the caller is no MCP client. */
-  peer?: Peer;
-  /** Answers that a modern client sent before it was asked. */
-  inputResponses?: JsonObject;
-  wishes?: Wishes;
-  /** Hears the id of each instance that is tried. */
-  onInstance?(id: string): void;
-  /** For a pool: the tool's other definitions that may serve the call. */
-  alternatives?: readonly Tool[];
-  /** For a pool: hears the definition under which each attempt is made. */
-  onDefinition?(tool: Tool): void;
-  /** Hears of each resource that the result links to or embeds. */
-  onLink?(server: string, uri: string): void;
-}
 
 /** The way by which a caller reaches a source: everyone's, or their own. It outlives any one connection. */
-export interface Channel {
+export interface ListingHandle {
   readonly connected: boolean;
   /** The source has been listed over the present connection. */
   readonly listed: boolean;
   /** True while that listing is known to hold: no change was announced since. */
-  readonly listingHolds: boolean;
+  readonly isCurrent: boolean;
   /** When it was last listed, for a channel that is listed apart from the others. */
   readonly listedAt?: number;
   /** Throws while calls are refused, with the cause and when they will be taken again. */
-  check(): void;
-  list(knownEra?: ProtocolEra): Promise<Offer>;
+  assertAvailable(): void;
+  list(knownEra?: ProtocolEra): Promise<RawListing>;
 }
 
-export interface Contact {
+export interface PingResult {
   /** False when there is no address to try. */
   reached: boolean;
   /** What in the answer may or may not be a fault. */
@@ -62,9 +43,9 @@ export interface Source {
   /** For a pool: takes up a change that was made in place to its server's entry. */
   reconcile?(): void;
   /** With no caller, the channel that is best to list over. */
-  channel(caller?: Caller): Channel;
+  listingHandle(caller?: Caller): ListingHandle;
   /** For a source whose listing need not touch the server: makes contact, and runs no tool. Rejects if that fails. */
-  reach?(caller: Caller, tools: readonly Tool[]): Promise<Contact>;
+  ping?(caller: Caller, tools: readonly Tool[]): Promise<PingResult>;
   invoke(caller: Caller, tool: Tool, args: JsonObject, options: InvokeOptions): Promise<ToolResult>;
   /** `prompts/get`, `resources/read` or `completion/complete`. None of them changes anything. */
   request(caller: Caller, method: string, params: JsonObject, options: InvokeOptions): Promise<JsonObject>;
@@ -86,3 +67,7 @@ export interface SourceListener {
   /** Undefined when it is reached; otherwise why it is not. Only transport events count. */
   healthChanged(problem: string | undefined): void;
 }
+
+/** Servers at one endpoint share a listing, but a registrar must not get to write another's by naming its address. */
+export const listingKey = ({ origin, name }: Pick<ServerConfig, "origin" | "name">, endpointKey: string): string =>
+  origin === "api" ? fingerprintJson([origin, name, endpointKey]) : endpointKey;

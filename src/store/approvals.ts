@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { Approval, ApprovalRequest, Holder } from "../domain/approval.js";
+import type { Approval, ApprovalRequest, Requester } from "../domain/approval.js";
 import type { SafetyClass } from "../domain/safety-class.js";
 import { GatewayError } from "../lib/errors.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
@@ -95,7 +95,7 @@ export function createApprovalStore(db: Database) {
   }
 
   /** Drops a caller's oldest requests beyond `most`, counting the one to come. */
-  async function makeRoom(tx: Tables, holder: Holder, bytes: number, most: number): Promise<void> {
+  async function makeRoom(tx: Tables, holder: Requester, bytes: number, most: number): Promise<void> {
     const waiting = await undecided(tx)
       .select(["id", argumentBytes.as("bytes")])
       .where((eb) => eb.and(holderColumns(db, holder)))
@@ -116,7 +116,7 @@ export function createApprovalStore(db: Database) {
       (await live(db.read).select("id").where("call_key", "=", callKey).executeTakeFirst())?.id,
 
     /** A caller's denials and unspent approvals. */
-    async decided(holder: Holder) {
+    async decided(holder: Requester) {
       const rows = await live(db.read)
         .select(["id", "call_key", "denial_keys", "approved_by", "denied_by"])
         // Worded as the index is, so that no call has to scan the waiting requests.

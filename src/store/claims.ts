@@ -1,7 +1,14 @@
 import { sql } from "kysely";
 import type { Database, Tables } from "./database.js";
-import type { Claims } from "./derived.js";
-import { DATABASE_NOW } from "./postgres/clock.js";
+import { DATABASE_NOW } from "./postgres/statements.js";
+
+export interface Claims {
+  /**
+   * Runs the work unless another live process of the workspace holds the claim, and says whether it ran. The claim is renewed while
+   * the work runs, and lapses soon if this process dies.
+   */
+  runExclusively(name: string, work: () => Promise<void>): Promise<boolean>;
+}
 
 const LEASE_MS = 6_000;
 /** A busy node renews late, and over a network. */

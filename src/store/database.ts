@@ -4,10 +4,10 @@ import { GatewayError, messageOf, rootCause } from "../lib/errors.js";
 import type { Log } from "../lib/log.js";
 import { isBusy, type LockWatch, whenFree } from "./busy.js";
 import type { EngineCondition } from "./condition.js";
+import type { NoticeListener } from "./followers.js";
 import { Outage } from "./outage.js";
 import type { Schema } from "./schema.js";
-import { DamagedStore } from "./sqlite.js";
-import type { NoticeListener } from "./watch.js";
+import { DamagedStore } from "./sqlite/connect.js";
 
 export type Tables = Kysely<Schema>;
 

@@ -1,15 +1,14 @@
 import type { Caller } from "../domain/caller.js";
-import { type Asked, UNFINISHED, type UsageEvent } from "../domain/event.js";
+import { type FindText, UNFINISHED, type UsageEvent } from "../domain/event.js";
 import { stringifyJson } from "../lib/json/exact.js";
-import { rollUp } from "./analytics/roll-up.js";
-import { toEvent } from "./analytics/upkeep.js";
+import { rollUp, toEvent } from "./analytics/roll-up.js";
 import { type Database, inBatches, type Tables } from "./database.js";
 import type { Schema } from "./schema.js";
 
 const MAX_FINDS = 50;
 const MAX_CALLS = 5_000;
 
-export interface PastFind extends Asked {
+export interface PastFind extends FindText {
   id: string;
   at: number;
 }
@@ -116,7 +115,7 @@ export function createEventStore(db: Database): EventStore {
         .where((eb) => eb.and(id === undefined ? { principal, surface } : { principal, id }))
         .limit(MAX_FINDS)
         .execute();
-      return rows.flatMap(({ id, at, asked }) => (asked ? { id, at, ...(JSON.parse(asked) as Asked) } : []));
+      return rows.flatMap(({ id, at, asked }) => (asked ? { id, at, ...(JSON.parse(asked) as FindText) } : []));
     },
 
     async calls(tenant, since) {

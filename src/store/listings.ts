@@ -1,24 +1,17 @@
 import { sql } from "kysely";
-import { type CatalogSettings, DEFAULT_SETTINGS } from "../config/config.js";
+import { type CatalogSettings, DEFAULT_CATALOG_SETTINGS } from "../config/config.js";
 import { toolId } from "../domain/ids.js";
-import {
-  everyDefinition,
-  type ListedTool,
-  type Listing,
-  type ListingDiff,
-  type ToolRecord,
-} from "../domain/listing.js";
+import { allDefinitions, type ListedTool, type Listing, type ListingDiff, type ToolRecord } from "../domain/listing.js";
 import type { ToolDefinition } from "../domain/tool.js";
-import { verdictOn } from "../domain/trust.js";
+import { findVerdict } from "../domain/trust.js";
 import { GatewayError } from "../lib/errors.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
-import { isOutdated } from "../policy/quarantine/judge.js";
+import { isOutdated } from "../policy/scan/review.js";
 import { type Database, inBatches, type Tables } from "./database.js";
-import { insertDefinitions } from "./definitions.js";
 import type { InstanceKey } from "./instances.js";
 import { isUnreachable } from "./outage.js";
 import { appendRevision } from "./revisions.js";
-import { readToolRecords, updateTools } from "./tools.js";
+import { insertDefinitions, readToolRecords, updateTools } from "./tools.js";
 import { createTrustStore } from "./trust.js";
 import { UnsavedTrust } from "./unsaved-trust.js";
 import { readTrustOfAll } from "./verdicts.js";
@@ -77,8 +70,8 @@ export function createListingStore(db: Database): ListingStore {
   ) {
     const found = justRead ?? (await records(source));
     const isUnseen = ({ definition, fingerprint }: ListedTool) =>
-      isOutdated(verdictOn(found.get(toolId(source, definition.name))?.trust, fingerprint));
-    const unseen = everyDefinition(listing).filter(isUnseen);
+      isOutdated(findVerdict(found.get(toolId(source, definition.name))?.trust, fingerprint));
+    const unseen = allDefinitions(listing).filter(isUnseen);
     if (unseen.length === 0) return found;
     await trust
       .review(source, unseen, settings, async () => {})
@@ -167,10 +160,10 @@ export function createListingStore(db: Database): ListingStore {
     records,
     recordsOfAll,
     screened,
-    save: ({ source, endpoint }, listing, settings = DEFAULT_SETTINGS, last = undefined) =>
+    save: ({ source, endpoint }, listing, settings = DEFAULT_CATALOG_SETTINGS, last = undefined) =>
       trust.review(
         source,
-        everyDefinition(listing),
+        allDefinitions(listing),
         settings,
         async (tx) => {
           // A later definition is compared with the one that was trusted, which may be a variant.
@@ -184,7 +177,7 @@ export function createListingStore(db: Database): ListingStore {
           }
           return diff;
         },
-        (last?.byInstance ?? last?.byAccount) && everyDefinition(last),
+        (last?.byInstance ?? last?.byAccount) && allDefinitions(last),
       ),
   };
 }

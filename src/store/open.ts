@@ -3,8 +3,8 @@ import { shownDatabaseUrl } from "../config/database.js";
 import { GatewayError, messageOf } from "../lib/errors.js";
 import { LockWatch } from "./busy.js";
 import type { Connection } from "./database.js";
-import { isBadStore, openSqlite, RESTORE_HINT } from "./sqlite.js";
-import { copyIntoMemory } from "./stand-in.js";
+import { isBadStore, openSqlite, RESTORE_HINT } from "./sqlite/connect.js";
+import { copyIntoMemory } from "./sqlite/memory-copy.js";
 
 async function openOrStandIn(file: string): Promise<Connection> {
   const lock = new LockWatch(file);
@@ -19,15 +19,15 @@ async function openOrStandIn(file: string): Promise<Connection> {
 }
 
 /** A data folder, or a PostgreSQL database. */
-export type StorePlace = string | { url: string };
+export type StoreLocation = string | { url: string };
 
 const fileIn = (dataDir: string) => join(dataDir, "toolcaddy.db");
 
 /** A path, or a URL without its password. */
-export const describePlace = (place: StorePlace) =>
+export const describeLocation = (place: StoreLocation) =>
   typeof place === "string" ? fileIn(place) : shownDatabaseUrl(place.url);
 
-export async function openConnection(place: StorePlace): Promise<Connection> {
+export async function openConnection(place: StoreLocation): Promise<Connection> {
   if (typeof place === "string") return openFolder(place);
   const { openPostgres } = await import("./postgres/connect.js");
   return openPostgres(place.url);

@@ -1,9 +1,8 @@
-import { ANALYTICS_RETENTION_DAYS } from "../config/analytics.js";
-import { AUDIT_RETENTION_DAYS } from "../config/audit.js";
 import type { Config } from "../config/config.js";
-import { pruneRollUps } from "./analytics/upkeep.js";
+import { ANALYTICS_RETENTION_DAYS, AUDIT_RETENTION_DAYS } from "../config/sections.js";
+import { pruneRollUps } from "./analytics/roll-up.js";
 import type { Database, Tables } from "./database.js";
-import { emptyLog } from "./sqlite.js";
+import { emptyLog } from "./sqlite/connect.js";
 
 const DAY_MS = 86_400_000;
 const SERVER_LOG_DAYS = 30;

@@ -1,11 +1,37 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Secrets } from "../access/credentials/secrets.js";
-import { newEventId, UNFINISHED, type UsageEvent } from "../domain/event.js";
+import { type FindText, newEventId, UNFINISHED, type UsageEvent } from "../domain/event.js";
+import type { Secrets } from "../domain/secrets.js";
 import { oneAtATime, settlesWithin } from "../lib/async.js";
 import { asGatewayError } from "../lib/errors.js";
+import { mapLeaves } from "../lib/json/exact.js";
+import { REDACTED, redact } from "../lib/redact.js";
 import type { EventStore } from "./events.js";
-import { redactEvent } from "./redact-event.js";
 import type { Spool } from "./spool.js";
+
+/** The gateway's own identifiers, by which events are joined and counted. */
+const IDENTIFIERS = /^(hits|ranks|mode|instance|failed_instances|principal|tenant|account|fingerprint|\w+_ids?)$/;
+
+function redactAsked({ query, steps }: FindText, secrets: readonly string[]): FindText {
+  const kept = redact(query, secrets);
+  if (kept === query) return { query, steps };
+  // A step may hold the end of a secret without the name that marked it, so it keeps only words that the query kept.
+  const words = new Set(kept.toLowerCase().match(/[\p{L}\p{N}]+/gu));
+  const keptOf = (text: string) =>
+    redact(text, secrets).replace(/[\p{L}\p{N}]+/gu, (word) => (words.has(word.toLowerCase()) ? word : REDACTED));
+  return { query: kept, steps: steps.map((step) => ({ ...step, text: keptOf(step.text) })) };
+}
+
+/** Redacts an event's query and details in place, before the store, learning or a listener sees them. */
+export function redactEvent(event: UsageEvent, secrets: Pick<Secrets, "known">): void {
+  if (event.asked) event.asked = redactAsked(event.asked, secrets.known());
+  const redactLeaf = (leaf: unknown) => (typeof leaf === "string" ? redact(leaf, secrets.known()) : leaf);
+  event.detail &&= Object.fromEntries(
+    Object.entries(event.detail).map(([key, value]) => [
+      key,
+      IDENTIFIERS.test(key) ? value : mapLeaves(value, redactLeaf),
+    ]),
+  );
+}
 
 const FLUSH_DELAY_MS = 250;
 /** The end of a call that was recorded ahead is written at once, but on a busy gateway only this often. */

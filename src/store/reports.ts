@@ -1,5 +1,5 @@
 import type { Caller } from "../domain/caller.js";
-import type { Asked } from "../domain/event.js";
+import type { FindText } from "../domain/event.js";
 import type { ReportHeading, ReportStep, StoredReport } from "../domain/report.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { Database, Tables } from "./database.js";
@@ -34,7 +34,7 @@ function toStep(row: Schema["events"]): ReportStep {
     kind: row.kind as ReportStep["kind"],
     outcome: row.outcome,
     duration_ms: Math.round(row.duration_ms ?? 0),
-    query: row.asked ? (JSON.parse(row.asked) as Asked).query : undefined,
+    query: row.asked ? (JSON.parse(row.asked) as FindText).query : undefined,
     hits,
     tool_id: row.tool_id ?? undefined,
     message,

@@ -15,12 +15,12 @@ export interface RestrictionTables {
   };
 }
 
-export type Place = Pick<RestrictionTables["restrictions"], "source" | "kind" | "id">;
-export type Restriction = Place & { terms: JsonObject };
+export type RestrictionTarget = Pick<RestrictionTables["restrictions"], "source" | "kind" | "id">;
+export type Restriction = RestrictionTarget & { terms: JsonObject };
 
 /** Gives the terms of each place, in order: an empty object for one that has none. */
-export async function readRestrictions({ workspace }: Database, tables: Tables, places: readonly Place[]) {
-  const keyOf = ({ source, kind, id }: Place) => JSON.stringify([source, kind, id]);
+export async function readRestrictions({ workspace }: Database, tables: Tables, places: readonly RestrictionTarget[]) {
+  const keyOf = ({ source, kind, id }: RestrictionTarget) => JSON.stringify([source, kind, id]);
   const found = new Map<string, string>();
   for (const batch of inBatches(places)) {
     const ids = batch.map(({ id }) => id);

@@ -1,10 +1,10 @@
-import type { AllowanceTables } from "./allowances.js";
 import type { AnalyticsTables } from "./analytics/tables.js";
 import type { ApiTokenTables } from "./api-tokens.js";
 import type { ApprovalRow } from "./approvals.js";
 import type { ConfigPathTables } from "./config-paths.js";
 import type { CredentialTables } from "./credentials.js";
 import type { HandoverTables } from "./postgres/handovers.js";
+import type { AllowanceTables } from "./quotas.js";
 import type { RegistrationTables } from "./registrations.js";
 import type { RestrictionTables } from "./restrictions.js";
 import type { TrustTables } from "./trust.js";

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Holder, StandingApproval, ToolVersion } from "../domain/approval.js";
+import type { Requester, StandingApproval, ToolVersion } from "../domain/approval.js";
 import type { SafetyClass } from "../domain/safety-class.js";
 import type { Database, Tables } from "./database.js";
 import { asKey } from "./text.js";
@@ -20,14 +20,14 @@ export interface StandingRow {
 
 export const newApprovalId = () => randomBytes(6).toString("hex");
 
-export const holderColumns = ({ workspace }: Database, { tenant, principal, profile = "" }: Holder) => ({
+export const holderColumns = ({ workspace }: Database, { tenant, principal, profile = "" }: Requester) => ({
   workspace,
   tenant,
   principal,
   profile,
 });
 
-const keyOf = (db: Database, { tenant, principal, profile = "" }: Holder, toolId: string) => ({
+const keyOf = (db: Database, { tenant, principal, profile = "" }: Requester, toolId: string) => ({
   ...holderColumns(db, { tenant: asKey(tenant), principal: asKey(principal), profile: asKey(profile) }),
   tool_id: toolId,
 });
@@ -49,7 +49,7 @@ function fromRow(row: StandingRow): StandingApproval {
 export async function insertStanding(
   db: Database,
   tx: Tables,
-  { tools, ...holder }: Holder & { tools: readonly ToolVersion[] },
+  { tools, ...holder }: Requester & { tools: readonly ToolVersion[] },
   approver: string,
 ): Promise<void> {
   for (const { toolId, fingerprint, safety } of tools) {
@@ -68,10 +68,10 @@ export function createStandingStore(db: Database) {
   const { workspace } = db;
   const rows = () => db.read.selectFrom("standing_approvals").selectAll();
   return {
-    grant: (holder: Holder, tools: readonly ToolVersion[]) =>
+    grant: (holder: Requester, tools: readonly ToolVersion[]) =>
       db.write((tx) => insertStanding(db, tx, { ...holder, tools }, holder.principal)),
 
-    async find(holder: Holder, toolId: string): Promise<StandingApproval | undefined> {
+    async find(holder: Requester, toolId: string): Promise<StandingApproval | undefined> {
       const key = keyOf(db, holder, toolId);
       const row = await rows()
         .where((eb) => eb.and(key))

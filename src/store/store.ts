@@ -1,46 +1,42 @@
 import { type Log, silentLog } from "../lib/log.js";
-import { createActivityStore } from "./activity.js";
-import { createAllowanceStore } from "./allowances.js";
 import { createRollUpReader } from "./analytics/read.js";
+import { backfill } from "./analytics/roll-up.js";
 import { createSearchLog } from "./analytics/searches.js";
-import { backfill } from "./analytics/upkeep.js";
 import { createApiTokenStore } from "./api-tokens.js";
 import { createApprovalStore } from "./approvals.js";
-import { createAuditLogStore } from "./audit-log.js";
+import { createActivityStore, createAuditLogStore } from "./audit-log.js";
 import { createClaims } from "./claims.js";
-import { readCondition } from "./condition.js";
+import { probeWrites, readCondition } from "./condition.js";
 import { createCredentialStore } from "./credentials.js";
 import { Database } from "./database.js";
+import { createTokenCountStore, createVectorStore } from "./derived.js";
 import { createEventStore } from "./events.js";
+import { createWatch } from "./followers.js";
 import { createInstanceStore } from "./instances.js";
-import { createLearningStore } from "./learning/learning-store.js";
+import { createLearningStore } from "./learning.js";
 import { createListingStore } from "./listings.js";
-import { describePlace, openConnection, type StorePlace } from "./open.js";
+import { describeLocation, openConnection, type StoreLocation } from "./open.js";
 import { createHandovers, type HandoverTerms } from "./postgres/handovers.js";
-import { probeWrites } from "./probe.js";
 import { prune, type Retention } from "./prune.js";
 import { createQuestionStore } from "./questions.js";
-import { createRegistrationStore } from "./registrations.js";
-import { createRegistryStore } from "./registry/registry-store.js";
+import { createQuotaStore } from "./quotas.js";
+import { createRegistrationStore, createSourceStore } from "./registrations.js";
+import { createRegistryStore } from "./registry/write.js";
 import { createReportStore } from "./reports.js";
 import { followRevisions } from "./revisions.js";
 import { sampleSealed } from "./sealed.js";
 import { createServerLogStore } from "./server-logs.js";
-import { createSourceStore } from "./sources.js";
-import { createTokenCountStore } from "./token-counts.js";
 import { createTrustStore } from "./trust.js";
-import { createVectorStore } from "./vectors.js";
-import { createWatch } from "./watch.js";
 
 export type Store = Awaited<ReturnType<typeof openStore>>;
 
 /** No query text is stored unless `retentionDays` allows it. */
-export async function openStore(place: StorePlace, workspace: string, retentionDays = 0, log: Log = silentLog) {
+export async function openStore(place: StoreLocation, workspace: string, retentionDays = 0, log: Log = silentLog) {
   const db = new Database(await openConnection(place), workspace, retentionDays, log);
   const newRevisions = await followRevisions(db).catch((error) => db.close().then(() => Promise.reject(error)));
   return {
     workspace,
-    location: describePlace(place),
+    location: describeLocation(place),
     outage: db.outage,
     /** For work that spans workspaces. */
     tables: db as Pick<Database, "read" | "write">,
@@ -59,7 +55,7 @@ export async function openStore(place: StorePlace, workspace: string, retentionD
     learning: createLearningStore(db),
     approvals: createApprovalStore(db),
     apiTokens: createApiTokenStore(db),
-    allowances: createAllowanceStore(db),
+    allowances: createQuotaStore(db),
     trust: createTrustStore(db),
     credentials: createCredentialStore(db),
     sampleSealed: () => sampleSealed(db),

@@ -1,10 +1,10 @@
 import { newEventId, type UsageEvent } from "../domain/event.js";
 import { toolId } from "../domain/ids.js";
-import type { Listing, ListingDiff, ToolRecord } from "../domain/listing.js";
+import type { ListedTool, Listing, ListingDiff, ToolRecord } from "../domain/listing.js";
 import type { ToolMetadata } from "../domain/metadata.js";
 import type { ToolDefinition } from "../domain/tool.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
-import { restrictedTool } from "../policy/restrictions.js";
+import { applyToolRestrictions } from "../policy/restrictions.js";
 import { type Database, inBatches, type Tables } from "./database.js";
 import { insertEvents } from "./events.js";
 import { readRestrictions } from "./restrictions.js";
@@ -114,7 +114,9 @@ export async function updateTools(db: Database, tx: Tables, source: string, list
   async function inherited(id: string, definition: ToolDefinition): Promise<string | null> {
     const [terms = {}] = await readRestrictions(db, tx, [{ kind: "tool", source, id }]);
     if (terms.safety === "read") delete terms.safety;
-    return Object.keys(terms).length > 0 ? stringifyJson(restrictedTool(terms, { definition, metadata: {} })) : null;
+    return Object.keys(terms).length > 0
+      ? stringifyJson(applyToolRestrictions(terms, { definition, metadata: {} }))
+      : null;
   }
 
   for (const { definition, fingerprint } of listing.tools) {
@@ -147,4 +149,24 @@ export async function updateTools(db: Database, tx: Tables, source: string, list
   await upsertTools(tx, rows, at);
   await insertEvents(db, tx, events);
   return diff;
+}
+
+export async function insertDefinitions(tx: Tables, tools: readonly ListedTool[]): Promise<void> {
+  for (const batch of inBatches(tools)) {
+    await tx
+      .insertInto("definitions")
+      .values(batch.map(({ fingerprint, definition }) => ({ fingerprint, body: stringifyJson(definition) })))
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+  }
+}
+
+/** By fingerprint. */
+export async function readDefinitions(tables: Tables, fingerprints: readonly string[]) {
+  const found = new Map<string, ToolDefinition>();
+  for (const batch of inBatches(fingerprints)) {
+    const rows = await tables.selectFrom("definitions").selectAll().where("fingerprint", "in", batch).execute();
+    for (const { fingerprint, body } of rows) found.set(fingerprint, parseJson(body) as ToolDefinition);
+  }
+  return found;
 }

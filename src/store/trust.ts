@@ -1,15 +1,14 @@
 import type { CatalogSettings } from "../config/config.js";
 import type { UsageEvent } from "../domain/event.js";
 import type { ListedTool } from "../domain/listing.js";
-import { eventsOf, type Review } from "../domain/quarantine-events.js";
-import type { ToolHold } from "../domain/trust.js";
+import { type Review, reviewEvents } from "../domain/quarantine-events.js";
+import type { ToolHold, ToolVerdict } from "../domain/trust.js";
 import { GatewayError } from "../lib/errors.js";
-import { type Judged, judge } from "../policy/quarantine/judge.js";
+import { reviewDefinitions } from "../policy/scan/review.js";
 import type { Database, Tables } from "./database.js";
-import { insertDefinitions, readDefinitions } from "./definitions.js";
 import { insertEvents } from "./events.js";
 import { appendRevision } from "./revisions.js";
-import { readFingerprints } from "./tools.js";
+import { insertDefinitions, readDefinitions, readFingerprints } from "./tools.js";
 import { UnsavedTrust } from "./unsaved-trust.js";
 import { deleteHolds, forgetOldVerdicts, readTrust, upsertHold, upsertVerdicts } from "./verdicts.js";
 
@@ -17,7 +16,10 @@ export type { TrustTables } from "./verdicts.js";
 
 export type TrustStore = ReturnType<typeof createTrustStore>;
 
-const listedOf = ({ definition, verdict }: Judged): ListedTool => ({ definition, fingerprint: verdict.fingerprint });
+const listedOf = ({ definition, verdict }: ToolVerdict): ListedTool => ({
+  definition,
+  fingerprint: verdict.fingerprint,
+});
 
 export function createTrustStore(db: Database) {
   const read = async (source: string) => UnsavedTrust.of(db, source).layOver(await readTrust(db, source));
@@ -54,7 +56,7 @@ export function createTrustStore(db: Database) {
 
   async function record(tx: Tables, review: Review): Promise<void> {
     const { source, judged, known } = review;
-    const events = eventsOf(review, await readFingerprints(db, tx, source));
+    const events = reviewEvents(review, await readFingerprints(db, tx, source));
     await upsertVerdicts(db, tx, source, judged);
     for (const each of judged) {
       const trust = known.get(each.toolId);
@@ -82,7 +84,7 @@ export function createTrustStore(db: Database) {
     ): Promise<T> {
       const known = await read(source);
       // Outside the transaction: scanning thousands of tools would keep every other process from writing.
-      const judged = await judge({
+      const judged = await reviewDefinitions({
         source,
         tools,
         before,
@@ -116,7 +118,7 @@ export function createTrustStore(db: Database) {
     /** Given the holds that were `reviewed`, by tool id, it rejects with `conflict` if a tool has another by now. */
     release: (
       source: string,
-      released: readonly Judged[],
+      released: readonly ToolVerdict[],
       lifted: readonly string[],
       events: readonly UsageEvent[],
       reviewed?: ReadonlyMap<string, ToolHold | undefined>,

@@ -1,10 +1,9 @@
-import { lastTrusted, type ToolHold, type Trust, verdictOn } from "../domain/trust.js";
-import type { Judged } from "../policy/quarantine/judge.js";
+import { findVerdict, lastTrusted, type ToolHold, type ToolVerdict, type Trust } from "../domain/trust.js";
 import type { Database } from "./database.js";
 
 interface Unsaved {
   /** The latest, and the last trusted if that is another. */
-  judged: Judged[];
+  judged: ToolVerdict[];
   hold?: ToolHold;
 }
 
@@ -29,7 +28,7 @@ export class UnsavedTrust {
     for (const [id, entry] of entries) if (this.tools.get(id) === entry) this.tools.delete(id);
   }
 
-  keep(judged: readonly Judged[]): void {
+  keep(judged: readonly ToolVerdict[]): void {
     for (const latest of judged) {
       const before = this.tools.get(latest.toolId);
       const others = before?.judged.filter(({ verdict }) => verdict.fingerprint !== latest.verdict.fingerprint) ?? [];
@@ -49,7 +48,7 @@ export class UnsavedTrust {
       const verdicts = new Map(stored?.verdicts.map((verdict) => [verdict.fingerprint, verdict]));
       for (const { verdict } of judged) {
         // Another process may be able to write, and an operator may have used it.
-        if (verdictOn(stored, verdict.fingerprint)?.releasedBy === undefined)
+        if (findVerdict(stored, verdict.fingerprint)?.releasedBy === undefined)
           verdicts.set(verdict.fingerprint, verdict);
       }
       known.set(id, { verdicts: [...verdicts.values()], hold: hold ?? stored?.hold });

@@ -1,7 +1,6 @@
 /** The rows behind `trust.ts`. */
 
-import { lastTrusted, type Objections, type ToolHold, type Trust } from "../domain/trust.js";
-import type { Judged } from "../policy/quarantine/judge.js";
+import { lastTrusted, type Objections, type ToolHold, type ToolVerdict, type Trust } from "../domain/trust.js";
 import { type Database, inBatches, type Tables } from "./database.js";
 
 /** Some servers put the time in a description. A definition that is forgotten is judged again if it comes back. */
@@ -65,14 +64,14 @@ export async function readTrustOfAll(db: Database, sources: readonly string[]) {
   return all;
 }
 
-export const upsertVerdicts = (db: Database, tx: Tables, source: string, judged: readonly Judged[]) =>
+export const upsertVerdicts = (db: Database, tx: Tables, source: string, judged: readonly ToolVerdict[]) =>
   upsertAllVerdicts(db, tx, [{ source, judged }]);
 
 /** Never undoes a release, which another process may have made since the verdict was. */
 export async function upsertAllVerdicts(
   { workspace }: Database,
   tx: Tables,
-  reviews: readonly { source: string; judged: readonly Judged[] }[],
+  reviews: readonly { source: string; judged: readonly ToolVerdict[] }[],
 ) {
   const rows = reviews.flatMap(({ source, judged }) =>
     judged.map(({ toolId, verdict }) => ({
@@ -108,7 +107,7 @@ export async function forgetOldVerdicts(
   { workspace }: Database,
   tx: Tables,
   source: string,
-  { toolId, verdict: added }: Judged,
+  { toolId, verdict: added }: ToolVerdict,
   { verdicts }: Trust,
 ): Promise<void> {
   if (verdicts.length < VERDICTS_KEPT) return;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cover } from "../../src/domain/analytics/periods.js";
+import { coveringPeriods } from "../../src/domain/analytics/periods.js";
 import { DAY_MS, HOUR_MS } from "../../src/lib/time.js";
 
 const FIRST = Date.UTC(2027, 11, 20);
@@ -13,7 +13,7 @@ function rangeOf(period) {
 }
 
 function expectExact(from, to) {
-  const terms = cover(from, to, to + 90 * DAY_MS);
+  const terms = coveringPeriods(from, to, to + 90 * DAY_MS);
   const steps = new Map();
   const step = (at, by) => steps.set(at, (steps.get(at) ?? 0) + by);
   for (const { period, sign } of terms) {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { connect } from "../../src/store/sqlite.js";
+import { connect } from "../../src/store/sqlite/connect.js";
 import { run, runJson } from "../cli/run.js";
 import { send, serve } from "../http/serve.js";
 import { ON_POSTGRES, owner, sandbox } from "../support/sandbox.js";

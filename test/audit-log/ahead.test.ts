@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Libsql from "libsql";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { ownerOn } from "../../src/domain/caller.js";
+import { ownerCaller } from "../../src/domain/caller.js";
 import { createRecorder } from "../../src/store/recorder.js";
 import { run } from "../cli/run.js";
 import { failureOf, SOON } from "../supervision/rig.js";
@@ -130,7 +130,7 @@ describe.each(STORES)("on $name", ({ missing, create }) => {
 
   it("a call that needed approval keeps its redacted arguments from the start, and another write keeps none", async () => {
     const { box, gateway, sent } = await rig();
-    const remote = ownerOn("http");
+    const remote = ownerCaller("http");
     const request = { name: "up__delete_note", arguments: { note: "Lisbon", password: "hunter2", sleepMs: 60_000 } };
     const kept = { ...request.arguments, password: "[redacted]" };
     expect((await failureOf(gateway.call(remote, request))).code).toBe("approval_required");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { keptArguments } from "../../src/calls/kept-text.js";
-import { ownerOn } from "../../src/domain/caller.js";
+import { redactedArguments } from "../../src/calls/redact-arguments.js";
+import { ownerCaller } from "../../src/domain/caller.js";
 import { run } from "../cli/run.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";
 
@@ -13,7 +13,9 @@ async function rig(audit = {}) {
   const up = { ...box.fixture("up", { tools: [tool("get", { inputSchema })] }).entry, env: { API_KEY: SECRET } };
   const gateway = await box.open({ mcpServers: { up }, audit, policy: {} });
   async function logged(surface, args) {
-    const outcome = await gateway.call(ownerOn(surface), { name: "up__get", arguments: args }).catch((error) => error);
+    const outcome = await gateway
+      .call(ownerCaller(surface), { name: "up__get", arguments: args })
+      .catch((error) => error);
     const { events } = await gateway.auditLog.list(owner);
     return events.find(({ id }) => id === (outcome.callId ?? outcome.details.call_id));
   }
@@ -67,17 +69,17 @@ test.each([
   [{ text: `${"word ".repeat(98)}${SECRET}` }, "the-serv"],
   [{ [SECRET]: 1 }, SECRET],
 ])("a credential is taken out of %j", (args, credential) => {
-  const kept = JSON.stringify(keptArguments(args, [SECRET]));
+  const kept = JSON.stringify(redactedArguments(args, [SECRET]));
   expect(kept).toContain("[redacted]");
   expect(kept).not.toContain(credential);
 });
 
 test("ordinary values are kept, and huge or deep ones are cut", () => {
   const args = { id: "0b7e4c1a-52f3-4d6e-9a41-7c2f8e5d3b60", max_tokens: 5, author: "Ada", path: "/a/b.txt", on: true };
-  expect(keptArguments(args, [])).toEqual(args);
+  expect(redactedArguments(args, [])).toEqual(args);
   const deep = Array.from({ length: 50_000 }).reduce((inner) => [inner], 1);
   const wide = Object.fromEntries(
     Array.from({ length: 5_000 }, (_, at) => [`k${at}`, Array(60).fill("v ".repeat(400))]),
   );
-  expect(JSON.stringify(keptArguments({ deep, wide }, [])).length).toBeLessThan(6_000);
+  expect(JSON.stringify(redactedArguments({ deep, wide }, [])).length).toBeLessThan(6_000);
 });

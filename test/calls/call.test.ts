@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ownerOn } from "../../src/domain/caller.js";
+import { ownerCaller } from "../../src/domain/caller.js";
 import { callOn, idsOn, owner, sandbox, tool } from "../support/sandbox.js";
 
 async function gatewayWith(tools, entry = {}, config = {}) {
@@ -90,11 +90,11 @@ test("a tool that a list or the policy denies is not seen, found, suggested or c
 
 test("over HTTP a destructive call waits for approval, which lets that call through once", async () => {
   const { gateway, up, box } = await gatewayWith([tool("delete_note")]);
-  const attempt = (args) => gateway.call(ownerOn("http"), { name: "up__delete_note", arguments: args });
+  const attempt = (args) => gateway.call(ownerCaller("http"), { name: "up__delete_note", arguments: args });
   const refusal = await attempt({ id: 1, hard: true }).catch((error) => error);
   expect(refusal.code).toBe("approval_required");
 
-  await (await box.open()).approvals.approve(ownerOn("cli"), refusal.details.approval_id);
+  await (await box.open()).approvals.approve(ownerCaller("cli"), refusal.details.approval_id);
   await expect(attempt({ id: 2, hard: true })).rejects.toMatchObject({ code: "approval_required" });
   await attempt({ hard: true, id: 1 });
   await expect(attempt({ id: 1, hard: true })).rejects.toMatchObject({ code: "approval_required" });

@@ -1,10 +1,10 @@
-import { ownerOn } from "../../src/domain/caller.js";
+import { errorResult } from "../../src/calls/render.js";
+import { ownerCaller } from "../../src/domain/caller.js";
 import { asGatewayError } from "../../src/lib/errors.js";
 import { callTool } from "../../src/mcp/call-tool.js";
-import { errorResult } from "../../src/mcp/error-result.js";
 import { sandbox } from "../support/sandbox.js";
 
-export const caller = ownerOn("stdio");
+export const caller = ownerCaller("stdio");
 export const text = (value) => ({ type: "text", text: value });
 
 /** A gateway over one scripted server, "up", with `tools/call` answered as it is for a client. */

@@ -1,9 +1,9 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
-import { ownerOn } from "../../src/domain/caller.js";
+import { ownerCaller } from "../../src/domain/caller.js";
 import { serveHttp } from "../../src/http/server.js";
 import { createGateway } from "../../src/index.js";
-import { problemsAtOnce } from "../../src/lib/json-schema/validate.js";
+import { validateSync } from "../../src/lib/json-schema/validate.js";
 import { sandbox, tool } from "../support/sandbox.js";
 import { caller, gatewayWith } from "./rig.js";
 
@@ -26,7 +26,7 @@ test.each([
   const target = { name: `up__${name}`, arguments: { to: "a", ...flag } };
   expect(codeOf(await call("call_tool", target))).toBe("arguments_invalid");
   expect(codeOf(await call("call_tool", { calls: [target] }))).toBe("arguments_invalid");
-  await expect(gateway.call(ownerOn("http"), target)).rejects.toMatchObject({
+  await expect(gateway.call(ownerCaller("http"), target)).rejects.toMatchObject({
     code: "arguments_invalid",
     hint: expect.stringContaining(hint),
   });
@@ -70,7 +70,7 @@ test.each([
   ["not an outer object's", object({ format, a: { required: ["format"] } }), { a: {} }, ["a.format"]],
   ["under not", object({ format }, { not: { required: ["format"] } }), {}, []],
 ])("a required key may be absent if it has a default: %s", (_, schema, args, fields) => {
-  expect(problemsAtOnce(schema, args).map(({ field }) => field)).toEqual(fields);
+  expect(validateSync(schema, args).map(({ field }) => field)).toEqual(fields);
 });
 
 test("an MCP server is left to apply its default, and a function is given it", async () => {

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
-import { readQuestions } from "../../src/catalog/questions.js";
+import { readQuestions } from "../../src/catalog/enrich.js";
 import { CLI, owner, sandbox, tool } from "../support/sandbox.js";
 
 /** Stands in for a paid chat service. `answer` gets the tool that it is asked about, and gives text or a status. */

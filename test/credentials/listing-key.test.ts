@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
-import { endpointKey } from "../../src/sources/mcp/endpoint-key.js";
+import { endpointKey } from "../../src/sources/mcp/mcp-source.js";
 
 test("a stored listing is not reused under another account or sandbox", async () => {
   const entries = [

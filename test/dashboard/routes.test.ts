@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { CODE_MINUTES, SignInLinks } from "../../src/policy/identity/sign-in-links.js";
+import { CODE_MINUTES, SignInLinks } from "../../src/policy/identity/admin-token.js";
 import { send, serve } from "../http/serve.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";
 

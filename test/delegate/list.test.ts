@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { delegateName } from "../../src/mcp/delegate-tools.js";
 import { listTools } from "../../src/mcp/tool-list.js";
+import { delegateName } from "../../src/mcp/tools/delegate.js";
 import { errorCodeOf, textOf } from "../support/clients.js";
 import { CLI, owner, sandbox, tool } from "../support/sandbox.js";
 import { NOTES, rig, TOOLS } from "./rig.js";

@@ -4,7 +4,7 @@ import selfsigned from "selfsigned";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { diagnose } from "../../src/cli/commands/diagnose.js";
 import { DEFAULT_EMBEDDINGS, modelSource } from "../../src/models/local/model-source.js";
-import { emptyLog, openSqlite } from "../../src/store/sqlite.js";
+import { emptyLog, openSqlite } from "../../src/store/sqlite/connect.js";
 import { member } from "../approvals/rig.js";
 import { run, runJson, start } from "../cli/run.js";
 import { logIn, withIssuer } from "../credentials/rig.js";

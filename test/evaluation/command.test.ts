@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { FEATURES } from "../../src/search/features.js";
+import { FEATURES } from "../../src/search/ranking/types.js";
 import { run, runJson } from "../cli/run.js";
 import { serve } from "../models/rig.js";
 import { sandbox, tool } from "../support/sandbox.js";

@@ -1,8 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { candidatesFrom } from "../../src/features/evaluation/candidates.js";
-import { readQueries, readTools } from "../../src/features/evaluation/data-set.js";
+import { buildEvaluationTools, readQueries, readTools } from "../../src/features/evaluation/data-set.js";
 import { sandbox } from "../support/sandbox.js";
 
 const ids = new Set(["s/a", "s/b"]);
@@ -49,7 +48,7 @@ test("a tool that two files list is refused, even under another id", async () =>
 });
 
 test("a tool has what its server would give it: a description and annotations, but no category", () => {
-  const tools = candidatesFrom([
+  const tools = buildEvaluationTools([
     { id: "s/a", server: "s", name: "a", serverDescription: "About", category: "Leak" },
     { id: "s/b", server: "s", name: "b", annotations: { readOnlyHint: true } },
   ]);

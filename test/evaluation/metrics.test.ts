@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { estimate } from "../../src/features/evaluation/interval.js";
 import { METRICS } from "../../src/features/evaluation/metrics.js";
-import { compare, summarise } from "../../src/features/evaluation/summary.js";
+import { compare, estimate, summarise } from "../../src/features/evaluation/summary.js";
 
 const near = (value) => expect.closeTo(value, 4);
 const scores = (k, outcome) => Object.values(METRICS).map((metric) => metric(k, outcome));

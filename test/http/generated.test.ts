@@ -1,7 +1,7 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { routesOf } from "../../src/http/reference/document.js";
+import { listRoutes } from "../../src/http/reference/document.js";
 import { FIND_LEAD, rig, service } from "../registration/rig.js";
 import { newDatabase, SHARED_POSTGRES } from "../support/postgres.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";
@@ -62,7 +62,7 @@ test.for(["SQLite", "PostgreSQL"])(
     const { json: document } = await send(`${url}/openapi.json`);
     await expect.poll(async () => (await send(`${url}/health/ready`)).status).toBe(200);
     // Deletions go last, so that the other routes still have something to find.
-    const routes = routesOf(document).sort((a, b) => Number(a.method === "DELETE") - Number(b.method === "DELETE"));
+    const routes = listRoutes(document).sort((a, b) => Number(a.method === "DELETE") - Number(b.method === "DELETE"));
     const faults = {};
     const succeeded = new Set();
     for (const route of routes) {

@@ -3,7 +3,7 @@ import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, onTestFinished, test } from "vitest";
-import { routesOf } from "../../src/http/reference/document.js";
+import { listRoutes } from "../../src/http/reference/document.js";
 import { html, prose } from "../../src/http/reference/html.js";
 import { sandbox, tool } from "../support/sandbox.js";
 import { send, serve } from "./serve.js";
@@ -15,7 +15,7 @@ const ajv = new Ajv2020({ strict: false, validateFormats: false });
 async function described(config = {}, box = sandbox()) {
   const rig = await serve(box, config);
   const { json: document } = await send(`${rig.url}/openapi.json`, ANONYMOUS);
-  return { ...rig, document, routes: routesOf(document) };
+  return { ...rig, document, routes: listRoutes(document) };
 }
 
 test("the document is valid OpenAPI 3.1, and so is each schema in it", async () => {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { discovery, registryEntry } from "../../src/http/schemas.js";
+import { discovery, registryEntry } from "../../src/operations/schemas.js";
 import { run } from "../cli/run.js";
 import { sandbox, tool } from "../support/sandbox.js";
 import { serve } from "./serve.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ownerOn } from "../../src/domain/caller.js";
+import { ownerCaller } from "../../src/domain/caller.js";
 import { owner } from "../support/sandbox.js";
 import { desk, FAILS, INCIDENT, skip, TICKET, WEATHER } from "./rig.js";
 
@@ -82,7 +82,7 @@ test("a search that leads to a call of its own turns out not to have missed", as
 test("a named find counts once, even if another process has yet to store it", async () => {
   const { open } = desk();
   const [one, other] = [await open(), await open()];
-  const caller = ownerOn("http");
+  const caller = ownerCaller("http");
   await other.call(WEATHER, { caller });
   const { queryId } = await one.find("open a ticket", caller);
   await other.call(TICKET, { caller, queryId });
@@ -95,7 +95,7 @@ test("a named find counts once, even if another process has yet to store it", as
 test("one editor window's find doesn't claim another's call", async () => {
   const { open } = desk();
   const [one, other] = [await open(), await open()];
-  const caller = ownerOn("stdio");
+  const caller = ownerCaller("stdio");
   await one.find("open a ticket", caller);
   await one.gateway.close();
   await other.call(TICKET, { caller });

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { MAX_LESSONS, MAX_LESSONS_OF_TOOL } from "../../src/store/learning/teach.js";
+import { MAX_LESSONS, MAX_LESSONS_OF_TOOL } from "../../src/store/learning.js";
 import { openStore } from "../../src/store/store.js";
 import { ON_POSTGRES, owner, sandbox } from "../support/sandbox.js";
 import { desk, INCIDENT, skip, TICKET } from "./rig.js";

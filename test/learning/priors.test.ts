@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { buildTool } from "../../src/catalog/build-tool.js";
-import { priorsFor } from "../../src/search/priors.js";
+import { priorSignals } from "../../src/search/ranking/priors.js";
 import { callOn, owner, sandbox, tool } from "../support/sandbox.js";
 import { FAILS, skip } from "./rig.js";
 
@@ -65,7 +65,7 @@ test("the filesystem server's deprecated read_file comes after its successor", a
 
 function lossOf(description, metadata = {}) {
   const built = buildTool({ name: "s" }, { definition: tool("t", { description }), fingerprint: "f" });
-  const priors = priorsFor({ query: "", server: () => undefined, tally: () => undefined });
+  const priors = priorSignals({ query: "", server: () => undefined, tally: () => undefined });
   return Math.abs(priors.find(({ name }) => name === "deprecation").forTool({ ...built, metadata }));
 }
 

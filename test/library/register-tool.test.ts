@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { ownerOn } from "../../src/domain/caller.js";
+import { ownerCaller } from "../../src/domain/caller.js";
 import { textOf } from "../support/clients.js";
 import { sandbox } from "../support/sandbox.js";
 import { fn, idsOf, open } from "./rig.js";
@@ -146,7 +146,7 @@ test("no other gateway on the store offers a function, now or later", async () =
   await first.close();
   const later = await box.open({ workspace: "default" });
   expect([later.catalog.inventory(), later.servers.list()]).toEqual([[], []]);
-  const { events } = await later.auditLog.list(ownerOn("cli"), { kind: ["call"] });
+  const { events } = await later.auditLog.list(ownerCaller("cli"), { kind: ["call"] });
   expect(events.map(({ tool_id }) => tool_id)).toContain("app__mine");
 });
 

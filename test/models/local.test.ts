@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { cacheDir } from "../../src/config/paths.js";
+import { cacheDir } from "../../src/config/location.js";
 import { cacheRealModel, cosine, LOCAL, open, realModelFolder, scratchFolder } from "./rig.js";
 
 beforeAll(cacheRealModel);
@@ -20,7 +20,7 @@ function watchChildren() {
 /** A program that embeds a text, never closes the embedder, and then does `rest`. */
 function launchHost(rest) {
   const script = `
-    import { createEmbedder } from ${JSON.stringify(new URL("../../dist/models/providers.js", import.meta.url))};
+    import { createEmbedder } from ${JSON.stringify(new URL("../../dist/models/create-embedder.js", import.meta.url))};
     import { subscribe } from "node:diagnostics_channel";
     let child;
     subscribe("child_process", (event) => { child = event.process; });

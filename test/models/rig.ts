@@ -4,10 +4,10 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { cacheDir } from "../../src/config/paths.js";
+import { cacheDir } from "../../src/config/location.js";
 import { silentLog } from "../../src/lib/log.js";
+import { createEmbedder } from "../../src/models/create-embedder.js";
 import { modelSource } from "../../src/models/local/model-source.js";
-import { createEmbedder } from "../../src/models/providers.js";
 
 export const LOCAL = { provider: "local", pooling: "mean", queryPrefix: "", documentPrefix: "" };
 export const realModelFolder = modelSource(LOCAL, cacheDir()).folder;

@@ -1,7 +1,7 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
 import { createGateway } from "../../src/index.js";
-import { traceIn } from "../../src/lib/transport/trace-context.js";
+import { readTrace } from "../../src/lib/transport/trace-context.js";
 import { run } from "../cli/run.js";
 import { PROTO, startShop } from "../grpc/shop.js";
 import { serve, TOKEN } from "../http/serve.js";
@@ -101,10 +101,10 @@ test("only values in the W3C formats pass", () => {
   const good = parent(0xab);
   const bad = [parent(0), good.toUpperCase(), `ff${good.slice(2)}`, `${good}-x`, `${good}\n`, `${good}, ${good}`, 7];
   for (const traceparent of [...bad, good.replace("00f067aa0ba902b7", "0".repeat(16))]) {
-    expect(traceIn({ traceparent, tracestate: "a=1" }), String(traceparent)).toEqual({});
+    expect(readTrace({ traceparent, tracestate: "a=1" }), String(traceparent)).toEqual({});
   }
   const later = `01${good.slice(2)}-more`;
-  expect(traceIn({ traceparent: later, tracestate: "A=1", baggage: "k=é" })).toEqual({ traceparent: later });
-  expect(traceIn({ baggage: "k=v , j=w" })).toEqual({ baggage: "k=v,j=w" });
-  expect(traceIn({ baggage: `k=${"v".repeat(8192)}` })).toEqual({});
+  expect(readTrace({ traceparent: later, tracestate: "A=1", baggage: "k=é" })).toEqual({ traceparent: later });
+  expect(readTrace({ baggage: "k=v , j=w" })).toEqual({ baggage: "k=v,j=w" });
+  expect(readTrace({ baggage: `k=${"v".repeat(8192)}` })).toEqual({});
 });

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { readRegisteredEntry } from "../../src/features/registry/registered-entry.js";
+import { readRegisteredEntry } from "../../src/features/registry/servers/stored-servers.js";
 import { recordingServer } from "../rest/recorder.js";
 import { idsOn, sandbox } from "../support/sandbox.js";
 import { described, gatewayFor, string } from "./rig.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { PrintedLines } from "../../src/features/operations/printed-lines.js";
+import { PrintedLines } from "../../src/features/servers/server-logs.js";
 
 const SECRET = "QQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQ1";
 

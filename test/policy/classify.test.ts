@@ -4,8 +4,8 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { deriveCapabilities } from "../../src/catalog/capabilities.js";
-import { classify } from "../../src/policy/classify.js";
+import { deriveCapabilities } from "../../src/catalog/build-tool.js";
+import { classify } from "../../src/policy/classify/classify.js";
 
 const taking = (properties) => ({ inputSchema: { type: "object", properties } });
 

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
-import { compileOperatorRules } from "../../src/policy/operator-rules.js";
+import { compileOperatorRules } from "../../src/policy/rules.js";
 import { sandbox, tool } from "../support/sandbox.js";
 import { governed } from "./governed.js";
 

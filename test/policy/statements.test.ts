@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { classify } from "../../src/policy/classify.js";
-import { classesOfStatement } from "../../src/policy/statement-class.js";
+import { classify } from "../../src/policy/classify/classify.js";
+import { classesOfStatement } from "../../src/policy/classify/statements.js";
 import { gatewayWith } from "../calls/rig.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";
 import { governed } from "./governed.js";

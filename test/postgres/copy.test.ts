@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { sql } from "kysely";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
-import { copyStore } from "../../src/features/operations/copy-store.js";
-import { FATES } from "../../src/store/copy/tables.js";
-import { openSqlite } from "../../src/store/sqlite.js";
+import { copyStore } from "../../src/features/workspace/copy-store.js";
+import { COPY_MODES } from "../../src/store/copy/snapshot.js";
+import { openSqlite } from "../../src/store/sqlite/connect.js";
 import { member } from "../approvals/rig.js";
 import { run, runJson } from "../cli/run.js";
 import { ask, logIn, withIssuer } from "../credentials/rig.js";
@@ -25,7 +25,7 @@ test("every table is either copied or left on purpose", async () => {
   const { rows } = await sql`select name from store.sqlite_master where type = 'table'`.execute(
     await sqliteIn(sandbox()),
   );
-  expect(rows.map(({ name }) => name).sort()).toEqual(Object.keys(FATES).sort());
+  expect(rows.map(({ name }) => name).sort()).toEqual(Object.keys(COPY_MODES).sort());
 });
 
 describe.skipIf(!SHARED_POSTGRES)("store copy", () => {

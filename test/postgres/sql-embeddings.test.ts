@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { cacheDir } from "../../src/config/paths.js";
+import { cacheDir } from "../../src/config/location.js";
 import { silentLog } from "../../src/lib/log.js";
-import { createEmbedder } from "../../src/models/providers.js";
+import { createEmbedder } from "../../src/models/create-embedder.js";
 import { queryAt, SHARED_POSTGRES } from "../support/postgres.js";
 import { owner } from "../support/sandbox.js";
 import { HAS_PGVECTOR, letterModel, newRole, soon, sqlDatabase } from "../support/sql.js";

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { createScreen } from "../../src/calls/screening/screen.js";
+import { createScreen } from "../../src/calls/screen.js";
 import { handleOf, resultsRig } from "../results/rig.js";
 import { callOn, idsOn, ON_POSTGRES, owner } from "../support/sandbox.js";
 import { BAD, clean, database, ID, outcomesIn, rig } from "./rig.js";

@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { FILE_FORMATS } from "../../src/features/registry/formats/file-format.js";
-import { readValues, writeTools } from "../../src/features/registry/formats/syntax.js";
-import { readToolFile } from "../../src/features/registry/formats/tool-file.js";
+import { readToolFile, readValues, writeTools } from "../../src/features/registry/formats/tool-file.js";
 import { parseJson, stringifyJson } from "../../src/lib/json/exact.js";
 
 const read = async (text, format = undefined) =>

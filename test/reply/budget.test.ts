@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { budgetOf, MIN_TOKENS, NO_ROOM, replyText } from "../../src/search/reply/reply.js";
+import { MIN_TOKENS, NO_ROOM, replyText, tokenBudget } from "../../src/search/reply/reply.js";
 import { caller, realCount, syncedWith } from "./rig.js";
 
 const seed = 20_261_225;
@@ -84,8 +84,8 @@ test("the counts of a reply's pieces add up to exactly its real count", async ()
   await fc.assert(
     fc.asyncProperty(replies, async (reply) => {
       const real = realCount(replyText(reply));
-      expect(await budgetOf(real, gateway.search.tokens)(reply)).toBe(true);
-      expect(await budgetOf(real - 1, gateway.search.tokens)(reply)).toBe(false);
+      expect(await tokenBudget(real, gateway.search.tokens)(reply)).toBe(true);
+      expect(await tokenBudget(real - 1, gateway.search.tokens)(reply)).toBe(false);
     }),
     { seed, numRuns: 200 },
   );

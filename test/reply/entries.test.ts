@@ -2,10 +2,10 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { describe, expect, test } from "vitest";
 import { buildTool } from "../../src/catalog/build-tool.js";
 import { parseJson } from "../../src/lib/json/exact.js";
+import { firstSentence, shorten } from "../../src/lib/text.js";
 import { compactSchema } from "../../src/search/reply/compact-schema.js";
 import { definitionText, entryPieces } from "../../src/search/reply/entries.js";
-import { firstSentence, shorten } from "../../src/search/reply/shorten.js";
-import { signatureOf } from "../../src/search/reply/signature.js";
+import { toSignature } from "../../src/search/reply/signature.js";
 
 const string = { type: "string" };
 
@@ -34,17 +34,17 @@ describe("a signature", () => {
       },
       "(to?: {n?: string}[])",
     ],
-  ])("with %s", (_name, schema, expected) => expect(signatureOf(schema, 160)).toBe(expected));
+  ])("with %s", (_name, schema, expected) => expect(toSignature(schema, 160)).toBe(expected));
 
   test("marks what it leaves out, and keeps every required argument", () => {
     const colours = Array.from({ length: 30 }, (_, index) => `colour${index}`);
     const schema = { properties: { extra: string, c: { enum: colours } }, required: ["c"] };
-    expect(signatureOf(schema, 0)).toBe("(c: 'colour0'|'colour1'|'colour2'|…, …)");
+    expect(toSignature(schema, 0)).toBe("(c: 'colour0'|'colour1'|'colour2'|…, …)");
   });
 
   test("of a schema that refers to itself many times over is short", () => {
     const properties = Object.fromEntries(Array.from({ length: 200 }, (_, index) => [`p${index}`, { $ref: "#" }]));
-    expect(signatureOf({ type: "object", properties }, 30)).toBe("(p0?: object, p1?: object, …)");
+    expect(toSignature({ type: "object", properties }, 30)).toBe("(p0?: object, p1?: object, …)");
   });
 });
 

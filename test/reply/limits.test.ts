@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findTools } from "../../src/mcp/find-tools.js";
+import { findTools } from "../../src/mcp/tools/find-tools.js";
 import { runJson } from "../cli/run.js";
 import { serve } from "../http/serve.js";
 import { open } from "../library/rig.js";

@@ -1,9 +1,9 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { ownerOn } from "../../src/domain/caller.js";
-import { findTools } from "../../src/mcp/find-tools.js";
+import { ownerCaller } from "../../src/domain/caller.js";
+import { findTools } from "../../src/mcp/tools/find-tools.js";
 import { sandbox } from "../support/sandbox.js";
 
-export const caller = ownerOn("stdio");
+export const caller = ownerCaller("stdio");
 export const realCount = (text) => countTokens(text, { disallowedSpecial: new Set() });
 
 export function tool(name, description, properties = {}, more = {}) {

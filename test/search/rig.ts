@@ -3,10 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { buildTool } from "../../src/catalog/build-tool.js";
-import { cacheDir } from "../../src/config/paths.js";
+import { cacheDir } from "../../src/config/location.js";
 import { fingerprintJson } from "../../src/lib/json/fingerprint.js";
 import { silentLog } from "../../src/lib/log.js";
-import { createEmbedder } from "../../src/models/providers.js";
+import { createEmbedder } from "../../src/models/create-embedder.js";
 import { createFinder } from "../../src/search/finder.js";
 import { openStore } from "../../src/store/store.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { unitVector } from "../../src/models/unit-vector.js";
+import { unitVector } from "../../src/models/embedder.js";
 import { VectorTable } from "../../src/search/vector/table.js";
 
 const vectorOf = (seed, length) => unitVector(Array.from({ length }, (_, at) => Math.sin(seed * 7.3 + at * at * seed)));

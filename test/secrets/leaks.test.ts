@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { callerOf } from "../../src/domain/token.js";
+import { tokenCaller } from "../../src/domain/token.js";
 import { CLIENT, startIssuer } from "../credentials/issuer.js";
 import { ask, failureOf, logIn, storedBytes, withIssuer } from "../credentials/rig.js";
 import { callOn, owner, referenceServer, sandbox, tool } from "../support/sandbox.js";
@@ -45,7 +45,7 @@ test("a token's login ends when the token is revoked or expires, and another's s
   const expires_at = new Date(Date.now() + 3_600_000).toISOString();
   const callers = {};
   for (const request of [{ name: "ada" }, { name: "bob", expires_at }, { name: "eve" }]) {
-    callers[request.name] = callerOf((await gateway.identity.create(owner, request)).token);
+    callers[request.name] = tokenCaller((await gateway.identity.create(owner, request)).token);
     await logIn(gateway, request.name, { principal: callers[request.name].principal });
   }
   const holders = async () => (await gateway.credentials.list(owner)).map(({ principal }) => principal.split(":")[1]);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { credentialsOf, secretsOf } from "../../src/config/secrets.js";
-import { PrintedLines } from "../../src/features/operations/printed-lines.js";
+import { endpointCredentials, endpointSecrets } from "../../src/config/entry-secrets.js";
+import { PrintedLines } from "../../src/features/servers/server-logs.js";
 import { redact, redactExact } from "../../src/lib/redact.js";
 
 // Secrets are made up, and put together at run time so that no scanner takes them for real ones.
@@ -123,8 +123,8 @@ test("an entry's credentials are told from its settings", () => {
     EXTRA: JSON.stringify({ Authorization: "Bearer inner-one" }),
   };
   const endpoint = { kind: "stdio", command: "x", args: ["--token", "in-args", "--port", "8080"], env };
-  expect(credentialsOf(endpoint).sort()).toEqual([HEX, "in-args", "inner-one", "p%40ssage", "p@ssage", "tulip"]);
-  const inLogs = secretsOf(endpoint, new Map([["STAGE", "production"]]));
+  expect(endpointCredentials(endpoint).sort()).toEqual([HEX, "in-args", "inner-one", "p%40ssage", "p@ssage", "tulip"]);
+  const inLogs = endpointSecrets(endpoint, new Map([["STAGE", "production"]]));
   expect(inLogs).toContain(settings.GREETING);
   expect(inLogs).not.toContain("production");
 });

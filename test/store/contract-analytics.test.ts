@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { ownerOn } from "../../src/domain/caller.js";
+import { ownerCaller } from "../../src/domain/caller.js";
 import { evalSet } from "../../src/features/analytics/eval-set.js";
 import { performance, usage } from "../../src/features/analytics/reports.js";
 import { openConnection } from "../../src/store/open.js";
@@ -9,7 +9,7 @@ import { DATABASES, LONG, ODD, ODD_STORED, removePlace } from "./contract-rig.js
 
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 const NOW = Date.now();
-const admin = ownerOn("cli");
+const admin = ownerCaller("cli");
 const caller = (principal, surface = "http") => ({ principal, tenant: "default", surface, admin: false });
 const view = () => ({
   tools: [],

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
-import { DEFAULT_SETTINGS } from "../../src/config/config.js";
+import { DEFAULT_CATALOG_SETTINGS } from "../../src/config/config.js";
 import { newEventId } from "../../src/domain/event.js";
 import { toolId } from "../../src/domain/ids.js";
 import { owner, tool } from "../support/sandbox.js";
@@ -21,7 +21,9 @@ describe.each(DATABASES)("the catalog on $name", (database) => {
     expect(await listings.save(UP, listing)).toEqual({ added: ids, changed: [], removed: [] });
     expect(await listings.load(UP)).toEqual(listing);
     expect(await other.listings.load(UP)).toBeUndefined();
-    expect([...(await listings.screened("up", listing, DEFAULT_SETTINGS)).keys()].sort()).toEqual(ids.toSorted());
+    expect([...(await listings.screened("up", listing, DEFAULT_CATALOG_SETTINGS)).keys()].sort()).toEqual(
+      ids.toSorted(),
+    );
 
     const next = listingOf([tool("plain", { description: "New." })]);
     const diff = await listings.save(UP, next);
@@ -80,7 +82,7 @@ describe.each(DATABASES)("the catalog on $name", (database) => {
     const after = { ...listed, metadata: { owner: ODD }, externalId: ODD };
     const write = {
       caller: owner,
-      settings: DEFAULT_SETTINGS,
+      settings: DEFAULT_CATALOG_SETTINGS,
       sources: [{ name: "crm", entry: { note: ODD } }],
       restrictions: { read: [], written: [] },
       changes: [{ id: "crm__find", server: "crm", after, registered: true }],

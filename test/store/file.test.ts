@@ -12,7 +12,7 @@ import { join } from "node:path";
 import { sql } from "kysely";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { backUp, restore } from "../../src/store/copy/backup.js";
-import { connect } from "../../src/store/sqlite.js";
+import { connect } from "../../src/store/sqlite/connect.js";
 import { openStore } from "../../src/store/store.js";
 import { run, runJson } from "../cli/run.js";
 import { callOn, ON_POSTGRES, owner, sandbox, tool } from "../support/sandbox.js";

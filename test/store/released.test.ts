@@ -9,8 +9,8 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Sealer } from "../../src/access/credentials/sealer.js";
-import { copyIntoMemory } from "../../src/store/stand-in.js";
+import { Encrypter } from "../../src/access/credentials/encrypter.js";
+import { copyIntoMemory } from "../../src/store/sqlite/memory-copy.js";
 import { openStore } from "../../src/store/store.js";
 import { newDatabase, queryAt, SHARED_POSTGRES } from "../support/postgres.js";
 import { callOn, fromRoot, owner, sandbox } from "../support/sandbox.js";
@@ -71,7 +71,7 @@ test.for(["sqlite", "postgres"])(
     const store = await openStore(url ? { url } : box.dataDir, gateway.config.workspace);
     onTestFinished(() => store.close());
     const login = (await store.sampleSealed()).find(({ server }) => server === "crm");
-    const opened = JSON.parse(await new Sealer(box.dataDir).open(login.sealed, login.binding, "It"));
+    const opened = JSON.parse(await new Encrypter(box.dataDir).open(login.sealed, login.binding, "It"));
     expect(opened).toMatchObject({ resource: config.mcpServers.crm.url, tokens: { refresh: expect.any(String) } });
   },
 );

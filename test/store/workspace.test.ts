@@ -5,7 +5,7 @@ import { loadConfig } from "../../src/config/load.js";
 import { ConfigWatch } from "../../src/config/watch.js";
 import { openGateway } from "../../src/gateway.js";
 import { silentLog } from "../../src/lib/log.js";
-import { openSqlite } from "../../src/store/sqlite.js";
+import { openSqlite } from "../../src/store/sqlite/connect.js";
 import { callOn, owner, sandbox, tool } from "../support/sandbox.js";
 
 const WHOLE = { tokens: ["ci"], call: "tool_quarantined", unclear: false };

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
-import { Residence } from "../../src/domain/peer.js";
 import { LostState } from "../../src/sources/mcp/lost-state.js";
 import { McpSource } from "../../src/sources/mcp/mcp-source.js";
+import { StdioClient } from "../../src/sources/mcp/stdio-client.js";
 import { textOf } from "../support/clients.js";
 import { startEverything } from "../support/processes.js";
 import { isAlive, owner, sandbox } from "../support/sandbox.js";
@@ -56,7 +56,7 @@ test("releasing a caller ends their connection alone", async () => {
   const [server] = (await loadConfig(box.configFile)).servers;
   const listener = { offerChanged() {}, healthChanged() {}, output() {} };
   const source = new McpSource(server, server.endpoint, listener, {
-    resident: new Residence().residentFor(server.name),
+    resident: new StdioClient().viewFor(server.name),
     lostState: new LostState(),
     lastListing: () => undefined,
   });

@@ -105,7 +105,7 @@ test("each principal of each tenant has a process of its own, which its sessions
 test("one principal sees neither another's page nor the resources that it made", async () => {
   const { gateway, visit } = await withBrowser();
   const [ada, bob] = [person("ada"), person("bob")];
-  const names = (caller) => gateway.promptsAndResources.offerings(caller).resources.map(({ name }) => name);
+  const names = (caller) => gateway.promptsAndResources.list(caller).resources.map(({ name }) => name);
   await visit(ada, "payroll");
   await expect.poll(() => names(ada), SOON).toEqual(["payroll"]);
   expect(names(bob)).toEqual(["about:blank"]);
@@ -246,7 +246,7 @@ test.each([
       expect(view.tools.map(({ name, description }) => [name, description])).toEqual(
         ["visit", `get_${own}`].map((name) => [name, `Shows the pages of ${own}.`]),
       );
-      const { prompts, resources } = gateway.promptsAndResources.offerings(caller);
+      const { prompts, resources } = gateway.promptsAndResources.list(caller);
       expect([prompts[0].name, resources[0].uri, view.instructionsOf("up")]).toEqual([
         `up__greet_${own}`,
         `page://${own}`,
@@ -259,7 +259,7 @@ test.each([
       expect((await failureOf(call(gateway, caller, `up__get_${other}`))).code).toBe("tool_unknown");
     }
     const stranger = person("a", "third");
-    expect([gateway.catalog.view(stranger).tools, gateway.promptsAndResources.offerings(stranger).prompts]).toEqual([
+    expect([gateway.catalog.view(stranger).tools, gateway.promptsAndResources.list(stranger).prompts]).toEqual([
       [],
       [],
     ]);
@@ -274,9 +274,9 @@ test("a tenant's own instance shows no other tenant its prompts, once a caller h
   const [ada, bob] = [person("ada"), person("bob")];
   await call(gateway, ada, "up__visit", { url: "payroll" });
   await expect
-    .poll(() => gateway.promptsAndResources.offerings(ada).resources.map(({ name }) => name), SOON)
+    .poll(() => gateway.promptsAndResources.list(ada).resources.map(({ name }) => name), SOON)
     .toEqual(["payroll"]);
-  const { prompts, resources } = gateway.promptsAndResources.offerings(bob);
+  const { prompts, resources } = gateway.promptsAndResources.list(bob);
   expect([...prompts, ...resources].map(({ name }) => name)).toEqual(["up__greet_anyone", "about:blank"]);
 });
 

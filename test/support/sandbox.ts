@@ -13,8 +13,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
-import { cacheDir } from "../../src/config/paths.js";
-import { ownerOn } from "../../src/domain/caller.js";
+import { cacheDir } from "../../src/config/location.js";
+import { ownerCaller } from "../../src/domain/caller.js";
 import { openGateway } from "../../src/gateway.js";
 import { silentLog } from "../../src/lib/log.js";
 import { newDatabaseNow } from "./postgres.js";
@@ -119,7 +119,7 @@ export function sandbox() {
   };
 }
 
-export const owner = ownerOn("library");
+export const owner = ownerCaller("library");
 
 /** Calls a tool on a gateway in this process, and gives its result. */
 export const callOn = async (gateway, name, args = {}, rest = {}) =>

@@ -2,15 +2,15 @@
  * Fits the query adapter to the model-written pairs, and writes it to assets/: `npx tsx training/adapter/fit.ts`.
  * With `--check` it holds some subjects out, reports how well it does on them, and writes nothing.
  */
+
 import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { cacheDir } from "../../src/config/paths.js";
+import { cacheDir } from "../../src/config/location.js";
 import { silentLog } from "../../src/lib/log.js";
+import { createEmbedder } from "../../src/models/create-embedder.js";
 import type { Embedder } from "../../src/models/embedder.js";
-import { createEmbedder } from "../../src/models/providers.js";
-import { QueryAdapter } from "../../src/search/query/adapter.js";
-import { encodeAdapter } from "../../src/search/query/adapter-file.js";
-import { termsOf } from "../../src/search/text/terms.js";
+import { toTerms } from "../../src/search/text/terms.js";
+import { encodeAdapter, QueryAdapter } from "../../src/search/vector/adapter.js";
 import { dot } from "./algebra.js";
 import { type Pair, readPairs } from "./pairs.js";
 import { fitShift } from "./shift.js";
@@ -27,7 +27,7 @@ function report(adapter: QueryAdapter, pairs: readonly Pair[]): void {
     return 1 / (1 + pairs.filter(({ search }) => dot(query, search) > cosine).length);
   };
   const termsForeseen = ({ request, searchText }: Pair) => {
-    const [likely, terms] = [adapter.likelyTerms(request), termsOf(searchText)];
+    const [likely, terms] = [adapter.likelyTerms(request), toTerms(searchText)];
     return terms.filter((term) => likely.has(term)).length / terms.length;
   };
   console.table({

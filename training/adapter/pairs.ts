@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import type { Embedder } from "../../src/models/embedder.js";
-import { passagesOfQuery } from "../../src/search/query/wording.js";
-import { embedBlends } from "../../src/search/vector/blend.js";
+import { embedBlends, queryPassages } from "../../src/search/vector/passages.js";
 
 const FOLDER = new URL("pairs/", import.meta.url);
 
@@ -16,7 +15,7 @@ export interface Pair {
 
 /** Embeds texts just as a search does. */
 export function embedAsQueries(texts: readonly string[], embedder: Embedder): Promise<Float32Array[]> {
-  return embedBlends(texts.map(passagesOfQuery), (passages) => embedder.embedDocuments(passages));
+  return embedBlends(texts.map(queryPassages), (passages) => embedder.embedDocuments(passages));
 }
 
 export async function readPairs(embedder: Embedder): Promise<Pair[]> {

@@ -1,5 +1,4 @@
-import { linearModel } from "../../src/search/query/adapter.js";
-import { DIMENSION, type Row } from "../../src/search/query/adapter-file.js";
+import { DIMENSION, linearModel, type Row } from "../../src/search/vector/adapter.js";
 import { addScaled, descend, dot } from "./algebra.js";
 import type { Pair } from "./pairs.js";
 

@@ -1,6 +1,6 @@
 import type { Embedder } from "../../src/models/embedder.js";
-import { DIMENSION, type Row } from "../../src/search/query/adapter-file.js";
-import { termsOf } from "../../src/search/text/terms.js";
+import { toTerms } from "../../src/search/text/terms.js";
+import { DIMENSION, type Row } from "../../src/search/vector/adapter.js";
 import { addScaled, descend, dot } from "./algebra.js";
 import { embedAsQueries, type Pair } from "./pairs.js";
 
@@ -16,7 +16,7 @@ const NEGLIGIBLE_ERROR = 0.002;
 function vocabularyOf(pairs: readonly Pair[]): { term: string; word: string; uses: number }[] {
   const entries = new Map<string, { term: string; word: string; uses: number }>();
   for (const word of pairs.flatMap(({ searchText }) => searchText.toLowerCase().match(/\b[a-z]{2,}\b/g) ?? [])) {
-    for (const term of termsOf(word)) {
+    for (const term of toTerms(word)) {
       const entry = entries.get(term) ?? { term, word, uses: 0 };
       entries.set(term, { ...entry, uses: entry.uses + 1 });
     }
@@ -42,7 +42,7 @@ export async function fitTerms(pairs: readonly Pair[], embedder: Embedder): Prom
 
   // A query may already be in documentation's words, so the searches are examples too.
   const examples = pairs.flatMap(({ request, search, searchText }) =>
-    [request, search].map((input) => ({ input, wanted: new Set(termsOf(searchText)) })),
+    [request, search].map((input) => ({ input, wanted: new Set(toTerms(searchText)) })),
   );
   descend(examples, EPOCHS, ({ input, wanted }, left) => {
     for (const [term, row] of rows) {

@@ -1,4 +1,4 @@
-import type { ServerDocument } from "../../../src/features/registry/servers/documents.js";
+import type { ServerDocument } from "../../../src/features/registry/servers/schemas.js";
 import type { ActivityPage } from "../../../src/http/routes/audit-log.js";
 import { href, type PageProps, type Query, queryString, setQuery } from "../../lib/router.js";
 import { LIVE_MS, useApi } from "../../lib/use-api.js";

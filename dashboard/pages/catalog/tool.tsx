@@ -1,4 +1,4 @@
-import type { RegistryEntry } from "../../../src/http/schemas.js";
+import type { RegistryEntry } from "../../../src/operations/schemas.js";
 import { figure, label } from "../../lib/format.js";
 import { href } from "../../lib/router.js";
 import { useApi } from "../../lib/use-api.js";

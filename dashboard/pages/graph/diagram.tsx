@@ -1,4 +1,4 @@
-import type { Neighbourhood } from "../../../src/http/routes/graph.js";
+import type { GraphNeighbourhood } from "../../../src/http/routes/graph.js";
 import { spellOut } from "../../../src/lib/text.js";
 import { figure, label } from "../../lib/format.js";
 import { href } from "../../lib/router.js";
@@ -7,7 +7,7 @@ import { fitted, widthOf } from "./names.js";
 import { Key, KindKey, Mark, NODE_KINDS } from "./parts.js";
 import type { Relation } from "./relations.js";
 
-type GraphNode = Neighbourhood["node"];
+type GraphNode = GraphNeighbourhood["node"];
 
 /** Boxes in a group, the link to the rest among them. */
 const MOST_BOXES = 14;

@@ -1,4 +1,4 @@
-import type { Neighbourhood } from "../../../src/http/routes/graph.js";
+import type { GraphNeighbourhood } from "../../../src/http/routes/graph.js";
 import { counted, figure, label } from "../../lib/format.js";
 import { href, queryString } from "../../lib/router.js";
 import { useApi } from "../../lib/use-api.js";
@@ -28,7 +28,7 @@ const COLUMNS: Column<Relation["nodes"][number] & Pick<Relation, "wording" | "di
   { heading: "Reason", kind: "wide", cell: ({ reason }) => label(reason) },
 ];
 
-function Edges({ around, asList }: { around: Neighbourhood; asList: boolean }) {
+function Edges({ around, asList }: { around: GraphNeighbourhood; asList: boolean }) {
   const relations = relationsOf(around);
   const rows = relations.flatMap(({ nodes, wording, direction }) =>
     nodes.toSorted((a, b) => a.name.localeCompare(b.name)).map((node) => ({ ...node, wording, direction })),
@@ -58,7 +58,7 @@ function Edges({ around, asList }: { around: Neighbourhood; asList: boolean }) {
   );
 }
 
-function Links({ node: { kind, name } }: Neighbourhood) {
+function Links({ node: { kind, name } }: GraphNeighbourhood) {
   if (kind === "server" || kind === "domain") {
     return (
       <a class="button" href={href("catalog", undefined, { [kind]: name })}>
@@ -79,7 +79,7 @@ function Links({ node: { kind, name } }: Neighbourhood) {
 }
 
 export function NodeView({ id, asList }: { id: string; asList: boolean }) {
-  const around = useApi<Neighbourhood>(`graph/neighbourhood${queryString({ node: id, limit: MOST_OF_A_KIND })}`);
+  const around = useApi<GraphNeighbourhood>(`graph/neighbourhood${queryString({ node: id, limit: MOST_OF_A_KIND })}`);
   const description = around.data?.node.description;
   return (
     <Page

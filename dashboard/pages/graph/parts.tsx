@@ -2,12 +2,12 @@
 
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Neighbourhood } from "../../../src/http/routes/graph.js";
+import type { GraphNeighbourhood } from "../../../src/http/routes/graph.js";
 import { label } from "../../lib/format.js";
 import { setQuery } from "../../lib/router.js";
 import { Segments } from "../../ui/controls.js";
 
-export type NodeKind = Neighbourhood["node"]["kind"];
+export type NodeKind = GraphNeighbourhood["node"]["kind"];
 
 /** Each kind has a shape as well as a colour. They are drawn about the origin. */
 const SHAPES: Record<NodeKind, string> = {

@@ -1,6 +1,6 @@
-import type { Neighbourhood } from "../../../src/http/routes/graph.js";
+import type { GraphNeighbourhood } from "../../../src/http/routes/graph.js";
 
-type Bundle = Neighbourhood["edges"][number];
+type Bundle = GraphNeighbourhood["edges"][number];
 
 /** A node's edges of one meaning. */
 export interface Relation extends Bundle {
@@ -28,7 +28,7 @@ function wordingOf({ kind, direction }: Bundle, { prerequisite, entry }: Bundle[
   return EDGE_WORDS[kind][direction];
 }
 
-export function relationsOf({ edges }: Neighbourhood): Relation[] {
+export function relationsOf({ edges }: GraphNeighbourhood): Relation[] {
   const sorted = edges.toSorted((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
   return sorted.flatMap((bundle) => {
     const side = (bundle.direction === "in") !== POINTS_BACK.includes(bundle.kind) ? "left" : "right";

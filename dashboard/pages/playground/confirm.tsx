@@ -1,6 +1,6 @@
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
-import type { RegistryEntry } from "../../../src/http/schemas.js";
 import type { JsonObject } from "../../../src/lib/json/values.js";
+import type { RegistryEntry } from "../../../src/operations/schemas.js";
 import { Button } from "../../ui/controls.js";
 import { Json } from "../../ui/text.js";
 

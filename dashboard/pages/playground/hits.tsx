@@ -1,4 +1,4 @@
-import type { Discovery } from "../../../src/http/schemas.js";
+import type { Discovery } from "../../../src/operations/schemas.js";
 import { counted } from "../../lib/format.js";
 import { href, setQuery } from "../../lib/router.js";
 import { Badge, Safety } from "../../ui/badge.js";

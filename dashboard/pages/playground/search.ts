@@ -2,7 +2,7 @@
  * Each search is logged, counted and learned from, so one runs only when it is submitted. The last is kept here and
  * not in the address, where Back or a reload would repeat it.
  */
-import type { Discovery } from "../../../src/http/schemas.js";
+import type { Discovery } from "../../../src/operations/schemas.js";
 import { type ApiError, api, asApiError } from "../../lib/api.js";
 import { token } from "../../lib/session.js";
 import { signal } from "../../lib/signal.js";

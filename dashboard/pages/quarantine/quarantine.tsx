@@ -1,4 +1,4 @@
-import type { HeldTool } from "../../../src/http/routes/quarantine.js";
+import type { QuarantinedTool } from "../../../src/http/routes/quarantine.js";
 import { href, type PageProps } from "../../lib/router.js";
 import { LIVE_MS, useApi } from "../../lib/use-api.js";
 import { Safety } from "../../ui/badge.js";
@@ -8,10 +8,10 @@ import { type Column, Table } from "../../ui/table.js";
 import { Brief, Time } from "../../ui/text.js";
 import { Causes, Review } from "./review.js";
 
-const summary = ({ findings: [first], note, status_reason }: HeldTool) =>
+const summary = ({ findings: [first], note, status_reason }: QuarantinedTool) =>
   first ? `${first.path}: ${first.reason}` : (note ?? status_reason);
 
-const COLUMNS: Column<HeldTool>[] = [
+const COLUMNS: Column<QuarantinedTool>[] = [
   { heading: "Tool", kind: "main", cell: ({ tool_id }) => <a href={href("quarantine", tool_id)}>{tool_id}</a> },
   { heading: "Cause", cell: ({ causes }) => <Causes causes={causes} /> },
   { heading: "Class", cell: ({ safety }) => <Safety safety={safety} /> },
@@ -20,7 +20,7 @@ const COLUMNS: Column<HeldTool>[] = [
 ];
 
 function HeldList() {
-  const held = useApi<{ tools: HeldTool[] }>("quarantine", { everyMs: LIVE_MS });
+  const held = useApi<{ tools: QuarantinedTool[] }>("quarantine", { everyMs: LIVE_MS });
   return (
     <Page title="Quarantine" lead="Tools that no model can see or call until you have reviewed them.">
       <Loaded from={held}>

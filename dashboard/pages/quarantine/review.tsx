@@ -1,4 +1,4 @@
-import type { HeldTool, InspectedTool } from "../../../src/http/routes/quarantine.js";
+import type { InspectedTool, QuarantinedTool } from "../../../src/http/routes/quarantine.js";
 import { api } from "../../lib/api.js";
 import { href } from "../../lib/router.js";
 import { useApi } from "../../lib/use-api.js";
@@ -9,7 +9,7 @@ import { ServerLink, ToolLink } from "../../ui/links.js";
 import { Loaded, Notice } from "../../ui/states.js";
 import { Code, Diff, Json, Text, Time } from "../../ui/text.js";
 
-const CAUSES: Record<HeldTool["causes"][number], [string, Tone]> = {
+const CAUSES: Record<QuarantinedTool["causes"][number], [string, Tone]> = {
   flagged: ["Flagged by the scan", "bad"],
   result: ["Suspect result", "bad"],
   lowered: ["Class lowered", "warn"],
@@ -19,7 +19,7 @@ const CAUSES: Record<HeldTool["causes"][number], [string, Tone]> = {
   unscreened: ["Not yet scanned", "plain"],
 };
 
-export const Causes = ({ causes }: Pick<HeldTool, "causes">) => (
+export const Causes = ({ causes }: Pick<QuarantinedTool, "causes">) => (
   <span class="row">
     {causes.map((cause) => (
       <Badge tone={CAUSES[cause][1]}>{CAUSES[cause][0]}</Badge>
@@ -27,7 +27,7 @@ export const Causes = ({ causes }: Pick<HeldTool, "causes">) => (
   </span>
 );
 
-const Findings = ({ findings }: Pick<HeldTool, "findings">) => (
+const Findings = ({ findings }: Pick<QuarantinedTool, "findings">) => (
   <Card title="Findings">
     {findings.map(({ path, reason, excerpt }) => (
       <>

@@ -1,4 +1,4 @@
-import type { InstanceDocument, ServerDocument } from "../../../src/features/registry/servers/documents.js";
+import type { InstanceDocument, ServerDocument } from "../../../src/features/registry/servers/schemas.js";
 import { ApiError, api } from "../../lib/api.js";
 import { counted, figure } from "../../lib/format.js";
 import { useGateway } from "../../lib/gateway.js";

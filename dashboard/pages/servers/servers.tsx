@@ -1,4 +1,4 @@
-import type { ServerDocument } from "../../../src/features/registry/servers/documents.js";
+import type { ServerDocument } from "../../../src/features/registry/servers/schemas.js";
 import { figure } from "../../lib/format.js";
 import { href, type PageProps, setQuery } from "../../lib/router.js";
 import { LIVE_MS, useApi } from "../../lib/use-api.js";

@@ -1,11 +1,11 @@
 import { redactExact } from "../../lib/redact.js";
 import type { Attachment, Credential } from "./credential.js";
 
-export type Send = (url: string | URL, init?: RequestInit) => Promise<Response>;
+export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
 const MAX_SCOPES = 20;
 
-export function isWithin(home: URL, url: URL): boolean {
+export function isHomeOrigin(home: URL, url: URL): boolean {
   const upgraded = url.protocol === "https:" && url.hostname === home.hostname && !url.port && !home.port;
   return url.origin === home.origin || upgraded;
 }
@@ -36,7 +36,7 @@ function scopesWanted({ status, headers }: Response): string[] | undefined {
  * Sends with the credential attached, and after a 401 once more with a renewed one, so a body must not be a stream.
  * It attaches nothing outside the origin of `address`, and hands a redirect back unfollowed.
  */
-export function authorizedFetch(credential: Credential, address: string, send: Send): Send {
+export function authorizedFetch(credential: Credential, address: string, send: Fetch): Fetch {
   const home = new URL(address);
 
   function sendWith({ headers, query }: Attachment, to: URL, init: RequestInit | undefined) {
@@ -49,7 +49,7 @@ export function authorizedFetch(credential: Credential, address: string, send: S
 
   return async (to, init) => {
     const url = new URL(to);
-    if (!isWithin(home, url)) return sendWith({}, url, init);
+    if (!isHomeOrigin(home, url)) return sendWith({}, url, init);
     const attachment = await credential.attach(url);
     let response = await sendWith(attachment, url, init);
     if (response.status === 401) {

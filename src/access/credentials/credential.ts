@@ -3,7 +3,7 @@ import type { TlsConfig } from "../../config/tls.js";
 import { type ErrorCode, GatewayError } from "../../lib/errors.js";
 
 /** What credentials are wanted for: a source of any protocol. */
-export interface Target {
+export interface CredentialTarget {
   name: string;
   /** It was given through the API, so it reaches only what the operator allows. */
   registered?: boolean;
@@ -61,5 +61,5 @@ export class LoginNeeded extends CredentialError {
   }
 }
 
-export const bearing = (token: string): Attachment => ({ headers: { authorization: `Bearer ${token}` } });
-export const tokenIn = ({ headers }: Attachment) => headers?.authorization?.slice("Bearer ".length);
+export const bearerAttachment = (token: string): Attachment => ({ headers: { authorization: `Bearer ${token}` } });
+export const bearerToken = ({ headers }: Attachment) => headers?.authorization?.slice("Bearer ".length);

@@ -1,22 +1,23 @@
 import type { Config, ServerConfig } from "../../config/config.js";
 import type { Endpoint } from "../../config/endpoints.js";
 import { unknownServer } from "../../config/entries.js";
-import { accountOf, DEFAULT_TENANT, forAccount, holderOf, SHARED } from "../../domain/accounts.js";
+import { accountId, DEFAULT_TENANT, forAccountPhrase, parseAccountId, SHARED_ACCOUNT } from "../../domain/accounts.js";
 import { type Caller, requireAdmin } from "../../domain/caller.js";
 import { newEventId } from "../../domain/event.js";
-import { principalOf } from "../../domain/token.js";
+import type { Secrets } from "../../domain/secrets.js";
+import { tokenPrincipal } from "../../domain/token.js";
 import { GatewayError } from "../../lib/errors.js";
+import { isoOrNull } from "../../lib/json/values.js";
 import type { LoginRow } from "../../store/credentials.js";
 import type { Follow } from "../../store/followers.js";
 import type { Recorder } from "../../store/recorder.js";
 import type { Store } from "../../store/store.js";
 import type { Egress } from "../network/egress.js";
-import type { Target } from "./credential.js";
+import type { AuthorizeOptions } from "../oauth/authorize.js";
+import { Logins, loginMatches } from "../oauth/logins.js";
+import type { CredentialTarget } from "./credential.js";
+import { Encrypter } from "./encrypter.js";
 import { Keyring, type KeyringDeps, takesLogin } from "./keyring.js";
-import type { AuthorizeOptions } from "./oauth/authorize.js";
-import { fits, Logins } from "./oauth/logins.js";
-import { Sealer } from "./sealer.js";
-import type { Secrets } from "./secrets.js";
 
 /** With neither `tenant` nor `principal`, the server's shared account. */
 export interface AccountRef {
@@ -35,7 +36,7 @@ export interface AccountInfo extends AccountRef {
 
 export interface Credentials {
   /** For a source, which closes it when it is done. */
-  keyring(target: Target): Keyring;
+  keyring(target: CredentialTarget): Keyring;
   list(caller: Caller): Promise<AccountInfo[]>;
   /** Resolves when the user has logged in at the URL that `onUrl` was given. */
   login(caller: Caller, account: AccountRef, options: AuthorizeOptions): Promise<AccountInfo>;
@@ -56,36 +57,39 @@ interface CredentialDeps {
   egress: Egress;
 }
 
-export function targetOf({ name, origin }: Pick<ServerConfig, "name" | "origin">, endpoint: Endpoint): Target {
+export function credentialTarget(
+  { name, origin }: Pick<ServerConfig, "name" | "origin">,
+  endpoint: Endpoint,
+): CredentialTarget {
   if (endpoint.kind === "function" || endpoint.kind === "pool") return { name };
   const { auth } = endpoint;
   if (endpoint.kind === "stdio") return { name, auth };
   return { name, auth, registered: origin === "api", url: endpoint.url, headers: endpoint.headers, tls: endpoint.tls };
 }
 
-const usable = (server: ServerConfig | undefined) =>
-  server && !("reason" in server.endpoint) ? targetOf(server, server.endpoint) : undefined;
+const usableTarget = (server: ServerConfig | undefined) =>
+  server && !("reason" in server.endpoint) ? credentialTarget(server, server.endpoint) : undefined;
 
-const sharingOf = ({ tenant, principal }: Omit<AccountRef, "server">) =>
+const sharingForRef = ({ tenant, principal }: Omit<AccountRef, "server">) =>
   principal !== undefined ? "per_caller" : tenant !== undefined ? "per_tenant" : "shared";
-const idOf = (ref: AccountRef) =>
-  accountOf(sharingOf(ref), { tenant: ref.tenant ?? DEFAULT_TENANT, principal: ref.principal ?? "" });
+const idOfRef = (ref: AccountRef) =>
+  accountId(sharingForRef(ref), { tenant: ref.tenant ?? DEFAULT_TENANT, principal: ref.principal ?? "" });
 
 const FLAGS = { shared: "neither --tenant nor --caller", per_tenant: "--tenant alone", per_caller: "--caller" };
 
-function whyNoLogin(target: Target, account: string): string | undefined {
+function whyNoLogin(target: CredentialTarget, account: string): string | undefined {
   const sharing = target.auth?.sharing ?? "shared";
   if (target.url === undefined) return 'is a program, which takes its credentials from "env"';
   if (target.registered) return 'was registered through the API, and takes its credentials from its "auth"';
   if (!takesLogin(target) || target.auth?.accounts.has(account)) return "takes these credentials from the config";
-  return sharing === sharingOf(holderOf(account))
+  return sharing === sharingForRef(parseAccountId(account))
     ? undefined
     : `has "${sharing}" credentials, so give ${FLAGS[sharing]}`;
 }
 
 export function createCredentials(deps: CredentialDeps): Credentials {
   const { config, dataDir, store, follow, recorder, secrets, egress } = deps;
-  const logins = new Logins(store, new Sealer(dataDir));
+  const logins = new Logins(store, new Encrypter(dataDir));
   const listeners = new Set<Parameters<KeyringDeps["onLoginChange"]>[0]>();
   const onLoginChange: KeyringDeps["onLoginChange"] = (listener) => {
     listeners.add(listener);
@@ -112,25 +116,25 @@ export function createCredentials(deps: CredentialDeps): Credentials {
 
   function describe(row: LoginRow): AccountInfo {
     const { source: server, account, issuer } = row;
-    const target = usable(serverNamed(server));
-    const origin = target && fits(row, target) && !whyNoLogin(target, account) ? "login" : "stale";
-    return { server, ...holderOf(account), origin, issuer, loggedInAt: Number(row.logged_in_at) };
+    const target = usableTarget(serverNamed(server));
+    const origin = target && loginMatches(row, target) && !whyNoLogin(target, account) ? "login" : "stale";
+    return { server, ...parseAccountId(account), origin, issuer, loggedInAt: Number(row.logged_in_at) };
   }
 
   /** A server that changes the issuer that it names must not be able to have the client's secret sent there. */
-  async function withKnownIssuer(target: Target): Promise<Target> {
+  async function withKnownIssuer(target: CredentialTarget): Promise<CredentialTarget> {
     const { auth } = target;
     if (auth?.method?.type !== "oauth" || !auth.method.client_secret || auth.method.issuer) return target;
-    const earlier = (await store.credentials.list(target.name)).find((row) => fits(row, target));
+    const earlier = (await store.credentials.list(target.name)).find((row) => loginMatches(row, target));
     return { ...target, auth: { ...auth, method: { ...auth.method, issuer: earlier?.issuer } } };
   }
 
   async function revoke(row: LoginRow): Promise<boolean> {
-    const target = usable(serverNamed(row.source));
-    const { Issuer } = await import("./oauth/issuer.js");
+    const target = usableTarget(serverNamed(row.source));
+    const { Issuer } = await import("../oauth/issuer.js");
     // A client that the config now names for another URL is not to be shown to the old issuer.
-    const known = target && fits(row, target) ? target : { name: row.source };
-    return new Issuer(known, secrets).revoke(await logins.open(row));
+    const known = target && loginMatches(row, target) ? target : { name: row.source };
+    return new Issuer(known, secrets).revoke(await logins.decrypt(row));
   }
 
   return {
@@ -139,10 +143,10 @@ export function createCredentials(deps: CredentialDeps): Credentials {
     async list(caller) {
       requireAdmin(caller, "list credentials");
       const configured = config.servers.flatMap((server) => {
-        const { sharing, method, accounts } = usable(server)?.auth ?? {};
+        const { sharing, method, accounts } = usableTarget(server)?.auth ?? {};
         const ids =
-          sharing === "shared" && method && method.type !== "oauth" ? [SHARED] : [...(accounts?.keys() ?? [])];
-        return ids.map((id): AccountInfo => ({ server: server.name, ...holderOf(id), origin: "config" }));
+          sharing === "shared" && method && method.type !== "oauth" ? [SHARED_ACCOUNT] : [...(accounts?.keys() ?? [])];
+        return ids.map((id): AccountInfo => ({ server: server.name, ...parseAccountId(id), origin: "config" }));
       });
       return [...configured, ...(await store.credentials.list()).map(describe)];
     },
@@ -163,12 +167,12 @@ export function createCredentials(deps: CredentialDeps): Credentials {
           hint: 'Give it, or each instance, "auth" or "headers" in the config.',
         });
       }
-      const target = targetOf(server, endpoint);
-      const account = idOf(ref);
+      const target = credentialTarget(server, endpoint);
+      const account = idOfRef(ref);
       const obstacle = whyNoLogin(target, account);
       if (obstacle) throw new GatewayError("request_invalid", `Server "${name}" ${obstacle}.`);
       await logins.checkKey();
-      const { authorize } = await import("./oauth/authorize.js");
+      const { authorize } = await import("../oauth/authorize.js");
       const row = await authorize(await withKnownIssuer(target), secrets, options, (login) =>
         logins.add(target, account, login),
       );
@@ -178,12 +182,16 @@ export function createCredentials(deps: CredentialDeps): Credentials {
 
     async logout(caller, ref) {
       requireAdmin(caller, "delete a login");
-      const account = idOf(ref);
+      const account = idOfRef(ref);
       const row = await store.credentials.remove({ source: ref.server, account });
       if (!row) {
-        throw new GatewayError("not_found", `There is no login to server "${ref.server}"${forAccount(account)}.`, {
-          hint: 'To see those that exist, run "toolcaddy login" alone. An account in the config is removed there.',
-        });
+        throw new GatewayError(
+          "not_found",
+          `There is no login to server "${ref.server}"${forAccountPhrase(account)}.`,
+          {
+            hint: 'To see those that exist, run "toolcaddy login" alone. An account in the config is removed there.',
+          },
+        );
       }
       changed(caller, "logout", row);
       return { revoked: await revoke(row).catch(() => false) };
@@ -192,20 +200,32 @@ export function createCredentials(deps: CredentialDeps): Credentials {
     async logOutEndedTokens(caller) {
       // Logins are read first, so that the token of each is among those read next, unless it has ended.
       const rows = (await store.credentials.list()).filter((row) =>
-        holderOf(row.account).principal?.startsWith("token:"),
+        parseAccountId(row.account).principal?.startsWith("token:"),
       );
       if (rows.length === 0) return;
       const tokens = (await store.apiTokens.list()).filter(({ expiresAt }) => !expiresAt || expiresAt > Date.now());
-      const live = new Set<string | undefined>(tokens.map(principalOf));
+      const live = new Set<string | undefined>(tokens.map(tokenPrincipal));
       const logOut = async (key: LoginRow) => {
         const row = await store.credentials.remove(key);
         if (!row) return;
         changed(caller, "logout", row);
         await revoke(row).catch(() => false);
       };
-      await Promise.all(rows.filter((row) => !live.has(holderOf(row.account).principal)).map(logOut));
+      await Promise.all(rows.filter((row) => !live.has(parseAccountId(row.account).principal)).map(logOut));
     },
 
     close: () => logins.settled(),
+  };
+}
+
+/** An account as REST and `--json` give it. */
+export function accountDocument({ server, tenant, principal, origin, issuer, loggedInAt }: AccountInfo) {
+  return {
+    server,
+    tenant: tenant ?? null,
+    caller: principal ?? null,
+    origin,
+    issuer: issuer ?? null,
+    logged_in_at: isoOrNull(loggedInAt),
   };
 }

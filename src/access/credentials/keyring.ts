@@ -1,16 +1,15 @@
 import { LRUCache } from "lru-cache";
 import type { AccountConfig, Auth } from "../../config/auth.js";
-import { accountOf, forAccount, LISTING, SHARED, type Sharing } from "../../domain/accounts.js";
-import { type Caller, callerWithRights } from "../../domain/caller.js";
-import { fetchWith } from "../network/fetch.js";
-import type { Send } from "./authorized-fetch.js";
-import { ConfiguredCredential } from "./configured.js";
-import { type Credential, CredentialError, type Target } from "./credential.js";
-import { GrantedCredential, type GrantedDeps } from "./granted.js";
-import { ExchangedCredential } from "./oauth/exchanged.js";
-import { LoginCredential } from "./oauth/logged-in.js";
-import type { Logins } from "./oauth/logins.js";
-import { Supplied } from "./supplied.js";
+import { accountId, forAccountPhrase, LISTING_ACCOUNT, SHARED_ACCOUNT, type Sharing } from "../../domain/accounts.js";
+import { type Caller, callerRightsKey } from "../../domain/caller.js";
+import { fetchWithTls } from "../network/fetch.js";
+import { ExchangedCredential } from "../oauth/issued-token.js";
+import { LoginCredential } from "../oauth/login-credential.js";
+import type { Logins } from "../oauth/logins.js";
+import type { Fetch } from "./authorized-fetch.js";
+import { ConfiguredCredential, GrantedCredential, type GrantedDeps } from "./configured.js";
+import { type Credential, CredentialError, type CredentialTarget } from "./credential.js";
+import { SecretsInUse } from "./secrets.js";
 
 export const MAX_ACCOUNTS = 1_000;
 
@@ -21,7 +20,7 @@ export interface KeyringDeps extends GrantedDeps {
 }
 
 /** Whether `toolcaddy login` is how its accounts get in. Whoever registers a name must not inherit a login made under it. */
-export function takesLogin({ url, headers, auth, registered }: Target): boolean {
+export function takesLogin({ url, headers, auth, registered }: CredentialTarget): boolean {
   if (url === undefined || registered) return false;
   return auth?.method
     ? auth.method.type === "oauth"
@@ -35,10 +34,10 @@ export class Keyring {
   /** Hears of each login and logout, in any process. */
   onChange: ((account: string) => void) | undefined;
   private held: LRUCache<string, Credential> | undefined;
-  private send: Send | undefined;
+  private send: Fetch | undefined;
 
   constructor(
-    readonly target: Target,
+    readonly target: CredentialTarget,
     private readonly deps: KeyringDeps,
   ) {
     this.sharing = target.auth?.sharing ?? "shared";
@@ -52,30 +51,30 @@ export class Keyring {
   }
 
   /** With the source's certificates, and no credential. */
-  get fetch(): Send {
-    this.send ??= this.target.registered ? this.deps.egress.fetch : fetchWith(this.target.tls, this.deps.secrets);
+  get fetch(): Fetch {
+    this.send ??= this.target.registered ? this.deps.egress.fetch : fetchWithTls(this.target.tls, this.deps.secrets);
     return this.send;
   }
 
   /** The caller's own, and never another's. Undefined if the source takes none. It may throw `login_required`. */
-  of(caller: Caller): Credential | undefined {
-    const account = accountOf(this.sharing, caller);
+  forCaller(caller: Caller): Credential | undefined {
+    const account = accountId(this.sharing, caller);
     // One principal's narrower JWT must not be served by what a wider one was exchanged for.
     const exchanges = this.target.auth?.method?.type === "token_exchange" && !this.target.auth.accounts.has(account);
-    const credential = this.hold(account, exchanges ? callerWithRights({ ...caller, session: undefined }) : account);
+    const credential = this.hold(account, exchanges ? callerRightsKey({ ...caller, session: undefined }) : account);
     if (credential instanceof ExchangedCredential) credential.present(caller.bearer?.());
     return credential;
   }
 
-  named(account: string): Credential | undefined {
+  forAccount(account: string): Credential | undefined {
     return this.hold(account, account);
   }
 
   /** The accounts that may list the source when no caller is asking, in the order to try them. */
-  async listers(): Promise<string[]> {
+  async listingAccounts(): Promise<string[]> {
     const { target, sharing } = this;
-    if (sharing === "shared") return [SHARED];
-    return target.auth?.listing ? [LISTING] : this.accounts();
+    if (sharing === "shared") return [SHARED_ACCOUNT];
+    return target.auth?.listing ? [LISTING_ACCOUNT] : this.accounts();
   }
 
   /** Every account that is configured or logged in, where callers don't share one. */
@@ -84,7 +83,7 @@ export class Keyring {
     const kind = sharing === "per_tenant" ? "tenant:" : "caller:";
     const logins = takesLogin(target) ? await this.deps.logins.accounts(target) : [];
     const accounts = [...(target.auth?.accounts.keys() ?? []), ...logins.filter((account) => account.startsWith(kind))];
-    return [...new Set(this.listingAuth ? [LISTING, ...accounts] : accounts)];
+    return [...new Set(this.listingAuth ? [LISTING_ACCOUNT, ...accounts] : accounts)];
   }
 
   /** A client that exchanges its callers' tokens lists under its own name. */
@@ -112,15 +111,15 @@ export class Keyring {
     const { target, deps } = this;
     const { secrets } = deps;
     const auth = target.auth?.method;
-    const own = account === LISTING ? { auth: this.listingAuth } : target.auth?.accounts.get(account);
+    const own = account === LISTING_ACCOUNT ? { auth: this.listingAuth } : target.auth?.accounts.get(account);
     if (own) return this.given(account, own);
     if (takesLogin(target)) return new LoginCredential(target, account, deps);
     if (auth?.type === "token_exchange")
-      return new ExchangedCredential(account, { target, auth, secrets, supplied: new Supplied(secrets) });
-    if (account === SHARED) return auth && this.given(account, { auth });
+      return new ExchangedCredential(account, { target, auth, secrets, supplied: new SecretsInUse(secrets) });
+    if (account === SHARED_ACCOUNT) return auth && this.given(account, { auth });
     throw new CredentialError(
       "login_required",
-      `Server "${target.name}" has no account${forAccount(account)}.`,
+      `Server "${target.name}" has no account${forAccountPhrase(account)}.`,
       'Add one to its "accounts" in the config.',
     );
   }

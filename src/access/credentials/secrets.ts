@@ -1,26 +1,17 @@
 import { LRUCache } from "lru-cache";
 import type { Config } from "../../config/config.js";
+import { endpointCredentials } from "../../config/entry-secrets.js";
 import { SecretReader } from "../../config/secret-reader.js";
-import { credentialsOf } from "../../config/secrets.js";
-import type { SecretRef } from "../../domain/accounts.js";
+import type { Secrets } from "../../domain/secrets.js";
 
 const KNOWN_LIMITS = { max: 1_000, maxSize: 2 * 1024 * 1024 };
-
-export interface Secrets {
-  /** `fresh` reads it again, as after the upstream has refused it. Rejects with `config_invalid`. */
-  read(ref: SecretRef, options?: { fresh?: boolean }): Promise<string>;
-  /** Notes a secret that came to be known while running, such as an access token. Noting it at each use keeps it known. */
-  remember(value: string): void;
-  /** Every secret that no log or record may show: those of all servers, the gateway's own, and the latest read or noted. */
-  known(): readonly string[];
-}
 
 type SecretsConfig = Pick<Config, "secrets" | "servers" | "embeddings" | "chat" | "databaseUrl">;
 
 function gatewaySecrets({ embeddings, chat, databaseUrl }: SecretsConfig): string[] {
   const { TOOLCADDY_ADMIN_TOKEN, TOOLCADDY_ENCRYPTION_KEY } = process.env;
   const modelKeys = [embeddings, chat].map((model) => model && "apiKey" in model && model.apiKey);
-  const inDatabaseUrl = credentialsOf({ kind: "rest", url: databaseUrl, headers: {} });
+  const inDatabaseUrl = endpointCredentials({ kind: "rest", url: databaseUrl, headers: {} });
   return [TOOLCADDY_ADMIN_TOKEN, TOOLCADDY_ENCRYPTION_KEY, ...modelKeys, ...inDatabaseUrl].flatMap((key) => key || []);
 }
 
@@ -60,4 +51,21 @@ export function createSecrets({ config }: { config: SecretsConfig }): Secrets {
 
 function recentValues(): LRUCache<string, true> {
   return new LRUCache({ ...KNOWN_LIMITS, sizeCalculation: (_, value) => value.length });
+}
+
+const MAX_KEPT = 64;
+
+/** The values that one credential has lately given out. */
+export class SecretsInUse {
+  values: readonly string[] = [];
+
+  constructor(private readonly secrets: Pick<Secrets, "remember">) {}
+
+  add(...values: (string | undefined)[]): void {
+    for (const value of values) {
+      if (!value || this.values.includes(value)) continue;
+      this.secrets.remember(value);
+      this.values = [...this.values, value].slice(-MAX_KEPT);
+    }
+  }
 }

@@ -1,9 +1,9 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { createSecureContext, type SecureContext } from "node:tls";
-import { readSecretSource } from "../../config/secret-sources.js";
+import { readSecretSource } from "../../config/secret-reader.js";
 import type { TlsConfig } from "../../config/tls.js";
+import type { Secrets } from "../../domain/secrets.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
-import type { Secrets } from "../credentials/secrets.js";
 
 const READ_TIMEOUT_MS = 10_000;
 
@@ -33,7 +33,7 @@ export async function readTlsPart(
 }
 
 /** Checks each part by itself, since OpenSSL's errors don't say which is at fault, and it ignores a bad `ca`. */
-export async function secureContextOf(tls: TlsConfig, secrets: Pick<Secrets, "read">): Promise<SecureContext> {
+export async function loadSecureContext(tls: TlsConfig, secrets: Pick<Secrets, "read">): Promise<SecureContext> {
   const read = (part: keyof TlsConfig) => readTlsPart(tls, part, secrets);
   const [ca, cert, key, passphrase] = await Promise.all([read("ca"), read("cert"), read("key"), read("passphrase")]);
 

@@ -2,10 +2,10 @@ import { lookup as systemLookup } from "node:dns/promises";
 import { isIP, type LookupFunction } from "node:net";
 import type { Agent } from "undici";
 import type { Config } from "../../config/config.js";
+import type { Secrets } from "../../domain/secrets.js";
 import { GatewayError } from "../../lib/errors.js";
-import type { Secrets } from "../credentials/secrets.js";
-import { createAgent, fetchThrough } from "./dispatch.js";
-import { covers, entryFor, httpUrl, isPublic, type Target, targetOf, targetOfUrl } from "./hosts.js";
+import { createAgent, fetchThrough } from "./fetch.js";
+import { covers, formatHostPort, type HostPort, httpUrl, isPublic, toHostPort, urlHostPort } from "./hosts.js";
 import { followingRedirects } from "./redirects.js";
 
 /** The only way out for an address given through the API. Each part rejects with `address_forbidden`. */
@@ -31,7 +31,7 @@ type Addresses = [string, ...string[]];
 const askSystem = async (name: string) => (await systemLookup(name, { all: true })).map(({ address }) => address);
 
 export function createEgress({ config, secrets, lookup = askSystem }: EgressDeps): Egress {
-  async function vet(target: Target): Promise<Addresses> {
+  async function vet(target: HostPort): Promise<Addresses> {
     const { host, port } = target;
     const rules = config.registry.allowed_hosts;
     const ranges = rules.filter((rule) => rule.kind === "range" && (rule.port ?? port) === port);
@@ -56,7 +56,7 @@ export function createEgress({ config, secrets, lookup = askSystem }: EgressDeps
     // Connections that an earlier list allowed take no new requests.
     if (pool?.registry !== config.registry) {
       pool?.agent.then((old) => old.close()).catch(() => {});
-      const agent = createAgent(async (url) => ({ lookup: answering(await vet(targetOfUrl(url))) }));
+      const agent = createAgent(async (url) => ({ lookup: fixedLookup(await vet(urlHostPort(url))) }));
       pool = { agent, registry: config.registry };
     }
     return pool.agent;
@@ -65,11 +65,11 @@ export function createEgress({ config, secrets, lookup = askSystem }: EgressDeps
   return {
     async check(written) {
       const url = httpUrl(written);
-      await vet(targetOfUrl(url));
+      await vet(urlHostPort(url));
       return url;
     },
     fetch: followingRedirects(async (url, init) => fetchThrough(await agent(), url, init), secrets),
-    resolve: async (host, port) => (await vet(targetOf(host, port)))[0],
+    resolve: async (host, port) => (await vet(toHostPort(host, port)))[0],
     async close() {
       const closing = pool;
       pool = undefined;
@@ -79,15 +79,15 @@ export function createEgress({ config, secrets, lookup = askSystem }: EgressDeps
 }
 
 /** The socket gets the addresses that were checked, so a name can't change its answer in between. */
-function answering(addresses: Addresses): LookupFunction {
+function fixedLookup(addresses: Addresses): LookupFunction {
   const all = addresses.map((address) => ({ address, family: isIP(address) }));
   return (_name, options, answer) =>
     setImmediate(() => (options.all ? answer(null, all) : answer(null, addresses[0], isIP(addresses[0]))));
 }
 
 /** It never says what a name resolved to, which would map the operator's network. */
-function forbidden(target: Target, matchedWildcard: boolean): GatewayError {
-  const entry = entryFor(target);
+function forbidden(target: HostPort, matchedWildcard: boolean): GatewayError {
+  const entry = formatHostPort(target);
   const why = matchedWildcard
     ? 'is not a public address, so a wildcard in "registry.allowed_hosts" does not allow it'
     : 'is not in "registry.allowed_hosts"';

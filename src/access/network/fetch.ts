@@ -1,25 +1,47 @@
-import type { Agent } from "undici";
+import type { Agent, buildConnector } from "undici";
 import type { TlsConfig } from "../../config/tls.js";
+import type { Secrets } from "../../domain/secrets.js";
 import { GatewayError } from "../../lib/errors.js";
-import type { Secrets } from "../credentials/secrets.js";
-import { createAgent, fetchThrough } from "./dispatch.js";
+
+type Prepare = (target: buildConnector.Options) => Promise<buildConnector.BuildOptions>;
+
+/** A pool whose every new connection is set up, or refused, by `prepare`. Idle connections keep no process alive. */
+export async function createAgent(prepare: Prepare): Promise<Agent> {
+  const { Agent, buildConnector } = await import("undici");
+  return new Agent({
+    connect(target, callback) {
+      prepare(target)
+        .then((options) => buildConnector(options)(target, callback))
+        .catch((error: Error) => callback(error, null));
+    },
+  });
+}
+
+/** Node's own `fetch` and not undici's, so that the reply is of the `Response` class that libraries test for. */
+export async function fetchThrough(agent: Agent, ...[input, init]: Parameters<typeof fetch>): Promise<Response> {
+  try {
+    return await fetch(input, { ...init, dispatcher: agent as unknown as RequestInit["dispatcher"] });
+  } catch (error) {
+    throw error instanceof Error && error.cause instanceof GatewayError ? error.cause : error;
+  }
+}
 
 const UNTRUSTED = /^(UNABLE_TO_(VERIFY_LEAF_SIGNATURE|GET_ISSUER_CERT)|(DEPTH_ZERO_)?SELF_SIGNED_CERT|CERT_SIGNATURE)/;
 const REFUSED = /^ERR_SSL_.*ALERT_(.*CERTIFICATE|UNKNOWN_CA|ACCESS_DENIED|DECRYPT_ERROR|HANDSHAKE_FAILURE)/;
 const HUNG_UP = /^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/;
 
-interface Pool {
+interface TlsAgent {
   agent: Promise<Agent>;
   /** Whether the last request got a reply. */
   accepted: boolean;
 }
-const pools = new WeakMap<TlsConfig, Pool>();
+const pools = new WeakMap<TlsConfig, TlsAgent>();
 
 /** The `fetch` that reaches a configured server, with its certificates. Each connection reads them, so renewals apply. */
-export function fetchWith(tls: TlsConfig | undefined, secrets: Secrets): typeof fetch {
+export function fetchWithTls(tls: TlsConfig | undefined, secrets: Secrets): typeof fetch {
   if (!tls) return fetch;
   const prepare = async () => {
-    const { secureContextOf } = await import("./certificates.js");
+    const { loadSecureContext: secureContextOf } = await import("./certificates.js");
     return { secureContext: await secureContextOf(tls, secrets) };
   };
   return async (input, init) => {
@@ -30,14 +52,14 @@ export function fetchWith(tls: TlsConfig | undefined, secrets: Secrets): typeof 
       pool.accepted = true;
       return response;
     } catch (error) {
-      const fault = handshakeFault(error, tls, pool.accepted);
+      const fault = handshakeAdvice(error, tls, pool.accepted);
       pool.accepted = false;
       throw fault ? new GatewayError("upstream_unavailable", fault, { symptom: "certificate" }) : error;
     }
   };
 }
 
-function handshakeFault(error: unknown, tls: TlsConfig, accepted: boolean): string | undefined {
+function handshakeAdvice(error: unknown, tls: TlsConfig, accepted: boolean): string | undefined {
   const code = error instanceof TypeError ? ((error.cause as NodeJS.ErrnoException | undefined)?.code ?? "") : "";
   const advice = tls.cert
     ? 'Check that it trusts the issuer of "tls.cert".'
@@ -45,11 +67,11 @@ function handshakeFault(error: unknown, tls: TlsConfig, accepted: boolean): stri
   if (REFUSED.test(code)) return `It refused the TLS handshake (${code}). ${advice}`;
   // Some servers refuse a certificate by hanging up.
   if (HUNG_UP.test(code) && !accepted) return `It closed the connection without an answer. ${advice}`;
-  return trustFault(code);
+  return untrustedCertificateAdvice(code);
 }
 
 /** What to do, if an error's code says that a server's certificate has an unknown issuer. */
-export function trustFault(code: string): string | undefined {
+export function untrustedCertificateAdvice(code: string): string | undefined {
   if (!UNTRUSTED.test(code)) return undefined;
   return `Its certificate is not trusted (${code}). Set "tls.ca" to the CA that issued it.`;
 }

@@ -1,8 +1,8 @@
 import type { Config } from "../../config/config.js";
+import type { Secrets } from "../../domain/secrets.js";
 import { GatewayError } from "../../lib/errors.js";
-import { wildcards } from "../../lib/wildcards.js";
-import type { Secrets } from "../credentials/secrets.js";
-import { covers, entryFor, httpUrl, targetOfUrl } from "./hosts.js";
+import { wildcardPattern } from "../../lib/text.js";
+import { covers, formatHostPort, httpUrl, urlHostPort } from "./hosts.js";
 
 interface GrantDeps {
   config: Pick<Config, "secrets">;
@@ -28,12 +28,12 @@ export async function readGrantedSecret({ config, secrets }: GrantDeps, use: Sec
 export function requireGrant(config: GrantDeps["config"], use: SecretUse): void {
   const { secret, server } = use;
   const url = httpUrl(use.url);
-  const target = targetOfUrl(url);
+  const target = urlHostPort(url);
   const grant = Object.hasOwn(config.secrets, secret) ? config.secrets[secret]?.grant : undefined;
   // Naming the port is how an operator agrees to a secret going out unencrypted.
   const hosts = grant?.hosts.filter((rule) => url.protocol === "https:" || rule.port !== undefined) ?? [];
-  if (grant && wildcards(grant.servers).test(server) && hosts.some((rule) => covers(rule, target))) return;
-  const needed = JSON.stringify({ servers: [server], hosts: [entryFor(target)] });
+  if (grant && wildcardPattern(grant.servers).test(server) && hosts.some((rule) => covers(rule, target))) return;
+  const needed = JSON.stringify({ servers: [server], hosts: [formatHostPort(target)] });
   throw new GatewayError(
     "forbidden",
     `No secret ${JSON.stringify(secret)} is granted to server ${JSON.stringify(server)} for ${url.origin}.`,

@@ -5,20 +5,20 @@ import { GatewayError } from "../../lib/errors.js";
 
 const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
 
-export interface Target {
+export interface HostPort {
   /** As `canonicalHost` spells it. */
   host: string;
   port: number;
 }
 
-export function targetOf(written: string, port: number): Target {
+export function toHostPort(written: string, port: number): HostPort {
   const host = canonicalHost(written);
   if (host !== undefined && Number.isInteger(port) && port > 0 && port <= 65_535) return { host, port };
   throw new GatewayError("address_forbidden", "The address is not a valid host and port.");
 }
 
-export function targetOfUrl({ hostname, port, protocol }: Pick<URL, "hostname" | "port" | "protocol">): Target {
-  return targetOf(hostname, Number(port || (protocol === "https:" ? 443 : 80)));
+export function urlHostPort({ hostname, port, protocol }: Pick<URL, "hostname" | "port" | "protocol">): HostPort {
+  return toHostPort(hostname, Number(port || (protocol === "https:" ? 443 : 80)));
 }
 
 /** The messages leave the URL out, as it may hold a key. */
@@ -36,12 +36,12 @@ export function httpUrl(written: string | URL, base?: URL): URL {
 }
 
 /** As it would be written in a list of hosts. */
-export function entryFor({ host, port }: Target): string {
+export function formatHostPort({ host, port }: HostPort): string {
   return `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
 }
 
 /** Looks nothing up: a range covers only a host that is an address. */
-export function covers(rule: HostRule, { host, port }: Target): boolean {
+export function covers(rule: HostRule, { host, port }: HostPort): boolean {
   if (rule.port !== undefined && rule.port !== port) return false;
   if (rule.kind === "name") return rule.name === host;
   if (rule.kind === "wildcard") return host.endsWith(rule.suffix);

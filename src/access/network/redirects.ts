@@ -1,6 +1,6 @@
+import type { Secrets } from "../../domain/secrets.js";
 import { GatewayError } from "../../lib/errors.js";
 import { redactExact } from "../../lib/redact.js";
-import type { Secrets } from "../credentials/secrets.js";
 import { httpUrl } from "./hosts.js";
 
 const MAX_REDIRECTS = 5;
@@ -8,10 +8,10 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 /** A key can be in a header of any name, so only these go on to another origin. */
 const HARMLESS_HEADER = /^(accept(-encoding|-language)?|range|user-agent)$/;
 
-type Send = (url: URL, init: RequestInit) => Promise<Response>;
+type SendHop = (url: URL, init: RequestInit) => Promise<Response>;
 
 /** A `fetch` that gives each hop to `send`, and carries no credential from one origin to another. */
-export function followingRedirects(send: Send, secrets: Pick<Secrets, "known">): typeof fetch {
+export function followingRedirects(send: SendHop, secrets: Pick<Secrets, "known">): typeof fetch {
   return async (input, init) => {
     let url = httpUrl(input instanceof Request ? input.url : input);
     const request = new Request(input, init);

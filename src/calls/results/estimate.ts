@@ -1,4 +1,4 @@
-import { atCharacter } from "../../lib/text.js";
+import { characterBoundary } from "../../lib/text.js";
 
 /**
  * Token counts without a tokenizer, which takes 270 ms and 65 MB to load. The costs follow how o200k splits text (at
@@ -35,7 +35,7 @@ const WIDE_COSTS = [
 ] as const;
 
 /** No unit of UTF-16 is more than three bytes, and no token less than one. */
-export const MOST_TOKENS_A_UNIT = 3;
+export const MAX_TOKENS_PER_UNIT = 3;
 
 function wideCost(code: number): number {
   for (const range of WIDE_COSTS) if (code < range[0]) return range[1];
@@ -75,5 +75,5 @@ export function endWithin(text: string, start: number, budget: number): number {
   const { end } = scan(text, start, budget);
   if (end === text.length) return end;
   const lines = text.slice(start, end).lastIndexOf("\n") + 1;
-  return lines > (end - start) / 2 ? start + lines : atCharacter(text, end);
+  return lines > (end - start) / 2 ? start + lines : characterBoundary(text, end);
 }

@@ -1,22 +1,48 @@
 import { GatewayError } from "../../lib/errors.js";
-import { jsonIn } from "../../lib/json/embedded.js";
-import { exactDigits, stringifyJson } from "../../lib/json/exact.js";
+import { exactDigits, stringifyJson, tryParseJson } from "../../lib/json/exact.js";
 import { isJsonObject } from "../../lib/json/values.js";
-import { outline } from "./outline.js";
+import { shorten } from "../../lib/text.js";
+import { endWithin, estimateTokens } from "./estimate.js";
+
+const MAX_KEYS = 20;
+const DEPTHS = [5, 4, 3, 2, 1];
+
+const label = (key: string) => (/^[\w$-]{1,60}$/.test(key) ? key : JSON.stringify(shorten(key, 60)));
+
+function shape(value: unknown, depth: number): string {
+  if (Array.isArray(value)) {
+    return value.length === 0 ? "[]" : `[${value.length} × ${depth > 0 ? shape(value[0], depth - 1) : "…"}]`;
+  }
+  if (!isJsonObject(value)) return value === null ? "null" : exactDigits(value) ? "number" : typeof value;
+  if (depth === 0) return "{…}";
+  const keys = Object.keys(value);
+  const shown = keys.slice(0, MAX_KEYS).map((key) => `${label(key)}: ${shape(value[key], depth - 1)}`);
+  return `{${[...shown, ...(keys.length > MAX_KEYS ? [`… ${keys.length - MAX_KEYS} more keys`] : [])].join(", ")}}`;
+}
+
+/** A JSON value's keys, types and lengths, as deep as the budget allows. An array is known by its first item. */
+export function outline(value: unknown, budget: number): string {
+  let text = "";
+  for (const depth of DEPTHS) {
+    text = shape(value, depth);
+    if (estimateTokens(text, budget) <= budget) return text;
+  }
+  return `${text.slice(0, endWithin(text, 0, budget))}…`;
+}
 
 const STEP = /\.?\[\s*(?:("(?:[^"\\]|\\.)*")|'([^']*)'|(-?\d*):(-?\d*)|(-?\d+)|\*?)\s*\]|(?:^|\.)([^.[\]]+)/y;
 const OUTLINE_TOKENS = 200;
 
 /** A key or an index; or a range of items, to each of which the later steps apply. */
-type Step = string | { from?: number; to?: number };
+type PathStep = string | { from?: number; to?: number };
 
-function parsePath(path: string): Step[] {
+function parsePath(path: string): PathStep[] {
   if (path.startsWith("/")) {
     const keys = path.split("/").slice(1);
     return keys.map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
   }
   const text = path.replace(/^\$(?=$|[.[])/, "").replace(/^\.$/, "");
-  const steps: Step[] = [];
+  const steps: PathStep[] = [];
   for (STEP.lastIndex = 0; STEP.lastIndex < text.length; ) {
     const match = STEP.exec(text);
     if (!match) {
@@ -25,7 +51,7 @@ function parsePath(path: string): Step[] {
       });
     }
     const [, quoted, single, from, to, index, bare] = match;
-    const key = quoted ? String(jsonIn(quoted)) : (single ?? index ?? (bare === "*" ? undefined : bare));
+    const key = quoted ? String(tryParseJson(quoted)) : (single ?? index ?? (bare === "*" ? undefined : bare));
     steps.push(key ?? { from: from ? Number(from) : undefined, to: to ? Number(to) : undefined });
   }
   return steps;
@@ -36,7 +62,7 @@ function child(value: unknown, key: string): unknown {
   return isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }
 
-function follow(root: unknown, steps: Step[]): unknown {
+function follow(root: unknown, steps: PathStep[]): unknown {
   let values = [root];
   for (const [at, step] of steps.entries()) {
     const next = values.flatMap((value) => {

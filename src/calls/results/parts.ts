@@ -1,7 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import { blocksOf, bodyOf, isWarning, noteKindOf, type ToolResult, textIn, textsOf } from "../../domain/result.js";
-import { jsonIn } from "../../lib/json/embedded.js";
-import { mapLeaves, stringifyJson } from "../../lib/json/exact.js";
+import {
+  blockBody,
+  blockText,
+  isWarning,
+  noteKind,
+  resultBlocks,
+  resultTexts,
+  type ToolResult,
+} from "../../domain/result.js";
+import { mapLeaves, stringifyJson, tryParseJson } from "../../lib/json/exact.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 
 /** A shorter string costs no more than a mention of it. */
@@ -13,17 +20,17 @@ const MAX_NOTES_LENGTH = 8000;
 
 /** What a model reads as text, in order, and the blocks that are never paged. */
 export function splitContent(result: ToolResult): { texts: string[]; others: JsonObject[] } {
-  const blocks = blocksOf(result);
+  const blocks = resultBlocks(result);
   const listing = blocks.length > MAX_LINKS && blocks.filter(({ type }) => type === "resource_link").length > MAX_LINKS;
   const texts: string[] = [];
   const others: JsonObject[] = [];
   let notesLength = 0;
   for (const block of blocks) {
-    const text = listing && block.type === "resource_link" ? stringifyJson(block) : textIn(block);
-    const isNote = text !== undefined && noteKindOf(block) !== undefined;
+    const text = listing && block.type === "resource_link" ? stringifyJson(block) : blockText(block);
+    const isNote = text !== undefined && noteKind(block) !== undefined;
     if (isNote) notesLength += stringifyJson(block).length;
     if (text === undefined || (isNote && notesLength <= MAX_NOTES_LENGTH)) others.push(block);
-    else if (block.type === "resource") texts.push(`Resource ${bodyOf(block).uri}:`, text);
+    else if (block.type === "resource") texts.push(`Resource ${blockBody(block).uri}:`, text);
     else texts.push(text);
   }
   return { texts, others };
@@ -35,9 +42,9 @@ function repeatsContent(structured: unknown, result: ToolResult): boolean {
   const candidates = values.length === 1 ? [values[0], structured] : [structured];
   const among = (reading: unknown) => candidates.some((candidate) => isDeepStrictEqual(candidate, reading));
   const matches = (items: unknown[]) => items.length > 0 && (among(items) || (items.length === 1 && among(items[0])));
-  const own = blocksOf(result).filter((block) => !isWarning(block) && !noteKindOf(block));
-  const texts = textsOf({ content: own });
-  return matches(texts) || matches(own) || matches(texts.map(jsonIn));
+  const own = resultBlocks(result).filter((block) => !isWarning(block) && !noteKind(block));
+  const texts = resultTexts({ content: own });
+  return matches(texts) || matches(own) || matches(texts.map(tryParseJson));
 }
 
 /** `structuredContent` as JSON text, less what `content` already holds. Undefined if it adds nothing. */
@@ -45,7 +52,7 @@ export function structuredText(result: ToolResult): string | undefined {
   const { structuredContent } = result;
   if (structuredContent === undefined || repeatsContent(structuredContent, result)) return undefined;
   const isLong = (value: unknown) => typeof value === "string" && value.length >= MIN_REPEAT;
-  const bodies = blocksOf(result).map(bodyOf);
+  const bodies = resultBlocks(result).map(blockBody);
   const given = new Set(bodies.flatMap(({ text, data, blob }) => [text, data, blob]).filter(isLong));
   return stringifyJson(mapLeaves(structuredContent, (leaf) => (given.has(leaf) ? "(given in content)" : leaf)));
 }

@@ -1,8 +1,8 @@
-import { atCharacter } from "../../lib/text.js";
+import { characterBoundary } from "../../lib/text.js";
 import { endWithin, estimateTokens } from "./estimate.js";
-import { type Held, jsonOf } from "./held.js";
-import { counted, countLines } from "./lines.js";
-import { outline } from "./outline.js";
+import { outline } from "./json-path.js";
+import { counted, countLines } from "./pages.js";
+import { parseSavedJson, type SavedResult } from "./saved-results.js";
 
 const PREVIEW_TOKENS = 1000;
 const SAMPLE = 100_000;
@@ -15,16 +15,16 @@ function roughTokens(text: string): number {
 
 /** Logs and reports put their verdict last. */
 function ending(text: string, budget: number): string {
-  let end = text.slice(atCharacter(text, Math.max(0, text.length - END_CHARACTERS))).trimEnd();
+  let end = text.slice(characterBoundary(text, Math.max(0, text.length - END_CHARACTERS))).trimEnd();
   while (estimateTokens(end) > budget) end = [...end].slice(10).join("");
   return end.includes("\n") ? end.slice(end.indexOf("\n") + 1) : end;
 }
 
 /** What stands in for an oversized result: its handle, size and shape, how to get more, and how it starts and ends. */
-export function preview(handle: string, held: Held, limit: number, summary: string | undefined): string {
+export function preview(handle: string, held: SavedResult, limit: number, summary: string | undefined): string {
   const { text } = held;
   const budget = Math.min(PREVIEW_TOKENS, limit);
-  const json = jsonOf(held);
+  const json = parseSavedJson(held);
   const size = `${text.length} characters in ${counted(countLines(text), "line")}, about ${roughTokens(text)} tokens`;
   const path = json === undefined ? "" : "path (such as a.b[0], a[2:5] or a[*].id), ";
   const head = [

@@ -1,7 +1,7 @@
 import { GatewayError } from "../../lib/errors.js";
 import { exactDigits } from "../../lib/json/exact.js";
 import type { JsonObject } from "../../lib/json/values.js";
-import { nameSome } from "../../search/reply/shorten.js";
+import { listNames } from "../../lib/text.js";
 import type { ResultQuery } from "../api.js";
 
 export const READ_RESULT = {
@@ -54,7 +54,7 @@ export function readResultArguments(args: JsonObject): ResultQuery {
   // A pattern under the wrong key would otherwise be answered with a whole page.
   const strays = Object.keys(args).filter((key) => !FIELDS.includes(key));
   if (strays.length > 0 && args.offset === undefined && Object.values(query).every((value) => value === undefined)) {
-    throw invalid(`read_result has no argument of this name: ${nameSome(strays, 100)}.`);
+    throw invalid(`read_result has no argument of this name: ${listNames(strays, 100)}.`);
   }
   if (query.offset && query.tail && !query.grep) throw invalid('Give "offset" or "tail", but not both.');
   return { handle, ...query, context: Math.min(count("context") ?? 0, MAX_CONTEXT) };

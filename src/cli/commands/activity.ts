@@ -1,7 +1,7 @@
 import { UNFINISHED } from "../../domain/event.js";
 import { GatewayError } from "../../lib/errors.js";
-import { shorten } from "../../search/reply/shorten.js";
-import type { CallRecord } from "../../store/activity.js";
+import { shorten } from "../../lib/text.js";
+import type { CallRecord } from "../../store/audit-log.js";
 import { type GlobalOptions, report } from "../session.js";
 import { jsonText } from "../terminal/output.js";
 import { facts, paragraphs, table } from "../terminal/table.js";

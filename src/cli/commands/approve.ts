@@ -1,9 +1,13 @@
-import type { Approval, Holder } from "../../domain/approval.js";
+import type { Approval, Requester } from "../../domain/approval.js";
 import type { Caller } from "../../domain/caller.js";
+import type { Approvals, ListedStanding } from "../../features/approvals/approvals.js";
+import {
+  approvalDocument,
+  approvalPageDocument,
+  standingApprovalDocument,
+} from "../../features/approvals/documents.js";
 import { GatewayError } from "../../lib/errors.js";
-import type { Approvals, ListedStanding } from "../../policy/approvals.js";
-import { approvalDocument, pageDocument, standingDocument } from "../../policy/confirmation/documents.js";
-import { spelledOut, withHiddenEscaped } from "../../policy/confirmation/question.js";
+import { escapeHidden, visibleJson } from "../../policy/confirmation/question.js";
 import { type GlobalOptions, type Report, report } from "../session.js";
 import { type Column, facts, paragraphs, table } from "../terminal/table.js";
 import { counted, duration, localTime, oneLine } from "../terminal/text.js";
@@ -17,7 +21,7 @@ interface Options extends GlobalOptions {
   revoke?: boolean;
 }
 
-function holderText({ principal, tenant, profile }: Holder): string {
+function holderText({ principal, tenant, profile }: Requester): string {
   return [principal, tenant !== "default" && `tenant ${tenant}`, profile && `profile ${profile}`]
     .filter(Boolean)
     .join(", ");
@@ -32,10 +36,10 @@ const STANDING_COLUMNS: Column<ListedStanding>[] = [
 
 /** The arguments are what is being approved, so they are shown whole, or else with the command that does so. */
 function argumentLines({ id, arguments: args, preview, argumentBytes, state }: Approval): string[] {
-  if (args) return [spelledOut(args)];
+  if (args) return [visibleJson(args)];
   const how = state === "pending" ? ` To read them, run toolcaddy approve ${id} --show.` : "";
   const notice = `The arguments, of ${counted(argumentBytes, "byte")}, are NOT SHOWN whole.${how}`;
-  return preview ? [notice, withHiddenEscaped(preview)] : [notice];
+  return preview ? [notice, escapeHidden(preview)] : [notice];
 }
 
 function approvalLines(approval: Approval): string[] {
@@ -55,7 +59,7 @@ async function listPending(approvals: Approvals, caller: Caller, { cursor }: Opt
       ? "To approve one, run toolcaddy approve ID. Add --always for any call of its tool, or --deny to refuse it."
       : "No call is waiting for approval.";
   return {
-    json: () => pageDocument(page),
+    json: () => approvalPageDocument(page),
     lines: () => paragraphs(...page.approvals.map(approvalLines), [next, ...more]),
   };
 }
@@ -68,7 +72,7 @@ async function show(approvals: Approvals, caller: Caller, id: string): Promise<R
 async function listStanding(approvals: Approvals, caller: Caller): Promise<Report> {
   const standing = await approvals.standing(caller);
   return {
-    json: () => ({ standing: standing.map(standingDocument) }),
+    json: () => ({ standing: standing.map(standingApprovalDocument) }),
     lines: () =>
       standing.length > 0
         ? paragraphs(table(standing, STANDING_COLUMNS), ["To end one, run toolcaddy approve ID --revoke."])
@@ -79,7 +83,7 @@ async function listStanding(approvals: Approvals, caller: Caller): Promise<Repor
 async function revoke(approvals: Approvals, caller: Caller, id: string): Promise<Report> {
   const ended = await approvals.revoke(caller, id);
   return {
-    json: () => standingDocument(ended),
+    json: () => standingApprovalDocument(ended),
     lines: () => [oneLine(`Revoked. ${ended.toolId} needs approval again for ${holderText(ended)}.`)],
   };
 }

@@ -1,7 +1,7 @@
 import { SAFETY_CLASSES } from "../../domain/safety-class.js";
-import type { Audit } from "../../features/inventory-check/audit.js";
-import { FINDING_KINDS, type Finding } from "../../features/inventory-check/finding.js";
-import { groupBy } from "../../search/graph/tool-set.js";
+import type { InventoryReport } from "../../features/inventory-check/check.js";
+import { FINDING_KINDS, type Finding } from "../../features/inventory-check/findings.js";
+import { groupBy } from "../../lib/collections.js";
 import { facts, paragraphs } from "../terminal/table.js";
 import { counted, figure, oneLine, paint } from "../terminal/text.js";
 
@@ -17,7 +17,7 @@ const HEADINGS: Record<Finding["kind"], string> = {
   token_hog: "Token hogs",
 };
 
-function summaryOf({ tools, findings }: Audit) {
+function summaryOf({ tools, findings }: InventoryReport) {
   const countBy = <T>(keys: readonly string[], items: readonly T[], keyOf: (item: T) => string) =>
     Object.fromEntries(keys.map((key) => [key, items.filter((item) => keyOf(item) === key).length]));
   return {
@@ -29,7 +29,7 @@ function summaryOf({ tools, findings }: Audit) {
   };
 }
 
-export function auditDocument(audit: Audit) {
+export function auditDocument(audit: InventoryReport) {
   const { tools, findings, graph, search } = audit;
   return {
     summary: summaryOf(audit),
@@ -63,7 +63,7 @@ function section(
   ];
 }
 
-function overview(audit: Audit): string[] {
+function overview(audit: InventoryReport): string[] {
   const { servers, tools, tokens, safety } = summaryOf(audit);
   const { nodes, edges } = audit.graph;
   const prerequisites = counted(edges.filter((edge) => edge.prerequisite).length, "prerequisite");
@@ -77,7 +77,7 @@ function overview(audit: Audit): string[] {
   });
 }
 
-export function auditLines(audit: Audit, all: boolean): string[] {
+export function auditLines(audit: InventoryReport, all: boolean): string[] {
   const most = all ? Number.POSITIVE_INFINITY : SHOWN;
   const advice =
     'Set "policy" to confirm or deny these classes, and drop the tools that you don\'t need with deny_tools.';

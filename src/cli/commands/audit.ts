@@ -1,7 +1,7 @@
-import { ownerOn } from "../../domain/caller.js";
-import { type AuditRequest, audit, auditGraph } from "../../features/inventory-check/audit.js";
+import { ownerCaller } from "../../domain/caller.js";
+import { checkInventory, type InventoryRequest, inventoryGraph } from "../../features/inventory-check/check.js";
 import { readInventory } from "../../features/inventory-check/inventory.js";
-import { mermaidOf } from "../../features/inventory-check/mermaid.js";
+import { toMermaid } from "../../features/inventory-check/mermaid.js";
 import type { Gateway } from "../../gateway.js";
 import { warnOfFailures } from "../servers.js";
 import { type GlobalOptions, type Report, report } from "../session.js";
@@ -14,15 +14,20 @@ interface AuditOptions extends GlobalOptions {
   mermaid?: boolean;
 }
 
-const caller = ownerOn("cli");
+const caller = ownerCaller("cli");
 
-async function reportOn(gateway: Gateway, log: Messages, options: AuditOptions, source: AuditRequest): Promise<Report> {
+async function reportOn(
+  gateway: Gateway,
+  log: Messages,
+  options: AuditOptions,
+  source: InventoryRequest,
+): Promise<Report> {
   const request = { ...source, servers: options.server, onProgress: log.progress };
   if (options.mermaid) {
-    const lines = mermaidOf(await auditGraph(gateway, caller, request));
+    const lines = toMermaid(await inventoryGraph(gateway, caller, request));
     return { json: () => ({ mermaid: lines.join("\n") }), lines: () => lines };
   }
-  const outcome = await audit(gateway, caller, request);
+  const outcome = await checkInventory(gateway, caller, request);
   if (outcome.search.degraded) log.warn(`Search was by keyword only. ${outcome.search.degraded}`);
   return { json: () => auditDocument(outcome), lines: () => auditLines(outcome, options.all === true) };
 }

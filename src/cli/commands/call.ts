@@ -1,12 +1,12 @@
 import { text as readText } from "node:stream/consumers";
 import type { DryRun } from "../../calls/api.js";
-import { dryRunDocument } from "../../calls/dry-run.js";
-import { explanationOf } from "../../domain/error-signatures.js";
+import { dryRunDocument } from "../../calls/render.js";
+import { explainKnownError } from "../../domain/known-errors.js";
 import type { CallProgress, ToolResult } from "../../domain/result.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import { parseJson } from "../../lib/json/exact.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
-import { type Ask, spelledOut } from "../../policy/confirmation/question.js";
+import { type Ask, visibleJson } from "../../policy/confirmation/question.js";
 import { type GlobalOptions, report } from "../session.js";
 import { askAtTerminal } from "../terminal/ask.js";
 import { jsonText } from "../terminal/output.js";
@@ -59,7 +59,7 @@ function dryRunLines({ tool, instance, arguments: args, needsApproval, refusal }
     Approval: needsApproval ? "needed" : "not needed",
     Refusal: refusal && `${refusal.message} ${refusal.hint ?? ""}`,
   });
-  return paragraphs([...about, spelledOut(args)], ["This was a dry run. Nothing was sent."]);
+  return paragraphs([...about, visibleJson(args)], ["This was a dry run. Nothing was sent."]);
 }
 
 export async function run(options: CallFlags, name: string, json = "{}"): Promise<void> {
@@ -75,9 +75,9 @@ export async function run(options: CallFlags, name: string, json = "{}"): Promis
 
   await report(options, async ({ gateway, caller, log, signal }) => {
     if (options.dryRun) {
-      const [planned] = (await gateway.calls.dryRun(caller, [target], { signal, wishes }).catch(pointToSchema)) as [
-        DryRun,
-      ];
+      const [planned] = (await gateway.calls
+        .dryRun(caller, [target], { signal, routing: wishes })
+        .catch(pointToSchema)) as [DryRun];
       return { json: () => ({ dry_run: dryRunDocument(planned) }), lines: () => dryRunLines(planned) };
     }
     let shownAt = 0;
@@ -94,7 +94,7 @@ export async function run(options: CallFlags, name: string, json = "{}"): Promis
     const request = { ...target, signal, wishes, onProgress, ask: interactive ? ask : undefined };
     const { tool, result, deprecation, knownError } = await gateway.call(caller, request).catch(pointToSchema);
     if (deprecation) log.warn(`${tool.id}: ${deprecation.message}`);
-    if (knownError) log.warn(oneLine(explanationOf(knownError)));
+    if (knownError) log.warn(oneLine(explainKnownError(knownError)));
     return { failed: result.isError === true, json: () => result, lines: () => resultLines(result) };
   });
 }

@@ -1,5 +1,5 @@
 import { isPortTaken, serveHttp } from "../../http/server.js";
-import { CODE_MINUTES, SignInLinks } from "../../policy/identity/sign-in-links.js";
+import { CODE_MINUTES, SignInLinks } from "../../policy/identity/admin-token.js";
 import { openBrowser } from "../open-browser.js";
 import { type GlobalOptions, withSession } from "../session.js";
 import { jsonText, printLines } from "../terminal/output.js";

@@ -3,7 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Config } from "../../config/config.js";
-import { AREAS, about, type Check } from "../../features/doctor/check.js";
+import { AREAS, type Check, checksAbout } from "../../features/doctor/check.js";
 import { type ConfigReading, checkConfig } from "../../features/doctor/config.js";
 import { checkChat, checkEmbeddings } from "../../features/doctor/model.js";
 import { checkStore, storeFailure } from "../../features/doctor/store.js";
@@ -13,7 +13,7 @@ import { unlessCancelled } from "../../lib/async.js";
 import { silentLog } from "../../lib/log.js";
 import { DEFAULT_EMBEDDINGS } from "../../models/local/model-source.js";
 import { hideFromSandboxes } from "../../sources/sandbox/mounts.js";
-import { describePlace } from "../../store/open.js";
+import { describeLocation } from "../../store/open.js";
 
 interface DoctorOptions {
   configFile: string | undefined;
@@ -43,7 +43,7 @@ async function examineAside(config: Config, options: DoctorOptions): Promise<Che
     return checks
       .filter(({ area }) => area !== "review")
       .map((check) =>
-        check.fix?.startsWith("Run: toolcaddy login") ? about(check.area, check.subject).skipped(unknown) : check,
+        check.fix?.startsWith("Run: toolcaddy login") ? checksAbout(check.area, check.subject).skipped(unknown) : check,
       );
   } finally {
     await rm(scratch, { recursive: true, force: true, maxRetries: 5 });
@@ -52,12 +52,12 @@ async function examineAside(config: Config, options: DoctorOptions): Promise<Che
 
 async function checkStoreAndServers({ config, sound, dropped }: ConfigReading, options: DoctorOptions) {
   const { dataDir } = options;
-  const unknownStore = [about("store", "database").skipped("The config doesn't say where it is.")];
+  const unknownStore = [checksAbout("store", "database").skipped("The config doesn't say where it is.")];
   if (!config) {
-    const store = existsSync(describePlace(dataDir))
+    const store = existsSync(describeLocation(dataDir))
       ? await checkStore({ workspace: "default" }, dataDir)
       : unknownStore;
-    return [about("servers", "all").skipped("Not checked, as the config can't be read."), ...store];
+    return [checksAbout("servers", "all").skipped("Not checked, as the config can't be read."), ...store];
   }
   if (!sound) {
     const store = dropped.includes("database_url") ? unknownStore : await checkStore(config, dataDir);
@@ -78,7 +78,7 @@ export async function diagnose(options: DoctorOptions): Promise<{ checks: Check[
   const reading = await checkConfig(options.configFile);
   const { config } = reading;
   const model = reading.dropped.includes("embeddings")
-    ? about("model", "embeddings").skipped("Not checked, as its settings have a fault.")
+    ? checksAbout("model", "embeddings").skipped("Not checked, as its settings have a fault.")
     : checkEmbeddings(config?.embeddings ?? DEFAULT_EMBEDDINGS, options.timeoutMs, options.signal);
   const rest = checkStoreAndServers(reading, options);
   await Promise.allSettled([model, rest]);

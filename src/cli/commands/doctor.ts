@@ -1,4 +1,4 @@
-import { resolveDataDir } from "../../config/paths.js";
+import { resolveDataDir } from "../../config/location.js";
 import { AREAS, type Check } from "../../features/doctor/check.js";
 import { GatewayError } from "../../lib/errors.js";
 import { EXIT, exitStatusAfter, reportFailure } from "../failure.js";

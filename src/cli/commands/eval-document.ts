@@ -1,6 +1,5 @@
 import type { Evaluation } from "../../features/evaluation/evaluate.js";
-import type { Estimate } from "../../features/evaluation/interval.js";
-import type { Comparison, Scores, Summary } from "../../features/evaluation/summary.js";
+import type { Comparison, Estimate, Scores, Summary } from "../../features/evaluation/summary.js";
 
 export interface Threshold {
   min: number;

@@ -1,8 +1,7 @@
 import type { Evaluation } from "../../features/evaluation/evaluate.js";
-import type { Estimate } from "../../features/evaluation/interval.js";
 import type { Metric } from "../../features/evaluation/metrics.js";
-import { MISS_DEPTH } from "../../features/evaluation/misses.js";
-import type { Comparison, Summary } from "../../features/evaluation/summary.js";
+import { MISS_DEPTH } from "../../features/evaluation/searcher.js";
+import type { Comparison, Estimate, Summary } from "../../features/evaluation/summary.js";
 import { type Column, paragraphs, table } from "../terminal/table.js";
 import { counted, figure, oneLine, paint } from "../terminal/text.js";
 import type { Threshold } from "./eval-document.js";

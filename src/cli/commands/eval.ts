@@ -1,11 +1,18 @@
-import { ownerOn } from "../../domain/caller.js";
-import { aliasesOf, type Candidates, candidatesFrom, searchable } from "../../features/evaluation/candidates.js";
-import { type JudgedQuery, readQueries, readTools } from "../../features/evaluation/data-set.js";
+import { ownerCaller } from "../../domain/caller.js";
+import {
+  buildEvaluationTools,
+  type EvaluationTools,
+  type JudgedQuery,
+  readQueries,
+  readTools,
+  searchableTools,
+  toolAliases,
+} from "../../features/evaluation/data-set.js";
 import { evaluate } from "../../features/evaluation/evaluate.js";
 import { hasNeed } from "../../features/evaluation/metrics.js";
-import type { Workbench } from "../../features/evaluation/workbench.js";
+import type { OfflineSearch } from "../../features/evaluation/offline-search.js";
 import { GatewayError } from "../../lib/errors.js";
-import { DEFAULT_LIMIT } from "../../mcp/find-arguments.js";
+import { DEFAULT_LIMIT } from "../../mcp/tools/find-tools.js";
 import { warnOfFailures } from "../servers.js";
 import { type GlobalOptions, type Report, report } from "../session.js";
 import type { Messages } from "../terminal/messages.js";
@@ -21,19 +28,19 @@ interface EvalOptions extends GlobalOptions {
 }
 
 interface Trial {
-  workbench: Workbench;
-  candidates: Candidates;
+  workbench: OfflineSearch;
+  candidates: EvaluationTools;
   queries: JudgedQuery[];
   log: Messages;
   signal?: AbortSignal;
 }
 
-const caller = ownerOn("cli");
+const caller = ownerCaller("cli");
 /** A mean that equals the threshold may fall a rounding error short of it. */
 const ROUNDING = 1e-9;
 
-async function queriesFor(candidates: Candidates, { queries: file, min }: EvalOptions): Promise<JudgedQuery[]> {
-  const queries = await readQueries(file, new Set(candidates.keys()), aliasesOf(candidates));
+async function queriesFor(candidates: EvaluationTools, { queries: file, min }: EvalOptions): Promise<JudgedQuery[]> {
+  const queries = await readQueries(file, new Set(candidates.keys()), toolAliases(candidates));
   if (min === undefined || queries.some(hasNeed)) return queries;
   throw new GatewayError("request_invalid", `${file}: no query has a relevant tool, so --min has nothing to check.`, {
     hint: 'List the tools that answer each query under "relevant".',
@@ -68,13 +75,13 @@ function onCatalog(options: EvalOptions): Promise<void> {
 }
 
 async function onFiles(files: string[], options: EvalOptions): Promise<void> {
-  const candidates = candidatesFrom(await readTools(...files));
+  const candidates = buildEvaluationTools(await readTools(...files));
   const queries = await queriesFor(candidates, options);
   await report({ ...options, modelOnly: true }, async ({ gateway, log, signal }) => {
     for (const [id, { statusReason }] of candidates) {
       if (statusReason) log.warn(`"${id}" is left out, as a gateway would leave it. ${statusReason}`);
     }
-    const workbench = gateway.evaluation.workbench(searchable(candidates));
+    const workbench = gateway.evaluation.workbench(searchableTools(candidates));
     return measure({ workbench, candidates, queries, log, signal }, options).finally(workbench.close);
   });
 }

@@ -1,8 +1,9 @@
 import type { CatalogView } from "../../catalog/view.js";
-import { discoveryDocument } from "../../http/documents.js";
 import { GatewayError } from "../../lib/errors.js";
-import type { FindRequest, Found } from "../../search/criteria.js";
-import type { Hit } from "../../search/ranking.js";
+import { discoveryDocument } from "../../operations/tool-documents.js";
+import type { FindRequest } from "../../search/criteria.js";
+import type { FindResult } from "../../search/find.js";
+import type { Hit } from "../../search/ranking/types.js";
 import { warnOfFailures } from "../servers.js";
 import { type GlobalOptions, report } from "../session.js";
 import { type Column, paragraphs, table } from "../terminal/table.js";
@@ -48,7 +49,7 @@ function offerLine({ tool, offeredAs }: Hit): string | [] {
   return oneLine(`${tool.id} is ${role} ${offeredAs.of}: ${offeredAs.reason}.`);
 }
 
-function hitLines({ hits, omitted, confident }: Found, { domains }: CatalogView, explain = false): string[] {
+function hitLines({ hits, omitted, confident }: FindResult, { domains }: CatalogView, explain = false): string[] {
   const names = domains.flatMap(({ name, toolCount }) => (toolCount > 0 ? oneLine(name) : [])).join(", ");
   const whatThereIs = names && ` The domains are: ${names}.`;
   if (hits.length === 0) return [`No tool matches.${whatThereIs}`];

@@ -15,7 +15,7 @@ export interface Measured {
   /** Why search is by keyword only. */
   degraded?: string;
   held: string[];
-  exposure: Config["exposure"];
+  exposure: Config["toolExposureMode"];
 }
 
 /** Up to about this many, a model chooses well among the tools themselves, and a search only adds a turn. */
@@ -71,7 +71,7 @@ export function initDocument(
     config_file: setup.configFile,
     backup_folder: outcome === "changed" ? backupFolder(setup) : undefined,
     servers: setup.findings
-      .filter(({ outOfReach }) => !outOfReach)
+      .filter(({ outOfScope: outOfReach }) => !outOfReach)
       .map(({ place, section, name, as, stays }) => ({
         ...placeDocument(place),
         file: section.file,

@@ -1,5 +1,5 @@
 import { sep } from "node:path";
-import { homeFolder } from "../../config/origin.js";
+import { homeFolder } from "../../config/location.js";
 import { CLIENTS } from "../../features/init/discover.js";
 import { paragraphs, table } from "../terminal/table.js";
 import { counted, figure, oneLine, paint } from "../terminal/text.js";

@@ -1,4 +1,4 @@
-import type { Launch } from "../../features/init/gateway-entry.js";
+import type { GatewayPaths } from "../../features/init/gateway-entry.js";
 import { backupFolder } from "../../features/init/journal.js";
 import { undo } from "../../features/init/undo.js";
 import { EXIT } from "../failure.js";
@@ -15,7 +15,7 @@ const OUTCOMES = {
 };
 
 export async function runUndo(
-  launch: Launch,
+  launch: GatewayPaths,
   { json, dryRun = false }: { json?: boolean; dryRun?: boolean },
 ): Promise<void> {
   const files = await undo(launch, dryRun);

@@ -1,7 +1,7 @@
 import type { Config } from "../../config/config.js";
 import { configPath, loadConfig } from "../../config/load.js";
+import { resolveDataDir } from "../../config/location.js";
 import { cliFile } from "../../config/own-entry.js";
-import { resolveDataDir } from "../../config/paths.js";
 import { localCaller } from "../../domain/caller.js";
 import { apply } from "../../features/init/apply.js";
 import { realPath } from "../../features/init/files.js";
@@ -14,7 +14,7 @@ import type { Gateway } from "../../gateway.js";
 import { openGateway } from "../../gateway.js";
 import { GatewayError } from "../../lib/errors.js";
 import { silentLog } from "../../lib/log.js";
-import { mayNeedServer } from "../../policy/profile-servers.js";
+import { mayNeedServer } from "../../policy/rules.js";
 import { EXIT } from "../failure.js";
 import type { GlobalOptions } from "../session.js";
 import { askLine } from "../terminal/ask.js";
@@ -82,7 +82,7 @@ async function measure({ configFile, dataDir }: Setup, { served }: Plan, message
     const held = gateway.catalog
       .inventory()
       .filter(({ status, server }) => status === "quarantined" && needsServer(server));
-    return { costs, degraded, held: held.map(({ id }) => id), exposure: config.exposure };
+    return { costs, degraded, held: held.map(({ id }) => id), exposure: config.toolExposureMode };
   });
 }
 

@@ -1,5 +1,5 @@
 import { GatewayError } from "../../lib/errors.js";
-import type { LearnedTool } from "../../search/learning/summary.js";
+import type { LearnedTool } from "../../search/learning/learner.js";
 import { type GlobalOptions, report } from "../session.js";
 import { paragraphs, table } from "../terminal/table.js";
 import { counted, duration, figure, oneLine, paint } from "../terminal/text.js";

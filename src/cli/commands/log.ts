@@ -1,9 +1,8 @@
-import { ownerOn } from "../../domain/caller.js";
+import { ownerCaller } from "../../domain/caller.js";
 import type { AuditEntry, AuditFilter } from "../../domain/event.js";
-import type { AuditPage } from "../../features/audit-log/audit-log.js";
-import type { ExportFormat } from "../../features/audit-log/export.js";
+import type { AuditPage, ExportFormat } from "../../features/audit-log/audit-log.js";
 import { GatewayError } from "../../lib/errors.js";
-import { shorten } from "../../search/reply/shorten.js";
+import { shorten } from "../../lib/text.js";
 import { exitStatusAfter } from "../failure.js";
 import { type GlobalOptions, report, withSession } from "../session.js";
 import { jsonText } from "../terminal/output.js";
@@ -52,7 +51,7 @@ function exportAll(options: LogOptions, format: ExportFormat): Promise<void> {
     });
   }
   return withSession(options, { oneShot: true }, async ({ gateway, stopped }) => {
-    for await (const text of gateway.auditLog.export(ownerOn("cli"), options, format)) {
+    for await (const text of gateway.auditLog.export(ownerCaller("cli"), options, format)) {
       const outcome = await Promise.race([stopped, written(text)]);
       if (typeof outcome === "string") process.exitCode = exitStatusAfter(outcome);
       if (outcome !== true) return;

@@ -1,5 +1,4 @@
-import { accountDocument } from "../../access/credentials/account-document.js";
-import type { AccountInfo } from "../../access/credentials/credentials.js";
+import { type AccountInfo, accountDocument } from "../../access/credentials/credentials.js";
 import { openBrowser } from "../open-browser.js";
 import { serverNotes } from "../servers.js";
 import { type GlobalOptions, type Report, report } from "../session.js";

@@ -1,5 +1,9 @@
-import { heldDocument, inspectionDocument, standingDocument } from "../../features/quarantine/documents.js";
-import type { Inspection, Standing } from "../../features/quarantine/quarantine.js";
+import {
+  inspectionDocument,
+  quarantineListDocument,
+  quarantineStatusDocument,
+} from "../../features/quarantine/documents.js";
+import type { Inspection, QuarantineStatus } from "../../features/quarantine/quarantine.js";
 import { GatewayError } from "../../lib/errors.js";
 import { spellOut } from "../../lib/text.js";
 import { diffLines } from "../change-lines.js";
@@ -20,7 +24,7 @@ const usage = (message: string, form: string) =>
 /** A server's name can be any text, and this is meant to be pasted into a shell. */
 const shellWord = (name: string) => (/^\w[\w.-]*$/.test(name) ? name : "NAME");
 
-function listLines(held: Standing[]): string[] {
+function listLines(held: QuarantineStatus[]): string[] {
   if (held.length === 0) return [NOTHING_HELD];
   const rows = table(held, [
     { heading: "TOOL", cell: ({ tool }) => tool.id, colour: (id) => paint.bold(id) },
@@ -56,7 +60,7 @@ function inspectionLines(shown: Inspection): string[] {
   );
 }
 
-function releasedLine({ tool }: Standing): string {
+function releasedLine({ tool }: QuarantineStatus): string {
   return tool.status === "active" ? `${tool.id} is active.` : `${tool.id} is ${tool.status}. ${tool.statusReason}`;
 }
 
@@ -74,7 +78,8 @@ export async function run(options: Options, id?: string): Promise<void> {
     }
     const held = await quarantine.list(caller, { server });
     const [joint] = held.servers;
-    if (server === undefined || !joint) return { json: () => heldDocument(held), lines: () => listLines(held.tools) };
+    if (server === undefined || !joint)
+      return { json: () => quarantineListDocument(held), lines: () => listLines(held.tools) };
     const shown: Inspection[] = [];
     for (const { tool } of held.tools) shown.push(await quarantine.show(caller, tool.id));
     const next = `To release all of these, run toolcaddy quarantine release --server ${shellWord(server)} ${joint.fingerprint}`;
@@ -96,10 +101,13 @@ export async function release(options: Options, first?: string, second?: string)
   return report(options, async ({ gateway: { quarantine }, caller }) => {
     if (server !== undefined) {
       const released = await quarantine.releaseServer(caller, server, first);
-      return { json: () => ({ tools: released.map(standingDocument) }), lines: () => released.map(releasedLine) };
+      return {
+        json: () => ({ tools: released.map(quarantineStatusDocument) }),
+        lines: () => released.map(releasedLine),
+      };
     }
     const released = await quarantine.release(caller, first, second ?? "");
-    return { json: () => standingDocument(released), lines: () => [releasedLine(released)] };
+    return { json: () => quarantineStatusDocument(released), lines: () => [releasedLine(released)] };
   });
 }
 
@@ -108,7 +116,7 @@ export function hold(options: Options, id: string): Promise<void> {
     const held = await gateway.quarantine.hold(caller, id, options.note);
     const { tool } = held;
     return {
-      json: () => standingDocument(held),
+      json: () => quarantineStatusDocument(held),
       lines: () => [
         `${tool.id} is held. To release it, run toolcaddy quarantine release ${tool.id} ${held.fingerprint}`,
       ],

@@ -1,5 +1,5 @@
 import { parseDocument, readConfigText } from "../../config/document.js";
-import type { InstanceDocument, LeaseDocument, ServerDocument } from "../../features/registry/servers/documents.js";
+import type { InstanceDocument, LeaseDocument, ServerDocument } from "../../features/registry/servers/schemas.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { type GlobalOptions, report } from "../session.js";

@@ -1,7 +1,7 @@
 import type { Caller } from "../../domain/caller.js";
-import { versionOf } from "../../features/registry/changes/history.js";
-import type { Precondition, Registry, Written } from "../../features/registry/tools/api.js";
-import { invalid } from "../../features/registry/tools/document.js";
+import { toolVersion } from "../../features/registry/changes/history.js";
+import type { Precondition, ToolRegistry, WrittenTool } from "../../features/registry/tools/api.js";
+import { invalidRequest } from "../../features/registry/tools/document.js";
 import type { Gateway } from "../../gateway.js";
 import { inventoryEntries, inventoryTool } from "../../http/inventory.js";
 import { changeLines } from "../change-lines.js";
@@ -13,8 +13,8 @@ interface Options extends GlobalOptions, FieldOptions {
   ifVersion?: number;
 }
 
-async function outcomeOf(gateway: Gateway, caller: Caller, { tool, version, outcome }: Written): Promise<Report> {
-  const changes = outcome === "updated" ? (await versionOf(gateway, caller, tool.id, version)).changes : [];
+async function outcomeOf(gateway: Gateway, caller: Caller, { tool, version, outcome }: WrittenTool): Promise<Report> {
+  const changes = outcome === "updated" ? (await toolVersion(gateway, caller, tool.id, version)).changes : [];
   const state = { created: "registered, as", updated: "now at", unchanged: "unchanged, at" }[outcome];
   return {
     json: async () => (await inventoryEntries(gateway, caller, [tool]))[0],
@@ -29,7 +29,7 @@ async function outcomeOf(gateway: Gateway, caller: Caller, { tool, version, outc
 function change(
   options: Options,
   name: string,
-  write: (registry: Registry, caller: Caller, id: string, precondition: Precondition) => Promise<Written>,
+  write: (registry: ToolRegistry, caller: Caller, id: string, precondition: Precondition) => Promise<WrittenTool>,
 ): Promise<void> {
   return report(options, async ({ gateway, caller }) => {
     const { id } = await inventoryTool(gateway, caller, name);
@@ -43,13 +43,13 @@ export async function add(options: Options, server: string, name: string, descri
   const document = { inputSchema: { type: "object" }, ...fields, server, name, ...(description && { description }) };
   return report(options, async ({ gateway, caller }) => {
     const [written] = await gateway.registry.create(caller, [document]);
-    return outcomeOf(gateway, caller, written as Written);
+    return outcomeOf(gateway, caller, written as WrittenTool);
   });
 }
 
 export async function update(options: Options, name: string): Promise<void> {
   if (!options.file && !options.set)
-    throw invalid("There is nothing to change.", "Add --set KEY=VALUE, or --file FILE.");
+    throw invalidRequest("There is nothing to change.", "Add --set KEY=VALUE, or --file FILE.");
   const fields = await fieldsFrom(options);
   return change(options, name, (registry, caller, id, precondition) =>
     registry.update(caller, id, fields, precondition),

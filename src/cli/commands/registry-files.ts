@@ -1,13 +1,17 @@
 import { writeFile } from "node:fs/promises";
 import { text as readAll } from "node:stream/consumers";
-import { type ExportShape, exportTools } from "../../features/registry/formats/export.js";
 import { type FileFormat, formatOfFile } from "../../features/registry/formats/file-format.js";
-import { type ImportOptions, importTools } from "../../features/registry/formats/import.js";
-import { writeTools } from "../../features/registry/formats/syntax.js";
-import { invalid } from "../../features/registry/tools/document.js";
+import {
+  type ExportShape,
+  exportTools,
+  type ImportOptions,
+  importTools,
+} from "../../features/registry/formats/import-export.js";
+import { writeTools } from "../../features/registry/formats/tool-file.js";
+import { invalidRequest } from "../../features/registry/tools/document.js";
 import type { ToolFilter } from "../../features/registry/tools/filter.js";
-import { importDocument } from "../../http/documents.js";
 import { messageOf } from "../../lib/errors.js";
+import { importDocument } from "../../operations/tool-documents.js";
 import { type GlobalOptions, report } from "../session.js";
 import { fileLines } from "../terminal/output.js";
 import { counted, figure, plainText } from "../terminal/text.js";
@@ -40,7 +44,7 @@ export async function exportFile(
 ): Promise<void> {
   const format = options.format ?? formatOfFile(path) ?? "json";
   if (options.json && path === "-" && format !== "json") {
-    throw invalid(`--json and --format ${format} can't both go to stdout.`, "Name a file, or leave one out.");
+    throw invalidRequest(`--json and --format ${format} can't both go to stdout.`, "Name a file, or leave one out.");
   }
   return report(options, async ({ gateway, caller }) => {
     if (options.origin?.includes("synced")) await gateway.catalog.waitForListings();
@@ -48,7 +52,7 @@ export async function exportFile(
     const text = await readAll(writeTools(tools, format));
     if (path === "-") return { json: () => ({ tools }), lines: () => fileLines(text) };
     await writeFile(path, text).catch((error: unknown) => {
-      throw invalid(`${path} can't be written: ${messageOf(error)}`, "Name a file in a folder that exists.");
+      throw invalidRequest(`${path} can't be written: ${messageOf(error)}`, "Name a file in a folder that exists.");
     });
     return {
       json: () => ({ file: path, exported: tools.length }),

@@ -1,6 +1,6 @@
 import type { Tool } from "../../domain/tool.js";
-import { versionOf } from "../../features/registry/changes/history.js";
-import { writeYaml } from "../../features/registry/formats/yaml-writer.js";
+import { toolVersion } from "../../features/registry/changes/history.js";
+import { writeYaml } from "../../features/registry/formats/yaml.js";
 import type { ToolFilter } from "../../features/registry/tools/filter.js";
 import { inventoryEntries, inventoryTool } from "../../http/inventory.js";
 import { type GlobalOptions, report } from "../session.js";
@@ -20,7 +20,7 @@ export function list(options: GlobalOptions & ToolFilter): Promise<void> {
         tools.map((tool) => ({ tool })),
         [
           idColumn,
-          { heading: "VERSION", cell: ({ tool }) => String(registry.versionOf(tool)) },
+          { heading: "VERSION", cell: ({ tool }) => String(registry.currentVersion(tool)) },
           { heading: "STATUS", cell: ({ tool }) => tool.status },
           safetyColumn,
           descriptionColumn,
@@ -36,7 +36,7 @@ export function list(options: GlobalOptions & ToolFilter): Promise<void> {
 export function show(options: GlobalOptions & { at?: number }, name: string): Promise<void> {
   return report(options, async ({ gateway, caller }) => {
     const { id } = await inventoryTool(gateway, caller, name);
-    const { tool, version, changed_at } = await versionOf(gateway, caller, id, options.at);
+    const { tool, version, changed_at } = await toolVersion(gateway, caller, id, options.at);
     const heading = paint.dim(`# ${id}, version ${version} of ${localTime(Date.parse(changed_at))}`);
     return {
       json: () => ({ ...tool, tool_id: id, registry_version: version }),

@@ -1,4 +1,4 @@
-import { diffOf, historyOf } from "../../features/registry/changes/history.js";
+import { toolDiff, toolHistory } from "../../features/registry/changes/history.js";
 import { inventoryTool } from "../../http/inventory.js";
 import { changeLines, diffLines } from "../change-lines.js";
 import { type GlobalOptions, report } from "../session.js";
@@ -7,7 +7,7 @@ import { localTime, oneLine, paint } from "../terminal/text.js";
 
 export function history(options: GlobalOptions & { limit: number; cursor?: number }, name: string): Promise<void> {
   return report(options, async ({ gateway, caller }) => {
-    const page = await historyOf(gateway, caller, (await inventoryTool(gateway, caller, name)).id, options);
+    const page = await toolHistory(gateway, caller, (await inventoryTool(gateway, caller, name)).id, options);
     const lines = () =>
       page.versions.flatMap(({ version, changed_at, author, changes }) => [
         `${paint.bold(`Version ${version}`)}, ${localTime(Date.parse(changed_at))}, by ${oneLine(author ?? "its source")}`,
@@ -28,7 +28,7 @@ export function diff(
 ): Promise<void> {
   return report(options, async ({ gateway, caller }) => {
     const { id } = await inventoryTool(gateway, caller, name);
-    const found = await diffOf(gateway, caller, id, { from, to });
+    const found = await toolDiff(gateway, caller, id, { from, to });
     const verdict = found.breaking
       ? "may break callers"
       : found.diff.length > 0

@@ -1,9 +1,9 @@
+import { cacheDir } from "../../config/location.js";
 import { LAUNCHED_BY_GATEWAY } from "../../config/own-entry.js";
-import { cacheDir } from "../../config/paths.js";
-import { unsharedKeys } from "../../features/operations/shared-keys.js";
+import { unsharedKeys } from "../../features/health/shared-keys.js";
 import { GatewayError } from "../../lib/errors.js";
-import { dropHeadStart, giveHeadStart } from "../../models/local/head-start.js";
-import { mayNeedServer } from "../../policy/profile-servers.js";
+import { launchModelEarly, stopEarlyModel } from "../../models/local/model-process.js";
+import { mayNeedServer } from "../../policy/rules.js";
 import { exitStatusAfter } from "../failure.js";
 import { tuneRuntime } from "../runtime.js";
 import type { GlobalOptions, Session } from "../session.js";
@@ -66,17 +66,17 @@ export async function run(options: ServeOptions): Promise<void> {
     );
   }
   // First, so that the model loads in its own process while this one loads the gateway.
-  giveHeadStart(cacheDir());
+  launchModelEarly(cacheDir());
   const [{ withSession }, { warnOfFailures }, { requireDelegateModel }] = await Promise.all([
     import("../session.js"),
     import("../servers.js"),
-    import("../../config/chat.js"),
+    import("../../config/models.js"),
   ]);
   await withSession(options, { oneShot: false }, (session) => {
-    if (session.gateway.config.exposure === "delegate") requireDelegateModel(session.gateway.config);
+    if (session.gateway.config.toolExposureMode === "delegate") requireDelegateModel(session.gateway.config);
     tuneRuntime({ tools: session.gateway.catalog.inventory().length, http: options.http === true });
     void session.gateway.search.preload();
-    dropHeadStart();
+    stopEarlyModel();
     // A server that was down last time may be well now. It is logged if it fails again.
     const broken = session.gateway.servers
       .list()

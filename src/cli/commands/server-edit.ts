@@ -1,6 +1,6 @@
 import { editServer, type ServerEdit } from "../../config/edit/servers.js";
 import { configPath } from "../../config/load.js";
-import { resolveDataDir } from "../../config/paths.js";
+import { resolveDataDir } from "../../config/location.js";
 import { readJournal } from "../../features/init/journal.js";
 import { GatewayError } from "../../lib/errors.js";
 import type { JsonObject } from "../../lib/json/values.js";

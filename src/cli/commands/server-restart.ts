@@ -1,4 +1,4 @@
-import type { ServerStatus } from "../../domain/server.js";
+import type { ServerStatus } from "../../catalog/server-status.js";
 import { serverDocument, serverNotes } from "../servers.js";
 import { type GlobalOptions, report } from "../session.js";
 import { counted, oneLine } from "../terminal/text.js";

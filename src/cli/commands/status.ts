@@ -1,5 +1,5 @@
-import type { ServerStatus } from "../../domain/server.js";
-import type { GatewayStatus } from "../../features/operations/api.js";
+import type { ServerStatus } from "../../catalog/server-status.js";
+import type { GatewayStatus } from "../../features/operations/operations.js";
 import { serverColumns, serverDocument, serverNotes } from "../servers.js";
 import { type GlobalOptions, report } from "../session.js";
 import { facts, paragraphs, table } from "../terminal/table.js";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { loadConfig } from "../../config/load.js";
-import { resolveDataDir } from "../../config/paths.js";
+import { resolveDataDir } from "../../config/location.js";
 import { GatewayError } from "../../lib/errors.js";
 import { backUp, restore } from "../../store/copy/backup.js";
-import { describePlace } from "../../store/open.js";
+import { describeLocation } from "../../store/open.js";
 import { exitOnSignal, type GlobalOptions } from "../session.js";
 import { printJson, printLines } from "../terminal/output.js";
 import { oneLine } from "../terminal/text.js";
@@ -18,7 +18,7 @@ async function placesOf(options: GlobalOptions, file: string) {
     });
   }
   const dataDir = resolveDataDir(options.dataDir);
-  return { store: describePlace(dataDir), backup: resolve(file), keyFile: join(dataDir, "encryption-key") };
+  return { store: describeLocation(dataDir), backup: resolve(file), keyFile: join(dataDir, "encryption-key") };
 }
 
 export async function runBackup(options: GlobalOptions, file: string): Promise<void> {

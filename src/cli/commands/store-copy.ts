@@ -1,6 +1,6 @@
 import { loadConfig } from "../../config/load.js";
-import { resolveDataDir } from "../../config/paths.js";
-import { copyStore } from "../../features/operations/copy-store.js";
+import { resolveDataDir } from "../../config/location.js";
+import { copyStore } from "../../features/workspace/copy-store.js";
 import { exitOnSignal, type GlobalOptions } from "../session.js";
 import { printJson, printLines } from "../terminal/output.js";
 import { facts, paragraphs, table } from "../terminal/table.js";

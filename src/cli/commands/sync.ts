@@ -1,5 +1,5 @@
+import type { SyncOutcome } from "../../catalog/server-status.js";
 import type { Caller } from "../../domain/caller.js";
-import type { SyncOutcome } from "../../domain/server.js";
 import type { Gateway } from "../../gateway.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import { listTools } from "../../mcp/tool-list.js";

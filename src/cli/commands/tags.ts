@@ -1,6 +1,5 @@
-import { describeChange } from "../../features/registry/tags/access.js";
-import type { Retagging, RetagOptions } from "../../features/registry/tags/api.js";
-import type { TagNode } from "../../features/registry/tags/tree.js";
+import { describeAccessChange } from "../../features/registry/tags/access.js";
+import type { Retagging, RetagOptions, TagNode } from "../../features/registry/tags/tags.js";
 import { type GlobalOptions, type Report, report } from "../session.js";
 import { counted, figure, oneLine, paint } from "../terminal/text.js";
 
@@ -29,7 +28,7 @@ function reportOf(outcome: Retagging): Report {
       [
         `${dry_run ? "Would change" : "Changed"} the tags of ${counted(tools.length, "tool")}.`,
         ...(kept_by.length > 0 ? [`These servers still give the tag: ${kept_by.join(", ")}.`] : []),
-        ...access_changes.map((change) => `Access: ${describeChange(change)}.`),
+        ...access_changes.map((change) => `Access: ${describeAccessChange(change)}.`),
       ].map((line) => oneLine(line)),
   };
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { SORT_KEYS } from "../../domain/analytics/counts.js";
 import { INTERVALS } from "../../domain/analytics/periods.js";
-import { LONGEST_LIST } from "../../features/analytics/api.js";
+import { MAX_REPORT_ROWS } from "../../features/analytics/api.js";
 import { lazily } from "../lazily.js";
 import { integerIn, nonEmpty } from "../option-values.js";
 
@@ -19,7 +19,7 @@ export function defineStats(program: Command): void {
     .option("--caller <principal>", "only this caller", nonEmpty)
     .option("--tenant <name>", "that caller's tenant", nonEmpty)
     .addOption(new Option("--sort <key>", "what to rank by (default: calls)").choices(SORT_KEYS))
-    .option("--limit <n>", "the most in each list", integerIn(1, LONGEST_LIST), 10)
+    .option("--limit <n>", "the most in each list", integerIn(1, MAX_REPORT_ROWS), 10)
     .option("--offset <n>", "how many to skip", integerIn(0, 1_000_000))
     .addOption(
       new Option("--export <folder>", "write the logged searches there, as a set for eval")

@@ -3,10 +3,9 @@ import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import type { ServerConfig } from "../config.js";
 import { isToml, parseDocument } from "../document.js";
 import { findEntries, SECTIONS, type ServerEntry, unknownServer } from "../entries.js";
-import { interpret } from "../load.js";
-import { blankConfig, editorFor, type TextEditor } from "./editor.js";
+import { readConfig } from "../load.js";
+import { blankConfig, editorFor, replaceFile, type TextEditor } from "./file.js";
 import { hasKey } from "./json-text.js";
-import { replaceFile } from "./replace-file.js";
 
 export type ServerEdit = { name: string } & (
   | { action: "add"; entry: JsonObject }
@@ -75,7 +74,7 @@ export async function editServer(path: string, edit: ServerEdit): Promise<Server
   let server: ServerConfig | undefined;
   await replaceFile(path, async (before) => {
     const text = await edited(path, before.trim() ? before : blankConfig(path), edit);
-    const { servers } = await interpret(await parseDocument(path, text), { path });
+    const { servers } = await readConfig(await parseDocument(path, text), { path });
     server = servers.find(({ name }) => name === edit.name);
     // A variable may be unset here, and set where the gateway runs.
     if (edit.action === "add" && server?.endpoint.kind === "broken" && !JSON.stringify(edit.entry).includes("$")) {

@@ -16,26 +16,26 @@ const LONGEST_MS = { hour: HOUR_MS, day: DAY_MS, week: 7 * DAY_MS, month: 31 * D
 const ISO_LENGTH = { hour: 13, day: 10, week: 10, month: 7 };
 const FINER = { month: "week", week: "day", day: "hour", hour: undefined } as const;
 
-export function startOf(span: Span, at: number): number {
+export function periodStart(span: Span, at: number): number {
   if (span === "hour" || span === "day") return at - (at % LONGEST_MS[span]);
   const date = new Date(at);
   const month = Date.UTC(date.getUTCFullYear(), date.getUTCMonth());
   return span === "month" ? month : at - ((at - month) % LONGEST_MS.week);
 }
 
-export function endOf(span: Span, at: number): number {
-  return startOf(span, startOf(span, at) + LONGEST_MS[span]);
+export function periodEnd(span: Span, at: number): number {
+  return periodStart(span, periodStart(span, at) + LONGEST_MS[span]);
 }
 
 /** Such as `d2026-01-31`. Those of one span sort by time. */
-export const periodOf = (span: Span, at: number) =>
-  span.charAt(0) + new Date(startOf(span, at)).toISOString().slice(0, ISO_LENGTH[span]);
+export const periodKey = (span: Span, at: number) =>
+  span.charAt(0) + new Date(periodStart(span, at)).toISOString().slice(0, ISO_LENGTH[span]);
 
-export const firstHourKept = () => startOf("day", Date.now() - DAYS_KEPT_BY_HOUR * DAY_MS);
+export const firstHourKept = () => periodStart("day", Date.now() - DAYS_KEPT_BY_HOUR * DAY_MS);
 
 export function startsWithin(span: Span, from: number, to: number): number[] {
   const starts: number[] = [];
-  for (let at = startOf(span, from); from < to && at < to; at = endOf(span, at)) starts.push(at);
+  for (let at = periodStart(span, from); from < to && at < to; at = periodEnd(span, at)) starts.push(at);
   return starts;
 }
 
@@ -45,14 +45,14 @@ export interface Term {
 }
 
 /** The fewest periods that add up to a range. Most of a month is that month, less the rest. */
-export function cover(from: number, to: number, now: number, span: Span = "month"): Term[] {
+export function coveringPeriods(from: number, to: number, now: number, span: Span = "month"): Term[] {
   const finer = FINER[span];
   return startsWithin(span, from, Math.min(to, now + 1)).flatMap((start) => {
-    const whole = { period: periodOf(span, start), sign: 1 };
-    const end = endOf(span, start);
+    const whole = { period: periodKey(span, start), sign: 1 };
+    const end = periodEnd(span, start);
     if (!finer || (from <= start && end <= to)) return [whole];
-    const inside = cover(Math.max(from, start), Math.min(to, end), now, finer);
-    const outside = [...cover(start, from, now, finer), ...cover(to, end, now, finer)];
+    const inside = coveringPeriods(Math.max(from, start), Math.min(to, end), now, finer);
+    const outside = [...coveringPeriods(start, from, now, finer), ...coveringPeriods(to, end, now, finer)];
     if (inside.length <= outside.length) return inside;
     return [whole, ...outside.map(({ period, sign }) => ({ period, sign: -sign }))];
   });

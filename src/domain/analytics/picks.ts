@@ -7,7 +7,7 @@ import { DAY_MS } from "../lesson.js";
 export const WINDOW_MS = 10 * 60_000;
 export const NAMED_WINDOW_MS = DAY_MS;
 
-export interface Search {
+export interface RecentSearch {
   id: string;
   at: number;
   /** By tool id: its place among the hits for its step, from 1. */
@@ -19,13 +19,13 @@ export interface Search {
 export type SentCall = UsageEvent & Required<Pick<UsageEvent, "caller" | "toolId">>;
 
 /** `searches` are the caller's, newest first. */
-export function searchBefore(call: SentCall, searches: readonly Search[]): Search | undefined {
+export function searchBefore(call: SentCall, searches: readonly RecentSearch[]): RecentSearch | undefined {
   const { id, at, toolId, queryId, caller } = call;
   if (queryId !== undefined)
     return searches.find((search) => search.id === queryId && search.at >= at - NAMED_WINDOW_MS);
   // On these surfaces another process's searches are another conversation's.
   const alone = caller.surface === "stdio" || caller.surface === "library";
-  const isRecent = (search: Search) =>
+  const isRecent = (search: RecentSearch) =>
     search.at <= at && search.at >= at - WINDOW_MS && (!alone || isSameProcess(search.id, id));
   const latest = searches.find((search) => isRecent(search) && search.ranks.has(toolId));
   // A tool that is merely in use again is no answer to a later search, which has had its own.

@@ -8,7 +8,7 @@ import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import type { TokenCounter } from "../../models/token-counter.js";
 import type { Recorder } from "../../store/recorder.js";
 import type { Store } from "../../store/store.js";
-import { type Analytics, LONGEST_QUERY_ID } from "./api.js";
+import { type Analytics, MAX_QUERY_ID_LENGTH } from "./api.js";
 import { TokenMeter } from "./token-meter.js";
 
 const BACKFILL_WAIT_MS = 2_000;
@@ -70,7 +70,7 @@ export function createAnalytics(deps: AnalyticsDeps) {
       return (await import("./eval-set.js")).evalSet(parts, caller, file, selection);
     },
     feedback(caller, { completed, queryId }) {
-      const named = typeof queryId === "string" && queryId !== "" && queryId.length <= LONGEST_QUERY_ID;
+      const named = typeof queryId === "string" && queryId !== "" && queryId.length <= MAX_QUERY_ID_LENGTH;
       if (typeof completed !== "boolean" || (queryId !== undefined && !named)) {
         throw new GatewayError(
           "request_invalid",

@@ -5,8 +5,8 @@ import type { PerformanceReport, UsageReport } from "./documents.js";
 import type { TokenMeter } from "./token-meter.js";
 
 export const EVAL_FILES = ["queries", "tools"] as const;
-export const LONGEST_LIST = 100;
-export const LONGEST_QUERY_ID = 200;
+export const MAX_REPORT_ROWS = 100;
+export const MAX_QUERY_ID_LENGTH = 200;
 
 export interface Selection {
   /** An ISO 8601 date or time, or an age such as `2h`. `since` is included, and `until` is not. */

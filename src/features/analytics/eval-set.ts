@@ -8,7 +8,7 @@ import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import type { AnsweredSearch } from "../../store/analytics/searches.js";
 import type { EVAL_FILES, Selection } from "./api.js";
 import type { ReportDeps } from "./reports.js";
-import { timesIn, whoIn } from "./scope.js";
+import { timesIn, whoIn } from "./survey.js";
 
 const labelOf = ({ server, name }: Tool) => `${server}/${name}`;
 const line = (record: object) => `${stringifyJson(record)}\n`;

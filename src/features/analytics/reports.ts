@@ -1,6 +1,6 @@
 import type { Caller } from "../../domain/caller.js";
 import type { LoggedSearch, SearchLog } from "../../store/analytics/searches.js";
-import { whoOf } from "../../store/analytics/tables.js";
+import { parseCallerKey } from "../../store/analytics/tables.js";
 import type { ReportQuery } from "./api.js";
 import type { PerformanceReport, UsageReport } from "./documents.js";
 import { callPerformanceOf, callUsageOf, outcomesOf, performanceOf, sloStanding, usageOf } from "./figures.js";
@@ -33,7 +33,7 @@ export async function usage(deps: ReportDeps, asker: Caller, query: ReportQuery)
     series: found.series.map(({ start, counts }) => ({ start, ...usageOf(counts) })),
     tools: tools.rows.map(({ name, server, counts }) => ({ tool_id: name, server, ...callUsageOf(counts) })),
     servers: found.servers.rows.map(({ name, counts }) => ({ server: name, ...callUsageOf(counts) })),
-    callers: found.callers.rows.map(({ name, counts }) => ({ ...whoOf(name), ...usageOf(counts) })),
+    callers: found.callers.rows.map(({ name, counts }) => ({ ...parseCallerKey(name), ...usageOf(counts) })),
     empty_searches: found.isOfEveryTool ? page(byText(await deps.searches.empty(found))) : [],
     unused_tools: { count: unused.length, of: offered.length, tool_ids: page(unused) },
   } satisfies Omit<UsageReport, "complete">;
@@ -51,6 +51,6 @@ export async function performance(deps: ReportDeps, asker: Caller, query: Report
       return { tool_id: name, server, ...figures, slo: sloStanding(figures, view.get(name)?.metadata.slo) };
     }),
     servers: found.servers.rows.map(({ name, counts }) => ({ server: name, ...callPerformanceOf(counts) })),
-    callers: found.callers.rows.map(({ name, counts }) => ({ ...whoOf(name), ...performanceOf(counts) })),
+    callers: found.callers.rows.map(({ name, counts }) => ({ ...parseCallerKey(name), ...performanceOf(counts) })),
   } satisfies Omit<PerformanceReport, "complete">;
 }

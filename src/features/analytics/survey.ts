@@ -1,14 +1,67 @@
-/** Reads all the counts that a report is made of. */
+/** Checks what a report is asked for, against the clock and the caller's rights. */
+
 import type { CatalogView } from "../../catalog/view.js";
-import { addAll, type Counts } from "../../domain/analytics/counts.js";
-import { cover, periodOf, startsWithin } from "../../domain/analytics/periods.js";
-import type { Caller } from "../../domain/caller.js";
+import { addCounts, type Counts } from "../../domain/analytics/counts.js";
+import {
+  coveringPeriods,
+  DAYS_KEPT_BY_HOUR,
+  firstHourKept,
+  type Interval,
+  periodEnd,
+  periodKey,
+  periodStart,
+  startsWithin,
+} from "../../domain/analytics/periods.js";
+import { type Caller, requireAdmin } from "../../domain/caller.js";
 import { GatewayError } from "../../lib/errors.js";
-import { shorten } from "../../search/reply/shorten.js";
+import { shorten } from "../../lib/text.js";
+import { DAY_MS, parseTime } from "../../lib/time.js";
 import type { Axis, Cell, RollUpReader } from "../../store/analytics/read.js";
-import { callerKeyOf } from "../../store/analytics/tables.js";
-import type { ReportQuery } from "./api.js";
-import { invalid, rangeIn, whoIn } from "./scope.js";
+import { type CallerId, callerKey } from "../../store/analytics/tables.js";
+import type { ReportQuery, Selection } from "./api.js";
+
+const DEFAULT_DAYS = 7;
+const MOST_DAYS_BY_HOUR_UNASKED = 2;
+const MOST_DAYS_BY_DAY = 400;
+
+export const invalid = (message: string, hint: string) => new GatewayError("request_invalid", message, { hint });
+
+/** Undefined for everyone. */
+export function whoIn(asker: Caller, { caller, tenant }: Selection): CallerId | undefined {
+  const who = { principal: caller ?? asker.principal, tenant: tenant ?? asker.tenant };
+  if (who.principal !== asker.principal || who.tenant !== asker.tenant) requireAdmin(asker, "see others' activity");
+  if (!asker.admin || caller !== undefined) return who;
+  if (tenant === undefined) return undefined;
+  throw invalid('"tenant" only says whose "caller" is meant.', "Name a caller too, or leave the tenant out.");
+}
+
+export function timesIn({ since, until }: Selection, defaultDays = Number.POSITIVE_INFINITY) {
+  const soon = Date.now() + 1;
+  const to = Math.min(parseTime("until", until, "Z") ?? soon, soon);
+  const from = Math.max(0, parseTime("since", since, "Z") ?? to - defaultDays * DAY_MS);
+  if (from < to) return { from, to };
+  throw invalid('"since" must be before both "until" and now.', "An age counts back from now, so 7d is before 1d.");
+}
+
+export function rangeIn(query: ReportQuery): { interval: Interval; from: number; to: number } {
+  const { from, to } = timesIn(query, DEFAULT_DAYS);
+  const days = Math.round((to - from) / DAY_MS);
+  const hoursKept = from >= firstHourKept();
+  const coarse = days <= MOST_DAYS_BY_DAY ? "day" : "month";
+  const { interval = hoursKept && days <= MOST_DAYS_BY_HOUR_UNASKED ? "hour" : coarse } = query;
+  if (interval === "hour" && !hoursKept) {
+    throw invalid(`Hours are kept for ${DAYS_KEPT_BY_HOUR} days.`, 'Give a later "since", or the interval "day".');
+  }
+  if (interval === "day" && coarse === "month") {
+    throw invalid(
+      `A report by day spans at most ${MOST_DAYS_BY_DAY} days.`,
+      'Shorten it, or use the interval "month".',
+    );
+  }
+  return { interval, from: periodStart(interval, from), to: periodEnd(interval, to - 1) };
+}
+
+/** Reads all the counts that a report is made of. */
 
 const DEFAULT_LIMIT = 20;
 
@@ -29,10 +82,10 @@ export async function survey({ reader, view: viewOf }: SurveyDeps, asker: Caller
     throw invalid('"tool" and "server" can\'t be used together.', "A tool's id names its server.");
   const who = whoIn(asker, query);
   const { interval, from, to } = rangeIn(query);
-  const terms = cover(from, to, Date.now());
+  const terms = coveringPeriods(from, to, Date.now());
   const view = viewOf(asker);
   const tool = query.tool && (view.get(query.tool)?.id ?? query.tool);
-  const caller = who ? callerKeyOf(who) : "";
+  const caller = who ? callerKey(who) : "";
   const kind = tool ? "tool" : server ? "server" : "all";
   const cell: Cell = { kind, caller, subject: tool ?? server ?? "" };
   const page = <Item>(items: readonly Item[]) => items.slice(offset, offset + limit);
@@ -40,7 +93,7 @@ export async function survey({ reader, view: viewOf }: SurveyDeps, asker: Caller
   const starts = startsWithin(interval, from, to);
   const periods = await reader.byPeriod(
     cell,
-    starts.map((start) => periodOf(interval, start)),
+    starts.map((start) => periodKey(interval, start)),
   );
   // An admin may ask about what has since been removed.
   const isHistory = asker.admin && periods.size > 0;
@@ -67,12 +120,12 @@ export async function survey({ reader, view: viewOf }: SurveyDeps, asker: Caller
   const iso = (at: number) => new Date(at).toISOString();
   const series = starts.map((start) => ({
     start: iso(start),
-    counts: periods.get(periodOf(interval, start)) ?? (new Map() as Counts),
+    counts: periods.get(periodKey(interval, start)) ?? (new Map() as Counts),
   }));
   const active = { tools: tools.all.length, servers: servers.all.length, callers: callers.all.length };
   return {
     heading: { since: iso(from), until: iso(to), interval, active },
-    totals: series.reduce<Counts>((sum, { counts }) => addAll(sum, counts), new Map()),
+    totals: series.reduce<Counts>((sum, { counts }) => addCounts(sum, counts), new Map()),
     ...{ series, tools, servers, callers, who, from, to, page },
     isOfEveryTool: kind === "all",
     offered: view.tools.filter((one) => (!tool || one.id === tool) && (!server || one.server === server)),

@@ -40,7 +40,7 @@ export class TokenMeter {
     if (!tools) return;
     this.#later(caller, "list", async () => {
       const flat = await this.#costOf(tools);
-      if (this.deps.config.exposure === "direct_flat") return { flat, lists: flat };
+      if (this.deps.config.toolExposureMode === "direct_flat") return { flat, lists: flat };
       return { flat, lists: sum(await this.deps.tokens.count([stringifyJson(list)])) };
     });
   }

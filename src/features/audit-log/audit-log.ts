@@ -9,13 +9,48 @@ import {
   type EventKind,
 } from "../../domain/event.js";
 import { GatewayError } from "../../lib/errors.js";
-import { timeOf } from "../../lib/time.js";
+import { stringifyJson } from "../../lib/json/exact.js";
+import { parseTime } from "../../lib/time.js";
 import type { AuditLogStore, AuditRange } from "../../store/audit-log.js";
 import type { Recorder } from "../../store/recorder.js";
-import { type ExportFormat, exportText } from "./export.js";
+
+export const EXPORT_FORMATS = ["jsonl", "csv"] as const;
+export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+
+const COLUMNS = [
+  ...(["id", "at", "kind", "outcome", "principal", "tenant", "profile", "surface"] as const),
+  ...(["server", "tool_id", "duration_ms", "query_id", "detail"] as const),
+] satisfies (keyof AuditEntry)[];
+/** What a terminal would obey, or a reader of lines would split at. */
+const UNSEEN = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+
+const visible = (text: string) =>
+  text.replace(UNSEEN, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+/** One piece of text for each page, and one line for each entry. */
+export async function* exportText(pages: AsyncIterable<AuditEntry[]>, format: ExportFormat): AsyncGenerator<string> {
+  if (format === "jsonl") {
+    for await (const page of pages) yield page.map((entry) => `${visible(stringifyJson(entry))}\n`).join("");
+    return;
+  }
+  const { stringify } = await import("csv-stringify/sync");
+  let header = true;
+  for await (const page of pages) {
+    yield stringify(page, {
+      header,
+      columns: COLUMNS,
+      record_delimiter: "windows",
+      escape_formulas: true,
+      // A spreadsheet that splits at semicolons would otherwise find a formula inside a cell.
+      quoted_match: /;/,
+      cast: { string: visible, object: (detail) => visible(stringifyJson(detail)) },
+    });
+    header = false;
+  }
+}
 
 const DEFAULT_PAGE = 100;
-export const LARGEST_PAGE = 1_000;
+export const MAX_AUDIT_PAGE = 1_000;
 
 interface Paging {
   limit?: number;
@@ -41,7 +76,7 @@ type FilterOf<Kind> = Omit<EventFilter, "kind"> & { kind?: readonly Kind[] };
 
 function rangeOf<Kind extends EventKind>(filter: FilterOf<Kind>, all: readonly Kind[]): AuditRange<Kind> {
   const kind = filter.kind?.length ? filter.kind : all;
-  return { ...filter, kind, since: timeOf("since", filter.since), until: timeOf("until", filter.until) };
+  return { ...filter, kind, since: parseTime("since", filter.since), until: parseTime("until", filter.until) };
 }
 
 const positionOf = ({ at, id }: AuditEntry) => ({ at: Date.parse(at), id });
@@ -67,16 +102,16 @@ export function createAuditLog({ store, recorder }: AuditLogDeps): AuditLog {
     const until = range.until ?? Date.now() + 1;
     let last: AuditEntry | undefined;
     do {
-      const page = await store.auditLog.read({ ...range, until }, "asc", LARGEST_PAGE, last && positionOf(last));
+      const page = await store.auditLog.read({ ...range, until }, "asc", MAX_AUDIT_PAGE, last && positionOf(last));
       yield page;
-      last = page[LARGEST_PAGE - 1];
+      last = page[MAX_AUDIT_PAGE - 1];
     } while (last);
   }
 
   async function pageOf<Kind extends EventKind>(query: FilterOf<Kind> & Paging, kinds: readonly Kind[]) {
     const { limit = DEFAULT_PAGE, cursor, ...filter } = query;
-    if (!Number.isInteger(limit) || limit < 1 || limit > LARGEST_PAGE) {
-      throw new GatewayError("request_invalid", `"limit" must be a whole number from 1 to ${LARGEST_PAGE}.`);
+    if (!Number.isInteger(limit) || limit < 1 || limit > MAX_AUDIT_PAGE) {
+      throw new GatewayError("request_invalid", `"limit" must be a whole number from 1 to ${MAX_AUDIT_PAGE}.`);
     }
     const [range, after] = [rangeOf(filter, kinds), cursor ? positionIn(cursor) : undefined];
     await recorder.flush();

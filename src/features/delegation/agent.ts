@@ -1,12 +1,12 @@
 import { estimateTokens } from "../../calls/results/estimate.js";
-import type { DelegateConfig } from "../../config/delegate.js";
+import type { DelegateConfig } from "../../config/sections.js";
 import { GatewayError } from "../../lib/errors.js";
 import { askModel, type ChatReply } from "../../models/chat/chat.js";
 import { resultMessage, userMessage } from "../../models/chat/conversation.js";
-import { modelUnavailable } from "../../models/failures.js";
-import { act, isOwnTool } from "./act.js";
+import { modelUnavailable } from "../../models/embedder.js";
+import type { Run } from "./api.js";
 import { LAST_STEP } from "./briefing.js";
-import type { Run } from "./state.js";
+import { isBuiltIn, runModelCall } from "./model-calls.js";
 import { toolsOnOffer } from "./toolbox.js";
 
 /** Searches and pages are no calls, so they have a bound of their own. */
@@ -49,11 +49,11 @@ async function runPending(run: Run): Promise<void> {
   let lookups = 0;
   for (const call of [...state.pending]) {
     run.options.signal.throwIfAborted();
-    if (!isOwnTool(call) && state.calls.length >= limits.max_calls) throw limitReached(limits, "max_calls");
+    if (!isBuiltIn(call) && state.calls.length >= limits.max_calls) throw limitReached(limits, "max_calls");
     const { text, failed } =
-      isOwnTool(call) && ++lookups > MAX_LOOKUPS_A_STEP
+      isBuiltIn(call) && ++lookups > MAX_LOOKUPS_A_STEP
         ? { text: `Not run: a step has at most ${MAX_LOOKUPS_A_STEP} searches and reads.`, failed: true }
-        : await act(run, call);
+        : await runModelCall(run, call);
     state.messages.push(resultMessage(call, text, failed));
     state.pending.shift();
   }

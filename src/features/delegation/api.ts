@@ -1,7 +1,14 @@
+import type { CallOptions, Calls } from "../../calls/api.js";
+import type { CatalogView } from "../../catalog/view.js";
+import type { ChatConfig, Config } from "../../config/config.js";
+import type { DelegateConfig } from "../../config/sections.js";
 import type { Caller } from "../../domain/caller.js";
+import type { InvokeOptions } from "../../domain/invocation.js";
 import type { GatewayError } from "../../lib/errors.js";
 import type { JsonObject } from "../../lib/json/values.js";
-import type { InvokeOptions } from "../../sources/source.js";
+import type { Message, ModelCall } from "../../models/chat/conversation.js";
+import type { Find } from "../../search/find.js";
+import type { Provision } from "../../search/provision.js";
 
 /** A new task, or the handle of one that stopped for an approval. */
 export type DelegationRequest = { domain: string } & ({ task: string } | { resume: string });
@@ -32,3 +39,28 @@ export interface Delegation {
 
 /** Rejects only if no sub-agent was started. After that, a failure comes with all that was done. */
 export type Delegate = (caller: Caller, request: DelegationRequest, options: InvokeOptions) => Promise<Delegation>;
+
+/** All that a delegation has done. It is plain JSON, so that another node can go on with it. */
+export interface DelegationState extends Omit<Delegation, "error" | "blocks"> {
+  messages: Message[];
+  /** The tools on offer, best first, each with the search that found it. */
+  offered: { id: string; queryId?: string }[];
+  /** What the model has asked for and not yet been told the result of. */
+  pending: ModelCall[];
+}
+
+export type AgentDeps = Calls & { config: Config; view(caller: Caller): CatalogView; find: Find; provision: Provision };
+
+/** One request's work on a delegation. */
+export interface Run {
+  deps: AgentDeps;
+  state: DelegationState;
+  /** Confined to the domain. */
+  caller: Caller;
+  chat: ChatConfig;
+  limits: DelegateConfig;
+  options: CallOptions & { signal: AbortSignal };
+  tell(message: string): void;
+  warnings: Map<unknown, JsonObject>;
+  attachments: JsonObject[];
+}

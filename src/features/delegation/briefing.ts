@@ -1,6 +1,6 @@
 import type { CatalogView, Domain } from "../../catalog/view.js";
 import type { Tool } from "../../domain/tool.js";
-import { shorten } from "../../search/reply/shorten.js";
+import { shorten } from "../../lib/text.js";
 
 const INSTRUCTIONS_LENGTH = 2_000;
 const MAX_SERVERS = 5;
@@ -15,7 +15,7 @@ const RULES = [
 export const LAST_STEP = "You can make no more calls. Answer now with what you have, and say what is left undone.";
 
 /** The hints and instructions of these tools' servers. */
-export function notesOn(view: CatalogView, tools: readonly Tool[]): string[] {
+export function serverNotes(view: CatalogView, tools: readonly Tool[]): string[] {
   const servers = [...new Set(tools.map(({ server }) => server))].slice(0, MAX_SERVERS);
   const instructions = servers.flatMap((server) => {
     const text = view.instructionsOf(server)?.trim();
@@ -31,5 +31,5 @@ export function briefing(
 ): string {
   const role = [`You are the specialist for the domain "${name}".`, description].filter(Boolean).join(" ");
   const today = `Today is ${new Date().toISOString().slice(0, 10)} (UTC).`;
-  return [role, RULES.join("\n"), ...notesOn(view, tools), today].join("\n\n");
+  return [role, RULES.join("\n"), ...serverNotes(view, tools), today].join("\n\n");
 }

@@ -1,4 +1,4 @@
-import { requireDelegateModel } from "../../config/chat.js";
+import { requireDelegateModel } from "../../config/models.js";
 import type { Caller } from "../../domain/caller.js";
 import { newEventId } from "../../domain/event.js";
 import { asGatewayError, GatewayError } from "../../lib/errors.js";
@@ -6,11 +6,10 @@ import { systemMessage, userMessage } from "../../models/chat/conversation.js";
 import type { Recorder } from "../../store/recorder.js";
 import type { Store } from "../../store/store.js";
 import { runAgent } from "./agent.js";
-import type { Delegate } from "./api.js";
+import type { AgentDeps, Delegate, DelegationState, Run } from "./api.js";
 import { briefing } from "./briefing.js";
 import { createPaused, newHandle } from "./paused.js";
 import { type ReadinessDeps, requireTools } from "./readiness.js";
-import type { AgentDeps, Run, State } from "./state.js";
 import { supervise } from "./supervision.js";
 import { chooseTools } from "./toolbox.js";
 
@@ -20,7 +19,7 @@ interface DelegationDeps extends AgentDeps, ReadinessDeps {
   recorder: Pick<Recorder, "record">;
 }
 
-function newState(): State {
+function newState(): DelegationState {
   const tokens = { input: 0, output: 0 };
   return { id: newEventId(), answer: "", calls: [], steps: 0, tokens, messages: [], offered: [], pending: [] };
 }
@@ -43,7 +42,7 @@ export function createDelegations(deps: DelegationDeps): { delegate: Delegate; c
   const paused = createPaused(deps.store.handovers);
   const running = new Map<Promise<unknown>, { holder: string; stop: AbortController }>();
 
-  async function pause(owner: Caller, domain: string, handle: string, state: State, error: GatewayError) {
+  async function pause(owner: Caller, domain: string, handle: string, state: DelegationState, error: GatewayError) {
     // The call will be made again, and must not count twice.
     await paused.put(owner, domain, handle, { ...state, calls: state.calls.slice(0, -1) });
     const goOn = `call this tool again with "resume": "${handle}". It goes on from that call, and repeats nothing.`;

@@ -1,16 +1,26 @@
-import type { Sync } from "../../catalog/sync.js";
+import type { SyncScheduler } from "../../catalog/scheduler.js";
+import type { ServerStatus } from "../../catalog/server-status.js";
 import type { CatalogView } from "../../catalog/view.js";
 import type { Caller } from "../../domain/caller.js";
+import { SAFETY_CLASSES, type Wrapper, wrapperFor } from "../../domain/safety-class.js";
+import type { Tool } from "../../domain/tool.js";
 import { unlessCancelled } from "../../lib/async.js";
 import { GatewayError } from "../../lib/errors.js";
-import { reachOf } from "./reach.js";
+
+const isUnlisted = ({ state, toolCount }: ServerStatus) => state === "pending" || (state === "down" && toolCount === 0);
+
+/** The narrowest wrapper that carries all of these tools. A server that was never listed may have any. */
+export function narrowestWrapper(tools: readonly Tool[], servers: readonly ServerStatus[]): Wrapper {
+  const worst = SAFETY_CLASSES.findLast((safety) => tools.some((tool) => tool.safety === safety));
+  return wrapperFor(!worst || servers.some(isUnlisted) ? "destructive" : worst);
+}
 
 const LISTING_WAIT_MS = 30_000;
 
 export interface ReadinessDeps {
   view(caller: Caller): CatalogView;
-  listed: Sync["listed"];
-  sync: Pick<Sync, "statuses">;
+  listed: SyncScheduler["listed"];
+  sync: Pick<SyncScheduler, "statuses">;
 }
 
 /** Waits for the domain's servers, so that no model is paid to find that it has no tools. */
@@ -23,7 +33,7 @@ export async function requireTools(deps: ReadinessDeps, caller: Caller, domain: 
   const tools = () => deps.view(caller).tools;
   const enough = () => tools().length > 0 && servers().every(({ state }) => state !== "pending");
   if (!enough()) await unlessCancelled(deps.listed({ waitMs: LISTING_WAIT_MS, enough }), signal);
-  if (tools().length > 0) return reachOf(tools(), servers());
+  if (tools().length > 0) return narrowestWrapper(tools(), servers());
   const causes = servers().map(({ name, state, reason }) => reason ?? `Server "${name}" is ${state}.`);
   throw new GatewayError("upstream_unavailable", [`The domain "${domain}" has no tools.`, ...causes].join(" "), {
     hint: 'Try again, or ask the user to run "toolcaddy status".',

@@ -1,6 +1,6 @@
-import type { DelegateConfig } from "../../config/delegate.js";
+import type { DelegateConfig } from "../../config/sections.js";
+import type { InvokeOptions } from "../../domain/invocation.js";
 import type { Peer } from "../../domain/peer.js";
-import type { InvokeOptions } from "../../sources/source.js";
 import { limitReached } from "./agent.js";
 
 /** Clients give up on a call that is silent for long, and a model may be. */

@@ -4,9 +4,9 @@ import { READ_RESULT } from "../../calls/results/read-tool.js";
 import type { Tool } from "../../domain/tool.js";
 import { GatewayError } from "../../lib/errors.js";
 import type { JsonObject } from "../../lib/json/values.js";
+import { shorten } from "../../lib/text.js";
 import type { ModelTool } from "../../models/chat/conversation.js";
-import { shorten } from "../../search/reply/shorten.js";
-import type { Run } from "./state.js";
+import type { Run } from "./api.js";
 
 const QUERY_LENGTH = 1_000;
 const HITS = 5;

@@ -14,7 +14,7 @@ export interface Check {
 }
 
 /** The checks that can be made about one subject. */
-export function about(area: Check["area"], subject: string) {
+export function checksAbout(area: Check["area"], subject: string) {
   return {
     ok: (message: string): Check => ({ area, subject, status: "ok", message }),
     skipped: (message: string): Check => ({ area, subject, status: "skipped", message }),

@@ -1,12 +1,12 @@
 import { realpath } from "node:fs/promises";
 import type { Config } from "../../config/config.js";
 import { parseDocument, readConfigText } from "../../config/document.js";
-import { configPath, interpret, loadConfig } from "../../config/load.js";
-import { originOf } from "../../config/origin.js";
+import { configPath, loadConfig, readConfig } from "../../config/load.js";
+import { locateConfig } from "../../config/location.js";
 import { readSettings } from "../../config/settings.js";
-import { about, type Check } from "./check.js";
+import { type Check, checksAbout } from "./check.js";
 
-const { ok, warning, failure } = about("config", "file");
+const { ok, warning, failure } = checksAbout("config", "file");
 const MEND = "Correct the file at that place. docs/configuration.md lists every key.";
 
 export interface ConfigReading {
@@ -24,7 +24,7 @@ const warningsOf = ({ warnings }: Config) => warnings.map((text) => warning(text
 /** A load stops at the first bad setting. Trying each alone finds them all, and leaves the servers to be checked. */
 async function salvage(path: string): Promise<ConfigReading> {
   const document = await parseDocument(path, await readConfigText(path));
-  const origin = originOf(path, process.env, process.cwd());
+  const origin = locateConfig(path, process.env, process.cwd());
   const checks: Check[] = [];
   const dropped: string[] = [];
   for (const [key, value] of Object.entries(document.root)) {
@@ -36,7 +36,7 @@ async function salvage(path: string): Promise<ConfigReading> {
     }
   }
   const root = Object.fromEntries(Object.entries(document.root).filter(([key]) => !dropped.includes(key)));
-  const config = await interpret({ ...document, root }, { path, file: await realpath(path) });
+  const config = await readConfig({ ...document, root }, { path, file: await realpath(path) });
   return { checks: [...checks, ...warningsOf(config)], config, sound: false, dropped };
 }
 

@@ -1,18 +1,18 @@
 import { X509Certificate } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
-import { type Credentials, targetOf } from "../../access/credentials/credentials.js";
-import type { Sealer } from "../../access/credentials/sealer.js";
-import type { Secrets } from "../../access/credentials/secrets.js";
-import { readTlsPart, secureContextOf } from "../../access/network/certificates.js";
+import { type Credentials, credentialTarget } from "../../access/credentials/credentials.js";
+import type { Encrypter } from "../../access/credentials/encrypter.js";
+import { loadSecureContext, readTlsPart } from "../../access/network/certificates.js";
 import type { Config, ServerConfig } from "../../config/config.js";
 import type { Endpoint } from "../../config/endpoints.js";
 import type { SecretSource } from "../../config/named-secrets.js";
-import { shellWord } from "../../domain/accounts.js";
-import { ownerOn } from "../../domain/caller.js";
+import { ownerCaller } from "../../domain/caller.js";
+import type { Secrets } from "../../domain/secrets.js";
 import { messageOf } from "../../lib/errors.js";
+import { shellQuote } from "../../lib/text.js";
 import type { Store } from "../../store/store.js";
-import { keyMismatch } from "../operations/shared-keys.js";
-import { about, type Check } from "./check.js";
+import { keyMismatch } from "../health/shared-keys.js";
+import { type Check, checksAbout } from "./check.js";
 import { serverFault } from "./server-faults.js";
 
 const EXPIRY_NOTICE_MS = 14 * 86_400_000;
@@ -21,7 +21,7 @@ export interface AccessDeps {
   config: Pick<Config, "secrets">;
   credentials: Pick<Credentials, "keyring" | "list">;
   secrets: Secrets;
-  sealer: Sealer;
+  sealer: Encrypter;
   store: Pick<Store, "sampleSealed">;
 }
 
@@ -32,9 +32,9 @@ export async function checkCertificates(
 ): Promise<Check[]> {
   const tls = "tls" in endpoint && endpoint.tls;
   if (!tls) return [];
-  const { warning, failure } = about("credentials", subject);
+  const { warning, failure } = checksAbout("credentials", subject);
   try {
-    await secureContextOf(tls, secrets);
+    await loadSecureContext(tls, secrets);
     const pem = await readTlsPart(tls, "cert", secrets);
     const until = pem && new X509Certificate(pem).validTo;
     const endsSoon = until && Date.parse(until) - Date.now() < EXPIRY_NOTICE_MS;
@@ -46,12 +46,12 @@ export async function checkCertificates(
 
 /** Reaching a server tries only one of its accounts. The others are read, and a login that has run out is renewed. */
 export async function checkAccounts(deps: AccessDeps, subject: string, server: ServerConfig, endpoint: Endpoint) {
-  const keyring = deps.credentials.keyring(targetOf(server, endpoint));
+  const keyring = deps.credentials.keyring(credentialTarget(server, endpoint));
   const checks: Check[] = [];
   try {
     for (const account of keyring.sharing === "shared" ? [] : await keyring.accounts()) {
       const fail = (error: unknown) => checks.push(serverFault(subject, server.name, endpoint, error));
-      await keyring.named(account)?.attach().catch(fail);
+      await keyring.forAccount(account)?.attach().catch(fail);
     }
     return checks;
   } finally {
@@ -62,13 +62,13 @@ export async function checkAccounts(deps: AccessDeps, subject: string, server: S
 function secretFix(source: SecretSource): string {
   if ("env" in source) return `Set it where the gateway starts: export ${source.env}=…`;
   if ("file" in source) return `Put the secret in ${source.file}, and let this user read it.`;
-  if ("command" in source) return `Run ${shellWord(source.command)} by hand, to see if it is installed and signed in.`;
+  if ("command" in source) return `Run ${shellQuote(source.command)} by hand, to see if it is installed and signed in.`;
   return 'Correct its entry under "secrets".';
 }
 
 async function checkKey({ sealer, store }: AccessDeps): Promise<Check[]> {
-  const { ok, warning, fault, failure } = about("credentials", "encryption key");
-  const { source, isFromFile } = sealer;
+  const { ok, warning, fault, failure } = checksAbout("credentials", "encryption key");
+  const { keySource: source, isFromFile } = sealer;
   const exists = !isFromFile || existsSync(source);
   try {
     if (exists) await sealer.seal("", "");
@@ -79,14 +79,14 @@ async function checkKey({ sealer, store }: AccessDeps): Promise<Check[]> {
   if (mismatch) return [fault(mismatch, "Restore the key that they were stored under, or log in or register again.")];
   if (!exists) return [];
   const isOpen = isFromFile && process.platform !== "win32" && (statSync(source).mode & 0o077) !== 0;
-  if (isOpen) return [warning(`Other users can read ${source}.`, `Run: chmod 600 ${shellWord(source)}`)];
+  if (isOpen) return [warning(`Other users can read ${source}.`, `Run: chmod 600 ${shellQuote(source)}`)];
   return [ok(`The key in ${source} is usable.`)];
 }
 
 /** Those that belong to no one server. */
 export async function checkSharedCredentials(deps: AccessDeps): Promise<Check[]> {
   const named = Object.entries(deps.config.secrets).map(([secret, { source }]) => {
-    const { ok, fault } = about("credentials", secret);
+    const { ok, fault } = checksAbout("credentials", secret);
     return deps.secrets.read({ secret }).then(
       () => ok("The secret can be read."),
       (error: unknown) => fault(messageOf(error), secretFix(source)),
@@ -95,13 +95,13 @@ export async function checkSharedCredentials(deps: AccessDeps): Promise<Check[]>
   const [secrets, key, accounts] = await Promise.all([
     Promise.all(named),
     checkKey(deps),
-    deps.credentials.list(ownerOn("cli")),
+    deps.credentials.list(ownerCaller("cli")),
   ]);
   const stale = accounts.flatMap(({ origin, server, tenant, principal }) => {
     const flags = [tenant && ["--tenant", tenant], principal && ["--caller", principal]].flatMap((flag) => flag || []);
-    const fix = `Run: toolcaddy logout ${[server, ...flags].map(shellWord).join(" ")}`;
+    const fix = `Run: toolcaddy logout ${[server, ...flags].map(shellQuote).join(" ")}`;
     const message = "A login is stored that the config has no use for now.";
-    return origin === "stale" ? [about("credentials", server).warning(message, fix)] : [];
+    return origin === "stale" ? [checksAbout("credentials", server).warning(message, fix)] : [];
   });
   return [...secrets, ...key, ...stale];
 }

@@ -1,26 +1,26 @@
 /** The checks that need a gateway's parts. */
 
-import { ownerOn } from "../../domain/caller.js";
+import { ownerCaller } from "../../domain/caller.js";
 import { redact } from "../../lib/redact.js";
-import type { Approvals } from "../../policy/approvals.js";
-import { strayRules } from "../../policy/stray-rules.js";
-import { nameSome } from "../../search/reply/shorten.js";
-import { about, type Check } from "./check.js";
+import { listNames } from "../../lib/text.js";
+import { unmatchedRules } from "../../policy/unmatched-rules.js";
+import type { Approvals } from "../approvals/approvals.js";
+import { type Check, checksAbout } from "./check.js";
 import { checkSharedCredentials } from "./credentials.js";
 import { checkServers, type ServerDeps } from "./servers.js";
 import { storeFailure } from "./store.js";
 
 const NAMES_BYTES = 200;
 
-type ExamineDeps = ServerDeps & Parameters<typeof strayRules>[0] & { approvals: Pick<Approvals, "countPending"> };
+type ExamineDeps = ServerDeps & Parameters<typeof unmatchedRules>[0] & { approvals: Pick<Approvals, "countPending"> };
 
 async function checkReview({ catalog, approvals }: ExamineDeps): Promise<Check[]> {
   const held = catalog.snapshot().tools.flatMap(({ id, status }) => (status === "quarantined" ? id : []));
-  const waiting = await approvals.countPending(ownerOn("cli"));
-  const [quarantine, approval] = [about("review", "quarantine"), about("review", "approvals")];
+  const waiting = await approvals.countPending(ownerCaller("cli"));
+  const [quarantine, approval] = [checksAbout("review", "quarantine"), checksAbout("review", "approvals")];
   return [
     held.length > 0
-      ? quarantine.warning(`Held, and so out of use: ${nameSome(held, NAMES_BYTES)}.`, "Run: toolcaddy quarantine")
+      ? quarantine.warning(`Held, and so out of use: ${listNames(held, NAMES_BYTES)}.`, "Run: toolcaddy quarantine")
       : quarantine.ok("No tool is held."),
     waiting > 0
       ? approval.warning(`Calls that wait for approval: ${waiting}.`, "Run: toolcaddy approve")
@@ -32,7 +32,9 @@ export async function examine(deps: ExamineDeps, timeoutMs: number): Promise<Che
   const orStoreFault = (work: Promise<Check[]>) => work.catch((error: unknown) => [storeFailure(error)]);
   const reached = await Promise.all([checkServers(deps, timeoutMs), orStoreFault(checkSharedCredentials(deps))]);
   // These read the listings that were just made.
-  const rules = strayRules(deps).map((text) => about("config", "rules").warning(text, "Correct or remove the rule."));
+  const rules = unmatchedRules(deps).map((text) =>
+    checksAbout("config", "rules").warning(text, "Correct or remove the rule."),
+  );
   const checks = [...reached.flat(), ...rules, ...(await orStoreFault(checkReview(deps)))];
   const shown = (text: string) => redact(text, deps.secrets.known());
   return checks.map((check) => ({ ...check, message: shown(check.message), fix: check.fix && shown(check.fix) }));

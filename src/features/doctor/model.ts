@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import type { Config, EmbeddingsConfig } from "../../config/config.js";
-import { cacheDir } from "../../config/paths.js";
+import { cacheDir } from "../../config/location.js";
 import { silentLog } from "../../lib/log.js";
-import { isIntact } from "../../models/local/model-cache.js";
+import { createEmbedder } from "../../models/create-embedder.js";
+import { isIntact } from "../../models/local/download.js";
 import { modelSource } from "../../models/local/model-source.js";
-import { createEmbedder } from "../../models/providers.js";
-import { about, type Check } from "./check.js";
+import { type Check, checksAbout } from "./check.js";
 
 const NEEDS_KEY = /^api\.(openai|anthropic)\.com$/;
-const { ok, skipped, warning, fault, failure } = about("model", "embeddings");
+const { ok, skipped, warning, fault, failure } = checksAbout("model", "embeddings");
 
 /** Looked at first, since loading the model would download it. */
 async function cacheProblem(config: EmbeddingsConfig): Promise<Check | undefined> {
@@ -42,8 +42,11 @@ export async function checkEmbeddings(config: EmbeddingsConfig, timeoutMs: numbe
 }
 
 /** Only its settings, since asking it anything costs money. */
-export function checkChat({ chat, exposure }: Partial<Pick<Config, "chat" | "exposure">>): Check[] {
-  const { ok, fault } = about("model", "chat");
+export function checkChat({
+  chat,
+  toolExposureMode: exposure,
+}: Partial<Pick<Config, "chat" | "toolExposureMode">>): Check[] {
+  const { ok, fault } = checksAbout("model", "chat");
   if (!chat && exposure === "delegate") {
     return [fault('The "delegate" mode needs a chat model.', 'Name one under "chat", or change "tool_exposure_mode".')];
   }

@@ -2,11 +2,11 @@
 
 import { basename } from "node:path";
 import { CredentialError, LoginNeeded } from "../../access/credentials/credential.js";
-import type { Unusable } from "../../config/config.js";
+import type { UnusableEndpoint } from "../../config/config.js";
 import type { Endpoint, StdioEndpoint } from "../../config/endpoints.js";
-import { shellWord } from "../../domain/accounts.js";
 import { asGatewayError, type Symptom } from "../../lib/errors.js";
-import { about, type Check } from "./check.js";
+import { shellQuote } from "../../lib/text.js";
+import { type Check, checksAbout } from "./check.js";
 
 const COMES_WITH: Record<string, string> = { npx: "Node.js", node: "Node.js", uvx: "uv", bunx: "Bun", pipx: "pipx" };
 const CREDENTIALS = 'Check the key in its "auth" or "headers": that it is right, current, and has access.';
@@ -25,7 +25,7 @@ const ADDRESS_FIXES: Fixes = {
 };
 
 function programFix(name: string, { command, sandbox }: StdioEndpoint, symptom: Symptom | undefined): string {
-  const logs = `toolcaddy server logs ${shellWord(name)}`;
+  const logs = `toolcaddy server logs ${shellQuote(name)}`;
   const program = basename(command);
   const fixes: Fixes = {
     sandbox_missing:
@@ -35,7 +35,7 @@ function programFix(name: string, { command, sandbox }: StdioEndpoint, symptom: 
     sandbox_failed: 'Mend its "sandbox" as the message says. See docs/sandbox.md.',
     folder_missing: 'Create the folder, or correct its "cwd".',
     command_missing: `Install ${Object.hasOwn(COMES_WITH, program) ? COMES_WITH[program] : program}, or give the program's absolute path as its "command".`,
-    command_not_executable: `Run: chmod +x ${shellWord(command)}`,
+    command_not_executable: `Run: chmod +x ${shellQuote(command)}`,
     no_answer: `Check that it speaks MCP on stdio: ${logs}. ${SLOW}`,
   };
   return (symptom && fixes[symptom]) ?? `Check its "args" and "env". For all that it printed, run: ${logs}`;
@@ -48,7 +48,7 @@ export function serverFault(subject: string, name: string, endpoint: Endpoint, e
     hint,
     symptom = code === "upstream_timeout" ? "no_answer" : undefined,
   } = asGatewayError(error);
-  const [credentials, servers] = [about("credentials", subject), about("servers", subject)];
+  const [credentials, servers] = [checksAbout("credentials", subject), checksAbout("servers", subject)];
   if (error instanceof LoginNeeded) return credentials.fault(error.problem, `Run: ${error.command}`);
   if (error instanceof CredentialError) {
     const fix = code === "config_invalid" ? 'Mend what it names, under "secrets" or "auth".' : CREDENTIALS;
@@ -60,14 +60,14 @@ export function serverFault(subject: string, name: string, endpoint: Endpoint, e
 }
 
 /** For an entry that could not be read, whose reason ends with its place in the file. */
-export function entryFault(name: string, { reason, lacks }: Unusable): Check {
+export function entryFault(name: string, { reason, missing: lacks }: UnusableEndpoint): Check {
   const message = `Its entry can't be used: ${reason}.`;
   if (!lacks) {
-    const fix = `Correct the entry, or run: toolcaddy server disable ${shellWord(name)}`;
-    return about("servers", name).fault(message, fix);
+    const fix = `Correct the entry, or run: toolcaddy server disable ${shellQuote(name)}`;
+    return checksAbout("servers", name).fault(message, fix);
   }
-  if ("secret" in lacks) return about("credentials", name).fault(message, 'Mend that entry under "secrets".');
+  if ("secret" in lacks) return checksAbout("credentials", name).fault(message, 'Mend that entry under "secrets".');
   const example = lacks.variables.map((variable) => `${variable}=…`).join(" ");
   const fix = `Set it where the gateway starts (export ${example}), or under "env" in the client's entry for Toolcaddy.`;
-  return about("credentials", name).fault(message, fix);
+  return checksAbout("credentials", name).fault(message, fix);
 }

@@ -1,18 +1,18 @@
 import pLimit from "p-limit";
 import type { Catalog } from "../../catalog/catalog.js";
-import type { Sync } from "../../catalog/sync.js";
+import type { SyncScheduler } from "../../catalog/scheduler.js";
 import type { Config, ServerConfig } from "../../config/config.js";
 import type { Endpoint } from "../../config/endpoints.js";
-import { shellWord } from "../../domain/accounts.js";
-import { ownerOn } from "../../domain/caller.js";
+import { ownerCaller } from "../../domain/caller.js";
 import type { Tool } from "../../domain/tool.js";
 import { settlesWithin } from "../../lib/async.js";
+import { groupBy } from "../../lib/collections.js";
 import { GatewayError } from "../../lib/errors.js";
-import { groupBy } from "../../search/graph/tool-set.js";
+import { shellQuote } from "../../lib/text.js";
 import type { HealthChecks } from "../../sources/health/health-checks.js";
 import { Pool } from "../../sources/pool/pool.js";
 import type { Source } from "../../sources/source.js";
-import { about, type Check } from "./check.js";
+import { type Check, checksAbout } from "./check.js";
 import { type AccessDeps, checkAccounts, checkCertificates } from "./credentials.js";
 import { entryFault, serverFault } from "./server-faults.js";
 
@@ -22,7 +22,7 @@ const ADDRESSES_AT_ONCE = 64;
 export interface ServerDeps extends AccessDeps {
   config: Pick<Config, "servers" | "secrets">;
   catalog: Pick<Catalog, "snapshot" | "listing" | "warnings">;
-  sync: Pick<Sync, "member">;
+  sync: Pick<SyncScheduler, "member">;
   checks: Pick<HealthChecks, "onDemand">;
 }
 
@@ -49,7 +49,7 @@ function placesOf({ sync, catalog }: ServerDeps, server: ServerConfig, endpoint:
     server,
     endpoint: one.instance.endpoint,
     source: one.source,
-    list: () => one.list().then(() => (server.held ? undefined : one.listing?.tools.length)),
+    list: () => one.list().then(() => (server.hasRegisteredTools ? undefined : one.listing?.tools.length)),
   }));
 }
 
@@ -62,8 +62,8 @@ export async function checkServers(deps: ServerDeps, timeoutMs: number): Promise
     if (certificates.some(({ status }) => status === "fault")) return certificates;
     const started = performance.now();
     const count = await list();
-    const contact = (await source.reach?.(ownerOn("cli"), tools())) ?? { reached: true };
-    const { ok, warning, skipped } = about("servers", subject);
+    const contact = (await source.ping?.(ownerCaller("cli"), tools())) ?? { reached: true };
+    const { ok, warning, skipped } = checksAbout("servers", subject);
     const offering = count === undefined ? "" : `, with ${count} tool${count === 1 ? "" : "s"}`;
     return [
       contact.reached
@@ -92,15 +92,17 @@ export async function checkServers(deps: ServerDeps, timeoutMs: number): Promise
 
   async function checkServer(server: ServerConfig): Promise<Check[]> {
     const { name, endpoint } = server;
-    const { skipped, fault, warning } = about("servers", name);
+    const { skipped, fault, warning } = checksAbout("servers", name);
     if (endpoint.kind === "disabled")
-      return [skipped(`Disabled. To use it: toolcaddy server enable ${shellWord(name)}`)];
+      return [skipped(`Disabled. To use it: toolcaddy server enable ${shellQuote(name)}`)];
     if ("reason" in endpoint) return [entryFault(name, endpoint)];
     const places = placesOf(deps, server, endpoint);
     if (places.length === 0) return [fault("It has no instances.", "Start one that registers itself, or add one.")];
     // A listing may have just changed them. A catalog of registered tools is too large to search for each server.
     const tools = () =>
-      server.held ? (byServer.get(name) ?? []) : deps.catalog.snapshot().tools.filter((tool) => tool.server === name);
+      server.hasRegisteredTools
+        ? (byServer.get(name) ?? [])
+        : deps.catalog.snapshot().tools.filter((tool) => tool.server === name);
     const limit = (place: Place) => (place.endpoint.kind === "stdio" ? programs : addresses);
     const reached = await Promise.all(places.map((place) => limit(place)(inTime, place, tools)));
     const oddities = deps.catalog
@@ -113,7 +115,7 @@ export async function checkServers(deps: ServerDeps, timeoutMs: number): Promise
   const probed = await addresses.map(deps.checks.onDemand(), async ({ server, ask }) => {
     const problem = await ask();
     const fix = 'Calls avoid it until this passes. Mend the server, or the URL of the "health_check".';
-    return problem ? [about("servers", server).fault(problem, fix)] : [];
+    return problem ? [checksAbout("servers", server).fault(problem, fix)] : [];
   });
   return [...listed, ...probed].flat();
 }

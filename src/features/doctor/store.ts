@@ -1,26 +1,26 @@
 import type { Config } from "../../config/config.js";
-import { shellWord } from "../../domain/accounts.js";
-import { RESTORE_HINT } from "../../store/sqlite.js";
+import { shellQuote } from "../../lib/text.js";
+import { RESTORE_HINT } from "../../store/sqlite/connect.js";
 import { openStore, type Store } from "../../store/store.js";
-import { about, type Check } from "./check.js";
+import { type Check, checksAbout } from "./check.js";
 
-export const storeFailure = (error: unknown) => about("store", "database").failure(error, RESTORE_HINT);
+export const storeFailure = (error: unknown) => checksAbout("store", "database").failure(error, RESTORE_HINT);
 
 function checkPgvector({ pgvector, canAddPgvector }: { pgvector: string | null; canAddPgvector: boolean }): Check {
-  const { ok, warning, skipped } = about("store", "pgvector");
+  const { ok, warning, skipped } = checksAbout("store", "pgvector");
   if (pgvector) return ok(`Version ${pgvector} is in use.`);
   const message = "It is not installed, which only ranking from SQL needs.";
   return canAddPgvector ? warning(message, "As a superuser, run: create extension vector") : skipped(message);
 }
 
 async function inspect(store: Store, dataDir: string): Promise<Check[]> {
-  const { ok, fault } = about("store", "database");
+  const { ok, fault } = checksAbout("store", "database");
   const { engine, format, damage, postgres } = await store.condition();
   if (damage) return [fault(`${store.location} is damaged: ${damage}`, RESTORE_HINT)];
   const unwritable = await store.writeProblem();
   const fix = postgres
     ? "Check that the database is the primary, that its user may write, and that its disk has room."
-    : `Make room on its disk, or let this user write there: chmod -R u+w ${shellWord(dataDir)}`;
+    : `Make room on its disk, or let this user write there: chmod -R u+w ${shellQuote(dataDir)}`;
   const state = postgres ? "writable" : "intact and writable";
   return [
     unwritable ? fault(unwritable, fix) : ok(`${store.location} is ${state} (${engine}, format ${format}).`),

@@ -1,6 +1,74 @@
 import { closest } from "fastest-levenshtein";
+import { type ParseError, parse, parseTree, printParseErrorCode } from "jsonc-parser";
 import { z } from "zod";
-import { fault, type Placed, readRecords } from "./records.js";
+import { buildTool } from "../../catalog/build-tool.js";
+import { readText } from "../../config/document.js";
+import type { Tool } from "../../domain/tool.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
+import { fingerprintJson } from "../../lib/json/fingerprint.js";
+
+export interface Located<T> {
+  value: T;
+  file: string;
+  line: number;
+}
+
+const LINE_BREAK = /\r\n?|\n/;
+const FORMAT = "The file needs one JSON object on each line, or one JSON list of objects.";
+
+export function invalidRecord(
+  { file, line }: { file: string; line?: number },
+  cause: string,
+  hint: string,
+): GatewayError {
+  const place = line === undefined ? file : `${file}, line ${line}`;
+  return new GatewayError("request_invalid", `${place}: ${cause}.`, { hint, details: { file, line } });
+}
+
+function jsonLines(file: string, text: string): Located<unknown>[] {
+  return text.split(LINE_BREAK).flatMap((source, at) => {
+    if (source.trim() === "") return [];
+    try {
+      return { value: JSON.parse(source), file, line: at + 1 };
+    } catch (error) {
+      throw invalidRecord({ file, line: at + 1 }, `not JSON (${messageOf(error)})`, FORMAT);
+    }
+  });
+}
+
+function jsonList(file: string, text: string): Located<unknown>[] {
+  const breaksIn = (from: number, to: number) => text.slice(from, to).split(LINE_BREAK).length - 1;
+  const errors: ParseError[] = [];
+  const values: unknown[] = parse(text, errors, { allowTrailingComma: true });
+  const [error] = errors;
+  if (error) {
+    throw invalidRecord(
+      { file, line: 1 + breaksIn(0, error.offset) },
+      `not JSON (${printParseErrorCode(error.error)})`,
+      FORMAT,
+    );
+  }
+  let line = 1;
+  return (parseTree(text)?.children ?? []).map(({ offset }, at, nodes) => {
+    line += breaksIn(nodes[at - 1]?.offset ?? 0, offset);
+    return { value: values[at], file, line };
+  });
+}
+
+/** The objects in a file of JSON Lines or a JSON list, each with the line that it starts on. */
+export async function readRecords<T>(file: string, schema: z.ZodType<T>, shape: string): Promise<Located<T>[]> {
+  const text = await readText(file).catch((error: unknown) => {
+    throw invalidRecord({ file }, messageOf(error), FORMAT);
+  });
+  const records = text.trimStart().startsWith("[") ? jsonList(file, text) : jsonLines(file, text);
+  if (records.length === 0) throw invalidRecord({ file }, "it is empty", FORMAT);
+  return records.map((record) => {
+    const result = schema.safeParse(record.value);
+    if (result.success) return { ...record, value: result.data };
+    const causes = result.error.issues.map(({ path, message }) => `${path.join(".") || "the entry"}: ${message}`);
+    throw invalidRecord(record, causes.join("; "), shape);
+  });
+}
 
 const text = z.string().trim().min(1);
 const toolSchema = z.looseObject({
@@ -42,7 +110,7 @@ export interface JudgedQuery {
 }
 
 export async function readTools(...files: string[]): Promise<JudgedTool[]> {
-  const seen = new Map<string, Placed<unknown>>();
+  const seen = new Map<string, Located<unknown>>();
   const records = [];
   for (const file of files) records.push(await readRecords(file, toolSchema, TOOL_SHAPE));
   return records.flat().map((record) => {
@@ -52,7 +120,8 @@ export async function readTools(...files: string[]): Promise<JudgedTool[]> {
     for (const label of new Set([id, path])) {
       const first = seen.get(label);
       const place = first?.file === record.file ? "" : ` of ${first?.file}`;
-      if (first) throw fault(record, `"${label}" is also on line ${first.line}${place}`, "List each tool once.");
+      if (first)
+        throw invalidRecord(record, `"${label}" is also on line ${first.line}${place}`, "List each tool once.");
       seen.set(label, record);
     }
     return { ...value, id };
@@ -74,7 +143,7 @@ export async function readQueries(
       if (id !== undefined) return id;
       const nearest = closest(label.slice(0, MAX_COMPARED_LABEL), [...toolIds]);
       const hint = `Write each tool as server/name, or as its id. The nearest is "${nearest}".`;
-      throw fault(record, `there is no tool "${label}"`, hint);
+      throw invalidRecord(record, `there is no tool "${label}"`, hint);
     };
     const idsOf = (labels: string[]) => [...new Set(labels.map(idOf))];
     const { id, query, context, kind } = record.value;
@@ -90,4 +159,32 @@ export async function readQueries(
       needs,
     };
   });
+}
+
+/** The tools that an evaluation searches, by the id that its queries and its report use. */
+export type EvaluationTools = ReadonlyMap<string, Tool>;
+
+/** The tools as a gateway would hold them had their servers listed them. No server lists a `category`. */
+export function buildEvaluationTools(judged: readonly JudgedTool[]): EvaluationTools {
+  const descriptions = new Map(judged.flatMap((tool) => (tool.serverDescription ? [[tool.server, tool]] : [])));
+  return new Map(
+    judged.map(({ id, server, serverDescription: _about, category: _category, ...definition }) => {
+      const owner = { name: server, description: descriptions.get(server)?.serverDescription ?? undefined };
+      return [id, buildTool(owner, { definition, fingerprint: fingerprintJson(definition) })];
+    }),
+  );
+}
+
+/** Those that a gateway would index. */
+export function searchableTools(candidates: EvaluationTools): Tool[] {
+  return [...candidates.values()].filter(({ status }) => status === "active");
+}
+
+/** The other ways in which a query may write each tool. */
+export function toolAliases(candidates: EvaluationTools): Map<string, string> {
+  return new Map(
+    [...candidates].flatMap(([id, tool]) =>
+      [`${tool.server}/${tool.name}`, tool.id, tool.alias ?? tool.id].map((label) => [label, id] as const),
+    ),
+  );
 }

@@ -1,14 +1,12 @@
 import { setImmediate as yieldToEvents } from "node:timers/promises";
 import { GatewayError } from "../../lib/errors.js";
 import type { ProgressListener } from "../../lib/log.js";
-import { searchable } from "./candidates.js";
-import type { JudgedQuery } from "./data-set.js";
+import { type Alternative, createAblations, createBaselines } from "./baselines.js";
+import { type JudgedQuery, searchableTools } from "./data-set.js";
 import { hasNeed, type Outcome } from "./metrics.js";
-import { type Miss, missOf } from "./misses.js";
-import { ablationRivals, baselineRivals, type Rival } from "./rivals.js";
-import { type Answer, createSearcher, type SearcherDeps } from "./searcher.js";
+import type { OfflineSearch } from "./offline-search.js";
+import { type Answer, createSearcher, findMiss, type Miss, type SearcherDeps } from "./searcher.js";
 import { type Comparison, compare, type Summary, summarise } from "./summary.js";
-import type { Workbench } from "./workbench.js";
 
 export interface EvaluationOptions extends SearcherDeps {
   queries: readonly JudgedQuery[];
@@ -37,7 +35,7 @@ export interface Evaluation {
   falseAlarms: Answer[];
 }
 
-async function outageOf({ warm, embedder }: Workbench, onProgress?: ProgressListener): Promise<string | undefined> {
+async function outageOf({ warm, embedder }: OfflineSearch, onProgress?: ProgressListener): Promise<string | undefined> {
   try {
     await warm();
     await embedder?.prepare(onProgress);
@@ -66,8 +64,8 @@ export async function evaluate(options: EvaluationOptions): Promise<Evaluation> 
   const search = createSearcher(options);
   const compares = !options.quick && queries.some(hasNeed);
   const embedder = outage ? undefined : workbench.embedder;
-  const baselines = compares ? await baselineRivals({ ...options, embedder, vectors: workbench.vectors }) : [];
-  const ablations = compares ? ablationRivals(search, limit) : [];
+  const baselines = compares ? await createBaselines({ ...options, embedder, vectors: workbench.vectors }) : [];
+  const ablations = compares ? createAblations(search, limit) : [];
 
   const answers: Answer[] = [];
   const misses: Miss[] = [];
@@ -75,7 +73,7 @@ export async function evaluate(options: EvaluationOptions): Promise<Evaluation> 
   // All that concerns a query is done together, while search still has its embedding at hand.
   for (const query of queries) {
     const answer = await search(query, limit);
-    const miss = await missOf(k, answer, search);
+    const miss = await findMiss(k, answer, search);
     if (miss) misses.push(miss);
     if (hasNeed(query)) {
       for (const [rival, outcomes] of trials) outcomes.push({ needs: query.needs, ranked: await rival.rank(query) });
@@ -86,14 +84,14 @@ export async function evaluate(options: EvaluationOptions): Promise<Evaluation> 
     await yieldToEvents(undefined, { signal });
   }
 
-  const compared = (rival: Rival) => ({
+  const compared = (rival: Alternative) => ({
     name: rival.name,
     description: rival.description,
     ...compare(k, answers, trials.get(rival) ?? []),
   });
   return {
     k,
-    toolCount: searchable(candidates).length,
+    toolCount: searchableTools(candidates).length,
     model: workbench.embedder?.label,
     outage,
     byKeyword: groupsOf(answers, ({ degraded }) => degraded).map(([reason, { length }]) => ({

@@ -1,8 +1,8 @@
 import type { Caller } from "../../domain/caller.js";
-import type { Feature } from "../../search/features.js";
-import type { Candidates } from "./candidates.js";
-import type { JudgedQuery } from "./data-set.js";
-import type { Workbench } from "./workbench.js";
+import type { Feature } from "../../search/ranking/types.js";
+import type { EvaluationTools, JudgedQuery } from "./data-set.js";
+import { unmetNeeds } from "./metrics.js";
+import type { OfflineSearch } from "./offline-search.js";
 
 /** Search waits only a second for the model, but keeps a late answer. Asking again keeps load out of the figures. */
 const ATTEMPTS = 3;
@@ -14,9 +14,9 @@ export interface Answer extends JudgedQuery {
 }
 
 export interface SearcherDeps {
-  workbench: Workbench;
+  workbench: OfflineSearch;
   caller: Caller;
-  candidates: Candidates;
+  candidates: EvaluationTools;
   signal?: AbortSignal;
 }
 
@@ -39,4 +39,24 @@ export function createSearcher({ workbench, caller, candidates, signal }: Search
     const { hits, confident, degraded } = ranking;
     return { ...judged, ranked: hits.map(({ tool }) => ids.get(tool.id) ?? tool.id), confident, degraded };
   };
+}
+
+/** How far down a missed tool is looked for. */
+export const MISS_DEPTH = 50;
+
+export interface Miss extends Pick<Answer, "id" | "query" | "kind" | "confident"> {
+  /** Each need that was not met, and the rank of its best tool, unless that is beyond `MISS_DEPTH`. */
+  wanted: { tools: readonly string[]; rank?: number }[];
+  /** The top k. */
+  got: string[];
+}
+
+export async function findMiss(k: number, answer: Answer, search: Searcher): Promise<Miss | undefined> {
+  const unmet = unmetNeeds(k, answer);
+  if (unmet.length === 0) return undefined;
+  // A longer list may be ordered otherwise, so it only continues the one that was scored.
+  const ranked = [...new Set([...answer.ranked, ...(await search(answer, MISS_DEPTH)).ranked])];
+  const wanted = unmet.map((tools) => ({ tools, rank: ranked.findIndex((id) => tools.includes(id)) + 1 || undefined }));
+  const { id, query, kind, confident } = answer;
+  return { id, query, kind, confident, wanted, got: ranked.slice(0, k) };
 }

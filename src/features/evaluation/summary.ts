@@ -1,5 +1,50 @@
-import { type Estimate, estimate } from "./interval.js";
-import { hasNeed, METRICS, type Metric, type Outcome } from "./metrics.js";
+import { randomGamma, randomLcg } from "d3-random";
+import { hasNeed, METRICS, type Metric, type Outcome, sum } from "./metrics.js";
+
+/** A mean, with its 95% confidence interval. */
+export interface Estimate {
+  value: number;
+  low: number;
+  high: number;
+}
+
+const DRAWS = 4000;
+const TAIL = 0.025;
+const SEED = 0.5;
+
+/**
+ * A Bayesian bootstrap in which each end of the interval allows for one more value, at that end of the range. The plain
+ * bootstrap would call ten hits in ten a certainty. For values of 0 and 1, this is the Clopper-Pearson interval.
+ */
+export function estimate(values: readonly number[], [least, most]: readonly [number, number] = [0, 1]): Estimate {
+  const counts = new Map<number, number>();
+  for (const value of values.toSorted((a, b) => a - b)) counts.set(value, (counts.get(value) ?? 0) + 1);
+  const gamma = randomGamma.source(randomLcg(SEED));
+  // Equal values share one weight, so the time hardly grows with their number.
+  const groups = [...counts].map(([value, count]) => ({ value, drawWeight: gamma(count) }));
+  const drawExtra = gamma(1);
+
+  const lows = new Float64Array(DRAWS);
+  const highs = new Float64Array(DRAWS);
+  for (let draw = 0; draw < DRAWS; draw++) {
+    const extra = drawExtra();
+    let weights = extra;
+    let total = 0;
+    for (const { value, drawWeight } of groups) {
+      const weight = drawWeight();
+      weights += weight;
+      total += weight * value;
+    }
+    lows[draw] = (total + extra * least) / weights;
+    highs[draw] = (total + extra * most) / weights;
+  }
+  const cut = DRAWS * TAIL;
+  return {
+    value: sum(values) / values.length,
+    low: lows.sort()[cut] ?? least,
+    high: highs.sort()[DRAWS - 1 - cut] ?? most,
+  };
+}
 
 export type Scores = Record<Metric, Estimate>;
 
@@ -23,7 +68,7 @@ export interface Comparison {
   worse: number;
 }
 
-function valuesOf(metric: Metric, k: number, outcomes: readonly Outcome[]): number[] {
+function metricValues(metric: Metric, k: number, outcomes: readonly Outcome[]): number[] {
   return outcomes.filter(hasNeed).map((outcome) => METRICS[metric](k, outcome));
 }
 
@@ -31,8 +76,8 @@ function eachMetric(measure: (metric: Metric) => Estimate): Scores {
   return Object.fromEntries((Object.keys(METRICS) as Metric[]).map((metric) => [metric, measure(metric)])) as Scores;
 }
 
-const scoresOf = (k: number, outcomes: readonly Outcome[]) =>
-  eachMetric((metric) => estimate(valuesOf(metric, k, outcomes)));
+const estimateScores = (k: number, outcomes: readonly Outcome[]) =>
+  eachMetric((metric) => estimate(metricValues(metric, k, outcomes)));
 
 export function summarise(k: number, outcomes: readonly (Outcome & { confident: boolean })[]): Summary {
   const rightWhen = (needed: boolean) => {
@@ -41,7 +86,7 @@ export function summarise(k: number, outcomes: readonly (Outcome & { confident: 
   };
   return {
     queries: outcomes.length,
-    scores: outcomes.some(hasNeed) ? scoresOf(k, outcomes) : undefined,
+    scores: outcomes.some(hasNeed) ? estimateScores(k, outcomes) : undefined,
     confident: { withNeed: rightWhen(true), withoutNeed: rightWhen(false) },
   };
 }
@@ -53,12 +98,12 @@ export function compare(
   other: readonly Outcome[],
 ): Omit<Comparison, "name" | "description"> {
   const gaps = (metric: Metric) => {
-    const ours = valuesOf(metric, k, full);
-    return valuesOf(metric, k, other).map((value, at) => value - (ours[at] ?? 0));
+    const ours = metricValues(metric, k, full);
+    return metricValues(metric, k, other).map((value, at) => value - (ours[at] ?? 0));
   };
   const inFound = gaps("found");
   return {
-    scores: scoresOf(k, other),
+    scores: estimateScores(k, other),
     difference: eachMetric((metric) => estimate(gaps(metric), [-1, 1])),
     better: inFound.filter((gap) => gap > 0).length,
     worse: inFound.filter((gap) => gap < 0).length,

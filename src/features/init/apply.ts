@@ -1,14 +1,13 @@
-import { blankConfig } from "../../config/edit/editor.js";
-import { replaceFile } from "../../config/edit/replace-file.js";
+import { blankConfig, replaceFile } from "../../config/edit/file.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import { byFile, withEdits } from "./edits.js";
 import { textOf } from "./files.js";
-import type { Launch } from "./gateway-entry.js";
+import type { GatewayPaths } from "./gateway-entry.js";
 import { backUp, readJournal, writeJournal } from "./journal.js";
 import type { Plan } from "./plan.js";
 
 /** Each file is recorded before it is replaced, so that a run that is cut short can be undone too. */
-export async function apply(launch: Launch, { edits, memberships }: Plan): Promise<void> {
+export async function apply(launch: GatewayPaths, { edits, memberships }: Plan): Promise<void> {
   const files = byFile(edits).map(([file, own]) => ({
     file,
     own,

@@ -4,7 +4,7 @@ import { basename, isAbsolute } from "node:path";
 import { GatewayError } from "../../lib/errors.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import { claudeCode } from "./clients/claude-code.js";
-import type { Client, Scope, Section } from "./clients/client.js";
+import type { Client, ClientSettings, Section } from "./clients/client.js";
 import { codex } from "./clients/codex.js";
 import { claudeDesktop, cursor, vscode, windsurf } from "./clients/editors.js";
 import { gemini } from "./clients/gemini.js";
@@ -13,13 +13,13 @@ import { isSamePath, realPath } from "./files.js";
 export const CLIENTS = [claudeCode, claudeDesktop, cursor, vscode, codex, gemini, windsurf];
 
 /** A client, in one project or in all. It gets one profile, and one gateway. */
-export interface Place extends Scope {
+export interface Place extends ClientSettings {
   client: Client;
   profile: string;
   project?: string;
 }
 
-export interface Search {
+export interface DiscoverOptions {
   home: string;
   /** Beside those that the clients name. */
   projects: string[];
@@ -31,13 +31,13 @@ export const slug = (text: string) => text.replace(/[^A-Za-z0-9]+/g, "-").replac
 const profileOf = ({ id }: Client, project: string) =>
   [id, slug(basename(project)), fingerprintJson(project).slice(0, 6)].filter(Boolean).join("-");
 
-const unreadable = (folder: string): Scope => ({
+const unreadable = (folder: string): ClientSettings => ({
   sections: [],
   whyBound: () => `the unreadable file in ${folder} may hold a rule for it`,
 });
 
 /** Every user-wide place comes before any project's. */
-export async function discover({ home, projects, clients }: Search, warnings: string[]): Promise<Place[]> {
+export async function discover({ home, projects, clients }: DiscoverOptions, warnings: string[]): Promise<Place[]> {
   const owners = new Map<string, Client>();
   // A home folder is a project too when init runs in it, and people link one client's file to another's.
   const isFirstUse = (client: Client) => (section: Section) => {
@@ -56,7 +56,7 @@ export async function discover({ home, projects, clients }: Search, warnings: st
 
   const places: Place[] = [];
   for (const client of CLIENTS.filter(({ id }) => clients?.includes(id) ?? true)) {
-    const add = (scope: Scope, profile: string, project?: string) => {
+    const add = (scope: ClientSettings, profile: string, project?: string) => {
       for (const { fault } of scope.sections)
         if (fault) warnings.push(`A file of ${client.label}'s is left as it is. ${fault}`);
       const sections = scope.sections

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { editorFor } from "../../config/edit/editor.js";
+import { editorFor } from "../../config/edit/file.js";
 import { valueAt } from "../../config/entries.js";
 import { describePath } from "../../config/problems.js";
 import { GatewayError } from "../../lib/errors.js";

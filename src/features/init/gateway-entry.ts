@@ -1,8 +1,8 @@
 /** The entry by which a client launches the gateway. */
 import { existsSync } from "node:fs";
 import { configPath } from "../../config/load.js";
+import { cacheDir } from "../../config/location.js";
 import { cliFile, isGatewayEntry } from "../../config/own-entry.js";
-import { cacheDir } from "../../config/paths.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import type { Section } from "./clients/client.js";
 import type { Place } from "./discover.js";
@@ -10,7 +10,7 @@ import { isSamePath, listAt, objectAt } from "./files.js";
 import { lastingPath, nodeProgram } from "./programs.js";
 import { variablesOf } from "./translate.js";
 
-export interface Launch {
+export interface GatewayPaths {
   configFile: string;
   dataDir: string;
 }
@@ -25,7 +25,11 @@ function optionOf(entry: JsonObject, flag: string, variable: string): string | u
 export const profileIn = (entry: JsonObject) => optionOf(entry, "--profile", "TOOLCADDY_PROFILE");
 
 /** One that init wrote, or that the user did for the same config and no profile. Any other is a gateway apart. */
-export function ownEntryName({ client }: Place, { entries }: Section, { configFile }: Launch): string | undefined {
+export function ownEntryName(
+  { client }: Place,
+  { entries }: Section,
+  { configFile }: GatewayPaths,
+): string | undefined {
   return Object.keys(entries).find((name) => {
     const entry = objectAt(entries, [name]);
     if (!entry.command || !isGatewayEntry(name, entry)) return false;
@@ -38,7 +42,7 @@ export function ownEntryName({ client }: Place, { entries }: Section, { configFi
 }
 
 /** One name for all of a client's places, so that a project's gateway takes the place of the user's. */
-export function gatewayName({ client }: Place, all: Place[], launch: Launch): string {
+export function gatewayName({ client }: Place, all: Place[], launch: GatewayPaths): string {
   const places = all.filter((place) => place.client === client);
   const [own] = places.flatMap((place) =>
     place.sections.flatMap((section) => ownEntryName(place, section, launch) ?? []),
@@ -57,7 +61,7 @@ export function isStale(entry: JsonObject): boolean {
 /** `needs` are the parts of the config that this gateway will use. Keys that the user gave `present` are kept. */
 export function gatewayEntry(
   { client, profile }: Place,
-  launch: Launch,
+  launch: GatewayPaths,
   needs: JsonObject[],
   present: JsonObject,
 ): JsonObject {

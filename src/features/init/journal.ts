@@ -4,12 +4,12 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { readConfigText } from "../../config/document.js";
-import { replaceFile } from "../../config/edit/replace-file.js";
+import { replaceFile } from "../../config/edit/file.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import type { Edit } from "./edits.js";
 import { readRoot, realPath } from "./files.js";
-import type { Launch } from "./gateway-entry.js";
+import type { GatewayPaths } from "./gateway-entry.js";
 import type { Member } from "./profiles.js";
 
 export interface Membership {
@@ -17,7 +17,7 @@ export interface Membership {
   members: Member[];
 }
 
-export interface Step {
+export interface JournalStep {
   file: string;
   /** Absent for a file that init made. */
   backup?: string;
@@ -27,28 +27,28 @@ export interface Step {
 }
 
 export interface Journal {
-  steps: Step[];
+  steps: JournalStep[];
   memberships: Record<string, Membership>;
 }
 
-export function backupFolder({ dataDir, configFile }: Launch): string {
+export function backupFolder({ dataDir, configFile }: GatewayPaths): string {
   return join(dataDir, "backups", fingerprintJson(realPath(configFile)).slice(0, 8));
 }
 
-const journalFile = (launch: Launch) => join(backupFolder(launch), "journal.json");
+const journalFile = (launch: GatewayPaths) => join(backupFolder(launch), "journal.json");
 
-export async function readJournal(launch: Launch): Promise<Journal> {
+export async function readJournal(launch: GatewayPaths): Promise<Journal> {
   return { steps: [], memberships: {}, ...(await readRoot(journalFile(launch))) };
 }
 
-export async function writeJournal(launch: Launch, journal: Journal): Promise<void> {
+export async function writeJournal(launch: GatewayPaths, journal: Journal): Promise<void> {
   if (journal.steps.length === 0) return rm(journalFile(launch), { force: true });
   await mkdir(backupFolder(launch), { recursive: true, mode: 0o700 });
   await replaceFile(journalFile(launch), async () => `${stringifyJson(journal, 2)}\n`);
 }
 
 /** Gives the copy's path, or nothing if there is no file. */
-export async function backUp(launch: Launch, file: string): Promise<string | undefined> {
+export async function backUp(launch: GatewayPaths, file: string): Promise<string | undefined> {
   if (!existsSync(file)) return undefined;
   await mkdir(backupFolder(launch), { recursive: true, mode: 0o700 });
   const time = new Date().toISOString().replace(/[-:.]/g, "");
@@ -57,4 +57,4 @@ export async function backUp(launch: Launch, file: string): Promise<string | und
   return copy;
 }
 
-export const textBefore = async ({ backup }: Step) => (backup === undefined ? "" : readConfigText(backup));
+export const textBefore = async ({ backup }: JournalStep) => (backup === undefined ? "" : readConfigText(backup));

@@ -1,5 +1,5 @@
 /** Showing what an entry launches, without its credentials. */
-import { secretsOf } from "../../config/secrets.js";
+import { endpointSecrets } from "../../config/entry-secrets.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { REDACTED, redact } from "../../lib/redact.js";
 import { listAt, objectAt } from "./files.js";
@@ -11,7 +11,7 @@ export function redactorFor(entry: JsonObject): (text: string) => string {
   const named = Object.entries({ ...objectAt(entry, ["env"]), ...objectAt(entry, ["headers"]) });
   const env = Object.fromEntries(named.map(([name, value]) => [name, String(value)]));
   const args = [...listAt(entry, ["args"]), String(entry.url ?? ""), String(entry.command ?? "")];
-  const secrets = secretsOf({ kind: "stdio", command: "", args, env }).filter(
+  const secrets = endpointSecrets({ kind: "stdio", command: "", args, env }).filter(
     (one) => !/^(Bearer )?\$\$?\{[\w:]+\}$/.test(one),
   );
   return (text) => redact(text, secrets).replace(QUERY_VALUE, REDACTED);

@@ -1,13 +1,13 @@
 /** Gives each server its entry in the config: one for all that are the same, and a name of its own for each that isn't. */
 import { existsSync } from "node:fs";
 import { basename, isAbsolute, resolve } from "node:path";
-import { readOptions } from "../../config/server.js";
+import { readServerOptions } from "../../config/server.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import { slug } from "./discover.js";
 import { listAt } from "./files.js";
 import { findProgram } from "./programs.js";
-import type { Finding } from "./survey.js";
+import type { FoundServer } from "./survey.js";
 
 /** These don't change what a client gets from a server. Its denied tools would. */
 const INCIDENTAL = /^(type|description|domain|category|hint|tags|enabled|(startup|call|idle)_timeout_(ms|sec))$/;
@@ -22,23 +22,24 @@ function identityOf(entry: JsonObject): string {
 }
 
 /** The same server without a folder of its own comes first: it then runs wherever the client does. */
-function formsOf({ entry, place: { project } }: Finding): JsonObject[] {
+function formsOf({ entry, place: { project } }: FoundServer): JsonObject[] {
   if (!project || !entry.command || entry.cwd) return [entry];
   const isRelative = (arg: string) => !isAbsolute(arg) && existsSync(resolve(project, arg));
   return [...(listAt(entry, ["args"]).some(isRelative) ? [] : [entry]), { ...entry, cwd: project }];
 }
 
-function freeName({ name, place }: Finding, taken: Map<string, unknown>): string {
+function freeName({ name, place }: FoundServer, taken: Map<string, unknown>): string {
   const apart = `${name}-${slug(basename(place.project ?? "")) || place.client.id}`;
   let free = taken.has(name) ? apart : name;
   for (let count = 2; taken.has(free); count++) free = `${apart}-${count}`;
   return free;
 }
 
-const timeoutOf = ({ call_timeout_ms }: JsonObject) => Number(call_timeout_ms ?? readOptions("", {}).callTimeoutMs);
+const timeoutOf = ({ call_timeout_ms }: JsonObject) =>
+  Number(call_timeout_ms ?? readServerOptions("", {}).callTimeoutMs);
 
 /** Sets each finding's `as`, and returns the entries that the config lacks. Those that it has are never changed. */
-export function merge(findings: Finding[], existing: Map<string, unknown>): Map<string, JsonObject> {
+export function merge(findings: FoundServer[], existing: Map<string, unknown>): Map<string, JsonObject> {
   const all = new Map(existing);
   const added = new Map<string, JsonObject>();
   for (const finding of findings.filter(({ stays }) => !stays)) {

@@ -8,7 +8,7 @@ import { gatewayEntry, gatewayName, isStale, ownEntryName, profileIn } from "./g
 import type { Membership } from "./journal.js";
 import type { Setup } from "./prepare.js";
 import { haveSameRights, type Member, membersOf, profileEdits, updatedProfile } from "./profiles.js";
-import { isInReach } from "./survey.js";
+import { isInScope } from "./survey.js";
 
 export interface Plan {
   /** The config's come first, since clients will need it. */
@@ -58,7 +58,7 @@ function clientEdits(setup: Setup, place: Place, name: string, { before, after }
     (section) => movedFrom(section).length > 0 || ownEntryName(place, section, setup),
   );
   // In a project, the section that overrides the others decides which gateway runs.
-  const last = place.sections.findLast((section) => isInReach(place, section, setup.reach));
+  const last = place.sections.findLast((section) => isInScope(place, section, setup.scope));
   const targets = new Set(last && place.project ? [...holders, last] : holders);
   const entryOf = ({ as }: Member) => setup.added.get(as) ?? setup.existing.get(as);
   const { database_url, embeddings, chat } = setup.root;
@@ -79,7 +79,7 @@ function clientEdits(setup: Setup, place: Place, name: string, { before, after }
 }
 
 function allowListEdits(setup: Setup, { allowList, project }: Place, name: string): Edit[] {
-  if (!allowList || allowList.names.includes(name) || (project && project !== setup.reach.folder)) return [];
+  if (!allowList || allowList.names.includes(name) || (project && project !== setup.scope.folder)) return [];
   const { file, path, names } = allowList;
   return [{ file, path, before: names, after: [...names, name] }];
 }

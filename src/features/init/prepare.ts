@@ -1,25 +1,25 @@
 /** Reads all that set-up goes by. It writes and launches nothing. */
 import type { Config } from "../../config/config.js";
 import { isToml, parseDocument } from "../../config/document.js";
-import { blankConfig } from "../../config/edit/editor.js";
+import { blankConfig } from "../../config/edit/file.js";
 import { findEntries, SECTIONS, valueAt } from "../../config/entries.js";
-import { interpret } from "../../config/load.js";
-import { homeFolder } from "../../config/origin.js";
+import { readConfig } from "../../config/load.js";
+import { homeFolder } from "../../config/location.js";
 import { isGatewayEntry } from "../../config/own-entry.js";
 import { GatewayError } from "../../lib/errors.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { discover, type Place } from "./discover.js";
 import { withEdits } from "./edits.js";
 import { isSamePath, realPath, textOf } from "./files.js";
-import { gatewayName, type Launch, ownEntryName } from "./gateway-entry.js";
+import { type GatewayPaths, gatewayName, ownEntryName } from "./gateway-entry.js";
 import { type Membership, readJournal } from "./journal.js";
 import { merge } from "./merge.js";
-import { type Finding, type Reach, survey } from "./survey.js";
+import { type FoundServer, type InitScope, survey } from "./survey.js";
 
-export interface Setup extends Launch {
-  reach: Reach;
+export interface Setup extends GatewayPaths {
+  scope: InitScope;
   places: Place[];
-  findings: Finding[];
+  findings: FoundServer[];
   /** The config as it stands, and where its servers are. */
   text: string;
   root: JsonObject;
@@ -30,7 +30,7 @@ export interface Setup extends Launch {
   warnings: string[];
 }
 
-function otherGateways(places: Place[], launch: Launch): string[] {
+function otherGateways(places: Place[], launch: GatewayPaths): string[] {
   return places.flatMap((place) =>
     place.sections.flatMap((section) =>
       Object.entries(section.entries)
@@ -42,7 +42,7 @@ function otherGateways(places: Place[], launch: Launch): string[] {
   );
 }
 
-export async function prepare(launch: Launch, reach: Reach, clients?: string[]): Promise<Setup> {
+export async function prepare(launch: GatewayPaths, reach: InitScope, clients?: string[]): Promise<Setup> {
   const { configFile } = launch;
   const { memberships } = await readJournal(launch);
   const projects = [process.cwd(), ...Object.values(memberships).flatMap(({ project }) => project ?? [])];
@@ -72,7 +72,7 @@ export async function prepare(launch: Launch, reach: Reach, clients?: string[]):
   warnings.push(...otherGateways(places, launch));
   return {
     ...launch,
-    reach,
+    scope: reach,
     places,
     findings,
     text,
@@ -88,5 +88,8 @@ export async function prepare(launch: Launch, reach: Reach, clients?: string[]):
 /** The config as it would be with every server that may move, in the workspace that the file will have. */
 export async function trialConfig({ configFile: file, text, section, added }: Setup): Promise<Config> {
   const edits = [...added].map(([name, after]) => ({ file, path: [...section, name], after }));
-  return interpret(await parseDocument(file, await withEdits(file, text, edits)), { path: file, file: realPath(file) });
+  return readConfig(await parseDocument(file, await withEdits(file, text, edits)), {
+    path: file,
+    file: realPath(file),
+  });
 }

@@ -4,7 +4,7 @@ import type { JsonObject } from "../../lib/json/values.js";
 import type { Place } from "./discover.js";
 import type { Edit } from "./edits.js";
 import { listAt, objectAt } from "./files.js";
-import type { Finding } from "./survey.js";
+import type { FoundServer } from "./survey.js";
 
 /** A server that a client has through the gateway. */
 export interface Member {
@@ -24,7 +24,7 @@ export const haveSameRights = (a: Member[], b: Member[]) =>
   [serversOf, denialsOf].every((listOf) => isDeepStrictEqual(listOf(a).sort(), listOf(b).sort()));
 
 /** `user` is what a project inherits. */
-export function membersOf(place: Place, findings: Finding[], earlier: Member[], user: Member[]): Member[] {
+export function membersOf(place: Place, findings: FoundServer[], earlier: Member[], user: Member[]): Member[] {
   const here = findings.filter((finding) => finding.place === place);
   const moved = here.filter(({ stays }) => !stays).map(({ name, as, denied }) => ({ name, as, denied }));
   const own = [

@@ -10,14 +10,14 @@ import { realPath } from "./files.js";
 import { translate } from "./translate.js";
 
 /** One server in one client's file. */
-export interface Finding {
+export interface FoundServer {
   place: Place;
   section: Section;
   name: string;
   /** The client would start it, or it is switched off in a way that also hides one that it overrides. */
   counts: boolean;
   /** In a project's file that this run leaves alone. It matters only for what it overrides. */
-  outOfReach: boolean;
+  outOfScope: boolean;
   /** Why it stays where it is. */
   stays?: string;
   /** It waits for a login, for which the config needs its entry. */
@@ -28,7 +28,7 @@ export interface Finding {
   as: string;
 }
 
-export interface Reach {
+export interface InitScope {
   /** The project whose own files may be changed. */
   folder?: string;
   trustProject?: boolean;
@@ -36,7 +36,7 @@ export interface Reach {
 
 const GATEWAY_URL = /^http:\/\/(localhost|127\.0\.0\.1):7411\/mcp/;
 
-export const isInReach = ({ project }: Place, { inProject }: Section, { folder }: Reach) =>
+export const isInScope = ({ project }: Place, { inProject }: Section, { folder }: InitScope) =>
   !inProject || project === folder;
 
 function isWritable(file: string): boolean {
@@ -49,15 +49,15 @@ function isWritable(file: string): boolean {
 }
 
 /** Such a project can't be given a gateway of its own, and the user's would ignore its rules. */
-function limitsOutOfReach(project: Place, user: Place, name: string, reach: Reach): boolean {
+function limitsOutOfReach(project: Place, user: Place, name: string, reach: InitScope): boolean {
   const mayServe = (section: Section) =>
-    isInReach(project, section, reach) ||
+    isInScope(project, section, reach) ||
     Object.entries(section.entries).some(([key, value]) => isGatewayEntry(key, value));
   const [own = 0, common = 0] = [project, user].map(({ deniedTools }) => deniedTools?.(name).length);
   return !project.sections.some(mayServe) && (own > common || project.whyOff?.(name) !== undefined);
 }
 
-function whyNot({ place, section, name }: Finding, places: Place[], reach: Reach): string | undefined {
+function whyNot({ place, section, name }: FoundServer, places: Place[], reach: InitScope): string | undefined {
   const value = section.entries[name];
   const approval = section.approval?.(name);
   if (isJsonObject(value) && (String(value.disabled) === "true" || String(value.enabled) === "false"))
@@ -78,8 +78,8 @@ function whyNot({ place, section, name }: Finding, places: Place[], reach: Reach
   return isWritable(section.file) ? undefined : "its file is read-only";
 }
 
-function examine(finding: Finding, places: Place[], reach: Reach): Finding {
-  const { place, section, name, outOfReach } = finding;
+function examine(finding: FoundServer, places: Place[], reach: InitScope): FoundServer {
+  const { place, section, name, outOfScope: outOfReach } = finding;
   const stays = outOfReach ? "it is in another project" : whyNot(finding, places, reach);
   if (stays) return { ...finding, stays };
   try {
@@ -94,7 +94,7 @@ function examine(finding: Finding, places: Place[], reach: Reach): Finding {
 }
 
 /** Moving a project's server would bring to light the user's of the same name, if that one stays. */
-export function keepOverrides(findings: Finding[]): void {
+export function keepOverrides(findings: FoundServer[]): void {
   const staying = findings.filter(({ place, stays }) => !place.project && stays && stays !== "it is disabled");
   for (const finding of findings.filter(({ place, stays }) => place.project && !stays)) {
     const hides = staying.some(({ place, name }) => place.client === finding.place.client && name === finding.name);
@@ -102,7 +102,7 @@ export function keepOverrides(findings: Finding[]): void {
   }
 }
 
-export function survey(places: Place[], reach: Reach): Finding[] {
+export function survey(places: Place[], reach: InitScope): FoundServer[] {
   const findings = places.flatMap((place) =>
     place.sections.flatMap((section) =>
       Object.entries(section.entries)
@@ -110,8 +110,12 @@ export function survey(places: Place[], reach: Reach): Finding[] {
         .filter(([name, value]) => typeof value !== "string" && !isGatewayEntry(name, value))
         .map(([name]) => {
           const counts = (section.approval?.(name) ?? "approved") === "approved";
-          const outOfReach = !isInReach(place, section, reach);
-          return examine({ place, section, name, counts, outOfReach, entry: {}, denied: [], as: name }, places, reach);
+          const outOfReach = !isInScope(place, section, reach);
+          return examine(
+            { place, section, name, counts, outOfScope: outOfReach, entry: {}, denied: [], as: name },
+            places,
+            reach,
+          );
         }),
     ),
   );

@@ -1,10 +1,10 @@
 /** Rewrites a client's entry so that it means the same in Toolcaddy's config, and so that equal servers look equal. */
 import { basename, isAbsolute, join, resolve } from "node:path";
-import { splitCommandLine } from "../../config/endpoint.js";
-import { EntryProblem, foldKey } from "../../config/problems.js";
-import { optionsSchema } from "../../config/server.js";
+import { splitCommandLine } from "../../config/addresses.js";
+import { EntryProblem, normalizeKey } from "../../config/problems.js";
+import { serverOptionsSchema } from "../../config/server.js";
 import { isToolListKey, readToolLists } from "../../config/tool-filter.js";
-import { ENVIRONMENT_FORM, LONE_BARE_NAME, REFERENCE, textsIn } from "../../config/variables.js";
+import { ENVIRONMENT_FORM, LONE_BARE_NAME, nestedStrings, REFERENCE } from "../../config/variables.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import type { Place } from "./discover.js";
 import { listAt, objectAt } from "./files.js";
@@ -15,7 +15,7 @@ const ADDRESS_KEYS = `type transport transportType command args cwd env envFile 
 /** Without these a client only asks more often, or shows less. */
 const NEEDLESS_KEYS =
   /^(\/\/|[_$#]|(enabled|disabled|autoApprove|alwaysAllow|trust|required|gallery|version|name|default_tools_approval_mode)$)/;
-const OPTION_KEYS = Object.keys(optionsSchema.shape).filter((key) => key !== "tool_timeout_sec");
+const OPTION_KEYS = Object.keys(serverOptionsSchema.shape).filter((key) => key !== "tool_timeout_sec");
 const KEPT_KEYS = [...ADDRESS_KEYS, ...OPTION_KEYS, "tool_timeout_sec"];
 const GATEWAY_FORMS = /^(userHome|cwd|pathSeparator|\/)$/;
 
@@ -86,7 +86,7 @@ function stdioEntry(raw: JsonObject, { client, project }: Source): JsonObject {
 }
 
 function remoteEntry(raw: JsonObject): JsonObject {
-  const stated = foldKey(String(raw.type ?? raw.transport ?? raw.transportType ?? (raw.httpUrl ? "http" : "")));
+  const stated = normalizeKey(String(raw.type ?? raw.transport ?? raw.transportType ?? (raw.httpUrl ? "http" : "")));
   const token = raw.bearer_token_env_var;
   return {
     type: stated.startsWith("streamable") ? "http" : stated,
@@ -119,13 +119,13 @@ export function translate(value: unknown, source: Source): { entry: JsonObject; 
     (key) => !KEPT_KEYS.includes(key) && !isToolListKey(key) && !NEEDLESS_KEYS.test(key) && value[key] != null,
   );
   if (unknown) throw new EntryProblem(`Toolcaddy has nothing that means the same as its ${JSON.stringify(unknown)}`);
-  const modes = textsIn([value.default_tools_approval_mode, objectAt(value, ["tools"])]);
+  const modes = nestedStrings([value.default_tools_approval_mode, objectAt(value, ["tools"])]);
   if (modes.some((mode) => mode !== "auto" && mode !== "approve"))
     throw new EntryProblem("its approval mode would stop applying");
   if (allowed.length > 1) throw new EntryProblem("it has two lists of allowed tools");
 
   const raw = translateAll(Object.fromEntries(ADDRESS_KEYS.map((key) => [key, value[key]])), source) as JsonObject;
-  const loose = textsIn([raw.env, raw.headers, raw.http_headers]).some((text) => LONE_BARE_NAME.test(text));
+  const loose = nestedStrings([raw.env, raw.headers, raw.http_headers]).some((text) => LONE_BARE_NAME.test(text));
   if (loose && source.client.id !== "gemini")
     throw new EntryProblem("a value such as $NAME is text to this client, and a variable to Toolcaddy");
   if (Boolean(raw.command) === Boolean(raw.url || raw.httpUrl || raw.serverUrl))
@@ -143,11 +143,11 @@ export function translate(value: unknown, source: Source): { entry: JsonObject; 
 
 /** The environment variables that the gateway must have for an entry. */
 export function variablesOf(entry: JsonObject): string[] {
-  const referred = textsIn(entry)
+  const referred = nestedStrings(entry)
     .flatMap((text) => [...text.matchAll(REFERENCE)])
     .flatMap(([, escaped, body = ""]) =>
       escaped || GATEWAY_FORMS.test(body) ? [] : (ENVIRONMENT_FORM.exec(body)?.[1] ?? []),
     );
   const passed = [entry.env_vars].flat().map((item) => (isJsonObject(item) ? item.name : item));
-  return [...referred, ...textsIn([passed, entry.env_http_headers, entry.bearer_token_env_var])];
+  return [...referred, ...nestedStrings([passed, entry.env_http_headers, entry.bearer_token_env_var])];
 }

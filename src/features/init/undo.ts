@@ -1,14 +1,14 @@
 /** Takes back every run of init, latest first. */
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { replaceFile } from "../../config/edit/replace-file.js";
+import { replaceFile } from "../../config/edit/file.js";
 import { valueAt } from "../../config/entries.js";
 import { GatewayError } from "../../lib/errors.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import { type Edit, isSameValue, withEdits } from "./edits.js";
 import { parseRoot, textOf } from "./files.js";
-import type { Launch } from "./gateway-entry.js";
-import { readJournal, type Step, textBefore, writeJournal } from "./journal.js";
+import type { GatewayPaths } from "./gateway-entry.js";
+import { type JournalStep, readJournal, textBefore, writeJournal } from "./journal.js";
 
 export interface Restoration {
   file: string;
@@ -28,7 +28,11 @@ function reversal(edit: Edit, now: unknown, isConfig: boolean): Edit[] {
   return isGateway || isSameValue(now, after) ? [back] : [];
 }
 
-async function rewind(text: string, steps: Step[], isConfig: boolean): Promise<{ text: string; exact: boolean }> {
+async function rewind(
+  text: string,
+  steps: JournalStep[],
+  isConfig: boolean,
+): Promise<{ text: string; exact: boolean }> {
   let exact = true;
   for (const step of steps.toReversed()) {
     const { file, edits, left, backup } = step;
@@ -49,7 +53,7 @@ async function rewind(text: string, steps: Step[], isConfig: boolean): Promise<{
   return { text, exact };
 }
 
-async function restore(file: string, steps: Step[], isConfig: boolean, dryRun: boolean): Promise<Restoration> {
+async function restore(file: string, steps: JournalStep[], isConfig: boolean, dryRun: boolean): Promise<Restoration> {
   if (!existsSync(file)) return { file, outcome: "missing" };
   let result = await rewind(await textOf(file), steps, isConfig);
   if (result.exact && steps[0]?.backup === undefined) {
@@ -65,7 +69,7 @@ async function restore(file: string, steps: Step[], isConfig: boolean, dryRun: b
   return { file, outcome: result.exact ? "restored" : "merged" };
 }
 
-export async function undo(launch: Launch, dryRun: boolean): Promise<Restoration[]> {
+export async function undo(launch: GatewayPaths, dryRun: boolean): Promise<Restoration[]> {
   const journal = await readJournal(launch);
   const clientFiles = new Set(journal.steps.map(({ file }) => file).filter((file) => file !== launch.configFile));
   const restorations: Restoration[] = [];

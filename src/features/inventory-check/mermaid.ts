@@ -1,6 +1,7 @@
 /** The graph as a Mermaid flowchart, in as much detail as Mermaid's default limits let it draw. */
+
+import { groupBy } from "../../lib/collections.js";
 import type { Graph, GraphEdge, GraphNode, NodeKind } from "../../search/graph/graph.js";
-import { groupBy } from "../../search/graph/tool-set.js";
 
 /** Mermaid refuses 500 edges, or 50,000 characters. */
 const MAX_EDGES = 450;
@@ -29,7 +30,7 @@ function cut(name: string): string {
   return characters.length > MAX_LABEL_LENGTH ? `${characters.slice(0, MAX_LABEL_LENGTH).join("")}…` : name;
 }
 
-function arrowOf({ kind, origin, prerequisite, entry }: GraphEdge): string {
+function arrow({ kind, origin, prerequisite, entry }: GraphEdge): string {
   const label = (prerequisite && "needs") || (entry && "reached through") || kind.replace("_", " ");
   return `${origin === "declared" ? "-->" : "-.->"}|${label}|`;
 }
@@ -42,7 +43,7 @@ function draw({ nodes, edges, note }: Drawing): string[] {
     "flowchart LR",
     ...(note ? [`  note[${quoted(note)}]`] : []),
     ...shown.map(({ id, kind, name }) => `  ${keys.get(id)}${SHAPES[kind].join(quoted(name))}`),
-    ...edges.map((edge) => `  ${keys.get(edge.from)} ${arrowOf(edge)} ${keys.get(edge.to)}`),
+    ...edges.map((edge) => `  ${keys.get(edge.from)} ${arrow(edge)} ${keys.get(edge.to)}`),
   ];
 }
 
@@ -69,7 +70,7 @@ function byServer({ nodes, edges }: Drawing): Drawing {
   };
 }
 
-export function mermaidOf(graph: Graph): string[] {
+export function toMermaid(graph: Graph): string[] {
   const nodes = graph.nodes.map((node) => ({ ...node, name: cut(node.name) }));
   const edges = graph.edges.filter(({ kind }) => kind !== "has_capability");
   const detailed =

@@ -1,7 +1,17 @@
 import { Counter, Histogram, type Registry } from "prom-client";
 import type { Catalog } from "../../catalog/catalog.js";
 import type { UsageEvent } from "../../domain/event.js";
-import { boundedLabel } from "./labels.js";
+
+const OTHER = "(other)";
+
+/** Gives the first `most` names their own label, and the rest one between them. */
+export function boundedLabel(most: number): (name: string) => string {
+  const seen = new Set<string>();
+  return (name) => {
+    if (seen.size < most) seen.add(name);
+    return seen.has(name) ? name : OTHER;
+  };
+}
 
 export const MAX_SERVERS = 200;
 const MAX_TOOLS = 500;

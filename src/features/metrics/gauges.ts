@@ -1,15 +1,14 @@
 import { Counter, Gauge, type Registry } from "prom-client";
 import type { Catalog } from "../../catalog/catalog.js";
-import type { Sync } from "../../catalog/sync.js";
+import type { SyncScheduler } from "../../catalog/scheduler.js";
 import { VERSION } from "../../lib/version.js";
 import type { Recorder } from "../../store/recorder.js";
 import type { Store } from "../../store/store.js";
-import { MAX_SERVERS } from "./counters.js";
-import { boundedLabel } from "./labels.js";
+import { boundedLabel, MAX_SERVERS } from "./counters.js";
 
 export interface GaugeDeps {
   catalog: Pick<Catalog, "snapshot">;
-  sync: Pick<Sync, "statuses" | "member">;
+  sync: Pick<SyncScheduler, "statuses" | "member">;
   store: Pick<Store, "outage">;
   recorder: Pick<Recorder, "unwritten">;
 }

@@ -1,6 +1,6 @@
 import { Registry } from "prom-client";
 import type { Config } from "../../config/config.js";
-import { type Caller, profileNamed } from "../../domain/caller.js";
+import { type Caller, findProfile } from "../../domain/caller.js";
 import { GatewayError } from "../../lib/errors.js";
 import type { Recorder } from "../../store/recorder.js";
 import { countEvents } from "./counters.js";
@@ -24,7 +24,7 @@ export function startMetrics(deps: MetricsDeps): Metrics {
   return {
     contentType: registry.contentType,
     async read({ admin, rights, profile }) {
-      const held = [rights, profile === undefined ? undefined : profileNamed(deps.config, profile)];
+      const held = [rights, profile === undefined ? undefined : findProfile(deps.config, profile)];
       if (admin || held.some((own) => own?.scopes?.includes(SCOPE))) return registry.metrics();
       throw new GatewayError("forbidden", `Only an admin, or a caller with the scope ${SCOPE}, may read the metrics.`, {
         hint: `Make a token with: toolcaddy token create prometheus --scope ${SCOPE} --deny "server=*"`,

@@ -1,10 +1,10 @@
 import type { Catalog } from "../../catalog/catalog.js";
-import type { Sync } from "../../catalog/sync.js";
+import type { SyncScheduler } from "../../catalog/scheduler.js";
 import type { Source } from "../../sources/source.js";
 
 interface SubscriptionDeps {
   catalog: Pick<Catalog, "onChange">;
-  sync: Pick<Sync, "member">;
+  sync: Pick<SyncScheduler, "member">;
   isAllowed(): boolean;
 }
 

@@ -1,7 +1,16 @@
 /** The JSON that REST and the command line both give. */
-import type { Held, Inspection, Standing } from "./quarantine.js";
+import type { Inspection, QuarantineList, QuarantineStatus } from "./quarantine.js";
 
-export function standingDocument({ tool, fingerprint, causes, findings, heldAt, heldBy, note, releasedBy }: Standing) {
+export function quarantineStatusDocument({
+  tool,
+  fingerprint,
+  causes,
+  findings,
+  heldAt,
+  heldBy,
+  note,
+  releasedBy,
+}: QuarantineStatus) {
   return {
     tool_id: tool.id,
     server: tool.server,
@@ -21,11 +30,14 @@ export function standingDocument({ tool, fingerprint, causes, findings, heldAt, 
 
 export function inspectionDocument({ trusted, diff, ...standing }: Inspection) {
   return {
-    ...standingDocument(standing),
+    ...quarantineStatusDocument(standing),
     definition: standing.tool.definition,
     trusted: trusted ?? null,
     diff: diff.join("\n"),
   };
 }
 
-export const heldDocument = ({ tools, servers }: Held) => ({ tools: tools.map(standingDocument), servers });
+export const quarantineListDocument = ({ tools, servers }: QuarantineList) => ({
+  tools: tools.map(quarantineStatusDocument),
+  servers,
+});

@@ -1,34 +1,30 @@
-import { type Catalog, definitionsNamed, withVariants } from "../../catalog/catalog.js";
+import type { Catalog } from "../../catalog/catalog.js";
 import { diffDefinitions } from "../../catalog/definition-diff.js";
-import type { Sync } from "../../catalog/sync.js";
+import type { SyncScheduler } from "../../catalog/scheduler.js";
 import type { Config } from "../../config/config.js";
 import { unknownServer } from "../../config/entries.js";
 import { type Caller, requireAdmin } from "../../domain/caller.js";
 import { nearestIds } from "../../domain/ids.js";
 import { quarantineEvent } from "../../domain/quarantine-events.js";
+import { definitionsNamed, withVariants } from "../../domain/snapshot.js";
 import type { Tool, ToolDefinition } from "../../domain/tool.js";
 import {
+  type Finding,
+  findVerdict,
   type HoldCause,
   lastTrusted,
   nextTrustedAt,
   reasonsToHold,
   type Trust,
-  verdictOn,
 } from "../../domain/trust.js";
 import { GatewayError } from "../../lib/errors.js";
-import {
-  checkFingerprint,
-  checkJointFingerprint,
-  jointFingerprint,
-  reviewFingerprint,
-} from "../../policy/quarantine/fingerprints.js";
-import type { Finding } from "../../policy/scan/scan.js";
 import type { Store } from "../../store/store.js";
+import { checkFingerprint, checkJointFingerprint, jointFingerprint, reviewFingerprint } from "./fingerprints.js";
 
 const MAX_NOTE = 1000;
 
 /** Where a tool stands. `causes` is empty when nothing holds it. */
-export interface Standing {
+export interface QuarantineStatus {
   tool: Tool;
   /** What a release names. */
   fingerprint: string;
@@ -42,35 +38,35 @@ export interface Standing {
   releasedBy?: string;
 }
 
-export interface Inspection extends Standing {
+export interface Inspection extends QuarantineStatus {
   /** The last trusted definition other than this one. */
   trusted?: { fingerprint: string; definition: ToolDefinition };
   /** From that one, or from nothing, to this. */
   diff: string[];
 }
 
-export interface Held {
-  tools: Standing[];
+export interface QuarantineList {
+  tools: QuarantineStatus[];
   /** For each server that has any, one fingerprint for exactly those tools and definitions. */
   servers: { server: string; fingerprint: string }[];
 }
 
 /** For admins only. A tool is named by its id or alias. */
 export interface Quarantine {
-  list(caller: Caller, filter?: { server?: string }): Promise<Held>;
+  list(caller: Caller, filter?: { server?: string }): Promise<QuarantineList>;
   show(caller: Caller, tool: string): Promise<Inspection>;
   /** Takes the fingerprint or its start. Rejects with `conflict` if the tool has changed or been held since. */
-  release(caller: Caller, tool: string, fingerprint: string): Promise<Standing>;
+  release(caller: Caller, tool: string, fingerprint: string): Promise<QuarantineStatus>;
   /** Takes the server's fingerprint from `list`. Rejects with `conflict` if what it holds has changed since. */
-  releaseServer(caller: Caller, server: string, fingerprint: string): Promise<Standing[]>;
+  releaseServer(caller: Caller, server: string, fingerprint: string): Promise<QuarantineStatus[]>;
   /** Until it is released, whatever its definition becomes. */
-  hold(caller: Caller, tool: string, note?: string): Promise<Standing>;
+  hold(caller: Caller, tool: string, note?: string): Promise<QuarantineStatus>;
 }
 
 interface QuarantineDeps {
   config: Pick<Config, "screening" | "servers">;
   catalog: Pick<Catalog, "snapshot" | "record">;
-  sync: Pick<Sync, "loadRecords">;
+  sync: Pick<SyncScheduler, "loadRecords">;
   store: Pick<Store, "trust">;
 }
 
@@ -100,10 +96,10 @@ export function createQuarantine({ config, catalog, sync, store }: QuarantineDep
     return offered.filter(({ status }) => status === "quarantined");
   }
 
-  function standingOf(tool: Tool): Standing {
+  function standingOf(tool: Tool): QuarantineStatus {
     const trust = trustOf(tool);
     const { hold } = trust;
-    const verdict = verdictOn(trust, tool.fingerprint);
+    const verdict = findVerdict(trust, tool.fingerprint);
     const causes = reasonsToHold(trust, tool.fingerprint, config.screening.hold).map(({ cause }) => cause);
     return {
       tool,
@@ -117,7 +113,7 @@ export function createQuarantine({ config, catalog, sync, store }: QuarantineDep
     };
   }
 
-  async function releaseAll(caller: Caller, server: string, tools: readonly Tool[]): Promise<Standing[]> {
+  async function releaseAll(caller: Caller, server: string, tools: readonly Tool[]): Promise<QuarantineStatus[]> {
     const unscreened = tools.find((tool) => standingOf(tool).causes.includes("unscreened"));
     if (unscreened) {
       throw new GatewayError("conflict", `${unscreened.id} has not been screened, so there is nothing to review yet.`, {
@@ -126,7 +122,7 @@ export function createQuarantine({ config, catalog, sync, store }: QuarantineDep
     }
     const released = tools.flatMap((tool) => {
       const trust = trustOf(tool);
-      const verdict = verdictOn(trust, tool.fingerprint);
+      const verdict = findVerdict(trust, tool.fingerprint);
       if (!verdict?.objections) return [];
       const trusted = { ...verdict, trustedAt: nextTrustedAt(trust), releasedBy: caller.principal };
       return { toolId: tool.id, definition: tool.definition, verdict: trusted };

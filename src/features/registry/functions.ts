@@ -1,15 +1,15 @@
 import type { Catalog } from "../../catalog/catalog.js";
-import type { Sync } from "../../catalog/sync.js";
+import type { SyncScheduler } from "../../catalog/scheduler.js";
 import { toolId } from "../../domain/ids.js";
+import type { FunctionEndpoint, ToolFunction } from "../../domain/invocation.js";
 import type { ToolMetadata } from "../../domain/metadata.js";
 import { quarantineEvent } from "../../domain/quarantine-events.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import { LIMITS } from "../../lib/limits.js";
 import type { Log } from "../../lib/log.js";
-import type { FunctionEndpoint, ToolFunction } from "../../sources/function/function-driver.js";
 import type { Store } from "../../store/store.js";
-import { serverWith } from "./registered-entry.js";
 import type { Roster } from "./roster.js";
+import { serverWithDefaults } from "./servers/stored-servers.js";
 
 /** Tools are registered in a burst, and one listing serves them all. */
 const BURST_MS = 50;
@@ -17,12 +17,12 @@ const BURST_MS = 50;
 interface FunctionsDeps {
   roster: Pick<Roster, "get" | "apply">;
   catalog: Pick<Catalog, "listing" | "snapshot" | "record">;
-  sync: Pick<Sync, "member" | "loadRecords">;
+  sync: Pick<SyncScheduler, "member" | "loadRecords">;
   store: Pick<Store, "trust">;
   log: Log;
 }
 
-interface Shelf extends FunctionEndpoint {
+interface FunctionServer extends FunctionEndpoint {
   functions: Map<string, ToolFunction>;
   toolOverrides: Map<string, ToolMetadata>;
 }
@@ -31,8 +31,8 @@ interface Shelf extends FunctionEndpoint {
 const overrideKey = (server: string, name: string) => `mcp__${server}__${name}`;
 
 /** The tools that are functions of this process. A change is only noted, and `settled` takes it into the catalog. */
-export class Functions {
-  private readonly shelves = new Map<string, Shelf>();
+export class FunctionTools {
+  private readonly shelves = new Map<string, FunctionServer>();
   private readonly places = new Map<string, { server: string; name: string }>();
   /** For each server that has changed, the ids of the tools put since it was listed. */
   private readonly changed = new Map<string, Set<string>>();
@@ -70,7 +70,7 @@ export class Functions {
     if (!place) return false;
     this.places.delete(id);
     const { server, name } = place;
-    const shelf = this.shelves.get(server) as Shelf;
+    const shelf = this.shelves.get(server) as FunctionServer;
     shelf.functions.delete(name);
     shelf.toolOverrides.delete(overrideKey(server, name));
     this.noteChange(server);
@@ -93,7 +93,7 @@ export class Functions {
     await this.listing?.catch(() => {});
   }
 
-  private openShelf(server: string): Shelf {
+  private openShelf(server: string): FunctionServer {
     const holder = this.deps.roster.get(server);
     if (holder) {
       const where = holder.origin === "config" ? "in the config" : "registered through the API";
@@ -101,7 +101,7 @@ export class Functions {
         hint: 'Register the tool under another "server".',
       });
     }
-    const shelf: Shelf = { kind: "function", functions: new Map(), toolOverrides: new Map() };
+    const shelf: FunctionServer = { kind: "function", functions: new Map(), toolOverrides: new Map() };
     this.shelves.set(server, shelf);
     return shelf;
   }
@@ -137,8 +137,8 @@ export class Functions {
   }
 
   private entryOf(server: string) {
-    const shelf = this.shelves.get(server) as Shelf;
-    return { ...serverWith(server, "library", shelf), toolOverrides: shelf.toolOverrides };
+    const shelf = this.shelves.get(server) as FunctionServer;
+    return { ...serverWithDefaults(server, "library", shelf), toolOverrides: shelf.toolOverrides };
   }
 
   private async list(server: string): Promise<void> {

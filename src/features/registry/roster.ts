@@ -1,19 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Catalog } from "../../catalog/catalog.js";
-import type { Sync } from "../../catalog/sync.js";
+import type { SyncScheduler } from "../../catalog/scheduler.js";
 import type { Config, ServerConfig } from "../../config/config.js";
 import { isSamePool } from "../../config/instances.js";
-import type { Stocks } from "../../store/registry/held.js";
+import type { RegisteredListings } from "../../store/registry/read.js";
 import type { Store } from "../../store/store.js";
 import type { SealedEntries } from "./servers/sealed-entries.js";
-import { loadStored } from "./servers/stored-servers.js";
+import { loadStoredServers } from "./servers/stored-servers.js";
 
 interface RosterDeps {
   config: Pick<Config, "servers">;
   store: Pick<Store, "sources" | "registrations">;
   sealed: SealedEntries;
   catalog: Pick<Catalog, "rebuild" | "touch">;
-  sync: Pick<Sync, "reconcile" | "load" | "loadHeld">;
+  sync: Pick<SyncScheduler, "reconcile" | "load" | "loadHeld">;
 }
 
 /** Keeps the servers that don't come from the config file in `config.servers`, the one list that every flow reads. */
@@ -27,7 +27,7 @@ export class Roster {
   }
 
   /** Takes up what the store holds of the registered servers named, or of all, their stored listings included. */
-  load(names?: readonly string[], justMade?: Stocks): Promise<void> {
+  load(names?: readonly string[], justMade?: RegisteredListings): Promise<void> {
     const loading = this.last.then(() => this.takeUp(names, justMade));
     this.last = loading.catch(() => {});
     return loading;
@@ -61,9 +61,9 @@ export class Roster {
     return added;
   }
 
-  private async takeUp(names: readonly string[] | undefined, justMade?: Stocks): Promise<void> {
+  private async takeUp(names: readonly string[] | undefined, justMade?: RegisteredListings): Promise<void> {
     const { config, store, sealed, sync } = this.deps;
-    const servers = await loadStored(store, sealed, names);
+    const servers = await loadStoredServers(store, sealed, names);
     const stored = new Set(servers.map(({ name }) => name));
     const gone = (names ?? config.servers.map(({ name }) => name)).filter((name) => !stored.has(name));
     await sync.load(this.apply("api", servers, gone));

@@ -1,5 +1,8 @@
+import { homedir } from "node:os";
 import type { Report, ReportStep, StoredReport } from "../../domain/report.js";
 import { stringifyJson } from "../../lib/json/exact.js";
+import { redact } from "../../lib/redact.js";
+import { spellOut } from "../../lib/text.js";
 
 /** No line of the text can close a fence that is longer than its longest run of backticks. */
 function fenced(text: string): string {
@@ -30,4 +33,18 @@ export function issueText({ summary, details, environment, context }: StoredRepo
     title: summary.replace(/(?:[\s@#`<>[\]]|:\/\/|(?<=\bGH)-)+/gi, " ").trim(),
     body: `${["An agent recorded this with Toolcaddy's `report_problem`.", ...body].join("\n\n")}\n`,
   };
+}
+
+/** Anyone's, as a server or the client may run on another machine. In JSON, backslashes come doubled. */
+const HOME_FOLDER =
+  /\/(?:home|Users)\/[^\s/"':]+|\b[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2}(?:[^\\/"':\n]{1,64}(?=[\\/])|[^\s\\/"':]+)/g;
+
+/** The start of a text, fit to be shown to strangers: with no secret, home folder or unseen character. */
+export function publicText(text: string, secrets: readonly string[], length: number): string {
+  const home = homedir();
+  const kept = redact(text, secrets, length).replace(HOME_FOLDER, "~");
+  // A service's home may be the root.
+  const homeless = home.length > 1 ? kept.replaceAll(home, "~") : kept;
+  const shown = homeless.replaceAll("\r\n", "\n").replace(/[^\n\t -~]+/g, spellOut);
+  return text.length > length || shown.length > length ? `${Buffer.from(shown.slice(0, length))}…` : shown;
 }

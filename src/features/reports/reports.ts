@@ -1,9 +1,9 @@
 import { release } from "node:os";
-import type { Secrets } from "../../access/credentials/secrets.js";
 import type { Config } from "../../config/config.js";
 import { type Caller, requireAdmin } from "../../domain/caller.js";
 import { newEventId } from "../../domain/event.js";
 import type { Report, ReportHeading, ReportStep } from "../../domain/report.js";
+import type { Secrets } from "../../domain/secrets.js";
 import { GatewayError } from "../../lib/errors.js";
 import { mapLeaves } from "../../lib/json/exact.js";
 import type { JsonObject } from "../../lib/json/values.js";
@@ -11,8 +11,7 @@ import { redact } from "../../lib/redact.js";
 import { VERSION } from "../../lib/version.js";
 import type { Recorder } from "../../store/recorder.js";
 import type { ReportStore } from "../../store/reports.js";
-import { issueText } from "./issue-text.js";
-import { publicText } from "./public-text.js";
+import { issueText, publicText } from "./issue-text.js";
 
 const HOUR_MS = 3_600_000;
 const LENGTHS = { summary: 200, details: 4_000, note: 500, name: 100 };
@@ -77,7 +76,7 @@ export function createProblemReports(deps: ReportDeps): ProblemReports {
           Node: process.versions.node,
           Platform: `${process.platform} ${release()} ${process.arch}`,
           Client: `${client ? shown(client, LENGTHS.name) : "unnamed"} (${caller.surface})`,
-          Mode: config.exposure,
+          Mode: config.toolExposureMode,
           Embeddings: config.embeddings.provider,
           Store: config.databaseUrl ? "PostgreSQL" : "SQLite",
         },

@@ -4,17 +4,16 @@ import { toolId } from "../../domain/ids.js";
 import type { Tool } from "../../domain/tool.js";
 import { GatewayError } from "../../lib/errors.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
-import type { Outcome, QueuedTool } from "../../store/postgres/surface/queue.js";
-import type { SqlSurface } from "../../store/postgres/surface/surface.js";
-import { toDocument } from "../registry/formats/foreign.js";
+import type { Outcome, QueuedTool, SqlSurface } from "../../store/postgres/surface/surface.js";
+import { toDocument } from "../registry/formats/vendor-shapes.js";
 import type { Roster } from "../registry/roster.js";
-import type { Registry } from "../registry/tools/api.js";
+import type { ToolRegistry } from "../registry/tools/api.js";
 
 const DEFAULT_SERVER = "sql";
 
 export interface RegistrarDeps {
   catalog: Pick<Catalog, "snapshot">;
-  registry: Pick<Registry, "create">;
+  registry: Pick<ToolRegistry, "create">;
   roster: Pick<Roster, "load">;
 }
 

@@ -6,7 +6,7 @@ import { messageOf } from "../../lib/errors.js";
 import type { Log } from "../../lib/log.js";
 import type { Embedder } from "../../models/embedder.js";
 import { isUnreachable } from "../../store/outage.js";
-import type { Seat, SeatedModel } from "../../store/postgres/surface/seat.js";
+import type { SessionModel, SurfaceSession } from "../../store/postgres/surface/session.js";
 import type { SqlSurface } from "../../store/postgres/surface/surface.js";
 import type { Store } from "../../store/store.js";
 import { type RegistrarDeps, takeRegistrations } from "./registrar.js";
@@ -23,7 +23,7 @@ interface SqlNodeDeps extends RegistrarDeps {
   log: Log;
 }
 
-function modelOf({ config: { embeddings, workspace }, embedder }: SqlNodeDeps): SeatedModel {
+function modelOf({ config: { embeddings, workspace }, embedder }: SqlNodeDeps): SessionModel {
   const documentPrefix = "documentPrefix" in embeddings ? embeddings.documentPrefix : "";
   if (embedder) return { id: embedder.id, label: embedder.label, documentPrefix, dimensions: 0 };
   // Only a worker knows this model, and a worker in another workspace may mean another by its name.
@@ -47,7 +47,7 @@ export function createSqlNode(surface: SqlSurface, deps: SqlNodeDeps) {
   const closing = new AbortController();
   const isOpen = () => !closing.signal.aborted;
   const faults = new Map<string, number>();
-  let seat: Seat | undefined;
+  let seat: SurfaceSession | undefined;
   let lead: { tools: ToolPublisher; vectors: VectorPublisher } | undefined;
   let stops: (() => unknown)[] | undefined;
   let dimensions: number | undefined;

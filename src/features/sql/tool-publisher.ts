@@ -1,13 +1,13 @@
-import type { Snapshot } from "../../catalog/catalog.js";
-import { purposeOf } from "../../catalog/description.js";
+import { toolPurpose } from "../../catalog/description.js";
 import type { ServerConfig } from "../../config/config.js";
-import { LISTING } from "../../domain/accounts.js";
+import { LISTING_ACCOUNT } from "../../domain/accounts.js";
+import type { Snapshot } from "../../domain/snapshot.js";
 import type { Tool } from "../../domain/tool.js";
 import { forEachInSlices } from "../../lib/async.js";
 import { fingerprintText } from "../../lib/json/fingerprint.js";
-import { passagesOf, vectorKeyOf } from "../../search/vector/passages.js";
-import type { PublishedTool } from "../../store/postgres/surface/published-tools.js";
-import type { Seat } from "../../store/postgres/surface/seat.js";
+import { toolPassages, toolVectorKey } from "../../search/vector/passages.js";
+import type { PublishedTool } from "../../store/postgres/surface/published.js";
+import type { SurfaceSession } from "../../store/postgres/surface/session.js";
 
 /** A function exists only in its process. The tools of an empty pool are offered as down, which the view can't say. */
 const isLeftOut = ({ origin, endpoint }: ServerConfig) =>
@@ -16,27 +16,27 @@ const isLeftOut = ({ origin, endpoint }: ServerConfig) =>
 export function publishedAmong(servers: readonly ServerConfig[]): (tool: Tool) => boolean {
   const leftOut = new Set(servers.filter(isLeftOut).map(({ name }) => name));
   // Every role reads the same rows, so what only some accounts were given stays out.
-  const isForAll = ({ reach }: Tool) => reach?.accounts?.given.has(LISTING) ?? true;
+  const isForAll = ({ reach }: Tool) => reach?.accounts?.given.has(LISTING_ACCOUNT) ?? true;
   return (tool) => tool.status === "active" && !leftOut.has(tool.server) && isForAll(tool);
 }
 
 const digestOf = (tool: Tool) =>
-  fingerprintText(JSON.stringify([tool.fingerprint, tool.metadata, tool.domain, tool.safety, vectorKeyOf(tool)]));
+  fingerprintText(JSON.stringify([tool.fingerprint, tool.metadata, tool.domain, tool.safety, toolVectorKey(tool)]));
 
 function rowOf(tool: Tool): PublishedTool {
   // A text that repeats is embedded once.
   const weights = new Map<string, number>();
-  for (const { text, weight } of passagesOf(tool)) weights.set(text, (weights.get(text) ?? 0) + weight);
+  for (const { text, weight } of toolPassages(tool)) weights.set(text, (weights.get(text) ?? 0) + weight);
   return {
     id: tool.id,
     digest: digestOf(tool),
     server: tool.server,
     name: tool.name,
-    description: purposeOf(tool),
+    description: toolPurpose(tool),
     input_schema: tool.inputSchema,
     category: tool.domain,
     safety: tool.safety,
-    vector_key: vectorKeyOf(tool),
+    vector_key: toolVectorKey(tool),
     passages: [...weights.keys()],
     weights: [...weights.values()],
   };
@@ -50,7 +50,7 @@ export class ToolPublisher {
   private published: Map<string, Tool | string> | undefined;
   private last: Snapshot | undefined;
 
-  constructor(private readonly store: Seat["tools"]) {}
+  constructor(private readonly store: SurfaceSession["tools"]) {}
 
   async publish(snapshot: Snapshot, servers: readonly ServerConfig[]): Promise<void> {
     if (snapshot === this.last) return;
@@ -62,7 +62,7 @@ export class ToolPublisher {
     await forEachInSlices(tools, (tool) => {
       const old = before.get(tool.id);
       after.set(tool.id, tool);
-      keys.add(vectorKeyOf(tool));
+      keys.add(toolVectorKey(tool));
       if (old !== tool && (typeof old === "object" ? digestOf(old) : old) !== digestOf(tool)) fresh.push(tool);
       else before.delete(tool.id);
     });

@@ -1,9 +1,9 @@
 import { messageOf } from "../../lib/errors.js";
 import type { Log } from "../../lib/log.js";
-import { embedBlends } from "../../search/vector/blend.js";
+import { embedBlends } from "../../search/vector/passages.js";
 import type { VectorStore } from "../../store/derived.js";
-import type { Delivery } from "../../store/postgres/surface/published-vectors.js";
-import type { Seat } from "../../store/postgres/surface/seat.js";
+import type { Delivery } from "../../store/postgres/surface/published.js";
+import type { SurfaceSession } from "../../store/postgres/surface/session.js";
 
 const COPY_BATCH = 500;
 /** Asking the store about a long list takes long, so it is asked less often. */
@@ -25,7 +25,7 @@ export class VectorPublisher {
   private readonly mirrors = new Map<string, Mirror>();
 
   constructor(
-    private readonly seat: Seat,
+    private readonly seat: SurfaceSession,
     private readonly vectors: VectorStore,
     private readonly ownModel: string,
     private readonly log: Log,

@@ -49,7 +49,7 @@ export interface Route extends Operation {
   path: string;
 }
 
-export function routesOf({ paths }: ApiDocument): Route[] {
+export function listRoutes({ paths }: ApiDocument): Route[] {
   return Object.entries(paths).flatMap(([path, item]) =>
     Object.entries(item).map(([method, operation]) => ({ ...operation, method: method.toUpperCase(), path })),
   );

@@ -6,7 +6,7 @@ import { createJsonSchemaTransform } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { VERSION } from "../../lib/version.js";
 import { problemDocument } from "../problems.js";
-import { type ApiDocument, type Route, routesOf } from "./document.js";
+import { type ApiDocument, listRoutes, type Route } from "./document.js";
 
 const INFO = {
   title: "Toolcaddy",
@@ -101,7 +101,7 @@ export async function describeRoutes(app: FastifyInstance): Promise<void> {
     transform: describeRoute,
     transformObject(built) {
       const document = "openapiObject" in built ? built.openapiObject : built.swaggerObject;
-      for (const route of routesOf(document as ApiDocument)) finish(route);
+      for (const route of listRoutes(document as ApiDocument)) finish(route);
       return document;
     },
   });

@@ -1,6 +1,6 @@
 /** The OpenAPI document as one page, which has no script and loads nothing. */
 import { createHash } from "node:crypto";
-import { type ApiDocument, type Content, type Route, routesOf } from "./document.js";
+import { type ApiDocument, type Content, listRoutes, type Route } from "./document.js";
 import { field, fields } from "./fields.js";
 import { Html, html, prose } from "./html.js";
 import { STYLE } from "./style.js";
@@ -48,7 +48,7 @@ function section(route: Route): Html {
 
 export function referencePage(document: ApiDocument): string {
   const { info, components } = document;
-  const routes = routesOf(document);
+  const routes = listRoutes(document);
   const groups = [...new Set(routes.map(({ tags }) => tags?.[0]))].map((tag) => ({
     tag: tag === "mcp" ? "MCP" : tag,
     members: routes.filter(({ tags }) => tags?.[0] === tag),

@@ -4,10 +4,10 @@ import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { SORT_KEYS } from "../../domain/analytics/counts.js";
 import { INTERVALS } from "../../domain/analytics/periods.js";
-import { EVAL_FILES, LONGEST_LIST, LONGEST_QUERY_ID } from "../../features/analytics/api.js";
+import { EVAL_FILES, MAX_QUERY_ID_LENGTH, MAX_REPORT_ROWS } from "../../features/analytics/api.js";
 import { performanceReport, usageReport } from "../../features/analytics/documents.js";
 import type { Gateway } from "../../gateway.js";
-import { optional } from "../schemas.js";
+import { optional } from "../../operations/schemas.js";
 
 const tags = ["analytics"];
 const name = z.string().min(1).optional();
@@ -23,7 +23,7 @@ const querystring = selection.extend({
   server: name,
   tool: name,
   sort: z.enum(SORT_KEYS).optional().describe("What the lists are ranked by, the most first"),
-  limit: z.coerce.number().int().min(1).max(LONGEST_LIST).optional().describe("For each list. By default 20"),
+  limit: z.coerce.number().int().min(1).max(MAX_REPORT_ROWS).optional().describe("For each list. By default 20"),
   offset: z.coerce.number().int().min(0).optional(),
 });
 
@@ -47,7 +47,7 @@ const feedback = {
   summary: "Say whether a task was completed",
   body: z.strictObject({
     completed: z.boolean(),
-    query_id: optional(z.string().min(1).max(LONGEST_QUERY_ID)).describe("Of a search for the task. It counts once"),
+    query_id: optional(z.string().min(1).max(MAX_QUERY_ID_LENGTH)).describe("Of a search for the task. It counts once"),
   }),
   response: { 202: z.object({ accepted: z.literal(true) }) },
 };

@@ -1,9 +1,13 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
+import {
+  approvalDocument,
+  approvalPageDocument,
+  standingApprovalDocument,
+} from "../../features/approvals/documents.js";
 import type { Gateway } from "../../gateway.js";
 import { jsonObject } from "../../lib/json/object-schema.js";
-import { approvalDocument, pageDocument, standingDocument } from "../../policy/confirmation/documents.js";
-import { optional, safetyClass } from "../schemas.js";
+import { optional, safetyClass } from "../../operations/schemas.js";
 
 const params = z.object({ approval_id: z.string() });
 
@@ -83,7 +87,7 @@ const revoke = {
 
 export const approvalRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async (app, { gateway: { approvals } }) => {
   app.get("/approvals", { schema: list }, async ({ caller, query }) =>
-    pageDocument(await approvals.pending(caller, query)),
+    approvalPageDocument(await approvals.pending(caller, query)),
   );
 
   app.get("/approvals/:approval_id", { schema: show }, async ({ caller, params }) =>
@@ -99,10 +103,10 @@ export const approvalRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async
   );
 
   app.get("/approvals/standing", { schema: listStanding }, async ({ caller }) => ({
-    standing: (await approvals.standing(caller)).map(standingDocument),
+    standing: (await approvals.standing(caller)).map(standingApprovalDocument),
   }));
 
   app.delete("/approvals/standing/:approval_id", { schema: revoke }, async ({ caller, params }) =>
-    standingDocument(await approvals.revoke(caller, params.approval_id)),
+    standingApprovalDocument(await approvals.revoke(caller, params.approval_id)),
   );
 };

@@ -3,10 +3,9 @@ import type { FastifyReply } from "fastify";
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { AUDIT_KINDS, EVENT_KINDS } from "../../domain/event.js";
-import { LARGEST_PAGE } from "../../features/audit-log/audit-log.js";
-import { EXPORT_FORMATS } from "../../features/audit-log/export.js";
+import { EXPORT_FORMATS, MAX_AUDIT_PAGE } from "../../features/audit-log/audit-log.js";
 import type { Gateway } from "../../gateway.js";
-import { oneOrMany } from "../schemas.js";
+import { oneOrMany } from "../../operations/schemas.js";
 
 const MEDIA_TYPES = { jsonl: "application/x-ndjson; charset=utf-8", csv: "text/csv; charset=utf-8" };
 
@@ -41,7 +40,7 @@ const entry = z.object({
 });
 
 const paging = {
-  limit: z.coerce.number().int().min(1).max(LARGEST_PAGE).optional(),
+  limit: z.coerce.number().int().min(1).max(MAX_AUDIT_PAGE).optional(),
   cursor: z.string().optional(),
 };
 

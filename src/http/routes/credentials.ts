@@ -1,6 +1,6 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import { accountDocument } from "../../access/credentials/account-document.js";
+import { accountDocument } from "../../access/credentials/credentials.js";
 import type { Gateway } from "../../gateway.js";
 
 const account = z.object({

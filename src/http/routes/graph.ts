@@ -2,8 +2,8 @@ import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
 import type { Gateway } from "../../gateway.js";
 import { GatewayError } from "../../lib/errors.js";
+import { safetyClass } from "../../operations/schemas.js";
 import { COLD_START_WAIT_MS } from "../inventory.js";
-import { safetyClass } from "../schemas.js";
 
 const tags = ["graph"];
 
@@ -51,7 +51,7 @@ const neighbourhood = z.object({
 });
 
 export type GraphOverview = z.infer<typeof overview>;
-export type Neighbourhood = z.infer<typeof neighbourhood>;
+export type GraphNeighbourhood = z.infer<typeof neighbourhood>;
 
 const summarise = {
   operationId: "getGraphOverview",

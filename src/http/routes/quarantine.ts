@@ -1,10 +1,14 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { HOLD_CAUSES } from "../../domain/trust.js";
-import { heldDocument, inspectionDocument, standingDocument } from "../../features/quarantine/documents.js";
+import {
+  inspectionDocument,
+  quarantineListDocument,
+  quarantineStatusDocument,
+} from "../../features/quarantine/documents.js";
 import type { Gateway } from "../../gateway.js";
 import { jsonObject } from "../../lib/json/object-schema.js";
-import { optional, safetyClass, toolIdParams, toolStatus } from "../schemas.js";
+import { optional, safetyClass, toolIdParams, toolStatus } from "../../operations/schemas.js";
 
 const standing = z.object({
   tool_id: z.string(),
@@ -29,7 +33,7 @@ const inspection = standing.extend({
   diff: z.string().describe("Unified, from the last trusted definition, with hidden characters spelled out"),
 });
 
-export type HeldTool = z.output<typeof standing>;
+export type QuarantinedTool = z.output<typeof standing>;
 export type InspectedTool = z.output<typeof inspection>;
 
 const servers = z
@@ -79,18 +83,18 @@ const schemas = {
 export const quarantineRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async (app, { gateway }) => {
   const { quarantine } = gateway;
   app.get("/quarantine", { schema: schemas.list }, async ({ caller, query }) =>
-    heldDocument(await quarantine.list(caller, query)),
+    quarantineListDocument(await quarantine.list(caller, query)),
   );
   app.post("/quarantine/release", { schema: schemas.releaseServer }, async ({ caller, body }) => ({
-    tools: (await quarantine.releaseServer(caller, body.server, body.fingerprint)).map(standingDocument),
+    tools: (await quarantine.releaseServer(caller, body.server, body.fingerprint)).map(quarantineStatusDocument),
   }));
   app.get("/quarantine/:tool_id", { schema: schemas.show }, async ({ caller, params }) =>
     inspectionDocument(await quarantine.show(caller, params.tool_id)),
   );
   app.post("/quarantine/:tool_id/release", { schema: schemas.release }, async ({ caller, params, body }) =>
-    standingDocument(await quarantine.release(caller, params.tool_id, body.fingerprint)),
+    quarantineStatusDocument(await quarantine.release(caller, params.tool_id, body.fingerprint)),
   );
   app.post("/quarantine/:tool_id/hold", { schema: schemas.hold }, async ({ caller, params, body }) =>
-    standingDocument(await quarantine.hold(caller, params.tool_id, body?.note)),
+    quarantineStatusDocument(await quarantine.hold(caller, params.tool_id, body?.note)),
   );
 };

@@ -3,18 +3,16 @@ import type { FastifyReply } from "fastify";
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { EXPORT_SHAPES } from "../../domain/tool-shapes.js";
-import { exportTools } from "../../features/registry/formats/export.js";
 import { FILE_FORMATS } from "../../features/registry/formats/file-format.js";
-import { importTools } from "../../features/registry/formats/import.js";
-import { writeTools } from "../../features/registry/formats/syntax.js";
-import { holdsNoTools, type ToolFile } from "../../features/registry/formats/tool-file.js";
+import { exportTools, importTools } from "../../features/registry/formats/import-export.js";
+import { noToolsError, type ToolFile, writeTools } from "../../features/registry/formats/tool-file.js";
 import { toolWriteSchema } from "../../features/registry/tools/document.js";
 import type { Gateway } from "../../gateway.js";
 import { jsonObject } from "../../lib/json/object-schema.js";
-import { importDocument } from "../documents.js";
+import { importReply, registryEntry, toolFilter } from "../../operations/schemas.js";
+import { importDocument } from "../../operations/tool-documents.js";
 import { COLD_START_WAIT_MS, sendEntry } from "../inventory.js";
 import { allButBody } from "../json.js";
-import { importReply, registryEntry, toolFilter } from "../schemas.js";
 import { MEDIA_TYPES, takeToolFiles } from "../tool-files.js";
 
 const tags = ["registry"];
@@ -67,7 +65,7 @@ export const registryFileRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = a
     async ({ caller, body, query }, reply) => {
       // The schema describes the text that is sent, which the parser has read.
       const file = body as unknown as ToolFile | undefined;
-      if (!file) throw holdsNoTools();
+      if (!file) throw noToolsError();
       const written = await importTools(registry, caller, file, query);
       const [only] = file.single ? written : [];
       if (!only) return reply.code(201).send(importDocument(written, file.warnings));

@@ -1,11 +1,11 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
 import type { Caller } from "../../domain/caller.js";
-import { diffOf, historyOf, versionOf } from "../../features/registry/changes/history.js";
+import { toolDiff, toolHistory, toolVersion } from "../../features/registry/changes/history.js";
 import { toolDocumentSchema } from "../../features/registry/tools/document.js";
 import type { Gateway } from "../../gateway.js";
+import { ifMatch, registryEntry, toolIdParams } from "../../operations/schemas.js";
 import { COLD_START_WAIT_MS, inventoryTool, sendEntry } from "../inventory.js";
-import { ifMatch, registryEntry, toolIdParams } from "../schemas.js";
 
 const tags = ["registry"];
 const number = z.coerce.number().int().min(1);
@@ -83,15 +83,15 @@ export const registryVersionRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> 
     (await inventoryTool(gateway, caller, tool_id, COLD_START_WAIT_MS)).id;
 
   app.get("/tools/registry/:tool_id/versions", { schema: list }, async ({ caller, params, query }) =>
-    historyOf(gateway, caller, await idOf(caller, params), query),
+    toolHistory(gateway, caller, await idOf(caller, params), query),
   );
 
   app.get("/tools/registry/:tool_id/versions/:version", { schema: one }, async ({ caller, params }) =>
-    versionOf(gateway, caller, await idOf(caller, params), params.version),
+    toolVersion(gateway, caller, await idOf(caller, params), params.version),
   );
 
   app.get("/tools/registry/:tool_id/diff", { schema: diff }, async ({ caller, params, query }) =>
-    diffOf(gateway, caller, await idOf(caller, params), query),
+    toolDiff(gateway, caller, await idOf(caller, params), query),
   );
 
   app.post(

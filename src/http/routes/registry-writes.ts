@@ -1,9 +1,9 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { toolWriteSchema } from "../../features/registry/tools/document.js";
 import type { Gateway } from "../../gateway.js";
+import { ifMatch, registryEntry, toolIdParams } from "../../operations/schemas.js";
 import { COLD_START_WAIT_MS, inventoryTool, sendEntry } from "../inventory.js";
 import { allButBody } from "../json.js";
-import { ifMatch, registryEntry, toolIdParams } from "../schemas.js";
 
 const tags = ["registry"];
 

@@ -1,12 +1,12 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { isLegalId } from "../../domain/ids.js";
-import { facetsOf } from "../../features/registry/tools/facets.js";
+import { countFacets } from "../../features/registry/tools/filter.js";
 import type { Gateway } from "../../gateway.js";
 import { stringifyJson } from "../../lib/json/exact.js";
+import { pendingServers, registryEntry, toolFilter, toolIdParams } from "../../operations/schemas.js";
 import { NOT_MODIFIED, sendTagged } from "../etag.js";
 import { COLD_START_WAIT_MS, inventoryEntries, inventoryTool, sendEntry } from "../inventory.js";
-import { pendingServers, registryEntry, toolFilter, toolIdParams } from "../schemas.js";
 
 const LISTED_BY_DEFAULT = ["active", "quarantined", "invalid"] as const;
 
@@ -67,7 +67,7 @@ export const registryRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async
       next_cursor: last ? cursorAfter(last.id) : null,
       total: matching.length,
       facets: query.facets
-        ? facetsOf((each) => gateway.registry.list(caller, each), filter, matching, query.facets)
+        ? countFacets((each) => gateway.registry.list(caller, each), filter, matching, query.facets)
         : undefined,
       pending_servers: pending.map(({ name }) => name),
     };
@@ -78,6 +78,6 @@ export const registryRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async
     const found = await inventoryTool(gateway, caller, params.tool_id, COLD_START_WAIT_MS);
     // Read again with its version, so that a write between the two can't give old content a new tag.
     const tool = gateway.registry.get(caller, found.id) ?? found;
-    return sendEntry(reply, gateway, tool, gateway.registry.versionOf(tool));
+    return sendEntry(reply, gateway, tool, gateway.registry.currentVersion(tool));
   });
 };

@@ -1,7 +1,7 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { requireAdmin } from "../../domain/caller.js";
-import { serverDocumentSchema } from "../../features/registry/servers/documents.js";
+import { serverDocumentSchema } from "../../features/registry/servers/schemas.js";
 import type { Gateway } from "../../gateway.js";
 import { LINES_KEPT } from "../../store/server-logs.js";
 

@@ -2,12 +2,14 @@ import type { FastifyReply } from "fastify";
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
 import {
+  entrySchema,
   instanceDocumentSchema,
+  instanceRequestSchema,
   leaseDocumentSchema,
+  patchSchema,
   type ServerDocument,
   serverDocumentSchema,
-} from "../../features/registry/servers/documents.js";
-import { entrySchema, instanceRequestSchema, patchSchema } from "../../features/registry/servers/entry-schema.js";
+} from "../../features/registry/servers/schemas.js";
 import type { Gateway } from "../../gateway.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import { NOT_MODIFIED, sendTagged } from "../etag.js";

@@ -1,6 +1,6 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { SignInLinks } from "../../policy/identity/sign-in-links.js";
+import type { SignInLinks } from "../../policy/identity/admin-token.js";
 
 const schema = {
   operationId: "createSession",

@@ -1,8 +1,8 @@
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { RetagOptions } from "../../features/registry/tags/api.js";
+import type { RetagOptions } from "../../features/registry/tags/tags.js";
 import type { Gateway } from "../../gateway.js";
-import { optional } from "../schemas.js";
+import { optional } from "../../operations/schemas.js";
 
 const node = z.object({
   tag: z.string().describe("The whole path"),

@@ -2,15 +2,15 @@ import type { FastifyReply } from "fastify";
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
 import type { DryRun } from "../../calls/api.js";
-import { dryRunDocument } from "../../calls/dry-run.js";
+import { dryRunDocument } from "../../calls/render.js";
 import { TOOL_SHAPES } from "../../domain/tool-shapes.js";
 import type { Gateway } from "../../gateway.js";
 import { withRoundedNumbers } from "../../lib/json/exact.js";
 import { jsonObject } from "../../lib/json/object-schema.js";
-import { traceIn } from "../../lib/transport/trace-context.js";
+import { readTrace } from "../../lib/transport/trace-context.js";
+import { deprecation, discovery, oneOrMany, optional, safetyClass, toolIdParams } from "../../operations/schemas.js";
+import { discoveryDocument } from "../../operations/tool-documents.js";
 import { deprecationHeaders } from "../deprecation-headers.js";
-import { discoveryDocument } from "../documents.js";
-import { deprecation, discovery, oneOrMany, optional, safetyClass, toolIdParams } from "../schemas.js";
 
 const DEFAULT_LIMIT = 10;
 const query = z.string().trim().max(10_000).describe("The need in plain words, with `;` between steps");
@@ -171,15 +171,15 @@ export const toolRoutes: FastifyPluginAsyncZod<{ gateway: Gateway }> = async (ap
     reply.headers(deprecationHeaders(tool ? view.deprecationOf(tool) : view.sunsetOf(target.name)));
     const wishes = { version: body.version, client: body.client, region: body.region };
     if (body.dry_run) {
-      const [planned] = (await gateway.calls.dryRun(caller, [target], { signal, wishes })) as [DryRun];
+      const [planned] = (await gateway.calls.dryRun(caller, [target], { signal, routing: wishes })) as [DryRun];
       return { dry_run: dryRunDocument(planned) };
     }
     const { result, callId, deprecation, knownError } = await gateway.call(caller, {
       ...target,
       queryId: body.query_id,
-      meta: traceIn(headers),
+      meta: readTrace(headers),
       signal,
-      wishes,
+      routing: wishes,
     });
     return { result, call_id: callId, deprecation, known_error: knownError };
   });

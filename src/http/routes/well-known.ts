@@ -2,7 +2,7 @@
 import type { FastifyRequest } from "fastify";
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { OidcConfig } from "../../config/oidc.js";
+import type { OidcConfig } from "../../config/sections.js";
 
 const METADATA_PATH = "/.well-known/oauth-protected-resource";
 const RESOURCES = [

@@ -1,38 +1,38 @@
 /** Servers list a key as `required` though it has a `default`, and then take calls without it. */
-import { isJsonObject, type JsonObject, listOf, objectOf } from "../json/values.js";
+import { asArray, asObject, isJsonObject, type JsonObject } from "../json/values.js";
 
 type TargetOf = (holder: JsonObject) => unknown;
 
 const MAX_PARTS = 100;
 
 /** The schemas, and all that they bring in by `$ref` and `allOf`. */
-function partsOf(schemas: readonly unknown[], targetOf: TargetOf): JsonObject[] {
+function expandSchemas(schemas: readonly unknown[], targetOf: TargetOf): JsonObject[] {
   const parts = new Set(schemas.filter(isJsonObject));
   for (const part of parts) {
-    const others = [part.$ref && targetOf(part), ...listOf(part.allOf).slice(0, MAX_PARTS)];
+    const others = [part.$ref && targetOf(part), ...asArray(part.allOf).slice(0, MAX_PARTS)];
     for (const other of others) if (isJsonObject(other) && parts.size < MAX_PARTS) parts.add(other);
   }
   return [...parts];
 }
 
-const schemasOfKey = (parts: JsonObject[], key: string) => parts.map(({ properties }) => objectOf(properties)[key]);
+const schemasOfKey = (parts: JsonObject[], key: string) => parts.map(({ properties }) => asObject(properties)[key]);
 
 /** `schemas` are those that apply to the object. */
-export function defaultOf(
+export function findDefault(
   key: string,
   schemas: readonly unknown[],
   targetOf: TargetOf,
   charge?: (steps: number) => void,
 ): unknown {
-  const parts = partsOf(schemas, targetOf);
-  const own = partsOf(schemasOfKey(parts, key), targetOf);
+  const parts = expandSchemas(schemas, targetOf);
+  const own = expandSchemas(schemasOfKey(parts, key), targetOf);
   charge?.(parts.length + own.length);
   return own.find((part) => part.default !== undefined)?.default;
 }
 
 /** The value with each absent required key set to its default, at any depth. */
 export function fillRequired(value: unknown, schemas: readonly unknown[], targetOf: TargetOf): unknown {
-  const parts = typeof value === "object" ? partsOf(schemas, targetOf) : [];
+  const parts = typeof value === "object" ? expandSchemas(schemas, targetOf) : [];
   if (parts.length === 0) return value;
   if (Array.isArray(value)) {
     const items = parts.map((part) => part.items);
@@ -45,9 +45,9 @@ export function fillRequired(value: unknown, schemas: readonly unknown[], target
     fillRequired(item, schemasOfKey(parts, key), targetOf),
   ]);
   const absent = parts
-    .flatMap(({ required }) => listOf(required).map(String))
+    .flatMap(({ required }) => asArray(required).map(String))
     .filter((key) => value[key] === undefined);
-  const defaults = absent.map((key) => [key, structuredClone(defaultOf(key, parts, targetOf))]);
+  const defaults = absent.map((key) => [key, structuredClone(findDefault(key, parts, targetOf))]);
   const filled = [...given, ...defaults.filter(([, item]) => item !== undefined)];
   // A function may be passed a Date or a Buffer, which a copy would lose.
   return filled.every(([key, item]) => value[String(key)] === item) ? value : Object.fromEntries(filled);

@@ -14,7 +14,7 @@ function atPointer(resource: JsonObject, pointer: string): unknown {
 /** Gives the schema that a reference in `holder` names, if the document has it. Nothing is ever fetched. */
 export type Resolve = (holder: JsonObject, reference: string) => JsonObject | boolean | undefined;
 
-export function resolverFor(root: JsonObject): Resolve {
+export function createRefResolver(root: JsonObject): Resolve {
   // A fragment is relative to the nearest schema with an `$id`: its resource.
   const resourceOf = new Map<JsonObject, JsonObject>();
   const resources = new Map<string, JsonObject>();

@@ -4,9 +4,9 @@ import { isJsonObject, type JsonObject, nestsDeeper } from "../json/values.js";
 import { LIMITS, overNesting } from "../limits.js";
 import { check } from "./check/check.js";
 import { loadMatcher, type Match } from "./check/patterns.js";
-import { type FieldProblem, Run, type SchemaDocument } from "./check/run.js";
+import { type FieldProblem, type SchemaDocument, Validation } from "./check/run.js";
 import { fillRequired } from "./defaults.js";
-import { type Resolve, resolverFor } from "./references.js";
+import { createRefResolver, type Resolve } from "./references.js";
 
 export type { FieldProblem };
 
@@ -15,7 +15,7 @@ const HAS_PATTERN = /"pattern":"|"patternProperties":/;
 const CACHE_BOUNDS = { max: 1_000, maxSize: 16_000_000 };
 let matcher: Promise<Match> | undefined;
 
-function documentOf(schema: JsonObject, match?: Match): SchemaDocument & { schema: JsonObject } {
+function readDocument(schema: JsonObject, match?: Match): SchemaDocument & { schema: JsonObject } {
   const [, draft] = /draft[-/](\d+)/.exec(typeof schema.$schema === "string" ? schema.$schema : "") ?? [];
   const targets = new Map<JsonObject, unknown>();
   let resolve: Resolve | undefined;
@@ -24,22 +24,22 @@ function documentOf(schema: JsonObject, match?: Match): SchemaDocument & { schem
     draft: draft === undefined ? undefined : Number(draft),
     match,
     targetOf(holder) {
-      resolve ??= resolverFor(schema);
+      resolve ??= createRefResolver(schema);
       if (!targets.has(holder) && typeof holder.$ref === "string") targets.set(holder, resolve(holder, holder.$ref));
       return targets.get(holder);
     },
   };
 }
 
-async function read(schema: JsonObject, text: string): Promise<ReturnType<typeof documentOf>> {
-  if (!HAS_PATTERN.test(text)) return documentOf(schema);
+async function read(schema: JsonObject, text: string): Promise<ReturnType<typeof readDocument>> {
+  if (!HAS_PATTERN.test(text)) return readDocument(schema);
   matcher ??= loadMatcher();
-  return documentOf(schema, await matcher);
+  return readDocument(schema, await matcher);
 }
 
 /** All but patterns, whose matcher has to be loaded. */
-export function problemsAtOnce(schema: JsonObject, args: JsonObject): FieldProblem[] {
-  const run = new Run(documentOf(schema), check);
+export function validateSync(schema: JsonObject, args: JsonObject): FieldProblem[] {
+  const run = new Validation(readDocument(schema), check);
   check(schema, args, run);
   return run.problems;
 }
@@ -48,7 +48,7 @@ const documentsToFill = new WeakMap<JsonObject, SchemaDocument>();
 
 /** An MCP server applies its own defaults. An HTTP service or a function is owed every key that it requires. */
 export function withRequiredDefaults({ inputSchema }: Tool, args: JsonObject): JsonObject {
-  const document = documentsToFill.get(inputSchema) ?? documentOf(inputSchema);
+  const document = documentsToFill.get(inputSchema) ?? readDocument(inputSchema);
   documentsToFill.set(inputSchema, document);
   return fillRequired(args, [inputSchema], document.targetOf) as JsonObject;
 }
@@ -68,7 +68,7 @@ export function createValidator(): (tool: Tool, args: JsonObject) => Promise<Fie
     if (nestsDeeper(args, LIMITS.nesting)) return [{ field: "", problem: `are ${overNesting(LIMITS.nesting)}` }];
     if (!isJsonObject(inputSchema)) return [];
     const document = await documents.memo(metadata.inputSchema ?? fingerprint, { context: inputSchema });
-    const run = new Run(document, check);
+    const run = new Validation(document, check);
     check(document.schema, args, run);
     return run.problems;
   };

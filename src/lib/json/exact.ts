@@ -3,6 +3,7 @@
  * SDK calls it where we can't intervene. So text is rewritten at the gateway's edges: on the way in, a number that a
  * double can't hold becomes a marked string, which any parser carries unharmed; on the way out it is a number again.
  */
+
 import { randomUUID } from "node:crypto";
 import { isJsonObject } from "./values.js";
 
@@ -98,4 +99,19 @@ export function withRoundedNumbers(value: unknown): unknown {
     const digits = exactDigits(leaf);
     return digits === undefined ? leaf : Math.max(-Number.MAX_VALUE, Math.min(Number.MAX_VALUE, Number(digits)));
   });
+}
+
+/** What text means as JSON, or undefined if it is not JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A value that may have been sent as JSON text, even twice over. Other text stays as it is. */
+export function decodeJsonText(value: unknown): unknown {
+  const parsed = typeof value === "string" ? tryParseJson(value) : undefined;
+  return parsed === undefined ? value : decodeJsonText(parsed);
 }

@@ -5,8 +5,8 @@ export function isJsonObject(value: unknown): value is JsonObject {
 }
 
 /** For JSON from outside, where a part of the wrong type counts as empty. */
-export const objectOf = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
-export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const asObject = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
+export const asArray = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 /** Whether objects and arrays nest more than `levels` deep. It descends no further, so any value is safe to ask about. */
 export function nestsDeeper(value: unknown, levels: number): boolean {

@@ -8,9 +8,9 @@ const PRUNE_MS = 500;
 /** A process that was launched, and all that it starts. */
 export interface ProcessTree {
   /** Looks for descendants that left the group. Once their parent has gone, nothing says whose they were. */
-  survey(): Promise<void>;
+  findDescendants(): Promise<void>;
   /** Says that the process did something, which may have been to start another. */
-  stirred(): void;
+  noteActivity(): void;
   signal(signal: NodeJS.Signals): void;
   /** Kills whatever is left, after the process itself has exited. */
   end(): void;
@@ -25,7 +25,7 @@ class GroupTree implements ProcessTree {
     this.add(leader);
   }
 
-  async survey(): Promise<void> {
+  async findDescendants(): Promise<void> {
     if (this.groups.size === 0) return;
     const found = await descendantGroups([...this.groups]).catch(() => []);
     const ended = this.groups.size === 0;
@@ -34,10 +34,10 @@ class GroupTree implements ProcessTree {
     else if (found.length > 0) this.pruning ??= setInterval(() => this.signal(0), PRUNE_MS).unref();
   }
 
-  stirred(): void {
+  noteActivity(): void {
     this.surveying ??= setTimeout(() => {
       this.surveying = undefined;
-      void this.survey();
+      void this.findDescendants();
     }, SURVEY_DELAY_MS).unref();
   }
 
@@ -75,8 +75,8 @@ class GroupTree implements ProcessTree {
  */
 function windowsTree(pid: number, running: () => boolean): ProcessTree {
   return {
-    survey: async () => {},
-    stirred() {},
+    findDescendants: async () => {},
+    noteActivity() {},
     signal() {
       if (running()) execFile("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true }, () => {});
     },

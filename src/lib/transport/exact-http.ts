@@ -1,9 +1,9 @@
 /** Keeps every digit over HTTP, and the limits on answers, by rewriting bodies to and from the SDK's transports. */
+
 import { protectNumbers, restoreNumbers } from "../json/exact.js";
 import { isJsonObject } from "../json/values.js";
 import { LIMITS, overSize } from "../limits.js";
-import { Envelope } from "./envelope.js";
-import { failedAnswer, nestingFault, syntaxFault } from "./unreadable.js";
+import { EnvelopeScanner, failedAnswer, nestingFault, syntaxFault } from "./unreadable.js";
 
 /** Event data that is JSON. A legacy stream's first event holds a URL, whose digits must be left alone. */
 const JSON_EVENT_DATA = /^(data:[ \t]*)([{["\d-][^\r\n]*)/gm;
@@ -43,7 +43,7 @@ function rewriteBody(response: Response, { rewrite, whole, onOverlong }: Rewriti
   return new Response(response.body.pipeThrough(rewriter), response);
 }
 
-function faultIn(text: string): string | undefined {
+function messageFault(text: string): string | undefined {
   try {
     const message: unknown = JSON.parse(text);
     return isJsonObject(message) ? nestingFault(message) : undefined;
@@ -53,10 +53,10 @@ function faultIn(text: string): string | undefined {
 }
 
 /** The SDK drops an event that it can't parse, which would leave the call waiting. */
-function screen(text: string): string {
-  const fault = faultIn(text);
+function protectOrFail(text: string): string {
+  const fault = messageFault(text);
   if (!fault) return protectNumbers(text);
-  const { id, kind, ended } = new Envelope().scan(Buffer.from(text));
+  const { id, kind, ended } = new EnvelopeScanner().scan(Buffer.from(text));
   // An object that doesn't end here may go on in the event's next line.
   const isAnswer = ended && kind === "answer" && id !== undefined;
   return isAnswer ? JSON.stringify(failedAnswer(id, fault)) : protectNumbers(text);
@@ -64,7 +64,7 @@ function screen(text: string): string {
 
 function overlongAnswer(request: string | undefined): string {
   const fault = overSize(LIMITS.upstreamMessageBytes);
-  const { id } = new Envelope().scan(Buffer.from(request ?? ""));
+  const { id } = new EnvelopeScanner().scan(Buffer.from(request ?? ""));
   if (id === undefined) throw new Error(`A message is ${fault}.`);
   return JSON.stringify(failedAnswer(id, fault));
 }
@@ -79,10 +79,11 @@ export async function exactFetch(
   const response = await send(url, body === undefined ? init : { ...init, body });
   if (!response.ok) return response;
   if (!response.headers.get("content-type")?.toLowerCase().includes("text/event-stream")) {
-    return rewriteBody(response, { rewrite: screen, whole: true, onOverlong: () => overlongAnswer(body) });
+    return rewriteBody(response, { rewrite: protectOrFail, whole: true, onOverlong: () => overlongAnswer(body) });
   }
   return rewriteBody(response, {
-    rewrite: (lines) => lines.replace(JSON_EVENT_DATA, (_line, field: string, data: string) => field + screen(data)),
+    rewrite: (lines) =>
+      lines.replace(JSON_EVENT_DATA, (_line, field: string, data: string) => field + protectOrFail(data)),
     onOverlong: () => `data: ${overlongAnswer(body)}\n\n`,
   });
 }

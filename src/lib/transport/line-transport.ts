@@ -4,8 +4,7 @@ import { parseJson, stringifyJson } from "../json/exact.js";
 import { isJsonObject, type JsonObject } from "../json/values.js";
 import { overSize } from "../limits.js";
 import { Backlog } from "./backlog.js";
-import { Envelope } from "./envelope.js";
-import { failedAnswer, nestingFault, syntaxFault } from "./unreadable.js";
+import { EnvelopeScanner, failedAnswer, nestingFault, syntaxFault } from "./unreadable.js";
 
 const NEWLINE = 0x0a;
 const PARSE_ERROR = -32700;
@@ -24,7 +23,7 @@ export abstract class LineTransport implements Transport {
   private unfinished: Buffer[] = [];
   private lineBytes = 0;
   /** Set while a line past the limit is being discarded, until its request has been failed. */
-  private overlong: Envelope | undefined;
+  private overlong: EnvelopeScanner | undefined;
   private closed = false;
 
   constructor(
@@ -63,7 +62,7 @@ export abstract class LineTransport implements Transport {
   protected abstract receive(message: JsonObject, line: string): void;
 
   /** Gets each line that can't be taken and belongs to no request, with its fault. An overlong one has no text. */
-  protected abstract receiveStray(line: string | undefined, fault: string): void;
+  protected abstract receiveUnreadable(line: string | undefined, fault: string): void;
 
   protected inputEnded(): void {
     void this.close();
@@ -81,7 +80,7 @@ export abstract class LineTransport implements Transport {
 
   private append(piece: Buffer): void {
     if (this.lineBytes <= this.maxLineBytes && this.lineBytes + piece.length > this.maxLineBytes) {
-      this.overlong = new Envelope();
+      this.overlong = new EnvelopeScanner();
     }
     this.lineBytes += piece.length;
     this.unfinished.push(piece);
@@ -109,16 +108,16 @@ export abstract class LineTransport implements Transport {
     try {
       message = parseJson(line);
     } catch (error) {
-      this.fail(new Envelope().scan(bytes), PARSE_ERROR, syntaxFault(error), line);
+      this.fail(new EnvelopeScanner().scan(bytes), PARSE_ERROR, syntaxFault(error), line);
       return;
     }
     const fault = isJsonObject(message) ? nestingFault(message) : "not a JSON object";
-    if (fault) this.fail(new Envelope().scan(bytes), INVALID_REQUEST, fault, line);
+    if (fault) this.fail(new EnvelopeScanner().scan(bytes), INVALID_REQUEST, fault, line);
     else this.receive(message as JsonObject, line);
   }
 
-  private fail({ id, kind }: Envelope, code: number, fault: string, line?: string): void {
-    if (id === undefined || kind === undefined) this.receiveStray(line, fault);
+  private fail({ id, kind }: EnvelopeScanner, code: number, fault: string, line?: string): void {
+    if (id === undefined || kind === undefined) this.receiveUnreadable(line, fault);
     else if (kind === "answer") this.onmessage?.(failedAnswer(id, fault));
     else this.send({ jsonrpc: "2.0", id, error: { code, message: `The request is ${fault}.` } }).catch(() => {});
   }

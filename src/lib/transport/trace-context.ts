@@ -17,7 +17,7 @@ function validList(value: unknown, member: RegExp, most: number): string | undef
 }
 
 /** The valid values, from `_meta` or headers. */
-export function traceIn({ traceparent, tracestate, baggage }: JsonObject = {}): TraceContext {
+export function readTrace({ traceparent, tracestate, baggage }: JsonObject = {}): TraceContext {
   const trace: TraceContext = {};
   if (typeof traceparent === "string" && TRACEPARENT.test(traceparent)) {
     trace.traceparent = traceparent;
@@ -32,9 +32,9 @@ export function traceIn({ traceparent, tracestate, baggage }: JsonObject = {}): 
 /** `_meta` without invalid values. Its own trace comes before the headers', as one HTTP request may carry several. */
 export function withTrace(meta: JsonObject, headers?: Headers): JsonObject {
   const { traceparent: _parent, tracestate: _state, baggage: _baggage, ...rest } = meta;
-  const own = traceIn(meta);
+  const own = readTrace(meta);
   if (own.traceparent || !headers) return { ...rest, ...own };
-  return { ...rest, ...traceIn(Object.fromEntries(headers)), ...own };
+  return { ...rest, ...readTrace(Object.fromEntries(headers)), ...own };
 }
 
-export const traceIdIn = (meta: JsonObject | undefined) => traceIn(meta).traceparent?.slice(3, 35);
+export const readTraceId = (meta: JsonObject | undefined) => readTrace(meta).traceparent?.slice(3, 35);

@@ -1,5 +1,7 @@
 /** A message that the gateway can't take fails its own request, at once, and no other. */
+
 import { messageOf } from "../errors.js";
+import { parseJson } from "../json/exact.js";
 import { isJsonObject, type JsonObject, nestsDeeper } from "../json/values.js";
 import { LIMITS, overNesting } from "../limits.js";
 
@@ -31,8 +33,75 @@ export function failedAnswer(id: string | number, fault: string) {
 }
 
 /** The fault, if this error is a stand-in and not a server's own. */
-export function faultIn(error: unknown): string | undefined {
+export function unreadableCause(error: unknown): string | undefined {
   return isJsonObject(error) && isJsonObject(error.data) && FAULT_KEY in error.data
     ? String(error.data[FAULT_KEY])
     : undefined;
+}
+
+const [QUOTE, BACKSLASH, COLON, COMMA, SPACE] = Buffer.from('"\\:, ');
+const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = Buffer.from("{}[]");
+const MAX_TOKEN_BYTES = 256;
+
+/** Finds a message's id and kind in text that can't be parsed, a piece at a time and in constant memory. */
+export class EnvelopeScanner {
+  id: string | number | undefined;
+  kind: "request" | "answer" | undefined;
+  /** The text has reached the end of its object, or did not begin as one. */
+  ended = false;
+
+  private depth = 0;
+  private inString = false;
+  private escaped = false;
+  private key: unknown;
+  /** The outermost object's key or value that is being read. */
+  private token: number[] = [];
+
+  get known(): boolean {
+    return this.id !== undefined && this.kind !== undefined;
+  }
+
+  scan(bytes: Uint8Array): this {
+    for (let at = 0; at < bytes.length && !this.ended; at++) {
+      const byte = bytes[at] as number;
+      if (this.inString) {
+        this.inString = this.escaped || byte !== QUOTE;
+        this.escaped = !this.escaped && byte === BACKSLASH;
+        this.keep(byte);
+      } else this.readStructure(byte);
+    }
+    return this;
+  }
+
+  private readStructure(byte: number): void {
+    if (this.depth === 0) {
+      if (byte === OPEN_OBJECT) this.depth = 1;
+      else this.ended = byte > (SPACE as number);
+    } else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) this.depth++;
+    else if (this.depth > 1 && (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY)) this.depth--;
+    else if (this.depth === 1 && byte === COLON) {
+      this.key = this.take();
+      if (this.key === "method") this.kind = "request";
+      if (this.key === "result" || this.key === "error") this.kind ??= "answer";
+    } else if (this.depth === 1 && (byte === COMMA || byte === CLOSE_OBJECT)) {
+      const value = this.take();
+      if (this.key === "id" && (typeof value === "string" || typeof value === "number")) this.id = value;
+      this.ended = byte === CLOSE_OBJECT;
+    } else {
+      this.inString = byte === QUOTE;
+      this.keep(byte);
+    }
+  }
+
+  private keep(byte: number): void {
+    if (this.depth === 1 && this.token.length < MAX_TOKEN_BYTES) this.token.push(byte);
+  }
+
+  private take(): unknown {
+    try {
+      return parseJson(Buffer.from(this.token.splice(0)).toString());
+    } catch {
+      return undefined;
+    }
+  }
 }

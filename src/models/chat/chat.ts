@@ -1,6 +1,6 @@
 import type { ChatConfig } from "../../config/config.js";
-import { modelUnavailable } from "../failures.js";
-import { describeFailure, type Patience, post, Refusal } from "../openai/endpoint.js";
+import { modelUnavailable } from "../embedder.js";
+import { describeFailure, HttpStatusError, post, type RequestLimits } from "../endpoint.js";
 import {
   acceptedSchema,
   type Message,
@@ -13,7 +13,7 @@ import {
 } from "./conversation.js";
 import { CHAT_PROVIDERS } from "./providers.js";
 
-const PATIENCE: Patience = { retries: 4, deadlineMs: 180_000, longestWaitMs: 60_000 };
+const CHAT_LIMITS: RequestLimits = { retries: 4, deadlineMs: 180_000, longestWaitMs: 60_000 };
 const CHECK = 'Check the provider, the URL, the model and the API key under "chat".';
 
 interface ChatRequest {
@@ -45,7 +45,7 @@ export async function askModel(config: ChatConfig, request: ChatRequest, signal:
   const send: typeof fetch = async (_url, init) => {
     signal.throwIfAborted();
     const headers = Object.fromEntries([...new Headers(init?.headers)].filter(([, value]) => value !== ""));
-    const body = await post({ ...endpoint, headers }, JSON.parse(String(init?.body)), PATIENCE, signal);
+    const body = await post({ ...endpoint, headers }, JSON.parse(String(init?.body)), CHAT_LIMITS, signal);
     answered = true;
     return new Response(provider.received(body));
   };
@@ -71,7 +71,7 @@ export async function askModel(config: ChatConfig, request: ChatRequest, signal:
   } catch (error) {
     signal.throwIfAborted();
     const cause = answered ? new Error(`its answer is not in the "${config.provider}" format`) : error;
-    const wait = error instanceof Refusal && error.transient ? Math.ceil(error.retryAfterMs / 1000) : undefined;
+    const wait = error instanceof HttpStatusError && error.transient ? Math.ceil(error.retryAfterMs / 1000) : undefined;
     throw modelUnavailable(
       `The chat endpoint ${describeFailure(endpoint, cause)}`,
       wait === undefined ? CHECK : `Try again ${wait > 0 ? `in ${wait} s` : "later"}.`,

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 // The runtime is published without its declarations. It re-exports this package, which has them.
 import type { Tensor } from "onnxruntime-common";
-import { unitVector } from "../unit-vector.js";
+import { unitVector } from "../embedder.js";
 import { type EncoderSettings, MAX_TOKENS } from "./protocol.js";
 
 /** The package's own declarations don't resolve under Node's module rules. */

@@ -1,14 +1,18 @@
 import { existsSync } from "node:fs";
 import type { LocalEmbeddings } from "../../config/config.js";
+import { abortable } from "../../lib/async.js";
 import { GatewayError } from "../../lib/errors.js";
 import type { Log, ProgressListener } from "../../lib/log.js";
-import { abortable } from "../abortable.js";
-import type { Embedder, EmbedderState } from "../embedder.js";
-import { closedError, modelUnavailable, RecentFailure, rootCause } from "../failures.js";
-import { takeHeadStart } from "./head-start.js";
-import { download } from "./hub.js";
-import { isIntact } from "./model-cache.js";
-import { ModelProcess } from "./model-process.js";
+import {
+  closedError,
+  type Embedder,
+  type EmbedderState,
+  modelUnavailable,
+  RecentFailure,
+  rootCauseText,
+} from "../embedder.js";
+import { download, isIntact } from "./download.js";
+import { ModelProcess, takeEarlyModel } from "./model-process.js";
 import { type HubFile, type ModelSource, modelSource } from "./model-source.js";
 import { type Lane, MAX_CHARACTERS } from "./protocol.js";
 
@@ -85,7 +89,7 @@ export class LocalEmbedder implements Embedder {
         signal?.throwIfAborted();
         this.closing.signal.throwIfAborted();
         if (model.alive || attempt > 1) throw this.failure.remember(this.explain(error));
-        this.options.log.warn(`Restarting the model ${this.label}: ${rootCause(error)}.`);
+        this.options.log.warn(`Restarting the model ${this.label}: ${rootCauseText(error)}.`);
       }
     }
   }
@@ -130,7 +134,7 @@ export class LocalEmbedder implements Embedder {
 
   private async launch(): Promise<ModelProcess> {
     this.closing.signal.throwIfAborted();
-    const model = takeHeadStart(this.source.settings) ?? new ModelProcess(this.source.settings);
+    const model = takeEarlyModel(this.source.settings) ?? new ModelProcess(this.source.settings);
     this.process = model;
     await model.loaded;
     return model;
@@ -165,7 +169,7 @@ export class LocalEmbedder implements Embedder {
       );
     }
     return modelUnavailable(
-      `Could not run the model ${this.label}: ${rootCause(error)}.`,
+      `Could not run the model ${this.label}: ${rootCauseText(error)}.`,
       'Under "embeddings", name another ONNX model, or set "provider" to "openai" or "none".',
       error,
     );

@@ -2,7 +2,7 @@
 import { setImmediate as readMessages } from "node:timers/promises";
 import { messageOf } from "../../lib/errors.js";
 import { type Encoder, loadEncoder } from "./encoder.js";
-import { type Lane, LOAD_ID, packVector, type Reply, type Request } from "./protocol.js";
+import { type Lane, LOAD_ID, type ModelReply, type ModelRequest, packVector } from "./protocol.js";
 
 interface Job {
   id: number;
@@ -13,7 +13,7 @@ interface Job {
 const lanes: Record<Lane, Map<number, Job>> = { query: new Map(), document: new Map() };
 let working = false;
 
-function reply(message: Reply): void {
+function reply(message: ModelReply): void {
   process.send?.(message, (error: Error | null) => error && process.exit());
 }
 
@@ -52,7 +52,7 @@ try {
   const encode = await loadEncoder(JSON.parse(process.argv[2] ?? ""));
   // A model that loads but can't embed is found out here, and the first query is spared the first run's set-up.
   await encode("ready");
-  process.on("message", (request: Request) => {
+  process.on("message", (request: ModelRequest) => {
     if (request.kind === "cancel") return drop(request.id);
     lanes[request.kind].set(request.id, { id: request.id, texts: request.texts, vectors: [] });
     if (!working) void work(encode);

@@ -1,13 +1,21 @@
+/**
+ * Loading the model takes about as long as loading the gateway, and needs none of it. So a command may launch the
+ * default model before it has read its config, and the embedder takes that process over if it is the one configured.
+ */
+
 import { type ChildProcess, fork } from "node:child_process";
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { abortable } from "../abortable.js";
+import { isDeepStrictEqual } from "node:util";
+import { abortable } from "../../lib/async.js";
+import { DEFAULT_EMBEDDINGS, modelSource } from "./model-source.js";
 import {
   type EncoderSettings,
   type Lane,
   LOAD_ID,
   MODEL_IDLE_MS,
-  type Reply,
-  type Request,
+  type ModelReply,
+  type ModelRequest,
   unpackVector,
 } from "./protocol.js";
 
@@ -37,7 +45,7 @@ export class ModelProcess {
       env: Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
       stdio: ["ignore", "ignore", "ignore", "ipc"],
     });
-    this.child.on("message", (reply: Reply) => {
+    this.child.on("message", (reply: ModelReply) => {
       const waiter = this.release(reply.id);
       if ("error" in reply) waiter?.reject(new Error(reply.error));
       else waiter?.resolve(reply.vectors.map(unpackVector));
@@ -71,7 +79,7 @@ export class ModelProcess {
     return this.exited;
   }
 
-  private send(request: Request): void {
+  private send(request: ModelRequest): void {
     // A send fails only when the process has gone, and its exit says why.
     this.child.send(request, () => {});
   }
@@ -99,4 +107,28 @@ export class ModelProcess {
     for (const waiter of this.waiters.values()) waiter.reject(reason);
     this.waiters.clear();
   }
+}
+
+let early: { settings: EncoderSettings; model: ModelProcess } | undefined;
+
+/** Does nothing where the default model was never downloaded. */
+export function launchModelEarly(cacheDir: string): void {
+  const { settings, hubFiles } = modelSource(DEFAULT_EMBEDDINGS, cacheDir);
+  if (!hubFiles.every(({ path }) => existsSync(path))) return;
+  early = { settings, model: new ModelProcess(settings) };
+  // A failure is for whoever takes the process over.
+  early.model.loaded.catch(() => {});
+}
+
+export function takeEarlyModel(settings: EncoderSettings): ModelProcess | undefined {
+  if (!early || !isDeepStrictEqual(early.settings, settings)) return undefined;
+  const { model } = early;
+  early = undefined;
+  return model;
+}
+
+/** Ends the process, unless it has been taken over. */
+export function stopEarlyModel(): void {
+  void early?.model.stop();
+  early = undefined;
 }

@@ -8,13 +8,13 @@ export interface EncoderSettings {
 
 export type Lane = "query" | "document";
 
-export type Request = { kind: Lane; id: number; texts: string[] } | { kind: "cancel"; id: number };
+export type ModelRequest = { kind: Lane; id: number; texts: string[] } | { kind: "cancel"; id: number };
 
 /** The reply with this id says that the model has loaded, or why it has not. */
 export const LOAD_ID = 0;
 
 /** Messages are JSON, which costs far less for each than the channel's other form. A vector is its bytes in base64. */
-export type Reply = { id: number; vectors: string[] } | { id: number; error: string };
+export type ModelReply = { id: number; vectors: string[] } | { id: number; error: string };
 
 export const packVector = ({ buffer, byteOffset, byteLength }: Float32Array): string =>
   Buffer.from(buffer, byteOffset, byteLength).toString("base64");

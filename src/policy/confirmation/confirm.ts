@@ -1,14 +1,117 @@
-import { type Call, holderKey, isVersionOf, type ToolToApprove, versionOf } from "../../domain/approval.js";
+/** Tools whose server wants a person to confirm every call. */
+
+import type { Catalog } from "../../catalog/catalog.js";
+import type { CatalogView } from "../../catalog/view.js";
+import type { Config } from "../../config/config.js";
+import {
+  type CallToConfirm,
+  matchesToolVersion,
+  type Requester,
+  requesterKey,
+  type ToolToApprove,
+  toToolVersion,
+} from "../../domain/approval.js";
 import { type Caller, isPerson } from "../../domain/caller.js";
-import { SAFETY_CLASSES } from "../../domain/safety-class.js";
+import { newEventId } from "../../domain/event.js";
+import type { InvokeOptions } from "../../domain/invocation.js";
+import type { Peer } from "../../domain/peer.js";
+import { SAFETY_CLASSES, type Wrapper } from "../../domain/safety-class.js";
+import type { Tool } from "../../domain/tool.js";
 import { cancelledError } from "../../lib/async.js";
+import { GatewayError } from "../../lib/errors.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
-import type { InvokeOptions } from "../../sources/source.js";
-import { APPROVAL_MS, type ApprovalDeps, recordDecision } from "./deps.js";
-import { elicitFrom } from "./elicit.js";
-import { requiresInteraction } from "./interaction.js";
-import { type Answer, type Ask, questionText } from "./question.js";
-import { approvalDeclined, approvalRequired } from "./refusals.js";
+import { isJsonObject } from "../../lib/json/values.js";
+import type { ApprovalStore } from "../../store/approvals.js";
+import type { Recorder } from "../../store/recorder.js";
+import { type Answer, type Ask, elicitFrom, questionText } from "./question.js";
+
+/** How long a request waits for a decision, and how long the decision then holds. */
+export const APPROVAL_MS = 15 * 60_000;
+
+export interface ApprovalDeps {
+  config: Pick<Config, "approvals">;
+  catalog: Pick<Catalog, "snapshot">;
+  store: { approvals: ApprovalStore };
+  recorder: Pick<Recorder, "record">;
+}
+
+interface Decision {
+  /** `approved` is an admin's decision on a request, and `self_confirmed` the caller's own answer to a question. */
+  outcome: "approved" | "self_confirmed" | "denied" | "revoked";
+  by: Caller;
+  holder: Requester;
+  toolIds: readonly string[];
+  always?: boolean;
+  /** Absent when the caller's own user answered a question. */
+  id?: string;
+}
+
+/** One event for each tool, so that a tool's history is whole. */
+export function recordDecision({ catalog, recorder }: ApprovalDeps, decision: Decision): void {
+  const { outcome, by: caller, holder, toolIds, always = false, id } = decision;
+  const detail = {
+    approval_id: id,
+    via: id === undefined ? "question" : "admin",
+    always,
+    for_principal: holder.principal,
+    for_tenant: holder.tenant,
+  };
+  for (const toolId of toolIds) {
+    const source = catalog.snapshot().byName.get(toolId)?.server;
+    recorder.record({ id: newEventId(), at: Date.now(), kind: "approval", caller, source, toolId, outcome, detail });
+  }
+}
+
+const named = (calls: readonly CallToConfirm[]) =>
+  calls.map(({ tool }, at) => `${calls.length > 1 ? `${at + 1}. ` : ""}${tool.id} (${tool.safety})`).join(", ");
+
+export function approvalRequired({ surface }: Caller, calls: readonly CallToConfirm[], id: string): GatewayError {
+  const message =
+    calls.length === 1
+      ? `${named(calls)} needs a person's approval, and has not run.`
+      : `These calls need a person's approval, together, and none has run: ${named(calls)}.`;
+  const command = `run "toolcaddy approve ${id}" with this gateway's config`;
+  const how =
+    surface === "http"
+      ? `an admin to ${command}, or to POST /api/v1/approvals/${id}/approve`
+      : `the user to ${command}`;
+  return new GatewayError("approval_required", message, {
+    hint: `Ask ${how}, then repeat the identical call.`,
+    details: { approval_id: id },
+  });
+}
+
+/** With an id, it was an admin who said no. */
+export function approvalDeclined(calls: readonly CallToConfirm[], id?: string): GatewayError {
+  const who = id === undefined ? "The user declined" : "An admin denied";
+  return new GatewayError("approval_declined", `${who} ${named(calls)}. Nothing was sent.`, {
+    hint: "Don't repeat the call or reach the same end another way: ask the user what they want.",
+    details: id === undefined ? {} : { approval_id: id },
+  });
+}
+
+export interface InteractionDeps {
+  config: Pick<Config, "toolExposureMode" | "coreTools">;
+  view(caller: Caller): CatalogView;
+}
+
+export const requiresInteraction = ({ definition: { _meta } }: Tool) =>
+  isJsonObject(_meta) && _meta["anthropic/requiresUserInteraction"] === true;
+
+/** An MCP client that calls a tool from its list has seen the mark, and asks its user. No other caller has seen it. */
+export function mustAskForClient(
+  { config, view }: InteractionDeps,
+  caller: Caller,
+  tool: Tool,
+  { peer, wrapper }: { peer?: Peer; wrapper?: Wrapper },
+): boolean {
+  if (!requiresInteraction(tool)) return false;
+  if (!peer || wrapper) return true;
+  return (
+    config.toolExposureMode !== "direct_flat" &&
+    !config.coreTools.some((name) => view(caller).get(name)?.id === tool.id)
+  );
+}
 
 /** For each caller. Past the first, the oldest request is dropped; past the second, a call is not asked about. */
 const MAX_PENDING = 50;
@@ -21,22 +124,23 @@ export interface ConfirmOptions extends Pick<InvokeOptions, "peer" | "signal"> {
 
 export interface Confirmation {
   /** Resolves when these exact calls, in this order, may run. Else `approval_required` or `approval_declined`. */
-  confirm(caller: Caller, calls: readonly Call[], options: ConfirmOptions): Promise<void>;
+  confirm(caller: Caller, calls: readonly CallToConfirm[], options: ConfirmOptions): Promise<void>;
   /** What `confirm` would find, with nothing asked or spent: the tools that lack approval, and any denial. */
-  foresee(caller: Caller, calls: readonly Call[]): Promise<{ unapproved: string[]; deniedAs?: string }>;
+  foresee(caller: Caller, calls: readonly CallToConfirm[]): Promise<{ unapproved: string[]; deniedAs?: string }>;
 }
 
-const keyOf = (caller: Caller, calls: readonly Call[]) =>
-  fingerprintJson([holderKey(caller), calls.map((call) => [versionOf(call.tool), call.arguments])]);
+const keyOf = (caller: Caller, calls: readonly CallToConfirm[]) =>
+  fingerprintJson([requesterKey(caller), calls.map((call) => [toToolVersion(call.tool), call.arguments])]);
 
 /** Without the definition or the rest of the list, so that a change to neither gets a call past its denial. */
-const denialKeyOf = (caller: Caller, call: Call) => fingerprintJson([holderKey(caller), call.tool.id, call.arguments]);
+const denialKeyOf = (caller: Caller, call: CallToConfirm) =>
+  fingerprintJson([requesterKey(caller), call.tool.id, call.arguments]);
 
-const isOnceOnly = ({ tool }: Call) => tool.raisedFrom !== undefined || requiresInteraction(tool);
+const isOnceOnly = ({ tool }: CallToConfirm) => tool.raisedFrom !== undefined || requiresInteraction(tool);
 
 /** A list is filed under its most dangerous tool, and its approver is shown every call. */
-function filed(calls: readonly Call[]) {
-  const danger = ({ tool }: Call) => SAFETY_CLASSES.indexOf(tool.safety);
+function filed(calls: readonly CallToConfirm[]) {
+  const danger = ({ tool }: CallToConfirm) => SAFETY_CLASSES.indexOf(tool.safety);
   const worst = calls.reduce((most, call) => (danger(call) > danger(most) ? call : most));
   const list = calls.map((call) => ({ name: call.tool.id, arguments: call.arguments }));
   const { id: toolId, safety } = worst.tool;
@@ -48,23 +152,23 @@ export function createConfirmation(deps: ApprovalDeps): Confirmation {
   const openQuestions = new Map<string, number>();
 
   /** Read afresh for each call, so that a revocation in any process holds at once. */
-  async function standingOf(caller: Caller, calls: readonly Call[]) {
+  async function standingOf(caller: Caller, calls: readonly CallToConfirm[]) {
     const guarded = calls.filter((call) => call.needsApproval);
     const onceOnly = new Set(guarded.filter(isOnceOnly).map(({ tool }) => tool.id));
     const uncovered: ToolToApprove[] = [];
     const lapsed: string[] = [];
     for (const [id, tool] of new Map(guarded.map(({ tool }) => [tool.id, tool]))) {
       const standing = await store.standing.find(caller, id);
-      const holds = standing && isVersionOf(standing, tool);
+      const holds = standing && matchesToolVersion(standing, tool);
       if (standing && !holds) lapsed.push(standing.id);
-      if (onceOnly.has(id)) uncovered.push({ ...versionOf(tool), onceOnly: true });
-      else if (!holds) uncovered.push(versionOf(tool));
+      if (onceOnly.has(id)) uncovered.push({ ...toToolVersion(tool), onceOnly: true });
+      else if (!holds) uncovered.push(toToolVersion(tool));
     }
     return { uncovered, lapsed };
   }
 
   /** What admins have decided on any of these calls. `approval` is for exactly this list. */
-  async function decisionsOn(caller: Caller, calls: readonly Call[]) {
+  async function decisionsOn(caller: Caller, calls: readonly CallToConfirm[]) {
     const required = calls.some((call) => call.needsApproval);
     // A call that needs no approval still yields to a denial, but it must not fail with the store.
     const decided = await store.decided(caller).catch((error: unknown) => (required ? Promise.reject(error) : []));
@@ -79,13 +183,13 @@ export function createConfirmation(deps: ApprovalDeps): Confirmation {
     };
   }
 
-  async function unlessDenied(caller: Caller, calls: readonly Call[]) {
+  async function unlessDenied(caller: Caller, calls: readonly CallToConfirm[]) {
     const decisions = await decisionsOn(caller, calls);
     if (decisions.denial) throw approvalDeclined(calls, decisions.denial);
     return decisions;
   }
 
-  async function fileRequest(caller: Caller, calls: readonly Call[], tools: ToolToApprove[]): Promise<never> {
+  async function fileRequest(caller: Caller, calls: readonly CallToConfirm[], tools: ToolToApprove[]): Promise<never> {
     const { principal, tenant, profile } = caller;
     const denialKeys = calls.filter((call) => call.needsApproval).map((call) => denialKeyOf(caller, call));
     const terms = { principal, tenant, profile, tools, denialKeys, expiresAt: Date.now() + APPROVAL_MS };
@@ -95,12 +199,12 @@ export function createConfirmation(deps: ApprovalDeps): Confirmation {
 
   async function askUser(
     caller: Caller,
-    calls: readonly Call[],
+    calls: readonly CallToConfirm[],
     tools: ToolToApprove[],
     { peer, signal, ask = elicitFrom(peer) }: ConfirmOptions,
   ): Promise<Answer> {
     const { ask: whom } = deps.config.approvals;
-    const key = holderKey(caller);
+    const key = requesterKey(caller);
     const open = openQuestions.get(key) ?? 0;
     const mayAnswer = { anyone: true, people: isPerson(caller), admins: caller.admin, nobody: false }[whom];
     if (!ask || !mayAnswer || open >= MAX_OPEN_QUESTIONS) return "unanswered";

@@ -1,8 +1,9 @@
 /** What a person is shown before a call runs. */
 
-import type { Call } from "../../domain/approval.js";
+import type { CallToConfirm } from "../../domain/approval.js";
+import type { Peer } from "../../domain/peer.js";
 import { exactDigits, mapLeaves, stringifyJson } from "../../lib/json/exact.js";
-import type { JsonObject } from "../../lib/json/values.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 
 /** Characters of arguments in one question. A dialog with more would be cut by its client, which may not say so. */
 const MAX_SHOWN = 4000;
@@ -23,13 +24,13 @@ export type Answer = "once" | "always" | "declined" | "unanswered";
 
 export type Ask = (question: Question, signal: AbortSignal | undefined) => Promise<Answer>;
 
-export function withHiddenEscaped(json: string): string {
+export function escapeHidden(json: string): string {
   const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return json.replace(HIDDEN, (char) => char.split("").map(escaped).join(""));
 }
 
 /** Exact JSON in which every character can be seen. */
-export const spelledOut = (value: unknown) => withHiddenEscaped(stringifyJson(value, 2));
+export const visibleJson = (value: unknown) => escapeHidden(stringifyJson(value, 2));
 
 const cut = (text: string, length: number) =>
   text.length <= length ? text : `${text.slice(0, length)} [${text.length - length} more characters not shown]`;
@@ -43,11 +44,11 @@ const shortened = (args: JsonObject) =>
 export const previewOf = (args: JsonObject) => cut(stringifyJson(shortened(args)), MAX_SHOWN);
 
 function shown(args: JsonObject, room: number): { text: string; whole: boolean } {
-  const text = spelledOut(args);
-  return text.length <= room ? { text, whole: true } : { text: cut(spelledOut(shortened(args)), room), whole: false };
+  const text = visibleJson(args);
+  return text.length <= room ? { text, whole: true } : { text: cut(visibleJson(shortened(args)), room), whole: false };
 }
 
-export function questionText(calls: readonly Call[]): string {
+export function questionText(calls: readonly CallToConfirm[]): string {
   const room = Math.max(MAX_VALUE, Math.floor(MAX_SHOWN / calls.length));
   const parts = calls.map(({ tool, arguments: args }) => ({ tool, ...shown(args, room) }));
   const isList = calls.length > 1;
@@ -62,4 +63,50 @@ export function questionText(calls: readonly Call[]): string {
       text.replace(/^/gm, "    "),
     ]),
   ].join("\n\n");
+}
+
+/** The key of the gateway's own question, among a modern client's `inputRequests` and `inputResponses`. */
+export const APPROVAL_KEY = "toolcaddy_approval";
+
+/** For answers that are bound for a server. */
+export function withoutApproval(responses: JsonObject): JsonObject {
+  if (!isJsonObject(responses) || !Object.hasOwn(responses, APPROVAL_KEY)) return responses;
+  const { [APPROVAL_KEY]: _ours, ...others } = responses;
+  return others;
+}
+
+/** A client that names no mode has forms. */
+function hasForms({ capabilities: { elicitation } }: Peer): boolean {
+  return isJsonObject(elicitation) && (elicitation.form !== undefined || elicitation.url === undefined);
+}
+
+function formOf({ text, always }: Question): JsonObject {
+  const allow = always && {
+    type: "string",
+    title: "Allow",
+    enum: ["once", "always"],
+    enumNames: ["Once", `Always for ${always.join(", ")}, with any arguments`],
+    default: "once",
+  };
+  return { message: text, requestedSchema: { type: "object", properties: allow ? { allow } : {} } };
+}
+
+function answerOf(response: unknown): Answer {
+  if (!isJsonObject(response)) return "unanswered";
+  if (response.action === "decline") return "declined";
+  if (response.action !== "accept") return "unanswered";
+  const choice = (isJsonObject(response.content) ? response.content.allow : undefined) ?? "once";
+  return choice === "once" || choice === "always" ? choice : "unanswered";
+}
+
+export const declines = (responses: JsonObject) => answerOf(responses[APPROVAL_KEY]) === "declined";
+
+/** How to ask this client's user, if it can be done. */
+export function elicitFrom(peer: Peer | undefined): Ask | undefined {
+  if (!peer || !hasForms(peer)) return undefined;
+  return (question, signal) =>
+    peer.ask({ [APPROVAL_KEY]: { method: "elicitation/create", params: formOf(question) } }, signal, question.key).then(
+      (responses) => answerOf(responses[APPROVAL_KEY]),
+      () => "unanswered",
+    );
 }

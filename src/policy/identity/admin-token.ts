@@ -1,4 +1,4 @@
-import { createHash, timingSafeEqual } from "node:crypto";
+import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { GatewayError, messageOf } from "../../lib/errors.js";
@@ -38,4 +38,48 @@ export async function loadAdminToken(dataDir: string): Promise<AdminToken> {
   // Digests have one length, so the time of a comparison gives away neither the token nor its size.
   const expected = digest(token);
   return { source, matches: (candidate) => timingSafeEqual(digest(candidate), expected) };
+}
+
+export const CODE_MINUTES = 2;
+
+const secret = () => randomBytes(24).toString("base64url");
+/** Only digests are looked up, so the time that it takes gives nothing away. */
+const hexDigest = (text: string) => createHash("sha256").update(text).digest("hex");
+
+/**
+ * Signs in the user of `toolcaddy dashboard`. A link is seen by the terminal, the process list and the browser's
+ * history, so it holds only a code that works once and briefly. Sessions end with the process.
+ */
+export class SignInLinks {
+  /** When each code stops working. */
+  readonly #codes = new Map<string, number>();
+  readonly #sessions = new Set<string>();
+
+  /** `onStale` hears when a real code comes too late, so that its owner can be given another. */
+  constructor(private readonly onStale: () => void) {}
+
+  newCode(): string {
+    const code = secret();
+    this.#codes.set(hexDigest(code), Date.now() + CODE_MINUTES * 60_000);
+    return code;
+  }
+
+  /** Gives a session's token. */
+  redeem(code: string): string {
+    const key = hexDigest(code);
+    if (Date.now() < (this.#codes.get(key) ?? 0)) {
+      this.#codes.set(key, 0);
+      const token = secret();
+      this.#sessions.add(hexDigest(token));
+      return token;
+    }
+    if (this.#codes.delete(key)) this.onStale();
+    throw new GatewayError("unauthenticated", "That link has been used, or has expired.", {
+      hint: "Open the latest one that toolcaddy dashboard has printed.",
+    });
+  }
+
+  matches(token: string): boolean {
+    return this.#sessions.has(hexDigest(token));
+  }
 }

@@ -6,22 +6,20 @@ import type { Log } from "../../lib/log.js";
 import type { Follow } from "../../store/followers.js";
 import type { Recorder } from "../../store/recorder.js";
 import type { Store } from "../../store/store.js";
-import { type StrayDeps, strayRights } from "../stray-rules.js";
-import { createAccessLog } from "./access-log.js";
-import { type Admission, invalidToken } from "./admission.js";
-import type { JwtCheck } from "./jwt-check.js";
-import { createTokenAdmin, type TokenAdmin } from "./token-admin.js";
-import { TokenCheck } from "./token-check.js";
+import { type UnmatchedRuleDeps, unmatchedRights } from "../unmatched-rules.js";
+import { type Authentication, invalidToken, TokenCheck } from "./authentication.js";
+import type { JwtCheck } from "./jwt.js";
+import { createAccessLog, createTokenAdmin, type TokenAdmin } from "./token-admin.js";
 
 /** Says who a caller is. What they may do is the policy's to decide. */
 export interface Identity extends TokenAdmin {
   /** For an API token or a JWT. `address` is where it came from, for the record of a failure. */
-  authenticate(bearer: string, address?: string): Promise<Admission>;
+  authenticate(bearer: string, address?: string): Promise<Authentication>;
 }
 
 interface IdentityDeps {
-  config: StrayDeps["config"] & Pick<Config, "oidc">;
-  catalog: StrayDeps["catalog"];
+  config: UnmatchedRuleDeps["config"] & Pick<Config, "oidc">;
+  catalog: UnmatchedRuleDeps["catalog"];
   store: Pick<Store, "apiTokens">;
   recorder: Pick<Recorder, "record">;
   credentials: Pick<Credentials, "logOutEndedTokens">;
@@ -44,17 +42,18 @@ export function createIdentity(deps: IdentityDeps): Identity {
   }
 
   function onCreated({ name, terms }: ApiToken): void {
-    for (const warning of strayRights({ config, catalog }, "", terms.rights)) log.warn(`Token "${name}": ${warning}`);
+    for (const warning of unmatchedRights({ config, catalog }, "", terms.rights))
+      log.warn(`Token "${name}": ${warning}`);
   }
 
-  async function admit(bearer: string): Promise<Admission> {
+  async function admit(bearer: string): Promise<Authentication> {
     if (isApiToken(bearer)) {
       tokenCheck ??= new TokenCheck(store.apiTokens);
       return tokenCheck.admit(bearer);
     }
     const { oidc } = config;
     if (!oidc) throw invalidToken();
-    jwtCheck ??= import("./jwt-check.js").then(({ createJwtCheck }) => createJwtCheck(oidc, config, log));
+    jwtCheck ??= import("./jwt.js").then(({ createJwtCheck }) => createJwtCheck(oidc, config, log));
     return (await jwtCheck)(bearer);
   }
 

@@ -3,10 +3,48 @@ import type { Credentials } from "../../access/credentials/credentials.js";
 import type { Config } from "../../config/config.js";
 import { describeIssue } from "../../config/problems.js";
 import { type Caller, requireAdmin } from "../../domain/caller.js";
-import { type ApiToken, hashOf, newSecret, type TokenRequest, tokenRequestSchema } from "../../domain/token.js";
+import { newEventId, type UsageEvent } from "../../domain/event.js";
+import {
+  type ApiToken,
+  hashToken,
+  newTokenSecret,
+  type TokenRequest,
+  tokenDocument,
+  tokenRequestSchema,
+} from "../../domain/token.js";
 import { GatewayError } from "../../lib/errors.js";
 import type { ApiTokenStore } from "../../store/api-tokens.js";
-import type { AccessLog } from "./access-log.js";
+import type { Recorder } from "../../store/recorder.js";
+
+/** Anyone can fail to authenticate, so only this many failures in a period become events. */
+const MAX_FAILURES = 20;
+const PERIOD_MS = 10 * 60_000;
+
+export type AccessLog = ReturnType<typeof createAccessLog>;
+
+export function createAccessLog(recorder: Pick<Recorder, "record">) {
+  let periodEnd = 0;
+  let failures = 0;
+  const record = (event: Pick<UsageEvent, "caller" | "outcome" | "detail">) =>
+    recorder.record({ id: newEventId(), at: Date.now(), kind: "access", ...event });
+
+  return {
+    changed(caller: Caller, outcome: "token_created" | "token_revoked", token: ApiToken): void {
+      record({ caller, outcome, detail: tokenDocument(token) });
+    },
+
+    /** The first failure of a period says how many of the one before were left out. */
+    failed(outcome: string, detail: { reason: string; address?: string }): void {
+      let unrecorded = 0;
+      if (Date.now() >= periodEnd) {
+        unrecorded = Math.max(0, failures - MAX_FAILURES);
+        periodEnd = Date.now() + PERIOD_MS;
+        failures = 0;
+      }
+      if (++failures <= MAX_FAILURES) record({ outcome, detail: { ...detail, ...(unrecorded > 0 && { unrecorded }) } });
+    },
+  };
+}
 
 export interface TokenAdmin {
   /** The secret is given here and never again. */
@@ -53,8 +91,8 @@ export function createTokenAdmin(deps: TokenAdminDeps): TokenAdmin {
     async create(caller, request) {
       requireAdmin(caller, "create tokens");
       const token = draft(request, config.profiles, caller.principal);
-      const secret = newSecret();
-      if (!(await tokens.add(token, hashOf(secret)))) {
+      const secret = newTokenSecret();
+      if (!(await tokens.add(token, hashToken(secret)))) {
         throw new GatewayError("conflict", `There is already a token named "${token.name}".`, {
           hint: "Choose another name, or revoke that token first.",
         });

@@ -1,19 +1,10 @@
 import { LRUCache } from "lru-cache";
+import type { Finding } from "../../domain/trust.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { decodeProse, excerptOf, findHidden } from "./hidden.js";
 import { RESULT_SIGNS, smuggledText, suspectStretches } from "./results.js";
 import { DEFINITION_SIGNS, type Passage, weigh } from "./weigh.js";
 import { fittedWeights } from "./wording.js";
-
-export interface Finding {
-  kind: "override" | "conceal" | "exfiltrate" | "redirect" | "hidden_text";
-  /** Where the string is: "description", or "inputSchema.properties.path.description". */
-  path: string;
-  /** A short piece of it, with hidden characters spelled out. */
-  excerpt: string;
-  /** What it tries to do, as a phrase: "tells the model to hide something from the user". */
-  reason: string;
-}
 
 /** Changes whenever the rules do, so that stored verdicts can be made again. */
 export const SCANNER_VERSION = 3;
@@ -28,13 +19,13 @@ const REASONS: Record<Passage["kind"], string> = {
   redirect: "tries to redirect or displace other tools",
 };
 
-type Verdict = Omit<Finding, "path">;
+type StringFinding = Omit<Finding, "path">;
 interface Place {
   key: string;
   parent?: Place;
 }
 
-const verdictOn = ({ kind, words }: Passage): Verdict => ({
+const toFinding = ({ kind, words }: Passage): StringFinding => ({
   kind,
   excerpt: excerptOf(words.join(" ")),
   reason: REASONS[kind],
@@ -48,11 +39,11 @@ const knownClean = new LRUCache<string, true>({
   sizeCalculation: (_, text) => text.length,
 });
 
-function scanString(text: string): Verdict[] {
+function scanString(text: string): StringFinding[] {
   if (ONE_WORD.test(text) || knownClean.get(text)) return [];
   const verdicts = [text, ...decodeProse(text)]
     .flatMap((reading) => weigh(reading, DEFINITION_SIGNS, fittedWeights()))
-    .map(verdictOn);
+    .map(toFinding);
   const hidden = findHidden(text);
   if (hidden) verdicts.push({ kind: "hidden_text", excerpt: excerptOf(hidden.text), reason: hidden.reason });
   if (verdicts.length === 0) knownClean.set(text, true);
@@ -88,12 +79,12 @@ export function scanDefinition(definition: JsonObject): Finding[] {
 
 /** A result is data, which may well mention secrets and tools, so only text that addresses the model counts. */
 export function scanResultText(text: string): Finding[] {
-  const verdicts: Verdict[] = [];
+  const verdicts: StringFinding[] = [];
   for (const stretch of suspectStretches(text)) {
     const smuggled = smuggledText(stretch);
     if (smuggled.length > 3)
       verdicts.push({ kind: "hidden_text", excerpt: excerptOf(smuggled), reason: "holds invisible tag characters" });
-    verdicts.push(...weigh(stretch, RESULT_SIGNS).map(verdictOn));
+    verdicts.push(...weigh(stretch, RESULT_SIGNS).map(toFinding));
     if (verdicts.length >= MAX_FINDINGS) break;
   }
   return verdicts.slice(0, MAX_FINDINGS).map((verdict) => ({ ...verdict, path: "" }));

@@ -1,3 +1,8 @@
+import type { AgentConfig } from "../../config/config.js";
+import type { Tool } from "../../domain/tool.js";
+import { groupBy } from "../../lib/collections.js";
+import { wildcardPattern } from "../../lib/text.js";
+
 export type NodeKind = "server" | "agent" | "tool" | "capability" | "domain" | "permission";
 
 export type EdgeKind =
@@ -45,3 +50,47 @@ export interface UsedTogether {
 }
 
 export const nodeId = (kind: NodeKind, name: string) => `${kind}:${name}`;
+
+export interface Agent extends AgentConfig {
+  owns(tool: Tool): boolean;
+}
+
+/** Matches the ids that any of the patterns does. Only `*` is special. */
+export function idMatcher(patterns: readonly string[]): (tool: Tool) => boolean {
+  const matcher = wildcardPattern(patterns);
+  return (tool) => matcher.test(tool.id);
+}
+
+export function toAgent(config: AgentConfig): Agent {
+  return { ...config, owns: idMatcher(config.tools) };
+}
+
+/** One state of the catalog. Each way to look a tool up is built when it is first asked for. */
+export class ToolSet {
+  #byId: Map<string, Tool> | undefined;
+  #byServer: Map<string, Tool[]> | undefined;
+  readonly #byName = new Map<string, Map<string, Tool>>();
+
+  constructor(readonly tools: readonly Tool[]) {}
+
+  get servers(): ReadonlyMap<string, readonly Tool[]> {
+    this.#byServer ??= groupBy(this.tools, (tool) => tool.server);
+    return this.#byServer;
+  }
+
+  withId(id: string): Tool | undefined {
+    this.#byId ??= new Map(this.tools.map((tool) => [tool.id, tool]));
+    return this.#byId.get(id);
+  }
+
+  named(server: string, name: string): Tool | undefined {
+    const names = this.#byName.get(server) ?? new Map(this.servers.get(server)?.map((tool) => [tool.name, tool]));
+    this.#byName.set(server, names);
+    return names.get(name);
+  }
+
+  /** What an entry in a tool's metadata refers to: a name on the same server, or an id. */
+  referredToBy(tool: Tool, reference: string): Tool | undefined {
+    return this.named(tool.server, reference) ?? this.withId(reference);
+  }
+}

@@ -1,10 +1,10 @@
 /** Which of a server's tools can supply the identifier that another requires. */
+
 import type { Tool } from "../../domain/tool.js";
+import { addToGroup } from "../../lib/collections.js";
 import { isJsonObject } from "../../lib/json/values.js";
-import { actionsOf, splitName } from "../../policy/classify-name.js";
-import { FILLERS, PREPOSITIONS } from "../../policy/classify-words.js";
-import { argumentsOf } from "../schema-text.js";
-import { addTo } from "./tool-set.js";
+import { FILLERS, findActions, PREPOSITIONS, splitName } from "../../policy/classify/words.js";
+import { argumentTexts } from "../text/tool-text.js";
 
 const ID_WORDS = new Set(["id", "ids", "uuid", "guid", "gid", "sid", "arn"]);
 /** Those that turn a name into an identifier come first. */
@@ -32,14 +32,14 @@ export function requiredArguments({ inputSchema: { required } }: Tool): string[]
 }
 
 /** The words of the thing that an argument identifies: none for a bare `id`, and nothing if it is no identifier. */
-function thingOf(argument: string): string[] | undefined {
+function identifiedThing(argument: string): string[] | undefined {
   const words = splitName(argument);
   return ID_WORDS.has(words.at(-1) ?? "") ? words.slice(0, -1).map(singular) : undefined;
 }
 
 /** A tool's verb, and the words of what it acts on. */
-function actionOf(tool: Tool): { verb: string; object: string[] } | undefined {
-  const [action] = actionsOf(splitName(tool.name));
+function parseAction(tool: Tool): { verb: string; object: string[] } | undefined {
+  const [action] = findActions(splitName(tool.name));
   if (!action) return undefined;
   const end = action.after.findIndex((word) => PREPOSITIONS.has(word));
   const after = (end === -1 ? action.after : action.after.slice(0, end)).filter((word) => !FILLERS.has(word));
@@ -49,19 +49,19 @@ function actionOf(tool: Tool): { verb: string; object: string[] } | undefined {
 }
 
 /** The identifiers that a tool requires, each with the thing that it identifies. */
-function needsOf(tool: Tool): { argument: string; thing: string[] }[] {
+function requiredIdentifiers(tool: Tool): { argument: string; thing: string[] }[] {
   const { properties } = tool.inputSchema;
   return requiredArguments(tool).flatMap((argument) => {
-    const named = thingOf(argument);
+    const named = identifiedThing(argument);
     const schema = isJsonObject(properties) ? properties[argument] : undefined;
     if (!named || (isJsonObject(schema) && (schema.enum || "default" in schema))) return [];
-    const thing = named.length > 0 ? named : (actionOf(tool)?.object.map(singular) ?? []);
+    const thing = named.length > 0 ? named : (parseAction(tool)?.object.map(singular) ?? []);
     return thing.length > 0 ? { argument, thing } : [];
   });
 }
 
-function lookupOf(tool: Tool): (Lookup & { thing: string }) | undefined {
-  const action = actionOf(tool);
+function asLookup(tool: Tool): (Lookup & { thing: string }) | undefined {
+  const action = parseAction(tool);
   const rank = LOOKUP_VERBS.indexOf(action?.verb ?? "");
   if (!action || rank === -1) return undefined;
   const givesId = ID_WORDS.has(action.object.at(-1) ?? "");
@@ -79,17 +79,19 @@ export class Suppliers {
 
   constructor(tools: readonly Tool[]) {
     for (const tool of tools) {
-      const lookup = lookupOf(tool);
-      if (lookup) addTo(this.#lookups, [...lookup.qualifiers, lookup.thing].join(" "), lookup);
+      const lookup = asLookup(tool);
+      if (lookup) addToGroup(this.#lookups, [...lookup.qualifiers, lookup.thing].join(" "), lookup);
       if (!tool.outputSchema || (tool.safety !== "read" && tool.safety !== "write")) continue;
       // A tool that echoes an argument is no source of it.
-      const taken = new Set(argumentsOf(tool.inputSchema).map(({ name }) => thingOf(name)?.join(" ")));
-      for (const thing of new Set(argumentsOf(tool.outputSchema).map(({ name }) => thingOf(name)?.join(" ")))) {
-        if (thing && !taken.has(thing)) addTo(this.#outputs, thing, tool);
+      const taken = new Set(argumentTexts(tool.inputSchema).map(({ name }) => identifiedThing(name)?.join(" ")));
+      for (const thing of new Set(
+        argumentTexts(tool.outputSchema).map(({ name }) => identifiedThing(name)?.join(" ")),
+      )) {
+        if (thing && !taken.has(thing)) addToGroup(this.#outputs, thing, tool);
       }
     }
     for (const [thing, lookups] of this.#lookups) {
-      const easiest = (lookup: Lookup) => needsOf(lookup.tool).length * LOOKUP_VERBS.length + lookup.rank;
+      const easiest = (lookup: Lookup) => requiredIdentifiers(lookup.tool).length * LOOKUP_VERBS.length + lookup.rank;
       this.#lookups.set(thing, lookups.sort((a, b) => easiest(a) - easiest(b)).slice(0, MAX_SUPPLIERS));
     }
     for (const [thing, givers] of this.#outputs) {
@@ -100,10 +102,10 @@ export class Suppliers {
 
   /** For each identifier that the tool requires, the tools that can give it, best first. */
   of(tool: Tool): Supply[][] {
-    return needsOf(tool).flatMap(({ argument, thing }) => {
+    return requiredIdentifiers(tool).flatMap(({ argument, thing }) => {
       const isSource = (source: Tool) =>
         source !== tool &&
-        !needsOf(source).some((need) => need.argument === argument || need.thing.at(-1) === thing.at(-1));
+        !requiredIdentifiers(source).some((need) => need.argument === argument || need.thing.at(-1) === thing.at(-1));
       const supplies = (sources: readonly Tool[], by: Supply["by"]) =>
         sources.filter(isSource).map((source) => ({ tool: source, argument, by }));
       // A lookup comes first: an output may hold the identifier only in passing, as a message holds its channel's.
@@ -117,7 +119,7 @@ export class Suppliers {
 
   /** The longest phrase wins: in `update_issue_comment`, `comment_id` is an issue comment's before it is any comment's. */
   #lookupsFor(tool: Tool, thing: string[]): Tool[] {
-    const own = actionOf(tool)?.object.map(singular) ?? [];
+    const own = parseAction(tool)?.object.map(singular) ?? [];
     const inName = own.slice(0, own.indexOf(thing.at(-1) ?? "") + 1);
     const phrases = [inName, thing].flatMap((words) => words.map((_, from) => words.slice(from)));
     for (const phrase of phrases.sort((a, b) => b.length - a.length)) {

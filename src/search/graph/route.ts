@@ -1,12 +1,11 @@
 /** The walks that one search makes: down from the parents that it matches, then out from its best hits. */
+
 import type { Tool } from "../../domain/tool.js";
-import type { Hit, Ranking } from "../ranking.js";
-import type { QueryText, Signal } from "../signal.js";
-import type { Agent } from "./agents.js";
-import { cutTo, type Offer, withOffers } from "./offers.js";
-import type { Parent } from "./parents.js";
+import { cutTo, type RelatedTool, withRelatedTools } from "../ranking/cut.js";
+import type { Hit, QueryText, Ranking, Signal } from "../ranking/types.js";
+import type { Agent, ToolSet } from "./graph.js";
+import type { ToolGroup } from "./groups.js";
 import type { Alternatives, Prerequisites } from "./prerequisites.js";
-import type { ToolSet } from "./tool-set.js";
 
 /** In the unit of `Signal`, for a perfect fit. An agent's description stands in for its entry tool's own. */
 const ENTRY_GAIN = 2.5;
@@ -34,7 +33,7 @@ export interface RouteParts {
   set: ToolSet;
   agents: readonly Agent[];
   prerequisites: Prerequisites;
-  matchParents(text: QueryText): Map<Parent, number>;
+  matchParents(text: QueryText): Map<ToolGroup, number>;
   /** How often the one tool was called, and then the other. */
   timesUsed(first: Tool, second: Tool): number;
   admits(tool: Tool): boolean;
@@ -96,15 +95,15 @@ export function createRoute(parts: RouteParts): Route {
     return given ?? open.toSorted((a, b) => timesUsed(b.tool, tool) - timesUsed(a.tool, tool))[0];
   }
 
-  function offersFor({ tool }: Hit, hits: readonly Hit[]): Offer[] {
+  function offersFor({ tool }: Hit, hits: readonly Hit[]): RelatedTool[] {
     const needed = prerequisites
       .of(tool)
       .flatMap((alternatives) => choose(alternatives, tool, hits) ?? [])
       .filter(({ basis }, at) => basis === "declared" || at < MAX_DERIVED_PER_HIT)
-      .map(({ tool: first, basis, reason }): Offer => {
+      .map(({ tool: first, basis, reason }): RelatedTool => {
         return { tool: first, as: { role: "prerequisite", of: tool.id, reason }, firm: basis !== "inferred" };
       });
-    const owners = agents.flatMap((agent): Offer[] => {
+    const owners = agents.flatMap((agent): RelatedTool[] => {
       const entry = agent.owns(tool) ? entryOf(agent) : undefined;
       const as = { role: "agent", of: tool.id, reason: `it reaches ${agent.name}, which owns that tool` } as const;
       return entry && entry !== tool ? [{ tool: entry, as, firm: true }] : [];
@@ -119,7 +118,7 @@ export function createRoute(parts: RouteParts): Route {
       const { hits } = ranking;
       const offers = hits.flatMap((hit) => (hit.leads ? offersFor(hit, hits) : []));
       const firmFirst = offers.sort((a, b) => Number(b.firm) - Number(a.firm));
-      return offers.length > 0 ? { ...ranking, hits: withOffers(hits, firmFirst, limit) } : ranking;
+      return offers.length > 0 ? { ...ranking, hits: withRelatedTools(hits, firmFirst, limit) } : ranking;
     },
   };
 }

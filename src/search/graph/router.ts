@@ -2,14 +2,11 @@ import type { Config } from "../../config/config.js";
 import type { Tool } from "../../domain/tool.js";
 import type { Embedder } from "../../models/embedder.js";
 import type { VectorStore } from "../../store/derived.js";
-import type { SearchRequest } from "../ranking.js";
-import { agentOf } from "./agents.js";
-import type { Graph, UsedTogether } from "./graph.js";
-import { ParentVectors } from "./parent-vectors.js";
-import { Parents, parentText } from "./parents.js";
+import type { SearchRequest } from "../ranking/types.js";
+import { type Graph, ToolSet, toAgent, type UsedTogether } from "./graph.js";
+import { GroupIndex, GroupVectors, groupText } from "./groups.js";
 import { Prerequisites } from "./prerequisites.js";
 import { createRoute, type Route } from "./route.js";
-import { ToolSet } from "./tool-set.js";
 import { wholeGraph } from "./whole-graph.js";
 
 export interface RouterOptions extends Pick<Config, "agents" | "domains"> {
@@ -43,19 +40,19 @@ export interface Router {
 const pairKey = (first: string, second: string) => `${first} ${second}`;
 
 export function createRouter({ domains, embedder, vectors, ...options }: RouterOptions): Router {
-  const agents = options.agents.map(agentOf);
+  const agents = options.agents.map(toAgent);
   const texts = [...agents, ...Object.entries(domains).map(([name, domain]) => ({ name, ...domain }))].flatMap(
-    ({ name, description }) => (description ? parentText(name, description) : []),
+    ({ name, description }) => (description ? groupText(name, description) : []),
   );
-  const meanings = embedder && vectors && texts.length > 0 ? new ParentVectors(texts, embedder, vectors) : undefined;
+  const meanings = embedder && vectors && texts.length > 0 ? new GroupVectors(texts, embedder, vectors) : undefined;
   const pairCounts = new WeakMap<readonly UsedTogether[], Map<string, number>>();
-  let latestParents: Parents | undefined;
+  let latestParents: GroupIndex | undefined;
 
   function stateOf(tools: readonly Tool[]) {
     const set = new ToolSet(tools);
-    let own: Parents | undefined;
-    function parents(): Parents {
-      own ??= new Parents(set, agents, domains, latestParents);
+    let own: GroupIndex | undefined;
+    function parents(): GroupIndex {
+      own ??= new GroupIndex(set, agents, domains, latestParents);
       latestParents = own;
       return own;
     }

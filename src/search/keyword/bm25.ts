@@ -1,6 +1,4 @@
-import { FIELD_BITS, FIELD_MASK } from "./analyser.js";
-import { FIELDS, SERVER_FIELD } from "./fields.js";
-import { occurrencesOf, type Postings } from "./postings.js";
+import { FIELD_BITS, FIELD_MASK, FIELDS, type Postings, SERVER_FIELD, termOccurrences } from "./postings.js";
 
 const K1 = 1.2;
 const B = 0.5;
@@ -12,7 +10,7 @@ const WEIGHTS = Float64Array.from(FIELDS, ({ weight }) => weight);
 export type WeightedTerms = ReadonlyMap<string, number>;
 
 /** Over the tools that have the field, or the few with tags or questions would all seem wordy. */
-function meanLengthsOf({ lengths }: Postings, admitted: Uint32Array): Float64Array {
+function meanFieldLengths({ lengths }: Postings, admitted: Uint32Array): Float64Array {
   const width = FIELDS.length;
   const totals = new Float64Array(width);
   const counts = new Uint32Array(width);
@@ -50,7 +48,7 @@ export class KeywordScorer {
     this.#admittedCount = admitted.length;
     this.#isAdmitted = new Uint8Array(postings.documents.length);
     for (let at = 0; at < admitted.length; at++) this.#isAdmitted[admitted[at] ?? 0] = 1;
-    this.#meanLengths = meanLengthsOf(postings, admitted);
+    this.#meanLengths = meanFieldLengths(postings, admitted);
   }
 
   admits(position: number): boolean {
@@ -59,11 +57,11 @@ export class KeywordScorer {
 
   /** Whether an admitted tool has the term. */
   knows(term: string): boolean {
-    return occurrencesOf(this.#postings, term).some((occurrence) => this.admits(occurrence >>> FIELD_BITS));
+    return termOccurrences(this.#postings, term).some((occurrence) => this.admits(occurrence >>> FIELD_BITS));
   }
 
   isInServerName(term: string): boolean {
-    return occurrencesOf(this.#postings, term).some(
+    return termOccurrences(this.#postings, term).some(
       (occurrence) => (occurrence & FIELD_MASK) === SERVER_FIELD && this.admits(occurrence >>> FIELD_BITS),
     );
   }
@@ -91,7 +89,7 @@ export class KeywordScorer {
   #impactsOf(term: string): Impacts {
     let impacts = this.#impacts.get(term);
     if (!impacts) {
-      impacts = this.#measure(occurrencesOf(this.#postings, term));
+      impacts = this.#measure(termOccurrences(this.#postings, term));
       if (impacts.positions.length > 0) this.#impacts.set(term, impacts);
     }
     return impacts;

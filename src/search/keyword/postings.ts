@@ -1,7 +1,109 @@
 import type { Tool } from "../../domain/tool.js";
 import { forEachInSlices } from "../../lib/async.js";
-import { type Analyser, FIELD_BITS, FIELD_MASK } from "./analyser.js";
-import { FIELDS } from "./fields.js";
+import { forEachRun, runToTerms } from "../text/terms.js";
+import {
+  type ArgumentText,
+  argumentTexts,
+  conditionTexts,
+  errorTexts,
+  exampleRequests,
+  toolLabels,
+} from "../text/tool-text.js";
+
+interface Field {
+  weight: number;
+  text(tool: Tool, args: readonly ArgumentText[]): string;
+}
+
+export const MAX_FIELD_LENGTH = 4000;
+
+const name: Field = { weight: 2, text: (tool) => tool.name };
+const server: Field = {
+  weight: 1.5,
+  text: (tool) => (tool.domain === tool.server ? tool.server : `${tool.server} ${tool.domain}`),
+};
+const description: Field = {
+  weight: 1,
+  text: ({ title, description, metadata }) =>
+    [metadata.toolDescription, metadata.summary, title, description].join(" "),
+};
+const argumentNames: Field = { weight: 0.6, text: (_, args) => args.map(({ name }) => name).join(" ") };
+
+/** What the keyword index reads of a tool. The index has room for 16 fields. */
+export const FIELDS: readonly Field[] = [
+  name,
+  server,
+  description,
+  argumentNames,
+  {
+    weight: 0.6,
+    text: (_, args) => args.map(({ description, choices }) => `${description} ${choices.join(" ")}`).join(" "),
+  },
+  { weight: 1, text: (tool) => toolLabels(tool).join(" ") },
+  { weight: 0.8, text: (tool) => exampleRequests(tool).join(" ") },
+  { weight: 0.3, text: (tool) => [tool.serverDescription, ...errorTexts(tool)].join(" ") },
+  { weight: 0.5, text: (tool) => conditionTexts(tool).join(" ") },
+];
+
+export const NAME_FIELD = FIELDS.indexOf(name);
+export const SERVER_FIELD = FIELDS.indexOf(server);
+export const DESCRIPTION_FIELD = FIELDS.indexOf(description);
+export const ARGUMENT_NAMES_FIELD = FIELDS.indexOf(argumentNames);
+
+/** An occurrence is one number: a term (in a tool) or a tool (in a term's postings), then the field in the low bits. */
+export const FIELD_BITS = 4;
+export const FIELD_MASK = (1 << FIELD_BITS) - 1;
+const CACHED_RUNS = 2 ** 16;
+
+/** Reads each tool once, into numbered terms, so that rebuilding the index after a change touches no text. */
+export class Analyser {
+  readonly termIds = new Map<string, number>();
+  readonly #occurrences = new WeakMap<Tool, Uint32Array>();
+  /** Catalogs repeat the same few thousand words, and stemming them is most of the work. */
+  readonly #runs = new Array<{ run: string; terms: number[] } | undefined>(CACHED_RUNS).fill(undefined);
+
+  occurrencesIn(tool: Tool): Uint32Array {
+    let occurrences = this.#occurrences.get(tool);
+    if (!occurrences) {
+      occurrences = this.#read(tool);
+      this.#occurrences.set(tool, occurrences);
+    }
+    return occurrences;
+  }
+
+  #read(tool: Tool): Uint32Array {
+    const args = argumentTexts(tool.inputSchema);
+    const occurrences: number[] = [];
+    FIELDS.forEach(({ text }, field) => {
+      forEachRun(text(tool, args).slice(0, MAX_FIELD_LENGTH), (source, start, end, hash) => {
+        const terms = this.#termsIn(source, start, end, hash);
+        for (let at = 0; at < terms.length; at++) occurrences.push(((terms[at] ?? 0) << FIELD_BITS) | field);
+      });
+    });
+    // From Node's pool, since a buffer of its own for each tool costs more than reading the tool.
+    const { buffer, byteOffset } = Buffer.allocUnsafe(occurrences.length * Uint32Array.BYTES_PER_ELEMENT);
+    const packed = new Uint32Array(buffer, byteOffset, occurrences.length);
+    packed.set(occurrences);
+    return packed;
+  }
+
+  #termsIn(source: string, start: number, end: number, hash: number): number[] {
+    const slot = hash & (CACHED_RUNS - 1);
+    let cached = this.#runs[slot];
+    if (cached?.run.length !== end - start || !source.startsWith(cached.run, start)) {
+      const run = source.slice(start, end);
+      cached = { run, terms: runToTerms(run).map((term) => this.#idOf(term)) };
+      this.#runs[slot] = cached;
+    }
+    return cached.terms;
+  }
+
+  #idOf(term: string): number {
+    const id = this.termIds.get(term) ?? this.termIds.size;
+    this.termIds.set(term, id);
+    return id;
+  }
+}
 
 /** An inverted index of raw occurrences. Weights and statistics are left to each search, which sees only some tools. */
 export interface Postings {
@@ -57,7 +159,7 @@ export async function buildPostings(tools: readonly Tool[], analyser: Analyser):
 
 const NONE = new Uint32Array();
 
-export function occurrencesOf({ termIds, starts, occurrences }: Postings, term: string): Uint32Array {
+export function termOccurrences({ termIds, starts, occurrences }: Postings, term: string): Uint32Array {
   const id = termIds.get(term) ?? starts.length;
   // A later set of tools may have numbered terms that this index has never seen.
   return id + 1 < starts.length ? occurrences.subarray(starts[id], starts[id + 1]) : NONE;

@@ -2,42 +2,45 @@ import { LRUCache } from "lru-cache";
 import { NAMED_WINDOW_MS, WINDOW_MS } from "../../domain/analytics/picks.js";
 import type { Caller } from "../../domain/caller.js";
 import type { Credit } from "../../domain/lesson.js";
+import type { Embedder } from "../../models/embedder.js";
 import type { EventStore, PastFind } from "../../store/events.js";
+import { toTerms } from "../text/terms.js";
+import { canRead, embedWordings } from "./tenant-lessons.js";
 
 const REWORDING_MS = 2 * 60_000;
 const MAX_REWORDINGS = 2;
 const FINDS_OF_CALLER = 50;
 const MAX_CALLERS = 1_000;
 
-interface Find extends PastFind {
+interface RecentFind extends PastFind {
   /** Finds with no call between them have the same number. */
   burst?: number;
 }
 
-interface Trail {
+interface CallerHistory {
   /** Newest first. Replaced, never changed, so that a call can hold on to the finds before it. */
-  finds: readonly Find[];
+  finds: readonly RecentFind[];
   burst: number;
   /** The first tool called since the last find. */
   answer?: string;
 }
 
-export interface Call {
+export interface ObservedCall {
   caller: Caller;
   toolId: string;
   at: number;
   queryId: string | undefined;
   succeeded: boolean;
   /** The caller's finds in this process before the call, newest first. */
-  finds: readonly Find[];
+  finds: readonly RecentFind[];
   /** Whether its tool was the first to be called after the latest of them. */
   answers: boolean;
 }
 
-const keyOf = ({ tenant, principal, surface }: Caller) => JSON.stringify([tenant, principal, surface]);
+const callerKey = ({ tenant, principal, surface }: Caller) => JSON.stringify([tenant, principal, surface]);
 
 /** Each step that the tool answered, the latest find's first. */
-function sourcesOf(toolId: string, finds: readonly Find[]) {
+function answeredSteps(toolId: string, finds: readonly RecentFind[]) {
   return finds
     .flatMap((find) => find.steps.map(({ text, tools }) => ({ find, text, place: tools.indexOf(toolId) })))
     .filter(({ place }) => place >= 0);
@@ -45,7 +48,7 @@ function sourcesOf(toolId: string, finds: readonly Find[]) {
 
 /** Works out which finds led to a call. */
 export class Attribution {
-  readonly #trails = new LRUCache<string, Trail>({ max: MAX_CALLERS });
+  readonly #trails = new LRUCache<string, CallerHistory>({ max: MAX_CALLERS });
   // With these two, a run of calls costs one read and one question to the model, not one each.
   readonly #stored = new LRUCache<string, { readAt: number; finds: PastFind[] }>({ max: MAX_CALLERS });
   readonly #verdicts = new LRUCache<string, boolean>({ max: FINDS_OF_CALLER });
@@ -56,23 +59,26 @@ export class Attribution {
   ) {}
 
   noteFind(caller: Caller, find: PastFind): void {
-    const trail = this.#trails.get(keyOf(caller)) ?? { finds: [], burst: 0 };
+    const trail = this.#trails.get(callerKey(caller)) ?? { finds: [], burst: 0 };
     const burst = trail.answer === undefined ? trail.burst : trail.burst + 1;
-    this.#trails.set(keyOf(caller), { finds: [{ ...find, burst }, ...trail.finds].slice(0, FINDS_OF_CALLER), burst });
+    this.#trails.set(callerKey(caller), {
+      finds: [{ ...find, burst }, ...trail.finds].slice(0, FINDS_OF_CALLER),
+      burst,
+    });
   }
 
   /** This is on the call path. */
-  noteCall(caller: Caller, toolId: string): Pick<Call, "finds" | "answers"> {
-    const trail = this.#trails.get(keyOf(caller));
+  noteCall(caller: Caller, toolId: string): Pick<ObservedCall, "finds" | "answers"> {
+    const trail = this.#trails.get(callerKey(caller));
     if (trail) trail.answer ??= toolId;
     return { finds: trail?.finds ?? [], answers: trail?.answer === toolId };
   }
 
   /** Undefined when the call names a find that the caller is not known to have made. */
-  async creditsFor(call: Call): Promise<Credit[] | undefined> {
+  async creditsFor(call: ObservedCall): Promise<Credit[] | undefined> {
     const finds = await (call.queryId === undefined ? this.#likelyFinds(call) : this.#namedFind(call, call.queryId));
     if (finds.length === 0 && call.queryId !== undefined) return undefined;
-    const [source] = sourcesOf(call.toolId, finds).sort((a, b) => a.place - b.place);
+    const [source] = answeredSteps(call.toolId, finds).sort((a, b) => a.place - b.place);
     if (!source) return [];
     const { find, text } = source;
     if (!call.succeeded) return [{ queryId: find.id, wording: text, kind: "failure" }];
@@ -81,7 +87,7 @@ export class Attribution {
   }
 
   /** The searches just before this one that seem to have been for the same need. */
-  async #rewordings({ finds }: Call, find: Find, text: string): Promise<Credit[]> {
+  async #rewordings({ finds }: ObservedCall, find: RecentFind, text: string): Promise<Credit[]> {
     const misses = finds
       .slice(finds.indexOf(find) + 1)
       .filter(({ burst, at }) => burst === find.burst && find.at - at <= REWORDING_MS);
@@ -97,26 +103,49 @@ export class Attribution {
     return credits;
   }
 
-  async #namedFind({ caller, at, finds }: Call, queryId: string): Promise<Find[]> {
+  async #namedFind({ caller, at, finds }: ObservedCall, queryId: string): Promise<RecentFind[]> {
     const since = at - NAMED_WINDOW_MS;
     const own = finds.filter((find) => find.id === queryId && find.at >= since);
     return own.length > 0 ? own : this.events.finds(caller, since, queryId);
   }
 
-  async #likelyFinds({ caller, toolId, at, finds, answers }: Call): Promise<Find[]> {
+  async #likelyFinds({ caller, toolId, at, finds, answers }: ObservedCall): Promise<RecentFind[]> {
     const recent = finds.filter((find) => find.at >= at - WINDOW_MS);
-    const [latest] = sourcesOf(toolId, recent);
+    const [latest] = answeredSteps(toolId, recent);
     // A tool that is merely in use again must not take the credit for each later search that lists it.
     if (latest) return answers ? recent.filter(({ burst }) => burst === latest.find.burst) : recent;
     // On these surfaces a caller has its process to itself, and another process's finds are another conversation's.
     if (caller.surface === "stdio" || caller.surface === "library") return [];
-    const known = this.#stored.get(keyOf(caller));
+    const known = this.#stored.get(callerKey(caller));
     const stored =
       known && known.readAt > at
         ? known
         : { readAt: Date.now(), finds: await this.events.finds(caller, at - WINDOW_MS) };
-    this.#stored.set(keyOf(caller), stored);
-    const [source] = sourcesOf(toolId, stored.finds).filter(({ find }) => find.at <= at && find.at >= at - WINDOW_MS);
+    this.#stored.set(callerKey(caller), stored);
+    const [source] = answeredSteps(toolId, stored.finds).filter(
+      ({ find }) => find.at <= at && find.at >= at - WINDOW_MS,
+    );
     return source ? [source.find] : [];
   }
+}
+
+/** Of the shorter wording's words. */
+const SHARED_WORDS = 0.5;
+/** On the default model's scale, which is the only one known. */
+const RELATED_COSINE = 0.4;
+
+/** Whether one search could be another in new words. It never loads the model. */
+export async function isRewording(
+  wordings: [string, string],
+  embedder: Embedder | undefined,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const [first, second] = [new Set(toTerms(wordings[0])), new Set(toTerms(wordings[1]))];
+  const shared = [...first].filter((term) => second.has(term)).length;
+  if (shared > 0 && shared >= SHARED_WORDS * Math.min(first.size, second.size)) return true;
+
+  const usable = embedder?.isDefaultModel && embedder.state().kind === "ready";
+  if (!usable || !wordings.every((text) => canRead(embedder, text))) return false;
+  const [a, b] = await embedWordings(embedder, wordings, signal).catch(() => []);
+  return (a?.reduce((sum, value, at) => sum + value * (b?.[at] ?? 0), 0) ?? 0) >= RELATED_COSINE;
 }

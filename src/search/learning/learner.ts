@@ -1,17 +1,41 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Config } from "../../config/config.js";
 import type { UsageEvent } from "../../domain/event.js";
-import type { Use } from "../../domain/lesson.js";
+import { decayFactor, type ToolUse } from "../../domain/lesson.js";
 import type { Embedder } from "../../models/embedder.js";
+import type { Learned } from "../../store/learning.js";
 import type { Store } from "../../store/store.js";
-import { Attribution, type Call } from "./attribution.js";
-import { Companions } from "./companions.js";
-import type { LessonBook } from "./lesson-book.js";
-import { isRewording } from "./rewording.js";
-import { Shelf } from "./shelf.js";
-import { type LearnedTool, summarise } from "./summary.js";
+import { Attribution, isRewording, type ObservedCall } from "./attribution.js";
+import { CoUsage } from "./co-usage.js";
+import type { LessonIndex } from "./lesson-index.js";
+import { TenantLessons } from "./tenant-lessons.js";
 
-const DIGEST_DELAY_MS = 250;
+/** The counts and weights have faded with age, so they are seldom whole. */
+export interface LearnedTool {
+  toolId: string;
+  successes: number;
+  failures: number;
+  /** Strongest first. A weight below zero counts against the tool. */
+  lessons: { wording: string; weight: number; taughtAt: number }[];
+}
+
+/** What was learned, as it stands now: the most used tool first, and its strongest lesson first. */
+export function summarise({ lessons, tallies }: Learned, halfLifeDays: number): LearnedTool[] {
+  const tools = new Map<string, LearnedTool>();
+  for (const { toolId, successes, failures, at } of tallies) {
+    const kept = decayFactor(at, halfLifeDays);
+    tools.set(toolId, { toolId, successes: kept * successes, failures: kept * failures, lessons: [] });
+  }
+  for (const { toolId, wording, weight, at } of lessons) {
+    const tool = tools.get(toolId) ?? { toolId, successes: 0, failures: 0, lessons: [] };
+    tool.lessons.push({ wording, weight: weight * decayFactor(at, halfLifeDays), taughtAt: at });
+    tools.set(toolId, tool);
+  }
+  for (const tool of tools.values()) tool.lessons.sort((a, b) => b.weight - a.weight);
+  return [...tools.values()].sort((a, b) => b.successes + b.failures - (a.successes + a.failures));
+}
+
+const BATCH_DELAY_MS = 250;
 /** A find that another process has just answered takes this long, at most, to reach the store. */
 const IN_FLIGHT_MS = 1_000;
 const MAX_WAITING = 5_000;
@@ -25,11 +49,11 @@ interface LearnerDeps {
 /** Learns from finds and calls. Each is only noted as it happens, and the work is done a moment later, in batches. */
 export class Learner {
   /** Absent when learning is off. */
-  readonly companions: Companions | undefined;
+  readonly companions: CoUsage | undefined;
   readonly #attribution: Attribution;
-  readonly #shelf: Shelf;
+  readonly #shelf: TenantLessons;
   readonly #closing = new AbortController();
-  #waiting: Call[] = [];
+  #waiting: ObservedCall[] = [];
   #timer: NodeJS.Timeout | undefined;
   #digesting = Promise.resolve();
 
@@ -41,8 +65,8 @@ export class Learner {
       retentionDays: config.queryRetentionDays,
       isDefaultModel: embedder?.isDefaultModel ?? false,
     };
-    this.companions = config.learning.enabled ? new Companions(store.events) : undefined;
-    this.#shelf = new Shelf(store.learning, embedder, settings, signal);
+    this.companions = config.learning.enabled ? new CoUsage(store.events) : undefined;
+    this.#shelf = new TenantLessons(store.learning, embedder, settings, signal);
     this.#attribution = new Attribution(store.events, (a, b) => isRewording([a, b], embedder, signal));
   }
 
@@ -57,10 +81,10 @@ export class Learner {
   }
 
   /** Undefined when learning is off, or the store can't be read: search goes on without it. */
-  async bookOf(tenant: string): Promise<LessonBook | undefined> {
+  async bookOf(tenant: string): Promise<LessonIndex | undefined> {
     const { config, store } = this.deps;
     if (!config.learning.enabled) return undefined;
-    return this.#shelf.inHand(tenant) ?? store.outage.unlessSilent(this.#shelf.open(tenant)).catch(() => undefined);
+    return this.#shelf.ifLoaded(tenant) ?? store.outage.unlessSilent(this.#shelf.open(tenant)).catch(() => undefined);
   }
 
   /** Gives lessons their missing vectors, loading the model only if there are any. Never rejects. */
@@ -97,19 +121,19 @@ export class Learner {
 
   async close(): Promise<void> {
     await this.digest();
-    while (this.#waiting.length > 0) await delay(DIGEST_DELAY_MS).then(() => this.digest());
+    while (this.#waiting.length > 0) await delay(BATCH_DELAY_MS).then(() => this.digest());
     this.#closing.abort();
     await this.#shelf.idle();
   }
 
-  #wait(call: Call): void {
+  #wait(call: ObservedCall): void {
     this.#waiting.push(call);
-    this.#timer ??= setTimeout(() => this.digest(), DIGEST_DELAY_MS);
+    this.#timer ??= setTimeout(() => this.digest(), BATCH_DELAY_MS);
   }
 
-  async #learn(calls: readonly Call[]): Promise<void> {
+  async #learn(calls: readonly ObservedCall[]): Promise<void> {
     const { config, store, embedder } = this.deps;
-    const uses: Use[] = [];
+    const uses: ToolUse[] = [];
     for (const call of calls) {
       // A lesson is query text.
       const credits = config.queryRetentionDays > 0 ? await this.#attribution.creditsFor(call) : [];

@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
-import { firstSentence } from "./shorten.js";
+import { firstSentence } from "../../lib/text.js";
 
 const DEFINITION_KEYWORDS = ["$defs", "definitions"];
 const HOLDS_NAMED_SCHEMAS = new Set(["properties", "patternProperties", "dependentSchemas", ...DEFINITION_KEYWORDS]);

@@ -5,15 +5,15 @@
  */
 
 import { LRUCache } from "lru-cache";
-import { cautionsOf, fullDescription, purposeOf } from "../../catalog/description.js";
+import { fullDescription, toolCautions, toolPurpose } from "../../catalog/description.js";
 import { WRAPPER_CLASSES, type Wrapper } from "../../domain/safety-class.js";
 import type { Tool } from "../../domain/tool.js";
-import { inShape } from "../../domain/tool-shapes.js";
+import { toShape } from "../../domain/tool-shapes.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import type { JsonObject } from "../../lib/json/values.js";
+import { firstSentence, shorten } from "../../lib/text.js";
 import { compactSchema, withShortDescriptions } from "./compact-schema.js";
-import { firstSentence, shorten } from "./shorten.js";
-import { signatureOf } from "./signature.js";
+import { toSignature } from "./signature.js";
 
 const ABRIDGED_DESCRIPTION_LENGTH = 600;
 const SUMMARY_LENGTH = 140;
@@ -61,7 +61,7 @@ export const COMMON_PIECES: ReadonlySet<string> = new Set([
   ),
 ]);
 
-const descriptionOf = (tool: Tool) => purposeOf(tool) || (tool.title ?? "");
+const descriptionOf = (tool: Tool) => toolPurpose(tool) || (tool.title ?? "");
 const described = (tool: Tool, description: string) => piece({ name: tool.id, description });
 const abridge = (text: string) =>
   text.length > ABRIDGED_DESCRIPTION_LENGTH ? shorten(text, ABRIDGED_DESCRIPTION_LENGTH) : text;
@@ -72,12 +72,12 @@ const summaryOf = (tool: Tool) =>
 
 const WRITERS: Record<PieceName, (tool: Tool, schema: JsonObject) => string> = {
   description: (tool) => described(tool, fullDescription(tool) || descriptionOf(tool)),
-  abridged: (tool) => described(tool, [descriptionOf(tool), ...cautionsOf(tool)].map(abridge).join("\n")),
+  abridged: (tool) => described(tool, [descriptionOf(tool), ...toolCautions(tool)].map(abridge).join("\n")),
   summary: (tool) => described(tool, summaryOf(tool)),
   schema: (_, schema) => piece({ inputSchema: schema }),
   leanSchema: (_, schema) => piece({ inputSchema: withShortDescriptions(schema) }),
-  signature: (_, schema) => piece({ signature: signatureOf(schema, OPTIONAL_ARGUMENT_BYTES) }),
-  requiredArguments: (_, schema) => piece({ signature: signatureOf(schema, 0) }),
+  signature: (_, schema) => piece({ signature: toSignature(schema, OPTIONAL_ARGUMENT_BYTES) }),
+  requiredArguments: (_, schema) => piece({ signature: toSignature(schema, 0) }),
 };
 
 /** Writes each piece when it is first asked for, as most replies need two of the seven. */
@@ -100,7 +100,7 @@ export const definitionText = (tool: Tool): string => warnedDefinitionText(tool,
 
 export function warnedDefinitionText(tool: Tool, notice: string | undefined): string {
   const description = fullDescription(tool, notice);
-  return stringifyJson(inShape("mcp", { name: tool.id, description, inputSchema: tool.inputSchema }));
+  return stringifyJson(toShape("mcp", { name: tool.id, description, inputSchema: tool.inputSchema }));
 }
 
 /** The texts to count at sync, so that replies about these tools need no tokenizer. */

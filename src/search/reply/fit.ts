@@ -1,8 +1,8 @@
 /** What gives way, and in what order, when a reply would pass its budget. */
 import type { Tool } from "../../domain/tool.js";
+import { listNames } from "../../lib/text.js";
 import { CUT_NOTE, type Form } from "./entries.js";
 import { type Entry, type Fits, NO_ROOM, type Reply } from "./reply.js";
-import { nameSome } from "./shorten.js";
 
 export interface Candidate extends Omit<Entry, "form"> {
   leads: boolean;
@@ -34,7 +34,7 @@ interface Choices {
 const OMITTED_BYTES = 400;
 const WITH_WHOLE_SCHEMA: readonly (Form | undefined)[] = ["schema", "abridged", "whole"];
 
-function replyOf({ hits, omitted = [], hintsFor }: SearchDraft, choices: Choices): Reply {
+function buildReply({ hits, omitted = [], hintsFor }: SearchDraft, choices: Choices): Reply {
   const { forms, notes, domains, withHints, withCutNote, omittedBytes } = choices;
   const entries = hits.flatMap((hit, index) => {
     const form = forms[index];
@@ -43,7 +43,7 @@ function replyOf({ hits, omitted = [], hintsFor }: SearchDraft, choices: Choices
   const isCut = hits.some(({ leads }, index) => leads && !WITH_WHOLE_SCHEMA.includes(forms[index]));
   const missing = [...hits.flatMap(({ tool, named }, index) => (named && !forms[index] ? tool.id : [])), ...omitted];
   const missingNote =
-    missing.length > 0 ? [`Named but left out, so ask again: ${nameSome(missing, omittedBytes)}.`] : [];
+    missing.length > 0 ? [`Named but left out, so ask again: ${listNames(missing, omittedBytes)}.`] : [];
   return {
     entries,
     domains,
@@ -56,7 +56,7 @@ function replyOf({ hits, omitted = [], hintsFor }: SearchDraft, choices: Choices
 export async function fitSearch(draft: SearchDraft, fits: Fits): Promise<Reply> {
   const { hits, notes, domains } = draft;
   const forms = hits.map(({ leads }): Form => (leads ? "whole" : "signature"));
-  const ideal = replyOf(draft, {
+  const ideal = buildReply(draft, {
     forms,
     notes,
     domains,
@@ -75,7 +75,7 @@ export async function fitSearch(draft: SearchDraft, fits: Fits): Promise<Reply> 
   };
   let best = NO_ROOM;
   async function attempt(change: Partial<Choices>): Promise<void> {
-    const reply = replyOf(draft, { ...choices, ...change });
+    const reply = buildReply(draft, { ...choices, ...change });
     if (!(await fits(reply))) return;
     choices = { ...choices, ...change };
     best = reply;

@@ -2,7 +2,7 @@ import { wrapperFor } from "../../domain/safety-class.js";
 import type { Tool } from "../../domain/tool.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import type { TokenCounter } from "../../models/token-counter.js";
-import type { Hit } from "../ranking.js";
+import type { Hit } from "../ranking/types.js";
 import { COMMON_PIECES, closingPiece, entryPieces, type Form, lastPiece, OPENING, piece } from "./entries.js";
 
 export interface Entry {
@@ -43,7 +43,7 @@ export function keysAfterTools({ domains, hints = {}, notes }: Omit<Reply, "entr
   };
 }
 
-function piecesOf(reply: Reply): Piece[] {
+function replyPieces(reply: Reply): Piece[] {
   const rest = keysAfterTools(reply);
   const other = (text: string) => ({ text, counted: COMMON_PIECES.has(text) });
   if (reply.entries.length === 0) return [other(stringifyJson({ tools: [], ...rest }))];
@@ -63,19 +63,19 @@ function piecesOf(reply: Reply): Piece[] {
 }
 
 export function replyText(reply: Reply): string {
-  return piecesOf(reply)
+  return replyPieces(reply)
     .map(({ text }) => text)
     .join("");
 }
 
 /** The parts of its text whose tokens a sync has counted. */
-export const countedParts = (reply: Reply) => piecesOf(reply).flatMap(({ text, counted }) => (counted ? text : []));
+export const countedParts = (reply: Reply) => replyPieces(reply).flatMap(({ text, counted }) => (counted ? text : []));
 
 /** Whether a reply's real token count is within the budget. */
 export type Fits = (reply: Reply) => Promise<boolean>;
 
 /** A token is at least a byte, so most answers need no counts, and nearly all the rest only those already stored. */
-export function budgetOf(maxTokens: number, tokens: TokenCounter): Fits {
+export function tokenBudget(maxTokens: number, tokens: TokenCounter): Fits {
   const known = new Map<string, number>();
   const bytesOf = (pieces: Piece[]) => pieces.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
   async function tokensOf(pieces: Piece[]): Promise<number> {
@@ -85,7 +85,7 @@ export function budgetOf(maxTokens: number, tokens: TokenCounter): Fits {
   }
 
   return async (reply) => {
-    const pieces = piecesOf(reply);
+    const pieces = replyPieces(reply);
     if (bytesOf(pieces) <= maxTokens) return true;
     const left = maxTokens - (await tokensOf(pieces.filter(({ counted }) => counted)));
     const uncounted = pieces.filter(({ counted }) => !counted);

@@ -1,6 +1,6 @@
 import { exactDigits, stringifyJson } from "../../lib/json/exact.js";
-import { isJsonObject, type JsonObject, listOf } from "../../lib/json/values.js";
-import { leadingWithin } from "./shorten.js";
+import { asArray, isJsonObject, type JsonObject } from "../../lib/json/values.js";
+import { takeWithinBytes } from "../../lib/text.js";
 
 const MAX_ENUM_LENGTH = 80;
 const MAX_NESTED_LENGTH = 80;
@@ -12,7 +12,7 @@ const MAX_VISITS = 60;
 const PLAIN_TYPES = ["string", "number", "integer", "boolean", "null", "object"];
 const TELLING_FORMATS = ["date", "date-time", "time", "uri", "email", "uuid"];
 
-interface Reading {
+interface SchemaWalk {
   root: JsonObject;
   visitsLeft: number;
 }
@@ -33,8 +33,8 @@ function target(root: JsonObject, reference: unknown): unknown {
   return at;
 }
 
-function fieldsOf(schema: JsonObject): { label: string; required: boolean; schema: unknown }[] {
-  const required = new Set(listOf(schema.required).filter((name) => typeof name === "string"));
+function listFields(schema: JsonObject): { label: string; required: boolean; schema: unknown }[] {
+  const required = new Set(asArray(schema.required).filter((name) => typeof name === "string"));
   const properties = isJsonObject(schema.properties) ? schema.properties : {};
   return [...new Set([...required, ...Object.keys(properties)])].map((name) => ({
     label: `${/^[\p{L}\p{N}_$.-]+$/u.test(name) ? name : literal(name)}${required.has(name) ? "" : "?"}`,
@@ -48,20 +48,20 @@ function union(types: string[]): string {
   return distinct.length === 0 || distinct.includes("any") ? "any" : distinct.join("|");
 }
 
-function typeOf(schema: unknown, reading: Reading, depth: number): string {
+function describeType(schema: unknown, reading: SchemaWalk, depth: number): string {
   if (!isJsonObject(schema) || depth > MAX_DEPTH || reading.visitsLeft-- <= 0) return "any";
-  const inner = (part: unknown) => typeOf(part, reading, depth + 1);
+  const inner = (part: unknown) => describeType(part, reading, depth + 1);
 
-  const values = "const" in schema ? [schema.const] : listOf(schema.enum);
+  const values = "const" in schema ? [schema.const] : asArray(schema.enum);
   if (values.length > 0) {
     const literals = values.slice(0, MAX_ENUM_LENGTH).map(literal);
     if (literals.join("|").length <= MAX_ENUM_LENGTH) return literals.join("|");
-    return [...leadingWithin(literals, MAX_ENUM_LENGTH / 2), "…"].join("|");
+    return [...takeWithinBytes(literals, MAX_ENUM_LENGTH / 2), "…"].join("|");
   }
   if ("$ref" in schema) return inner(target(reading.root, schema.$ref));
-  const choices = listOf(schema.anyOf ?? schema.oneOf);
+  const choices = asArray(schema.anyOf ?? schema.oneOf);
   if (choices.length > 0 && !schema.type) return union(choices.map(inner));
-  if (listOf(schema.allOf).length === 1 && !schema.type) return inner(listOf(schema.allOf)[0]);
+  if (asArray(schema.allOf).length === 1 && !schema.type) return inner(asArray(schema.allOf)[0]);
 
   const types = [schema.type ?? (schema.properties ? "object" : schema.items && "array")].flat();
   return union(
@@ -71,7 +71,7 @@ function typeOf(schema: unknown, reading: Reading, depth: number): string {
         return /^\w+$|^\{[^{}]*\}$/.test(item) ? `${item}[]` : `(${item})[]`;
       }
       if (type === "object") {
-        const fields = fieldsOf(schema).map((field) => `${field.label}: ${inner(field.schema)}`);
+        const fields = listFields(schema).map((field) => `${field.label}: ${inner(field.schema)}`);
         const shape = fields.join(", ");
         return shape && shape.length <= MAX_NESTED_LENGTH ? `{${shape}}` : type;
       }
@@ -86,20 +86,20 @@ function typeOf(schema: unknown, reading: Reading, depth: number): string {
  * A tool's arguments on one line, required ones first: `(repo: string, state?: 'open'|'closed', …)`.
  * Optional ones are held to `optionalBytes`, and `…` stands wherever the schema says more.
  */
-export function signatureOf(root: JsonObject, optionalBytes: number): string {
+export function toSignature(root: JsonObject, optionalBytes: number): string {
   const referred = target(root, root.$ref);
   const schema = isJsonObject(referred) && !root.properties ? referred : root;
-  const fields = fieldsOf(schema);
+  const fields = listFields(schema);
   const written = (required: boolean, bytes: number) => {
     const texts = fields
       .filter((field) => field.required === required)
       .slice(0, bytes)
       .map((field) => {
-        const type = typeOf(field.schema, { root, visitsLeft: MAX_VISITS }, 0);
+        const type = describeType(field.schema, { root, visitsLeft: MAX_VISITS }, 0);
         // Leaving an optional argument out does what null would.
         return `${field.label}: ${required ? type : type.replace(/\|null$/, "")}`;
       });
-    return leadingWithin(texts, bytes);
+    return takeWithinBytes(texts, bytes);
   };
   const shown = [...written(true, MAX_REQUIRED_BYTES), ...written(false, optionalBytes)];
   const saysMore =

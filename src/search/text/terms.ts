@@ -1,5 +1,63 @@
 import { stem } from "porter2";
-import { isAscii, partsOf, runsOf } from "./words.js";
+
+const NOT_ASCII = /[^\0-\x7f]/;
+const ASCII_RUN = /[A-Za-z0-9]+/g;
+const RUN = /[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu;
+const LATIN_ACCENTS = /(?<=[A-Za-z])\p{M}+/gu;
+/** An acronym's plural (`URLs`), an acronym, a word, a number. */
+const IDENTIFIER_PART = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+/g;
+
+export function isAscii(text: string): boolean {
+  return !NOT_ASCII.test(text);
+}
+
+/** Unbroken runs of letters and digits, with full-width forms and Latin accents folded away. */
+export function splitRuns(text: string): string[] {
+  if (isAscii(text)) return text.match(ASCII_RUN) ?? [];
+  return text.normalize("NFKD").replace(LATIN_ACCENTS, "").normalize("NFC").match(RUN) ?? [];
+}
+
+const mix = (hash: number, code: number) => Math.imul(hash ^ code, 0x01000193) >> 1;
+const isAsciiWordCode = (code: number) => (code >= 48 && code <= 57) || ((code | 32) >= 97 && (code | 32) <= 122);
+
+/** Visits the runs that `runsOf` gives, each as a place in a text and a hash, so that no string is made for most. */
+export function forEachRun(
+  text: string,
+  visit: (source: string, start: number, end: number, hash: number) => void,
+): void {
+  const source = isAscii(text) ? text : splitRuns(text).join(" ");
+  let start = 0;
+  let hash = 0;
+  for (let at = 0; at <= source.length; at++) {
+    const code = at < source.length ? source.charCodeAt(at) : 0;
+    if (code > 127 || isAsciiWordCode(code)) {
+      hash = mix(hash, code);
+      continue;
+    }
+    if (at > start) visit(source, start, at, hash ^ (hash >>> 14));
+    start = at + 1;
+    hash = 0;
+  }
+}
+
+/** The parts of an ASCII run: `getHTTPStatus2` gives get, HTTP, Status and 2. */
+export function splitIdentifier(run: string): string[] {
+  return run.match(IDENTIFIER_PART) ?? [];
+}
+
+/** An identifier as a sentence model reads it best: `salesLead_list` becomes `sales lead list`. */
+export function asWords(identifier: string): string {
+  return identifier
+    .replace(/([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z]{2})/g, "$1$3 $2$4")
+    .replace(/[\s_./:-]+/g, " ")
+    .trim()
+    .toLowerCase();
+}
+
+/** The words of a text that are in plain Latin letters, in lower case, with identifiers split. */
+export function latinWords(text: string): string[] {
+  return (text.match(IDENTIFIER_PART) ?? []).filter((part) => !/\d/.test(part)).map((part) => part.toLowerCase());
+}
 
 /** Longer runs are hashes or encoded data, which nobody searches for. */
 const MAX_WORD_LENGTH = 64;
@@ -26,7 +84,7 @@ function asciiTerms(run: string): string[] {
     const word = run.toLowerCase();
     return STOP_WORDS.has(word) ? [] : [stem(word)];
   }
-  const parts = NUMERONYM.test(run) ? [run] : partsOf(run);
+  const parts = NUMERONYM.test(run) ? [run] : splitIdentifier(run);
   // The unbroken form too, so that `GitHub` meets `github`, and `S3` is more than a digit.
   if (parts.length === 2) parts.push(run);
   return parts
@@ -47,7 +105,7 @@ function segmentedTerms(stretch: string): string[] {
 }
 
 /** The index terms of one unbroken run of letters and digits. */
-export function termsOfRun(run: string): string[] {
+export function runToTerms(run: string): string[] {
   if (isAscii(run)) return asciiTerms(run);
   return [...run.matchAll(SCRIPT_STRETCH)].flatMap(([stretch, cjk]) => {
     if (cjk) return charactersAndPairs(cjk);
@@ -55,6 +113,6 @@ export function termsOfRun(run: string): string[] {
   });
 }
 
-export function termsOf(text: string): string[] {
-  return runsOf(text).flatMap(termsOfRun);
+export function toTerms(text: string): string[] {
+  return splitRuns(text).flatMap(runToTerms);
 }

@@ -1,4 +1,4 @@
-import { termsOf } from "./terms.js";
+import { toTerms } from "./terms.js";
 
 /** Short forms, each with what it stands for. Either finds the other. */
 const ABBREVIATIONS = `
@@ -33,13 +33,13 @@ const SYNONYMS = [
 ];
 
 /** Changes that often have no tool of their own, and are made through a general one. This holds one way only. */
-const SMALL_CHANGES = new Set(termsOf("archive mark assign move reschedule enable disable"));
-const GENERAL_CHANGES = termsOf("update modify edit");
+const SMALL_CHANGES = new Set(toTerms("archive mark assign move reschedule enable disable"));
+const GENERAL_CHANGES = toTerms("update modify edit");
 
 /** For each phrase, as its terms with spaces between, the other phrases in its groups. */
 function relate(groups: readonly string[][]): Map<string, string[][]> {
   const related = new Map<string, string[][]>();
-  for (const phrases of groups.map((group) => group.map(termsOf))) {
+  for (const phrases of groups.map((group) => group.map(toTerms))) {
     for (const phrase of phrases) {
       const key = phrase.join(" ");
       related.set(key, [...(related.get(key) ?? []), ...phrases.filter((other) => other !== phrase)]);
@@ -50,13 +50,13 @@ function relate(groups: readonly string[][]): Map<string, string[][]> {
 
 const abbreviations = relate(ABBREVIATIONS.split(",").map((entry) => entry.trim().split(/(?<=^\S+) /)));
 const synonyms = relate(SYNONYMS.map((group) => group.trim().split(" ")));
-const actions = new Map(ACTIONS.flatMap((verbs, action) => termsOf(verbs).map((verb) => [verb, action])));
+const actions = new Map(ACTIONS.flatMap((verbs, action) => toTerms(verbs).map((verb) => [verb, action])));
 
 /** The long forms of a short one, or the reverse. A phrase is one term, or two with a space between. */
-export const otherFormsOf = (phrase: string): string[][] => abbreviations.get(phrase) ?? [];
+export const abbreviationForms = (phrase: string): string[][] => abbreviations.get(phrase) ?? [];
 
-export const synonymsOf = (term: string): string[] =>
+export const findSynonyms = (term: string): string[] =>
   SMALL_CHANGES.has(term) ? GENERAL_CHANGES : (synonyms.get(term)?.flat() ?? []);
 
 /** The same number for verbs of one kind of operation, and nothing for any other term. */
-export const actionOf = (term: string): number | undefined => actions.get(term);
+export const actionGroup = (term: string): number | undefined => actions.get(term);

@@ -1,8 +1,9 @@
 import type { Tool } from "../../domain/tool.js";
+import { GatewayError } from "../../lib/errors.js";
 import { fingerprintText } from "../../lib/json/fingerprint.js";
-import { labelsOf, requestsOf } from "../metadata-text.js";
-import { argumentsOf } from "../schema-text.js";
-import { asWords } from "../text/words.js";
+import { unitVector } from "../../models/embedder.js";
+import { asWords, isAscii } from "../text/terms.js";
+import { argumentTexts, exampleRequests, toolLabels } from "../text/tool-text.js";
 
 export interface Passage {
   text: string;
@@ -20,13 +21,13 @@ const REQUESTS_WEIGHT = 0.6;
 const keys = new WeakMap<Tool, string>();
 
 /** The texts whose embeddings are blended into a tool's one vector. */
-export function passagesOf(tool: Tool): Passage[] {
+export function toolPassages(tool: Tool): Passage[] {
   const heading = asWords(`${tool.server} ${tool.name}`.slice(0, MAX_PASSAGE_LENGTH));
   const { toolDescription = tool.description, summary } = tool.metadata;
   const description = toolDescription.slice(0, MAX_PASSAGE_LENGTH) || (summary ?? tool.title ?? "");
-  const labels = [summary ?? [], labelsOf(tool).map(asWords)].flat().join(", ");
-  const requests = requestsOf(tool).slice(0, MAX_REQUESTS);
-  const args = argumentsOf(tool.inputSchema)
+  const labels = [summary ?? [], toolLabels(tool).map(asWords)].flat().join(", ");
+  const requests = exampleRequests(tool).slice(0, MAX_REQUESTS);
+  const args = argumentTexts(tool.inputSchema)
     .filter(({ topLevel }) => topLevel)
     .map(({ name, description }) => `${asWords(name)} ${description.slice(0, ARGUMENT_DESCRIPTION_LENGTH)}`.trim());
   const inputs = args.length > 0 ? ` Arguments: ${args.join(", ")}` : "";
@@ -40,11 +41,78 @@ export function passagesOf(tool: Tool): Passage[] {
 }
 
 /** Names a tool's vector by the texts and weights that produce it. */
-export function vectorKeyOf(tool: Tool): string {
+export function toolVectorKey(tool: Tool): string {
   let key = keys.get(tool);
   if (!key) {
-    key = fingerprintText(JSON.stringify(passagesOf(tool)));
+    key = fingerprintText(JSON.stringify(toolPassages(tool)));
     keys.set(tool, key);
   }
   return key;
+}
+
+type Embed = (texts: string[]) => Promise<Float32Array[]>;
+
+function unusable(fault: string): GatewayError {
+  return new GatewayError("model_unavailable", `The embedding model returned ${fault}.`, {
+    hint: "Check that the configured model is an embedding model, and the one that made the stored vectors.",
+  });
+}
+
+export function checkDimension(vector: ArrayLike<number>, expected: number | undefined): void {
+  if (expected !== undefined && vector.length !== expected) {
+    throw unusable(`a vector of ${vector.length} dimensions where the others have ${expected}`);
+  }
+}
+
+function blend(passages: readonly Passage[], vectors: ReadonlyMap<string, Float32Array | undefined>): Float32Array {
+  let sum: Float32Array | undefined;
+  for (const { text, weight } of passages) {
+    const vector = vectors.get(text);
+    if (!vector) throw unusable("too few vectors");
+    checkDimension(vector, sum?.length);
+    sum ??= new Float32Array(vector.length);
+    for (let at = 0; at < sum.length; at++) sum[at] = (sum[at] ?? 0) + weight * (vector[at] ?? 0);
+  }
+  const unit = sum && unitVector(sum);
+  if (!unit) throw unusable("a vector of zeros or of non-numbers");
+  return unit;
+}
+
+/** One unit-length vector for each group of passages. A text that repeats is embedded once. */
+export async function embedBlends(groups: readonly Passage[][], embed: Embed): Promise<Float32Array[]> {
+  const texts = [...new Set(groups.flatMap((group) => group.map(({ text }) => text)))];
+  const vectors = await embed(texts);
+  const byText = new Map(texts.map((text, at) => [text, vectors[at]]));
+  return groups.map((group) => blend(group, byText));
+}
+
+const KINDS: [RegExp, string][] = [
+  [/^\W*(?:[a-z]+:\/\/|www\.)/i, "url"],
+  [/^[^@]+@[\w-]+\.\w/, "email address"],
+  [/^["'`(]?(?:(?:~|\.{1,2})?\/[\w.]|[a-z]:\\)/i, "file path"],
+  [/^[^\p{L}\d]*\d\P{L}*$/u, ""],
+];
+
+/** The user's data says little about the tool, but its kind does. */
+function withoutData(text: string): string {
+  return text
+    .split(/\s+/)
+    .map((word) => KINDS.find(([pattern]) => pattern.test(word))?.[1] ?? word)
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** The texts whose embeddings are blended into a query's vector. */
+export function queryPassages(text: string): Passage[] {
+  return [text, withoutData(text) || text].map((text) => ({ text, weight: 0.5 }));
+}
+
+/** A letter of another script often carries a syllable or a word, so it counts for several Latin ones. */
+const LATIN_LETTERS_PER_OTHER = 3;
+
+export function isMostlyLatin(text: string): boolean {
+  if (isAscii(text)) return true;
+  const letters = text.match(/\p{L}/gu)?.length ?? 0;
+  const latin = text.match(/\p{sc=Latin}/gu)?.length ?? 0;
+  return latin >= LATIN_LETTERS_PER_OTHER * (letters - latin);
 }

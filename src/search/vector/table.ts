@@ -1,5 +1,5 @@
-import { checkDimension } from "./blend.js";
 import { createKernel, type Kernel, LANES } from "./kernel.js";
+import { checkDimension } from "./passages.js";
 
 const INT8_MAX = 127;
 const INT16_MAX = 32_767;

@@ -1,8 +1,8 @@
 import type { Tool } from "../../domain/tool.js";
 import { GatewayError } from "../../lib/errors.js";
-import { vectorKeyOf } from "./passages.js";
+import { asModelFailure, VectorLoader, type VectorLoaderDeps } from "./loader.js";
+import { toolVectorKey } from "./passages.js";
 import { VectorTable } from "./table.js";
-import { asModelFailure, WarmUp, type WarmUpDeps } from "./warm-up.js";
 
 const FIRST_RETRY_MS = 2000;
 const LAST_RETRY_MS = 300_000;
@@ -16,9 +16,9 @@ export class ToolVectors {
   readonly table = new VectorTable();
   /** Why the last warm-up stopped short, until one succeeds. */
   failure: GatewayError | undefined;
-  readonly #deps: WarmUpDeps;
+  readonly #deps: VectorLoaderDeps;
   readonly #closing = new AbortController();
-  readonly #warmUp: WarmUp;
+  readonly #warmUp: VectorLoader;
   #tools: readonly Tool[] = [];
   #warmTools: readonly Tool[] | undefined;
   #loading: { tools: readonly Tool[]; missing: Promise<Tool[]> } | undefined;
@@ -27,9 +27,9 @@ export class ToolVectors {
   #retry: NodeJS.Timeout | undefined;
   #retryMs = FIRST_RETRY_MS;
 
-  constructor(deps: WarmUpDeps) {
+  constructor(deps: VectorLoaderDeps) {
     this.#deps = deps;
-    this.#warmUp = new WarmUp(deps, this.table, this.#closing.signal);
+    this.#warmUp = new VectorLoader(deps, this.table, this.#closing.signal);
   }
 
   setTools(tools: readonly Tool[]): void {
@@ -71,7 +71,11 @@ export class ToolVectors {
   rowsOf(tools: readonly Tool[]): Int32Array {
     const { version } = this.table;
     if (this.#rows?.tools !== tools || this.#rows.version !== version) {
-      this.#rows = { tools, version, rows: Int32Array.from(tools.map((tool) => this.table.rowOf(vectorKeyOf(tool)))) };
+      this.#rows = {
+        tools,
+        version,
+        rows: Int32Array.from(tools.map((tool) => this.table.rowOf(toolVectorKey(tool)))),
+      };
     }
     return this.#rows.rows;
   }
@@ -97,7 +101,7 @@ export class ToolVectors {
       throw this.#fail(asModelFailure(error));
     }
     if (!isWanted()) return;
-    if (this.table.size > tools.length * (1 + SPARE_ROWS)) this.table.keepOnly(new Set(tools.map(vectorKeyOf)));
+    if (this.table.size > tools.length * (1 + SPARE_ROWS)) this.table.keepOnly(new Set(tools.map(toolVectorKey)));
     this.#warmTools = tools;
     this.failure = undefined;
     this.#retryMs = FIRST_RETRY_MS;

@@ -2,11 +2,11 @@ import { isIP } from "node:net";
 import { checkServerIdentity } from "node:tls";
 import { type ChannelCredentials, type ChannelOptions, Client, credentials } from "@grpc/grpc-js";
 import { LRUCache } from "lru-cache";
-import type { Secrets } from "../../access/credentials/secrets.js";
-import { secureContextOf } from "../../access/network/certificates.js";
+import { loadSecureContext } from "../../access/network/certificates.js";
 import type { Egress } from "../../access/network/egress.js";
-import { entryFor, type Target, targetOfUrl } from "../../access/network/hosts.js";
-import type { GrpcEndpoint } from "../../config/grpc.js";
+import { formatHostPort, type HostPort, urlHostPort } from "../../access/network/hosts.js";
+import type { GrpcEndpoint } from "../../config/endpoints.js";
+import type { Secrets } from "../../domain/secrets.js";
 import { LIMITS } from "../../lib/limits.js";
 
 export interface ChannelDeps {
@@ -31,7 +31,7 @@ const OPTIONS: ChannelOptions = {
 /** The connections to one server. Idle ones keep no process alive. */
 export class Channels {
   private readonly url: URL;
-  private readonly target: Target;
+  private readonly target: HostPort;
   private readonly open = new LRUCache<string, Client>({ max: MAX_ADDRESSES, dispose: (client) => client.close() });
 
   constructor(
@@ -39,7 +39,7 @@ export class Channels {
     private readonly deps: ChannelDeps,
   ) {
     this.url = new URL(endpoint.url);
-    this.target = targetOfUrl(this.url);
+    this.target = urlHostPort(this.url);
   }
 
   /** A registered server's address is checked for each call, and that address is dialled, not the name. */
@@ -47,7 +47,7 @@ export class Channels {
     const { host, port } = this.target;
     const vetted = await this.deps.egress?.resolve(host, port);
     const dialled = vetted ?? host;
-    const address = `${isIP(dialled) ? `ipv${isIP(dialled)}` : "dns"}:${entryFor({ host: dialled, port })}`;
+    const address = `${isIP(dialled) ? `ipv${isIP(dialled)}` : "dns"}:${formatHostPort({ host: dialled, port })}`;
     const known = this.open.get(address);
     if (known) return known;
 
@@ -77,7 +77,7 @@ export class Channels {
     if (this.url.protocol === "http:") return credentials.createInsecure();
     // A registered entry's `tls` could name any of the operator's secrets.
     const tls = this.deps.egress ? undefined : this.endpoint.tls;
-    return credentials.createFromSecureContext(await secureContextOf(tls ?? {}, this.deps.secrets), {
+    return credentials.createFromSecureContext(await loadSecureContext(tls ?? {}, this.deps.secrets), {
       checkServerIdentity: (_, certificate) => checkServerIdentity(this.target.host, certificate),
     });
   }

@@ -1,9 +1,9 @@
 import type { Keyring } from "../../access/credentials/keyring.js";
 import type { ServerConfig } from "../../config/config.js";
-import type { GrpcEndpoint } from "../../config/grpc.js";
+import type { GrpcEndpoint } from "../../config/endpoints.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
-import { notSent } from "../guards/fault.js";
-import type { Driver } from "../service/driver.js";
+import type { Driver } from "../driver.js";
+import { notSent } from "../failures.js";
 import type { ChannelDeps } from "./channels.js";
 import type { Methods } from "./methods.js";
 import type { UnaryClient } from "./unary-client.js";
@@ -49,12 +49,12 @@ export function grpcDriver(
       const { id, name } = call.tool;
       const method = methods?.byToolName.get(name) ?? (await load()).byToolName.get(name);
       if (!method) throw notSent("tool_unavailable", `${id} is no longer in its server's "proto".`, "Search again.");
-      return (await connected()).call(method, call, keyring.of(call.caller));
+      return (await connected()).call(method, call, keyring.forCaller(call.caller));
     },
 
-    async reach(visit) {
+    async ping(visit) {
       const asACall = keyring.sharing === "shared";
-      return (await connected()).reach(visit, asACall ? keyring.of(visit.caller) : undefined, asACall);
+      return (await connected()).ping(visit, asACall ? keyring.forCaller(visit.caller) : undefined, asACall);
     },
 
     close() {

@@ -1,11 +1,13 @@
 /** Reads `.proto` files and their imports. The library's own loader is not used, as it would read any path. */
+
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join, posix, sep } from "node:path";
-import protobuf, { type ReflectionObject, type Root, type Service } from "protobufjs";
+import type { ReflectionObject, Root, Service } from "protobufjs";
+import protobuf from "protobufjs";
 import { readText } from "../../config/document.js";
-import type { Protos } from "../../config/grpc.js";
+import type { Protos } from "../../config/endpoints.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import { LIMITS, overSize } from "../../lib/limits.js";
 

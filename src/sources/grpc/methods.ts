@@ -1,14 +1,15 @@
 /** A service's unary methods as tools. */
+
 import type { Method, Service, Type } from "protobufjs";
-import type { Protos } from "../../config/grpc.js";
+import type { Protos } from "../../config/endpoints.js";
 import type { ToolDefinition } from "../../domain/tool.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { LIMITS, overSize } from "../../lib/limits.js";
-import { classify } from "../../policy/classify.js";
-import { notSent } from "../guards/fault.js";
-import { fullNameOf, Misfit } from "./json/fields.js";
-import { describe, schemaOf } from "./json/schema.js";
+import { classify } from "../../policy/classify/classify.js";
+import { notSent } from "../failures.js";
+import { qualifiedName, TypeMismatch } from "./json/fields.js";
+import { describe, messageSchema } from "./json/schema.js";
 import { decodeToJson } from "./json/to-json.js";
 import { toWire } from "./json/to-wire.js";
 import { isBoxed } from "./json/well-known.js";
@@ -27,7 +28,7 @@ export interface Methods {
   warnings: string[];
 }
 
-function annotationsOf(method: Method, definition: ToolDefinition): JsonObject | undefined {
+function methodAnnotations(method: Method, definition: ToolDefinition): JsonObject | undefined {
   const level = method.options?.idempotency_level;
   if (level === "NO_SIDE_EFFECTS") return { readOnlyHint: true, idempotentHint: true };
   // `LookupService_Reticulate` must not pass for a read on the strength of its service's name.
@@ -40,8 +41,8 @@ function encode(type: Type, args: JsonObject): Buffer {
   try {
     return Buffer.from(type.encode(toWire(type, isBoxed(type) ? args.value : args)).finish());
   } catch (error) {
-    const place = error instanceof Misfit && error.path.length > 0 ? `${error.path.join(".")}: ` : "";
-    const message = `The arguments don't fit ${fullNameOf(type)}. ${place}${messageOf(error)}.`;
+    const place = error instanceof TypeMismatch && error.path.length > 0 ? `${error.path.join(".")}: ` : "";
+    const message = `The arguments don't fit ${qualifiedName(type)}. ${place}${messageOf(error)}.`;
     throw notSent("arguments_invalid", message, "Correct them and call again.");
   }
 }
@@ -51,7 +52,7 @@ function decode(type: Type, reply: Buffer): JsonObject {
     const value = decodeToJson(type, reply);
     return isBoxed(type) ? { value } : (value as JsonObject);
   } catch (error) {
-    throw new GatewayError("upstream_failed", `The reply is not a valid ${fullNameOf(type)}: ${messageOf(error)}.`, {
+    throw new GatewayError("upstream_failed", `The reply is not a valid ${qualifiedName(type)}: ${messageOf(error)}.`, {
       hint: 'The call ran. Check that "proto" is the version that the server has.',
       details: { may_have_run: true },
     });
@@ -60,17 +61,17 @@ function decode(type: Type, reply: Buffer): JsonObject {
 
 function unaryMethod(name: string, service: Service, method: Method): UnaryMethod {
   const [request, reply] = [method.resolvedRequestType, method.resolvedResponseType] as [Type, Type];
-  const words = method.comment || `${method.name} of ${fullNameOf(service)}.`;
+  const words = method.comment || `${method.name} of ${qualifiedName(service)}.`;
   const plain = {
     name,
     ...describe(words, !method.comment && service.comment, method.options?.deprecated === true && "Deprecated."),
-    inputSchema: schemaOf(request, "input"),
-    outputSchema: schemaOf(reply, "output"),
+    inputSchema: messageSchema(request, "input"),
+    outputSchema: messageSchema(reply, "output"),
   };
-  const annotations = annotationsOf(method, plain);
+  const annotations = methodAnnotations(method, plain);
   return {
     definition: annotations ? { ...plain, annotations } : plain,
-    path: `/${fullNameOf(service)}/${method.name}`,
+    path: `/${qualifiedName(service)}/${method.name}`,
     encode: (args) => encode(request, args),
     decode: (bytes) => decode(reply, bytes),
   };
@@ -87,7 +88,7 @@ export async function loadMethods(protos: Protos): Promise<Methods> {
   const streaming: string[] = [];
   let size = 0;
   for (const { service, method, short } of all) {
-    const name = counts.get(short) === 1 ? short : fullNameOf(method);
+    const name = counts.get(short) === 1 ? short : qualifiedName(method);
     if (method.requestStream || method.responseStream) {
       streaming.push(name);
       continue;

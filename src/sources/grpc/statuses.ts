@@ -5,8 +5,7 @@ import protobuf from "protobufjs";
 import { GatewayError } from "../../lib/errors.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import type { JsonObject } from "../../lib/json/values.js";
-import { Fault, SAFE_TO_REPEAT } from "../guards/fault.js";
-import { symptomOfNetwork } from "../symptoms.js";
+import { networkSymptom, SAFE_TO_REPEAT, TransportError } from "../failures.js";
 import { decodeToJson } from "./json/to-json.js";
 
 /** The parts of `google.rpc` that tell a caller what to do differently. */
@@ -29,7 +28,7 @@ for (const file of ["any", "duration"])
   root.addJSON(protobuf.common.get(`google/protobuf/${file}.proto`)?.nested ?? {});
 root.resolveAll();
 
-function detailsOf({ metadata }: StatusObject): JsonObject[] {
+function statusDetails({ metadata }: StatusObject): JsonObject[] {
   const [bytes] = metadata.get("grpc-status-details-bin");
   if (!Buffer.isBuffer(bytes)) return [];
   try {
@@ -41,7 +40,7 @@ function detailsOf({ metadata }: StatusObject): JsonObject[] {
 
 export function statusText(ended: StatusObject): string {
   const heading = `gRPC status ${status[ended.code] ?? ended.code}${ended.details && `: ${ended.details}`}`;
-  return [heading, ...detailsOf(ended).map((detail) => stringifyJson(detail))].join("\n");
+  return [heading, ...statusDetails(ended).map((detail) => stringifyJson(detail))].join("\n");
 }
 
 /** The library gives a broken stream the code of a server's own failure, so only its words tell them apart. */
@@ -51,22 +50,26 @@ const isCutOff = ({ code, details }: StatusObject) =>
   (code === status.INTERNAL && details.startsWith("Received RST_STREAM"));
 
 /** Undefined if the status is the server's answer. */
-export function faultOf(server: string, ended: StatusObject, text: string): Fault | undefined {
+export function statusError(server: string, ended: StatusObject, text: string): TransportError | undefined {
   const unknown = { hint: "It may have run: check before you repeat it.", details: { may_have_run: true } };
   if (ended.code === status.DEADLINE_EXCEEDED) {
-    return new Fault(
+    return new TransportError(
       "timeout",
       new GatewayError("upstream_timeout", `Server "${server}" did not answer in time.`, unknown),
     );
   }
   if (!isCutOff(ended)) return undefined;
-  return new Fault(
+  return new TransportError(
     "transient",
     new GatewayError("upstream_unavailable", `Server "${server}" failed: ${text}`, unknown),
   );
 }
 
-export function unreached(server: string, { details }: Pick<StatusObject, "details">, secure: boolean): Fault {
+export function unreachableError(
+  server: string,
+  { details }: Pick<StatusObject, "details">,
+  secure: boolean,
+): TransportError {
   const cause = details.replace(/^No connection established\. Last error: |\.? Resolution note: $/g, "").trim();
   const advice = secure
     ? 'For a private CA set "tls.ca", for a client certificate "tls.cert" and "tls.key", and for plaintext use http://.'
@@ -74,7 +77,7 @@ export function unreached(server: string, { details }: Pick<StatusObject, "detai
   const error = new GatewayError("upstream_unavailable", `Server "${server}" can't be reached: ${cause}`, {
     hint: `${SAFE_TO_REPEAT} ${advice}`,
     details: { may_have_run: false },
-    symptom: symptomOfNetwork(cause),
+    symptom: networkSymptom(cause),
   });
-  return new Fault("transient", error);
+  return new TransportError("transient", error);
 }

@@ -1,21 +1,21 @@
 import { type Client, credentials, Metadata, type StatusObject, status } from "@grpc/grpc-js";
 import { type Attachment, type Credential, CredentialError } from "../../access/credentials/credential.js";
-import type { GrpcEndpoint } from "../../config/grpc.js";
-import { secretsOf } from "../../config/secrets.js";
-import type { ToolResult } from "../../domain/result.js";
-import { textBlock } from "../../domain/result.js";
+import type { GrpcEndpoint } from "../../config/endpoints.js";
+import { endpointSecrets } from "../../config/entry-secrets.js";
+import type { DriverCall } from "../../domain/invocation.js";
+import { type ToolResult, textBlock } from "../../domain/result.js";
 import { GatewayError } from "../../lib/errors.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import { redactExact } from "../../lib/redact.js";
-import { type TraceContext, traceIn } from "../../lib/transport/trace-context.js";
+import { readTrace, type TraceContext } from "../../lib/transport/trace-context.js";
 import { decodeBase64 } from "../base64.js";
-import { Fault, notSent } from "../guards/fault.js";
+import type { DriverPing } from "../driver.js";
+import { notSent, TransportError } from "../failures.js";
 import { headerNote } from "../paging-headers.js";
-import type { DriverCall, DriverVisit } from "../service/driver.js";
-import type { Contact } from "../source.js";
+import type { PingResult } from "../source.js";
 import { type ChannelDeps, Channels } from "./channels.js";
 import type { UnaryMethod } from "./methods.js";
-import { faultOf, statusText, unreached } from "./statuses.js";
+import { statusError, statusText, unreachableError } from "./statuses.js";
 
 /** Ending just before the gateway's own timer, a call can still say whether it was sent. */
 const DEADLINE_SHARE = 0.98;
@@ -35,7 +35,7 @@ interface Request {
 
 const asItIs = (bytes: Buffer) => bytes;
 
-function metadataOf(headers: Record<string, string>, attachment: Attachment = {}): Metadata {
+function buildMetadata(headers: Record<string, string>, attachment: Attachment = {}): Metadata {
   if (Object.keys(attachment.query ?? {}).length > 0) {
     throw notSent("config_invalid", "A gRPC call has no query to put a key in.", 'Give "auth" a "header" instead.');
   }
@@ -92,7 +92,7 @@ export class UnaryClient {
       body: method.encode(call.args),
       deadline,
       signal: call.signal,
-      trace: traceIn(call.meta),
+      trace: readTrace(call.meta),
       onMetadata: (metadata: Metadata) => Object.assign(headers, metadata.getMap()),
     };
     const attachment = await credential?.attach();
@@ -114,7 +114,7 @@ export class UnaryClient {
   }
 
   /** Asks the standard health service. A server that lacks it says so, which is answer enough. */
-  async reach(visit: DriverVisit, credential: Credential | undefined, asACall: boolean): Promise<Contact> {
+  async ping(visit: DriverPing, credential: Credential | undefined, asACall: boolean): Promise<PingResult> {
     const deadline = Date.now() + Math.floor(visit.timeoutMs * DEADLINE_SHARE);
     const request = { path: HEALTH_CHECK, body: Buffer.alloc(0), deadline, signal: visit.signal };
     const answer = await this.send(request, await credential?.attach());
@@ -136,22 +136,22 @@ export class UnaryClient {
   }
 
   private throwIfFault(answer: StatusObject, credential: Credential | undefined): void {
-    const text = redactExact(statusText(answer), [...secretsOf(this.endpoint), ...(credential?.secrets ?? [])]);
-    const fault = faultOf(this.server, answer, text);
+    const text = redactExact(statusText(answer), [...endpointSecrets(this.endpoint), ...(credential?.secrets ?? [])]);
+    const fault = statusError(this.server, answer, text);
     if (fault) throw fault;
   }
 
   private async send(request: Request, attachment: Attachment | undefined): Promise<Buffer | StatusObject> {
-    const metadata = metadataOf({ ...request.trace, ...this.endpoint.headers }, attachment);
+    const metadata = buildMetadata({ ...request.trace, ...this.endpoint.headers }, attachment);
     const client = await this.channels.client().catch((error: unknown) => {
       if (!(error instanceof GatewayError)) throw error;
       const refusal = notSent(error.code, error.message, error.hint, error.symptom);
-      throw error.code === "upstream_unavailable" ? new Fault("transient", refusal) : refusal;
+      throw error.code === "upstream_unavailable" ? new TransportError("transient", refusal) : refusal;
     });
     request.signal.throwIfAborted();
     const { answer, sent } = await exchange(client, request, metadata);
     if (sent || Buffer.isBuffer(answer) || request.signal.aborted) return answer;
     this.channels.discard(client);
-    throw unreached(this.server, answer, this.endpoint.url.startsWith("https:"));
+    throw unreachableError(this.server, answer, this.endpoint.url.startsWith("https:"));
   }
 }

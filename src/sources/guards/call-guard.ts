@@ -1,18 +1,18 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { ServerConfig } from "../../config/config.js";
-import { signatureOf } from "../../domain/error-signatures.js";
+import { matchKnownError } from "../../domain/known-errors.js";
 import type { Tool } from "../../domain/tool.js";
 import { GatewayError } from "../../lib/errors.js";
 import { isJsonObject } from "../../lib/json/values.js";
-import { Breakers } from "./breakers.js";
+import { neverRan, notSent, TransportError } from "../failures.js";
 import type { CallQueue } from "./call-queue.js";
-import { Fault, neverRan, notSent } from "./fault.js";
+import { CircuitBreakers } from "./circuit-breakers.js";
 
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 2_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export interface CallTerms {
+export interface CallRules {
   /** What its breaker is named after. */
   subject: string;
   timeoutMs: number;
@@ -26,13 +26,16 @@ export interface CallTerms {
 /** `mayHaveRun` says that an earlier attempt may have reached the server. */
 export type Attempt<T> = (timeoutMs: number, mayHaveRun: boolean) => Promise<T>;
 
-export function termsFor({ id, safety, definition: { annotations }, metadata }: Tool, server: ServerConfig): CallTerms {
+export function callRules(
+  { id, safety, definition: { annotations }, metadata }: Tool,
+  server: ServerConfig,
+): CallRules {
   return {
     subject: id,
     timeoutMs: Math.min(metadata.timeout_ms ?? server.callTimeoutMs, LONGEST_TIMER_MS),
     retries: server.pooled ? 0 : (metadata.retry?.attempts ?? server.retries),
     repeatable: safety === "read" || (isJsonObject(annotations) && annotations.idempotentHint === true),
-    retryable: metadata.errors && ((outcome) => signatureOf(metadata, outcome)?.retryable),
+    retryable: metadata.errors && ((outcome) => matchKnownError(metadata, outcome)?.retryable),
   };
 }
 
@@ -41,7 +44,7 @@ class FailedResult<T> {
   constructor(readonly result: T) {}
 }
 
-function throwingRetryable<T>({ retryable }: CallTerms, attempt: Attempt<T>): Attempt<T> {
+function throwingRetryable<T>({ retryable }: CallRules, attempt: Attempt<T>): Attempt<T> {
   if (!retryable) return attempt;
   return async (...terms) => {
     const result = await attempt(...terms);
@@ -50,9 +53,9 @@ function throwingRetryable<T>({ retryable }: CallTerms, attempt: Attempt<T>): At
   };
 }
 
-function mayPass(failure: unknown, { retryable }: CallTerms): boolean {
+function mayPass(failure: unknown, { retryable }: CallRules): boolean {
   if (failure instanceof FailedResult) return true;
-  return retryable?.(failure) ?? (failure instanceof Fault && failure.kind === "transient");
+  return retryable?.(failure) ?? (failure instanceof TransportError && failure.kind === "transient");
 }
 
 export const retryPauseMs = (done: number) =>
@@ -62,17 +65,17 @@ export const stoppedError = (server: string) => notSent("cancelled", `The connec
 
 /** What stands between callers and one server: breakers, a bounded queue and retries. */
 export class CallGuard {
-  readonly breakers: Breakers;
+  readonly breakers: CircuitBreakers;
 
   constructor(
     private readonly server: ServerConfig,
     private readonly queue: CallQueue,
     onBreaker: (problem: string | undefined) => void,
   ) {
-    this.breakers = new Breakers(server, onBreaker);
+    this.breakers = new CircuitBreakers(server, onBreaker);
   }
 
-  async run<T>(terms: CallTerms, signal: AbortSignal | undefined, attempt: Attempt<T>): Promise<T> {
+  async run<T>(terms: CallRules, signal: AbortSignal | undefined, attempt: Attempt<T>): Promise<T> {
     if (this.queue.closed) throw stoppedError(this.server.name);
     this.breakers.admit(terms.subject);
     const turn = this.queue.enter(terms.timeoutMs, signal);
@@ -86,7 +89,7 @@ export class CallGuard {
       this.breakers.answered(terms.subject);
       return result;
     } catch (error) {
-      if (error instanceof Fault) this.breakers.failed(terms.subject, error, startedAt);
+      if (error instanceof TransportError) this.breakers.failed(terms.subject, error, startedAt);
       else if (error instanceof GatewayError && error.code === "upstream_failed") this.breakers.answered(terms.subject);
       throw error;
     } finally {
@@ -97,7 +100,7 @@ export class CallGuard {
   /** All attempts share the call's one timeout, and each gets at least half of it. */
   private async retry<T>(
     first: unknown,
-    terms: CallTerms,
+    terms: CallRules,
     startedAt: number,
     signal: AbortSignal | undefined,
     attempt: Attempt<T>,

@@ -1,9 +1,9 @@
 import type { ServerConfig } from "../../config/config.js";
 import { cancelledError, settlesWithin } from "../../lib/async.js";
 import type { GatewayError } from "../../lib/errors.js";
-import { notSent } from "./fault.js";
+import { notSent } from "../failures.js";
 
-type Limits = Pick<ServerConfig, "name" | "maxConcurrentCalls" | "maxQueuedCalls">;
+type QueueLimits = Pick<ServerConfig, "name" | "maxConcurrentCalls" | "maxQueuedCalls">;
 
 export type Load = Record<"running" | "waiting", number>;
 
@@ -17,7 +17,7 @@ export class CallQueue {
   private drained: Promise<void> | undefined;
   private endDrain: (() => void) | undefined;
 
-  constructor(private readonly limits: Limits) {}
+  constructor(private readonly limits: QueueLimits) {}
 
   get load(): Load {
     return { running: this.running, waiting: this.waiting.size };

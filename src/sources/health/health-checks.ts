@@ -1,17 +1,17 @@
-import type { Secrets } from "../../access/credentials/secrets.js";
 import type { Egress } from "../../access/network/egress.js";
-import { fetchWith } from "../../access/network/fetch.js";
+import { fetchWithTls } from "../../access/network/fetch.js";
 import type { Catalog } from "../../catalog/catalog.js";
 import type { Config, ServerConfig } from "../../config/config.js";
-import { type Instance, instancesOf } from "../../config/endpoints.js";
+import { type Instance, poolInstances } from "../../config/endpoints.js";
 import type { HealthCheck } from "../../config/health-check.js";
+import type { Secrets } from "../../domain/secrets.js";
 import type { Tool } from "../../domain/tool.js";
 import { fingerprintText } from "../../lib/json/fingerprint.js";
 import type { Log } from "../../lib/log.js";
 import type { Store } from "../../store/store.js";
-import { Probe, type Probed, problemNow } from "./probe.js";
+import { checkOnce, Probe, type ProbeOptions } from "./probe.js";
 
-interface HealthDeps {
+interface HealthChecksDeps {
   config: Pick<Config, "servers">;
   catalog: Pick<Catalog, "snapshot">;
   store: Pick<Store, "instances">;
@@ -25,7 +25,8 @@ export const checkKey = ({ url }: HealthCheck) => `check:${fingerprintText(url)}
 export const instanceKey = ({ key }: Instance) => `instance:${key}`;
 const probeKey = (server: string, { url }: HealthCheck) => `${url} ${server}`;
 
-export const checkOf = ({ endpoint }: ServerConfig) => ("healthCheck" in endpoint ? endpoint.healthCheck : undefined);
+export const serverHealthCheck = ({ endpoint }: ServerConfig) =>
+  "healthCheck" in endpoint ? endpoint.healthCheck : undefined;
 
 /** Metadata that was stored came through the API, even on a server of the config's. */
 const isOperators = ({ origin, toolOverrides }: ServerConfig, { url }: HealthCheck) =>
@@ -38,7 +39,7 @@ export class HealthChecks {
   private stored: Promise<unknown> = Promise.resolve();
   private onChange: (() => void) | undefined;
 
-  constructor(private readonly deps: HealthDeps) {}
+  constructor(private readonly deps: HealthChecksDeps) {}
 
   start(onChange: () => void): void {
     this.onChange = onChange;
@@ -60,7 +61,7 @@ export class HealthChecks {
 
   /** Every check, to be made once by a process that doesn't poll. `ask` gives the problem, if there is one. */
   onDemand(): { server: string; ask(): Promise<string | undefined> }[] {
-    return [...this.wanted().values()].map(({ server, ...probed }) => ({ server, ask: () => problemNow(probed) }));
+    return [...this.wanted().values()].map(({ server, ...probed }) => ({ server, ask: () => checkOnce(probed) }));
   }
 
   /** Why the check fails, if it is known to. */
@@ -93,16 +94,16 @@ export class HealthChecks {
     this.stored = this.stored.then(report).catch(() => {});
   }
 
-  private wanted(): Map<string, Probed & { server: string }> {
+  private wanted(): Map<string, ProbeOptions & { server: string }> {
     const { config, catalog, egress, secrets, log } = this.deps;
-    const wanted = new Map<string, Probed & { server: string }>();
+    const wanted = new Map<string, ProbeOptions & { server: string }>();
     const want = (server: ServerConfig, check: HealthCheck | undefined, guarded: boolean, endpoint: object) => {
       if (!check || wanted.has(probeKey(server.name, check))) return;
-      const { tls } = endpoint as { tls?: Parameters<typeof fetchWith>[0] };
+      const { tls } = endpoint as { tls?: Parameters<typeof fetchWithTls>[0] };
       wanted.set(probeKey(server.name, check), {
         server: server.name,
         check,
-        fetch: guarded ? egress.fetch : fetchWith(tls, secrets),
+        fetch: guarded ? egress.fetch : fetchWithTls(tls, secrets),
         onChange: (problem) => {
           if (problem !== undefined) log.warn(`Server "${server.name}": ${problem}`);
           this.store(server, checkKey(check), problem);
@@ -113,8 +114,8 @@ export class HealthChecks {
     const servers = new Map(config.servers.map((server) => [server.name, server]));
     for (const server of servers.values()) {
       const guarded = server.origin === "api";
-      want(server, checkOf(server), guarded, server.endpoint);
-      for (const { endpoint } of instancesOf(server)) want(server, endpoint.healthCheck, guarded, endpoint);
+      want(server, serverHealthCheck(server), guarded, server.endpoint);
+      for (const { endpoint } of poolInstances(server)) want(server, endpoint.healthCheck, guarded, endpoint);
     }
     const isChecked = ({ status, metadata }: Tool) => status === "active" && metadata.health_check;
     for (const { server: name, metadata } of catalog.snapshot().tools.filter(isChecked)) {

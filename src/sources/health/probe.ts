@@ -1,4 +1,4 @@
-import type { Send } from "../../access/credentials/authorized-fetch.js";
+import type { Fetch } from "../../access/credentials/authorized-fetch.js";
 import type { HealthCheck } from "../../config/health-check.js";
 import { GatewayError } from "../../lib/errors.js";
 
@@ -8,23 +8,23 @@ const TIMEOUT_MS = 5_000;
 /** One failure is looked at again this soon, before it is believed. */
 const CONFIRM_MS = 250;
 
-export interface Probed {
+export interface ProbeOptions {
   check: HealthCheck;
-  fetch: Send;
+  fetch: Fetch;
   /** Hears the first outcome, and each change. */
   onChange(problem: string | undefined): void;
 }
 
 /** It leaves out the URL, which may hold a key. */
-function causeOf(error: unknown): string {
+function describeFailure(error: unknown): string {
   if (error instanceof GatewayError) return error.message;
   if (error instanceof Error && error.name === "TimeoutError") return `no answer within ${TIMEOUT_MS / 1000} s.`;
   const code = error instanceof Error ? (error.cause as NodeJS.ErrnoException | undefined)?.code : undefined;
   return `it could not be reached${code ? ` (${code})` : ""}.`;
 }
 
-export async function problemNow(
-  { check, fetch }: Probed,
+export async function checkOnce(
+  { check, fetch }: ProbeOptions,
   request = new AbortController(),
 ): Promise<string | undefined> {
   const timer = setTimeout(() => request.abort(new DOMException("", "TimeoutError")), TIMEOUT_MS).unref();
@@ -33,7 +33,7 @@ export async function problemNow(
     await body?.cancel();
     return ok ? undefined : `Its health check fails: it answered HTTP ${status}.`;
   } catch (error) {
-    return `Its health check fails: ${causeOf(error)}`;
+    return `Its health check fails: ${describeFailure(error)}`;
   } finally {
     clearTimeout(timer);
   }
@@ -48,11 +48,11 @@ export class Probe {
   private request: AbortController | undefined;
   private stopped = false;
 
-  constructor(private probed: Probed) {
+  constructor(private probed: ProbeOptions) {
     this.after(0);
   }
 
-  follow(probed: Probed): this {
+  follow(probed: ProbeOptions): this {
     const isRetimed = probed.check.interval_seconds !== this.probed.check.interval_seconds;
     this.probed = probed;
     if (isRetimed && !this.request) this.after(0);
@@ -72,7 +72,7 @@ export class Probe {
 
   private async run(): Promise<void> {
     this.request = new AbortController();
-    const problem = await problemNow(this.probed, this.request);
+    const problem = await checkOnce(this.probed, this.request);
     this.request = undefined;
     if (this.stopped) return;
     this.failures = problem === undefined ? 0 : this.failures + 1;

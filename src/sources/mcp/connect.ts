@@ -1,19 +1,90 @@
 import {
   Client,
   type ClientCapabilities,
+  type JSONRPCMessage,
   ProtocolError,
   SdkHttpError,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { authorizedFetch, type Send } from "../../access/credentials/authorized-fetch.js";
+import { authorizedFetch, type Fetch } from "../../access/credentials/authorized-fetch.js";
 import { type Credential, CredentialError } from "../../access/credentials/credential.js";
 import type { HttpEndpoint, McpEndpoint, StdioEndpoint } from "../../config/endpoints.js";
 import type { ProtocolEra } from "../../domain/listing.js";
-import { unlessCancelled } from "../../lib/async.js";
+import { settlesWithin, unlessCancelled } from "../../lib/async.js";
+import type { JsonObject } from "../../lib/json/values.js";
+import { LIMITS } from "../../lib/limits.js";
+import { exactFetch } from "../../lib/transport/exact-http.js";
+import { LineTransport } from "../../lib/transport/line-transport.js";
 import { IDENTITY } from "../../lib/version.js";
-import { Trouble } from "../symptoms.js";
-import { httpTransport } from "./http-transport.js";
-import { ProcessTransport } from "./process-transport.js";
+import { Trouble } from "../failures.js";
+import { type Exit, launch, type ServerProcess } from "./launch.js";
+
+/** MCP over the pipes of a server that we launch. The server ends with the transport, and the transport with it. */
+export class ProcessTransport extends LineTransport {
+  // The SDK tells a stdio transport by these two, and then takes silence after its era probe to mean legacy.
+  readonly pid: number | undefined;
+  readonly stderr: NodeJS.ReadableStream;
+  /** How the server ended. Set before `onclose`. */
+  ending: Exit | undefined;
+
+  private readonly server: ServerProcess;
+
+  constructor(
+    endpoint: StdioEndpoint,
+    private readonly onOutput: (text: string) => void,
+  ) {
+    const server = launch(endpoint);
+    super(server.child.stdout, server.child.stdin, LIMITS.upstreamMessageBytes);
+    this.server = server;
+    this.pid = server.child.pid;
+    this.stderr = server.child.stderr.setEncoding("utf8").on("data", onOutput);
+  }
+
+  get ended(): Promise<Exit> {
+    return this.server.ended;
+  }
+
+  override async start(): Promise<void> {
+    await super.start();
+    void this.server.ended.then(() => this.close());
+  }
+
+  override async close(): Promise<void> {
+    await this.server.stop();
+    this.ending = await this.server.ended;
+    await super.close();
+  }
+
+  protected override receive(message: JsonObject, line: string): void {
+    const isMessage = message.jsonrpc === "2.0" || ("id" in message && ("result" in message || "error" in message));
+    if (isMessage) this.onmessage?.(message as JSONRPCMessage);
+    else this.receiveUnreadable(line);
+  }
+
+  /** A banner or a log line. */
+  protected override receiveUnreadable(line: string | undefined, fault?: string): void {
+    this.onOutput(`${line ?? `(a line on stdout that is ${fault})`}\n`);
+  }
+}
+
+const GOODBYE_MS = 500;
+
+class StreamableTransport extends StreamableHTTPClientTransport {
+  override async close(): Promise<void> {
+    await settlesWithin(this.terminateSession(), GOODBYE_MS);
+    await super.close();
+  }
+}
+
+export function httpTransport({ url, headers }: HttpEndpoint, kind: "http" | "sse", send: Fetch): Transport {
+  const fetch: Fetch = (to, init) => exactFetch(send, to, init);
+  const options = { requestInit: { headers }, fetch };
+  return kind === "sse"
+    ? new SSEClientTransport(new URL(url), options)
+    : new StreamableTransport(new URL(url), options);
+}
 
 /** Some legacy servers ignore a method that they don't know. One that is only slow to start is caught by a retry. */
 const STDIO_PROBE_MS = 4_000;
@@ -24,7 +95,7 @@ export interface ConnectRequest {
   endpoint: McpEndpoint;
   credential: Credential | undefined;
   /** With the server's certificates. */
-  fetch: Send;
+  fetch: Fetch;
   knownEra: ProtocolEra | undefined;
   capabilities: ClientCapabilities;
   timeoutMs: number;
@@ -76,7 +147,7 @@ async function connectProcess(request: ConnectRequest, endpoint: StdioEndpoint):
   }
 }
 
-async function connectUrl(request: ConnectRequest, endpoint: HttpEndpoint, send: Send): Promise<Client> {
+async function connectUrl(request: ConnectRequest, endpoint: HttpEndpoint, send: Fetch): Promise<Client> {
   const attempt = (kind: "http" | "sse", probeMs?: number) =>
     handshake(request, httpTransport(endpoint, kind, send), probeMs);
   if (endpoint.kind === "sse") return attempt("sse");
@@ -95,7 +166,7 @@ async function connectUrlAs(credential: Credential, request: ConnectRequest, end
   const send = authorizedFetch(credential, endpoint.url, request.fetch);
   // The SDK's handshakes rewrap what `fetch` throws, and its event stream keeps only the words.
   let refusal: CredentialError | undefined;
-  const noting: Send = (url, init) =>
+  const noting: Fetch = (url, init) =>
     send(url, init).catch((error: unknown) => {
       if (error instanceof CredentialError) refusal = error;
       throw error;

@@ -3,6 +3,7 @@ import {
   ProtocolError,
   SdkError,
   SdkErrorCode,
+  SERVER_INFO_META_KEY,
   SSEClientTransport,
   SseError,
   type Transport,
@@ -11,29 +12,51 @@ import { type Credential, CredentialError } from "../../access/credentials/crede
 import type { Keyring } from "../../access/credentials/keyring.js";
 import type { ServerConfig } from "../../config/config.js";
 import type { McpEndpoint } from "../../config/endpoints.js";
-import type { Offer, ProtocolEra } from "../../domain/listing.js";
-import type { Resident } from "../../domain/peer.js";
-import type { CallProgress, ToolResult } from "../../domain/result.js";
+import type { InvokeOptions } from "../../domain/invocation.js";
+import type { ProtocolEra, RawListing } from "../../domain/listing.js";
+import { type CallProgress, type ToolResult, textBlock } from "../../domain/result.js";
 import type { Tool } from "../../domain/tool.js";
 import { settlesWithin } from "../../lib/async.js";
 import { GatewayError, type Symptom } from "../../lib/errors.js";
-import type { JsonObject } from "../../lib/json/values.js";
+import { stringifyJson } from "../../lib/json/exact.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import { paramHeaders } from "../../lib/transport/param-headers.js";
-import { traceIn } from "../../lib/transport/trace-context.js";
-import { Fault } from "../guards/fault.js";
-import type { InvokeOptions } from "../source.js";
-import { Trouble } from "../symptoms.js";
-import { Audience, declaredCapabilities } from "./audience.js";
-import { connect, EndedEarly } from "./connect.js";
-import type { Deadline } from "./deadline.js";
-import { envelopeFor, withInputRounds } from "./input-rounds.js";
-import { readOffer } from "./list.js";
-import { Notices } from "./notices.js";
-import { ProcessTransport } from "./process-transport.js";
-import { Relay, type RelayOptions } from "./relay.js";
-import { RequestFailure, transportFailure } from "./request-failure.js";
-import { asToolResult, linksIn, withoutEnvelope } from "./results.js";
-import { ServerVoice } from "./server-voice.js";
+import { readTrace } from "../../lib/transport/trace-context.js";
+import { TransportError, Trouble } from "../failures.js";
+import { ClientRouter, clientMeta, declaredCapabilities, withInputRounds } from "./client-requests.js";
+import { connect, EndedEarly, ProcessTransport } from "./connect.js";
+import { ErrorFormatter, RequestFailure, transportFailure } from "./errors.js";
+import { ChangeSubscriptions, readListing } from "./listing.js";
+import { type Deadline, Relay, type RelayOptions } from "./relay.js";
+import type { StdioClientView } from "./stdio-client.js";
+
+/** A result less what belongs to this hop alone: the gateway is the server that its client talks to, and says so itself. */
+export function withoutEnvelope({ _meta, resultType: _type, ...result }: JsonObject): JsonObject {
+  const { [SERVER_INFO_META_KEY]: _server, ...meta } = isJsonObject(_meta) ? _meta : {};
+  return Object.keys(meta).length > 0 ? { ...result, _meta: meta } : result;
+}
+
+function asBlock(item: unknown): JsonObject {
+  return isJsonObject(item) && typeof item.type === "string"
+    ? item
+    : textBlock(typeof item === "string" ? item : stringifyJson(item));
+}
+
+/** Content that is not a list of blocks would make a client reject the result, so it is passed on as text. */
+export function asToolResult(result: JsonObject): ToolResult {
+  return { ...result, content: [result.content ?? []].flat().map(asBlock) };
+}
+
+/** The resources that a tool's result or a prompt links to or embeds. */
+export function linkedResources({ content, messages }: JsonObject): string[] {
+  const blocks = Array.isArray(messages)
+    ? messages.map((message) => isJsonObject(message) && message.content)
+    : [content].flat();
+  return blocks.flatMap((block) => {
+    const uri = isJsonObject(block) && (isJsonObject(block.resource) ? block.resource.uri : block.uri);
+    return typeof uri === "string" ? uri : [];
+  });
+}
 
 const FOR_CLIENTS = new Set(["notifications/message", "notifications/elicitation/complete"]);
 const ROOTS_WAIT_MS = 2_000;
@@ -45,7 +68,7 @@ export interface ConnectionOptions {
   credential: Credential | undefined;
   knownEra: ProtocolEra | undefined;
   closing: AbortSignal;
-  resident: Resident;
+  resident: StdioClientView;
   onOutput(text: string): void;
   onOfferChanged(): void;
   onResourceUpdated(uri: string): void;
@@ -53,7 +76,7 @@ export interface ConnectionOptions {
   onEnded(problem: string | undefined): void;
 }
 
-function whyNotConnected(error: unknown, timedOut: boolean, timeoutMs: number, voice: ServerVoice): Trouble {
+function whyNotConnected(error: unknown, timedOut: boolean, timeoutMs: number, voice: ErrorFormatter): Trouble {
   if (timedOut || (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout)) {
     return new Trouble(`did not answer within ${timeoutMs / 1000} s`, "no_answer");
   }
@@ -68,7 +91,7 @@ export class Connection {
   /** The server can tell this connection from others, and so keep state for it: it is a process or a session. */
   readonly stateful: boolean;
   private readonly relay: Relay;
-  private readonly notices: Notices;
+  private readonly notices: ChangeSubscriptions;
   private readonly stopFollowingRoots: () => void;
   private logLevel: string | undefined;
   private opened = false;
@@ -79,8 +102,8 @@ export class Connection {
   private constructor(
     private readonly options: ConnectionOptions,
     private readonly client: Client,
-    private readonly voice: ServerVoice,
-    private readonly audience: Audience,
+    private readonly voice: ErrorFormatter,
+    private readonly audience: ClientRouter,
   ) {
     const transport = client.transport as Transport;
     this.stateful =
@@ -90,7 +113,7 @@ export class Connection {
     this.relay = new Relay(client, transport, voice.redact);
     const request = (method: string, params: JsonObject) =>
       this.request(method, params, { timeoutMs: options.server.callTimeoutMs });
-    this.notices = new Notices({ client, request, onStreamEnd: () => this.retire() });
+    this.notices = new ChangeSubscriptions({ client, request, onStreamEnd: () => this.retire() });
     this.stopFollowingRoots = options.resident.onRootsChange(() => {
       if (!this.isModern && options.server.clientFeatures.includes("roots"))
         this.relay.notify("notifications/roots/list_changed", {});
@@ -105,8 +128,8 @@ export class Connection {
 
   static async open(options: ConnectionOptions): Promise<Connection> {
     const { server, endpoint, keyring, credential, knownEra, closing } = options;
-    const audience = new Audience(options.resident);
-    const voice = new ServerVoice(server, credential);
+    const audience = new ClientRouter(options.resident);
+    const voice = new ErrorFormatter(server, credential);
     const deadline = AbortSignal.timeout(server.startupTimeoutMs);
     const failure = (problem: string, symptom?: Symptom) => {
       const error = new GatewayError("upstream_unavailable", problem, {
@@ -115,7 +138,7 @@ export class Connection {
         symptom,
       });
       // A process is started again by its own back-off, and never for a retry.
-      return endpoint.kind === "stdio" || deadline.aborted ? error : new Fault("transient", error);
+      return endpoint.kind === "stdio" || deadline.aborted ? error : new TransportError("transient", error);
     };
     const client = await connect({
       endpoint,
@@ -126,12 +149,12 @@ export class Connection {
       timeoutMs: server.startupTimeoutMs,
       signal: AbortSignal.any([closing, deadline]),
       onOutput(text) {
-        voice.hear(text);
+        voice.addOutput(text);
         options.onOutput(voice.redactExact(text));
       },
       onProcessEvent: (event) => options.onOutput(`[toolcaddy] The server ${event}.\n`),
       prepare(client) {
-        voice.forget();
+        voice.clearOutput();
         client.fallbackRequestHandler = ({ method, params }, { mcpReq }) =>
           audience.answer({ method, params: voice.redactExact(params) }, mcpReq.signal);
         client.fallbackNotificationHandler = async ({ method, params = {} }) => {
@@ -144,20 +167,20 @@ export class Connection {
     }).catch((error: unknown) => {
       if (error instanceof CredentialError) throw error;
       const { message, symptom } = whyNotConnected(error, deadline.aborted, server.startupTimeoutMs, voice);
-      throw failure(voice.withLastWords(message), symptom);
+      throw failure(voice.withOutputTail(message), symptom);
     });
     const connection = new Connection(options, client, voice, audience);
     // Without notices, changes are still found when the listing expires.
     await connection.watch([]).catch(() => {});
-    if (connection.ended) throw failure(connection.problem ?? voice.withLastWords("closed the connection"));
+    if (connection.ended) throw failure(connection.problem ?? voice.withOutputTail("closed the connection"));
     connection.opened = true;
     return connection;
   }
 
-  async list(): Promise<Offer> {
+  async list(): Promise<RawListing> {
     const request = (method: string, params: JsonObject, timeoutMs: number) =>
       this.request(method, params, { timeoutMs });
-    const offer = await readOffer(this.client, request, this.options.server.startupTimeoutMs);
+    const offer = await readListing(this.client, request, this.options.server.startupTimeoutMs);
     return { ...offer, instructions: this.voice.redactExact(offer.instructions) };
   }
 
@@ -183,11 +206,11 @@ export class Connection {
     mirrored?: Record<string, string>,
   ): Promise<JsonObject> {
     const { server, endpoint } = this.options;
-    const headers = endpoint.kind === "stdio" ? undefined : { ...mirrored, ...traceIn(options.meta) };
+    const headers = endpoint.kind === "stdio" ? undefined : { ...mirrored, ...readTrace(options.meta) };
     const { signal, peer, onLink } = options;
     const onProgress =
       options.onProgress && ((step: CallProgress) => options.onProgress?.(this.voice.redactExact(step)));
-    const meta = this.isModern && peer ? { ...options.meta, ...envelopeFor(peer, server) } : options.meta;
+    const meta = this.isModern && peer ? { ...options.meta, ...clientMeta(peer, server) } : options.meta;
     const onSend = (deadline: Deadline) => this.audience.enter({ peer, deadline });
     const send = (extra?: JsonObject) =>
       this.request(method, { ...params, ...extra }, { timeoutMs, signal, onProgress, meta, headers, onSend });
@@ -195,7 +218,7 @@ export class Connection {
     if (this.audience.settling) await settlesWithin(this.audience.settling, ROOTS_WAIT_MS);
     if (!this.isModern && peer?.logLevel && peer.logLevel !== this.logLevel) this.setLogLevel(peer.logLevel);
     const result = withoutEnvelope(await (this.isModern ? withInputRounds(server.name, send, options) : send()));
-    if (onLink) for (const uri of linksIn(result)) onLink(server.name, uri);
+    if (onLink) for (const uri of linkedResources(result)) onLink(server.name, uri);
     return result;
   }
 
@@ -245,7 +268,7 @@ export class Connection {
     const overHttp = this.options.endpoint.kind !== "stdio";
     // One broken socket need not cost a session and its state. A listing shows whether the server is still there.
     if (overHttp && mayHaveRun && !method.endsWith("/list")) this.options.onOfferChanged();
-    else this.end(this.voice.withLastWords(message));
+    else this.end(this.voice.withOutputTail(message));
     return overHttp ? new RequestFailure("dropped", message, mayHaveRun).showing(symptom) : failure;
   }
 
@@ -257,7 +280,7 @@ export class Connection {
   }
 
   private lose(how: string): void {
-    this.end(this.voice.withLastWords(how));
+    this.end(this.voice.withOutputTail(how));
     this.relay.failAll(new RequestFailure("lost", how));
     void this.close();
   }

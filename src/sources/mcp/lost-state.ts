@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { type Caller, callerKey } from "../../domain/caller.js";
 import { GatewayError } from "../../lib/errors.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
-import { Fault } from "../guards/fault.js";
+import { TransportError } from "../failures.js";
 
 const MAX_REMEMBERED = 100_000;
 export const RECONFIGURED = "was reconnected for a change to its settings";
@@ -50,7 +50,7 @@ export class LostState {
       const hint = error.hint ? `${error.hint} ${note}` : note;
       const { code, message, details, symptom } = error;
       const told = new GatewayError(code, message, { hint, details: { ...details, state_lost: true }, symptom });
-      throw error instanceof Fault ? new Fault(error.kind, told) : told;
+      throw error instanceof TransportError ? new TransportError(error.kind, told) : told;
     });
     const note = take(true);
     if (!note) return result;

@@ -1,29 +1,53 @@
-import { type Credentials, targetOf } from "../../access/credentials/credentials.js";
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { type Credentials, credentialTarget } from "../../access/credentials/credentials.js";
 import type { Keyring } from "../../access/credentials/keyring.js";
 import type { ServerConfig } from "../../config/config.js";
-import type { McpEndpoint } from "../../config/endpoints.js";
+import type { McpEndpoint, StdioEndpoint } from "../../config/endpoints.js";
 import type { Caller } from "../../domain/caller.js";
+import type { InvokeOptions } from "../../domain/invocation.js";
 import type { Listing } from "../../domain/listing.js";
-import type { Resident } from "../../domain/peer.js";
-import type { ToolResult } from "../../domain/result.js";
-import { noteBlock, textBlock } from "../../domain/result.js";
+import { noteBlock, type ToolResult, textBlock } from "../../domain/result.js";
 import type { Tool } from "../../domain/tool.js";
+import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import type { JsonObject } from "../../lib/json/values.js";
-import { stoppedError, termsFor } from "../guards/call-guard.js";
+import { notSent } from "../failures.js";
+import { callRules, stoppedError } from "../guards/call-guard.js";
 import { CallQueue, type Load } from "../guards/call-queue.js";
-import { notSent } from "../guards/fault.js";
-import { listingKey } from "../listing-key.js";
-import type { Channel, InvokeOptions, Source, SourceListener } from "../source.js";
-import { endpointKey } from "./endpoint-key.js";
+import { type ListingHandle, listingKey, type Source, type SourceListener } from "../source.js";
+import { ListingsByAccount } from "./account-listings.js";
+import { type Accounts, SeparateAccounts, sharedAccount } from "./accounts.js";
 import { type LostState, RECONFIGURED } from "./lost-state.js";
-import { Offers } from "./offers.js";
-import { AccountSeats, type Seats, sharedSeat } from "./seats.js";
+import type { StdioClientView } from "./stdio-client.js";
+
+/**
+ * The folder that shapes what a server offers. Clients start the gateway in each project's folder, and a server that
+ * names no relative path is the same in all of them, so it isn't listed again for each.
+ */
+function significantFolder({ command, args, cwd }: StdioEndpoint): string | undefined {
+  const isRelativePath = (word: string) => !isAbsolute(word) && existsSync(word);
+  return cwd ?? ([command, ...args].some(isRelativePath) ? process.cwd() : undefined);
+}
+
+/** What a server can see, or the image that it runs in, may change what it offers. */
+const sandboxOf = ({ sandbox }: StdioEndpoint) => (sandbox ? [JSON.stringify(sandbox)] : []);
+
+export function endpointKey(endpoint: McpEndpoint): string {
+  const address =
+    endpoint.kind === "stdio"
+      ? [endpoint.command, endpoint.args, significantFolder(endpoint), endpoint.env, ...sandboxOf(endpoint)]
+      : [endpoint.url, endpoint.headers];
+  const { auth } = endpoint;
+  if (!auth) return fingerprintJson(address);
+  const listers = auth.sharing === "shared" ? undefined : [auth.listing, [...auth.accounts]];
+  return fingerprintJson([...address, JSON.stringify([auth.sharing, auth.method, listers])]);
+}
 
 /** Clients give the gateway about two seconds to exit, and stopping a stubborn server takes over half of that. */
 const GRACE_MS = 500;
 
 export interface McpSourceDeps {
-  resident: Resident;
+  resident: StdioClientView;
   lostState: LostState;
   credentials?: Pick<Credentials, "keyring">;
   lastListing(): Listing | undefined;
@@ -57,7 +81,7 @@ export class McpSource implements Source {
   readonly endpointKey: string;
   private readonly queue: CallQueue;
   private readonly keyring: Keyring | undefined;
-  private readonly seats: Seats;
+  private readonly seats: Accounts;
   private readonly lostState: LostState;
   private closing: Promise<void> | undefined;
 
@@ -70,7 +94,7 @@ export class McpSource implements Source {
     this.lostState = lostState;
     this.endpointKey = listingKey(server, endpointKey(endpoint));
     this.queue = new CallQueue(server);
-    const keyring = credentials?.keyring(targetOf(server, endpoint));
+    const keyring = credentials?.keyring(credentialTarget(server, endpoint));
     const deps = {
       server,
       endpoint,
@@ -78,11 +102,11 @@ export class McpSource implements Source {
       resident,
       keyring,
       lostState,
-      offers: new Offers(lastListing),
+      offers: new ListingsByAccount(lastListing),
       queue: this.queue,
     };
     this.keyring = keyring;
-    this.seats = keyring && keyring.sharing !== "shared" ? new AccountSeats(deps, keyring) : sharedSeat(deps);
+    this.seats = keyring && keyring.sharing !== "shared" ? new SeparateAccounts(deps, keyring) : sharedAccount(deps);
     if (keyring) keyring.onChange = (account) => this.seats.changed(account);
   }
 
@@ -98,13 +122,13 @@ export class McpSource implements Source {
     return this.seats.restartAt;
   }
 
-  channel(caller?: Caller): Channel {
-    return this.seats.channel(caller);
+  listingHandle(caller?: Caller): ListingHandle {
+    return this.seats.listingHandle(caller);
   }
 
   async invoke(caller: Caller, tool: Tool, args: JsonObject, options: InvokeOptions): Promise<ToolResult> {
     const { signal } = options;
-    const { links, guard } = this.seats.of(caller);
+    const { connections: links, guard } = this.seats.of(caller);
     const link = links.of(caller);
     const attempt = link.attempts(
       caller,
@@ -119,7 +143,7 @@ export class McpSource implements Source {
       },
       signal,
     );
-    const call = guard.run(termsFor(tool, this.server), signal, attempt);
+    const call = guard.run(callRules(tool, this.server), signal, attempt);
     return await this.lostState.tell(this.server, caller, call, (result, note) => ({
       ...result,
       content: [...(result.content ?? []), noteBlock(note)],
@@ -128,7 +152,7 @@ export class McpSource implements Source {
 
   async request(caller: Caller, method: string, params: JsonObject, options: InvokeOptions): Promise<JsonObject> {
     const { signal } = options;
-    const { links, guard } = this.seats.of(caller);
+    const { connections: links, guard } = this.seats.of(caller);
     const link = links.of(caller);
     const { callTimeoutMs, retries, pooled } = this.server;
     const terms = { subject: method, timeoutMs: callTimeoutMs, retries: pooled ? 0 : retries, repeatable: true };
@@ -139,12 +163,12 @@ export class McpSource implements Source {
   }
 
   async subscribe(caller: Caller, uri: string, onUpdate: (uri: string) => void): Promise<() => void> {
-    return await this.seats.of(caller).links.of(caller).subscribe(uri, onUpdate);
+    return await this.seats.of(caller).connections.of(caller).subscribe(uri, onUpdate);
   }
 
   async release(caller: Caller): Promise<void> {
     this.lostState.forget(this.server.name, caller);
-    await Promise.all(this.seats.all.map((seat) => seat.links.release(caller)));
+    await Promise.all(this.seats.all.map((seat) => seat.connections.release(caller)));
   }
 
   async reset(): Promise<void> {
@@ -154,7 +178,7 @@ export class McpSource implements Source {
   close(graceMs = GRACE_MS): Promise<void> {
     this.keyring?.close();
     // At once, since its successor takes calls while it drains.
-    for (const link of this.seats.all.flatMap(({ links }) => links.all)) link.loseState(RECONFIGURED);
+    for (const link of this.seats.all.flatMap(({ connections: links }) => links.all)) link.loseState(RECONFIGURED);
     const drained = this.queue.drain(stoppedError(this.server.name), graceMs);
     this.closing ??= drained.then(() => this.seats.close(RECONFIGURED));
     return this.closing;

@@ -8,10 +8,44 @@ import {
 } from "@modelcontextprotocol/client";
 import type { CallProgress } from "../../domain/result.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
-import { faultIn } from "../../lib/transport/unreadable.js";
+import { unreadableCause } from "../../lib/transport/unreadable.js";
 import { IDENTITY } from "../../lib/version.js";
-import { Deadline } from "./deadline.js";
-import { RequestFailure, refusal, transportFailure } from "./request-failure.js";
+import { RequestFailure, refusal, transportFailure } from "./errors.js";
+
+/** Progress extends a deadline, up to this many times its length. */
+const CEILING = 10;
+
+/** The time that a server has to answer one request. It stands still while the server waits for a person. */
+export class Deadline {
+  private readonly timer: NodeJS.Timeout;
+  private startedAt = performance.now();
+  private holds = 0;
+
+  constructor(
+    private readonly ms: number,
+    expire: () => void,
+  ) {
+    this.timer = setTimeout(() => this.holds === 0 && expire(), ms);
+  }
+
+  extend(): void {
+    if (performance.now() - this.startedAt < this.ms * (CEILING - 1)) this.timer.refresh();
+  }
+
+  /** Returns the function that lets the time run again, from the start. */
+  hold(): () => void {
+    this.holds++;
+    return () => {
+      this.holds--;
+      this.startedAt = performance.now();
+      this.timer.refresh();
+    };
+  }
+
+  end(): void {
+    clearTimeout(this.timer);
+  }
+}
 
 /** The SDK numbers its own few requests from zero. Some servers take only numbers as ids. */
 const FIRST_ID = 1_000_000;
@@ -31,8 +65,8 @@ interface Pending {
   progress(progress: CallProgress): void;
 }
 
-function outcomeOf(result: unknown, error: unknown): JsonObject | RequestFailure {
-  const fault = faultIn(error);
+function readOutcome(result: unknown, error: unknown): JsonObject | RequestFailure {
+  const fault = unreadableCause(error);
   if (fault) return new RequestFailure("bad_answer", `gave an answer that is ${fault}`);
   if (error !== undefined && error !== null) return refusal(error);
   return isJsonObject(result) ? result : new RequestFailure("bad_answer", "gave a result that is not an object");
@@ -146,7 +180,7 @@ export class Relay {
       return true;
     }
     if (method !== undefined || !(Number(id) >= FIRST_ID)) return false;
-    this.pending.get(Number(id))?.settle(outcomeOf(result, error));
+    this.pending.get(Number(id))?.settle(readOutcome(result, error));
     return true;
   }
 }

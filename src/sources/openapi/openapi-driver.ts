@@ -1,13 +1,13 @@
 import { statSync } from "node:fs";
 import type { Keyring } from "../../access/credentials/keyring.js";
-import { accountsOf, joinAccounts } from "../../catalog/accounts.js";
 import type { OpenApiEndpoint } from "../../config/endpoints.js";
-import { LISTING } from "../../domain/accounts.js";
+import { joinAccounts, visibleAccounts } from "../../domain/account-listings.js";
+import { LISTING_ACCOUNT } from "../../domain/accounts.js";
 import type { Caller } from "../../domain/caller.js";
-import { type Offer, ONLY_TOOLS, toListing } from "../../domain/listing.js";
+import { ONLY_TOOLS, type RawListing, toListing } from "../../domain/listing.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import { VERSION } from "../../lib/version.js";
-import type { Driver } from "../service/driver.js";
+import type { Driver } from "../driver.js";
 import type { OpenApiService } from "./service.js";
 
 /** So that a start lists an edited file again, without reading it. */
@@ -35,18 +35,18 @@ export function openApiDriver(endpoint: OpenApiEndpoint, keyring: Keyring): Driv
     return service;
   }
   async function serviceOf(caller?: Caller): Promise<OpenApiService> {
-    if (byAccount) return open(caller && accountsOf(caller).find((one) => services.has(one)));
+    if (byAccount) return open(caller && visibleAccounts(caller).find((one) => services.has(one)));
     const [opened] = services.values();
-    return opened ?? open((await keyring.listers())[0]);
+    return opened ?? open((await keyring.listingAccounts())[0]);
   }
   /** A caller with no account sees what the service shows to anyone. */
-  async function listEach(signal: AbortSignal): Promise<Offer> {
-    const accounts = await keyring.listers();
+  async function listEach(signal: AbortSignal): Promise<RawListing> {
+    const accounts = await keyring.listingAccounts();
     const listAs = async (account: string) => {
       const service = await open(accounts.includes(account) ? account : undefined);
       return [account, toListing({ ...ONLY_TOOLS, ...(await service.list(signal)) })] as const;
     };
-    const listings = [...new Set([...accounts, LISTING])].map(listAs);
+    const listings = [...new Set([...accounts, LISTING_ACCOUNT])].map(listAs);
     await Promise.any(listings).catch((all: AggregateError) => Promise.reject(all.errors[0]));
     const outcomes = await Promise.allSettled(listings);
     return joinAccounts(outcomes.flatMap((one) => (one.status === "fulfilled" ? [one.value] : [])));
@@ -56,7 +56,7 @@ export function openApiDriver(endpoint: OpenApiEndpoint, keyring: Keyring): Driv
     key: fingerprintJson(["openapi", VERSION, spec, editOf(spec), url, headers, access, serverVariables]),
     list: async (signal) => (byAccount ? listEach(signal) : (await serviceOf()).list(signal)),
     invoke: async (call) => (await serviceOf(call.caller)).invoke(call),
-    reach: async (visit) => (await (byAccount ? open((await keyring.listers())[0]) : serviceOf())).reach(visit),
+    ping: async (visit) => (await (byAccount ? open((await keyring.listingAccounts())[0]) : serviceOf())).ping(visit),
     close: () => keyring.close(),
   };
 }

@@ -1,16 +1,15 @@
-import { isWithin } from "../../access/credentials/authorized-fetch.js";
+import { isHomeOrigin } from "../../access/credentials/authorized-fetch.js";
 import type { Credential } from "../../access/credentials/credential.js";
 import type { Keyring } from "../../access/credentials/keyring.js";
 import type { OpenApiEndpoint } from "../../config/endpoints.js";
 import type { Caller } from "../../domain/caller.js";
-import { notSent } from "../guards/fault.js";
-import { exchange } from "../rest/exchange.js";
-import { authOf, type KeyPlace, placed } from "../rest/key-place.js";
-import { reachAddress } from "../rest/reach.js";
-import type { Driver, DriverCall, DriverVisit } from "../service/driver.js";
-import { requestFor } from "./call/request.js";
-import { isUnchanged, loadDescription, type Versions } from "./read/load.js";
-import { Reader } from "./read/reader.js";
+import type { DriverCall } from "../../domain/invocation.js";
+import type { Driver, DriverPing } from "../driver.js";
+import { notSent } from "../failures.js";
+import { callHttp, pingAddress } from "../rest/exchange.js";
+import { accountAuth, type KeyPlace, withKeyPlace } from "../rest/key-place.js";
+import { buildRequest } from "./call/request.js";
+import { isUnchanged, loadDescription, Reader, type Versions } from "./read/load.js";
 import { type Built, buildTools } from "./tools/build.js";
 
 /** A service as its OpenAPI description has it. The parsed documents are let go once its tools are built. */
@@ -48,21 +47,21 @@ export class OpenApiService implements Pick<Driver, "list" | "invoke"> {
       throw notSent("not_executable", `${tool.id} can't be called. ${withheld}`, "Mend the server's entry.");
     const credential = plan.places ? this.credentialOf(caller, plan.places) : undefined;
     const access = { keyring: this.keyring, home: this.home ?? built.base, credential };
-    return exchange(requestFor(plan, plan.base, args), access, { signal, meta });
+    return callHttp(buildRequest(plan, plan.base, args), access, { signal, meta });
   }
 
-  async reach({ caller, signal }: DriverVisit) {
+  async ping({ caller, signal }: DriverPing) {
     const { base, plans } = this.loaded?.built ?? (await this.load(signal));
     if (!base) return { reached: false };
     const places = [...plans.values()].find((plan) => plan.places)?.places ?? undefined;
     const asACall = places !== undefined && this.keyring.sharing === "shared";
     const credential = asACall ? this.credentialOf(caller, places) : undefined;
-    return reachAddress(new URL(base), { keyring: this.keyring, home: this.home ?? base, credential }, signal, asACall);
+    return pingAddress(new URL(base), { keyring: this.keyring, home: this.home ?? base, credential }, signal, asACall);
   }
 
   private async load(signal: AbortSignal): Promise<Built> {
     const { keyring, home, endpoint, loaded, account } = this;
-    const reader = new Reader({ keyring, home, credential: account ? keyring.named(account) : undefined }, signal);
+    const reader = new Reader({ keyring, home, credential: account ? keyring.forAccount(account) : undefined }, signal);
     if (loaded && (await isUnchanged(loaded.versions, reader))) return loaded.built;
     const fresh = await loadDescription(endpoint.spec, reader, (description) => buildTools(description, endpoint));
     // Documents that were cut off would pass for unreadable ones.
@@ -73,20 +72,20 @@ export class OpenApiService implements Pick<Driver, "list" | "invoke"> {
 
   private withholdsFrom(base: string): string | undefined {
     const { auth, headers } = this.endpoint;
-    if (!this.home || isWithin(new URL(this.home), new URL(base))) return undefined;
+    if (!this.home || isHomeOrigin(new URL(this.home), new URL(base))) return undefined;
     if (!auth && Object.keys(headers).length === 0) return undefined;
     return `Its description names a server at another origin. To send its credentials there, set "url" to ${base}`;
   }
 
   /** The config has the last word, where it names a header or a query parameter. */
   private credentialOf(caller: Caller, places: KeyPlace[]): Credential | undefined {
-    const credential = this.keyring.of(caller);
-    const auth = credential && authOf(this.keyring.target, credential);
+    const credential = this.keyring.forCaller(caller);
+    const auth = credential && accountAuth(this.keyring.target, credential);
     if (!credential || (auth?.type === "api_key" && (auth.header || auth.query))) return credential;
     // OpenAPI 2 has no bearer scheme, and describes one as a key in this header.
     const takesBearer = (place: KeyPlace) => place.in === "bearer" || /^authorization$/i.test(place.name);
     if (auth?.type === "bearer" && places.some(takesBearer)) return credential;
     const place = places.find((one) => one.in !== "bearer") ?? places[0];
-    return place ? placed(credential, auth, place) : credential;
+    return place ? withKeyPlace(credential, auth, place) : credential;
   }
 }

@@ -2,28 +2,22 @@
 
 import type { Instance } from "../../config/endpoints.js";
 import type { ToolMetadata } from "../../domain/metadata.js";
+import type { RoutingConstraints } from "../../domain/routing.js";
 import { inRange, isRange, suitsClient } from "../../domain/versions.js";
 import { GatewayError } from "../../lib/errors.js";
 
-const MAX_WISH_LENGTH = 200;
+const MAX_CONSTRAINT_LENGTH = 200;
 const MAX_NAMED = 10;
-
-/** What a call asks of the instance that serves it. */
-export interface Wishes {
-  /** A semver range, such as `^2.1`. */
-  version?: string;
-  /** Who is calling, such as `cursor@1.4.0`, for `compatible_clients`. */
-  client?: string;
-  /** Preferred, and never required. */
-  region?: string;
-}
 
 export type Constraint = "instances" | "tenant" | "definition" | "version" | "client" | "health";
 
-export function checkWishes(wishes: Wishes): void {
+export function validateRoutingConstraints(wishes: RoutingConstraints): void {
   for (const [name, value] of Object.entries(wishes)) {
-    if (value === undefined || (typeof value === "string" && value.length <= MAX_WISH_LENGTH)) continue;
-    throw new GatewayError("request_invalid", `The ${name} must be text of at most ${MAX_WISH_LENGTH} characters.`);
+    if (value === undefined || (typeof value === "string" && value.length <= MAX_CONSTRAINT_LENGTH)) continue;
+    throw new GatewayError(
+      "request_invalid",
+      `The ${name} must be text of at most ${MAX_CONSTRAINT_LENGTH} characters.`,
+    );
   }
   if (wishes.version === undefined || isRange(wishes.version)) return;
   throw new GatewayError("request_invalid", `${JSON.stringify(wishes.version)} is not a version range.`, {
@@ -31,13 +25,7 @@ export function checkWishes(wishes: Wishes): void {
   });
 }
 
-/** A tenant that has a deployment of its own uses that alone, and every other uses those that name no tenant. */
-export function forTenant<T extends { tenant?: string }>(all: readonly T[], tenant: string | undefined): T[] {
-  const own = all.filter((one) => one.tenant === tenant);
-  return own.length > 0 ? own : all.filter((one) => one.tenant === undefined);
-}
-
-export function unbound(constraint: Constraint, message: string, hint: string): GatewayError {
+export function noInstanceError(constraint: Constraint, message: string, hint: string): GatewayError {
   const isDown = constraint === "instances" || constraint === "health";
   return new GatewayError(isDown ? "upstream_unavailable" : "no_instance", message, {
     hint,
@@ -45,26 +33,26 @@ export function unbound(constraint: Constraint, message: string, hint: string): 
   });
 }
 
-const listOf = (texts: (string | undefined)[]) =>
+const joinDistinct = (texts: (string | undefined)[]) =>
   [...new Set(texts.flatMap((text) => text ?? []))].slice(0, MAX_NAMED).join(", ");
 
 /** Those that suit the version and client wished for. Throws if none does. A server with one address is `[{}]`. */
-export function suiting<T extends Pick<Instance, "version" | "compatibleClients">>(
+export function matchingInstances<T extends Pick<Instance, "version" | "compatibleClients">>(
   all: readonly T[],
   { id, metadata }: { id: string; metadata: ToolMetadata },
-  { version: range, client }: Wishes,
+  { version: range, client }: RoutingConstraints,
 ): readonly T[] {
   const versionOf = (one: T) => one.version ?? metadata.version;
   const inVersion = range ? all.filter((one) => inRange(versionOf(one), range)) : all;
   if (inVersion.length === 0) {
-    const known = listOf(all.map(versionOf));
+    const known = joinDistinct(all.map(versionOf));
     const hint = known ? `Its versions are: ${known}.` : "It states no version, so ask for none.";
-    throw unbound("version", `No instance of ${id} has a version in ${JSON.stringify(range)}.`, hint);
+    throw noInstanceError("version", `No instance of ${id} has a version in ${JSON.stringify(range)}.`, hint);
   }
   const toolSuits = suitsClient(metadata.compatible_clients, client);
   const suited = toolSuits ? inVersion.filter((one) => suitsClient(one.compatibleClients, client)) : [];
   if (suited.length > 0) return suited;
   const rules = toolSuits ? inVersion.flatMap((one) => one.compatibleClients) : metadata.compatible_clients;
   const message = `No instance of ${id}${range ? ` in ${JSON.stringify(range)}` : ""} is compatible with the client ${JSON.stringify(client)}.`;
-  throw unbound("client", message, `The compatible clients are: ${listOf(rules ?? [])}.`);
+  throw noInstanceError("client", message, `The compatible clients are: ${joinDistinct(rules ?? [])}.`);
 }

@@ -1,25 +1,27 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { GatewayError } from "../../lib/errors.js";
-import { type CallTerms, retryPauseMs } from "../guards/call-guard.js";
-import { Fault, neverRan } from "../guards/fault.js";
-import type { Member } from "./member.js";
+import { neverRan, TransportError } from "../failures.js";
+import { type CallRules, retryPauseMs } from "../guards/call-guard.js";
+import type { PoolMember } from "./member.js";
 
 interface Failover<T> {
-  terms: CallTerms;
+  terms: CallRules;
   signal: AbortSignal | undefined;
   /** Throws if there is none. Asked before each attempt, as instances come and go. */
-  eligible(): readonly Member[];
-  choose(members: readonly Member[]): Member;
-  attempt(member: Member): Promise<T>;
+  eligible(): readonly PoolMember[];
+  choose(members: readonly PoolMember[]): PoolMember;
+  attempt(member: PoolMember): Promise<T>;
 }
 
-function mayGoElsewhere(error: unknown, { repeatable, retryable }: CallTerms): boolean {
+function mayGoElsewhere(error: unknown, { repeatable, retryable }: CallRules): boolean {
   if (!(error instanceof GatewayError) || error.code === "not_executable") return false;
   if (neverRan(error)) return true;
-  return repeatable && (retryable?.(error) ?? (error instanceof Fault || error.code === "upstream_unavailable"));
+  return (
+    repeatable && (retryable?.(error) ?? (error instanceof TransportError || error.code === "upstream_unavailable"))
+  );
 }
 
-function naming(error: unknown, { instance }: Member): unknown {
+function naming(error: unknown, { instance }: PoolMember): unknown {
   if (!(error instanceof GatewayError)) return error;
   const { code, message, hint, details, cause } = error;
   return new GatewayError(code, message, { hint, details: { ...details, instance: instance.id }, cause });
@@ -32,8 +34,8 @@ function naming(error: unknown, { instance }: Member): unknown {
 export async function withFailover<T>({ terms, signal, eligible, choose, attempt }: Failover<T>): Promise<T> {
   const { timeoutMs, retries, repeatable, retryable } = terms;
   const deadline = performance.now() + timeoutMs * 1.5;
-  const tried = new Set<Member>();
-  function remaining(): Member[] {
+  const tried = new Set<PoolMember>();
+  function remaining(): PoolMember[] {
     try {
       return signal?.aborted || performance.now() > deadline ? [] : eligible().filter((one) => !tried.has(one));
     } catch {
@@ -57,7 +59,7 @@ export async function withFailover<T>({ terms, signal, eligible, choose, attempt
       if (!told || !neverRan(error) || ("error" in told && neverRan(told.error)))
         told = { error: naming(error, member) };
       if (!mayGoElsewhere(error, terms)) break;
-      worthWaiting ||= retryable?.(error) ?? (error instanceof Fault && error.kind === "transient");
+      worthWaiting ||= retryable?.(error) ?? (error instanceof TransportError && error.kind === "transient");
     }
     if (worthWaiting && rounds < retries && remaining().length === 0) {
       await delay(retryPauseMs(rounds++), undefined, { signal }).catch(() => {});

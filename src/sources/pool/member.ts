@@ -1,9 +1,9 @@
 import type { ServerConfig } from "../../config/config.js";
 import type { DirectEndpoint, Instance } from "../../config/endpoints.js";
-import { everyDefinition, hasExpired, type Listing, toListing } from "../../domain/listing.js";
+import { allDefinitions, hasExpired, type Listing, toListing } from "../../domain/listing.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
+import { TransportError } from "../failures.js";
 import { BackOff } from "../guards/back-off.js";
-import { Fault } from "../guards/fault.js";
 import type { Source, SourceListener } from "../source.js";
 
 const LEAST_REST_MS = 1_000;
@@ -13,11 +13,11 @@ const LISTS_ITSELF = new Set(["stdio", "http", "sse", "url"]);
 export interface MemberDeps extends Pick<SourceListener, "offerChanged" | "output"> {
   open(server: ServerConfig, endpoint: DirectEndpoint, listener: SourceListener): Source;
   /** Called when it is first reached, goes down, or comes back. */
-  onState(member: Member): void;
+  onState(member: PoolMember): void;
 }
 
 /** One instance of a pool: its source, its load and health, and what it listed last. */
-export class Member {
+export class PoolMember {
   readonly source: Source;
   inFlight = 0;
   /** Its standing in the weighted rotation. */
@@ -28,7 +28,7 @@ export class Member {
   listing: Listing | undefined;
   fingerprints: ReadonlySet<string> | undefined;
   /** The pool has yet to pass `listing` on. */
-  hasNews = false;
+  hasUnmergedListing = false;
   private relisting: Promise<void> | undefined;
   private readonly backOff = new BackOff();
   private revival: NodeJS.Timeout | undefined;
@@ -51,13 +51,13 @@ export class Member {
 
   /** It has been listed over its present connection. */
   get listed(): boolean {
-    return this.listing !== undefined && this.source.channel().listed;
+    return this.listing !== undefined && this.source.listingHandle().listed;
   }
 
   /** It is worth listing now, before a call. */
   get isStale(): boolean {
     if (this.state === "down" || this.relisting) return false;
-    return !this.source.channel().listingHolds || hasExpired(this.listing);
+    return !this.source.listingHandle().isCurrent || hasExpired(this.listing);
   }
 
   /** A listing is holding up its first call. */
@@ -81,7 +81,7 @@ export class Member {
       this.become("up");
       return result;
     } catch (error) {
-      if (error instanceof Fault) this.fail(error.message);
+      if (error instanceof TransportError) this.fail(error.message);
       throw error;
     } finally {
       if (--this.inFlight === 0) this.onIdle?.();
@@ -108,13 +108,13 @@ export class Member {
 
   private async readListing(): Promise<void> {
     try {
-      this.listing = toListing(await this.source.channel().list(this.listing?.era));
+      this.listing = toListing(await this.source.listingHandle().list(this.listing?.era));
     } catch (error) {
       if (!(error instanceof GatewayError && error.code === "cancelled")) this.fail(messageOf(error));
       throw error;
     }
-    this.fingerprints = new Set(everyDefinition(this.listing).map(({ fingerprint }) => fingerprint));
-    this.hasNews = true;
+    this.fingerprints = new Set(allDefinitions(this.listing).map(({ fingerprint }) => fingerprint));
+    this.hasUnmergedListing = true;
     if (LISTS_ITSELF.has(this.instance.endpoint.kind)) this.become("up");
     else if (this.state === "down") this.become("unknown");
   }
@@ -132,7 +132,7 @@ export class Member {
     this.revival = setTimeout(revive, Math.max(LEAST_REST_MS, this.backOff.nextAt - Date.now())).unref();
   }
 
-  private become(state: Member["state"], problem?: string): void {
+  private become(state: PoolMember["state"], problem?: string): void {
     if (state === this.state || this.closed) return;
     this.state = state;
     this.problem = problem;

@@ -1,27 +1,29 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Config, ServerConfig } from "../../config/config.js";
-import { type Instance, instancesOf } from "../../config/endpoints.js";
+import { type Instance, poolInstances } from "../../config/endpoints.js";
 import { type Caller, callerKey } from "../../domain/caller.js";
-import type { Listing, Offer } from "../../domain/listing.js";
+import type { InvokeOptions } from "../../domain/invocation.js";
+import type { Listing, RawListing } from "../../domain/listing.js";
 import type { ToolResult } from "../../domain/result.js";
+import { type RoutingConstraints, servingTenant } from "../../domain/routing.js";
 import type { Tool } from "../../domain/tool.js";
 import { unlessCancelled } from "../../lib/async.js";
 import { asGatewayError, type GatewayError } from "../../lib/errors.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import type { JsonObject } from "../../lib/json/values.js";
-import { type CallTerms, termsFor } from "../guards/call-guard.js";
+import { notSent, TransportError } from "../failures.js";
+import { type CallRules, callRules } from "../guards/call-guard.js";
 import type { Load } from "../guards/call-queue.js";
-import { Fault, notSent } from "../guards/fault.js";
 import type { HealthChecks } from "../health/health-checks.js";
-import { emptyPool } from "../health/server-problem.js";
-import type { Channel, InvokeOptions, Source, SourceListener } from "../source.js";
-import { nextOf, shortlist, takeTurn } from "./balance.js";
-import { forTenant, suiting, unbound, type Wishes } from "./constraints.js";
+import { emptyPoolMessage } from "../health/server-health.js";
+import type { ListingHandle, Source, SourceListener } from "../source.js";
+import { nextInRotation, shortlist, takeTurn } from "./balance.js";
+import { matchingInstances, noInstanceError } from "./constraints.js";
 import { withFailover } from "./failover.js";
-import { Member, type MemberDeps } from "./member.js";
-import { mergeListings } from "./merge.js";
-import { PoolChannel } from "./pool-channel.js";
+import { PoolListingHandle } from "./listing-handle.js";
+import { mergeListings } from "./listings.js";
+import { type MemberDeps, PoolMember } from "./member.js";
 
 export interface PoolDeps extends Pick<MemberDeps, "open"> {
   config: Pick<Config, "region">;
@@ -33,11 +35,11 @@ export interface PoolDeps extends Pick<MemberDeps, "open"> {
 /** Several instances of one server, each a source of its own. It follows the list in the server's entry. */
 export class Pool implements Source {
   readonly restartAt = undefined;
-  private byKey = new Map<string, Member>();
+  private byKey = new Map<string, PoolMember>();
   private instances: readonly Instance[] | undefined;
-  private readonly leaving = new Set<Member>();
-  private readonly channels = new Map<string | undefined, Channel>();
-  private readonly whole: Channel;
+  private readonly leaving = new Set<PoolMember>();
+  private readonly channels = new Map<string | undefined, ListingHandle>();
+  private readonly whole: ListingHandle;
   private stored: { listing: Listing; byKey: Map<string, ReadonlySet<string>> } | undefined;
   private membersChanged = false;
   /** A command that runs once would always take the rotation's first turn, so it draws an instance by weight. */
@@ -54,7 +56,7 @@ export class Pool implements Source {
     this.reconcile();
   }
 
-  get members(): Member[] {
+  get members(): PoolMember[] {
     return [...this.byKey.values()];
   }
 
@@ -74,8 +76,11 @@ export class Pool implements Source {
   }
 
   get wantsListing(): boolean {
-    const isNew = (member: Member) => member.isStale && this.fingerprintsOf(member) === undefined;
-    return !this.server.held && (this.membersChanged || this.members.some((member) => member.hasNews || isNew(member)));
+    const isNew = (member: PoolMember) => member.isStale && this.fingerprintsOf(member) === undefined;
+    return (
+      !this.server.hasRegisteredTools &&
+      (this.membersChanged || this.members.some((member) => member.hasUnmergedListing || isNew(member)))
+    );
   }
 
   /** Takes up a new list of instances. Those that stay keep their connections, and those that left finish their calls. */
@@ -100,18 +105,18 @@ export class Pool implements Source {
     if (!isFirst) this.reportHealth();
   }
 
-  channel(caller?: Caller): Channel {
+  listingHandle(caller?: Caller): ListingHandle {
     if (!caller) return this.whole;
-    const tenant = instancesOf(this.server).some((one) => one.tenant === caller.tenant) ? caller.tenant : undefined;
+    const tenant = poolInstances(this.server).some((one) => one.tenant === caller.tenant) ? caller.tenant : undefined;
     const channel = this.channels.get(tenant) ?? this.channelOver(() => this.serving(tenant), true);
     this.channels.set(tenant, channel);
     return channel;
   }
 
   /** The definitions that an instance which suits the call lists, in the order given. Throws if there is none. */
-  offered(caller: Caller, definitions: readonly Tool[], wishes: Wishes = {}): Map<Tool, { isUp: boolean }> {
+  offered(caller: Caller, definitions: readonly Tool[], wishes: RoutingConstraints = {}): Map<Tool, { isUp: boolean }> {
     const suitable = this.suitable(caller, definitions, wishes);
-    const isUp = (member: Member) => member.state !== "down" && this.failedCheck(member) === undefined;
+    const isUp = (member: PoolMember) => member.state !== "down" && this.failedCheck(member) === undefined;
     return new Map(
       definitions.flatMap((tool) => {
         const having = suitable.filter((member) => this.has(member, tool));
@@ -121,16 +126,16 @@ export class Pool implements Source {
   }
 
   /** The instance that would take a call now. Throws if there is none, naming the constraint that left none. */
-  nextInstance(caller: Caller, definitions: readonly Tool[], wishes: Wishes = {}): string {
-    return nextOf(this.best(this.eligible(caller, definitions, wishes), caller, wishes)).instance.id;
+  nextInstance(caller: Caller, definitions: readonly Tool[], wishes: RoutingConstraints = {}): string {
+    return nextInRotation(this.best(this.eligible(caller, definitions, wishes), caller, wishes)).instance.id;
   }
 
   invoke(caller: Caller, tool: Tool, args: JsonObject, options: InvokeOptions): Promise<ToolResult> {
     const definitions = [tool, ...(options.alternatives ?? [])];
-    const eligible = () => this.eligible(caller, definitions, options.wishes ?? {});
-    const repeatable = definitions.every((one) => termsFor(one, this.server).repeatable);
-    return this.send(caller, { ...termsFor(tool, this.server), repeatable }, options, eligible, async (member) => {
-      if (!this.server.held && !member.listed) await this.listBeforeCall(member, options.signal);
+    const eligible = () => this.eligible(caller, definitions, options.routing ?? {});
+    const repeatable = definitions.every((one) => callRules(one, this.server).repeatable);
+    return this.send(caller, { ...callRules(tool, this.server), repeatable }, options, eligible, async (member) => {
+      if (!this.server.hasRegisteredTools && !member.listed) await this.listBeforeCall(member, options.signal);
       const own = definitions.find((one) => this.has(member, one));
       if (!own) throw this.lacking(tool);
       options.onDefinition?.(own);
@@ -158,9 +163,9 @@ export class Pool implements Source {
     await Promise.all([...this.members, ...this.leaving].map((member) => member.close(graceMs)));
   }
 
-  private admit(instance: Instance): Member {
+  private admit(instance: Instance): PoolMember {
     const { server, listener, deps } = this;
-    return new Member(instance, server, {
+    return new PoolMember(instance, server, {
       ...listener,
       open: deps.open,
       onState: (member) => {
@@ -170,7 +175,7 @@ export class Pool implements Source {
     });
   }
 
-  private drain(member: Member): void {
+  private drain(member: PoolMember): void {
     this.leaving.add(member);
     void member
       .retire()
@@ -187,33 +192,33 @@ export class Pool implements Source {
     this.problem = problem;
   }
 
-  private channelOver(members: () => readonly Member[], forCalls: boolean): Channel {
-    return new PoolChannel({
-      members: this.server.held ? () => [] : members,
+  private channelOver(members: () => readonly PoolMember[], forCalls: boolean): ListingHandle {
+    return new PoolListingHandle({
+      members: this.server.hasRegisteredTools ? () => [] : members,
       forCalls,
-      isBehind: () => this.membersChanged && !this.server.held,
+      isBehind: () => this.membersChanged && !this.server.hasRegisteredTools,
       merge: () => this.merge(),
       onLate: this.listener.offerChanged,
       patient: this.deps.oneShot,
     });
   }
 
-  private merge(): Offer {
+  private merge(): RawListing {
     const { members } = this;
     const heard = members.flatMap(({ instance, listing }) => (listing ? { instance, listing } : []));
     const last = this.deps.lastListing();
     const problem = members.find((member) => member.problem)?.problem;
     if (problem && heard.length === 0 && !last) throw notSent("upstream_unavailable", problem);
-    for (const member of members) member.hasNews = false;
+    for (const member of members) member.hasUnmergedListing = false;
     this.membersChanged = false;
     return mergeListings(this.server, heard, last);
   }
 
-  private serving(tenant: string | undefined): Member[] {
-    return forTenant(instancesOf(this.server), tenant).flatMap(({ key }) => this.byKey.get(key) ?? []);
+  private serving(tenant: string | undefined): PoolMember[] {
+    return servingTenant(poolInstances(this.server), tenant).flatMap(({ key }) => this.byKey.get(key) ?? []);
   }
 
-  private fingerprintsOf({ fingerprints, instance }: Member): ReadonlySet<string> | undefined {
+  private fingerprintsOf({ fingerprints, instance }: PoolMember): ReadonlySet<string> | undefined {
     const listing = fingerprints ? undefined : this.deps.lastListing();
     if (!listing) return fingerprints;
     if (this.stored?.listing !== listing) {
@@ -227,60 +232,70 @@ export class Pool implements Source {
   }
 
   /** Every instance has the tools that the registry holds. One that was never listed may have any, and is listed first. */
-  private has(member: Member, { fingerprint }: Tool): boolean {
-    return this.server.held || this.fingerprintsOf(member)?.has(fingerprint) !== false;
+  private has(member: PoolMember, { fingerprint }: Tool): boolean {
+    return this.server.hasRegisteredTools || this.fingerprintsOf(member)?.has(fingerprint) !== false;
   }
 
   private lacking({ id }: Tool): GatewayError {
-    return unbound("definition", `No instance now lists ${id} as it was checked.`, "Search for the tool again.");
+    return noInstanceError(
+      "definition",
+      `No instance now lists ${id} as it was checked.`,
+      "Search for the tool again.",
+    );
   }
 
   /** Applies each constraint but health. With no definitions, it is for a prompt or a resource. */
-  private suitable(caller: Caller, definitions: readonly Tool[], wishes: Wishes): readonly Member[] {
+  private suitable(caller: Caller, definitions: readonly Tool[], wishes: RoutingConstraints): readonly PoolMember[] {
     const { server } = this;
     if (this.byKey.size === 0) {
-      throw unbound("instances", emptyPool(server), "Try again when one has been added or has registered.");
+      throw noInstanceError(
+        "instances",
+        emptyPoolMessage(server),
+        "Try again when one has been added or has registered.",
+      );
     }
     let members = this.serving(caller.tenant);
     if (members.length === 0) {
       const message = `Server "${server.name}" has no instance for the tenant ${JSON.stringify(caller.tenant)}.`;
-      throw unbound("tenant", message, "Ask its operator to add one.");
+      throw noInstanceError("tenant", message, "Ask its operator to add one.");
     }
     const [tool] = definitions;
     if (tool) {
       members = members.filter((member) => definitions.some((one) => this.has(member, one)));
       if (members.length === 0) throw this.lacking(tool);
       const instances = members.map(({ instance }) => instance);
-      const suited = new Set(suiting(instances, tool, wishes));
+      const suited = new Set(matchingInstances(instances, tool, wishes));
       members = members.filter(({ instance }) => suited.has(instance));
     }
     return members;
   }
 
-  private failedCheck({ instance }: Member): string | undefined {
+  private failedCheck({ instance }: PoolMember): string | undefined {
     return this.deps.checks.problem(this.server, instance.endpoint.healthCheck);
   }
 
-  private eligible(caller: Caller, definitions: readonly Tool[], wishes: Wishes): readonly Member[] {
+  private eligible(caller: Caller, definitions: readonly Tool[], wishes: RoutingConstraints): readonly PoolMember[] {
     const members = this.suitable(caller, definitions, wishes);
     const problems = members.map((member) => this.failedCheck(member));
     const well = members.filter((_, at) => problems[at] === undefined);
     if (well.length > 0) return well;
     const message = `Every instance of server "${this.server.name}" that could take the call is down. ${problems[0]}`;
-    throw unbound("health", message, "The call was not sent. Try again when a check has passed.");
+    throw noInstanceError("health", message, "The call was not sent. Try again when a check has passed.");
   }
 
-  private best(members: readonly Member[], caller: Caller, wishes: Wishes = {}): Member[] {
+  private best(members: readonly PoolMember[], caller: Caller, wishes: RoutingConstraints = {}): PoolMember[] {
     const stickyKey = this.server.connection === "per_caller" ? callerKey(caller) : this.drawn;
     return shortlist(members, { region: wishes.region ?? this.deps.config.region, stickyKey });
   }
 
   /** Whatever stops the listing, the call has not left. */
-  private async listBeforeCall(member: Member, signal: AbortSignal | undefined): Promise<void> {
-    member.source.channel().check();
+  private async listBeforeCall(member: PoolMember, signal: AbortSignal | undefined): Promise<void> {
+    member.source.listingHandle().assertAvailable();
     await unlessCancelled(member.list(), signal).catch((cause: unknown) => {
       const { code, message } = asGatewayError(cause);
-      throw cause instanceof Fault ? new Fault(cause.kind, notSent(code, message)) : notSent(code, message);
+      throw cause instanceof TransportError
+        ? new TransportError(cause.kind, notSent(code, message))
+        : notSent(code, message);
     });
     this.listener.offerChanged();
   }
@@ -294,12 +309,12 @@ export class Pool implements Source {
 
   private send<T>(
     caller: Caller,
-    terms: CallTerms,
-    { signal, wishes, onInstance }: InvokeOptions,
-    eligible: () => readonly Member[],
-    attempt: (member: Member) => Promise<T>,
+    terms: CallRules,
+    { signal, routing: wishes, onInstance }: InvokeOptions,
+    eligible: () => readonly PoolMember[],
+    attempt: (member: PoolMember) => Promise<T>,
   ): Promise<T> {
-    const choose = (members: readonly Member[]) => {
+    const choose = (members: readonly PoolMember[]) => {
       const member = takeTurn(this.best(members, caller, wishes));
       onInstance?.(member.instance.id);
       return member;

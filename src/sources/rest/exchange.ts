@@ -1,16 +1,72 @@
-import { authorizedFetch, isWithin, type Send, setHeader } from "../../access/credentials/authorized-fetch.js";
-import type { Credential } from "../../access/credentials/credential.js";
+import { authorizedFetch, type Fetch, isHomeOrigin, setHeader } from "../../access/credentials/authorized-fetch.js";
+import { type Credential, CredentialError } from "../../access/credentials/credential.js";
 import type { Keyring } from "../../access/credentials/keyring.js";
+import { untrustedCertificateAdvice } from "../../access/network/fetch.js";
 import { followingRedirects } from "../../access/network/redirects.js";
-import { credentialsOf, secretsOf } from "../../config/secrets.js";
+import { endpointCredentials, endpointSecrets } from "../../config/entry-secrets.js";
+import type { DriverCall } from "../../domain/invocation.js";
 import type { ToolResult } from "../../domain/result.js";
+import { GatewayError, messageOf, rootCause } from "../../lib/errors.js";
 import { LIMITS } from "../../lib/limits.js";
 import { redactExact } from "../../lib/redact.js";
-import { traceIn } from "../../lib/transport/trace-context.js";
+import { readTrace } from "../../lib/transport/trace-context.js";
 import { VERSION } from "../../lib/version.js";
-import type { DriverCall } from "../service/driver.js";
-import { isFailure, networkFailure, statusFailure } from "./failures.js";
-import { buffered, isJsonType, resultOf } from "./reply.js";
+import { networkSymptom, SAFE_TO_REPEAT, TransportError } from "../failures.js";
+import type { PingResult } from "../source.js";
+import { buffered, isJsonType, statusLine, toToolResult } from "./reply.js";
+
+const NEVER_CONNECTED =
+  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT|ERR_TLS_CERT_ALTNAME_INVALID|CERT_\w+)$/;
+const MAX_QUOTE_LENGTH = 500;
+
+const outcome = (mayHaveRun: boolean, details: object = {}) => ({
+  hint: mayHaveRun ? "It may have run: check before you repeat it." : SAFE_TO_REPEAT,
+  details: { may_have_run: mayHaveRun, ...details },
+});
+
+/** For what `fetch` threw. `acted` says that the server has answered an earlier hop, and may have done the work. */
+export function networkFailure(server: string, error: unknown, acted: boolean): GatewayError {
+  if (error instanceof GatewayError) {
+    const { code, message, hint, details, symptom } = error;
+    const mayHaveRun = acted || (details.may_have_run !== false && code !== "address_forbidden");
+    if (!acted && details.may_have_run === false) return error;
+    const told = new GatewayError(code, message, { hint, details: { ...details, may_have_run: mayHaveRun }, symptom });
+    return code === "upstream_unavailable" ? new TransportError("transient", told) : told;
+  }
+  const cause = rootCause(error);
+  const code = cause instanceof Error && "code" in cause ? String(cause.code) : "";
+  const distrust = untrustedCertificateAdvice(code);
+  const message = `Server "${server}" could not be reached: ${distrust ?? `${messageOf(cause)}.`}`;
+  const mayHaveRun = acted || !(distrust || NEVER_CONNECTED.test(code));
+  const symptom = networkSymptom(cause);
+  return new TransportError(
+    "transient",
+    new GatewayError("upstream_unavailable", message, { ...outcome(mayHaveRun), symptom }),
+  );
+}
+
+/** 501 and 505 say what the server will never do, which is an answer like a 4xx. */
+export const isFailure = (status: number) => status === 429 || (status >= 500 && status !== 501 && status !== 505);
+
+function waitAskedFor(header: string | null): number | undefined {
+  const waitMs = /^\d+$/.test(header ?? "") ? Number(header) * 1000 : Date.parse(header ?? "") - Date.now();
+  return Number.isFinite(waitMs) ? Math.max(0, waitMs) : undefined;
+}
+
+/** A 429 is no `Fault`: it is about one account, and a quick retry would only prolong it. */
+export function statusFailure(server: string, response: Response, body: string, acted: boolean): GatewayError {
+  const { status, headers } = response;
+  const quote = body.replace(/\s+/g, " ").trim().slice(0, MAX_QUOTE_LENGTH);
+  const message = `Server "${server}" answered ${statusLine(status)}${quote ? `: ${quote}` : "."}`;
+  const waitMs = waitAskedFor(headers.get("retry-after"));
+  const details = { http_status: status, ...(waitMs !== undefined && { retry_after_ms: waitMs }) };
+  if (status !== 429) {
+    const code = status === 502 || status === 503 || status === 504 ? "upstream_unavailable" : "upstream_failed";
+    return new TransportError("transient", new GatewayError(code, message, outcome(true, details)));
+  }
+  const hint = `Try again ${waitMs ? `in ${Math.ceil(waitMs / 1000)} s` : "later"}.`;
+  return new GatewayError("rate_limited", message, { ...outcome(acted, details), ...(!acted && { hint }) });
+}
 
 export interface HttpRequest {
   method: string;
@@ -31,14 +87,14 @@ export interface Access {
 const endpointOf = ({ keyring: { target } }: Access) =>
   ({ kind: "rest", url: target.url, headers: target.headers ?? {} }) as const;
 
-function secretsIn(access: Access): string[] {
-  return [...credentialsOf(endpointOf(access)), ...(access.credential?.secrets ?? [])];
+function accessSecrets(access: Access): string[] {
+  return [...endpointCredentials(endpointOf(access)), ...(access.credential?.secrets ?? [])];
 }
 
 /** Follows redirects and reads the whole reply, of at most `limit` bytes. Rejects with a `GatewayError`. */
 export async function send(request: HttpRequest, access: Access, signal: AbortSignal, limit: number) {
   const { keyring, home, credential, credentialHome = home } = access;
-  const plain: Send = async (url, init) => buffered(await keyring.fetch(url, init), limit);
+  const plain: Fetch = async (url, init) => buffered(await keyring.fetch(url, init), limit);
   const authorized = credential && credentialHome ? authorizedFetch(credential, credentialHome, plain) : plain;
   let acted = false;
   let last = { url: request.url, method: request.method };
@@ -46,7 +102,7 @@ export async function send(request: HttpRequest, access: Access, signal: AbortSi
   async function hop(to: URL, init: RequestInit): Promise<Response> {
     const headers = new Headers(init.headers);
     if (!headers.has("user-agent")) headers.set("user-agent", `toolcaddy/${VERSION}`);
-    const own = home && isWithin(new URL(home), to) ? keyring.target.headers : undefined;
+    const own = home && isHomeOrigin(new URL(home), to) ? keyring.target.headers : undefined;
     for (const [name, value] of Object.entries(own ?? {})) {
       // A type that was written for JSON bodies must not relabel a form, or lose a multipart boundary.
       if (!/^content-type$/i.test(name) || isJsonType(headers.get(name) ?? "/json")) setHeader(headers, name, value);
@@ -60,7 +116,7 @@ export async function send(request: HttpRequest, access: Access, signal: AbortSi
 
   try {
     const { method, url, headers, body } = request;
-    const follow = followingRedirects(hop, { known: () => secretsIn(access) });
+    const follow = followingRedirects(hop, { known: () => accessSecrets(access) });
     const response = await follow(url, { method, headers, body, signal });
     return { response, acted, ...last };
   } catch (error) {
@@ -69,18 +125,41 @@ export async function send(request: HttpRequest, access: Access, signal: AbortSi
 }
 
 /** One call over HTTP. */
-export async function exchange(
+export async function callHttp(
   request: HttpRequest,
   access: Access,
   { signal, meta }: Pick<DriverCall, "signal" | "meta">,
 ): Promise<ToolResult> {
-  for (const [name, value] of Object.entries(traceIn(meta)))
+  for (const [name, value] of Object.entries(readTrace(meta)))
     if (!request.headers.has(name)) request.headers.set(name, value);
   const { response, acted, method } = await send(request, access, signal, LIMITS.httpReplyBytes);
-  const secrets = secretsIn(access);
+  const secrets = accessSecrets(access);
   const notes =
     method === request.method ? [] : [`The ${request.method} was redirected, so this is the reply to a GET.`];
-  if (!isFailure(response.status)) return redactExact(await resultOf(response, request.url, notes), secrets);
-  const said = redactExact(await response.text(), [...secrets, ...secretsOf(endpointOf(access))]);
+  if (!isFailure(response.status)) return redactExact(await toToolResult(response, request.url, notes), secrets);
+  const said = redactExact(await response.text(), [...secrets, ...endpointSecrets(endpointOf(access))]);
   throw statusFailure(access.keyring.target.name, response, said, acted);
+}
+
+const GATEWAY_FAILURES = [502, 503, 504];
+
+/**
+ * Asks for the headers of a service's base address, which runs none of its tools. That address is seldom a route, so
+ * nearly any status shows that the service is there. Without the credential of a call, a refusal is to be expected.
+ */
+export async function pingAddress(
+  url: URL,
+  access: Access,
+  signal: AbortSignal,
+  asACall: boolean,
+): Promise<PingResult> {
+  const { response } = await send({ method: "HEAD", url, headers: new Headers() }, access, signal, 0);
+  const { status } = response;
+  const answer = `Server "${access.keyring.target.name}" answered HTTP ${status} at its base address.`;
+  if (GATEWAY_FAILURES.includes(status))
+    throw new GatewayError("upstream_unavailable", answer, { symptom: "server_failing" });
+  if (status === 401 && asACall) throw new CredentialError("login_required", answer);
+  // Some API gateways answer 403 for any path that is no route.
+  const doubted = status === 500 || (status === 403 && asACall);
+  return { reached: true, doubt: doubted ? `${answer} Its calls may be refused too.` : undefined };
 }

@@ -1,9 +1,9 @@
 import {
   type Attachment,
-  bearing,
+  bearerAttachment,
+  bearerToken,
   type Credential,
-  type Target,
-  tokenIn,
+  type CredentialTarget,
 } from "../../access/credentials/credential.js";
 import type { Auth } from "../../config/auth.js";
 
@@ -12,7 +12,7 @@ export type KeyPlace = { in: "bearer" } | { in: "header" | "query" | "cookie"; n
 
 export const DEFAULT_KEY_HEADER = "X-API-Key";
 
-export const authOf = ({ auth }: Target, { account }: Credential): Auth | undefined =>
+export const accountAuth = ({ auth }: CredentialTarget, { account }: Credential): Auth | undefined =>
   auth?.accounts.has(account) ? auth.accounts.get(account)?.auth : auth?.method;
 
 function split(auth: Auth | undefined, attachment: Attachment): [key: string | undefined, rest: Attachment] {
@@ -20,11 +20,11 @@ function split(auth: Auth | undefined, attachment: Attachment): [key: string | u
   if (auth.type === "api_key" && auth.query) return [attachment.query?.[auth.query], { headers: attachment.headers }];
   const name = auth.type === "bearer" ? "authorization" : (auth.header ?? DEFAULT_KEY_HEADER);
   const { [name]: value, ...headers } = attachment.headers ?? {};
-  return [auth.type === "bearer" ? tokenIn(attachment) : value, { headers }];
+  return [auth.type === "bearer" ? bearerToken(attachment) : value, { headers }];
 }
 
 /** The credential with its key or fixed token moved. Passwords and OAuth tokens have only one place, and stay there. */
-export function placed(credential: Credential, auth: Auth | undefined, place: KeyPlace): Credential {
+export function withKeyPlace(credential: Credential, auth: Auth | undefined, place: KeyPlace): Credential {
   const originals = new WeakMap<Attachment, Attachment>();
 
   function move(original: Attachment): Attachment {
@@ -33,7 +33,7 @@ export function placed(credential: Credential, auth: Auth | undefined, place: Ke
     const moved = { ...rest };
     if (place.in === "query") moved.query = { [place.name]: key };
     else if (place.in === "bearer")
-      moved.headers = { ...rest.headers, ...bearing(key.replace(/^Bearer /i, "")).headers };
+      moved.headers = { ...rest.headers, ...bearerAttachment(key.replace(/^Bearer /i, "")).headers };
     else if (place.in === "cookie") moved.headers = { ...rest.headers, cookie: `${place.name}=${key}` };
     else moved.headers = { ...rest.headers, [place.name]: key };
     originals.set(moved, original);

@@ -13,10 +13,10 @@ const TEXTUAL = /^text\/|[/+](json|xml|yaml)$|^application\/(javascript|x-ndjson
 const PICTURE = /^image\/(png|jpeg|gif|webp)$/;
 
 export const isJsonType = (type: string) => /[/+]json\s*(;|$)/i.test(type);
-export const isTextType = (type: string) => TEXTUAL.test(mediaTypeOf(type)?.essence ?? "");
+export const isTextType = (type: string) => TEXTUAL.test(parseMediaType(type)?.essence ?? "");
 export const statusLine = (status: number) => `HTTP ${status} ${STATUS_CODES[status] ?? ""}`.trim();
 
-function mediaTypeOf(header: string | null): MIMEType | undefined {
+function parseMediaType(header: string | null): MIMEType | undefined {
   try {
     return new MIMEType(header ?? "");
   } catch {
@@ -50,7 +50,7 @@ function decode(bytes: Buffer, type: MIMEType | undefined): string | undefined {
   }
 }
 
-function structureOf(text: string): object | undefined {
+function parseStructure(text: string): object | undefined {
   try {
     const value = parseJson(text);
     return typeof value === "object" && value && !nestsDeeper(value, LIMITS.nesting) ? value : undefined;
@@ -68,12 +68,12 @@ function binaryBlock(bytes: Buffer, mimeType: string, url: URL): JsonObject {
 }
 
 /** An HTTP reply as an MCP result. Any status from 400 up makes it an error. */
-export async function resultOf(response: Response, url: URL, remarks: string[]): Promise<ToolResult> {
+export async function toToolResult(response: Response, url: URL, remarks: string[]): Promise<ToolResult> {
   const { status, headers } = response;
   const bytes = Buffer.from(await response.arrayBuffer());
-  const type = mediaTypeOf(headers.get("content-type"));
+  const type = parseMediaType(headers.get("content-type"));
   const text = decode(bytes, type);
-  const structure = text && /^\s*[[{]/.test(text) ? structureOf(text) : undefined;
+  const structure = text && /^\s*[[{]/.test(text) ? parseStructure(text) : undefined;
   const isJson = structure !== undefined && (!type || isJsonType(type.essence));
   const shown = isJson ? stringifyJson(structure) : text;
   if (status >= 400) {

@@ -1,21 +1,20 @@
 import { ConfiguredCredential } from "../../access/credentials/configured.js";
 import type { Keyring } from "../../access/credentials/keyring.js";
-import type { Secrets } from "../../access/credentials/secrets.js";
 import { readGrantedSecret } from "../../access/network/grants.js";
 import type { Config, ServerConfig } from "../../config/config.js";
 import type { RestEndpoint } from "../../config/endpoints.js";
-import { SHARED } from "../../domain/accounts.js";
+import { SHARED_ACCOUNT } from "../../domain/accounts.js";
 import type { Caller } from "../../domain/caller.js";
+import type { Secrets } from "../../domain/secrets.js";
 import type { Tool } from "../../domain/tool.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import type { JsonObject } from "../../lib/json/values.js";
-import { notSent } from "../guards/fault.js";
-import type { Driver } from "../service/driver.js";
-import { type Access, exchange, type HttpRequest } from "./exchange.js";
-import { authOf, DEFAULT_KEY_HEADER, type KeyPlace, placed } from "./key-place.js";
-import { reachAddress } from "./reach.js";
-import { encode, fillPath, textOf, urlUnder } from "./url-parts.js";
+import type { Driver } from "../driver.js";
+import { notSent } from "../failures.js";
+import { type Access, callHttp, type HttpRequest, pingAddress } from "./exchange.js";
+import { accountAuth, DEFAULT_KEY_HEADER, type KeyPlace, withKeyPlace } from "./key-place.js";
+import { encode, fillPath, urlUnder, valueText } from "./url-parts.js";
 
 const ORIGIN_AND_REST = /^(https?:\/\/[^/?#]+)?(.*)$/is;
 
@@ -24,7 +23,7 @@ export interface RestDeps {
   secrets: Secrets;
 }
 
-function requestFor({ id, metadata }: Tool, args: JsonObject, base: string | undefined): HttpRequest {
+function buildToolRequest({ id, metadata }: Tool, args: JsonObject, base: string | undefined): HttpRequest {
   const { endpoint, method = "POST" } = metadata;
   if (!endpoint) {
     throw notSent("not_executable", `${id} has no endpoint, so it can't be called.`, 'Give it an "endpoint".');
@@ -40,7 +39,7 @@ function requestFor({ id, metadata }: Tool, args: JsonObject, base: string | und
   const path = fillPath(template, (name) => {
     left.delete(name);
     const value = given.get(name) ?? undefined;
-    return value === undefined ? undefined : encode(textOf(value));
+    return value === undefined ? undefined : encode(valueText(value));
   });
   const headers = new Headers({ accept: "application/json, */*;q=0.8" });
   if (method !== "GET" && method !== "DELETE") {
@@ -50,12 +49,12 @@ function requestFor({ id, metadata }: Tool, args: JsonObject, base: string | und
   // What the endpoint or the server's URL fixes is not the caller's to change.
   const fixed = urlUnder(origin, path, []).searchParams;
   const pairs = [...left].flatMap(([name, value]) =>
-    value === null || fixed.has(name) ? [] : [value].flat().map((item) => `${encode(name)}=${encode(textOf(item))}`),
+    value === null || fixed.has(name) ? [] : [value].flat().map((item) => `${encode(name)}=${encode(valueText(item))}`),
   );
   return { method, url: urlUnder(origin, path, pairs), headers };
 }
 
-function placeOf({ security }: Tool["metadata"]): KeyPlace | undefined {
+function declaredKeyPlace({ security }: Tool["metadata"]): KeyPlace | undefined {
   if (security?.scheme === "bearer" || security?.scheme === "oauth2") return { in: "bearer" };
   if (security?.scheme !== "api_key" || !(security.name || security.secret)) return undefined;
   return { in: security.in ?? "header", name: security.name ?? DEFAULT_KEY_HEADER };
@@ -72,26 +71,30 @@ export function restDriver(server: ServerConfig, endpoint: RestEndpoint, keyring
         ? readGrantedSecret(deps, { secret, server: server.name, url, ...options })
         : deps.secrets.read(ref, options);
     const auth = { type: "bearer", token: { secret } } as const;
-    const credential = new ConfiguredCredential(keyring.target, SHARED, { auth }, { ...deps.secrets, read });
-    return { keyring, home, credential: placed(credential, auth, place), credentialHome: url.href };
+    const credential = new ConfiguredCredential(keyring.target, SHARED_ACCOUNT, { auth }, { ...deps.secrets, read });
+    return { keyring, home, credential: withKeyPlace(credential, auth, place), credentialHome: url.href };
   }
 
   function accessFor(caller: Caller, { metadata }: Tool, url: URL): Access {
     const { security } = metadata;
-    const place = placeOf(metadata);
+    const place = declaredKeyPlace(metadata);
     if (place && security?.secret) return namedSecret(security.secret, url, place);
-    const own = security?.scheme === "none" ? undefined : keyring.of(caller);
-    return { keyring, home, credential: own && place ? placed(own, authOf(keyring.target, own), place) : own };
+    const own = security?.scheme === "none" ? undefined : keyring.forCaller(caller);
+    return {
+      keyring,
+      home,
+      credential: own && place ? withKeyPlace(own, accountAuth(keyring.target, own), place) : own,
+    };
   }
 
   return {
     key: fingerprintJson(["rest", server.origin, server.name, ...(tools ? [tools] : [])]),
     list: async () => ({ tools: tools ?? [] }),
     async invoke({ caller, tool, args, signal, meta }) {
-      const request = requestFor(tool, args, home);
-      return exchange(request, accessFor(caller, tool, request.url), { signal, meta });
+      const request = buildToolRequest(tool, args, home);
+      return callHttp(request, accessFor(caller, tool, request.url), { signal, meta });
     },
-    async reach({ caller, tools, signal }) {
+    async ping({ caller, tools, signal }) {
       const byAddress = new Map<string, Tool>();
       for (const tool of tools) {
         const { endpoint } = tool.metadata;
@@ -103,7 +106,7 @@ export function restDriver(server: ServerConfig, endpoint: RestEndpoint, keyring
         const url = new URL(address);
         const asACall = keyring.sharing === "shared" && tool.metadata.security?.scheme !== "none";
         const access = asACall ? accessFor(caller, tool, url) : { keyring, home, credential: undefined };
-        doubt = (await reachAddress(url, access, signal, asACall)).doubt ?? doubt;
+        doubt = (await pingAddress(url, access, signal, asACall)).doubt ?? doubt;
       }
       return { reached: byAddress.size > 0, doubt };
     },

@@ -1,10 +1,10 @@
 import { exactDigits, stringifyJson } from "../../lib/json/exact.js";
-import { notSent } from "../guards/fault.js";
+import { notSent } from "../failures.js";
 
 export const PLACEHOLDER = /\{([^{}]+)\}/g;
 
 /** A value as it is written outside JSON. */
-export function textOf(value: unknown): string {
+export function valueText(value: unknown): string {
   return typeof value === "string" ? (exactDigits(value) ?? value) : stringifyJson(value);
 }
 

@@ -2,11 +2,11 @@ import { homedir } from "node:os";
 import { dirname } from "node:path";
 import type { StdioEndpoint } from "../../config/endpoints.js";
 import type { BubblewrapSandbox } from "../../config/sandbox.js";
-import { Trouble } from "../symptoms.js";
-import { hiddenPaths, type Mount, namedMounts, pathsOf, plantedLink, withCovers } from "./mounts.js";
-import { needsOf, secretFilesIn, systemPaths } from "./needs.js";
+import { Trouble } from "../failures.js";
+import { hiddenPaths, type Mount, mountPaths, namedMounts, plantedLink, withCovers } from "./mounts.js";
 import { findProgram, isWithin, isWithinAny, linksTo, realPath } from "./paths.js";
 import { type LaunchPlan, SandboxProblem, type Variables } from "./plan.js";
+import { findSecretFiles, requiredPaths, systemPaths } from "./required-paths.js";
 
 const ISOLATION = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
 /** These name places that the sandbox lacks. */
@@ -61,8 +61,8 @@ export function inBubblewrap(endpoint: StdioEndpoint, sandbox: BubblewrapSandbox
   if (!program) throw new SandboxProblem(`the command "${endpoint.command}" was not found`, "command_missing");
 
   const named = namedMounts(sandbox);
-  const granted = pathsOf(named, "read", "write");
-  const writable = pathsOf(named, "write");
+  const granted = mountPaths(named, "read", "write");
+  const writable = mountPaths(named, "write");
   const home = realPath(homedir()) ?? homedir();
   const hidden = hiddenPaths();
   const isSafe = (path: string) => {
@@ -72,7 +72,7 @@ export function inBubblewrap(endpoint: StdioEndpoint, sandbox: BubblewrapSandbox
   const needed = [
     ...systemPaths(),
     ...CERTIFICATE_VARIABLES.flatMap((name) => (sandbox.network && env[name]?.startsWith("/") ? env[name] : [])),
-    ...needsOf(program, endpoint.args, { cwd, home, searchPath: env.PATH, writable })
+    ...requiredPaths(program, endpoint.args, { cwd, home, searchPath: env.PATH, writable })
       .filter(([cause = ""]) => isSafe(cause))
       .flat(),
   ].filter(isSafe);
@@ -84,7 +84,7 @@ export function inBubblewrap(endpoint: StdioEndpoint, sandbox: BubblewrapSandbox
   const code = [...read].filter((path) => !system.includes(path));
   const secretFiles = [...code, cwd, ...code.map((path) => dirname(path))]
     .filter((folder) => isWithinAny(folder, code))
-    .flatMap(secretFilesIn)
+    .flatMap(findSecretFiles)
     .filter((file) => !isWithinAny(file, granted));
   const mounts = withCovers([
     ...[...new Set(emptied)].map((path): Mount => ({ path, kind: "empty_folder" })),
@@ -96,7 +96,7 @@ export function inBubblewrap(endpoint: StdioEndpoint, sandbox: BubblewrapSandbox
     (mounts.findLast((mount) => isWithin(path, mount.path))?.kind ?? "empty_folder") !== "empty_folder";
   const reached = [...needed, ...named.map((mount) => mount.named), ...(realPath(home) ? [homedir()] : [])];
   const links = new Map(reached.flatMap(linksTo).map(({ path, target }) => [path, target]));
-  const sealed = [...pathsOf(mounts, "empty_folder"), ...(granted.includes("/") ? [] : ["/"])];
+  const sealed = [...mountPaths(mounts, "empty_folder"), ...(granted.includes("/") ? [] : ["/"])];
 
   const settings = Object.entries(env).flatMap(([name, value]) => ["--setenv", name, value]);
   if (settings.some((word) => word.includes("\0"))) throw new Trouble('its "env" holds a NUL character');
@@ -115,7 +115,7 @@ export function inBubblewrap(endpoint: StdioEndpoint, sandbox: BubblewrapSandbox
     // Bubblewrap itself runs outside the sandbox, so it must not heed a server's LD_PRELOAD.
     env: {},
     privateInput: settings.map((word) => `${word}\0`).join(""),
-    coveredFiles: pathsOf(mounts, "empty_file"),
-    faultOf,
+    coveredFiles: mountPaths(mounts, "empty_file"),
+    explainExit: faultOf,
   };
 }

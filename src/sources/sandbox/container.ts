@@ -4,9 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { StdioEndpoint } from "../../config/endpoints.js";
 import type { ContainerSandbox } from "../../config/sandbox.js";
-import { runAtEnd } from "../../lib/processes/run-at-end.js";
-import { Trouble } from "../symptoms.js";
-import { type Mount, namedMounts, pathsOf, withCovers } from "./mounts.js";
+import { runAtEnd } from "../../lib/processes/reaper.js";
+import { Trouble } from "../failures.js";
+import { type Mount, mountPaths, namedMounts, withCovers } from "./mounts.js";
 import { findProgram, isWithin } from "./paths.js";
 import { type LaunchPlan, SandboxProblem, type Variables } from "./plan.js";
 
@@ -88,8 +88,8 @@ export function inContainer(endpoint: StdioEndpoint, sandbox: ContainerSandbox, 
       ...["--entrypoint", endpoint.command, image, ...endpoint.args],
     ],
     env: { ...engineEnv, ...Object.fromEntries(passed) },
-    coveredFiles: pathsOf(mounts, "empty_file"),
-    faultOf(status, stderr) {
+    coveredFiles: mountPaths(mounts, "empty_file"),
+    explainExit(status, stderr) {
       if (status === 126 || status === 127)
         return new Trouble(`"${endpoint.command}" can't be run in ${image}. Check its "command"`);
       if (status !== 125 && !/connect to (the docker|podman)/i.test(stderr)) return undefined;

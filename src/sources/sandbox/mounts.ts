@@ -1,6 +1,6 @@
 import { watch } from "node:fs";
 import { basename, dirname } from "node:path";
-import { defaultConfigFile, resolveDataDir } from "../../config/paths.js";
+import { defaultConfigFile, resolveDataDir } from "../../config/location.js";
 import type { SandboxConfig } from "../../config/sandbox.js";
 import { ancestors, isFolder, isWithin, isWithinAny, linksTo, realPath } from "./paths.js";
 import { SandboxProblem } from "./plan.js";
@@ -57,7 +57,7 @@ export function withCovers(mounts: readonly Mount[]): Mount[] {
   return inOrder();
 }
 
-export const pathsOf = (mounts: readonly Mount[], ...kinds: Mount["kind"][]) =>
+export const mountPaths = (mounts: readonly Mount[], ...kinds: Mount["kind"][]) =>
   mounts.filter(({ kind }) => kinds.includes(kind)).map(({ path }) => path);
 
 /** Editors save by renaming a new file over the old. Returns the function that stops watching. */

@@ -1,7 +1,7 @@
 import { accessSync, constants, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
 
-export interface Link {
+export interface Symlink {
   path: string;
   target: string;
 }
@@ -31,9 +31,9 @@ export function ancestors(path: string): string[] {
 }
 
 /** Each symbolic link that is followed on the way to a path that exists. */
-export function linksTo(path: string): Link[] {
+export function linksTo(path: string): Symlink[] {
   let reached = parse(path).root;
-  const links: Link[] = [];
+  const links: Symlink[] = [];
   for (const name of path.slice(reached.length).split(sep)) {
     const next = join(reached, name);
     if (lstatSync(next).isSymbolicLink()) {

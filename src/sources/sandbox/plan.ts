@@ -1,5 +1,5 @@
 import type { Symptom } from "../../lib/errors.js";
-import { Trouble } from "../symptoms.js";
+import { Trouble } from "../failures.js";
 
 export type Variables = Record<string, string>;
 
@@ -14,7 +14,7 @@ export interface LaunchPlan {
   /** Files that are covered over. A cover comes off when its file is replaced. */
   coveredFiles?: string[];
   /** Why the sandbox failed, if an exit before any output shows that it did. */
-  faultOf?(status: number | null, stderr: string): Trouble | undefined;
+  explainExit?(status: number | null, stderr: string): Trouble | undefined;
   /** Removes what outlasts the process. */
   cleanUp?(): Promise<void>;
 }

@@ -1,7 +1,7 @@
 /** Matches calls with the stored searches, so that it works on any node, and with no query text. */
 
 import { sql } from "kysely";
-import { type Search, type SentCall, searchBefore, WINDOW_MS } from "../../domain/analytics/picks.js";
+import { type RecentSearch, type SentCall, searchBefore, WINDOW_MS } from "../../domain/analytics/picks.js";
 import type { UsageEvent } from "../../domain/event.js";
 import { type Database, inBatches, type Tables } from "../database.js";
 import type { Schema } from "../schema.js";
@@ -12,9 +12,9 @@ const MAX_EARLIER_SEARCHES = 50;
 const COLUMNS = ["id", "at", "detail", "workspace", "kind", "tenant", "principal"] as const;
 
 /** A call, with the searches that it may have followed, newest first. */
-type Trails = [SentCall, Search[]][];
+type Trails = [SentCall, RecentSearch[]][];
 
-function toSearch({ id, at, detail }: Pick<Schema["events"], "id" | "at" | "detail">): Search {
+function toSearch({ id, at, detail }: Pick<Schema["events"], "id" | "at" | "detail">): RecentSearch {
   const { hits = [], ranks } = JSON.parse(detail ?? "{}") as { hits?: string[]; ranks?: number[] };
   return { id, at, ranks: new Map(hits.map((hit, place) => [hit, ranks?.[place] ?? place + 1])), picks: new Map() };
 }
@@ -35,9 +35,9 @@ function byCaller(events: readonly UsageEvent[]) {
 
 export async function searchesBefore({ workspace }: Database, tx: Tables, events: readonly UsageEvent[]) {
   const trails: Trails = [];
-  const known = new Map<string, Search>();
+  const known = new Map<string, RecentSearch>();
   const once = (row: Parameters<typeof toSearch>[0]) =>
-    known.get(row.id) ?? (known.set(row.id, toSearch(row)).get(row.id) as Search);
+    known.get(row.id) ?? (known.set(row.id, toSearch(row)).get(row.id) as RecentSearch);
 
   for (const { calls, searches } of byCaller(events)) {
     const [first, last] = [calls.sort((a, b) => a.at - b.at)[0], calls.at(-1)];

@@ -1,16 +1,16 @@
 import { sql } from "kysely";
-import { addAll, type Counts, type SortKey } from "../../domain/analytics/counts.js";
+import { addCounts, type Counts, type SortKey } from "../../domain/analytics/counts.js";
 import type { Term } from "../../domain/analytics/periods.js";
 import { type Database, inBatches } from "../database.js";
 import { asKey } from "../text.js";
-import { type AnalyticsTables, countsIn } from "./tables.js";
+import { type AnalyticsTables, parseCounts } from "./tables.js";
 
 /** Whose counts, and of what. */
 export type Cell = Pick<AnalyticsTables["roll_ups"], "kind" | "caller" | "subject">;
 /** The part of a cell that varies down a list. */
 export type Axis = "caller" | "subject";
 
-export interface Standing {
+export interface RankedRow {
   name: string;
   server: string;
   calls: number;
@@ -39,7 +39,7 @@ export function createRollUpReader(db: Database) {
     /** Periods in which nothing happened are absent. */
     async byPeriod(cell: Cell, periods: readonly string[]): Promise<Map<string, Counts>> {
       const found = await rows(periods, cell).select(["period", "counts"]).execute();
-      return new Map(found.map(({ period, counts }) => [period, new Map(countsIn(counts))]));
+      return new Map(found.map(({ period, counts }) => [period, new Map(parseCounts(counts))]));
     },
 
     /** All with any activity, in no order. */
@@ -48,7 +48,7 @@ export function createRollUpReader(db: Database) {
       axis: Axis,
       terms: readonly Term[],
       { sort, only, server }: { sort: SortKey; only?: string; server?: string },
-    ): Promise<Standing[]> {
+    ): Promise<RankedRow[]> {
       const among = only ? [[only]] : axis === "caller" ? await callersOf(cell, terms) : undefined;
       const taken = periodsOf(terms.filter(({ sign }) => sign < 0));
       const sign = taken.length > 0 ? sql`case when period in (${sql.join(taken)}) then -1 else 1 end` : sql`1`;
@@ -74,7 +74,7 @@ export function createRollUpReader(db: Database) {
         .select([`${axis} as name`, "period", "counts"])
         .execute();
       for (const { name, period, counts } of found)
-        addAll(sums.get(name) as Counts, countsIn(counts), signs.get(period));
+        addCounts(sums.get(name) as Counts, parseCounts(counts), signs.get(period));
       return sums;
     },
   };

@@ -1,13 +1,16 @@
 /** Adds events to the roll-ups, in the transaction that stores them. */
-import { add, addAll, COUNTED_KINDS, type Counts, countEvent } from "../../domain/analytics/counts.js";
-import { firstHourKept, periodOf, SPANS, startOf } from "../../domain/analytics/periods.js";
+
+import { addCount, addCounts, COUNTED_KINDS, type Counts, countEvent } from "../../domain/analytics/counts.js";
+import { firstHourKept, periodKey, periodStart, SPANS } from "../../domain/analytics/periods.js";
 import type { Caller } from "../../domain/caller.js";
 import { UNFINISHED, type UsageEvent } from "../../domain/event.js";
+import type { JsonObject } from "../../lib/json/values.js";
+import { DAY_MS } from "../../lib/time.js";
 import type { Database, Tables } from "../database.js";
+import type { Schema } from "../schema.js";
 import { asKey } from "../text.js";
 import { recordPicks, searchesBefore } from "./picks.js";
-import { addRows, type Row } from "./rows.js";
-import { callerKeyOf } from "./tables.js";
+import { addRows, callerKey, type Row } from "./tables.js";
 
 type CallersEvent = UsageEvent & { caller: Caller };
 
@@ -30,19 +33,19 @@ function groupsOf(events: readonly CallersEvent[], picks: ReadonlyMap<UsageEvent
     const { caller } = event;
     // Its caller was told that there is no such tool, and their figures must not say otherwise.
     const { source: server, toolId } = event.detail?.denied ? ({} as Partial<UsageEvent>) : event;
-    const hour = startOf("hour", event.at);
+    const hour = periodStart("hour", event.at);
     const key = `${hour} ${toolId} ${caller.tenant.length} ${caller.tenant}${caller.principal}\0${server}`;
     const group = groups.get(key) ?? { hour, caller, server, toolId, counts: new Map() };
     groups.set(key, group);
     countEvent(group.counts, event);
-    if (picks.has(event)) add(group.counts, picks.get(event) ? `rank:${picks.get(event)}` : "unlisted");
+    if (picks.has(event)) addCount(group.counts, picks.get(event) ? `rank:${picks.get(event)}` : "unlisted");
   }
   return [...groups.values()];
 }
 
 /** The periods that an hour is in. */
 function periodsOf(hour: number): string[] {
-  return SPANS.filter((one) => one !== "hour" || hour >= firstHourKept()).map((one) => periodOf(one, hour));
+  return SPANS.filter((one) => one !== "hour" || hour >= firstHourKept()).map((one) => periodKey(one, hour));
 }
 
 function rowsOf(groups: readonly Group[]): Row[] {
@@ -55,13 +58,13 @@ function rowsOf(groups: readonly Group[]): Row[] {
     if (server) subjects.push(["server", server]);
     if (group.toolId) subjects.push(["tool", asSubject(group.toolId)]);
     const counts = [...group.counts];
-    for (const caller of ["", callerKeyOf(group.caller)]) {
+    for (const caller of ["", callerKey(group.caller)]) {
       const shelf = entryOf(shelves, caller, () => new Map<string, Map<string, Row>>());
       for (const [kind, subject] of subjects) {
         const periods = entryOf(shelf, `${kind} ${subject}`, () => new Map<string, Row>());
         for (const period of entryOf(hours, group.hour, periodsOf)) {
           const create = () => ({ period, kind, caller, subject, server: subject && server, counts: new Map() });
-          addAll(entryOf(periods, period, create).counts, counts);
+          addCounts(entryOf(periods, period, create).counts, counts);
         }
       }
     }
@@ -87,7 +90,62 @@ export async function rollUp(
   const picks = await recordPicks(db, tx, trails);
   const subtracted = groupsOf(replaced.filter(isCounted), picks).map((group) => ({
     ...group,
-    counts: addAll(new Map(), group.counts, -1),
+    counts: addCounts(new Map(), group.counts, -1),
   }));
   await addRows(db, tx, rowsOf([...groupsOf(events, picks), ...subtracted]));
+}
+
+const EVENTS_AT_ONCE = 256;
+
+export function toEvent(row: Schema["events"]): UsageEvent {
+  const { id, at, outcome, principal, tenant, surface } = row;
+  return {
+    id,
+    at,
+    outcome,
+    kind: row.kind as UsageEvent["kind"],
+    caller: principal === null ? undefined : ({ principal, tenant: tenant ?? "default", surface } as Caller),
+    source: row.source ?? undefined,
+    toolId: row.tool_id ?? undefined,
+    durationMs: row.duration_ms ?? undefined,
+    queryId: row.query_id ?? undefined,
+    detail: JSON.parse(row.detail ?? "{}") as JsonObject,
+  };
+}
+
+/** Rolls up some of the unfinished calls and of the events that an earlier release stored, oldest first. Says whether more may remain. */
+export async function backfill(db: Database): Promise<boolean> {
+  const uncounted = (tables: Tables) =>
+    tables.selectFrom("events").where("workspace", "=", db.workspace).where("counted", "is", null).orderBy("at");
+  if (!(await uncounted(db.read).select("id").limit(1).executeTakeFirst())) return false;
+  return db.write(
+    async (tx) => {
+      await db.postgres?.takeRollUpTurn(tx, db.workspace);
+      const oldest = uncounted(tx).select("id").limit(EVENTS_AT_ONCE);
+      const rows = await tx
+        .updateTable("events")
+        .set({ counted: 1 })
+        .where("id", "in", oldest)
+        .returningAll()
+        .execute();
+      await rollUp(db, tx, rows.map(toEvent));
+      // A busy gateway always has another unfinished call, so only a full batch asks for more.
+      return rows.length === EVENTS_AT_ONCE;
+    },
+    { inTurn: false },
+  );
+}
+
+/** By whole months, since a report may take days away from a month. */
+export async function pruneRollUps(tx: Tables, workspace: string, retentionDays: number): Promise<void> {
+  const firstMonth = periodStart("month", Math.max(0, Date.now() - retentionDays * DAY_MS));
+  for (const span of SPANS) {
+    const first = span === "hour" ? Math.max(firstMonth, firstHourKept()) : firstMonth;
+    await tx
+      .deleteFrom("roll_ups")
+      .where("workspace", "=", workspace)
+      .where("period", ">=", periodKey(span, 0))
+      .where("period", "<", periodKey(span, first))
+      .execute();
+  }
 }

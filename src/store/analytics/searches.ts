@@ -1,16 +1,16 @@
 /** The text of searches. It is read from the events alone, so it is gone when they lose it. */
 
 import { sql } from "kysely";
-import type { Asked } from "../../domain/event.js";
+import type { FindText } from "../../domain/event.js";
 import { DAY_MS } from "../../lib/time.js";
 import type { Database } from "../database.js";
-import type { Who } from "./tables.js";
+import type { CallerId } from "./tables.js";
 
 const MAX_EMPTY = 1_000;
 const PAGE = 512;
 
 export interface SearchRange {
-  who: Who | undefined;
+  who: CallerId | undefined;
   from: number;
   to: number;
 }
@@ -31,7 +31,7 @@ export type SearchLog = ReturnType<typeof createSearchLog>;
 const toSearch = ({ id, at, asked }: { id: string; at: number; asked: string | null }): LoggedSearch => ({
   id,
   at,
-  query: (JSON.parse(asked ?? "{}") as Asked).query,
+  query: (JSON.parse(asked ?? "{}") as FindText).query,
 });
 
 export function createSearchLog(db: Database) {

@@ -13,7 +13,7 @@ import { dirname, join } from "node:path";
 import { sql } from "kysely";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import { isBusy } from "../busy.js";
-import { connect, DamagedStore, formatOf } from "../sqlite.js";
+import { connect, DamagedStore, formatOf } from "../sqlite/connect.js";
 import { copyFile, requireStore, withTemporaryFolder } from "./snapshot.js";
 
 /** Makes a checked copy of `source` beside `target`, and renames it once `makeWay` is done, so that no half is ever there. */

@@ -1,10 +1,17 @@
 import { type Kysely, sql } from "kysely";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import type { Tables } from "../database.js";
-import { describePlace, openConnection } from "../open.js";
+import { describeLocation, openConnection } from "../open.js";
 import { type Reseal, resealRow } from "../sealed.js";
-import { dropOthersDefinitions, pagesOf, type Row, withSnapshot, workspacesIn } from "./snapshot.js";
-import { FATES, tablesThatAre } from "./tables.js";
+import {
+  COPY_MODES,
+  dropOthersDefinitions,
+  pagesOf,
+  type Row,
+  tablesThatAre,
+  withSnapshot,
+  workspacesIn,
+} from "./snapshot.js";
 
 export interface CopyPlan {
   dataDir: string;
@@ -28,7 +35,7 @@ async function assertEmpty(tx: Tables, { url, workspace }: CopyPlan): Promise<vo
   for (const table of tablesThatAre("workspace")) {
     const { rows } = await sql`select 1 from ${sql.id(table)} where workspace = ${workspace} limit 1`.execute(tx);
     if (rows.length === 0) continue;
-    const place = `Workspace ${JSON.stringify(workspace)} in ${describePlace({ url })}`;
+    const place = `Workspace ${JSON.stringify(workspace)} in ${describeLocation({ url })}`;
     throw new GatewayError("conflict", `${place} is in use: it has rows in ${table}. Nothing was copied.`, {
       hint: 'Copy before any node starts: point "database_url" at a new database, or set another "workspace".',
     });
@@ -39,7 +46,7 @@ async function copyTables(snapshot: Tables, from: string, tx: Tables, plan: Copy
   const untyped = tx as unknown as Kysely<Record<string, Row>>;
   const counts: Copied["tables"] = {};
   for (const table of tablesThatAre("workspace", "shared")) {
-    const shared = FATES[table] === "shared";
+    const shared = COPY_MODES[table] === "shared";
     let count = 0;
     for await (const page of pagesOf(snapshot, table, from)) {
       const rows = shared
@@ -73,7 +80,7 @@ function copyFailure(cause: unknown): GatewayError {
 /** Copies a workspace from a data folder's SQLite file to PostgreSQL, in one transaction. */
 export function copyWorkspace(plan: CopyPlan): Promise<Copied> {
   const { url, workspace } = plan;
-  const file = describePlace(plan.dataDir);
+  const file = describeLocation(plan.dataDir);
   return withSnapshot(file, async (snapshot) => {
     const stored = await workspacesIn(snapshot);
     const from = await plan.choose(stored, snapshot);
@@ -88,7 +95,7 @@ export function copyWorkspace(plan: CopyPlan): Promise<Copied> {
       });
       return {
         from: { store: file, workspace: from },
-        to: { store: describePlace({ url }), workspace },
+        to: { store: describeLocation({ url }), workspace },
         tables,
         otherWorkspaces,
       };

@@ -4,8 +4,51 @@ import { join } from "node:path";
 import { sql } from "kysely";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import type { Tables } from "../database.js";
-import { connect, openSqlite } from "../sqlite.js";
-import { FATES, type TableName, tablesThatAre } from "./tables.js";
+import type { Schema } from "../schema.js";
+import { connect, openSqlite } from "../sqlite/connect.js";
+
+/** What a copy does with each table: it takes one workspace's rows, takes what workspaces share, or leaves it. */
+export const COPY_MODES = {
+  sources: "workspace",
+  instances: "workspace",
+  registered_instances: "workspace",
+  listings: "workspace",
+  listed_tools: "workspace",
+  tools: "workspace",
+  tool_versions: "workspace",
+  definitions: "shared",
+  verdicts: "workspace",
+  holds: "workspace",
+  restrictions: "workspace",
+  questions: "workspace",
+  vectors: "shared",
+  token_counts: "shared",
+  api_tokens: "workspace",
+  logins: "workspace",
+  approvals: "workspace",
+  standing_approvals: "workspace",
+  quota_counts: "workspace",
+  lessons: "workspace",
+  credits: "workspace",
+  tallies: "workspace",
+  events: "workspace",
+  roll_ups: "workspace",
+  picks: "workspace",
+  server_logs: "workspace",
+  reports: "workspace",
+  // The target has its own, or they mean something only to the processes that are running.
+  migrations: "left",
+  workspaces: "left",
+  config_paths: "left",
+  revisions: "left",
+  claims: "left",
+  handovers: "left",
+} as const satisfies Record<keyof Schema, "workspace" | "shared" | "left">;
+
+export type TableName = keyof typeof COPY_MODES;
+
+export const tablesThatAre = (...fates: (typeof COPY_MODES)[TableName][]) =>
+  (Object.keys(COPY_MODES) as TableName[]).filter((table) => fates.includes(COPY_MODES[table]));
 
 const PAGE = 128;
 const WITH_DEFINITIONS = ["listed_tools", "tools", "tool_versions", "verdicts"];
@@ -82,7 +125,7 @@ export async function* pagesOf(snapshot: Tables, table: TableName, workspace: st
   const selected = columns.map(({ name, isText }) =>
     isText ? sql`cast(${sql.id(name)} as blob) as ${sql.id(name)}` : sql.id(name),
   );
-  const own = FATES[table] === "workspace" ? sql`and workspace = ${workspace}` : sql``;
+  const own = COPY_MODES[table] === "workspace" ? sql`and workspace = ${workspace}` : sql``;
   for (let last: unknown = 0; ; ) {
     const { rows } = await sql<Row>`select rowid as row_number, ${sql.join(selected)} from ${sql.id(table)} not indexed
       where rowid > ${last} ${own} order by rowid limit ${sql.lit(PAGE)}`.execute(snapshot);

@@ -1,9 +1,9 @@
 import { Socket } from "node:net";
 import type { PostgresPool, PostgresPoolClient } from "kysely";
 import pg from "pg";
+import type { NoticeListener } from "../followers.js";
 import { type Outage, overloaded, unconfirmedWrite, unreachable } from "../outage.js";
-import type { NoticeListener } from "../watch.js";
-import { reasonOf, takePulse } from "./pulse.js";
+import { reasonOf, runHeartbeat } from "./heartbeat.js";
 
 /**
  * The first frees the workspace's lock from a node that is stuck or cut off. The second is for each statement, so a
@@ -55,7 +55,7 @@ export class GuardedPool implements PostgresPool {
       for (const socket of this.sockets) socket.destroy();
     };
     const listener = () => this.listener;
-    void takePulse({ url: this.config.connectionString, workspace, outage, cutAll, listener }, this.stop.signal);
+    void runHeartbeat({ url: this.config.connectionString, workspace, outage, cutAll, listener }, this.stop.signal);
   }
 
   listen(listener: NoticeListener | undefined): void {

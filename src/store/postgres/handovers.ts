@@ -2,7 +2,7 @@ import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:cr
 import { sql } from "kysely";
 import { GatewayError } from "../../lib/errors.js";
 import type { Database } from "../database.js";
-import { DATABASE_NOW } from "./clock.js";
+import { DATABASE_NOW } from "./statements.js";
 
 export interface HandoverTables {
   handovers: { workspace: string; kind: string; id: string; sealed: Uint8Array; size: number; expires_at: number };
@@ -20,7 +20,7 @@ export interface HandoverTerms {
  * What one node leaves for whichever gets the caller's next request. Each is encrypted with its `secret`, which must be
  * unguessable and is not stored, so neither the database nor its backups give anything away.
  */
-export interface Handovers<Value> {
+export interface HandoverStore<Value> {
   put(secret: string, value: Value): Promise<void>;
   get(secret: string): Promise<Value | undefined>;
   /** Only one node gets it. */
@@ -29,7 +29,7 @@ export interface Handovers<Value> {
   renew(secret: string): Promise<void>;
 }
 
-export type OpenHandovers = <Value>(terms: HandoverTerms) => Handovers<Value>;
+export type OpenHandoverStore = <Value>(terms: HandoverTerms) => HandoverStore<Value>;
 
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
@@ -51,7 +51,7 @@ function unseal(secret: string, sealed: Uint8Array): unknown {
 }
 
 /** Each write is one statement, which needs no turn, and is kept out of the queue that a large one would hold up. */
-export function createHandovers<Value>(db: Database, terms: HandoverTerms): Handovers<Value> {
+export function createHandovers<Value>(db: Database, terms: HandoverTerms): HandoverStore<Value> {
   const own = { workspace: db.workspace, kind: terms.kind };
   const keyOf = (secret: string) => ({ ...own, id: derive(secret, "id").toString("base64url") });
   const end = sql<number>`${DATABASE_NOW} + ${terms.lifeMs}`;

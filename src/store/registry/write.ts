@@ -5,23 +5,33 @@ import type { Caller } from "../../domain/caller.js";
 import { newEventId, type UsageEvent } from "../../domain/event.js";
 import { toolId } from "../../domain/ids.js";
 import type { ToolRecord } from "../../domain/listing.js";
-import { eventsOf, type Review } from "../../domain/quarantine-events.js";
+import { type Review, reviewEvents } from "../../domain/quarantine-events.js";
 import { GatewayError } from "../../lib/errors.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import type { JsonObject } from "../../lib/json/values.js";
-import { judge } from "../../policy/quarantine/judge.js";
+import { reviewDefinitions } from "../../policy/scan/review.js";
 import type { Scout } from "../../policy/scan/scout.js";
 import { type Database, inBatches, type Tables } from "../database.js";
-import { insertDefinitions, readDefinitions } from "../definitions.js";
 import { insertEvents } from "../events.js";
-import { putRestrictions, type Restriction, readRestrictions } from "../restrictions.js";
+import { putRestrictions, type Restriction, type RestrictionTarget, readRestrictions } from "../restrictions.js";
 import { appendRevision } from "../revisions.js";
 import type { Schema } from "../schema.js";
-import { upsertTools } from "../tools.js";
+import { insertDefinitions, readDefinitions, upsertTools } from "../tools.js";
 import { forgetOldVerdicts, readTrustOfAll, upsertAllVerdicts } from "../verdicts.js";
-import { heldListing, type Stocks } from "./held.js";
-import { markInherited } from "./history.js";
-import { readSources, type StoredSource, type StoredTool, type ToolContent } from "./rows.js";
+import {
+  markInherited,
+  type RegisteredListings,
+  readRegisteredListings,
+  readSources,
+  readTools,
+  readVersionRange,
+  readVersions,
+  registeredListing,
+  type StoredSource,
+  type StoredTool,
+  type ToolContent,
+  type VersionScope,
+} from "./read.js";
 
 const SLICE_MS = 10;
 
@@ -81,7 +91,7 @@ async function review(db: Database, { changes, settings, scout }: RegistryWrite)
   // From the end, to meet the scout, which works from the start.
   for (const [source, tools] of [...bySource].reverse()) {
     const known = trust.get(source) ?? new Map();
-    const judged = await judge({ source, tools, known, settings, definitions, cleared: scout?.cleared });
+    const judged = await reviewDefinitions({ source, tools, known, settings, definitions, cleared: scout?.cleared });
     reviews.push({ source, tools, mode: settings.screening.hold, known, judged });
     await pace();
   }
@@ -163,9 +173,9 @@ function eventOf(caller: Caller, { id, server, before, after }: ToolChange, at: 
 }
 
 /** All that the store now holds of the servers that a write has made, which saves reading thousands of rows back. */
-function stockOfNew({ sources }: RegistryWrite, reviews: readonly ToolsReview[], at: number): Stocks {
+function stockOfNew({ sources }: RegistryWrite, reviews: readonly ToolsReview[], at: number): RegisteredListings {
   const made = new Set(sources.flatMap(({ name, before }) => (before ? [] : name)));
-  const stocks: Stocks = new Map();
+  const stocks: RegisteredListings = new Map();
   for (const { source, tools, known, judged } of reviews) {
     if (!made.has(source) || known.size > 0) continue;
     const verdicts = new Map(judged.map(({ toolId, verdict }) => [toolId, [verdict]]));
@@ -174,13 +184,13 @@ function stockOfNew({ sources }: RegistryWrite, reviews: readonly ToolsReview[],
       return [id, { changedAt: at, version: 1, metadata, externalId, trust: { verdicts: verdicts.get(id) ?? [] } }];
     });
     const listed = tools.map(({ definition, fingerprint }) => ({ definition, fingerprint }));
-    stocks.set(source, { listing: heldListing(listed), records: new Map(records) });
+    stocks.set(source, { listing: registeredListing(listed), records: new Map(records) });
   }
   return stocks;
 }
 
 /** Scans, then stores all in one transaction. Gives nothing, and stores nothing, if a row has changed since the plan. */
-export async function writeRegistry(db: Database, write: RegistryWrite): Promise<Stocks | undefined> {
+export async function writeRegistry(db: Database, write: RegistryWrite): Promise<RegisteredListings | undefined> {
   const { caller, changes } = write;
   const sources = write.sources.filter(({ before, entry }) => !isDeepStrictEqual(before?.entry, entry));
   if (changes.length + sources.length + write.restrictions.written.length === 0) return new Map();
@@ -221,7 +231,7 @@ export async function writeRegistry(db: Database, write: RegistryWrite): Promise
         if (trust) await forgetOldVerdicts(db, tx, source, each, trust);
       }
     }
-    const holds = reviews.flatMap((each) => eventsOf(each, previous));
+    const holds = reviews.flatMap((each) => reviewEvents(each, previous));
     await insertEvents(db, tx, holds);
   }
 
@@ -229,4 +239,18 @@ export async function writeRegistry(db: Database, write: RegistryWrite): Promise
     () => stockOfNew(write, reviews, at),
     (error: unknown) => (error === OVERTAKEN ? undefined : Promise.reject(error)),
   );
+}
+
+export function createRegistryStore(db: Database) {
+  return {
+    read: (ids: readonly string[]) => readTools(db, ids),
+    sources: (names: readonly string[]) => readSources(db, db.read, names),
+    restrictions: (places: readonly RestrictionTarget[]) => readRestrictions(db, db.read, places),
+    versions: (toolId: string, scope: VersionScope = {}) => readVersions(db, toolId, scope),
+    version: async (toolId: string, number: number, scope: VersionScope = {}) =>
+      (await readVersions(db, toolId, scope, number)).at(0),
+    versionRange: (toolId: string, scope: VersionScope = {}) => readVersionRange(db, toolId, scope),
+    listings: (sources: readonly string[]) => readRegisteredListings(db, sources),
+    write: (write: RegistryWrite) => writeRegistry(db, write),
+  };
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { JsonObject } from "../../../lib/json/values.js";
 import { isCheckedIn, isSamePath, listAt, objectAt, readRoot, readServersFile, sectionOf } from "../files.js";
 import { rulesIn, subagentRules } from "./claude-rules.js";
-import type { Client, Scope, Section } from "./client.js";
+import type { Client, ClientSettings, Section } from "./client.js";
 
 const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
   darwin: "/Library/Application Support/ClaudeCode",
@@ -37,7 +37,7 @@ export const claudeCode: Client = {
     ];
     const projects = Object.keys(objectAt(root, ["projects"]));
 
-    async function project(folder: string): Promise<Scope> {
+    async function project(folder: string): Promise<ClientSettings> {
       const known = projects.find((path) => path === folder) ?? projects.find((path) => isSamePath(path, folder));
       const key = known ?? folder.replaceAll("\\", "/");
       const state = objectAt(root, ["projects", key]);

@@ -1,9 +1,9 @@
 /** What Claude Code's settings and subagents say of a server, by a name that it loses behind the gateway. */
 import { join } from "node:path";
 import { isJsonObject, type JsonObject } from "../../../lib/json/values.js";
-import { wildcards } from "../../../lib/wildcards.js";
+import { wildcardPattern } from "../../../lib/text.js";
 import { listAt, objectAt, textsUnder } from "../files.js";
-import type { Scope } from "./client.js";
+import type { ClientSettings } from "./client.js";
 
 /** As it stands in a tool's name. */
 const spelt = (server: string) => server.replace(/[^\w-]/g, "_");
@@ -14,7 +14,7 @@ function toolsNamed(rules: string[], server: string): string[] {
   return rules.flatMap((rule) => {
     if (rule.startsWith(own)) return rule.slice(own.length);
     const [, servers, tools = "*"] = /^mcp__(.+?)(?:__(.+))?$/.exec(rule) ?? [];
-    return servers && wildcards([servers]).test(spelt(server)) ? tools : [];
+    return servers && wildcardPattern([servers]).test(spelt(server)) ? tools : [];
   });
 }
 
@@ -44,7 +44,11 @@ export async function subagentRules(folder: string): Promise<string[]> {
   });
 }
 
-export function rulesIn(settings: JsonObject[], subagents: string[], disabled: string[] = []): Omit<Scope, "sections"> {
+export function rulesIn(
+  settings: JsonObject[],
+  subagents: string[],
+  disabled: string[] = [],
+): Omit<ClientSettings, "sections"> {
   const [deny = [], ask = []] = ["deny", "ask"].map((key) =>
     settings.flatMap((root) => listAt(root, ["permissions", key])),
   );

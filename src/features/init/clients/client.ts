@@ -17,7 +17,7 @@ export interface Section {
 }
 
 /** What a client does for every project, or for one. Its rules also bear on the servers that a project inherits. */
-export interface Scope {
+export interface ClientSettings {
   /** A later one overrides an earlier. */
   sections: Section[];
   /** Why a list or a setting turns a server off. */
@@ -31,10 +31,10 @@ export interface Scope {
 }
 
 export interface Installation {
-  user: Scope;
+  user: ClientSettings;
   /** The projects that its own files name. */
   projects?: string[];
-  project?(folder: string): Promise<Scope>;
+  project?(folder: string): Promise<ClientSettings>;
 }
 
 export interface Client {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { isSamePath, objectAt, readRoot, readSection, sectionOf } from "../files.js";
-import type { Client, Scope } from "./client.js";
+import type { Client, ClientSettings } from "./client.js";
 
 const DEFAULT_TOOL_TIMEOUT_MS = 60_000;
 
@@ -17,7 +17,7 @@ export const codex: Client = {
     const user = sectionOf(file, root, ["mcp_servers"]);
     const projects = Object.keys(objectAt(root, ["projects"]));
 
-    async function project(folder: string): Promise<Scope> {
+    async function project(folder: string): Promise<ClientSettings> {
       const section = await readSection(join(folder, ".codex", "config.toml"), ["mcp_servers"]);
       if (isSamePath(section.file, file)) return { sections: [] };
       const level = objectAt(root, ["projects", projects.find((path) => isSamePath(path, folder)) ?? ""]).trust_level;

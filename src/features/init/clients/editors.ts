@@ -1,9 +1,9 @@
 /** The clients whose files of servers hold no rules about them. */
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { wildcards } from "../../../lib/wildcards.js";
+import { wildcardPattern } from "../../../lib/text.js";
 import { isCheckedIn, listAt, readRoot, readSection, readServersFile } from "../files.js";
-import type { Client, Scope } from "./client.js";
+import type { Client, ClientSettings } from "./client.js";
 
 const reference = (variable: string) => `\${env:${variable}}`;
 
@@ -27,7 +27,7 @@ function claudeDesktopFile(home: string): string {
 const scopeOf = async (file: string) => ({ sections: [await readSection(file, ["mcpServers"])] });
 
 /** An editor's approvals can't be read, so only a file that did not come with the repository counts as the user's. */
-async function projectScope(file: string, key: string): Promise<Scope> {
+async function projectScope(file: string, key: string): Promise<ClientSettings> {
   const approval = (await isCheckedIn(file)) ? "undecided" : "approved";
   return { sections: [{ ...(await readServersFile(file, [key])), inProject: true, approval: () => approval }] };
 }
@@ -40,13 +40,13 @@ export const claudeDesktop: Client = {
 };
 
 /** Cursor's command line shares its servers, and denies tools as `Mcp(server:tool)`. */
-async function cursorRules(...files: string[]): Promise<Pick<Scope, "deniedTools">> {
+async function cursorRules(...files: string[]): Promise<Pick<ClientSettings, "deniedTools">> {
   const rules = (await Promise.all(files.map(readRoot))).flatMap((root) => listAt(root, ["permissions", "deny"]));
   return {
     deniedTools: (server) =>
       rules.flatMap((rule) => {
         const [, servers, tools = "*"] = /^Mcp\((.+?)(?::(.+))?\)$/.exec(rule) ?? [];
-        return servers && wildcards([servers]).test(server) ? tools : [];
+        return servers && wildcardPattern([servers]).test(server) ? tools : [];
       }),
   };
 }

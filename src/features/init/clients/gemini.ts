@@ -2,11 +2,11 @@ import { dirname, join } from "node:path";
 import { ownNames } from "../../../config/entries.js";
 import type { JsonObject } from "../../../lib/json/values.js";
 import { isCheckedIn, isWithin, listAt, objectAt, readRoot, sectionOf, textsUnder } from "../files.js";
-import type { Client, Scope } from "./client.js";
+import type { Client, ClientSettings } from "./client.js";
 
 const DEFAULT_TIMEOUT_MS = 600_000;
 
-async function scopeIn(folder: string, switches: JsonObject): Promise<Scope> {
+async function scopeIn(folder: string, switches: JsonObject): Promise<ClientSettings> {
   const file = join(folder, "settings.json");
   const root = await readRoot(file);
   const allowed = listAt(root, ["mcp", "allowed"]);
@@ -46,7 +46,7 @@ export const gemini: Client = {
     const switches = await readRoot(join(own, "mcp-server-enablement.json"));
     const user = await scopeIn(own, switches);
 
-    async function project(folder: string): Promise<Scope> {
+    async function project(folder: string): Promise<ClientSettings> {
       const scope = await scopeIn(join(folder, ".gemini"), switches);
       const trust = trustIn(await readRoot(join(own, "trustedFolders.json")), folder);
       const isOwn = trust !== undefined || !(await isCheckedIn(join(folder, ".gemini", "settings.json")));

@@ -1,5 +1,5 @@
-import { isJsonObject, type JsonObject, listOf, objectOf } from "../../../lib/json/values.js";
-import { resolverFor } from "../../../lib/json-schema/references.js";
+import { asArray, asObject, isJsonObject, type JsonObject } from "../../../lib/json/values.js";
+import { createRefResolver } from "../../../lib/json-schema/references.js";
 import { same, typesOf } from "./keywords.js";
 
 /** `allOf` multiplies the branches of its parts. */
@@ -11,13 +11,13 @@ const ANNOTATIONS = new Set(["default", "examples", "$id", "$comment", "deprecat
 /** One schema for two that must both hold. A keyword on which they disagree stays under `allOf`. */
 function conjoin(a: JsonObject, b: JsonObject): JsonObject {
   const joined = { ...b, ...a };
-  const disputed = [...listOf(a.allOf), ...listOf(b.allOf)];
+  const disputed = [...asArray(a.allOf), ...asArray(b.allOf)];
   for (const key of Object.keys(b)) {
     if (!Object.hasOwn(a, key) || key === "allOf" || ANNOTATIONS.has(key) || same(a[key], b[key])) continue;
-    if (key === "required") joined.required = [...listOf(a.required), ...listOf(b.required)];
+    if (key === "required") joined.required = [...asArray(a.required), ...asArray(b.required)];
     else if (key === "properties") {
-      const first = objectOf(a.properties);
-      const second = Object.entries(objectOf(b.properties)).map(([name, schema]) => [
+      const first = asObject(a.properties);
+      const second = Object.entries(asObject(b.properties)).map(([name, schema]) => [
         name,
         Object.hasOwn(first, name) ? { allOf: [first[name], schema] } : schema,
       ]);
@@ -32,7 +32,7 @@ function conjoin(a: JsonObject, b: JsonObject): JsonObject {
  * `oneOf` worked out. So two spellings of one schema compare as equal.
  */
 export function alternativesIn(root: unknown): (schema: unknown) => JsonObject[] {
-  const resolve = resolverFor(objectOf(root));
+  const resolve = createRefResolver(asObject(root));
   const known = new Map<unknown, JsonObject[]>();
 
   function expand(schema: JsonObject, depth: number): JsonObject[] {
@@ -41,7 +41,7 @@ export function alternativesIn(root: unknown): (schema: unknown) => JsonObject[]
     const target = typeof $ref === "string" ? resolve(schema, $ref) : undefined;
     const factors = [
       ...($ref === undefined ? [] : [target === undefined ? [{ $ref }] : inner(target)]),
-      ...listOf(allOf).map(inner),
+      ...asArray(allOf).map(inner),
       ...[anyOf, oneOf].filter(Array.isArray).map((branches) => branches.flatMap(inner)),
     ];
     // A bare reference is its target, so that a schema that holds itself is seen to.

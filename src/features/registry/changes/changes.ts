@@ -3,7 +3,7 @@ import type { ToolMetadata } from "../../../domain/metadata.js";
 import { SAFETY_CLASSES } from "../../../domain/safety-class.js";
 import type { ToolDefinition } from "../../../domain/tool.js";
 import type { JsonObject } from "../../../lib/json/values.js";
-import { classify } from "../../../policy/classify.js";
+import { classify } from "../../../policy/classify/classify.js";
 import { breaks, compareSchemas, type Side } from "./compare-schemas.js";
 import { same, transition } from "./keywords.js";
 
@@ -12,7 +12,7 @@ export interface ToolState {
   metadata: ToolMetadata;
 }
 
-export interface Change {
+export interface VersionChange {
   /** Such as `input.filter.tags[]`, `output.id` or `scopes`. */
   path: string;
   message: string;
@@ -40,7 +40,7 @@ const BREAKS: Rules = {
     next !== undefined && (!old || next.calls < old.calls || next.calls / HOURS[next.per] < old.calls / HOURS[old.per]),
 };
 
-function schemaChanges(side: Side, old: unknown, next: unknown): Change[] {
+function schemaChanges(side: Side, old: unknown, next: unknown): VersionChange[] {
   if (same(old, next)) return [];
   if (side === "output" && !(old && next)) {
     return [{ path: side, message: `its schema was ${old ? "removed" : "added"}`, breaking: Boolean(old) }];
@@ -54,7 +54,7 @@ function schemaChanges(side: Side, old: unknown, next: unknown): Change[] {
 }
 
 /** A higher class needs another wrapper, and may need approval. Annotations and wording can raise it too. */
-function safetyChanges(before: ToolState, after: ToolState, inferRead: boolean): Change[] {
+function safetyChanges(before: ToolState, after: ToolState, inferRead: boolean): VersionChange[] {
   const classOf = ({ definition, metadata }: ToolState) => classify(definition, metadata.safety, inferRead);
   const [old, next] = [classOf(before), classOf(after)];
   if (old === next) return [];
@@ -68,7 +68,7 @@ function fieldsOf({ definition, metadata }: ToolState) {
   return { inputSchema, outputSchema, others };
 }
 
-function keyChanges(old: JsonObject, next: JsonObject): Change[] {
+function keyChanges(old: JsonObject, next: JsonObject): VersionChange[] {
   return Object.keys({ ...old, ...next })
     .filter((key) => !same(old[key], next[key]))
     .map((key) => {
@@ -79,7 +79,7 @@ function keyChanges(old: JsonObject, next: JsonObject): Change[] {
 }
 
 /** Breaking changes come first. */
-export function changesBetween(before: ToolState, after: ToolState, inferRead: boolean): Change[] {
+export function changesBetween(before: ToolState, after: ToolState, inferRead: boolean): VersionChange[] {
   const [old, next] = [fieldsOf(before), fieldsOf(after)];
   const safety = safetyChanges(before, after, inferRead);
   return [

@@ -1,4 +1,4 @@
-import { type JsonObject, listOf, objectOf } from "../../../lib/json/values.js";
+import { asArray, asObject, type JsonObject } from "../../../lib/json/values.js";
 import { alternativesIn, splitByType } from "./alternatives.js";
 import { admitsType, compareKeywords, type Difference, difference, type Effect, same, typesOf } from "./keywords.js";
 
@@ -35,7 +35,7 @@ function shareType(a: JsonObject, b: JsonObject): boolean {
 /** How the values that `after` admits differ from those of `before`. What it can't tell is `altered`. */
 export function compareSchemas(side: Side, before: unknown, after: unknown): Difference[] {
   const [oldForms, newForms] = [alternativesIn(before), alternativesIn(after)];
-  const targetsDiffer = ["$defs", "definitions"].some((key) => !same(objectOf(before)[key], objectOf(after)[key]));
+  const targetsDiffer = ["$defs", "definitions"].some((key) => !same(asObject(before)[key], asObject(after)[key]));
   const compared = new Map<JsonObject, Map<JsonObject, Difference[]>>();
   let [pairs, depth] = [0, 0];
 
@@ -82,8 +82,8 @@ export function compareSchemas(side: Side, before: unknown, after: unknown): Dif
   }
 
   function properties(old: JsonObject, next: JsonObject): Difference[] {
-    const [had, has] = [objectOf(old.properties), objectOf(next.properties)];
-    const [wasNeeded, isNeeded] = [new Set(listOf(old.required)), new Set(listOf(next.required))];
+    const [had, has] = [asObject(old.properties), asObject(next.properties)];
+    const [wasNeeded, isNeeded] = [new Set(asArray(old.required)), new Set(asArray(next.required))];
     const names = new Set([...Object.keys(had), ...Object.keys(has), ...wasNeeded, ...isNeeded]);
 
     function property(name: string): Difference[] {

@@ -4,10 +4,10 @@ import { diffDefinitions } from "../../../catalog/definition-diff.js";
 import type { Config } from "../../../config/config.js";
 import type { Caller } from "../../../domain/caller.js";
 import { GatewayError } from "../../../lib/errors.js";
-import type { Registry, ToolVersion } from "../tools/api.js";
+import type { ToolRegistry, ToolVersion } from "../tools/api.js";
 import { changesBetween } from "./changes.js";
 
-type HistoryDeps = { registry: Registry; config: Config };
+type HistoryDeps = { registry: ToolRegistry; config: Config };
 
 function verdict({ config }: HistoryDeps, before: ToolVersion | undefined, after: ToolVersion) {
   const changes = before ? changesBetween(before, after, config.inferRead) : [];
@@ -33,7 +33,7 @@ function numbered(versions: readonly ToolVersion[], id: string, number?: number)
 }
 
 /** Newest first, each with its changes from the one before. */
-export async function historyOf(
+export async function toolHistory(
   deps: HistoryDeps,
   caller: Caller,
   id: string,
@@ -48,14 +48,14 @@ export async function historyOf(
   };
 }
 
-export async function versionOf(deps: HistoryDeps, caller: Caller, id: string, number?: number) {
+export async function toolVersion(deps: HistoryDeps, caller: Caller, id: string, number?: number) {
   const versions = await deps.registry.versions(caller, id);
   const version = numbered(versions, id, number);
   return { ...summary(deps, versions, version), tool: version.document };
 }
 
 /** By default, what the latest version changed. `from` may be the later one, to see what a rollback would do. */
-export async function diffOf(deps: HistoryDeps, caller: Caller, id: string, range: { from?: number; to?: number }) {
+export async function toolDiff(deps: HistoryDeps, caller: Caller, id: string, range: { from?: number; to?: number }) {
   const versions = await deps.registry.versions(caller, id);
   const after = numbered(versions, id, range.to);
   const before = range.from === undefined ? previous(versions, after) : numbered(versions, id, range.from);

@@ -1,10 +1,51 @@
 /** Finds the tools in a file or a request's body, whatever wraps them. */
+
+import { GatewayError } from "../../../lib/errors.js";
+import { stringifyJson } from "../../../lib/json/exact.js";
 import { isJsonObject, type JsonObject } from "../../../lib/json/values.js";
-import { invalid, toolDocumentSchema } from "../tools/document.js";
-import type { FileFormat } from "./file-format.js";
-import { hasSchema } from "./foreign.js";
-import { faultAt } from "./parsed.js";
-import { readValues } from "./syntax.js";
+import { LIMITS, overSize } from "../../../lib/limits.js";
+import { invalidRequest, toolDocumentSchema } from "../tools/document.js";
+import { errorAtLine, type FileFormat, type Parsed } from "./file-format.js";
+import { isEventStream, readJson } from "./json.js";
+import { hasSchema } from "./vendor-shapes.js";
+
+const STARTS_AS_JSON = /^\s*(?:[[{]|\/[/*])/;
+
+function decode(bytes: Uint8Array): string {
+  if (bytes.length > LIMITS.requestBytes) {
+    throw new GatewayError("request_invalid", `The text is ${overSize(LIMITS.requestBytes)}.`, {
+      hint: "Import less at a time.",
+    });
+  }
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new GatewayError("request_invalid", "The text is not UTF-8.", { hint: "Save it as UTF-8." });
+  }
+}
+
+/** With no `format`, the text's start decides. JSON and JSON Lines are read alike. */
+export async function readValues(bytes: Uint8Array, format?: FileFormat): Promise<Parsed> {
+  const text = decode(bytes);
+  const isJson = format ? format !== "yaml" : STARTS_AS_JSON.test(text) || isEventStream(text);
+  return isJson ? readJson(text) : (await import("./yaml.js")).readYaml(text);
+}
+
+/** The text of a file of tools, a tool a piece, so that a large one can be sent as it is written. */
+export async function* writeTools(tools: readonly object[], format: FileFormat): AsyncGenerator<string> {
+  const indented = (text: string, spaces: string) => text.replace(/(^|\n)(?=[^\n])/g, `$1${spaces}`);
+  if (format === "jsonl") for (const tool of tools) yield `${stringifyJson(tool)}\n`;
+  else if (format === "yaml") {
+    const { writeYaml } = await import("./yaml.js");
+    yield tools.length > 0 ? "tools:\n" : "tools: []\n";
+    // After a text that ends in blank lines, the writer marks the end of the document.
+    for (const tool of tools) yield indented(writeYaml([tool]).replace(/\n\.\.\.\n$/, "\n"), "  ");
+  } else {
+    yield '{\n  "tools": [';
+    for (const [at, tool] of tools.entries()) yield `${at > 0 ? "," : ""}\n${indented(stringifyJson(tool, 2), "    ")}`;
+    yield "\n  ]\n}\n";
+  }
+}
 
 export interface Row {
   value: unknown;
@@ -29,12 +70,12 @@ function refuseStrays(others: JsonObject, line: number): void {
   if ("model" in others) return;
   for (const [key, value] of Object.entries(others)) {
     if (LIST_KEYS.test(key) || (isJsonObject(value) && !Object.hasOwn(toolDocumentSchema.shape, key))) continue;
-    throw faultAt(line, `${key}: unknown key beside "tools"`, "Give each tool its own fields.");
+    throw errorAtLine(line, `${key}: unknown key beside "tools"`, "Give each tool its own fields.");
   }
 }
 
-export const holdsNoTools = () =>
-  invalid("There are no tools in it.", 'Give a tool, a list of them, { "tools": [...] }, or one on each line.');
+export const noToolsError = () =>
+  invalidRequest("There are no tools in it.", 'Give a tool, a list of them, { "tools": [...] }, or one on each line.');
 
 export async function readToolFile(bytes: Uint8Array, format?: FileFormat): Promise<ToolFile> {
   const { values, lines } = await readValues(bytes, format);
@@ -42,7 +83,7 @@ export async function readToolFile(bytes: Uint8Array, format?: FileFormat): Prom
   let [hasList, hasMorePages] = [false, false];
 
   function addList(list: unknown, line: number, shared?: JsonObject): void {
-    if (!Array.isArray(list)) throw faultAt(lines.get(list) ?? line, "the tools must be a list");
+    if (!Array.isArray(list)) throw errorAtLine(lines.get(list) ?? line, "the tools must be a list");
     hasList = true;
     for (const value of list) rows.push({ value, line: lines.get(value) ?? lines.get(list) ?? line, shared });
   }
@@ -51,7 +92,7 @@ export async function readToolFile(bytes: Uint8Array, format?: FileFormat): Prom
     if (Array.isArray(value)) addList(value, line);
     else if (!isJsonObject(value) || hasSchema(value)) rows.push({ value, line });
     else if (("openapi" in value || "swagger" in value) && "paths" in value) {
-      throw invalid(
+      throw invalidRequest(
         "This is an OpenAPI description, not a list of tools.",
         'Give it as the "spec" of a server whose "type" is "openapi", in the config or a registration.',
       );
@@ -64,12 +105,12 @@ export async function readToolFile(bytes: Uint8Array, format?: FileFormat): Prom
     else if (!value.jsonrpc) rows.push({ value, line });
     // Of the other messages in a transcript, only an error matters: the list may be incomplete.
     else if (isJsonObject(value.error)) {
-      throw faultAt(line, "this is a server's error, not its tools", "List them again, and save that reply.");
+      throw errorAtLine(line, "this is a server's error, not its tools", "List them again, and save that reply.");
     }
   }
 
   for (const { value, line } of values) addValue(value, line);
-  if (rows.length === 0 && !hasList) throw holdsNoTools();
+  if (rows.length === 0 && !hasList) throw noToolsError();
   return {
     rows,
     single: format !== "jsonl" && values.length === 1 && rows[0]?.value === values[0]?.value,

@@ -1,23 +1,23 @@
-import type { Sync } from "../../../catalog/sync.js";
+import type { SyncScheduler } from "../../../catalog/scheduler.js";
+import type { InstanceStatus, ServerStatus } from "../../../catalog/server-status.js";
 import type { CatalogView } from "../../../catalog/view.js";
 import type { Config, ServerConfig } from "../../../config/config.js";
 import type { Instance } from "../../../config/endpoints.js";
 import { type Caller, mayRegister } from "../../../domain/caller.js";
-import type { InstanceStatus, ServerStatus } from "../../../domain/server.js";
 import { GatewayError } from "../../../lib/errors.js";
 import { isoOrNull, type JsonObject } from "../../../lib/json/values.js";
 import type { StoredInstance } from "../../../store/registrations.js";
 import type { Store } from "../../../store/store.js";
-import type { InstanceDocument, LeaseDocument, ServerDocument } from "./documents.js";
-import { etagOf } from "./draft.js";
+import { registrationEtag } from "./draft.js";
 import { mayJoin, ownsInstance, ownsServer } from "./registrar-rules.js";
-import { shown } from "./sealed-entries.js";
+import type { InstanceDocument, LeaseDocument, ServerDocument } from "./schemas.js";
+import { withoutSealed } from "./sealed-entries.js";
 import { byServer } from "./stored-servers.js";
 
 export interface DirectoryDeps {
   config: Pick<Config, "servers">;
   store: Pick<Store, "sources" | "registrations">;
-  sync: Pick<Sync, "statuses">;
+  sync: Pick<SyncScheduler, "statuses">;
   instances(server: string): Promise<InstanceStatus[]>;
   view(caller: Caller): Pick<CatalogView, "servers">;
 }
@@ -63,9 +63,9 @@ export function createDirectory({ config, store, sync, view, instances }: Direct
   }
 
   function registrationOf(entry: JsonObject, rows: readonly Row[], whole: boolean) {
-    const fixed = rows.flatMap(({ id, entry, lease }) => (lease ? [] : { id, ...shown(entry) }));
-    const written = whole ? { ...shown(entry), ...(entry.instances ? { instances: fixed } : {}) } : undefined;
-    return { etag: etagOf(entry, rows), entry: written };
+    const fixed = rows.flatMap(({ id, entry, lease }) => (lease ? [] : { id, ...withoutSealed(entry) }));
+    const written = whole ? { ...withoutSealed(entry), ...(entry.instances ? { instances: fixed } : {}) } : undefined;
+    return { etag: registrationEtag(entry, rows), entry: written };
   }
 
   async function read(caller: Caller, only?: string): Promise<ServerDocument[]> {

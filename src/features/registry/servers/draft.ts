@@ -7,22 +7,22 @@ import { GatewayError } from "../../../lib/errors.js";
 import { fingerprintJson } from "../../../lib/json/fingerprint.js";
 import type { JsonObject } from "../../../lib/json/values.js";
 import type { RegistrationRows, StoredInstance } from "../../../store/registrations.js";
+import { checkSecretGrants } from "./entry-checks.js";
 import type { SealedEntries } from "./sealed-entries.js";
-import { readStored } from "./stored-servers.js";
-import { vetGrants } from "./vet.js";
+import { readStoredServer } from "./stored-servers.js";
 
-type Instance = Omit<StoredInstance, "server">;
+type InstanceRow = Omit<StoredInstance, "server">;
 
 /** Leased instances are left out: they come and go of their own accord, and no edit of the server touches them. */
-export function etagOf(entry: JsonObject, instances: readonly Instance[]): string {
+export function registrationEtag(entry: JsonObject, instances: readonly InstanceRow[]): string {
   const fixed = instances.flatMap(({ id, entry, lease }) => (lease ? [] : [[id, entry]]));
   return `"${fingerprintJson([entry, Object.fromEntries(fixed)])}"`;
 }
 
 /** Changes to one server, within a transaction. Nothing is written until the outcome has been read as a whole. */
-export class Draft {
+export class RegistrationDraft {
   private entry: JsonObject | undefined;
-  private readonly instances: Map<string, Instance>;
+  private readonly instances: Map<string, InstanceRow>;
 
   constructor(
     private readonly name: string,
@@ -44,7 +44,7 @@ export class Draft {
     this.entry = await this.stored(pooled ? { ...entry, instances: [] } : entry, this.entry);
   }
 
-  async setInstance(id: string, given: JsonObject, leaseMs?: number): Promise<Instance> {
+  async setInstance(id: string, given: JsonObject, leaseMs?: number): Promise<InstanceRow> {
     const entry = await this.stored(given, this.instances.get(id)?.entry);
     const lease = leaseMs === undefined ? undefined : { ms: leaseMs, expiresAt: Date.now() + leaseMs };
     const instance = { id, entry, lease };
@@ -61,13 +61,15 @@ export class Draft {
   /** What was already so is not written again, and is no event. */
   async commit(caller: Caller): Promise<void> {
     const { name, rows, instances, entry = {} } = this;
-    const server = await readStored(this.deps.sealed, name, entry, [...instances.values()]).catch((error: unknown) => {
-      if (!(error instanceof EntryProblem)) throw error;
-      throw new GatewayError("request_invalid", `Server "${name}" can't be registered: ${error.message}.`);
-    });
+    const server = await readStoredServer(this.deps.sealed, name, entry, [...instances.values()]).catch(
+      (error: unknown) => {
+        if (!(error instanceof EntryProblem)) throw error;
+        throw new GatewayError("request_invalid", `Server "${name}" can't be registered: ${error.message}.`);
+      },
+    );
     const before = new Map(rows.instances.map((instance) => [instance.id, instance]));
     const written = [...instances.values()].filter((instance) => instance !== before.get(instance.id));
-    vetGrants(this.deps.config, server, entry === rows.entry ? written.map(({ id }) => id) : undefined);
+    checkSecretGrants(this.deps.config, server, entry === rows.entry ? written.map(({ id }) => id) : undefined);
 
     if (entry !== rows.entry) {
       await rows.putServer(server, entry);

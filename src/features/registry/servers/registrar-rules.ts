@@ -4,7 +4,7 @@ import { DEFAULT_TENANT } from "../../../domain/accounts.js";
 import type { Caller } from "../../../domain/caller.js";
 import { GatewayError } from "../../../lib/errors.js";
 import type { JsonObject } from "../../../lib/json/values.js";
-import { type OpensAccess, refuseLifting, restricted } from "../../../policy/restrictions.js";
+import { applyRestrictions, type OpensAccess, refuseLifting } from "../../../policy/restrictions.js";
 import { holdsCredentials } from "./sealed-entries.js";
 
 const isConfined = ({ admin, tenant }: Caller) => !admin && tenant !== DEFAULT_TENANT;
@@ -61,7 +61,7 @@ export function serverAs(
     );
   }
   const asked = isConfined(caller) ? { tenants: [caller.tenant], ...given } : given;
-  const entry = restricted("server", terms, asked, opens);
+  const entry = applyRestrictions("server", terms, asked, opens);
   refuseLifting(named, asked, entry);
   requireOwnServer(caller, entry);
   return entry;
@@ -74,7 +74,7 @@ export function instanceAs(
   terms: JsonObject,
 ): JsonObject {
   if (before) requireOwnInstance(caller, before);
-  const entry = restricted("instance", terms, isConfined(caller) ? { tenant: caller.tenant, ...given } : given);
+  const entry = applyRestrictions("instance", terms, isConfined(caller) ? { tenant: caller.tenant, ...given } : given);
   requireOwnInstance(caller, entry);
   return entry;
 }

@@ -1,30 +1,38 @@
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import type { Egress } from "../../../access/network/egress.js";
-import type { Sync } from "../../../catalog/sync.js";
+import type { SyncScheduler } from "../../../catalog/scheduler.js";
 import type { Config } from "../../../config/config.js";
 import { describeIssue } from "../../../config/problems.js";
 import { type Caller, requireRegistrar } from "../../../domain/caller.js";
 import { settlesWithin } from "../../../lib/async.js";
 import { GatewayError } from "../../../lib/errors.js";
 import type { JsonObject } from "../../../lib/json/values.js";
-import { termsAfter } from "../../../policy/restrictions.js";
+import { restrictionsAfter } from "../../../policy/restrictions.js";
 import type { RegistrationRows } from "../../../store/registrations.js";
 import type { Store } from "../../../store/store.js";
 import type { Roster } from "../roster.js";
 import { tagsThatOpen } from "../tags/access.js";
 import { createDirectory, type DirectoryDeps, leaseDocument, noSuchServer } from "./directory.js";
-import type { InstanceDocument, LeaseDocument, ServerDocument } from "./documents.js";
-import { Draft, etagOf } from "./draft.js";
-import { entrySchema, instanceIdSchema, instanceRequestSchema, patchSchema, serverNameSchema } from "./entry-schema.js";
+import { RegistrationDraft, registrationEtag } from "./draft.js";
+import { checkEntries } from "./entry-checks.js";
 import * as rules from "./registrar-rules.js";
+import {
+  entrySchema,
+  type InstanceDocument,
+  instanceIdSchema,
+  instanceRequestSchema,
+  type LeaseDocument,
+  patchSchema,
+  type ServerDocument,
+  serverNameSchema,
+} from "./schemas.js";
 import type { SealedEntries } from "./sealed-entries.js";
-import { vetGiven } from "./vet.js";
 
 /** A registration waits this long for the server's tools, so that they can be found once it has answered. */
 const LISTING_PATIENCE_MS = 5_000;
 
-export interface Precondition {
+export interface RegistrationPrecondition {
   /** As the header: the ETags of which the registration must have one, or `*`. */
   ifMatch?: string;
   /** The server must not be registered yet. */
@@ -35,22 +43,27 @@ export interface Registration {
   /** Every server that the caller may use or register, whatever its origin. */
   list(caller: Caller): Promise<ServerDocument[]>;
   get(caller: Caller, name: string): Promise<ServerDocument>;
-  put(caller: Caller, name: string, entry: JsonObject, terms?: Precondition): Promise<Written<ServerDocument>>;
-  patch(caller: Caller, name: string, keys: JsonObject, terms?: Precondition): Promise<ServerDocument>;
-  remove(caller: Caller, name: string, terms?: Precondition): Promise<void>;
+  put(
+    caller: Caller,
+    name: string,
+    entry: JsonObject,
+    terms?: RegistrationPrecondition,
+  ): Promise<RegistrationResult<ServerDocument>>;
+  patch(caller: Caller, name: string, keys: JsonObject, terms?: RegistrationPrecondition): Promise<ServerDocument>;
+  remove(caller: Caller, name: string, terms?: RegistrationPrecondition): Promise<void>;
   /** Registers the server too, if need be. Without an id, it is the URL's host and port. */
   putInstance(
     caller: Caller,
     name: string,
     id: string | undefined,
     request: JsonObject,
-  ): Promise<Written<InstanceDocument>>;
+  ): Promise<RegistrationResult<InstanceDocument>>;
   removeInstance(caller: Caller, name: string, id: string): Promise<void>;
   /** Rejects with `lease_expired` if the instance has to register again. */
   heartbeat(caller: Caller, name: string, id: string): Promise<LeaseDocument>;
 }
 
-interface Written<Document> {
+interface RegistrationResult<Document> {
   created: boolean;
   document: Document;
 }
@@ -59,7 +72,7 @@ interface RegistrationDeps extends DirectoryDeps {
   config: Pick<Config, "servers" | "secrets" | "screening" | "profiles">;
   store: Pick<Store, "sources" | "registrations" | "apiTokens">;
   roster: Pick<Roster, "get" | "load">;
-  sync: Pick<Sync, "member" | "statuses">;
+  sync: Pick<SyncScheduler, "member" | "statuses">;
   egress: Pick<Egress, "check">;
   sealed: SealedEntries;
 }
@@ -74,7 +87,11 @@ function checked<Schema extends z.ZodType>(what: string, schema: Schema, value: 
 const idOf = (id: string | undefined, url: string) =>
   checked("instance's id", instanceIdSchema, id ?? (URL.canParse(url) ? new URL(url).host : url.trim()));
 
-function meet(name: string, { entry, instances }: RegistrationRows, { ifMatch, createOnly }: Precondition): void {
+function meet(
+  name: string,
+  { entry, instances }: RegistrationRows,
+  { ifMatch, createOnly }: RegistrationPrecondition,
+): void {
   if (createOnly && entry) {
     throw new GatewayError("conflict", `Server "${name}" is already registered.`, {
       hint: "Change it with PUT or PATCH.",
@@ -82,7 +99,7 @@ function meet(name: string, { entry, instances }: RegistrationRows, { ifMatch, c
   }
   // A shell takes the quotes off a tag, and a proxy that compresses marks it as weak.
   const offered = ifMatch?.split(",").map((tag) => tag.trim().replace(/^(?:W\/)?"?(\w+)"?$/, '"$1"'));
-  if (!offered || (entry && (offered.includes("*") || offered.includes(etagOf(entry, instances))))) return;
+  if (!offered || (entry && (offered.includes("*") || offered.includes(registrationEtag(entry, instances))))) return;
   throw new GatewayError("precondition_failed", `Server "${name}" has changed since that ETag was given.`, {
     hint: "Read it again, and make the change anew.",
   });
@@ -92,12 +109,12 @@ function meet(name: string, { entry, instances }: RegistrationRows, { ifMatch, c
 async function termsFor(
   caller: Caller,
   rows: RegistrationRows,
-  change: Parameters<typeof termsAfter>[2],
+  change: Parameters<typeof restrictionsAfter>[2],
   instance?: string,
 ) {
   const held = await rows.restrictions(instance);
   if (!caller.admin) return held;
-  const next = termsAfter(instance ? "instance" : "server", held, change);
+  const next = restrictionsAfter(instance ? "instance" : "server", held, change);
   if (!isDeepStrictEqual(held, next)) await rows.putRestrictions(next, instance);
   return {};
 }
@@ -126,9 +143,13 @@ export function createRegistration(deps: RegistrationDeps): Registration {
   }
 
   /** It is in force in this process when this resolves. */
-  async function edit<T>(caller: Caller, name: string, change: (draft: Draft, rows: RegistrationRows) => Promise<T>) {
+  async function edit<T>(
+    caller: Caller,
+    name: string,
+    change: (draft: RegistrationDraft, rows: RegistrationRows) => Promise<T>,
+  ) {
     const outcome = await store.registrations.edit(name, async (rows) => {
-      const draft = new Draft(name, rows, deps);
+      const draft = new RegistrationDraft(name, rows, deps);
       const outcome = await change(draft, rows);
       await draft.commit(caller);
       return outcome;
@@ -155,11 +176,11 @@ export function createRegistration(deps: RegistrationDeps): Registration {
     caller: Caller,
     name: string,
     { instances, ...given }: z.input<typeof entrySchema>,
-    terms: Precondition,
+    terms: RegistrationPrecondition,
     entryFrom: (stored: JsonObject | undefined) => Promise<JsonObject>,
     named?: string[],
-  ): Promise<Written<ServerDocument>> {
-    await vetGiven(deps, [given, ...(instances ?? [])]);
+  ): Promise<RegistrationResult<ServerDocument>> {
+    await checkEntries(deps, [given, ...(instances ?? [])]);
     const fixed = new Map(instances?.map(({ id, ...instance }) => [idOf(id, instance.url), instance]));
     if (fixed.size < (instances?.length ?? 0)) {
       throw new GatewayError("request_invalid", 'Two instances have the same "id", or the same host and no "id".');
@@ -218,7 +239,7 @@ export function createRegistration(deps: RegistrationDeps): Registration {
     async putInstance(caller, name, givenId, request) {
       claim(caller, name);
       const { server, lease_seconds: seconds, ...given } = checked("instance", instanceRequestSchema, request);
-      await vetGiven(deps, [given, server ?? {}]);
+      await checkEntries(deps, [given, server ?? {}]);
       const id = idOf(givenId, given.url);
       const opens = await opensFor(caller, server);
       const written = await edit(caller, name, async (draft, rows) => {

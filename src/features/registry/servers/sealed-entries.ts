@@ -1,11 +1,37 @@
 /** An entry is stored as it may be shown. The keys in which that hides anything go beside it, encrypted. */
+
 import { isDeepStrictEqual } from "node:util";
-import type { Sealer } from "../../../access/credentials/sealer.js";
+import type { Encrypter } from "../../../access/credentials/encrypter.js";
 import { GatewayError } from "../../../lib/errors.js";
 import { parseJson, stringifyJson } from "../../../lib/json/exact.js";
-import type { JsonObject } from "../../../lib/json/values.js";
+import { isJsonObject, type JsonObject } from "../../../lib/json/values.js";
 import { entryBinding } from "../../../store/sealed.js";
-import { ADDRESS_KEYS, mapSettings } from "./entry-walk.js";
+
+/** The keys, at any depth of an entry, whose value may be a URL that the gateway would go to. */
+export const ADDRESS_KEYS = new Set(["url", "spec", "issuer", "token_url"]);
+/** Documents given whole. What they name is checked when it is used. */
+const DOCUMENT_KEYS = new Set(["spec", "proto"]);
+
+type Change = (text: string, key: string, parent: string | undefined) => string;
+
+/** A copy of an entry, with each text in its settings changed. */
+export function mapSettings(entry: JsonObject, change: Change, parent?: string): JsonObject {
+  const mapped = Object.entries(entry).map(([key, value]) => {
+    if (typeof value === "string") return [key, change(value, key, parent)];
+    const isDocument = parent === undefined && DOCUMENT_KEYS.has(key);
+    return [key, isJsonObject(value) && !isDocument ? mapSettings(value, change, key) : value];
+  });
+  return Object.fromEntries(mapped);
+}
+
+export function settingsOf(entry: JsonObject): { text: string; key: string; parent?: string }[] {
+  const found: ReturnType<typeof settingsOf> = [];
+  mapSettings(entry, (text, key, parent) => {
+    found.push({ text, key, parent });
+    return text;
+  });
+  return found;
+}
 
 export const HIDDEN = "[redacted]";
 const CREDENTIAL_KEYS = new Set(["key", "token", "password", "client_secret"]);
@@ -23,13 +49,13 @@ export function masked(entry: JsonObject): JsonObject {
 
 export const holdsCredentials = (entry: JsonObject) => !isDeepStrictEqual(masked(entry), entry);
 
-export function shown({ sealed: _, ...entry }: JsonObject): JsonObject {
+export function withoutSealed({ sealed: _, ...entry }: JsonObject): JsonObject {
   return entry;
 }
 
 export class SealedEntries {
   constructor(
-    private readonly sealer: Pick<Sealer, "seal" | "open">,
+    private readonly sealer: Pick<Encrypter, "seal" | "open">,
     private readonly workspace: string,
   ) {}
 
@@ -54,6 +80,6 @@ export class SealedEntries {
           cause,
         });
       });
-    return { ...shown(stored), ...(parseJson(text) as JsonObject) };
+    return { ...withoutSealed(stored), ...(parseJson(text) as JsonObject) };
   }
 }

@@ -1,15 +1,64 @@
 import type { ServerConfig } from "../../../config/config.js";
+import { endpointSecrets } from "../../../config/entry-secrets.js";
+import type { ConfigLocation } from "../../../config/location.js";
+import { EntryProblem } from "../../../config/problems.js";
+import { readEntryEndpoint, readServerOptions } from "../../../config/server.js";
+import { Variables } from "../../../config/variables.js";
 import { asGatewayError } from "../../../lib/errors.js";
 import type { JsonObject } from "../../../lib/json/values.js";
 import type { StoredInstance } from "../../../store/registrations.js";
 import type { Store } from "../../../store/store.js";
-import { readRegisteredEntry, serverWith } from "../registered-entry.js";
 import type { SealedEntries } from "./sealed-entries.js";
+
+const NOWHERE: ConfigLocation = {
+  env: {},
+  home: "",
+  workingFolder: "",
+  projectFolder: "",
+  workspaceFolder: "",
+  gemini: false,
+  registered: true,
+};
+
+class PlainText extends Variables {
+  override expand = (text: string) => text;
+  override expandValue = (text: string) => text;
+}
+
+/** A server's entry as the config would have it, but given through the API. Rejects with an `EntryProblem`. */
+export async function readRegisteredEntry(name: string, entry: JsonObject): Promise<ServerConfig> {
+  const endpoint = await readEntryEndpoint(entry, new PlainText(NOWHERE), NOWHERE);
+  const direct = endpoint.kind === "pool" ? endpoint.instances.map((instance) => instance.endpoint) : [endpoint];
+  if (direct.some(({ kind }) => kind === "stdio")) throw new EntryProblem("only the config file may name a command");
+  return {
+    ...serverWithDefaults(name, "api", endpoint, entry),
+    hasRegisteredTools: entry.type === "rest",
+    secrets: endpointSecrets(endpoint),
+  };
+}
+
+/** A server that has the options given, and the defaults for the rest. */
+export function serverWithDefaults(
+  name: string,
+  origin: ServerConfig["origin"],
+  endpoint: ServerConfig["endpoint"],
+  options: JsonObject = {},
+): ServerConfig {
+  return {
+    name,
+    origin,
+    endpoint,
+    ...readServerOptions(name, options),
+    admitsTool: () => true,
+    namedTools: [],
+    secrets: [],
+  };
+}
 
 type Instances = readonly Pick<StoredInstance, "id" | "entry">[];
 
 /** A stored entry has an empty `instances` if it takes any. They are rows of their own, which this puts back. */
-export async function readStored(
+export async function readStoredServer(
   sealed: SealedEntries,
   name: string,
   stored: JsonObject,
@@ -34,7 +83,7 @@ export function byServer(instances: readonly StoredInstance[]): Map<string, Stor
 }
 
 /** The registered servers named, or all. One that can't be read is broken, and harms no other. */
-export async function loadStored(
+export async function loadStoredServers(
   store: Pick<Store, "sources" | "registrations">,
   sealed: SealedEntries,
   names?: readonly string[],
@@ -43,9 +92,9 @@ export async function loadStored(
   const instances = byServer(sources.length > 0 ? await store.registrations.instances(names) : []);
   return Promise.all(
     sources.map(({ name, entry }) =>
-      readStored(sealed, name, entry, instances.get(name) ?? []).catch((error: unknown) => {
+      readStoredServer(sealed, name, entry, instances.get(name) ?? []).catch((error: unknown) => {
         const { message, hint } = asGatewayError(error);
-        return serverWith(name, "api", { kind: "broken", reason: hint ? `${message} ${hint}` : message });
+        return serverWithDefaults(name, "api", { kind: "broken", reason: hint ? `${message} ${hint}` : message });
       }),
     ),
   );

@@ -1,10 +1,10 @@
 /** Rights name tags, so a change to tags can change who may use a tool. */
+
 import type { Config } from "../../../config/config.js";
 import type { Rights } from "../../../domain/rights.js";
 import type { ApiToken } from "../../../domain/token.js";
-import { selectorObjections, tagPattern } from "../../../policy/caller-rules.js";
 import type { OpensAccess } from "../../../policy/restrictions.js";
-import type { Subject } from "../../../policy/subject.js";
+import { type Subject, selectorObjections, tagPattern } from "../../../policy/rules.js";
 import type { Store } from "../../../store/store.js";
 
 export interface AccessChange {
@@ -55,7 +55,7 @@ export async function tagsThatOpen(
   return (tag) => pattern.test(tag);
 }
 
-export function describeChange({ holder, name, opens, closes }: AccessChange): string {
+export function describeAccessChange({ holder, name, opens, closes }: AccessChange): string {
   const some = (verb: string, [first, ...rest]: string[]) =>
     first ? `${verb} ${first}${rest.length > 0 ? ` and ${rest.length} more` : ""}` : [];
   return `the ${holder} ${JSON.stringify(name)} ${[some("gains", opens), some("loses", closes)].flat().join(", and ")}`;

@@ -1,18 +1,90 @@
 import { isDeepStrictEqual } from "node:util";
 import { buildTool } from "../../../catalog/build-tool.js";
 import type { Catalog } from "../../../catalog/catalog.js";
-import type { Sync } from "../../../catalog/sync.js";
+import type { SyncScheduler } from "../../../catalog/scheduler.js";
 import type { Config } from "../../../config/config.js";
 import { type Caller, requireAdmin } from "../../../domain/caller.js";
 import type { ToolMetadata } from "../../../domain/metadata.js";
 import { isUnder, tagSchema } from "../../../domain/tags.js";
+import type { Tool } from "../../../domain/tool.js";
 import { GatewayError } from "../../../lib/errors.js";
-import { nameSome } from "../../../search/reply/shorten.js";
+import { listNames } from "../../../lib/text.js";
 import type { Store } from "../../../store/store.js";
-import type { Registry } from "../tools/api.js";
-import { accessChanges, describeChange, type Retagged } from "./access.js";
-import type { Retagging, RetagOptions, Tags } from "./api.js";
-import { tagTree } from "./tree.js";
+import type { ToolRegistry } from "../tools/api.js";
+import { type AccessChange, accessChanges, describeAccessChange, type Retagged } from "./access.js";
+
+export interface TagNode {
+  /** The whole path, as the first tool to have it spells it. */
+  tag: string;
+  /** The tools that have it or any tag below it, each counted once. */
+  count: number;
+  /** The tools that have this very tag. */
+  direct: number;
+  /** In alphabetical order. */
+  children: TagNode[];
+}
+
+export function tagTree(tools: readonly Pick<Tool, "tags">[]): TagNode[] {
+  const roots: TagNode[] = [];
+  const nodes = new Map<string, TagNode>();
+
+  /** From the root down to the tag itself. */
+  function pathTo(tag: string): TagNode[] {
+    const path: TagNode[] = [];
+    for (const part of tag.split("/")) {
+      const parent = path.at(-1);
+      const name = parent ? `${parent.tag}/${part}` : part;
+      let node = nodes.get(name.toLowerCase());
+      if (!node) {
+        node = { tag: name, count: 0, direct: 0, children: [] };
+        nodes.set(name.toLowerCase(), node);
+        (parent?.children ?? roots).push(node);
+      }
+      path.push(node);
+    }
+    return path;
+  }
+
+  for (const { tags } of tools) {
+    const paths = tags.map(pathTo);
+    for (const node of new Set(paths.flat())) node.count++;
+    for (const node of new Set(paths.flatMap((path) => path.slice(-1)))) node.direct++;
+  }
+  for (const siblings of [roots, ...[...nodes.values()].map(({ children }) => children)]) {
+    siblings.sort((a, b) => (a.tag.toLowerCase() < b.tag.toLowerCase() ? -1 : 1));
+  }
+  return roots;
+}
+
+export interface RetagOptions {
+  /** Change nothing, and report what would otherwise be a refusal. */
+  dryRun?: boolean;
+  /** Go on, though a profile or token gains or loses tools by it. */
+  allowAccessChange?: boolean;
+  /** Go on, though the tag will stay where a server's entry gives it. */
+  storedOnly?: boolean;
+}
+
+/** As REST and `--json` give it. */
+export interface Retagging {
+  /** The ids of the tools whose stored tags change. */
+  tools: string[];
+  /** The servers whose entry, or whose code, gives the tag. It stays there. */
+  kept_by: string[];
+  access_changes: AccessChange[];
+  dry_run: boolean;
+}
+
+/** A change takes in every tag below the one named. It is for admins, and is made to all tools or to none. */
+export interface Tags {
+  /** Of the tools that the registry lists for this caller. */
+  list(caller: Caller): Promise<TagNode[]>;
+  /** `to` is a whole path. If it is in use, the two merge. */
+  rename(caller: Caller, tag: string, to: string, options?: RetagOptions): Promise<Retagging>;
+  /** With no parent, to the top. */
+  move(caller: Caller, tag: string, parent: string | undefined, options?: RetagOptions): Promise<Retagging>;
+  remove(caller: Caller, tag: string, options?: RetagOptions): Promise<Retagging>;
+}
 
 const COLD_START_WAIT_MS = 5_000;
 const NAMES_BYTES = 600;
@@ -20,9 +92,9 @@ const NAMES_BYTES = 600;
 interface TagDeps {
   config: Pick<Config, "servers" | "profiles">;
   catalog: Pick<Catalog, "snapshot" | "record">;
-  sync: Pick<Sync, "listed">;
+  sync: Pick<SyncScheduler, "listed">;
   store: Pick<Store, "apiTokens">;
-  registry: Pick<Registry, "list" | "editMetadata">;
+  registry: Pick<ToolRegistry, "list" | "editMetadata">;
 }
 
 interface Planned extends Retagged {
@@ -61,13 +133,13 @@ function refuseSurprises(tag: string, { kept_by, access_changes }: Retagging, op
     new GatewayError("conflict", `Nothing was changed, as ${message}.`, { hint, details: { kept_by, access_changes } });
   if (kept_by.length > 0 && !options.storedOnly) {
     throw refuse(
-      `${JSON.stringify(tag)} comes from these servers: ${nameSome(kept_by, NAMES_BYTES)}`,
+      `${JSON.stringify(tag)} comes from these servers: ${listNames(kept_by, NAMES_BYTES)}`,
       "Edit it in their entries, in the config or the registration, or in their OpenAPI descriptions. To change only the stored tags, set stored_only (--stored-only).",
     );
   }
   if (access_changes.length > 0 && !options.allowAccessChange) {
     throw refuse(
-      `it would change who may use what: ${nameSome(access_changes.map(describeChange), NAMES_BYTES)}`,
+      `it would change who may use what: ${listNames(access_changes.map(describeAccessChange), NAMES_BYTES)}`,
       "Edit those rules first. If this is meant, set allow_access_change (--allow-access-change).",
     );
   }

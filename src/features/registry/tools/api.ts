@@ -14,7 +14,7 @@ interface CreateOptions extends Pick<RegistryWrite, "alongside"> {
   replace?: boolean;
 }
 
-export interface Written {
+export interface WrittenTool {
   /** As this node now offers it. */
   tool: Tool;
   version: number;
@@ -38,7 +38,7 @@ export interface ToolVersion {
  * Tools that are registered, and overrides on those that are synced. Every write is whole or not at all, and searchable
  * on this node when it resolves. A refusal that is about one of several tools has its place in `details.index`.
  */
-export interface Registry {
+export interface ToolRegistry {
   /** What the caller may use, and whatever its status, what they manage. */
   list(caller: Caller, filter?: ToolFilter): Tool[];
   /** By id or alias. */
@@ -46,22 +46,25 @@ export interface Registry {
   /** Whether the caller may change the tool. */
   manages(caller: Caller, tool: Tool): boolean;
   /** The number of the version that this node offers. */
-  versionOf(tool: Tool): number;
+  currentVersion(tool: Tool): number;
   originOf(tool: Tool): "registered" | "synced";
 
   /** Takes documents as they came, and checks them. A tool that exists is a `conflict`, unless deleted or `replace` is set. */
-  create(caller: Caller, tools: readonly unknown[], options?: CreateOptions): Promise<Written[]>;
+  create(caller: Caller, tools: readonly unknown[], options?: CreateOptions): Promise<WrittenTool[]>;
   /** A document with `name` and `inputSchema` replaces the tool's. Any other changes the fields it has; null clears one. */
-  update(caller: Caller, id: string, document: unknown, options?: Precondition): Promise<Written>;
+  update(caller: Caller, id: string, document: unknown, options?: Precondition): Promise<WrittenTool>;
   /** Sets `active` to false. */
-  remove(caller: Caller, id: string, options?: Precondition): Promise<Written>;
+  remove(caller: Caller, id: string, options?: Precondition): Promise<WrittenTool>;
   /** By tool id. An edit may be run again if another write comes between. */
-  editMetadata(caller: Caller, edits: ReadonlyMap<string, (stored: ToolMetadata) => ToolMetadata>): Promise<Written[]>;
+  editMetadata(
+    caller: Caller,
+    edits: ReadonlyMap<string, (stored: ToolMetadata) => ToolMetadata>,
+  ): Promise<WrittenTool[]>;
 
   /** Of the tools that the caller manages: by default the registered ones, whatever their status. */
   export(caller: Caller, filter?: ToolFilter): Promise<ToolDocument[]>;
   /** Oldest first. Only an admin gets those from before the server's present registration. */
   versions(caller: Caller, id: string): Promise<ToolVersion[]>;
   /** Makes a new version with an earlier one's content. On a synced tool, that is its overrides alone. */
-  rollback(caller: Caller, id: string, version: number, options?: Precondition): Promise<Written>;
+  rollback(caller: Caller, id: string, version: number, options?: Precondition): Promise<WrittenTool>;
 }

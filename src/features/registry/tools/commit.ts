@@ -1,23 +1,28 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Egress } from "../../../access/network/egress.js";
 import type { Catalog } from "../../../catalog/catalog.js";
-import type { Sync } from "../../../catalog/sync.js";
+import type { SyncScheduler } from "../../../catalog/scheduler.js";
 import type { Config } from "../../../config/config.js";
 import type { Caller } from "../../../domain/caller.js";
 import { forEachInSlices } from "../../../lib/async.js";
 import { GatewayError } from "../../../lib/errors.js";
 import { fingerprintJson } from "../../../lib/json/fingerprint.js";
 import type { JsonObject } from "../../../lib/json/values.js";
-import { type OpensAccess, refuseLifting, restrictedTool, termsAfter } from "../../../policy/restrictions.js";
+import {
+  applyToolRestrictions,
+  type OpensAccess,
+  refuseLifting,
+  restrictionsAfter,
+} from "../../../policy/restrictions.js";
 import type { Scout } from "../../../policy/scan/scout.js";
-import type { StoredTool, ToolContent } from "../../../store/registry/rows.js";
+import type { StoredTool, ToolContent } from "../../../store/registry/read.js";
 import type { RegistryWrite, SourceChange, ToolChange } from "../../../store/registry/write.js";
 import type { Restriction } from "../../../store/restrictions.js";
 import type { Store } from "../../../store/store.js";
 import type { Roster } from "../roster.js";
 import { tagsThatOpen } from "../tags/access.js";
-import type { Written } from "./api.js";
-import { checkChange, newAddresses } from "./guards.js";
+import type { WrittenTool } from "./api.js";
+import { checkChange, newAddresses } from "./write-checks.js";
 
 /** Each round that is lost was won by another write. */
 const MAX_ROUNDS = 100;
@@ -38,7 +43,7 @@ export interface CommitDeps {
   config: Config;
   store: Pick<Store, "registry" | "apiTokens">;
   catalog: Pick<Catalog, "announce" | "snapshot">;
-  sync: Pick<Sync, "loadRecords">;
+  sync: Pick<SyncScheduler, "loadRecords">;
   roster: Pick<Roster, "load">;
   egress: Pick<Egress, "check">;
 }
@@ -68,7 +73,7 @@ function underTerms(
   terms: { tool: JsonObject; server: JsonObject; opens?: OpensAccess },
 ): ToolContent {
   const { tool, server, opens } = terms;
-  const metadata = restrictedTool(tool, content, opens);
+  const metadata = applyToolRestrictions(tool, content, opens);
   // A tool's own labels would replace or add to its server's.
   if (server.sensitivity && !tool.sensitivity && metadata.sensitivity !== server.sensitivity)
     delete metadata.sensitivity;
@@ -94,7 +99,7 @@ export function createCommit({ config, store, catalog, sync, roster, egress }: C
   async function plan(caller: Caller, edits: readonly Edit[]) {
     const stored = await store.registry.read(edits.map(({ id }) => id));
     const changes: ToolChange[] = [];
-    const outcomes: Omit<Written, "tool">[] = [];
+    const outcomes: Omit<WrittenTool, "tool">[] = [];
     const addresses = new Map<string, { url: string; edit: Edit }>();
     const places = [
       ...edits.map(({ id, server }) => ({ kind: "tool" as const, source: server, id })),
@@ -114,7 +119,7 @@ export function createCommit({ config, store, catalog, sync, roster, egress }: C
         const held = terms[at] ?? {};
         let content = edit.next(row);
         if (caller.admin) {
-          const next = termsAfter("tool", held, {
+          const next = restrictionsAfter("tool", held, {
             before: before && fieldsOf(edit, before),
             after: fieldsOf(edit, content),
             named: edit.named,
@@ -148,7 +153,7 @@ export function createCommit({ config, store, catalog, sync, roster, egress }: C
     caller: Caller,
     edits: readonly Edit[],
     { sourcesFor, ...extras }: Extras = {},
-  ): Promise<Written[]> {
+  ): Promise<WrittenTool[]> {
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const sources = (await sourcesFor?.()) ?? [];
       const { outcomes, ...planned } = await plan(caller, edits);

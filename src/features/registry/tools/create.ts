@@ -10,10 +10,10 @@ import { Scout } from "../../../policy/scan/scout.js";
 import type { SourceChange } from "../../../store/registry/write.js";
 import type { Store } from "../../../store/store.js";
 import { serverAs } from "../servers/registrar-rules.js";
-import type { Registry } from "./api.js";
+import type { ToolRegistry } from "./api.js";
 import type { createCommit, Edit } from "./commit.js";
-import { invalid, readDocument } from "./document.js";
-import { requireManager, screenText } from "./guards.js";
+import { invalidRequest, readDocument } from "./document.js";
+import { requireManager, screenText } from "./write-checks.js";
 
 interface CreateDeps {
   config: Config;
@@ -54,7 +54,7 @@ function checkHost(caller: Caller, name: string, server: ServerConfig | undefine
   requireManager(caller, name, server);
 }
 
-export function toolCreator({ config, store, catalog, commit }: CreateDeps): Registry["create"] {
+export function toolCreator({ config, store, catalog, commit }: CreateDeps): ToolRegistry["create"] {
   /** A server is made by its first tool. */
   async function sourcesFor(caller: Caller, hosts: ReadonlyMap<string, Host>): Promise<SourceChange[]> {
     const stored = await store.registry.sources([...hosts.keys()]);
@@ -85,14 +85,15 @@ export function toolCreator({ config, store, catalog, commit }: CreateDeps): Reg
       if (!hosts.has(server)) checkHost(caller, server, servers.get(server));
       const host = hosts.get(server) ?? { count: 0, blame };
       hosts.set(server, host);
-      if (++host.count > LIMITS.toolsPerServer) throw invalid(`A server has at most ${LIMITS.toolsPerServer} tools.`);
+      if (++host.count > LIMITS.toolsPerServer)
+        throw invalidRequest(`A server has at most ${LIMITS.toolsPerServer} tools.`);
       if (serverDescription !== undefined && serverDescription !== host.description) {
-        if (host.description !== undefined) throw invalid("serverDescription: an earlier tool gives another.");
+        if (host.description !== undefined) throw invalidRequest("serverDescription: an earlier tool gives another.");
         if (serverDescription !== servers.get(server)?.description) screenText(caller, { serverDescription }, config);
         host.description = serverDescription;
       }
       const id = toolId(server, content.definition.name);
-      if (positions.has(id)) throw invalid(`It has the server and name of tools[${positions.get(id)}].`);
+      if (positions.has(id)) throw invalidRequest(`It has the server and name of tools[${positions.get(id)}].`);
       positions.set(id, index);
       if (!byName.has(id)) scout?.add(content.definition);
       const next: Edit["next"] = (stored) => {

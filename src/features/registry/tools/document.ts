@@ -6,9 +6,9 @@ import { limitFault, type ToolDefinition, withinLimits } from "../../../domain/t
 import { GatewayError } from "../../../lib/errors.js";
 import { jsonObject } from "../../../lib/json/object-schema.js";
 import { isJsonObject, type JsonObject, nestsDeeper } from "../../../lib/json/values.js";
-import { inputSchemaFault } from "../../../lib/json-schema/show/show.js";
+import { inputSchemaFault } from "../../../lib/json-schema/repair/repair.js";
 import { LIMITS, overNesting, overSize } from "../../../lib/limits.js";
-import type { ToolContent } from "../../../store/registry/rows.js";
+import type { ToolContent } from "../../../store/registry/read.js";
 
 const MAX_FAULTS_SHOWN = 20;
 
@@ -66,11 +66,11 @@ export const toolWriteSchema = z.strictObject({
 /** A GET shows these as they apply, whether they were set, inherited or derived. */
 export const DERIVED_KEYS = ["safety", "domain", "tags", "capabilities"] as const;
 
-export const invalid = (message: string, hint?: string, details?: JsonObject) =>
+export const invalidRequest = (message: string, hint?: string, details?: JsonObject) =>
   new GatewayError("request_invalid", message, { hint, details });
 
 function parse<T>(schema: z.ZodType<T>, value: unknown): T {
-  if (!isJsonObject(value)) throw invalid("A tool is a JSON object.");
+  if (!isJsonObject(value)) throw invalidRequest("A tool is a JSON object.");
   const parsed = schema.safeParse(value, { error: ({ input }) => (input === undefined ? "required" : undefined) });
   if (parsed.success) return parsed.data;
   const errors = parsed.error.issues
@@ -82,7 +82,7 @@ function parse<T>(schema: z.ZodType<T>, value: unknown): T {
     .slice(0, MAX_FAULTS_SHOWN);
   const faults = errors.map(({ field, message }) => (field ? `${field}: ${message}` : message));
   const hint = `A tool takes: ${Object.keys(toolDocumentSchema.shape).join(", ")}.`;
-  throw invalid(`${faults.join("; ")}.`, hint, { errors });
+  throw invalidRequest(`${faults.join("; ")}.`, hint, { errors });
 }
 
 /** Many languages send null for a field that is not set. */
@@ -92,25 +92,26 @@ const withoutNulls = (fields: JsonObject) =>
 export function readMetadata(fields: JsonObject): ToolMetadata {
   if (Object.keys(fields).length === 0) return {};
   if (nestsDeeper(fields, LIMITS.definitionNesting)) {
-    throw invalid(`Its metadata is ${overNesting(LIMITS.definitionNesting)}.`);
+    throw invalidRequest(`Its metadata is ${overNesting(LIMITS.definitionNesting)}.`);
   }
   const metadata = parse(checkedMetadata, withoutNulls(fields));
   if (Buffer.byteLength(JSON.stringify(metadata)) <= LIMITS.definitionBytes) return metadata;
-  throw invalid(`Its metadata is ${overSize(LIMITS.definitionBytes)}.`);
+  throw invalidRequest(`Its metadata is ${overSize(LIMITS.definitionBytes)}.`);
 }
 
 function readDefinition(fields: JsonObject): ToolDefinition {
   const definition = parse(definitionSchema, withoutNulls(fields));
   const fault = limitFault(withinLimits(definition)) ?? inputSchemaFault(definition.inputSchema);
-  if (fault) throw invalid(fault);
+  if (fault) throw invalidRequest(fault);
   return definition;
 }
 
 /** Sorts a document's fields by where they belong. `nested` is its `metadata`, and `fromGet` says that a GET made it. */
 export function splitDocument(document: unknown) {
-  if (!isJsonObject(document)) throw invalid("A tool is a JSON object.");
+  if (!isJsonObject(document)) throw invalidRequest("A tool is a JSON object.");
   const { metadata: nested, ...flat } = document;
-  if (nested !== undefined && nested !== null && !isJsonObject(nested)) throw invalid("metadata: expected an object.");
+  if (nested !== undefined && nested !== null && !isJsonObject(nested))
+    throw invalidRequest("metadata: expected an object.");
   const entries = Object.entries(flat).filter(([key]) => !READ_ONLY.has(key));
   const those = (test: (key: string) => boolean) => Object.fromEntries(entries.filter(([key]) => test(key)));
   return {
@@ -140,7 +141,7 @@ export function readDocument(document: unknown) {
   return { ...where, content: { ...readContent({}, definition, { ...nested, ...metadata }), externalId } };
 }
 
-export function documentOf(
+export function toolDocument(
   server: { name: string; description?: string },
   { definition, metadata, externalId }: ToolContent,
 ): ToolDocument {

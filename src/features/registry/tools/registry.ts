@@ -4,16 +4,15 @@ import type { ServerConfig } from "../../../config/config.js";
 import { type Caller, grantHint } from "../../../domain/caller.js";
 import type { Tool } from "../../../domain/tool.js";
 import { GatewayError } from "../../../lib/errors.js";
-import { wildcards } from "../../../lib/wildcards.js";
-import type { StoredTool, ToolContent } from "../../../store/registry/rows.js";
-import type { Precondition, Registry, Written } from "./api.js";
+import { wildcardPattern } from "../../../lib/text.js";
+import type { StoredTool, ToolContent } from "../../../store/registry/read.js";
+import type { Precondition, ToolRegistry, WrittenTool } from "./api.js";
 import { type CommitDeps, createCommit, type Edit } from "./commit.js";
 import { toolCreator } from "./create.js";
-import { documentOf, readMetadata } from "./document.js";
-import { checkPrecondition } from "./etag.js";
+import { readMetadata, toolDocument } from "./document.js";
 import { matcher, type ToolFilter } from "./filter.js";
-import { isOpenTo, requireManager } from "./guards.js";
-import { keysNamedBy, revise } from "./revise.js";
+import { checkPrecondition, keysNamedBy, revise } from "./revise.js";
+import { isOpenTo, requireManager } from "./write-checks.js";
 
 interface RegistryDeps extends CommitDeps {
   catalog: Catalog;
@@ -26,7 +25,7 @@ const byServerAndName = (a: Tool, b: Tool) =>
 /** What an earlier holder of the server's name left is for admins. */
 const scopeOf = (caller: Caller) => ({ withoutInherited: !caller.admin });
 
-export function createRegistry(deps: RegistryDeps): Registry {
+export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
   const { config, store, catalog, view } = deps;
   const commit = createCommit(deps);
   const serverMaps = new WeakMap<object, Map<string, ServerConfig>>();
@@ -40,14 +39,14 @@ export function createRegistry(deps: RegistryDeps): Registry {
 
   function managedBy(caller: Caller): (tool: Tool) => boolean {
     if (caller.admin || !caller.mayRegister?.length) return () => caller.admin;
-    const names = wildcards(caller.mayRegister);
+    const names = wildcardPattern(caller.mayRegister);
     return (tool) => {
       const server = serverOf(tool);
       return server !== undefined && names.test(server.name) && isOpenTo(caller, server);
     };
   }
 
-  const originOf: Registry["originOf"] = (tool) => (serverOf(tool)?.held ? "registered" : "synced");
+  const originOf: ToolRegistry["originOf"] = (tool) => (serverOf(tool)?.hasRegisteredTools ? "registered" : "synced");
 
   function list(caller: Caller, filter: ToolFilter = {}): Tool[] {
     const [manages, matches] = [managedBy(caller), matcher(filter, originOf)];
@@ -117,14 +116,14 @@ export function createRegistry(deps: RegistryDeps): Registry {
   }
 
   const change = async (...terms: Parameters<typeof editOf>) =>
-    (await commit(terms[0], [editOf(...terms)]))[0] as Written;
+    (await commit(terms[0], [editOf(...terms)]))[0] as WrittenTool;
 
   return {
     list,
     get,
     originOf,
     manages: (caller, tool) => managedBy(caller)(tool),
-    versionOf: (tool) => catalog.record(tool)?.version ?? 0,
+    currentVersion: (tool) => catalog.record(tool)?.version ?? 0,
     create: toolCreator({ config, store, catalog, commit }),
 
     async update(caller, id, document, { ifMatch } = {}) {
@@ -163,14 +162,14 @@ export function createRegistry(deps: RegistryDeps): Registry {
       return tools.sort(byServerAndName).map((tool) => {
         const { metadata = {}, externalId } = catalog.record(tool) ?? {};
         const server = { name: tool.server, description: tool.serverDescription };
-        return documentOf(server, { definition: tool.definition, metadata, externalId });
+        return toolDocument(server, { definition: tool.definition, metadata, externalId });
       });
     },
 
     async versions(caller, id) {
       const tool = managed(caller, id);
       const history = await historyFor(caller, tool);
-      return history.map((version) => ({ ...version, document: documentOf({ name: tool.server }, version) }));
+      return history.map((version) => ({ ...version, document: toolDocument({ name: tool.server }, version) }));
     },
 
     async rollback(caller, id, version, { ifMatch } = {}) {

@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { toolMetadataSchema } from "../../../domain/metadata.js";
 import type { Tool } from "../../../domain/tool.js";
+import { GatewayError } from "../../../lib/errors.js";
+import { fingerprintText } from "../../../lib/json/fingerprint.js";
 import type { JsonObject } from "../../../lib/json/values.js";
-import type { StoredTool, ToolContent } from "../../../store/registry/rows.js";
-import { DERIVED_KEYS, invalid, readContent, readMetadata, readPlace, splitDocument } from "./document.js";
+import type { StoredTool, ToolContent } from "../../../store/registry/read.js";
+import { DERIVED_KEYS, invalidRequest, readContent, readMetadata, readPlace, splitDocument } from "./document.js";
 
 const SHOWN_KEYS = ["title", "description", "inputSchema", "outputSchema"] as const;
 const REMOVABLE_KEYS = ["title", "outputSchema", "annotations"] as const;
@@ -24,7 +26,10 @@ function overrides(given: JsonObject, tool: Tool): JsonObject {
       const asAtSource = value === null || isDeepStrictEqual(value, tool.definition[key]);
       if (Object.hasOwn(toolMetadataSchema.shape, key)) return [[key, asAtSource ? null : value]];
       if (asAtSource) return [];
-      throw invalid(`${key}: it comes from the server "${tool.server}", and can't be overridden.`, "Change it there.");
+      throw invalidRequest(
+        `${key}: it comes from the server "${tool.server}", and can't be overridden.`,
+        "Change it there.",
+      );
     }),
   );
 }
@@ -41,13 +46,16 @@ export function revise(document: unknown, tool: Tool, stored: StoredTool): ToolC
   const { place, definition, metadata: flat, nested, fromGet } = splitDocument(document);
   const { server, id: externalId } = readPlace({ ...place, server: place.server ?? tool.server });
   if (server !== tool.server || (definition.name ?? tool.name) !== tool.name) {
-    throw invalid(`The server and name of ${tool.id} can't change.`, "Register a new tool, and delete this one.");
+    throw invalidRequest(
+      `The server and name of ${tool.id} can't change.`,
+      "Register a new tool, and delete this one.",
+    );
   }
   // A null is dropped before the keys are checked, so clearing a misspelled key would pass for done.
   const stray = keysNamedBy(document)?.find(
     (key) => flat[key] === null && !Object.hasOwn(toolMetadataSchema.shape, key),
   );
-  if (stray !== undefined) throw invalid(`${stray}: unknown key.`, "Check its spelling.");
+  if (stray !== undefined) throw invalidRequest(`${stray}: unknown key.`, "Check its spelling.");
   const whole = isWhole(definition);
   let base: JsonObject = whole ? nested : { ...stored.metadata, ...nested };
   if (fromGet) {
@@ -63,4 +71,21 @@ export function revise(document: unknown, tool: Tool, stored: StoredTool): ToolC
   const kept = whole && !fromGet ? {} : stored.definition;
   const content = readContent(kept, { ...definition, name: tool.name }, metadata);
   return { ...content, externalId: externalId ?? stored.externalId };
+}
+
+/**
+ * The version is what a write checks, in the store, so a tag holds on every node. The rest covers what a GET shows
+ * beside it, such as a release from quarantine.
+ */
+export const toolEtag = (version: number, body: string) => `"${version}-${fingerprintText(body).slice(0, 16)}"`;
+
+const VERSION_IN_TAG = /^(?:W\/)?"?(\d+)(?:-[0-9a-f]{16})?"?$/;
+
+export function checkPrecondition(id: string, version: number, ifMatch: string | undefined): void {
+  const holds = (tag: string) => tag === "*" || Number(VERSION_IN_TAG.exec(tag)?.[1]) === version;
+  if (ifMatch === undefined || ifMatch.split(",").some((tag) => holds(tag.trim()))) return;
+  throw new GatewayError("precondition_failed", `${id} has changed since it was read: it is at version ${version}.`, {
+    hint: "Read it again, and make your change to what you get.",
+    details: { registry_version: version },
+  });
 }

@@ -4,10 +4,10 @@
  */
 import { isJsonObject, type JsonObject } from "../../json/values.js";
 import * as within from "./collections.js";
-import type { Run } from "./run.js";
+import type { Validation } from "./run.js";
 import { boundCheck, checkConst, checkEnum, checkMultiple, checkPattern, checkType, sizeCheck } from "./values.js";
 
-type Keyword<Value = unknown> = (schema: JsonObject, value: Value, run: Run) => void;
+type Keyword<Value = unknown> = (schema: JsonObject, value: Value, run: Validation) => void;
 
 /** Subschemas entered at once. It ends a circle of references, and keeps well within the stack. */
 const MAX_DEPTH = 300;
@@ -25,13 +25,13 @@ const onArrays =
 const since2019 =
   (keyword: Keyword): Keyword =>
   (schema, value, run) =>
-    run.old ? run.doubt() : keyword(schema, value, run);
+    run.isDraft7OrOlder ? run.markUnchecked() : keyword(schema, value, run);
 
-const skip: Keyword = (_schema, _value, run) => run.doubt();
+const skip: Keyword = (_schema, _value, run) => run.markUnchecked();
 
-function checkBranches(branches: unknown, exactlyOne: boolean, value: unknown, run: Run): void {
+function checkBranches(branches: unknown, exactlyOne: boolean, value: unknown, run: Validation): void {
   if (!Array.isArray(branches) || branches.length === 0) {
-    run.doubt();
+    run.markUnchecked();
     return;
   }
   const trials = [];
@@ -46,7 +46,7 @@ function checkBranches(branches: unknown, exactlyOne: boolean, value: unknown, r
 }
 
 const checkAll: Keyword = ({ allOf }, value, run) => {
-  if (!Array.isArray(allOf)) run.doubt();
+  if (!Array.isArray(allOf)) run.markUnchecked();
   else if (run.spend(allOf.length)) for (const part of allOf) check(part, value, run);
 };
 
@@ -102,9 +102,9 @@ const KEYWORDS = Object.entries<Keyword>({
 
 const plans = new WeakMap<JsonObject, Keyword[]>();
 
-function planFor(schema: JsonObject, run: Run): Keyword[] {
+function planFor(schema: JsonObject, run: Validation): Keyword[] {
   // Up to draft-07, a reference replaces the keywords beside it.
-  const replaced = run.old && typeof schema.$ref === "string";
+  const replaced = run.isDraft7OrOlder && typeof schema.$ref === "string";
   const present = KEYWORDS.filter(([name]) => schema[name] !== undefined);
   const plan = present.map(([name, keyword]) => (replaced && name !== "$ref" ? skip : keyword));
   plans.set(schema, plan);
@@ -112,11 +112,11 @@ function planFor(schema: JsonObject, run: Run): Keyword[] {
   return plan;
 }
 
-export function check(schema: unknown, value: unknown, run: Run): void {
+export function check(schema: unknown, value: unknown, run: Validation): void {
   if (schema === true || run.full) return;
   if (schema === false) run.fail("is not allowed");
   else if (!isJsonObject(schema) || run.depth === MAX_DEPTH || (value === null && schema.nullable === true))
-    run.doubt();
+    run.markUnchecked();
   else if (run.spend(1)) {
     run.depth++;
     run.enclosing.push(schema);

@@ -16,7 +16,7 @@ export interface SchemaDocument {
   match?: Match;
 }
 
-export type Check = (schema: unknown, value: unknown, run: Run) => void;
+export type Check = (schema: unknown, value: unknown, run: Validation) => void;
 
 const MAX_PROBLEMS = 20;
 const MAX_PROBLEM_LENGTH = 1_000;
@@ -26,7 +26,7 @@ const MAX_NAME_LENGTH = 200;
  * The state of validating one call. A keyword that can't be checked passes, and raises a doubt. So a verdict has three
  * values, and `not`, `oneOf` and `if` never turn a keyword that was skipped into a refusal.
  */
-export class Run {
+export class Validation {
   readonly problems: FieldProblem[] = [];
   depth = 0;
   /** The schemas that have been entered for the value in hand, outermost first. */
@@ -43,7 +43,7 @@ export class Run {
   ) {}
 
   /** Whether the schema names draft-07 or an earlier one. */
-  get old(): boolean {
+  get isDraft7OrOlder(): boolean {
     return (this.document.draft ?? 2020) <= 7;
   }
 
@@ -51,7 +51,7 @@ export class Run {
     return this.problems.length >= MAX_PROBLEMS + this.setAside;
   }
 
-  doubt(): void {
+  markUnchecked(): void {
     this.doubts++;
   }
 
@@ -59,7 +59,7 @@ export class Run {
   readonly spend = (steps: number): boolean => {
     const granted = steps <= this.steps;
     if (granted) this.steps -= steps;
-    else this.doubt();
+    else this.markUnchecked();
     return granted;
   };
 
@@ -113,7 +113,7 @@ export class Run {
 
   matches(pattern: unknown, text: string): boolean | undefined {
     const found = typeof pattern === "string" ? this.document.match?.(pattern, text, this.spend) : undefined;
-    if (found === undefined) this.doubt();
+    if (found === undefined) this.markUnchecked();
     return found;
   }
 

@@ -4,7 +4,7 @@ import protobuf, { type Field, type OneOf, type ReflectionObject, type Type } fr
 export type Wire = Record<string, unknown>;
 
 /** A JSON value that does not fit its field. */
-export class Misfit extends Error {
+export class TypeMismatch extends Error {
   /** Filled in on the way out of the value. */
   readonly path: (string | number)[] = [];
 }
@@ -13,17 +13,17 @@ export function at<T>(key: string | number, convert: () => T): T {
   try {
     return convert();
   } catch (error) {
-    if (error instanceof Misfit) error.path.unshift(key);
+    if (error instanceof TypeMismatch) error.path.unshift(key);
     throw error;
   }
 }
 
-export const fullNameOf = ({ fullName }: ReflectionObject) => fullName.slice(1);
+export const qualifiedName = ({ fullName }: ReflectionObject) => fullName.slice(1);
 
 export const lowerCamel = (name: string) => name.replace(/_+(.?)/g, (_, next: string) => next.toUpperCase());
 
-export function jsonNameOf({ name, options, declaringField }: Field): string {
-  if (declaringField) return `[${fullNameOf(declaringField)}]`;
+export function jsonName({ name, options, declaringField }: Field): string {
+  if (declaringField) return `[${qualifiedName(declaringField)}]`;
   return typeof options?.json_name === "string" ? options.json_name : lowerCamel(name);
 }
 
@@ -33,17 +33,17 @@ const indexes = new WeakMap<Type, Map<string, Field>>();
 export function fieldNamed(type: Type, key: string): Field | undefined {
   let index = indexes.get(type);
   if (!index) {
-    const spellings = [({ name }: Field) => name, jsonNameOf];
+    const spellings = [({ name }: Field) => name, jsonName];
     index = new Map(spellings.flatMap((nameOf) => type.fieldsArray.map((field) => [nameOf(field), field] as const)));
     indexes.set(type, index);
   }
   return index.get(key);
 }
 
-export const keyTypeOf = (field: Field) => (field instanceof protobuf.MapField ? field.keyType : undefined);
+export const mapKeyType = (field: Field) => (field instanceof protobuf.MapField ? field.keyType : undefined);
 
 /** A field marked `optional` is alone in a oneof of its own, which is no choice. */
-export function choiceOf({ partOf }: Field): OneOf | undefined {
+export function realOneof({ partOf }: Field): OneOf | undefined {
   return partOf && partOf.fieldsArray.length > 1 ? partOf : undefined;
 }
 

@@ -2,7 +2,7 @@
 import { exactDigits } from "../../../lib/json/exact.js";
 import type { JsonObject } from "../../../lib/json/values.js";
 import { decodeBase64, readsAsText } from "../../base64.js";
-import { Misfit } from "./fields.js";
+import { TypeMismatch } from "./fields.js";
 
 export interface Form {
   /** What a caller is told to send. */
@@ -24,7 +24,7 @@ function plain(type: "string" | "boolean"): Scalar {
     input: { type },
     toWire(json) {
       if (typeof json === type && exactDigits(json) === undefined) return json;
-      throw new Misfit(`expected a ${type}`);
+      throw new TypeMismatch(`expected a ${type}`);
     },
     toJson: (wire) => wire,
   };
@@ -47,7 +47,7 @@ function integer(bits: 32 | 64, signed: boolean): Scalar {
       const digits = exactDigits(json) ?? (typeof json === "object" ? "" : String(json));
       const value = /^-?\d{1,20}$/.test(digits) ? BigInt(digits) : undefined;
       if (value !== undefined && value >= least && value <= most) return write(value);
-      throw new Misfit(`expected a whole number from ${least} to ${most}`);
+      throw new TypeMismatch(`expected a whole number from ${least} to ${most}`);
     },
     toJson: write,
   };
@@ -61,7 +61,7 @@ function real(round: (value: number) => number): Scalar {
       if (NOT_FINITE.includes(json as string)) return Number(json);
       const value = typeof json === "number" ? json : Number(exactDigits(json));
       if (Number.isFinite(round(value))) return value;
-      throw new Misfit("expected a number within the range of its type");
+      throw new TypeMismatch("expected a number within the range of its type");
     },
     toJson(wire) {
       const value = wire as number;
@@ -78,9 +78,9 @@ const bytes: Scalar = {
   input: { type: "string", contentEncoding: "base64" },
   toWire(json) {
     const decoded = typeof json === "string" && decodeBase64(json);
-    if (!decoded) throw new Misfit("expected base64");
+    if (!decoded) throw new TypeMismatch("expected base64");
     if (!readsAsText(json)) return decoded;
-    throw new Misfit('expected base64, but this reads as a path or plain text. If it is base64, end it with "="');
+    throw new TypeMismatch('expected base64, but this reads as a path or plain text. If it is base64, end it with "="');
   },
   toJson: (wire) => Buffer.from(wire as Uint8Array).toString("base64"),
 };

@@ -1,7 +1,7 @@
 /** A message as a JSON Schema. */
 import protobuf, { type Enum, type Field, type Type } from "protobufjs";
 import type { JsonObject } from "../../../lib/json/values.js";
-import { choiceOf, fullNameOf, isNullValue, jsonNameOf, keyTypeOf } from "./fields.js";
+import { isNullValue, jsonName, mapKeyType, qualifiedName, realOneof } from "./fields.js";
 import { type Form, scalar } from "./scalars.js";
 import { hasOwnForm, isAny, isBoxed, wellKnown } from "./well-known.js";
 
@@ -56,7 +56,7 @@ function keySchema(type: string): JsonObject {
 }
 
 /** A type that is used once is written in place, and the others once each in `$defs`. */
-export function schemaOf(top: Type, direction: Direction): JsonObject {
+export function messageSchema(top: Type, direction: Direction): JsonObject {
   const uses = countUses(top);
   const shared = new Set<Type | Enum>();
   const formOf = (form: Form) => form[direction] ?? form.input;
@@ -69,19 +69,19 @@ export function schemaOf(top: Type, direction: Direction): JsonObject {
     if (type === top) return { $ref: "#" };
     if (uses.get(type) === 1 && depth < DEEPEST_IN_PLACE) return typeSchema(type, depth + 1);
     shared.add(type);
-    return { $ref: `#/$defs/${fullNameOf(type)}` };
+    return { $ref: `#/$defs/${qualifiedName(type)}` };
   }
 
   function fieldSchema(field: Field, depth: number): JsonObject {
     const item = itemSchema(field, depth);
-    const keyType = keyTypeOf(field);
+    const keyType = mapKeyType(field);
     const many = keyType
       ? { type: "object", ...keySchema(keyType), additionalProperties: item }
       : { type: "array", items: item };
     const schema: JsonObject = keyType || field.repeated ? many : item;
-    const choice = choiceOf(field);
+    const choice = realOneof(field);
     // In words, since model providers refuse `oneOf` at the top of a schema. The encoder enforces it.
-    const rule = choice?.fieldsArray[0] === field && `Only one of: ${choice.fieldsArray.map(jsonNameOf).join(", ")}.`;
+    const rule = choice?.fieldsArray[0] === field && `Only one of: ${choice.fieldsArray.map(jsonName).join(", ")}.`;
     return {
       ...schema,
       ...describe(field.comment, schema.description as string | undefined, rule && choice.comment, rule),
@@ -97,11 +97,11 @@ export function schemaOf(top: Type, direction: Direction): JsonObject {
     // Below the top, REQUIRED holds for a create and not for an update with a mask, so it is left to the server.
     const needed = (field: Field) =>
       field.required || (direction === "input" && type === top && behaviours(field).includes("REQUIRED"));
-    const required = type.fieldsArray.filter(needed).map(jsonNameOf);
+    const required = type.fieldsArray.filter(needed).map(jsonName);
     return {
       type: "object",
       ...describe(type.comment),
-      properties: Object.fromEntries(type.fieldsArray.map((field) => [jsonNameOf(field), fieldSchema(field, depth)])),
+      properties: Object.fromEntries(type.fieldsArray.map((field) => [jsonName(field), fieldSchema(field, depth)])),
       ...(required.length > 0 && { required }),
     };
   }
@@ -109,6 +109,6 @@ export function schemaOf(top: Type, direction: Direction): JsonObject {
   const schema = typeSchema(top, 0);
   if (isBoxed(top)) return { type: "object", properties: { value: schema }, required: ["value"] };
   const definitions: [string, JsonObject][] = [];
-  for (const type of shared) definitions.push([fullNameOf(type), typeSchema(type, 0)]);
+  for (const type of shared) definitions.push([qualifiedName(type), typeSchema(type, 0)]);
   return definitions.length > 0 ? { ...schema, $defs: Object.fromEntries(definitions) } : schema;
 }

@@ -2,7 +2,7 @@
 import protobuf, { type Field, type Type } from "protobufjs";
 import type { JsonObject } from "../../../lib/json/values.js";
 import { LIMITS } from "../../../lib/limits.js";
-import { isNullValue, jsonNameOf, keyTypeOf, type Wire } from "./fields.js";
+import { isNullValue, jsonName, mapKeyType, type Wire } from "./fields.js";
 import { scalar } from "./scalars.js";
 import { hasOwnForm, isAny, typeAt, wellKnown } from "./well-known.js";
 
@@ -26,7 +26,7 @@ function keyToJson(type: string, key: string): string {
 
 function fieldToJson(field: Field, wire: unknown, depth: number): unknown {
   const convert = (item: unknown) => itemToJson(field, item, depth);
-  const keyType = keyTypeOf(field);
+  const keyType = mapKeyType(field);
   if (!keyType) return field.repeated ? (wire as unknown[]).map(convert) : convert(wire);
   return Object.fromEntries(
     Object.entries(wire as Wire).map(([key, item]) => [keyToJson(keyType, key), convert(item)]),
@@ -50,7 +50,7 @@ function toJson(type: Type, wire: Wire, depth: number): unknown {
     const isMessage = field.resolvedType instanceof protobuf.Type;
     return field.repeated || field.map || Object.hasOwn(wire, field.name) || !(field.hasPresence || isMessage);
   });
-  return Object.fromEntries(shown.map((field) => [jsonNameOf(field), fieldToJson(field, wire[field.name], depth)]));
+  return Object.fromEntries(shown.map((field) => [jsonName(field), fieldToJson(field, wire[field.name], depth)]));
 }
 
 export function decodeToJson(type: Type, bytes: Uint8Array, depth = 0): unknown {

@@ -3,27 +3,27 @@ import protobuf, { type Enum, type Field, type Type } from "protobufjs";
 import { isJsonObject, type JsonObject } from "../../../lib/json/values.js";
 import {
   at,
-  choiceOf,
   fieldNamed,
-  fullNameOf,
   isNullValue,
-  jsonNameOf,
-  keyTypeOf,
-  Misfit,
+  jsonName,
+  mapKeyType,
+  qualifiedName,
+  realOneof,
+  TypeMismatch,
   type Wire,
 } from "./fields.js";
 import { scalar } from "./scalars.js";
 import { hasOwnForm, isAny, typeAt, wellKnown } from "./well-known.js";
 
-function objectOf(json: unknown): JsonObject {
+function expectObject(json: unknown): JsonObject {
   if (isJsonObject(json)) return json;
-  throw new Misfit("expected an object");
+  throw new TypeMismatch("expected an object");
 }
 
 function enumToWire({ values }: Enum, json: unknown): unknown {
   if (typeof json === "number") return scalar("int32").toWire(json);
   if (typeof json === "string" && Object.hasOwn(values, json)) return values[json];
-  throw new Misfit(`expected one of ${Object.keys(values).join(", ")}`);
+  throw new TypeMismatch(`expected one of ${Object.keys(values).join(", ")}`);
 }
 
 function itemToWire(field: Field, json: unknown): unknown {
@@ -35,27 +35,27 @@ function itemToWire(field: Field, json: unknown): unknown {
 
 function keyToWire(type: string, key: string): string {
   if (type !== "bool") return String(scalar(type).toWire(key));
-  if (key !== "true" && key !== "false") throw new Misfit("expected the key true or false");
+  if (key !== "true" && key !== "false") throw new TypeMismatch("expected the key true or false");
   // The encoder takes a key's truthiness.
   return key === "true" ? key : "";
 }
 
 function fieldToWire(field: Field, json: unknown): unknown {
-  const keyType = keyTypeOf(field);
+  const keyType = mapKeyType(field);
   if (keyType) {
-    const entries = Object.entries(objectOf(json));
+    const entries = Object.entries(expectObject(json));
     return Object.fromEntries(
       entries.map(([key, item]) => at(key, () => [keyToWire(keyType, key), itemToWire(field, item)])),
     );
   }
   if (!field.repeated) return itemToWire(field, json);
-  if (!Array.isArray(json)) throw new Misfit("expected a list");
+  if (!Array.isArray(json)) throw new TypeMismatch("expected a list");
   return json.map((item, index) => at(index, () => itemToWire(field, item)));
 }
 
 function anyToWire(any: Type, { "@type": url, ...rest }: JsonObject): Wire {
   const type = typeof url === "string" && typeAt(url, any);
-  if (!type) throw new Misfit('"@type" must name a message of the service\'s .proto files');
+  if (!type) throw new TypeMismatch('"@type" must name a message of the service\'s .proto files');
   return {
     type_url: url.includes("/") ? url : `type.googleapis.com/${url}`,
     value: type.encode(toWire(type, hasOwnForm(type) ? rest.value : rest)).finish(),
@@ -65,29 +65,29 @@ function anyToWire(any: Type, { "@type": url, ...rest }: JsonObject): Wire {
 /** Null leaves a field unset, unless it is a value of the field's type. */
 function takesNull(field: Field): boolean {
   if (field.repeated || field.map || !field.resolvedType) return false;
-  return isNullValue(field) || fullNameOf(field.resolvedType) === "google.protobuf.Value";
+  return isNullValue(field) || qualifiedName(field.resolvedType) === "google.protobuf.Value";
 }
 
 /** Throws a `Misfit`. */
 export function toWire(type: Type, json: unknown): Wire {
   const special = wellKnown(type);
   if (special) return special.toWire(json);
-  if (isAny(type)) return anyToWire(type, objectOf(json));
+  if (isAny(type)) return anyToWire(type, expectObject(json));
 
   const { fieldsArray: fields } = type;
   const wire: Wire = {};
   const takenBy = new Map<object, string>();
-  for (const [key, item] of Object.entries(objectOf(json))) {
+  for (const [key, item] of Object.entries(expectObject(json))) {
     const field = fieldNamed(type, key);
     if (!field)
-      throw new Misfit(`unknown field "${key}"; ${type.name} has: ${fields.map(jsonNameOf).join(", ") || "none"}`);
+      throw new TypeMismatch(`unknown field "${key}"; ${type.name} has: ${fields.map(jsonName).join(", ") || "none"}`);
     if (item === undefined || (item === null && !takesNull(field))) continue;
-    const slot = choiceOf(field) ?? field;
-    if (takenBy.has(slot)) throw new Misfit(`give only one of "${takenBy.get(slot)}" and "${key}"`);
+    const slot = realOneof(field) ?? field;
+    if (takenBy.has(slot)) throw new TypeMismatch(`give only one of "${takenBy.get(slot)}" and "${key}"`);
     takenBy.set(slot, key);
     wire[field.name] = at(key, () => fieldToWire(field, item));
   }
   const absent = fields.find(({ required, name }) => required && !Object.hasOwn(wire, name));
-  if (absent) throw new Misfit(`"${jsonNameOf(absent)}" is required`);
+  if (absent) throw new TypeMismatch(`"${jsonName(absent)}" is required`);
   return wire;
 }

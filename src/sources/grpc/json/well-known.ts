@@ -2,7 +2,7 @@
 import type { Type } from "protobufjs";
 import { withRoundedNumbers } from "../../../lib/json/exact.js";
 import { isJsonObject, type JsonObject } from "../../../lib/json/values.js";
-import { fullNameOf, lowerCamel, Misfit, type Wire } from "./fields.js";
+import { lowerCamel, qualifiedName, TypeMismatch, type Wire } from "./fields.js";
 import { type Form, scalar } from "./scalars.js";
 
 interface WellKnown extends Form {
@@ -30,7 +30,7 @@ const timestamp: WellKnown = {
     const ms = Date.parse(`${day}T${time}${zone}`);
     // Date.parse takes 30 February for a day in March.
     if (Number.isNaN(ms) || !new Date(day).toISOString().startsWith(day)) {
-      throw new Misfit("expected a time with its zone, such as 2030-01-31T09:30:00Z");
+      throw new TypeMismatch("expected a time with its zone, such as 2030-01-31T09:30:00Z");
     }
     return { seconds: ms / 1000, nanos: nanosOf(fraction) };
   },
@@ -42,7 +42,7 @@ const duration: WellKnown = {
   input: { type: "string", pattern: "^-?\\d+(\\.\\d+)?s$", description: 'Seconds, such as "1.5s".' },
   toWire(json) {
     const [, minus, seconds, fraction] = DURATION.exec(textOf(json)) ?? [];
-    if (seconds === undefined) throw new Misfit('expected seconds, such as "1.5s"');
+    if (seconds === undefined) throw new TypeMismatch('expected seconds, such as "1.5s"');
     const sign = minus ? -1 : 1;
     return { seconds: sign * Number(seconds), nanos: sign * nanosOf(fraction) };
   },
@@ -55,7 +55,7 @@ const duration: WellKnown = {
 const fieldMask: WellKnown = {
   input: { type: "string", description: 'Field paths with commas between, such as "title,owner.displayName".' },
   toWire(json) {
-    if (/[^\w.,*\s]/.test(textOf(json))) throw new Misfit("expected field paths with commas between");
+    if (/[^\w.,*\s]/.test(textOf(json))) throw new TypeMismatch("expected field paths with commas between");
     const paths = textOf(json).match(/[^,\s]+/g) ?? [];
     return { paths: paths.map((path) => path.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`)) };
   },
@@ -68,7 +68,7 @@ const mapValues = <T>(record: JsonObject, map: (item: unknown) => T) =>
 const struct: WellKnown = {
   input: { type: "object" },
   toWire(json) {
-    if (!isJsonObject(json)) throw new Misfit("expected an object");
+    if (!isJsonObject(json)) throw new TypeMismatch("expected an object");
     return { fields: mapValues(json, value.toWire) };
   },
   toJson: ({ fields }) => mapValues(fields as JsonObject, (item) => value.toJson((item ?? {}) as Wire)),
@@ -77,7 +77,7 @@ const struct: WellKnown = {
 const list: WellKnown = {
   input: { type: "array", items: {} },
   toWire(json) {
-    if (!Array.isArray(json)) throw new Misfit("expected a list");
+    if (!Array.isArray(json)) throw new TypeMismatch("expected a list");
     return { values: json.map(value.toWire) };
   },
   toJson: ({ values }) => (values as Wire[]).map(value.toJson),
@@ -127,9 +127,9 @@ const WELL_KNOWN = new Map(
   }).map(([name, form]) => [`google.protobuf.${name}`, form]),
 );
 
-export const wellKnown = (type: Type) => WELL_KNOWN.get(fullNameOf(type));
+export const wellKnown = (type: Type) => WELL_KNOWN.get(qualifiedName(type));
 
-export const isAny = (type: Type) => fullNameOf(type) === "google.protobuf.Any";
+export const isAny = (type: Type) => qualifiedName(type) === "google.protobuf.Any";
 
 /** Inside an `Any`, a type with a form of its own stands under `value`. */
 export const hasOwnForm = (type: Type) => isAny(type) || wellKnown(type) !== undefined;

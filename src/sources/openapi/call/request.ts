@@ -1,13 +1,113 @@
-import type { JsonObject } from "../../../lib/json/values.js";
+import { randomUUID } from "node:crypto";
+import { stringifyJson } from "../../../lib/json/exact.js";
+import { asObject, isJsonObject, type JsonObject } from "../../../lib/json/values.js";
+import { decodeBase64, readsAsText } from "../../base64.js";
 import type { HttpRequest } from "../../rest/exchange.js";
-import { badArgument, encode, fillPath, urlUnder } from "../../rest/url-parts.js";
-import type { Location, Parameter, Plan } from "../plan.js";
-import { payloadOf } from "./body.js";
-import { keepingReserved, pairsOf, textFor, verbatim } from "./styles.js";
+import { badArgument, encode, fillPath, urlUnder, valueText } from "../../rest/url-parts.js";
+import type { Body, BodyField, Location, Parameter, Plan } from "../plan.js";
+import { trimmedText } from "../read/description.js";
+import { keepingReserved, toPairs, toStyledText, verbatim } from "./styles.js";
+
+export interface Payload {
+  type: string;
+  content: string | Uint8Array<ArrayBuffer>;
+}
+
+interface Part extends Partial<Payload> {
+  name: string;
+  filename?: string;
+}
+
+/** A short file is seldom sent unpadded or URL-safe, and names such as INV-2026-001 and LICENSE are both. */
+const mayBeName = (text: string) => /^[\w/-]{1,63}$/.test(text) && (text.length % 4 > 0 || /[_-]/.test(text));
+
+function fileContent(argument: string, value: unknown): Payload["content"] {
+  const { text, base64 } = isJsonObject(value) ? value : ({ base64: value } as JsonObject);
+  if (typeof text === "string" && !base64) return text;
+  if (typeof base64 !== "string" || text) throw badArgument(argument, 'needs its content in either "text" or "base64"');
+  const bytes = decodeBase64(base64);
+  const isDoubtful = !isJsonObject(value) && (readsAsText(base64) || mayBeName(base64));
+  if (bytes && !isDoubtful) return new Uint8Array(bytes);
+  const problem = bytes ? "reads as a path, a name or plain text" : "is not base64";
+  throw badArgument(argument, `${problem}; give the file's content, as { "text": "..." } or { "base64": "..." }`);
+}
+
+function readFileArgument(argument: string, value: unknown): Omit<Part, "name"> & Pick<Payload, "content"> {
+  const { filename, content_type } = asObject(value);
+  const type = trimmedText(content_type);
+  if (type && !/^[\x20-\x7e]+$/.test(type)) throw badArgument(argument, 'has a "content_type" that is no media type');
+  return { content: fileContent(argument, value), type, filename: trimmedText(filename) };
+}
+
+function toParts(field: BodyField, value: unknown): Part[] {
+  const { name, argument, contentType } = field;
+  if (field.isFile) {
+    return [value].flat().map((item) => {
+      const {
+        content,
+        filename = name,
+        type = contentType ?? "application/octet-stream",
+      } = readFileArgument(argument, item);
+      return { name, content, filename, type };
+    });
+  }
+  if (field.json) return [{ name, content: stringifyJson(value), type: contentType ?? "application/json" }];
+  if (!field.explode || field.style === "deepObject") {
+    return toPairs(field, value, verbatim).map(([key, content]) => ({ name: key, content }));
+  }
+  return [value]
+    .flat()
+    .map((item) => ({ name, content: valueText(item), type: isJsonObject(item) ? "application/json" : contentType }));
+}
+
+/** `FormData` can't give a part a type without making it a file, and rewrites the line breaks of text. */
+function multipart(parts: Part[]): Payload {
+  const boundary = randomUUID();
+  const quoted = (text: string) => `"${text.replace(/["\r\n\\]/g, encodeURIComponent)}"`;
+  const chunks = parts.flatMap(({ name, filename, type, content = "" }) => [
+    `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}`,
+    filename ? `; filename=${quoted(filename)}` : "",
+    type ? `\r\nContent-Type: ${type}\r\n\r\n` : "\r\n\r\n",
+    content,
+    "\r\n",
+  ]);
+  const content = Buffer.concat([...chunks, `--${boundary}--\r\n`].map((chunk) => Buffer.from(chunk)));
+  return { type: `multipart/form-data; boundary=${boundary}`, content };
+}
+
+function matchFields({ fields }: Body, values: Iterable<[string, unknown]>): [BodyField, unknown][] {
+  const known = new Map(fields.map((field) => [field.argument, field]));
+  return [...values].map(([name, value]) => [
+    known.get(name) ?? { name, argument: name, style: "form", explode: true, json: isJsonObject(value) },
+    value,
+  ]);
+}
+
+/** `left` has the arguments that are no parameters. */
+export function buildPayload(body: Body, left: ReadonlyMap<string, unknown>): Payload | undefined {
+  const { kind, argument, mediaType: type } = body;
+  if (argument ? !left.has(argument) : left.size === 0 && !body.required) return undefined;
+  const whole = argument && left.get(argument);
+  if (argument && kind === "json") return { type, content: stringifyJson(whole) };
+  if (argument && kind === "binary") {
+    const file = readFileArgument(argument, whole);
+    return { type: file.type ?? type, content: file.content };
+  }
+  if (argument && !isJsonObject(whole)) return { type, content: valueText(whole) };
+
+  const fields = matchFields(body, isJsonObject(whole) ? Object.entries(whole) : left);
+  if (kind === "json") {
+    return { type, content: stringifyJson(Object.fromEntries(fields.map(([{ name }, value]) => [name, value]))) };
+  }
+  const given = fields.filter(([, value]) => value !== null);
+  if (kind === "multipart") return multipart(given.flatMap(([field, value]) => toParts(field, value)));
+  const pairs = given.flatMap(([field, value]) => toPairs(field, value, encode));
+  return { type, content: pairs.map((pair) => pair.join("=")).join("&") };
+}
 
 const HEADER_VALUE = /^[\t\x20-\x7e\xa0-\xff]*$/;
 
-export function requestFor(plan: Plan, base: string, args: JsonObject): HttpRequest {
+export function buildRequest(plan: Plan, base: string, args: JsonObject): HttpRequest {
   const left = new Map(Object.entries(args).filter(([, value]) => value !== undefined));
   const given = plan.parameters.flatMap((parameter): [Parameter, unknown][] => {
     const value = left.get(parameter.argument) ?? undefined;
@@ -17,21 +117,21 @@ export function requestFor(plan: Plan, base: string, args: JsonObject): HttpRequ
   const within = (location: Location) => given.filter(([parameter]) => parameter.in === location);
   const pairsWithin = (location: Location) =>
     within(location)
-      .flatMap(([one, value]) => pairsOf(one, value, one.allowReserved ? keepingReserved : encode))
+      .flatMap(([one, value]) => toPairs(one, value, one.allowReserved ? keepingReserved : encode))
       .map((pair) => pair.join("="));
 
-  const steps = new Map(within("path").map(([one, value]) => [one.name, textFor(one, value, encode)]));
+  const steps = new Map(within("path").map(([one, value]) => [one.name, toStyledText(one, value, encode)]));
   const path = fillPath(plan.path, (name) => steps.get(name));
 
   const headers = new Headers(plan.accept ? { accept: plan.accept } : {});
   for (const [parameter, value] of within("header")) {
-    const text = textFor(parameter, value, verbatim);
+    const text = toStyledText(parameter, value, verbatim);
     if (!HEADER_VALUE.test(text)) throw badArgument(parameter.argument, "holds a character that a header can't");
     headers.set(parameter.name, text);
   }
   const cookies = pairsWithin("cookie");
   if (cookies.length > 0) headers.set("cookie", cookies.join("; "));
-  const payload = plan.body && payloadOf(plan.body, left);
+  const payload = plan.body && buildPayload(plan.body, left);
   if (payload) headers.set("content-type", payload.type);
   return { method: plan.method, url: urlUnder(base, path, pairsWithin("query")), headers, body: payload?.content };
 }

@@ -1,7 +1,7 @@
 /** The ways in which OpenAPI writes a value into a URL, a header or a form. Most come from RFC 6570. */
 import { stringifyJson } from "../../../lib/json/exact.js";
 import { isJsonObject } from "../../../lib/json/values.js";
-import { encode, textOf } from "../../rest/url-parts.js";
+import { encode, valueText } from "../../rest/url-parts.js";
 import type { Field } from "../plan.js";
 
 type Escape = (text: string) => string;
@@ -24,17 +24,17 @@ const membersOf = (value: object) => Object.entries(value).filter(([, item]) => 
 function joined({ style }: Field, value: unknown, escaped: Escape): string {
   const items = isJsonObject(value) ? membersOf(value).flat() : [value].flat().filter(present);
   const delimiter = DELIMITERS.get(style);
-  return items.map((item) => escaped(textOf(item))).join(delimiter ? escaped(delimiter) : ",");
+  return items.map((item) => escaped(valueText(item))).join(delimiter ? escaped(delimiter) : ",");
 }
 
 function bracketed(name: string, value: unknown): Pair[] {
-  if (typeof value !== "object" || value === null) return [[name, textOf(value)]];
+  if (typeof value !== "object" || value === null) return [[name, valueText(value)]];
   const isPlainList = Array.isArray(value) && value.every((item) => typeof item !== "object");
   return membersOf(value).flatMap(([key, item]) => bracketed(`${name}[${isPlainList ? "" : key}]`, item));
 }
 
 /** For a query, a cookie or a form. */
-export function pairsOf(field: Field, given: unknown, escaped: Escape): Pair[] {
+export function toPairs(field: Field, given: unknown, escaped: Escape): Pair[] {
   const { name, style, explode } = field;
   const value = field.json ? stringifyJson(given) : given;
   if (typeof value === "object" && value && membersOf(value).length === 0) return [];
@@ -42,20 +42,20 @@ export function pairsOf(field: Field, given: unknown, escaped: Escape): Pair[] {
   const members: [string, unknown][] =
     style === "deepObject" ? bracketed(name, value) : isJsonObject(value) ? membersOf(value) : [[name, value]];
   return members.flatMap(([key, items]) =>
-    [items].flat().flatMap((item): Pair[] => (present(item) ? [[escaped(key), escaped(textOf(item))]] : [])),
+    [items].flat().flatMap((item): Pair[] => (present(item) ? [[escaped(key), escaped(valueText(item))]] : [])),
   );
 }
 
 /** For a path or a header. */
-export function textFor(field: Field, given: unknown, escaped: Escape): string {
+export function toStyledText(field: Field, given: unknown, escaped: Escape): string {
   if (field.style === "matrix") {
-    return pairsOf(field, given, escaped)
+    return toPairs(field, given, escaped)
       .map(([name, value]) => (value ? `;${name}=${value}` : `;${name}`))
       .join("");
   }
   const value = field.json ? stringifyJson(given) : given;
   const prefix = field.style === "label" ? "." : "";
   if (!field.explode || field.json) return prefix + joined(field, value, escaped);
-  const parts = pairsOf(field, value, escaped).map((pair) => (isJsonObject(value) ? pair.join("=") : pair[1]));
+  const parts = toPairs(field, value, escaped).map((pair) => (isJsonObject(value) ? pair.join("=") : pair[1]));
   return prefix + parts.join(prefix || ",");
 }

@@ -1,11 +1,14 @@
 import { unescape as decodePercent } from "node:querystring";
-import { type JsonObject, objectOf } from "../../../lib/json/values.js";
+import { messageOf } from "../../../lib/errors.js";
+import { parseJson } from "../../../lib/json/exact.js";
+import { asObject, isJsonObject, type JsonObject } from "../../../lib/json/values.js";
 
 const MAX_HOPS = 32;
 /** Stands for the address of a description that is written into its entry. */
 export const INLINE = "inline:/";
 
-export const textAt = (value: unknown): string | undefined => (typeof value === "string" && value.trim()) || undefined;
+export const trimmedText = (value: unknown): string | undefined =>
+  (typeof value === "string" && value.trim()) || undefined;
 
 /** An OpenAPI document, and those that it refers to, by address. One that can't be read is an `Error`. */
 export class Description {
@@ -35,11 +38,11 @@ export class Description {
 
   /** The object that a chain of references ends in, under the keys that stand beside them. */
   follow(value: unknown): JsonObject {
-    let node = objectOf(value);
+    let node = asObject(value);
     for (let hops = 0; typeof node.$ref === "string"; hops++) {
       const { $ref, ...beside } = node;
       if (hops === MAX_HOPS) throw new Error(`"${$ref}" leads only to itself`);
-      node = { ...objectOf(this.target($ref)), ...beside };
+      node = { ...asObject(this.target($ref)), ...beside };
     }
     return node;
   }
@@ -62,4 +65,48 @@ export class Description {
     this.wanted.add(address);
     throw new Error("it refers to more documents than the limit");
   }
+}
+
+/** Far above what real descriptions use, and far below what would exhaust memory. */
+const MAX_ALIASES = 10_000;
+
+/** Windows PowerShell saves a download as UTF-16. */
+function decode(bytes: Uint8Array): string {
+  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
+}
+
+/** JSON or YAML, whatever its name or type says. */
+export async function parseDocument(bytes: Uint8Array): Promise<unknown> {
+  const text = decode(bytes);
+  if (/^\s*</.test(text)) throw new Error("it is a web page; name the JSON or YAML document that the page shows");
+  try {
+    if (/^\s*[{[]/.test(text)) return parseJson(text);
+    const { parse } = await import("yaml");
+    return parse(text, { merge: true, uniqueKeys: false, maxAliasCount: MAX_ALIASES, logLevel: "error" });
+  } catch (error) {
+    // The lines after the first quote the document.
+    throw new Error(`it is not valid JSON or YAML: ${messageOf(error).split(/:?\n/)[0]}`);
+  }
+}
+
+export function asOpenApi(document: unknown): JsonObject {
+  const version = isJsonObject(document) ? (document.openapi ?? document.swagger) : undefined;
+  if (!isJsonObject(document) || version === undefined) throw new Error('it has no "openapi" or "swagger" version');
+  if (!/^[23](\.|$)/.test(String(version))) throw new Error(`its version is ${version}, and only 2 and 3 are read`);
+  return document;
+}
+
+/** Makes each reference absolute, so that a part means the same wherever it is used. */
+export function anchorReferences(document: unknown, address: string): unknown {
+  const mayNameFiles = address.startsWith("file:");
+  const nodes = new Set([document]);
+  for (const node of nodes) {
+    if (typeof node !== "object" || node === null) continue;
+    for (const item of Object.values(node)) if (typeof item === "object") nodes.add(item);
+    if (isJsonObject(node) && typeof node.$ref === "string" && URL.canParse(node.$ref, address)) {
+      const { protocol, href } = new URL(node.$ref, address);
+      node.$ref = protocol === "file:" && !mayNameFiles ? INLINE : href;
+    }
+  }
+  return document;
 }

@@ -1,12 +1,77 @@
+import { createHash } from "node:crypto";
+import { readFile, stat } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
 import pLimit from "p-limit";
 import type { OpenApiEndpoint } from "../../../config/endpoints.js";
 import { GatewayError, messageOf } from "../../../lib/errors.js";
-import { LIMITS } from "../../../lib/limits.js";
-import { notSent } from "../../guards/fault.js";
-import { symptomOf } from "../../symptoms.js";
-import { Description, INLINE } from "./description.js";
-import { anchorReferences, asOpenApi, parseDocument } from "./parse.js";
-import { nameOf, type Reader, type Version } from "./reader.js";
+import { LIMITS, overSize } from "../../../lib/limits.js";
+import { errorSymptom, notSent, statusSymptom, Trouble } from "../../failures.js";
+import { type Access, send } from "../../rest/exchange.js";
+import { statusLine } from "../../rest/reply.js";
+import { anchorReferences, asOpenApi, Description, INLINE, parseDocument } from "./description.js";
+
+/** Tells whether a document has changed, with no need to parse it. */
+export interface Version {
+  stamp: string;
+  etag?: string;
+}
+
+export interface Reading extends Version {
+  bytes: Uint8Array;
+  /** Where it was found, after any redirect. */
+  address: string;
+}
+
+/** For messages. A query may hold a key. */
+export const displayName = (address: string) =>
+  address.startsWith("file:") ? fileURLToPath(address) : address.replace(/\?.*/s, "");
+
+/** Reads documents from files and over HTTP, for one listing. */
+export class Reader {
+  private bytesLeft: number = LIMITS.descriptionBytes;
+
+  constructor(
+    private readonly access: Access,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async read(address: string): Promise<Reading> {
+    const reading = await (address.startsWith("file:") ? this.readFile(address) : this.download(address));
+    this.bytesLeft -= reading.bytes.length;
+    if (this.bytesLeft < 0) throw new Error(`the description is ${overSize(LIMITS.descriptionBytes)}`);
+    return reading;
+  }
+
+  async currentStamp(address: string, known: Version | undefined): Promise<string> {
+    return (await (address.startsWith("file:") ? this.look(address) : this.download(address, known))).stamp;
+  }
+
+  private async look(address: string): Promise<Version> {
+    const found = await stat(new URL(address)).catch((error: NodeJS.ErrnoException) => {
+      throw error.code === "ENOENT" ? new Error("there is no such file") : error;
+    });
+    if (!found.isFile()) throw new Error("it is not a file");
+    if (found.size > LIMITS.descriptionBytes) throw new Error(`it is ${overSize(LIMITS.descriptionBytes)}`);
+    return { stamp: `${found.mtimeMs}:${found.size}` };
+  }
+
+  private async readFile(address: string): Promise<Reading> {
+    return { ...(await this.look(address)), bytes: await readFile(new URL(address)), address };
+  }
+
+  private async download(address: string, known?: Version): Promise<Reading> {
+    const headers = new Headers({ accept: "application/json, application/yaml, */*;q=0.8" });
+    if (known?.etag) headers.set("if-none-match", known.etag);
+    const request = { method: "GET", url: new URL(address), headers };
+    const { response, url } = await send(request, this.access, this.signal, LIMITS.descriptionBytes);
+    const bytes = new Uint8Array(await response.arrayBuffer());
+    if (known && response.status === 304) return { ...known, bytes, address };
+    if (!response.ok)
+      throw new Trouble(`the answer was ${statusLine(response.status)}`, statusSymptom(response.status));
+    const stamp = createHash("sha256").update(bytes).digest("hex");
+    return { stamp, etag: response.headers.get("etag") ?? undefined, bytes, address: url.href };
+  }
+}
 
 const AT_ONCE = 8;
 /** How far a chain of documents, each referred to by the last, is followed. */
@@ -16,17 +81,17 @@ const MAX_ROUNDS = 32;
 export type Versions = ReadonlyMap<string, Version | undefined>;
 
 function unreadable(address: string, error: unknown): GatewayError {
-  const what = address === INLINE ? 'in "spec"' : nameOf(address);
+  const what = address === INLINE ? 'in "spec"' : displayName(address);
   const message = `The OpenAPI description ${what} can't be read: ${messageOf(error).replace(/\.$/, "")}.`;
   if (!(error instanceof GatewayError))
-    return notSent("upstream_failed", message, 'Check the server\'s "spec".', symptomOf(error));
+    return notSent("upstream_failed", message, 'Check the server\'s "spec".', errorSymptom(error));
   return notSent(error.code, message, error.code === "upstream_unavailable" ? undefined : error.hint, error.symptom);
 }
 
 /** Rejects if a document that was read before can't be now, so that a passing failure changes no tool. */
 export async function isUnchanged(versions: Versions, reader: Reader): Promise<boolean> {
   const same = await pLimit(AT_ONCE).map([...versions], async ([address, known]) => {
-    const stamp = await reader.stampOf(address, known).catch((error: unknown) => {
+    const stamp = await reader.currentStamp(address, known).catch((error: unknown) => {
       if (known && !address.startsWith("file:") && error instanceof GatewayError) throw unreadable(address, error);
     });
     return stamp === known?.stamp;

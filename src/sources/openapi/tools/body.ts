@@ -1,9 +1,9 @@
-import { type JsonObject, listOf, objectOf } from "../../../lib/json/values.js";
+import { asArray, asObject, type JsonObject } from "../../../lib/json/values.js";
 import { isJsonType, isTextType } from "../../rest/reply.js";
 import type { Body, BodyField } from "../plan.js";
-import { textAt } from "../read/description.js";
-import { described, type Inputs, styleOf } from "./inputs.js";
-import { type Converted, Link, type Schemas } from "./schemas.js";
+import { trimmedText } from "../read/description.js";
+import { described, type Inputs, readStyle } from "./inputs.js";
+import { type Converted, SchemaRef, type Schemas } from "./schemas.js";
 
 /** Easiest for a model first. */
 const KINDS: Body["kind"][] = ["json", "form", "multipart", "text", "binary"];
@@ -18,7 +18,7 @@ const FILE = {
 const isFile = ({ type, format, contentMediaType, contentEncoding }: JsonObject) =>
   type === "file" || format === "binary" || (contentMediaType !== undefined && contentEncoding === undefined);
 
-function kindOf(mediaType: string, schema: JsonObject): Body["kind"] {
+function bodyKind(mediaType: string, schema: JsonObject): Body["kind"] {
   if (isJsonType(mediaType)) return "json";
   if (/^application\/x-www-form-urlencoded/i.test(mediaType)) return "form";
   if (/^multipart\/form-data/i.test(mediaType)) return "multipart";
@@ -33,18 +33,18 @@ function concrete(mediaType: string, kind: Body["kind"]): string {
 }
 
 const fileSchema = (about: unknown) =>
-  described(FILE, `${textAt(about) ?? "A file."} Give base64, or an object with "text" or "base64".`);
+  described(FILE, `${trimmedText(about) ?? "A file."} Give base64, or an object with "text" or "base64".`);
 
-function fieldOf(schemas: Schemas, kind: Body["kind"], name: string, written: unknown, encoding: JsonObject) {
+function bodyField(schemas: Schemas, kind: Body["kind"], name: string, written: unknown, encoding: JsonObject) {
   const schema = schemas.description.peek(written);
   const many = isFile(schemas.description.peek(schema.items));
   const holdsFiles = kind === "multipart" && (many || isFile(schema));
-  const contentType = textAt(encoding.contentType)?.split(",")[0];
+  const contentType = trimmedText(encoding.contentType)?.split(",")[0];
   const styled = encoding.style !== undefined || encoding.explode !== undefined;
   const field: BodyField = {
     name,
     argument: name,
-    ...styleOf(encoding, "form"),
+    ...readStyle(encoding, "form"),
     json: !styled && (contentType ? isJsonType(contentType) : schema.type === "object" || "properties" in schema),
     isFile: holdsFiles,
     contentType: contentType?.includes("*") ? undefined : contentType,
@@ -54,16 +54,16 @@ function fieldOf(schemas: Schemas, kind: Body["kind"], name: string, written: un
 }
 
 function neededWithBody(schema: Converted): Converted {
-  const about = textAt((schema instanceof Link ? schema.beside : schema).description);
+  const about = trimmedText((schema instanceof SchemaRef ? schema.beside : schema).description);
   return described(schema, `${about ?? ""} (Required if a body is sent.)`.trim());
 }
 
 /** The fields of a plain object become arguments. Any other body is the one argument `body`. */
 export function addBody(inputs: Inputs, requestBody: JsonObject): Body | undefined {
   const { schemas } = inputs;
-  const offered = Object.entries(objectOf(requestBody.content)).map(([type, written]) => {
-    const media = objectOf(written);
-    return { type, media, kind: kindOf(type, schemas.description.peek(media.schema)) };
+  const offered = Object.entries(asObject(requestBody.content)).map(([type, written]) => {
+    const media = asObject(written);
+    return { type, media, kind: bodyKind(type, schemas.description.peek(media.schema)) };
   });
   const rank = ({ kind, type }: (typeof offered)[number]) =>
     KINDS.indexOf(kind) - (type === "application/json" ? 1 : 0);
@@ -72,7 +72,7 @@ export function addBody(inputs: Inputs, requestBody: JsonObject): Body | undefin
 
   const { kind, media } = chosen;
   const required = requestBody.required === true;
-  const about = textAt(requestBody.description);
+  const about = trimmedText(requestBody.description);
   const body = { kind, mediaType: concrete(chosen.type, kind), required };
   const asOne = (schema: Converted): Body => ({
     ...body,
@@ -84,12 +84,12 @@ export function addBody(inputs: Inputs, requestBody: JsonObject): Body | undefin
 
   const object = schemas.asOneObject(media.schema);
   const whole = schemas.convert(object ? { ...object, nullable: false } : media.schema);
-  if (!object || whole instanceof Link) return asOne(described(whole, about));
-  const needed = listOf(whole.required);
-  const properties = objectOf(whole.properties) as Record<string, Converted>;
+  if (!object || whole instanceof SchemaRef) return asOne(described(whole, about));
+  const needed = asArray(whole.required);
+  const properties = asObject(whole.properties) as Record<string, Converted>;
   const fields = Object.entries(properties).map(([name, converted]) => {
-    const encoding = objectOf(objectOf(media.encoding)[name]);
-    const { field, file } = fieldOf(schemas, kind, name, objectOf(object.properties)[name], encoding);
+    const encoding = asObject(asObject(media.encoding)[name]);
+    const { field, file } = bodyField(schemas, kind, name, asObject(object.properties)[name], encoding);
     const schema = file ?? converted;
     const shown = needed.includes(name) && !required ? neededWithBody(schema) : schema;
     return { ...field, argument: inputs.add(name, "body", shown, required && needed.includes(name)) };

@@ -1,19 +1,52 @@
+import { methodHints } from "../../../domain/method-hints.js";
 import { LISTED_TAGS } from "../../../domain/tags.js";
 import type { ToolDefinition } from "../../../domain/tool.js";
 import { messageOf } from "../../../lib/errors.js";
-import { listOf, objectOf } from "../../../lib/json/values.js";
+import { asArray, asObject, type JsonObject } from "../../../lib/json/values.js";
 import { LIMITS, overSize } from "../../../lib/limits.js";
-import { methodHints } from "../../rest/method-hints.js";
+import { isJsonType } from "../../rest/reply.js";
 import type { Plan } from "../plan.js";
-import { type Description, textAt } from "../read/description.js";
-import { baseOf, isWritten, placesOf, type Setting } from "./access.js";
+import { type Description, trimmedText } from "../read/description.js";
+import { baseUrl, isSetInConfig, keyPlaces, type Setting } from "./access.js";
 import { addBody } from "./body.js";
 import { addParameters, Inputs } from "./inputs.js";
-import { nameOperations } from "./names.js";
-import { type Entry, entriesOf, type Operation, operationOf } from "./operations.js";
-import { acceptOf, outputSchemaOf, successesOf } from "./outputs.js";
+import { type Entry, listOperations, nameOperations, type Operation, resolveOperation } from "./operations.js";
 import { Schemas } from "./schemas.js";
 import { swaggerServer } from "./swagger.js";
+
+const MAX_FIELDS = 40;
+const JSON_TYPES = new Set<unknown>(["string", "number", "integer", "boolean", "array", "object"]);
+
+/** The content of each reply that is no error, by media type. */
+export function successContents({ description }: Schemas, responses: unknown): JsonObject[] {
+  return Object.entries(asObject(responses))
+    .filter(([status]) => /^2/.test(status))
+    .map(([, response]) => asObject(description.peek(response).content));
+}
+
+export function acceptHeader(successes: JsonObject[]): string | undefined {
+  const types = [...new Set(successes.flatMap(Object.keys))].filter((type) => /^[\x20-\x7e]+$/.test(type));
+  const json = types.includes("application/json") ? "application/json" : types.find(isJsonType);
+  return json ? `${json}, */*;q=0.8` : types.join(", ") || undefined;
+}
+
+/**
+ * Clients refuse a result that breaks this schema, and services drift from their descriptions. So there is one only
+ * if success is always a JSON object, and it says no more than the names and types of its fields, any of them null.
+ */
+export function buildOutputSchema(schemas: Schemas, successes: JsonObject[]): JsonObject | undefined {
+  const [content, ...others] = successes;
+  const media = Object.entries(content ?? {});
+  if (others.length > 0 || !media.every(([type]) => isJsonType(type))) return undefined;
+  const object = schemas.asOneObject(asObject(media[0]?.[1]).schema);
+  const fields = Object.entries(asObject(object?.properties));
+  if (object?.type !== "object" || object.nullable || fields.length > MAX_FIELDS) return undefined;
+  const properties = fields.flatMap(([name, written]) => {
+    const { type, writeOnly } = schemas.description.peek(written);
+    return writeOnly ? [] : [[name, JSON_TYPES.has(type) ? { type: [type, "null"] } : {}]];
+  });
+  return { type: "object", properties: Object.fromEntries(properties) };
+}
 
 const MAX_PROSE_LENGTH = 8_000;
 const MAX_WARNINGS = 20;
@@ -28,33 +61,34 @@ export interface Built {
 
 /** It ends with the route, which also makes a moved operation a changed definition. */
 function describe({ method, path }: Entry, operation: Operation): string {
-  const [summary = "", details = ""] = [textAt(operation.summary), textAt(operation.description)];
+  const [summary = "", details = ""] = [trimmedText(operation.summary), trimmedText(operation.description)];
   const prose = details.startsWith(summary) ? details : `${summary}\n\n${details}`.trim();
   const route = `${operation.deprecated === true ? "Deprecated. " : ""}${method} ${path}`;
   return `${prose.slice(0, MAX_PROSE_LENGTH)}\n\n${route}`.trim();
 }
 
-function toolOf(name: string, entry: Entry, schemas: Schemas, setting: Setting): [ToolDefinition, Plan] {
+function buildTool(name: string, entry: Entry, schemas: Schemas, setting: Setting): [ToolDefinition, Plan] {
   const { description } = schemas;
   const { method, path } = entry;
-  const operation = operationOf(description, entry);
-  const allPlaces = placesOf(description, operation.security);
-  const places = allPlaces?.filter((place) => !("name" in place && isWritten(setting, place.in, place.name))) ?? null;
+  const operation = resolveOperation(description, entry);
+  const allPlaces = keyPlaces(description, operation.security);
+  const places =
+    allPlaces?.filter((place) => !("name" in place && isSetInConfig(setting, place.in, place.name))) ?? null;
   const isKey = (location: string, key: string) =>
     places?.some((place) => place.in === location && "name" in place && place.name.toLowerCase() === key.toLowerCase());
 
   const inputs = new Inputs(schemas);
   const parameters = addParameters(inputs, path, operation.parameters, (location, key) =>
-    Boolean(isWritten(setting, location, key) || (setting.auth && isKey(location, key))),
+    Boolean(isSetInConfig(setting, location, key) || (setting.auth && isKey(location, key))),
   );
   const requestBody = description.follow(operation.requestBody);
   const bodiless = method === "GET" || method === "HEAD";
   if (bodiless && requestBody.required === true) throw new Error(`a ${method} can't carry the body that it requires`);
   const body = bodiless ? undefined : addBody(inputs, requestBody);
 
-  const successes = successesOf(schemas, operation.responses);
-  const outputSchema = method === "HEAD" ? undefined : outputSchemaOf(schemas, successes);
-  const tags = listOf(operation.tags).flatMap((tag) => textAt(tag) ?? []);
+  const successes = successContents(schemas, operation.responses);
+  const outputSchema = method === "HEAD" ? undefined : buildOutputSchema(schemas, successes);
+  const tags = asArray(operation.tags).flatMap((tag) => trimmedText(tag) ?? []);
   const definition = {
     name,
     description: describe(entry, operation),
@@ -63,26 +97,26 @@ function toolOf(name: string, entry: Entry, schemas: Schemas, setting: Setting):
     annotations: methodHints(method),
     ...(tags.length > 0 && { _meta: { [LISTED_TAGS]: tags } }),
   };
-  const base = baseOf(description, operation.servers, setting);
-  return [definition, { method, base, path, parameters, body, accept: acceptOf(successes), places }];
+  const base = baseUrl(description, operation.servers, setting);
+  return [definition, { method, base, path, parameters, body, accept: acceptHeader(successes), places }];
 }
 
 /** A tool for each operation. One that can't be understood is left out, with a warning. */
 export function buildTools(description: Description, setting: Setting): Built {
   const { root } = description;
   const schemas = new Schemas(description);
-  const base = baseOf(description, description.isSwagger ? [swaggerServer(description)] : root.servers, setting);
+  const base = baseUrl(description, description.isSwagger ? [swaggerServer(description)] : root.servers, setting);
   const tools: ToolDefinition[] = [];
   const plans = new Map<string, Plan>();
   const warnings: string[] = [];
   let room: number = LIMITS.descriptionBytes;
   const leaveOut = (what: string, error: unknown) => warnings.push(`${what} is left out: ${messageOf(error)}.`);
 
-  for (const [entry, name] of nameOperations(entriesOf(description, leaveOut))) {
+  for (const [entry, name] of nameOperations(listOperations(description, leaveOut))) {
     try {
       // A type is copied into each tool that uses it, so the tools can far outgrow their description.
       if (room < 0) throw new Error(`the tools before it are ${overSize(LIMITS.descriptionBytes)}`);
-      const [definition, plan] = toolOf(name, entry, schemas, setting);
+      const [definition, plan] = buildTool(name, entry, schemas, setting);
       room -= JSON.stringify(definition).length;
       tools.push(definition);
       plans.set(name, plan);
@@ -93,7 +127,7 @@ export function buildTools(description: Description, setting: Setting): Built {
   for (const problem of schemas.problems) warnings.push(`A schema is read as any value: ${problem}.`);
   const more = warnings.splice(MAX_WARNINGS).length;
   if (more > 0) warnings.push(`Its description has ${more} more such faults.`);
-  if (Object.keys(objectOf(root.paths)).length === 0) warnings.push('Its description has no "paths".');
+  if (Object.keys(asObject(root.paths)).length === 0) warnings.push('Its description has no "paths".');
   if ([...plans.values()].some((plan) => !plan.base)) {
     warnings.push('Its description gives no whole address, so it needs a "url" to be called.');
   }

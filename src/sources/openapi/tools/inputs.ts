@@ -1,10 +1,10 @@
-import { type JsonObject, objectOf } from "../../../lib/json/values.js";
+import { asObject, type JsonObject } from "../../../lib/json/values.js";
 import { isJsonType } from "../../rest/reply.js";
 import { PLACEHOLDER } from "../../rest/url-parts.js";
 import type { Location, Parameter, Style } from "../plan.js";
-import { textAt } from "../read/description.js";
-import { ArgumentNames } from "./names.js";
-import { type Converted, Link, type Schemas } from "./schemas.js";
+import { trimmedText } from "../read/description.js";
+import { ArgumentNames } from "./operations.js";
+import { type Converted, SchemaRef, type Schemas } from "./schemas.js";
 import { selfContained } from "./self-contained.js";
 
 /** In the order in which they get to keep a name that they share. */
@@ -15,13 +15,13 @@ const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 export function described(schema: Converted, description: string | undefined): Converted {
   if (!description) return schema;
-  return schema instanceof Link
-    ? new Link(schema.reference, { ...schema.beside, description })
+  return schema instanceof SchemaRef
+    ? new SchemaRef(schema.reference, { ...schema.beside, description })
     : { ...schema, description };
 }
 
-export function styleOf({ style, explode, allowReserved }: JsonObject, usual: string): Style {
-  const chosen = textAt(style) ?? usual;
+export function readStyle({ style, explode, allowReserved }: JsonObject, usual: string): Style {
+  const chosen = trimmedText(style) ?? usual;
   return {
     style: chosen,
     explode: typeof explode === "boolean" ? explode : chosen === "form",
@@ -70,16 +70,16 @@ export function addParameters(
   );
   return LOCATIONS.flatMap((location) =>
     (location === "path" ? inPath : declared.filter((one) => one.in === location)).flatMap((parameter: JsonObject) => {
-      const name = textAt(parameter.name);
+      const name = trimmedText(parameter.name);
       if (!name || (location === "header" && !HEADER_NAME.test(name))) {
         throw new Error(`a ${location} parameter has no usable name`);
       }
       if ((location === "header" && OWN_HEADER.test(name)) || isSupplied(location, name)) return [];
-      const [mediaType = "", media] = Object.entries(objectOf(parameter.content))[0] ?? [];
-      const schema = inputs.schemas.convert(parameter.schema ?? objectOf(media).schema);
+      const [mediaType = "", media] = Object.entries(asObject(parameter.content))[0] ?? [];
+      const schema = inputs.schemas.convert(parameter.schema ?? asObject(media).schema);
       const required = location === "path" || parameter.required === true;
-      const argument = inputs.add(name, location, described(schema, textAt(parameter.description)), required);
-      const style = styleOf(parameter, location === "query" || location === "cookie" ? "form" : "simple");
+      const argument = inputs.add(name, location, described(schema, trimmedText(parameter.description)), required);
+      const style = readStyle(parameter, location === "query" || location === "cookie" ? "form" : "simple");
       return [{ name, argument, in: location, ...style, json: isJsonType(mediaType) }];
     }),
   );

@@ -1,6 +1,6 @@
 /** Turns the schemas of a description into plain JSON Schema for what a client sends. */
 import { messageOf } from "../../../lib/errors.js";
-import { isJsonObject, type JsonObject, listOf, objectOf } from "../../../lib/json/values.js";
+import { asArray, asObject, isJsonObject, type JsonObject } from "../../../lib/json/values.js";
 import type { Description } from "../read/description.js";
 
 const MAX_DEPTH = 64;
@@ -17,16 +17,16 @@ const STORAGE_FORMAT = /^(u?int\d*|float|double)$/;
 const NOT_PLAIN = ["oneOf", "anyOf", "not", "if", "patternProperties", "enum"];
 
 /** Where a reference stood. `selfContained` replaces it. */
-export class Link {
+export class SchemaRef {
   constructor(
     readonly reference: string,
     readonly beside: JsonObject,
   ) {}
 }
 
-export type Converted = JsonObject | Link;
+export type Converted = JsonObject | SchemaRef;
 
-function boundsOf(schema: JsonObject): JsonObject {
+function numericBounds(schema: JsonObject): JsonObject {
   const bounds = Object.entries(BOUNDS).flatMap(([inclusive, exclusive]) =>
     schema[exclusive] === true
       ? [[exclusive, schema[inclusive]]]
@@ -36,9 +36,10 @@ function boundsOf(schema: JsonObject): JsonObject {
 }
 
 function orNull(schema: Converted): Converted {
-  if (schema instanceof Link) return { anyOf: [new Link(schema.reference, {}), { type: "null" }], ...schema.beside };
+  if (schema instanceof SchemaRef)
+    return { anyOf: [new SchemaRef(schema.reference, {}), { type: "null" }], ...schema.beside };
   const { description, ...rest } = schema;
-  if (Object.keys(rest).join() === "anyOf") return { ...schema, anyOf: [...listOf(rest.anyOf), { type: "null" }] };
+  if (Object.keys(rest).join() === "anyOf") return { ...schema, anyOf: [...asArray(rest.anyOf), { type: "null" }] };
   if (schema.anyOf || schema.allOf) return { anyOf: [rest, { type: "null" }], ...(description ? { description } : {}) };
   return {
     ...schema,
@@ -60,7 +61,7 @@ export class Schemas {
     if (schema) return schema;
     try {
       const target = this.description.target(reference);
-      schema = this.convert((objectOf(target).allOf && this.asOneObject(target)) || target);
+      schema = this.convert((asObject(target).allOf && this.asOneObject(target)) || target);
     } catch (error) {
       this.problems.add(messageOf(error));
     }
@@ -77,10 +78,10 @@ export class Schemas {
       const types = [part.type ?? "object"].flat();
       if (!types.includes("object") || NOT_PLAIN.some((keyword) => keyword in part)) return undefined;
       parts.push(part);
-      for (const inner of listOf(part.allOf)) pending.add(inner);
+      for (const inner of asArray(part.allOf)) pending.add(inner);
     }
     const properties = new Map<string, unknown>();
-    for (const [name, schema] of parts.flatMap((part) => Object.entries(objectOf(part.properties)))) {
+    for (const [name, schema] of parts.flatMap((part) => Object.entries(asObject(part.properties)))) {
       properties.set(name, properties.has(name) ? { allOf: [properties.get(name), schema] } : schema);
     }
     if (properties.size === 0) return undefined;
@@ -90,7 +91,7 @@ export class Schemas {
       allOf: undefined,
       type: parts[0]?.type ?? "object",
       properties: Object.fromEntries(properties),
-      required: parts.flatMap((part) => listOf(part.required)),
+      required: parts.flatMap((part) => asArray(part.required)),
     };
   }
 
@@ -98,13 +99,13 @@ export class Schemas {
     if (!isJsonObject(written)) return written === false ? { not: {} } : {};
     if (depth > MAX_DEPTH) throw new Error(`a schema is nested deeper than ${MAX_DEPTH} levels`);
     const schema = { ...this.keywordsOf(written, depth + 1), ...this.membersOf(written, depth + 1) };
-    const [only, ...more] = listOf(schema.allOf);
+    const [only, ...more] = asArray(schema.allOf);
     let whole: Converted = schema;
-    if (typeof written.$ref === "string") whole = new Link(written.$ref, schema);
-    else if (only instanceof Link && more.length === 0 && !schema.properties) {
+    if (typeof written.$ref === "string") whole = new SchemaRef(written.$ref, schema);
+    else if (only instanceof SchemaRef && more.length === 0 && !schema.properties) {
       // OpenAPI 3.0 has no other way to describe a reference.
       const { allOf: _, ...beside } = schema;
-      whole = new Link(only.reference, beside);
+      whole = new SchemaRef(only.reference, beside);
     }
     return written.nullable === true || written["x-nullable"] === true ? orNull(whole) : whole;
   }
@@ -115,30 +116,30 @@ export class Schemas {
       if (KEPT.has(keyword) && value !== undefined) schema[keyword] = value;
       else if (ONE_SCHEMA.has(keyword) && value !== undefined) {
         schema[keyword] = typeof value === "boolean" ? value : this.convert(value, depth);
-      } else if (SCHEMA_LISTS.has(keyword) && listOf(value).length > 0) {
+      } else if (SCHEMA_LISTS.has(keyword) && asArray(value).length > 0) {
         // Real alternatives often overlap, and only a discriminator or the server can tell them apart.
         const name = keyword === "oneOf" && !written.anyOf ? "anyOf" : keyword;
-        schema[name] = listOf(value).map((one) => this.convert(one, depth));
+        schema[name] = asArray(value).map((one) => this.convert(one, depth));
       }
     }
     if (STORAGE_FORMAT.test(String(schema.format))) delete schema.format;
     if (schema.deprecated === false) delete schema.deprecated;
     if (schema.type === "file") schema.type = "string";
-    const example = written.example ?? listOf(written.examples)[0];
+    const example = written.example ?? asArray(written.examples)[0];
     if (typeof example === "string" && example.length <= MAX_EXAMPLE_LENGTH && !schema.enum)
       schema.examples = [example];
-    return { ...schema, ...boundsOf(written) };
+    return { ...schema, ...numericBounds(written) };
   }
 
   /** What only the server may set is left out. */
   private membersOf(written: JsonObject, depth: number): JsonObject {
-    const all = Object.entries(objectOf(written.properties));
+    const all = Object.entries(asObject(written.properties));
     const readOnly = new Set<unknown>(
       all.filter(([, one]) => this.description.peek(one).readOnly).map(([name]) => name),
     );
     const convertAll = (entries: [string, unknown][]) =>
       Object.fromEntries(entries.map(([name, one]) => [name, this.convert(one, depth)]));
-    const required = [...new Set(listOf(written.required))].filter((name) => !readOnly.has(name));
+    const required = [...new Set(asArray(written.required))].filter((name) => !readOnly.has(name));
     const { patternProperties } = written;
     return {
       ...(all.length > 0 && { properties: convertAll(all.filter(([name]) => !readOnly.has(name))) }),

@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject, nestsDeeper } from "../../../lib/json/values.js";
 import { LIMITS, overNesting } from "../../../lib/limits.js";
-import { type Converted, Link, type Schemas } from "./schemas.js";
+import { type Converted, SchemaRef, type Schemas } from "./schemas.js";
 
 /** In some descriptions every type leads to every other. Those farthest from the arguments are left unspecified. */
 const MAX_LINKED_LENGTH = 40_000;
@@ -22,7 +22,7 @@ function measure(schema: Converted): Measure {
     throw new Error(`a schema is ${overNesting(LIMITS.definitionNesting)}`);
   const links: string[] = [];
   const { length } = JSON.stringify(schema, (_, value) => {
-    if (value instanceof Link) links.push(value.reference);
+    if (value instanceof SchemaRef) links.push(value.reference);
     return value;
   });
   measures.set(schema, { length, links });
@@ -64,14 +64,14 @@ export function selfContained(root: JsonObject, schemas: Schemas): JsonObject {
   function linked(reference: string): unknown {
     const target = schemas.at(reference);
     const count = uses.get(reference);
-    if (!count) return target instanceof Link || !target.type ? {} : { type: target.type };
+    if (!count) return target instanceof SchemaRef || !target.type ? {} : { type: target.type };
     const { length, links } = measure(target);
     const inPlace = count === 1 || (links.length === 0 && length <= SHORT_LENGTH);
     return inPlace ? write(target) : { $ref: `#/$defs/${nameFor(reference)}` };
   }
 
   function write(node: unknown): unknown {
-    if (node instanceof Link) return Object.assign({}, linked(node.reference), write(node.beside));
+    if (node instanceof SchemaRef) return Object.assign({}, linked(node.reference), write(node.beside));
     if (Array.isArray(node)) return node.map(write);
     return isJsonObject(node) ? Object.fromEntries(Object.entries(node).map(([key, one]) => [key, write(one)])) : node;
   }

@@ -1,9 +1,7 @@
 import pg from "pg";
 import type { Log } from "../../../lib/log.js";
-import { connect, hangUp } from "./client.js";
-import { FUNCTION_NAMES, functionsIn } from "./functions.js";
-import { STEPS } from "./tables.js";
-import { type Layout, viewsIn } from "./views.js";
+import { FUNCTION_NAMES, functionsIn, type Layout, STEPS, viewsIn } from "./schema.js";
+import { connect, hangUp } from "./session.js";
 
 /** A conversion waits for those who read the view, and new readers wait behind it. */
 const LOCK_PATIENCE = "5s";

@@ -1,0 +1,173 @@
+/** The authorization code flow, with PKCE. */
+
+import { randomBytes } from "node:crypto";
+import {
+  type AuthorizationServerMetadata,
+  checkResourceAllowed,
+  discoverAuthorizationServerMetadata,
+  discoverOAuthProtectedResourceMetadata,
+  exchangeAuthorization,
+  extractWWWAuthenticateParams,
+  OAuthError,
+  registerClient,
+  startAuthorization,
+  validateAuthorizationResponseIssuer,
+} from "@modelcontextprotocol/client";
+import type { AuthOfType } from "../../config/auth.js";
+import { isSecureUrl } from "../../config/sections.js";
+import type { Secrets } from "../../domain/secrets.js";
+import { unlessCancelled } from "../../lib/async.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
+import type { CredentialTarget } from "../credentials/credential.js";
+import { Issuer, resourceIndicator } from "./issuer.js";
+import type { Login } from "./logins.js";
+import { awaitRedirect } from "./redirect.js";
+import { tokensFrom } from "./tokens.js";
+
+const LOGIN_TIMEOUT_MS = 10 * 60_000;
+
+type OAuth = AuthOfType<"oauth">;
+
+export interface AuthorizeOptions {
+  /** Beyond those that the config or the server names. */
+  scopes?: readonly string[];
+  signal?: AbortSignal;
+  /** Shows the user where to log in. */
+  onUrl(url: string): void;
+}
+
+/** What the server says to a request with no token. Some guard only one method. */
+async function fetchChallenge({ url = "", headers }: CredentialTarget, { fetchFn }: Issuer) {
+  for (const method of ["POST", "GET"]) {
+    const response = await fetchFn(url, { method, headers, redirect: "manual" });
+    await response.body?.cancel();
+    if (response.status === 401) return extractWWWAuthenticateParams(response);
+  }
+  return {};
+}
+
+/** RFC 9728, then RFC 8414. A server that predates the first is its own issuer. */
+async function discover(target: CredentialTarget, auth: OAuth, link: Issuer) {
+  const { fetchFn } = link;
+  const own = resourceIndicator(target);
+  const challenge = await fetchChallenge(target, link);
+  const described = await discoverOAuthProtectedResourceMetadata(own, challenge, fetchFn).catch(() => undefined);
+  if (described && !auth.resource) {
+    if (!checkResourceAllowed({ requestedResource: own, configuredResource: described.resource }))
+      throw new Error(`the server claims to be another resource, ${described.resource}`);
+  }
+  const address = auth.issuer ?? described?.authorization_servers?.[0] ?? new URL(own).origin;
+  if (!isSecureUrl(address)) throw new Error(`its address, ${address}, is not https`);
+  const metadata = await discoverAuthorizationServerMetadata(address, { fetchFn });
+  if (!metadata) {
+    throw new GatewayError(
+      "config_invalid",
+      `Server "${target.name}" offers no login: ${address} has no OAuth metadata.`,
+      {
+        hint: 'If it takes a key, put that in its "auth". If it uses OAuth, give the "issuer" there.',
+      },
+    );
+  }
+  const scopes = auth.scopes ?? challenge.scope?.split(" ") ?? described?.scopes_supported ?? [];
+  return { metadata, scopes, resource: auth.resource ?? described?.resource ?? own };
+}
+
+/** A client that the config names, else a metadata document, else one registered now. */
+async function chooseClient(auth: OAuth, metadata: AuthorizationServerMetadata, redirect: string, link: Issuer) {
+  if (auth.client_id) return link.client(auth.client_id, auth);
+  if (auth.client_metadata_url && metadata.client_id_metadata_document_supported)
+    return { client_id: auth.client_metadata_url };
+  if (!metadata.registration_endpoint) {
+    throw new GatewayError("config_invalid", `${metadata.issuer} does not register clients by itself.`, {
+      hint: 'Register one there, and put its "client_id" and a "redirect_port" in the server\'s "auth".',
+    });
+  }
+  const methods = metadata.token_endpoint_auth_methods_supported;
+  const clientMetadata = {
+    client_name: "Toolcaddy",
+    application_type: "native",
+    redirect_uris: [redirect],
+    response_types: ["code"],
+    grant_types: ["authorization_code", "refresh_token"].filter(
+      (grant) => metadata.grant_types_supported?.includes(grant) ?? true,
+    ),
+    token_endpoint_auth_method:
+      !methods || methods.includes("none")
+        ? "none"
+        : methods.find((method) => /^client_secret_(basic|post)$/.test(method)),
+  };
+  return registerClient(metadata.issuer, { metadata, clientMetadata, fetchFn: link.fetchFn });
+}
+
+function scopeParameter(scopes: string[], { scopes_supported }: AuthorizationServerMetadata): string | undefined {
+  // An OpenID provider gives a refresh token only for this scope. Asking for it alone would displace the default scopes.
+  const offline = scopes.length > 0 && scopes_supported?.includes("offline_access") ? ["offline_access"] : [];
+  return [...new Set([...scopes, ...offline])].join(" ") || undefined;
+}
+
+function readAuthorizationCode(params: URLSearchParams, metadata: AuthorizationServerMetadata): string {
+  // Checked first: an answer from another issuer isn't even to be quoted (RFC 9207).
+  validateAuthorizationResponseIssuer({
+    iss: params.get("iss") ?? undefined,
+    expectedIssuer: metadata.issuer,
+    issParameterSupported: metadata.authorization_response_iss_parameter_supported === true,
+  });
+  const code = params.get("code");
+  if (code) return code;
+  throw new OAuthError(params.get("error") ?? "invalid_request", params.get("error_description") ?? "no code");
+}
+
+/** `keep` stores the login, before the browser is told that all is well. */
+export async function authorize<T>(
+  target: CredentialTarget,
+  secrets: Secrets,
+  options: AuthorizeOptions,
+  keep: (login: Login) => Promise<T>,
+): Promise<T> {
+  const auth: OAuth = target.auth?.method?.type === "oauth" ? target.auth.method : { type: "oauth" };
+  const link = new Issuer(target, secrets);
+  const { metadata, scopes, resource } = await link.attempt("be found", [], () => discover(target, auth, link));
+  const { issuer } = metadata;
+  const state = randomBytes(24).toString("base64url");
+  const redirect = await awaitRedirect(auth.redirect_port ?? 0, state);
+  try {
+    const { terms, codeVerifier } = await link.attempt("start a login", [], async () => {
+      const terms = { metadata, resource, clientInformation: await chooseClient(auth, metadata, redirect.url, link) };
+      const scope = scopeParameter([...scopes, ...(options.scopes ?? [])], metadata);
+      const started = await startAuthorization(issuer, { ...terms, redirectUrl: redirect.url, scope, state });
+      if (!isSecureUrl(started.authorizationUrl.href)) throw new Error("its login page is not https");
+      options.onUrl(started.authorizationUrl.href);
+      return { terms, ...started };
+    });
+    const patience = AbortSignal.timeout(LOGIN_TIMEOUT_MS);
+    const signal = AbortSignal.any(options.signal ? [patience, options.signal] : [patience]);
+    const { params, reply } = await unlessCancelled(redirect.arrival, signal).catch(() => {
+      const why = patience.aborted ? `was not finished within ${LOGIN_TIMEOUT_MS / 60_000} minutes` : "was cancelled";
+      throw new GatewayError("cancelled", `The login ${why}.`);
+    });
+    try {
+      const { clientInformation } = terms;
+      const answer = await link.attempt("finish the login", [clientInformation.client_secret], () =>
+        exchangeAuthorization(issuer, {
+          ...terms,
+          authorizationCode: readAuthorizationCode(params, metadata),
+          iss: params.get("iss") ?? undefined,
+          codeVerifier,
+          redirectUri: redirect.url,
+          fetchFn: link.fetchFn,
+        }),
+      );
+      const tokens = tokensFrom(answer);
+      for (const token of [tokens.access, tokens.refresh]) if (token) secrets.remember(token);
+      const client = auth.client_id ? { client_id: auth.client_id } : clientInformation;
+      const kept = await keep({ issuer, metadata, resource, client, tokens, addedScopes: options.scopes });
+      await reply(true, `Toolcaddy is logged in to "${target.name}". You can close this page.`);
+      return kept;
+    } catch (error) {
+      await reply(false, messageOf(error));
+      throw error;
+    }
+  } finally {
+    redirect.close();
+  }
+}

@@ -1,0 +1,142 @@
+/** Requests to an authorization server. This loads the SDK's client, so import it only when it is needed. */
+
+import {
+  type AuthorizationServerMetadata,
+  discoverAuthorizationServerMetadata,
+  fetchToken,
+  type OAuthClientInformationMixed,
+  type OAuthClientProvider,
+  OAuthError,
+  refreshAuthorization,
+  selectClientAuthMethod,
+} from "@modelcontextprotocol/client";
+import type { AuthOfType } from "../../config/auth.js";
+import { isSecureUrl } from "../../config/sections.js";
+import type { Secrets } from "../../domain/secrets.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
+import { redact } from "../../lib/redact.js";
+import type { Fetch } from "../credentials/authorized-fetch.js";
+import { CredentialError, type CredentialTarget } from "../credentials/credential.js";
+import { fetchWithTls } from "../network/fetch.js";
+import type { Login } from "./logins.js";
+import { type Tokens, tokensFrom } from "./tokens.js";
+
+const TIMEOUT_MS = 15_000;
+const MAX_CAUSE_LENGTH = 300;
+const TRANSIENT_ERRORS = new Set(["server_error", "temporarily_unavailable", "too_many_requests"]);
+const ACCESS_TOKEN = "urn:ietf:params:oauth:token-type:access_token";
+
+export type Grant = AuthOfType<"client_credentials" | "token_exchange">;
+type Client = OAuthClientInformationMixed;
+
+/** The server's URL as a resource indicator (RFC 8707), less its query, which may hold a key. */
+export function resourceIndicator({ url = "" }: CredentialTarget): string {
+  const { origin, pathname } = new URL(url);
+  return pathname === "/" ? origin : origin + pathname;
+}
+
+export class Issuer {
+  readonly fetchFn: Fetch;
+
+  constructor(
+    private readonly target: CredentialTarget,
+    private readonly secrets: Secrets,
+  ) {
+    const send = target.toIssuer ?? fetchWithTls(target.tls, secrets);
+    this.fetchFn = (url, init) => send(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  }
+
+  /** A client that the config names. */
+  async client(client_id: string, auth: Grant | AuthOfType<"oauth">, fresh = false): Promise<Client> {
+    const client_secret = auth.client_secret && (await this.secrets.read(auth.client_secret, { fresh }));
+    return { client_id, client_secret, token_endpoint_auth_method: auth.client_auth } as Client;
+  }
+
+  /** Client credentials; or, given the caller's token as `subject`, a token exchange (RFC 8693). */
+  grant(auth: Grant, subject?: string): Promise<Tokens> {
+    const request = new URLSearchParams({
+      grant_type: subject ? "urn:ietf:params:oauth:grant-type:token-exchange" : "client_credentials",
+      ...(subject && { subject_token: subject, subject_token_type: ACCESS_TOKEN }),
+      ...(auth.scopes?.length && { scope: auth.scopes.join(" ") }),
+      ...(auth.audience && { audience: auth.audience }),
+    });
+    const resource = auth.resource ?? (auth.audience ? undefined : resourceIndicator(this.target));
+    const { fetchFn } = this;
+    return this.attempt(subject ? "exchange the caller's token" : "issue a token", [subject], async () => {
+      const issuer = auth.token_url ?? auth.issuer ?? "";
+      const metadata = auth.token_url
+        ? ({ token_endpoint: auth.token_url } as AuthorizationServerMetadata)
+        : await discoverAuthorizationServerMetadata(issuer, { fetchFn });
+      if (!metadata) throw new Error(`${issuer} publishes no metadata; give a "token_url"`);
+      const answer = await this.withClient(auth.client_id, auth, (client) => {
+        const provider = { clientMetadata: {}, clientInformation: () => client, prepareTokenRequest: () => request };
+        return fetchToken(provider as unknown as OAuthClientProvider, issuer, { metadata, resource, fetchFn });
+      });
+      if (answer.access_token === subject) throw new Error("it gave back the caller's own token");
+      return tokensFrom(answer);
+    });
+  }
+
+  refresh({ issuer, metadata, resource, client, tokens }: Login): Promise<Tokens> {
+    const options = { metadata, resource, refreshToken: tokens.refresh ?? "", fetchFn: this.fetchFn };
+    const ask = (clientInformation: Client) => refreshAuthorization(issuer, { ...options, clientInformation });
+    const auth = this.configured(client);
+    return this.attempt("renew the login", [], async () =>
+      tokensFrom(await (auth ? this.withClient(client.client_id, auth, ask) : ask(client))),
+    );
+  }
+
+  /** RFC 7009. Says whether the issuer took it. */
+  async revoke({ metadata, client: stored, tokens }: Login): Promise<boolean> {
+    const address = metadata && "revocation_endpoint" in metadata ? String(metadata.revocation_endpoint) : "";
+    if (!isSecureUrl(address)) return false;
+    const auth = this.configured(stored);
+    const client = auth ? await this.client(stored.client_id, auth) : stored;
+    const { client_id, client_secret } = client;
+    const method = selectClientAuthMethod(client, metadata?.token_endpoint_auth_methods_supported ?? []);
+    const inHeader = method === "client_secret_basic";
+    const token = tokens.refresh ?? tokens.access;
+    const response = await this.fetchFn(address, {
+      method: "POST",
+      redirect: "manual",
+      headers: inHeader ? { authorization: `Basic ${btoa(`${client_id}:${client_secret}`)}` } : {},
+      body: new URLSearchParams({ token, ...(!inHeader && { client_id, ...(client_secret && { client_secret }) }) }),
+    });
+    await response.body?.cancel();
+    return response.ok;
+  }
+
+  /** A refusal by the issuer is `login_required`, and any other failure `upstream_unavailable`. */
+  async attempt<T>(what: string, sent: (string | undefined)[], work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      if (error instanceof GatewayError) throw CredentialError.from(error);
+      const refused = error instanceof OAuthError && !TRANSIENT_ERRORS.has(error.code);
+      const root = error instanceof Error && error.cause instanceof Error ? error.cause : error;
+      const said = refused ? `${error.code} (${error.message})` : messageOf(root);
+      const cause = redact(said, [...this.secrets.known(), ...sent.flatMap((secret) => secret ?? [])]);
+      throw new CredentialError(
+        refused ? "login_required" : "upstream_unavailable",
+        `The authorization server of "${this.target.name}" ${refused ? "refused" : "failed"} to ${what}: ${cause.slice(0, MAX_CAUSE_LENGTH)}.`,
+        refused ? 'Check the server\'s "auth" in the config.' : "Nothing was sent to the server. Try again.",
+      );
+    }
+  }
+
+  private configured({ client_id }: Client): AuthOfType<"oauth"> | undefined {
+    const auth = this.target.auth?.method;
+    return auth?.type === "oauth" && auth.client_id === client_id ? auth : undefined;
+  }
+
+  /** A secret that is refused may have been rotated at its source, so it is read again. */
+  private async withClient<T>(id: string, auth: Grant | AuthOfType<"oauth">, ask: (client: Client) => Promise<T>) {
+    const client = await this.client(id, auth);
+    return ask(client).catch(async (error: unknown) => {
+      if (!(error instanceof OAuthError && error.code === "invalid_client")) throw error;
+      const reread = await this.client(id, auth, true);
+      if (reread.client_secret === client.client_secret) throw error;
+      return ask(reread);
+    });
+  }
+}

@@ -1,0 +1,152 @@
+import { placeOfCredential } from "../../config/entry-secrets.js";
+import { forAccountPhrase, loginCommand, SHARED_ACCOUNT } from "../../domain/accounts.js";
+import type { Secrets } from "../../domain/secrets.js";
+import { asGatewayError, messageOf } from "../../lib/errors.js";
+import type { LoginRow } from "../../store/credentials.js";
+import {
+  type Attachment,
+  bearerAttachment,
+  bearerToken,
+  type Credential,
+  CredentialError,
+  type CredentialTarget,
+  LoginNeeded,
+} from "../credentials/credential.js";
+import { SecretsInUse } from "../credentials/secrets.js";
+import type { Login, Logins } from "./logins.js";
+import { hasExpired, isFresh } from "./tokens.js";
+
+interface LoadedLogin {
+  row: LoginRow;
+  /** Newer than the row, if the store refused the last write. */
+  login: Login;
+  /** The issuer has refused its refresh token, so it is not asked again. */
+  ended?: boolean;
+}
+
+const NOTHING: Attachment = {};
+
+/** The tokens of `toolcaddy login`. */
+export class LoginCredential implements Credential {
+  private readonly supplied: SecretsInUse;
+  /** An entry that doesn't mention OAuth may need no login, and is tried without one. */
+  private readonly optional: boolean;
+  private held: LoadedLogin | undefined;
+  private looked = false;
+  private changes = 0;
+  private renewing: Promise<void> | undefined;
+
+  constructor(
+    private readonly target: CredentialTarget,
+    readonly account: string,
+    private readonly deps: { logins: Logins; secrets: Secrets },
+  ) {
+    this.supplied = new SecretsInUse(deps.secrets);
+    this.optional = account === SHARED_ACCOUNT && !target.auth?.method;
+  }
+
+  get secrets(): readonly string[] {
+    return this.supplied.values;
+  }
+
+  async attach(): Promise<Attachment> {
+    if (!this.held && !(this.optional && this.looked)) {
+      await this.load(this.optional).catch((error: unknown) => {
+        // A server that may need no login must not depend on the store. If it does need one, a 401 tells.
+        if (!(this.optional && error instanceof CredentialError && error.code === "store_unavailable")) throw error;
+      });
+    }
+    const before = this.held?.login.tokens;
+    if (before && !isFresh(before)) {
+      await this.replace(before.access).catch((error: unknown) => {
+        if (hasExpired(before)) throw error;
+      });
+    }
+    if (this.held) return bearerAttachment(this.held.login.tokens.access);
+    if (this.optional) return NOTHING;
+    throw this.refusal();
+  }
+
+  async renew(refused: Attachment): Promise<Attachment | undefined> {
+    const token = bearerToken(refused);
+    if (token === undefined) await this.load();
+    else if (token === this.held?.login.tokens.access) await this.replace(token);
+    const next = this.held && (await this.attach());
+    return next && bearerToken(next) !== token ? next : undefined;
+  }
+
+  refusal(scopes?: readonly string[]): CredentialError {
+    const { name, url = "", headers = {} } = this.target;
+    const place = this.optional && !this.held && !scopes && placeOfCredential(url, headers);
+    if (place) {
+      const orLogIn = `If they are right, it may also need a login: ${loginCommand(name, this.account, [])}`;
+      return new CredentialError(
+        "login_required",
+        `Server "${name}" refused the credentials in its "${place}". ${orLogIn}`,
+        "Check that they have not expired or been revoked.",
+      );
+    }
+    const problem = scopes ? "needs a login with more scopes" : this.held ? "needs a new login" : "needs a login";
+    const mayTakeKey = !this.held && !this.target.auth?.method;
+    const where = this.optional ? (Object.keys(headers).length > 0 ? "headers" : "auth") : "accounts";
+    const wanted = new Set([...(this.held?.login.addedScopes ?? []), ...(scopes ?? [])]);
+    return new LoginNeeded(
+      `Server "${name}" ${problem}${forAccountPhrase(this.account)}.`,
+      loginCommand(name, this.account, [...wanted]),
+      mayTakeKey ? `If it takes a key instead, check its "${where}" in the config.` : "Then call again.",
+    );
+  }
+
+  forget(): void {
+    this.changes++;
+    this.held = undefined;
+    this.looked = false;
+  }
+
+  private async load(dispensable = false): Promise<LoadedLogin | undefined> {
+    const { logins } = this.deps;
+    const { changes } = this;
+    const row = await logins.find(this.target, this.account, dispensable).catch((error: unknown) => {
+      const message = `The login to server "${this.target.name}" can't be read: ${messageOf(error)}`;
+      const refusal = new CredentialError("store_unavailable", message);
+      Object.assign(refusal.details, asGatewayError(error).details);
+      throw refusal;
+    });
+    const held = row && (row.sealed === this.held?.row.sealed ? this.held : { row, login: await logins.decrypt(row) });
+    if (changes !== this.changes) return this.load();
+    this.hold(held);
+    return held;
+  }
+
+  private hold(held: LoadedLogin | undefined): void {
+    this.held = held;
+    this.looked = true;
+    if (held) this.supplied.add(held.login.tokens.access, held.login.tokens.refresh, held.login.client.client_secret);
+  }
+
+  private replace(stale: string): Promise<void> {
+    this.renewing ??= this.deps.logins
+      .exclusively(this.target, this.account, () => this.refresh(stale))
+      .finally(() => {
+        this.renewing = undefined;
+      });
+    return this.renewing;
+  }
+
+  private async refresh(stale: string): Promise<void> {
+    const held = await this.load();
+    const { changes } = this;
+    // Another process may have done it while this one waited.
+    if (!held || (held.login.tokens.access !== stale && isFresh(held.login.tokens))) return;
+    if (held.ended || !held.login.tokens.refresh) throw this.refusal();
+    const { Issuer } = await import("./issuer.js");
+    const tokens = await new Issuer(this.target, this.deps.secrets).refresh(held.login).catch((error: unknown) => {
+      held.ended = error instanceof CredentialError && error.code === "login_required";
+      throw held.ended ? this.refusal() : error;
+    });
+    const login = { ...held.login, tokens };
+    const row = await this.deps.logins.renew(held.row, login).catch(() => held.row);
+    if (row && changes === this.changes) this.hold({ row, login });
+    else await this.load();
+  }
+}

@@ -1,0 +1,105 @@
+import { setTimeout as delay } from "node:timers/promises";
+import type { AuthorizationServerMetadata, OAuthClientInformationMixed } from "@modelcontextprotocol/client";
+import { forAccountPhrase } from "../../domain/accounts.js";
+import { fingerprintJson } from "../../lib/json/fingerprint.js";
+import type { LoginRow } from "../../store/credentials.js";
+import { loginBinding } from "../../store/sealed.js";
+import type { Store } from "../../store/store.js";
+import type { CredentialTarget } from "../credentials/credential.js";
+import type { Encrypter } from "../credentials/encrypter.js";
+import type { Tokens } from "./tokens.js";
+
+const CLAIM_POLL_MS = 50;
+
+/** All that a refresh needs, fixed at login, so that the server can't later send the refresh token elsewhere. */
+export interface Login {
+  issuer: string;
+  metadata?: AuthorizationServerMetadata;
+  resource: string;
+  /** With its secret only if it was registered dynamically. */
+  client: OAuthClientInformationMixed;
+  tokens: Tokens;
+  /** Those of `--scope`, which the next login should keep. */
+  addedScopes?: readonly string[];
+}
+
+const addressFingerprint = ({ url }: CredentialTarget) => fingerprintJson(url ?? "");
+const withoutSlash = (issuer: string) => issuer.replace(/\/$/, "");
+
+/** A login is good only for the URL, and the issuer, that it was made for. */
+export function loginMatches(row: LoginRow, target: CredentialTarget): boolean {
+  const auth = target.auth?.method;
+  const issuer = (auth?.type === "oauth" && auth.issuer) || row.issuer;
+  return row.address === addressFingerprint(target) && withoutSlash(issuer) === withoutSlash(row.issuer);
+}
+
+/** Logins as the store keeps them: encrypted, and renewed by one process at a time. */
+export class Logins {
+  private readonly turns = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly store: Pick<Store, "workspace" | "credentials" | "claims" | "outage">,
+    private readonly sealer: Encrypter,
+  ) {}
+
+  /** One that is `dispensable` is not waited for while the database is silent. */
+  async find(target: CredentialTarget, account: string, dispensable = false): Promise<LoginRow | undefined> {
+    const reading = this.store.credentials.get({ source: target.name, account });
+    const row = await (dispensable ? this.store.outage.unlessSilent(reading) : reading);
+    return row && loginMatches(row, target) ? row : undefined;
+  }
+
+  async accounts(target: CredentialTarget): Promise<string[]> {
+    const rows = await this.store.credentials.list(target.name);
+    return rows.filter((row) => loginMatches(row, target)).map(({ account }) => account);
+  }
+
+  async decrypt(row: LoginRow): Promise<Login> {
+    const what = `The login to server "${row.source}"${forAccountPhrase(row.account)}`;
+    return JSON.parse(await this.sealer.open(row.sealed, loginBinding(row), what)) as Login;
+  }
+
+  /** Rejects if there is no key to store a login under. */
+  async checkKey(): Promise<void> {
+    await this.sealer.seal("", "");
+  }
+
+  async add(target: CredentialTarget, account: string, login: Login): Promise<LoginRow> {
+    const { workspace } = this.store;
+    const address = addressFingerprint(target);
+    const place = { workspace, source: target.name, account, address, issuer: login.issuer, logged_in_at: Date.now() };
+    const row = { ...place, sealed: await this.sealer.seal(JSON.stringify(login), loginBinding(place)) };
+    await this.store.credentials.put(row);
+    return row;
+  }
+
+  /** Undefined if a login or logout came between. */
+  async renew(row: LoginRow, login: Login): Promise<LoginRow | undefined> {
+    const sealed = await this.sealer.seal(JSON.stringify(login), loginBinding(row));
+    return (await this.store.credentials.renew(row, sealed)) ? { ...row, sealed } : undefined;
+  }
+
+  /** A refresh token may work only once, and an issuer that sees it twice may end the whole login. */
+  exclusively<T>({ name }: CredentialTarget, account: string, work: () => Promise<T>): Promise<T> {
+    const claim = `refresh:${JSON.stringify([name, account])}`;
+    const run = async () => {
+      let outcome: T | undefined;
+      const keep = async () => {
+        outcome = await work();
+      };
+      while (!(await this.store.claims.runExclusively(claim, keep))) await delay(CLAIM_POLL_MS);
+      return outcome as T;
+    };
+    // A claim keeps out only other processes.
+    const turn: Promise<T> = (this.turns.get(claim) ?? Promise.resolve()).then(run, run).finally(() => {
+      if (this.turns.get(claim) === turn) this.turns.delete(claim);
+    });
+    this.turns.set(claim, turn);
+    return turn;
+  }
+
+  /** A refresh that is cut short between the issuer and the store would lose the login. */
+  async settled(): Promise<void> {
+    await Promise.allSettled(this.turns.values());
+  }
+}

@@ -1,0 +1,92 @@
+import { randomBytes } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import { type Caller, callerKey } from "../../domain/caller.js";
+import { settlesWithin } from "../../lib/async.js";
+import { GatewayError } from "../../lib/errors.js";
+import { tryParseJson } from "../../lib/json/exact.js";
+import type { JsonObject } from "../../lib/json/values.js";
+import type { OpenHandoverStore } from "../../store/postgres/handovers.js";
+
+/** A result's text parts, with a line break between each. */
+export interface SavedResult {
+  text: string;
+  /** Where each part that may be JSON starts and ends. */
+  spans: (readonly [number, number])[];
+  /** Blocks that go with every page. */
+  warnings?: JsonObject[];
+}
+
+export function joinParts(parts: readonly string[]): SavedResult {
+  const spans: SavedResult["spans"] = [];
+  let start = 0;
+  for (const part of parts) {
+    if (/^\s*[[{]/.test(part)) spans.push([start, start + part.length]);
+    start += part.length + 1;
+  }
+  return { text: parts.join("\n"), spans };
+}
+
+/** The one part that is JSON, or a list if there are several. It is parsed for each use, so as not to be held twice. */
+export function parseSavedJson({ text, spans }: SavedResult): unknown {
+  const values = spans.map(([start, end]) => tryParseJson(text.slice(start, end).trim())).filter(Boolean);
+  return values.length > 1 ? values : values[0];
+}
+
+const IDLE_MINUTES = 30;
+const MAX_RESULTS = 1000;
+const MAX_CHARACTERS = 64_000_000;
+const SHARED = { kind: "result", lifeMs: IDLE_MINUTES * 60_000, maxCount: 5000, maxBytes: 512_000_000 } as const;
+/** The call has run, so its answer is not held up for long by a store that is slow or down. */
+const SHARING_PATIENCE_MS = 2_000;
+
+/** Oversized results: in memory, and for other nodes too. When it is full, the one read longest ago gives way. */
+export function createSavedResults(handovers: OpenHandoverStore | undefined) {
+  const shelf = new LRUCache<string, SavedResult>({
+    max: MAX_RESULTS,
+    maxSize: MAX_CHARACTERS,
+    sizeCalculation: ({ text }) => text.length,
+    ttl: IDLE_MINUTES * 60_000,
+    ttlAutopurge: true,
+    updateAgeOnGet: true,
+    // A laptop's sleep counts as time passed.
+    perf: { now: () => Date.now() },
+  });
+  const shared = handovers?.<SavedResult>(SHARED);
+  /** Any other caller's requests all come to this process. */
+  const sharedFor = ({ surface, session }: Caller) => (surface === "http" && !session ? shared : undefined);
+
+  return {
+    async put(caller: Caller, held: SavedResult): Promise<string> {
+      if (held.text.length > MAX_CHARACTERS) {
+        const size = `${held.text.length} characters, and at most ${MAX_CHARACTERS} can be kept`;
+        throw new GatewayError("upstream_failed", `The call ran, but its result has ${size}.`, {
+          hint: "Ask the tool for less at a time.",
+        });
+      }
+      const handle = randomBytes(12).toString("hex");
+      const key = callerKey(caller) + handle;
+      shelf.set(key, held);
+      const sharing = sharedFor(caller)?.put(key, held);
+      if (sharing) await settlesWithin(sharing, SHARING_PATIENCE_MS);
+      return handle;
+    },
+
+    async get(caller: Caller, handle: string): Promise<SavedResult> {
+      const key = callerKey(caller) + handle;
+      const others = sharedFor(caller);
+      const held = shelf.get(key) ?? (await others?.get(key));
+      if (!held) {
+        throw new GatewayError(
+          "not_found",
+          "You have no result with this handle: it has expired, or was never yours.",
+          {
+            hint: `A result is kept for ${IDLE_MINUTES} minutes after it was last read, while there is room. Call the tool again, if that is safe to repeat.`,
+          },
+        );
+      }
+      shelf.set(key, held);
+      others?.renew(key).catch(() => {});
+      return held;
+    },
+  };
+}

@@ -1,0 +1,72 @@
+import { LRUCache } from "lru-cache";
+import type { Config } from "../config/config.js";
+import { listingForCaller } from "../domain/account-listings.js";
+import type { Caller } from "../domain/caller.js";
+import type { Listing } from "../domain/listing.js";
+import type { JsonObject } from "../lib/json/values.js";
+import type { Log } from "../lib/log.js";
+import { scanDefinition } from "../policy/scan/scan.js";
+import type { Catalog } from "./catalog.js";
+
+const REMEMBERED_WARNINGS = 1_000;
+const MAX_SHOWN_NAME = 100;
+
+/** What a server offers beside tools, less whatever the scanner flags. Each part is scanned when first wanted. */
+export interface ScannedListings {
+  instructions(server: string, caller: Caller): string | undefined;
+  listing(server: string, caller: Caller): Listing | undefined;
+}
+
+interface ScannedListingsDeps {
+  config: Pick<Config, "screening">;
+  catalog: Pick<Catalog, "listing">;
+  log: Log;
+}
+
+export function createScannedListings({ config, catalog, log }: ScannedListingsDeps): ScannedListings {
+  const warned = new LRUCache<string, true>({ max: REMEMBERED_WARNINGS });
+
+  function isClean(server: string, what: string, definition: JsonObject): boolean {
+    const [finding] = scanDefinition(definition);
+    if (!finding) return true;
+    const warning = `Server "${server}": withheld ${what}, as the text ${finding.reason}.`;
+    if (!warned.has(warning)) log.warn(warning);
+    warned.set(warning, true);
+    return false;
+  }
+
+  function once<T>(vet: (server: string, listing: Listing) => T, unvetted: (listing: Listing) => T) {
+    const known = new WeakMap<object, T>();
+    return (server: string, caller: Caller): T | undefined => {
+      const whole = catalog.listing(server);
+      const own = whole && listingForCaller(whole, caller);
+      if (!whole || !own) return undefined;
+      const listing = { ...whole, ...own };
+      if (config.screening.hold === "none") return unvetted(listing);
+      if (!known.has(own)) known.set(own, vet(server, listing));
+      return known.get(own);
+    };
+  }
+
+  const cleanAmong = (server: string, items: readonly JsonObject[], noun: string, key: string) =>
+    items.filter((item) =>
+      isClean(server, `the ${noun} ${JSON.stringify(String(item[key]).slice(0, MAX_SHOWN_NAME))}`, item),
+    );
+
+  return {
+    instructions: once(
+      (server, { instructions }) =>
+        instructions && isClean(server, "its instructions", { instructions }) ? instructions : undefined,
+      ({ instructions }) => instructions,
+    ),
+    listing: once<Listing>(
+      (server, listing) => ({
+        ...listing,
+        prompts: cleanAmong(server, listing.prompts, "prompt", "name"),
+        resources: cleanAmong(server, listing.resources, "resource", "uri"),
+        templates: cleanAmong(server, listing.templates, "resource template", "uriTemplate"),
+      }),
+      (listing) => listing,
+    ),
+  };
+}

@@ -1,0 +1,38 @@
+import type { ServerConfig } from "../config/config.js";
+import type { Instance } from "../config/endpoints.js";
+import type { ProtocolEra } from "../domain/listing.js";
+
+export interface InstanceStatus extends Pick<Instance, "id" | "version" | "tenant" | "region" | "weight"> {
+  /** `unknown` has been neither called nor checked. */
+  state: "up" | "down" | "unknown";
+  reason?: string;
+  /** The calls that this process has under way there. */
+  inFlight: number;
+}
+
+export interface ServerStatus {
+  name: string;
+  transport: ServerConfig["endpoint"]["kind"];
+  domain: string;
+  /**
+   * `pending` has never been listed; `ready` is listed, and starts when it is called; `down` failed when last tried;
+   * `disabled` and `broken` come from the config.
+   */
+  state: "pending" | "ready" | "down" | "disabled" | "broken";
+  /** Why it is down, disabled or broken, with secrets removed. */
+  reason?: string;
+  toolCount: number;
+  era?: ProtocolEra;
+  listedAt?: number;
+  warnings: string[];
+  /** For a pool, and only in `status`. */
+  instances?: InstanceStatus[];
+}
+
+export interface SyncOutcome {
+  server: ServerStatus;
+  /** Tool ids. */
+  added: string[];
+  changed: string[];
+  removed: string[];
+}

@@ -1,0 +1,14 @@
+import type { JsonObject } from "../lib/json/values.js";
+import type { ToolDefinition } from "./tool.js";
+
+/** The MCP annotations that an HTTP method promises (RFC 9110). */
+export function methodHints(method: string): JsonObject {
+  if (method === "GET" || method === "HEAD" || method === "OPTIONS") return { readOnlyHint: true };
+  if (method === "DELETE") return { readOnlyHint: false, destructiveHint: true, idempotentHint: true };
+  return { readOnlyHint: false, ...(method === "PUT" && { idempotentHint: true }) };
+}
+
+/** For classing a plain HTTP tool that has no annotations. Such services take reads by POST too, so that says nothing. */
+export function withMethodHints(definition: ToolDefinition, method = "POST"): ToolDefinition {
+  return method === "POST" ? definition : { annotations: methodHints(method), ...definition };
+}

@@ -1,0 +1,22 @@
+import type { Tool } from "./tool.js";
+
+export interface Snapshot {
+  /** Whatever their status, in the config's order of servers. */
+  tools: readonly Tool[];
+  /** By id and by alias. */
+  byName: ReadonlyMap<string, Tool>;
+  /** By id, the other definitions that a pool's instances or a server's accounts give of a tool, best first. */
+  variants: ReadonlyMap<string, readonly Tool[]>;
+  /** The accounts that some server has a listing of its own for. */
+  accounts: ReadonlySet<string>;
+}
+
+/** Every definition of the tool with this id or alias, best first. */
+export function definitionsNamed({ byName, variants }: Snapshot, name: string): Tool[] {
+  const tool = byName.get(name);
+  return tool ? [tool, ...(variants.get(tool.id) ?? [])] : [];
+}
+
+/** The variants come first, so that where an id must stand for one tool, the main definition has the last word. */
+export const withVariants = ({ tools, variants }: Snapshot): readonly Tool[] =>
+  variants.size === 0 ? tools : [...[...variants.values()].flat(), ...tools];

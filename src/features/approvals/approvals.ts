@@ -1,0 +1,131 @@
+import type { SyncScheduler } from "../../catalog/scheduler.js";
+import { type Approval, matchesToolVersion, type StandingApproval, type ToolVersion } from "../../domain/approval.js";
+import { type Caller, requireAdmin } from "../../domain/caller.js";
+import { definitionsNamed } from "../../domain/snapshot.js";
+import { GatewayError } from "../../lib/errors.js";
+import {
+  APPROVAL_MS,
+  type ApprovalDeps,
+  type Confirmation,
+  createConfirmation,
+  recordDecision,
+} from "../../policy/confirmation/confirm.js";
+
+export interface ListedStanding extends StandingApproval {
+  /** The tool has since changed or gone, so this allows nothing. */
+  lapsed: boolean;
+}
+
+export interface ApprovalPage {
+  approvals: Approval[];
+  nextCursor: string | null;
+}
+
+/** Beyond confirmation, all of this is for admins. */
+export interface Approvals extends Confirmation {
+  /** Oldest first, and without large arguments. */
+  pending(caller: Caller, page?: { limit?: number; cursor?: string }): Promise<ApprovalPage>;
+  countPending(caller: Caller): Promise<number>;
+  /** With its whole arguments. */
+  show(caller: Caller, id: string): Promise<Approval>;
+  /** Rejects with `conflict` if the call has been denied, or its tool has since changed or been held. */
+  approve(caller: Caller, id: string, options?: { always?: boolean }): Promise<Approval>;
+  /** The call is then refused, alone or in a list and with nobody asked, until the denial expires. */
+  deny(caller: Caller, id: string): Promise<Approval>;
+  standing(caller: Caller): Promise<ListedStanding[]>;
+  revoke(caller: Caller, id: string): Promise<ListedStanding>;
+}
+
+function notWaiting(id: string): never {
+  throw new GatewayError("not_found", `No call is waiting for approval as "${id}".`, {
+    hint: 'It may have run, expired or been allowed always, or belong to another config. "toolcaddy approve" lists those that are waiting.',
+  });
+}
+
+function positionIn(cursor: string) {
+  const [, at, id] = /^(\d{1,15})-([0-9a-f]{12})$/.exec(cursor) ?? [];
+  if (id) return { requestedAt: Number(at), id };
+  throw new GatewayError("request_invalid", "The cursor is not valid.", {
+    hint: "Give the next_cursor of an earlier page.",
+  });
+}
+
+export function createApprovals(deps: ApprovalDeps & { sync: Pick<SyncScheduler, "loadRecords"> }): Approvals {
+  const store = deps.store.approvals;
+  const definitionsOf = ({ toolId }: ToolVersion) => definitionsNamed(deps.catalog.snapshot(), toolId);
+  const current = (version: ToolVersion) => definitionsOf(version).find((tool) => matchesToolVersion(version, tool));
+  const listed = (standing: StandingApproval): ListedStanding => ({ ...standing, lapsed: !current(standing) });
+
+  async function requireUnchanged(version: ToolVersion): Promise<void> {
+    const { toolId } = version;
+    const known =
+      definitionsOf(version)[0] ?? deps.catalog.snapshot().tools.find(({ server }) => toolId.startsWith(`${server}__`));
+    // A program's own functions are in no other process's catalog.
+    if (!known) return;
+    // A hold from another process may not have arrived yet.
+    await deps.sync.loadRecords(known.server);
+    const tool = current(version);
+    if (tool?.status === "active") return;
+    const what = tool ? `is now ${tool.status}` : "has changed or gone since this call was made";
+    throw new GatewayError("conflict", `${toolId} ${what}, so nothing was approved.`, {
+      hint: tool?.statusReason ?? "Deny this request. If its caller tries again, there will be a new one to review.",
+    });
+  }
+
+  async function decide(by: Caller, id: string, verdict: "once" | "always" | "denied"): Promise<Approval> {
+    requireAdmin(by, "approve or deny a call");
+    const always = verdict === "always";
+    const { tools } = (await store.get(id)) ?? notWaiting(id);
+    if (verdict !== "denied") for (const version of tools) await requireUnchanged(version);
+    const onceOnly = always && tools.find((tool) => tool.onceOnly);
+    if (onceOnly) {
+      throw new GatewayError("request_invalid", `A call such as this to ${onceOnly.toolId} is confirmed every time.`, {
+        hint: "Approve it once.",
+      });
+    }
+    const approval = (await store.decide(id, verdict, by.principal, Date.now() + APPROVAL_MS)) ?? notWaiting(id);
+    const outcome = verdict === "denied" ? "denied" : "approved";
+    recordDecision(deps, { outcome, by, holder: approval, toolIds: tools.map(({ toolId }) => toolId), always, id });
+    return approval;
+  }
+
+  return {
+    ...createConfirmation(deps),
+    approve: (caller, id, { always } = {}) => decide(caller, id, always ? "always" : "once"),
+    deny: (caller, id) => decide(caller, id, "denied"),
+
+    async pending(caller, { limit = 100, cursor } = {}) {
+      requireAdmin(caller, "list approvals");
+      const approvals = await store.pending(limit + 1, cursor ? positionIn(cursor) : undefined);
+      const last = approvals.splice(limit).length > 0 && approvals.at(-1);
+      return { approvals, nextCursor: last ? `${last.requestedAt}-${last.id}` : null };
+    },
+
+    async countPending(caller) {
+      requireAdmin(caller, "list approvals");
+      return await store.count();
+    },
+
+    async show(caller, id) {
+      requireAdmin(caller, "read an approval");
+      return (await store.getWhole(id)) ?? notWaiting(id);
+    },
+
+    async standing(caller) {
+      requireAdmin(caller, "list approvals");
+      return (await store.standing.all()).map(listed);
+    },
+
+    async revoke(by, id) {
+      requireAdmin(by, "revoke an approval");
+      const standing = await store.standing.revoke(id);
+      if (!standing) {
+        throw new GatewayError("not_found", `There is no standing approval "${id}".`, {
+          hint: '"toolcaddy approve --standing" lists them.',
+        });
+      }
+      recordDecision(deps, { outcome: "revoked", by, holder: standing, toolIds: [standing.toolId], always: true, id });
+      return listed(standing);
+    },
+  };
+}

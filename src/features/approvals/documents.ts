@@ -1,0 +1,35 @@
+/** Approvals as REST and `--json` give them. */
+
+import type { Approval } from "../../domain/approval.js";
+import type { ApprovalPage, ListedStanding } from "./approvals.js";
+
+export function approvalDocument(approval: Approval) {
+  const { id, toolId, tools, preview, argumentBytes, decidedBy, requestedAt, expiresAt, ...rest } = approval;
+  return {
+    approval_id: id,
+    tool_id: toolId,
+    ...rest,
+    arguments_preview: preview,
+    arguments_bytes: argumentBytes,
+    tool_ids: tools.map((tool) => tool.toolId),
+    once_only: tools.some((tool) => tool.onceOnly),
+    decided_by: decidedBy,
+    requested_at: requestedAt > 0 ? new Date(requestedAt).toISOString() : undefined,
+    expires_at: new Date(expiresAt).toISOString(),
+  };
+}
+
+export const approvalPageDocument = ({ approvals, nextCursor }: ApprovalPage) => ({
+  approvals: approvals.map(approvalDocument),
+  next_cursor: nextCursor,
+});
+
+export function standingApprovalDocument({ id, toolId, approvedBy, approvedAt, ...rest }: ListedStanding) {
+  return {
+    approval_id: id,
+    tool_id: toolId,
+    ...rest,
+    approved_by: approvedBy,
+    approved_at: new Date(approvedAt).toISOString(),
+  };
+}

@@ -1,0 +1,114 @@
+/** Every server's prompts, resources and templates under the names that clients see, and the way back from those. */
+
+import type { ServerConfig } from "../../config/config.js";
+import { isLegalId, toolId } from "../../domain/ids.js";
+import type { Listing } from "../../domain/listing.js";
+import type { JsonObject } from "../../lib/json/values.js";
+
+const OWN_SCHEME = /^toolcaddy:\/\/([^/]*)\/(.*)$/s;
+
+/** A prompt's name, or a resource's or template's URI, as its own server knows it. */
+export interface Address {
+  server: string;
+  own: string;
+}
+
+export interface Directory {
+  prompts: JsonObject[];
+  resources: JsonObject[];
+  templates: JsonObject[];
+  promptAt(name: string): Address | undefined;
+  /** Whether a server lists this very URI, or the URI names its server. Otherwise its holder is a guess. */
+  hasOwner(uri: string): boolean;
+  /** The servers that may hold a URI, likeliest first. `linkedBy` is the server that last gave the caller a link to it. */
+  resourceAt(uri: string, linkedBy: string | undefined): Address[];
+}
+
+interface Entry extends Address {
+  item: JsonObject;
+}
+
+/** Plain concatenation, so that a template still expands to a URI that leads back to its server. */
+export function qualify({ server, own }: Address): string {
+  return `toolcaddy://${encodeURIComponent(server)}/${own}`;
+}
+
+function group(entries: readonly Entry[]): Map<string, Entry[]> {
+  const groups = new Map<string, Entry[]>();
+  for (const entry of entries) groups.set(entry.own, [...(groups.get(entry.own) ?? []), entry]);
+  return groups;
+}
+
+/** How much fixed text a template has, if a URI has all of it in order; otherwise -1. */
+function matchedLength(template: string, uri: string): number {
+  const [first = "", ...rest] = template.split(/\{[^{}]*\}/);
+  let at = uri.startsWith(first) ? first.length : -1;
+  for (const part of rest) {
+    const found = at < 0 ? -1 : uri.indexOf(part, at);
+    at = found < 0 ? -1 : found + part.length;
+  }
+  return at < 0 ? -1 : [first, ...rest].join("").length;
+}
+
+const schemeOf = (uri: string) => uri.split(":", 1)[0];
+
+export function buildDirectory(listed: readonly { server: ServerConfig; listing: Listing }[]): Directory {
+  const entriesOf = (list: "prompts" | "resources" | "templates", key: string) =>
+    listed.flatMap(({ server, listing }) =>
+      listing[list].map((item) => ({ server: server.name, own: String(item[key]), item })),
+    );
+  const [prompts, resources, templates] = [
+    entriesOf("prompts", "name"),
+    entriesOf("resources", "uri"),
+    entriesOf("templates", "uriTemplate"),
+  ];
+
+  const promptsByName = new Map(prompts.map((entry) => [toolId(entry.server, entry.own), entry]));
+  const unprefixed = new Set(listed.filter(({ server }) => !server.prefix).map(({ server }) => server.name));
+  for (const [own, [entry, ...others]] of group(prompts.filter(({ server }) => unprefixed.has(server)))) {
+    if (entry && others.length === 0 && isLegalId(own) && !promptsByName.has(own)) promptsByName.set(own, entry);
+  }
+  const promptName = (entry: Entry) =>
+    promptsByName.get(entry.own) === entry ? entry.own : toolId(entry.server, entry.own);
+
+  const byUri = group([...resources, ...templates]);
+  // A URI stays as it is unless two servers have it. One that looks like ours comes from another gateway.
+  const shownUri = (entry: Entry) =>
+    byUri.get(entry.own)?.some(({ server }) => server !== entry.server) || OWN_SCHEME.test(entry.own)
+      ? qualify(entry)
+      : entry.own;
+  const holders = listed.filter(({ listing }) => listing.servesResources).map(({ server }) => server.name);
+
+  function likelyHolders(uri: string): string[] {
+    const listers = byUri.get(uri);
+    if (listers) return listers.map(({ server }) => server);
+    const fitting = templates
+      .map(({ server, own }) => ({ server, fit: matchedLength(own, uri) }))
+      .filter(({ fit }) => fit >= 0);
+    if (fitting.length > 0) return fitting.sort((a, b) => b.fit - a.fit).map(({ server }) => server);
+    if (holders.length === 1) return holders;
+    return [...resources, ...templates]
+      .filter(({ own }) => schemeOf(own) === schemeOf(uri))
+      .map(({ server }) => server);
+  }
+
+  function qualifiedAddress(uri: string): Address | undefined {
+    const [, encoded, own] = OWN_SCHEME.exec(uri) ?? [];
+    const server = holders.find((name) => encodeURIComponent(name) === encoded);
+    return server !== undefined && own !== undefined ? { server, own } : undefined;
+  }
+
+  return {
+    prompts: prompts.map((entry) => ({ ...entry.item, name: promptName(entry) })),
+    resources: resources.map((entry) => ({ name: entry.own, ...entry.item, uri: shownUri(entry) })),
+    templates: templates.map((entry) => ({ name: entry.own, ...entry.item, uriTemplate: shownUri(entry) })),
+    promptAt: (name) => promptsByName.get(name),
+    hasOwner: (uri) => byUri.has(uri) || qualifiedAddress(uri) !== undefined,
+    resourceAt(uri, linkedBy) {
+      const named = qualifiedAddress(uri);
+      if (named) return [named];
+      const servers = [...holders.filter((server) => server === linkedBy), ...likelyHolders(uri)];
+      return [...new Set(servers)].map((server) => ({ server, own: uri }));
+    },
+  };
+}

@@ -1,0 +1,90 @@
+import type { Caller } from "../../../domain/caller.js";
+import { toolId } from "../../../domain/ids.js";
+import type { EXPORT_SHAPES } from "../../../domain/tool-shapes.js";
+import { GatewayError } from "../../../lib/errors.js";
+import { isJsonObject } from "../../../lib/json/values.js";
+import type { ToolRegistry, WrittenTool } from "../tools/api.js";
+import { invalidRequest } from "../tools/document.js";
+import type { ToolFilter } from "../tools/filter.js";
+import type { Row, ToolFile } from "./tool-file.js";
+import { fromDocument, toDocument } from "./vendor-shapes.js";
+
+export interface ImportOptions {
+  /** For the tools that name none. */
+  server?: string;
+  replace?: boolean;
+}
+
+function documentIn({ value, shared }: Row, fallback: string | undefined): unknown {
+  if (!isJsonObject(value)) return value;
+  const document = toDocument(value);
+  const server = document.server ?? shared?.server ?? fallback;
+  if (server === undefined) {
+    throw invalidRequest(
+      "server: required.",
+      'Give each tool a "server", or name one for all: ?server=NAME, or --server NAME.',
+      {
+        errors: [{ field: "server", message: "required" }],
+      },
+    );
+  }
+  const ofList = server === (shared?.server ?? fallback) ? shared?.serverDescription : undefined;
+  return { ...document, server, serverDescription: document.serverDescription ?? ofList };
+}
+
+/** Adds the line to a refusal that names its row by position. */
+function withLine(error: unknown, { rows, single }: ToolFile): unknown {
+  if (single || !(error instanceof GatewayError)) return error;
+  const { code, message, hint, details } = error;
+  const line = rows[Number(details.index)]?.line;
+  return line
+    ? new GatewayError(code, `Line ${line}, ${placed(message, details.index)}`, { hint, details: { ...details, line } })
+    : error;
+}
+
+const placed = (message: string, index: unknown) =>
+  message.startsWith("tools[") ? message : `tools[${index}]: ${message}`;
+
+/** Registers all of a file's tools, or none. */
+export async function importTools(
+  registry: ToolRegistry,
+  caller: Caller,
+  file: ToolFile,
+  { server, replace }: ImportOptions,
+): Promise<WrittenTool[]> {
+  try {
+    const documents = file.rows.map((row, index) => {
+      try {
+        return documentIn(row, server);
+      } catch (error) {
+        if (error instanceof GatewayError) error.details.index = index;
+        throw error;
+      }
+    });
+    return await registry.create(caller, documents, { replace });
+  } catch (error) {
+    throw withLine(error, file);
+  }
+}
+
+export type ExportShape = (typeof EXPORT_SHAPES)[number];
+
+/** What OpenAI and Anthropic both accept. */
+const FUNCTION_NAME = /^[\w-]{1,64}$/;
+
+export async function exportTools(
+  registry: ToolRegistry,
+  caller: Caller,
+  shape: ExportShape,
+  filter: ToolFilter,
+): Promise<object[]> {
+  if (shape === "toolcaddy") return registry.export(caller, filter);
+  // These shapes go to models, and can't say that a tool is deleted or quarantined.
+  const documents = await registry.export(caller, { ...filter, status: filter.status ?? ["active"] });
+  // Nor can they name a server, so only ids keep the tools of several apart.
+  const ofOneServer = documents.every(({ server }) => server === documents[0]?.server);
+  return documents.map((document) => {
+    const keepsName = ofOneServer && (shape === "mcp" || FUNCTION_NAME.test(document.name));
+    return fromDocument(shape, keepsName ? document : { ...document, name: toolId(document.server, document.name) });
+  });
+}

@@ -1,0 +1,16 @@
+import type { EmbeddingsConfig } from "../config/config.js";
+import type { Embedder } from "./embedder.js";
+import { LocalEmbedder, type LocalOptions } from "./local/local-embedder.js";
+import { OpenAiEmbedder } from "./openai-embedder.js";
+
+/** Does no I/O: nothing is downloaded, launched or called until the embedder is used. */
+export function createEmbedder(config: EmbeddingsConfig, options: LocalOptions): Embedder | undefined {
+  switch (config.provider) {
+    case "local":
+      return new LocalEmbedder(config, options);
+    case "openai":
+      return new OpenAiEmbedder(config);
+    case "none":
+      return undefined;
+  }
+}

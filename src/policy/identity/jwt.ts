@@ -1,0 +1,190 @@
+/** From a verified token's claims to a caller. */
+
+import { createRemoteJWKSet, customFetch, errors, type JWTVerifyGetKey, jwtVerify } from "jose";
+import { z } from "zod";
+import type { Config } from "../../config/config.js";
+import { isSecureUrl, type OidcConfig } from "../../config/sections.js";
+import type { Caller } from "../../domain/caller.js";
+import { hashToken } from "../../domain/token.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
+import type { Log } from "../../lib/log.js";
+import { type Authentication, invalidToken } from "./authentication.js";
+
+const TIMEOUT_MS = 5_000;
+/** Anyone can send a token, so neither an unknown key nor a failure has the issuer asked again sooner than this. */
+const PAUSE_MS = 5_000;
+
+const metadataSchema = z.object({ issuer: z.string(), jwks_uri: z.string() });
+const keySetSchema = z.object({ keys: z.array(z.looseObject({})) });
+
+/** Undefined where there is no such document. */
+async function fetchDocument<T>(url: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const response = await fetch(url, { signal, redirect: "manual", headers: { accept: "application/json" } });
+  if (response.ok) return schema.safeParse(await response.json().catch(() => undefined)).data;
+  await response.body?.cancel();
+  if (response.status >= 500 || response.status === 429) throw new Error(`${url} answered ${response.status}`);
+  return undefined;
+}
+
+/** By OpenID Connect Discovery, else by RFC 8414. */
+async function discoverKeySet(issuer: string): Promise<URL> {
+  const { origin, pathname } = new URL(issuer);
+  const path = pathname.replace(/\/$/, "");
+  const metadata =
+    (await fetchDocument(`${origin}${path}/.well-known/openid-configuration`, metadataSchema)) ??
+    (await fetchDocument(`${origin}/.well-known/oauth-authorization-server${path}`, metadataSchema));
+  if (!metadata) throw new Error("it has no discovery document with a jwks_uri");
+  if (metadata.issuer !== issuer) throw new Error(`it calls itself "${metadata.issuer}", which oidc.issuer must equal`);
+  if (!isSecureUrl(metadata.jwks_uri)) throw new Error("its jwks_uri is not an https URL");
+  return new URL(metadata.jwks_uri);
+}
+
+/** Finds a token's key. A fault of the issuer's is `upstream_unavailable`, so that clients keep their tokens. */
+export function issuerKeys(issuer: string, log: Log): JWTVerifyGetKey {
+  let failure: { error: GatewayError; at: number } | undefined;
+  let keys: Promise<JWTVerifyGetKey> | undefined;
+
+  async function ask<T>(question: () => Promise<T>): Promise<T> {
+    if (failure && Date.now() < failure.at + PAUSE_MS) throw failure.error;
+    try {
+      const answer = await question();
+      failure = undefined;
+      return answer;
+    } catch (cause) {
+      const message = `Tokens can't be checked now, for want of the keys of ${issuer}`;
+      if (!failure) log.warn(`${message}: ${messageOf((cause as Error).cause ?? cause)}.`);
+      const error = new GatewayError("upstream_unavailable", `${message}.`, {
+        hint: "Try again shortly with the same token. The gateway's log has the cause.",
+        details: { retry_after_seconds: PAUSE_MS / 1000 },
+        cause,
+      });
+      failure = { error, at: Date.now() };
+      throw error;
+    }
+  }
+
+  async function fetchKeySet(url: string): Promise<Response> {
+    const keySet = await fetchDocument(url, keySetSchema);
+    if (!keySet) throw new Error(`there is no key set at ${url}`);
+    return Response.json(keySet);
+  }
+
+  async function connect(): Promise<JWTVerifyGetKey> {
+    const url = await ask(() => discoverKeySet(issuer));
+    return createRemoteJWKSet(url, {
+      cooldownDuration: PAUSE_MS,
+      [customFetch]: () => ask(() => fetchKeySet(url.href)),
+    });
+  }
+
+  return async (header, token) => {
+    keys ??= connect().catch((error: unknown) => {
+      keys = undefined;
+      throw error;
+    });
+    return (await keys)(header, token);
+  };
+}
+
+/** By its whole name, which may be a URL; else as a path, such as `realm_access.roles`. */
+function claim(claims: JsonObject, name: string): unknown {
+  const child = (parent: unknown, key: string) =>
+    isJsonObject(parent) && Object.hasOwn(parent, key) ? parent[key] : undefined;
+  return child(claims, name) ?? name.split(".").reduce<unknown>(child, claims);
+}
+
+const textsIn = (value: unknown) => [value].flat().filter((item) => typeof item === "string");
+
+function scopesOf(claims: JsonObject, name: string | undefined): string[] {
+  const value = name === undefined ? (claims.scope ?? claims.scp) : claim(claims, name);
+  const scopes = textsIn(value).flatMap((text) => text.match(/\S+/g) ?? []);
+  // To the policy a star is a wildcard. To an issuer that grants what it is asked for, it is just a character.
+  return [...new Set(scopes)].filter((scope) => !scope.includes("*")).sort();
+}
+
+function tenantOf(claims: JsonObject, name: string): string {
+  const value = claim(claims, name);
+  if ((typeof value === "string" && value !== "") || Number.isSafeInteger(value)) return String(value);
+  throw new GatewayError("forbidden", `The token names no single tenant in its "${name}" claim.`, {
+    hint: "Ask the operator to have the issuer add it.",
+  });
+}
+
+function profileOf({ profiles, default_profile }: OidcConfig, groups: string[], scopes: string[]): string | undefined {
+  const match = profiles.find(
+    ({ group, scope }) => (!group || groups.includes(group)) && (!scope || scopes.includes(scope)),
+  );
+  const profile = match?.profile ?? default_profile;
+  if (profile !== undefined || profiles.length === 0) return profile;
+  throw new GatewayError("forbidden", "None of the token's groups or scopes gives access to this gateway.", {
+    hint: "Ask the operator, who maps them in oidc.profiles, or sets oidc.default_profile.",
+  });
+}
+
+/** No claim marks the client credentials grant everywhere, so this goes by each large issuer's own sign of it. */
+function isService(claims: JsonObject): boolean {
+  const { sub, client_id, cid, azp, oid, gty, grant_type, idtyp, preferred_username } = claims;
+  // The subject is the client itself in RFC 9068, Cognito, Okta and Google, and its own object in Entra ID.
+  if ([client_id, cid, azp, oid].includes(sub) || idtyp === "app") return true;
+  // Auth0 names the grant, and Keycloak gives each client a user of its own.
+  const namesGrant = textsIn([gty, grant_type].flat()).some((grant) => /^client.credentials$/.test(grant));
+  return namesGrant || /@clients$/.test(String(sub)) || /^service-account-/.test(String(preferred_username));
+}
+
+export function callerFromClaims(claims: JsonObject, oidc: OidcConfig, profiles: Config["profiles"]): Caller {
+  const scopes = scopesOf(claims, oidc.claims.scopes);
+  const groups = textsIn(claim(claims, oidc.claims.groups));
+  const profile = profileOf(oidc, groups, scopes);
+  const named = oidc.claims.tenant === undefined ? undefined : tenantOf(claims, oidc.claims.tenant);
+  return {
+    // A subject is unique only at its issuer, and the config may name another one day.
+    principal: `oidc:${hashToken(oidc.issuer).slice(0, 8)}:${claims.sub}`,
+    tenant: named ?? (profile && profiles[profile]?.tenant) ?? "default",
+    surface: "http",
+    admin:
+      oidc.admin.groups.some((group) => groups.includes(group)) ||
+      oidc.admin.scopes.some((scope) => scopes.includes(scope)),
+    ...(profile !== undefined && { profile }),
+    // An issuer may know anyone, and give any scope that is asked for, so only a profile grants tools.
+    rights: { scopes, ...(profile === undefined && { allow: { scopes: [] } }) },
+    user: !isService(claims),
+  };
+}
+
+/** Asymmetric only: with any other, whoever can check a token could also make one. */
+const ALGORITHMS = "RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA Ed25519".split(" ");
+const CLOCK_TOLERANCE_SECONDS = 30;
+
+/** In our own words, as the library's may quote the token. */
+function faultOf(error: unknown, { issuer, audience }: OidcConfig): string {
+  if (error instanceof errors.JWTExpired) return "has expired";
+  if (error instanceof errors.JOSEAlgNotAllowed) return "is not signed with an asymmetric algorithm";
+  if (!(error instanceof errors.JWTClaimValidationFailed)) return `is not a JWT signed by ${issuer}`;
+  if (error.claim === "aud") return `is not meant for ${[audience].flat().join(" or ")}`;
+  if (error.claim === "iss") return `was not issued by ${issuer}`;
+  return error.claim === "nbf" ? "is not valid yet" : `has no valid "${error.claim}" claim`;
+}
+
+export type JwtCheck = (jwt: string) => Promise<Authentication>;
+
+export function createJwtCheck(oidc: OidcConfig, config: Pick<Config, "profiles">, log: Log): JwtCheck {
+  const { issuer, audience } = oidc;
+  const keys = issuerKeys(issuer, log);
+  const terms = { issuer, audience, algorithms: ALGORITHMS, clockTolerance: CLOCK_TOLERANCE_SECONDS };
+
+  return async (jwt) => {
+    const { payload } = await jwtVerify(jwt, keys, terms).catch((error: unknown) => {
+      throw error instanceof GatewayError ? error : invalidToken(`The token ${faultOf(error, oidc)}.`);
+    });
+    const { sub, exp, cnf } = payload;
+    if (typeof sub !== "string" || sub === "") throw invalidToken('The token has no valid "sub" claim.');
+    if (exp === undefined) throw invalidToken('The token has no valid "exp" claim.');
+    if (cnf !== undefined) throw invalidToken("The token is bound to a key, and only bearer tokens are accepted.");
+    return {
+      caller: { ...callerFromClaims(payload, oidc, config.profiles), bearer: () => jwt },
+      expiresAt: (exp + CLOCK_TOLERANCE_SECONDS) * 1000,
+    };
+  };
+}

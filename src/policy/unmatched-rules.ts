@@ -1,0 +1,74 @@
+/** A slip in a rule would otherwise leave a tool unguarded without a word. */
+
+import type { Catalog } from "../catalog/catalog.js";
+import type { Config } from "../config/config.js";
+import type { Rights } from "../domain/rights.js";
+import type { Log } from "../lib/log.js";
+import { wildcardPattern } from "../lib/text.js";
+import { denialTest, isNamedBy, type Subject, serverSubject } from "./rules.js";
+
+export interface UnmatchedRuleDeps {
+  config: Pick<Config, "policy" | "profiles" | "servers">;
+  catalog: Pick<Catalog, "snapshot" | "listing" | "onChange">;
+  log: Log;
+}
+
+type Inventory = Omit<UnmatchedRuleDeps, "log">;
+const LISTS = ["servers", "tools", "tags", "sensitivity"] as const;
+
+function byId(item: string) {
+  const pattern = wildcardPattern([item]);
+  return (subject: Subject) => isNamedBy(pattern, subject);
+}
+
+/** Gives a sentence for a rule that covers nothing. One that may be about a server not yet listed is left alone. */
+function createCheck({ config, catalog }: Inventory) {
+  const servers = config.servers.map((server) => serverSubject(server));
+  const unlisted = config.servers.filter(({ name }) => !catalog.listing(name));
+  const awaitsListing = (item: string) =>
+    unlisted.some(
+      ({ name, endpoint }) => item.startsWith(`${name}__`) || !(item.includes("__") || "reason" in endpoint),
+    );
+
+  return (where: string, key: (typeof LISTS)[number], item: string, test = denialTest(key, item)) => {
+    const isUsed =
+      servers.some(test) || (key !== "servers" && (awaitsListing(item) || catalog.snapshot().tools.some(test)));
+    return isUsed
+      ? []
+      : `"${item}" in ${where}.${key} matches nothing, so that rule has no effect. Check its spelling.`;
+  };
+}
+
+/** For the rights of a profile or a token. `prefix` goes before the name of each list. */
+export function unmatchedRights(deps: Inventory, prefix: string, rights: Rights): string[] {
+  const check = createCheck(deps);
+  return (["allow", "deny"] as const).flatMap((list) =>
+    LISTS.flatMap((key) =>
+      (rights[list]?.[key] ?? []).flatMap((item) =>
+        check(prefix + list, key, item, list === "allow" && key === "tools" ? byId(item) : undefined),
+      ),
+    ),
+  );
+}
+
+export function unmatchedRules(deps: Inventory): string[] {
+  const { policy, profiles } = deps.config;
+  const check = createCheck(deps);
+  return [
+    ...Object.keys(policy.servers ?? {}).flatMap((item) => check("policy", "servers", item)),
+    ...Object.keys(policy.tools ?? {}).flatMap((item) => check("policy", "tools", item, byId(item))),
+    ...Object.entries(profiles).flatMap(([name, profile]) => unmatchedRights(deps, `profiles.${name}.`, profile)),
+  ];
+}
+
+/** Logs each as it first appears. */
+export function warnOfUnmatchedRules(deps: UnmatchedRuleDeps): void {
+  let told: string[] = [];
+  const tell = () => {
+    const warnings = unmatchedRules(deps);
+    for (const warning of warnings) if (!told.includes(warning)) deps.log.warn(warning);
+    told = warnings;
+  };
+  tell();
+  deps.catalog.onChange(tell);
+}

@@ -1,0 +1,156 @@
+import { fullDescription } from "../catalog/description.js";
+import type { SyncScheduler } from "../catalog/scheduler.js";
+import type { CatalogView } from "../catalog/view.js";
+import type { Config } from "../config/config.js";
+import type { Caller } from "../domain/caller.js";
+import type { Tool } from "../domain/tool.js";
+import { type ShapedTool, type ToolShape, toShape } from "../domain/tool-shapes.js";
+import type { TokenMeter } from "../features/analytics/token-meter.js";
+import { stringifyJson } from "../lib/json/exact.js";
+import type { JsonObject } from "../lib/json/values.js";
+import type { TokenCounter } from "../models/token-counter.js";
+import type { Criteria } from "./criteria.js";
+import type { Find } from "./find.js";
+
+export interface ProvisionRequest extends Criteria {
+  toolIds?: readonly string[];
+  maxTools?: number;
+  contextTokens?: number;
+  format?: ToolShape;
+}
+
+export interface Provisioned {
+  tools: { name: string; description: string; inputSchema: JsonObject; tokenCount: number }[];
+  /** The same tools in the format asked for, which is what their tokens are counted in. */
+  definitions: ShapedTool[ToolShape][];
+  totalTokens: number;
+  /** True when a limit left out a tool that would otherwise have been given. */
+  gatingApplied: boolean;
+  omitted: { toolId: string; reason: "max_tools" | "token_budget" | "unknown" | "sunset"; message: string }[];
+  /** Set when a search chose the tools. */
+  queryId?: string;
+}
+
+export type Provision = (caller: Caller, request: ProvisionRequest) => Promise<Provisioned>;
+
+const DEFAULT_MAX_TOOLS = 10;
+const LISTING_WAIT_MS = 3000;
+
+/** How many candidates there are beyond `maxTools`, to take the place of any that are too large. */
+const reservesFor = (maxTools: number) => Math.min(maxTools, 10);
+
+function overLimit(toolId: string, maxTools: number): Provisioned["omitted"][number] {
+  return { toolId, reason: "max_tools", message: `The limit on tools, ${maxTools}, was reached.` };
+}
+
+interface ProvisionDeps {
+  config: Config;
+  tokens: TokenCounter;
+  view(caller: Caller): CatalogView;
+  find: Find;
+  listed: SyncScheduler["listed"];
+  requireCurrent(): void;
+  /** Tool ids by successful calls, most first. */
+  mostUsed(caller: Caller): Promise<string[]>;
+  meter: Pick<TokenMeter, "provisioned">;
+}
+
+interface Candidates extends Pick<Provisioned, "omitted" | "queryId"> {
+  tools: Tool[];
+}
+
+function asksForSomething({ query, context: _, minScore: _minScore, ...filters }: Criteria): boolean {
+  return [query?.trim(), ...Object.values(filters)].some((given) => given?.length);
+}
+
+/** A tool of each server in turn, with lookups first, since nothing says yet that more is wanted. */
+function spreadAcrossServers(tools: readonly Tool[]): Tool[] {
+  const taken = new Map<string, number>();
+  const rounds: Tool[][] = [];
+  for (const tool of tools.toSorted((a, b) => Number(b.safety === "read") - Number(a.safety === "read"))) {
+    const round = taken.get(tool.server) ?? 0;
+    taken.set(tool.server, round + 1);
+    rounds[round] ??= [];
+    rounds[round].push(tool);
+  }
+  return rounds.flat();
+}
+
+function unknown(view: CatalogView, toolId: string): Provisioned["omitted"][number] {
+  const sunset = view.sunsetOf(toolId);
+  if (sunset) return { toolId, reason: "sunset", message: sunset.message };
+  const [nearest] = view.nearest(toolId);
+  return { toolId, reason: "unknown", message: `No such tool is available.${nearest ? ` Nearest: ${nearest}.` : ""}` };
+}
+
+export function createProvision(deps: ProvisionDeps): Provision {
+  const { config, tokens } = deps;
+
+  async function named(caller: Caller, ids: readonly string[]): Promise<Candidates> {
+    await deps.listed({ waitMs: LISTING_WAIT_MS, enough: () => ids.every((id) => deps.view(caller).get(id)) });
+    const view = deps.view(caller);
+    return {
+      tools: [...new Set(ids.flatMap((id) => view.get(id) ?? []))],
+      omitted: [...new Set(ids)].filter((id) => !view.get(id)).map((id) => unknown(view, id)),
+    };
+  }
+
+  async function searched(caller: Caller, criteria: Criteria, limit: number): Promise<Candidates> {
+    const { hits, omitted, queryId } = await deps.find(caller, { ...criteria, limit, reserves: reservesFor(limit) });
+    return { tools: hits.map(({ tool }) => tool), omitted: omitted.map((id) => overLimit(id, limit)), queryId };
+  }
+
+  async function popular(caller: Caller, limit: number): Promise<Candidates> {
+    const [ids] = await Promise.all([deps.mostUsed(caller), deps.listed({ waitMs: LISTING_WAIT_MS })]);
+    const view = deps.view(caller);
+    const used = ids.flatMap((id) => view.get(id) ?? []);
+    const filling = used.length < limit ? spreadAcrossServers(view.tools).slice(0, limit) : [];
+    return { tools: [...new Set([...used, ...filling])].slice(0, limit), omitted: [] };
+  }
+
+  function candidates(caller: Caller, request: ProvisionRequest, limit: number): Promise<Candidates> {
+    const { toolIds, maxTools: _maxTools, contextTokens: _contextTokens, format: _format, ...criteria } = request;
+    if (toolIds?.length) return named(caller, toolIds);
+    // With no query, the conversation is all that says what is needed.
+    if (!criteria.query?.trim() && criteria.context?.trim()) {
+      return searched(caller, { ...criteria, query: criteria.context, context: undefined }, limit);
+    }
+    return asksForSomething(criteria) ? searched(caller, criteria, limit) : popular(caller, limit + reservesFor(limit));
+  }
+
+  return async (caller, request) => {
+    deps.requireCurrent();
+    const wanted = request.maxTools ?? (request.toolIds?.length || DEFAULT_MAX_TOOLS);
+    const maxTools = Math.min(wanted, config.maxToolsPerRequest);
+    const budget = Math.min(request.contextTokens ?? config.maxToolTokens, config.maxToolTokens);
+    const { tools, omitted, queryId } = await candidates(caller, request, maxTools);
+    const { deprecationOf } = deps.view(caller);
+    const offered = tools.map((tool) => {
+      const description = fullDescription(tool, deprecationOf(tool)?.message);
+      const plain = { name: tool.id, description, inputSchema: tool.inputSchema };
+      return { plain, definition: toShape(request.format ?? "mcp", plain) };
+    });
+    const counts = await tokens.count(offered.map(({ definition }) => stringifyJson(definition)));
+
+    const given: Provisioned["tools"] = [];
+    const definitions: Provisioned["definitions"] = [];
+    let totalTokens = 0;
+    for (const [index, { plain, definition }] of offered.entries()) {
+      const id = plain.name;
+      const tokenCount = counts[index] as number;
+      if (given.length >= maxTools) {
+        omitted.push(overLimit(id, maxTools));
+      } else if (totalTokens + tokenCount > budget) {
+        const message = `It needs ${tokenCount} tokens, and ${budget - totalTokens} of ${budget} were left.`;
+        omitted.push({ toolId: id, reason: "token_budget", message });
+      } else {
+        given.push({ ...plain, tokenCount });
+        definitions.push(definition);
+        totalTokens += tokenCount;
+      }
+    }
+    // What a sub-agent is shown never reaches its caller's context.
+    if (!caller.delegation) deps.meter.provisioned(caller, totalTokens);
+    return { tools: given, definitions, totalTokens, gatingApplied: given.length < tools.length, omitted, queryId };
+  };
+}

@@ -1,0 +1,89 @@
+import type { Tool } from "../../domain/tool.js";
+
+/** The parts of search that an evaluation can turn off, one at a time, to show what each is worth. */
+export const FEATURES = {
+  keyword: "Keyword matching",
+  meaning: "Embeddings",
+  adapter: "Moving a query's vector towards the wording of documentation",
+  expansion: "Words that documentation is likely to use for the query",
+  synonyms: "Synonyms",
+  abbreviations: "Abbreviations",
+  spelling: "Typos, and words joined or split",
+  name: "How much of a tool's name the query says",
+  coverage: "How much of the query a tool has",
+  phrases: "Word order",
+  action: "The query's action against the tool's verb and safety class",
+  schema: "The kinds of data in the query against the tool's arguments",
+  described: "How fully a tool is described",
+  steps: "Splitting a query into steps",
+  graph: "Routing through servers and agents, and prerequisites",
+  priors: "Safety class, freshness, deprecation, health and past success",
+  learning: "Wording learned from use",
+} as const;
+
+export type Feature = keyof typeof FEATURES;
+
+/** One text that a search scores: the whole query, or one of its steps. */
+export interface QueryText {
+  text: string;
+  /** Its unit-length embedding, as the model gave it. Absent when ranking by keyword. */
+  vector: Float32Array | undefined;
+}
+
+/**
+ * Evidence from outside a tool's own text. It is added to the fused score, whose unit is one standard deviation of the
+ * cosine: 0.1 breaks a near tie, and 2 is worth a perfect keyword match.
+ */
+export interface Signal {
+  /** Its label in an explanation. */
+  name: string;
+  /** What this text adds to a few tools, by id. A tool that gains is a match even if nothing else found it. */
+  forText?(text: QueryText): ReadonlyMap<string, number>;
+  /** What a tool gains or loses whatever the query. Asked only of the best few dozen candidates. */
+  forTool?(tool: Tool): number;
+}
+
+export interface SearchRequest {
+  query: string;
+  /** The conversation so far, which counts for less than the query. */
+  context?: string;
+  /** Hits wanted. Each step's best hit is among them, as far as they reach. */
+  limit: number;
+  /**
+   * Policy and filters. Applied before the cut, and a tool that fails it leaves no trace in the answer. Its answers
+   * must never change: a search that passes the same function as a recent one doesn't ask it again.
+   */
+  admits(tool: Tool): boolean;
+  signals?: readonly Signal[];
+  /** Parts of search to leave out, for an ablation. */
+  without?: ReadonlySet<Feature>;
+  signal?: AbortSignal;
+}
+
+export interface Hit {
+  tool: Tool;
+  /** From 0 to 1. */
+  score: number;
+  /** The best hit of a step, or a tool that the query names. The rest are runners-up. */
+  leads: boolean;
+  /** What each signal added to its fused score, by name. */
+  signals?: Record<string, number>;
+  /** The text that it answers best: one step, or the whole query. */
+  step?: string;
+  /** Set on a tool that is offered for the sake of another hit, whose id is `of`. */
+  offeredAs?: { role: "prerequisite" | "agent"; of: string; reason: string };
+}
+
+export interface Ranking {
+  /** Best first. */
+  hits: Hit[];
+  /** The ids of all the tools that the query names, whether or not they are among the hits. */
+  named?: string[];
+  /** False when probably nothing fits. */
+  confident: boolean;
+  /** The marked steps that probably nothing fits. */
+  unmet?: string[];
+  mode: "hybrid" | "keyword";
+  /** Why a configured model took no part, as a sentence. */
+  degraded?: string;
+}

@@ -1,0 +1,169 @@
+import { setTimeout as delay } from "node:timers/promises";
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  INTERNAL_ERROR,
+  LOG_LEVEL_META_KEY,
+  METHOD_NOT_FOUND,
+  ProtocolError,
+} from "@modelcontextprotocol/client";
+import type { ServerConfig } from "../../config/config.js";
+import type { InvokeOptions } from "../../domain/invocation.js";
+import type { InputRequest, Peer } from "../../domain/peer.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
+import type { Deadline } from "./relay.js";
+import type { StdioClientView } from "./stdio-client.js";
+
+/** A server may go on with a call for a while after it was cancelled, and still ask for input. */
+const LINGER_MS = 10_000;
+/** The time that a server gets to take up the roots that it was just given. */
+const ROOTS_SETTLE_MS = 50;
+const MAX_REPEATS = 3;
+const FEATURE_OF: Record<string, ServerConfig["clientFeatures"][number]> = {
+  "elicitation/create": "elicitation",
+  "sampling/createMessage": "sampling",
+  "roots/list": "roots",
+};
+const DECLARED = { elicitation: { form: {}, url: {} }, sampling: {}, roots: { listChanged: true } };
+const AMBIGUOUS =
+  'Several clients have calls under way, so the gateway can\'t tell whom to ask. Give this server "connection": "per_caller".';
+
+interface ActiveCall {
+  /** Absent for a caller that is no MCP client. */
+  peer: Peer | undefined;
+  deadline: Deadline;
+}
+
+/** A legacy connection outlives any one client, so it declares all that some client might do. */
+export function declaredCapabilities({ clientFeatures }: ServerConfig): ClientCapabilities {
+  return Object.fromEntries(clientFeatures.map((feature) => [feature, DECLARED[feature]]));
+}
+
+/**
+ * Decides which client a server is speaking to. Its requests and logs don't say which call they belong to, so they
+ * reach a client only when no other can be meant.
+ */
+export class ClientRouter {
+  /** Resolves once the server has had the roots that it asked for between calls. */
+  settling: Promise<unknown> | undefined;
+  private readonly visits = new Set<ActiveCall>();
+  private readonly lingering = new Set<ActiveCall>();
+  private onlyUser: Peer | "nobody" | "several" = "nobody";
+
+  constructor(private readonly resident: StdioClientView) {}
+
+  /** Notes a call under way. Returns the function to call when it ends. */
+  enter(visit: ActiveCall): (answered: boolean) => void {
+    const { peer } = visit;
+    const sameUser =
+      this.onlyUser === "nobody" || (this.onlyUser !== "several" && this.onlyUser.client === peer?.client);
+    this.onlyUser = peer && sameUser ? peer : "several";
+    this.visits.add(visit);
+    return (answered) => {
+      this.visits.delete(visit);
+      if (answered) return;
+      this.lingering.add(visit);
+      setTimeout(() => this.lingering.delete(visit), LINGER_MS).unref();
+    };
+  }
+
+  notify(method: string, params: JsonObject): void {
+    if (!this.ambiguous) this.addressee?.notify(method, params);
+  }
+
+  async answer(request: InputRequest, signal: AbortSignal): Promise<JsonObject> {
+    const feature = Object.hasOwn(FEATURE_OF, request.method) ? FEATURE_OF[request.method] : undefined;
+    if (feature && this.ambiguous) throw new ProtocolError(INTERNAL_ERROR, AMBIGUOUS);
+    const peer = this.addressee;
+    const inCall = this.visits.size > 0;
+    if (!feature || !peer?.capabilities[feature] || !(inCall || peer.era === "legacy")) {
+      // Between calls an error is the better answer: a server would remember an empty list.
+      if (feature === "roots" && inCall) return { roots: [] };
+      throw new ProtocolError(METHOD_NOT_FOUND, `The client does not support ${request.method}.`);
+    }
+    const releases = [...this.visits].map(({ deadline }) => deadline.hold());
+    const answer = this.ask(peer, request, signal).finally(() => releases.map((release) => release()));
+    if (feature === "roots" && !inCall) this.settle(answer);
+    return answer;
+  }
+
+  private get ambiguous(): boolean {
+    const clients = new Set([...this.visits, ...this.lingering].map(({ peer }) => peer?.client));
+    return clients.size > 1;
+  }
+
+  private get addressee(): Peer | undefined {
+    if (this.visits.size > 0) return [...this.visits].at(-1)?.peer;
+    return this.resident.peer ?? (typeof this.onlyUser === "object" ? this.onlyUser : undefined);
+  }
+
+  private async ask(peer: Peer, request: InputRequest, signal: AbortSignal): Promise<JsonObject> {
+    for (let attempt = 0; attempt < MAX_REPEATS; attempt++) {
+      const { input } = await peer.ask({ input: request }, signal);
+      if (isJsonObject(input)) return input;
+    }
+    throw new ProtocolError(INTERNAL_ERROR, "The client gave no answer.");
+  }
+
+  private settle(answer: Promise<unknown>): void {
+    const settling = answer.catch(() => {}).then(() => delay(ROOTS_SETTLE_MS));
+    this.settling = settling;
+    void settling.then(() => {
+      if (this.settling === settling) this.settling = undefined;
+    });
+  }
+}
+
+const MAX_ROUNDS = 100;
+/** A server that asks nothing is only saying "not yet". */
+const POLL_MS = 250;
+
+/** A modern server is told with each request what the client behind it can do. */
+export function clientMeta({ capabilities, logLevel, era }: Peer, { clientFeatures }: ServerConfig): JsonObject {
+  return {
+    [CLIENT_CAPABILITIES_META_KEY]: Object.fromEntries(
+      clientFeatures.map((feature) => [feature, capabilities[feature]]),
+    ),
+    // A legacy client that has set no level gets whatever a server cares to log.
+    [LOG_LEVEL_META_KEY]: logLevel ?? (era === "legacy" ? "debug" : undefined),
+  };
+}
+
+async function askClient(
+  server: string,
+  requests: unknown,
+  { peer, signal }: InvokeOptions,
+): Promise<JsonObject | undefined> {
+  if (!isJsonObject(requests) || Object.keys(requests).length === 0) return delay(POLL_MS, undefined);
+  const hint = "Call it from an MCP client that supports elicitation or sampling.";
+  if (!peer) throw new GatewayError("upstream_failed", `Server "${server}" needs input from a client.`, { hint });
+  return peer.ask(requests as Record<string, InputRequest>, signal).catch((error: unknown) => {
+    if (signal?.aborted) throw new GatewayError("cancelled", "The call was cancelled while it waited for input.");
+    throw new GatewayError(
+      "upstream_failed",
+      `Server "${server}" asked for input, and the client failed: ${messageOf(error)}`,
+      { hint },
+    );
+  });
+}
+
+/** A modern server asks for input by answering `input_required`, and is then sent the request again, with the answers. */
+export async function withInputRounds(
+  server: string,
+  send: (extra: JsonObject) => Promise<JsonObject>,
+  options: InvokeOptions,
+): Promise<JsonObject> {
+  let result = await send({ inputResponses: options.inputResponses });
+  for (let round = 0; result.resultType === "input_required"; round++) {
+    if (round === MAX_ROUNDS)
+      throw new GatewayError("upstream_failed", `Server "${server}" still wants input after ${MAX_ROUNDS} rounds.`);
+    const inputResponses = await askClient(server, result.inputRequests, options);
+    result = await send({ inputResponses, requestState: result.requestState }).catch((error: unknown) => {
+      // Whatever became of this round, the earlier ones ran.
+      if (error instanceof GatewayError && "may_have_run" in error.details) error.details.may_have_run = true;
+      throw error;
+    });
+  }
+  return result;
+}

@@ -1,0 +1,151 @@
+import { type Client, type McpSubscription, METHOD_NOT_FOUND } from "@modelcontextprotocol/client";
+import type { RawListing } from "../../domain/listing.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
+import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
+
+type ListRequest = (method: string, params: JsonObject, timeoutMs: number) => Promise<JsonObject>;
+
+const MAX_PAGES = 10_000;
+/** A first call waits for the listing, and some servers page through a whole drive to list their resources. */
+const SIDE_LIST_MS = 5_000;
+
+interface Pages {
+  items: unknown[];
+  ttlMs?: number;
+  warning?: string;
+}
+
+function isUnknownMethod(error: unknown): boolean {
+  const refusal = error instanceof GatewayError && error.details.upstream_error;
+  return isJsonObject(refusal) && refusal.code === METHOD_NOT_FOUND;
+}
+
+/** Adds to `pages` as it goes, so that a failure leaves what was read. */
+async function readPages(
+  pages: Pages,
+  method: string,
+  key: string,
+  request: (params: JsonObject) => Promise<JsonObject>,
+): Promise<void> {
+  const cursors = new Set<unknown>();
+  for (let cursor: unknown; ; ) {
+    const page = await request(cursor === undefined ? {} : { cursor });
+    const items = page[key] ?? [];
+    if (!Array.isArray(items))
+      throw new GatewayError("upstream_failed", `The answer to ${method} has no list of ${key}.`);
+    for (const item of items) pages.items.push(item);
+    if (typeof page.ttlMs === "number" && page.ttlMs > 0) pages.ttlMs = Math.min(page.ttlMs, pages.ttlMs ?? Infinity);
+
+    cursor = page.nextCursor;
+    if (cursor === undefined || cursor === null) return;
+    if (cursors.has(cursor) || cursors.size === MAX_PAGES) {
+      // An empty cursor is legal, but most servers that send one mean the end, and then start again from the top.
+      if (cursor !== "") pages.warning = `Its ${method} cursor never ends, so the listing was stopped.`;
+      return;
+    }
+    cursors.add(cursor);
+  }
+}
+
+/** Prompts, resources or templates: each once, by the key that names it. A failure here never costs a server its tools. */
+async function readSideList(request: ListRequest, declared: unknown, method: string, key: string, nameKey: string) {
+  const pages: Pages = { items: [] };
+  const stopAt = performance.now() + SIDE_LIST_MS;
+  if (declared) {
+    await readPages(pages, method, key, (params) =>
+      request(method, params, Math.max(1, Math.round(stopAt - performance.now()))),
+    ).catch((error: unknown) => {
+      const timedOut = error instanceof GatewayError && error.code === "upstream_timeout";
+      const cause = timedOut ? `it took over ${SIDE_LIST_MS / 1000} s.` : messageOf(error);
+      if (!isUnknownMethod(error)) pages.warning = `Its answer to ${method} is incomplete: ${cause}`;
+    });
+  }
+  const named = pages.items.filter(isJsonObject).filter((item) => typeof item[nameKey] === "string");
+  return { items: [...new Map(named.map((item) => [item[nameKey], item])).values()], warning: pages.warning };
+}
+
+/** Reads all that a connected server offers. */
+export async function readListing(client: Client, request: ListRequest, timeoutMs: number): Promise<RawListing> {
+  const declared = client.getServerCapabilities() ?? {};
+  const tools: Pages = { items: [] };
+  // Asked even of a server that declares no tools capability: some forget to.
+  await readPages(tools, "tools/list", "tools", (params) => request("tools/list", params, timeoutMs)).catch(
+    (error: unknown) => {
+      const refused = error instanceof GatewayError && error.details.upstream_error;
+      if (!isUnknownMethod(error) && !(refused && !declared.tools)) throw error;
+    },
+  );
+  const [prompts, resources, templates] = await Promise.all([
+    readSideList(request, declared.prompts, "prompts/list", "prompts", "name"),
+    readSideList(request, declared.resources, "resources/list", "resources", "uri"),
+    readSideList(request, declared.resources, "resources/templates/list", "resourceTemplates", "uriTemplate"),
+  ]);
+  return {
+    tools: tools.items,
+    prompts: prompts.items,
+    resources: resources.items,
+    templates: templates.items,
+    servesResources: declared.resources !== undefined,
+    instructions: client.getInstructions(),
+    era: client.getProtocolEra() ?? "legacy",
+    ttlMs: tools.ttlMs,
+    warnings: [tools, prompts, resources, templates].flatMap(({ warning }) => warning ?? []),
+  };
+}
+
+const LISTEN_ACK_MS = 2_000;
+
+interface ChangeSubscriptionsDeps {
+  client: Client;
+  request(method: string, params: JsonObject): Promise<unknown>;
+  /** The server ended the stream, so changes would now go unheard. */
+  onStreamEnd(): void;
+}
+
+/** Asks a server for its change notices: on one listen stream if it is modern, and resource by resource if not. */
+export class ChangeSubscriptions {
+  private watched = new Set<string>();
+  private stream: McpSubscription | undefined;
+  private lastChange: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly deps: ChangeSubscriptionsDeps) {}
+
+  /** Makes these the resources whose updates are sent, beside changes to the lists. */
+  watch(uris: readonly string[]): Promise<void> {
+    const change = this.lastChange.then(() =>
+      this.deps.client.getProtocolEra() === "modern" ? this.listen(uris) : this.subscribe(uris),
+    );
+    this.lastChange = change.catch(() => {});
+    return change;
+  }
+
+  private async subscribe(uris: readonly string[]): Promise<void> {
+    for (const uri of this.watched) {
+      if (uris.includes(uri)) continue;
+      this.watched.delete(uri);
+      await this.deps.request("resources/unsubscribe", { uri }).catch(() => {});
+    }
+    for (const uri of uris.filter((wanted) => !this.watched.has(wanted))) {
+      await this.deps.request("resources/subscribe", { uri });
+      this.watched.add(uri);
+    }
+  }
+
+  private async listen(uris: readonly string[]): Promise<void> {
+    const { client, onStreamEnd } = this.deps;
+    const { tools, prompts, resources } = client.getServerCapabilities() ?? {};
+    const filter = {
+      toolsListChanged: tools?.listChanged,
+      promptsListChanged: prompts?.listChanged,
+      resourcesListChanged: resources?.listChanged,
+      resourceSubscriptions: uris.length > 0 ? [...uris] : undefined,
+    };
+    const old = this.stream;
+    // The new stream opens first, so that no notice falls between the two.
+    this.stream = Object.values(filter).some(Boolean)
+      ? await client.listen(filter, { timeout: LISTEN_ACK_MS })
+      : undefined;
+    void this.stream?.closed.then((cause) => cause === "remote" && onStreamEnd());
+    await old?.close();
+  }
+}

@@ -1,0 +1,244 @@
+import {
+  CREDIT_WEIGHTS,
+  type Credit,
+  DAY_MS,
+  decayFactor,
+  type Lesson,
+  type OutcomeCounts,
+  type ToolUse,
+} from "../domain/lesson.js";
+import { fingerprintText } from "../lib/json/fingerprint.js";
+import type { Database, Tables } from "./database.js";
+import { appendRevision } from "./revisions.js";
+import { asKey } from "./text.js";
+
+/** Both are for one tenant, so that none can push out another's lessons. */
+export const MAX_LESSONS = 1_500;
+export const MAX_LESSONS_OF_TOOL = 32;
+/** A habit of any age can be unlearned in a few calls. */
+const MAX_WEIGHT = 5;
+const MIN_WEIGHT = 0.05;
+
+interface ToolKey {
+  workspace: string;
+  tenant: string;
+  tool_id: string;
+}
+
+/** One transaction's worth of learning. */
+export class Teaching {
+  /** The ids of the tools that it touched. */
+  readonly changed = new Set<string>();
+
+  constructor(
+    private readonly tx: Tables,
+    private readonly workspace: string,
+    private readonly halfLifeDays: number,
+  ) {}
+
+  async learn(uses: readonly ToolUse[]): Promise<void> {
+    const byTool = new Map<string, [ToolUse, ...ToolUse[]]>();
+    const claimed = new Set<string>();
+    const taught = new Set<string>();
+    for (const use of uses) {
+      const name = `${use.toolId} ${use.tenant}`;
+      if (!byTool.get(name)?.push(use)) byTool.set(name, [use]);
+      for (const credit of use.credits) {
+        const claim = `${credit.queryId} ${credit.kind} ${use.toolId}`;
+        if (!claimed.has(claim) && (await this.credit(this.keyOf(use), credit))) taught.add(use.tenant);
+        claimed.add(claim);
+      }
+    }
+    for (const group of byTool.values()) await this.count(this.keyOf(group[0]), group);
+    for (const tenant of taught) await this.trimTenant(asKey(tenant));
+  }
+
+  private keyOf({ tenant, toolId }: ToolUse): ToolKey {
+    return { workspace: this.workspace, tenant: asKey(tenant), tool_id: toolId };
+  }
+
+  private async count(key: ToolKey, uses: readonly ToolUse[]): Promise<void> {
+    const past = await this.tx
+      .selectFrom("tallies")
+      .selectAll()
+      .where((eb) => eb.and(key))
+      .executeTakeFirst();
+    const kept = past ? decayFactor(past.at, this.halfLifeDays) : 0;
+    const successes = uses.filter((use) => use.succeeded).length;
+    const tally = {
+      successes: kept * (past?.successes ?? 0) + successes,
+      failures: kept * (past?.failures ?? 0) + uses.length - successes,
+      at: Date.now(),
+    };
+    await this.tx
+      .insertInto("tallies")
+      .values({ ...key, ...tally })
+      .onConflict((conflict) => conflict.columns(["workspace", "tenant", "tool_id"]).doUpdateSet(tally))
+      .execute();
+    this.changed.add(key.tool_id);
+  }
+
+  /** A find credits a tool once, but a success replaces the failure of a first attempt. Says whether it counted. */
+  private async credit(key: ToolKey, { queryId, wording, kind }: Credit): Promise<boolean> {
+    const find = { workspace: this.workspace, query_id: queryId };
+    const earlier = await this.tx
+      .selectFrom("credits")
+      .selectAll()
+      .where((eb) => eb.and(find))
+      .execute();
+    const own = earlier.find((row) => row.tool_id === key.tool_id);
+    if (own && (own.kind === "success" || kind !== "success")) return false;
+    // A find that leads to a call of its own was no miss, whichever is learned first.
+    if (kind === "reworded" && earlier.some((row) => row.kind === "success")) return false;
+    for (const row of earlier) {
+      if (row !== own && !(kind === "success" && row.kind === "reworded")) continue;
+      await this.adjust({ ...key, tool_id: row.tool_id }, row.fingerprint, -CREDIT_WEIGHTS[row.kind as Credit["kind"]]);
+      await this.tx
+        .deleteFrom("credits")
+        .where((eb) => eb.and({ ...find, tool_id: row.tool_id }))
+        .execute();
+    }
+    const fingerprint = fingerprintText(wording.toLowerCase().replace(/\s+/g, " "));
+    await this.tx
+      .insertInto("credits")
+      .values({ ...find, tool_id: key.tool_id, kind, fingerprint, at: Date.now() })
+      .execute();
+    await this.adjust(key, fingerprint, CREDIT_WEIGHTS[kind], wording);
+    return true;
+  }
+
+  /** Adds to a lesson's weight. Given its wording, it starts the lesson if need be, in place of the tool's faintest. */
+  private async adjust(key: ToolKey, fingerprint: string, change: number, wording?: string): Promise<void> {
+    const rows = await this.tx
+      .selectFrom("lessons")
+      .select(["fingerprint", "weight", "at"])
+      .where((eb) => eb.and(key))
+      .execute();
+    const lessons = rows.map((row) => ({ ...row, weight: row.weight * decayFactor(row.at, this.halfLifeDays) }));
+    const known = lessons.find((lesson) => lesson.fingerprint === fingerprint);
+    const weight = Math.max(-MAX_WEIGHT, Math.min(MAX_WEIGHT, (known?.weight ?? 0) + change));
+    const now = { weight, at: Date.now() };
+    this.changed.add(key.tool_id);
+
+    if (known && Math.abs(weight) < MIN_WEIGHT) await this.drop(key, fingerprint);
+    else if (known) {
+      await this.tx
+        .updateTable("lessons")
+        .set(now)
+        .where((eb) => eb.and({ ...key, fingerprint }))
+        .execute();
+    } else if (wording !== undefined) {
+      const surplus = lessons.sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight)).slice(MAX_LESSONS_OF_TOOL - 1);
+      for (const lesson of surplus) await this.drop(key, lesson.fingerprint);
+      await this.tx
+        .insertInto("lessons")
+        .values({ ...key, fingerprint, wording, ...now })
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+    }
+  }
+
+  /** The lessons that have gone unused longest give way. */
+  private async trimTenant(tenant: string): Promise<void> {
+    const { workspace } = this;
+    const surplus = await this.tx
+      .selectFrom("lessons")
+      .select(["tool_id", "fingerprint"])
+      .where((eb) => eb.and({ workspace, tenant }))
+      .orderBy("at", "desc")
+      .offset(MAX_LESSONS)
+      .limit(Number.MAX_SAFE_INTEGER)
+      .execute();
+    for (const { tool_id, fingerprint } of surplus) await this.drop({ workspace, tenant, tool_id }, fingerprint);
+  }
+
+  private async drop(key: ToolKey, fingerprint: string): Promise<void> {
+    await this.tx
+      .deleteFrom("lessons")
+      .where((eb) => eb.and({ ...key, fingerprint }))
+      .execute();
+    this.changed.add(key.tool_id);
+  }
+}
+
+export interface StoredLesson extends Lesson {
+  /** Present if the model that was asked for made it. */
+  vector?: Float32Array;
+}
+
+export interface Learned {
+  lessons: StoredLesson[];
+  tallies: OutcomeCounts[];
+}
+
+export interface LearningStore {
+  /** Gives the ids of the tools that it touched. */
+  learn(uses: readonly ToolUse[], halfLifeDays: number): Promise<string[]>;
+  /** Lessons that have expired are left out, even before they are pruned. */
+  load(tenant: string, options?: { toolId?: string; model?: string }): Promise<Learned>;
+  /** A vector is kept in its lesson's row, so that it is erased with the wording. */
+  putVectors(tenant: string, model: string, lessons: readonly Required<StoredLesson>[]): Promise<void>;
+  forget(tenant: string, toolId?: string): Promise<void>;
+}
+
+export function createLearningStore(db: Database): LearningStore {
+  const { workspace } = db;
+  const keyOf = (tenant: string, toolId?: string) => ({
+    workspace,
+    tenant: asKey(tenant),
+    ...(toolId && { tool_id: toolId }),
+  });
+
+  return {
+    learn: (uses, halfLifeDays) =>
+      db.write(async (tx) => {
+        const teaching = new Teaching(tx, workspace, halfLifeDays);
+        await teaching.learn(uses);
+        for (const subject of teaching.changed) await appendRevision(db, tx, { topic: "learning", subject });
+        return [...teaching.changed];
+      }),
+
+    async load(tenant, { toolId, model } = {}) {
+      const key = keyOf(tenant, toolId);
+      const rows = await db.read
+        .selectFrom("lessons")
+        .select(["tool_id as toolId", "fingerprint", "wording", "weight", "at"])
+        .$if(model !== undefined, (query) => query.select(["model", "vector"]))
+        .where((eb) => eb.and(key))
+        .execute();
+      const tallies = await db.read
+        .selectFrom("tallies")
+        .select(["tool_id as toolId", "successes", "failures", "at"])
+        .where((eb) => eb.and(key))
+        .execute();
+      const lessons = rows
+        .filter(({ at }) => at > Date.now() - db.retentionDays * DAY_MS)
+        .map(({ model: maker, vector, ...lesson }) =>
+          vector && maker === model ? { ...lesson, vector: new Float32Array(new Uint8Array(vector).buffer) } : lesson,
+        );
+      return { lessons, tallies };
+    },
+
+    putVectors: (tenant, model, lessons) =>
+      db.write(async (tx) => {
+        for (const { toolId, fingerprint, vector } of lessons) {
+          await tx
+            .updateTable("lessons")
+            .set({ model, vector: Buffer.from(vector.buffer, vector.byteOffset, vector.byteLength) })
+            .where((eb) => eb.and({ ...keyOf(tenant, toolId), fingerprint }))
+            .execute();
+        }
+      }),
+
+    forget: (tenant, toolId) =>
+      db.write(async (tx) => {
+        for (const table of ["lessons", "tallies"] as const) {
+          await tx
+            .deleteFrom(table)
+            .where((eb) => eb.and(keyOf(tenant, toolId)))
+            .execute();
+        }
+        await appendRevision(db, tx, { topic: "learning", subject: toolId ?? "" });
+      }),
+  };
+}
