@@ -48,7 +48,7 @@ export class DriverSource implements Source, ListingHandle {
   private closing: Promise<void> | undefined;
 
   constructor(
-    private readonly server: ServerConfig,
+    private server: ServerConfig,
     private readonly driver: Driver,
     listener: SourceListener,
   ) {
@@ -71,6 +71,10 @@ export class DriverSource implements Source, ListingHandle {
 
   get isCurrent(): boolean {
     return this.listed;
+  }
+
+  update(server: ServerConfig): void {
+    this.server = server;
   }
 
   listingHandle(): ListingHandle {

@@ -1,8 +1,8 @@
 import { type Credentials, credentialTarget } from "../access/credentials/credentials.js";
 import type { Egress } from "../access/network/egress.js";
-import type { Catalog } from "../catalog/catalog.js";
 import type { ServerConfig } from "../config/config.js";
 import type { Endpoint } from "../config/endpoints.js";
+import type { Listing } from "../domain/listing.js";
 import type { Secrets } from "../domain/secrets.js";
 import type { Log } from "../lib/log.js";
 import { DriverSource } from "./driver.js";
@@ -18,7 +18,7 @@ import type { Source, SourceListener } from "./source.js";
 
 export interface SourceDeps extends RestDeps, Pick<PoolDeps, "checks" | "oneShot"> {
   config: RestDeps["config"] & PoolDeps["config"];
-  catalog: Pick<Catalog, "listing">;
+  catalog: { listing(server: string): Listing | undefined };
   residence: StdioClient;
   credentials: Pick<Credentials, "keyring">;
   secrets: Secrets;

@@ -40,6 +40,8 @@ export interface Source {
   readonly restartAt: number | undefined;
   /** For a pool: its instances have changed, or have listed something, since it was last listed. */
   readonly wantsListing?: boolean;
+  /** Replaces the server's entry with one that has the same endpoint or, for a pool, other instances. */
+  update(server: ServerConfig): void;
   /** For a pool: takes up a change that was made in place to its server's entry. */
   reconcile?(): void;
   /** With no caller, the channel that is best to list over. */

@@ -1,4 +1,4 @@
-import type { Config, ServerConfig } from "../../config/config.js";
+import type { Config, ServerConfig, ServerList } from "../../config/config.js";
 import type { Endpoint } from "../../config/endpoints.js";
 import { unknownServer } from "../../config/entries.js";
 import { accountId, DEFAULT_TENANT, forAccountPhrase, parseAccountId, SHARED_ACCOUNT } from "../../domain/accounts.js";
@@ -48,7 +48,8 @@ export interface Credentials {
 }
 
 interface CredentialDeps {
-  config: Pick<Config, "servers" | "secrets">;
+  config: Pick<Config, "secrets">;
+  servers: ServerList;
   dataDir: string;
   store: Pick<Store, "workspace" | "credentials" | "claims" | "outage" | "apiTokens">;
   follow: Follow;
@@ -88,7 +89,7 @@ function whyNoLogin(target: CredentialTarget, account: string): string | undefin
 }
 
 export function createCredentials(deps: CredentialDeps): Credentials {
-  const { config, dataDir, store, follow, recorder, secrets, egress } = deps;
+  const { config, servers, dataDir, store, follow, recorder, secrets, egress } = deps;
   const logins = new Logins(store, new Encrypter(dataDir));
   const listeners = new Set<Parameters<KeyringDeps["onLoginChange"]>[0]>();
   const onLoginChange: KeyringDeps["onLoginChange"] = (listener) => {
@@ -102,7 +103,6 @@ export function createCredentials(deps: CredentialDeps): Credentials {
   follow("everything", () => {
     for (const listener of listeners) listener();
   });
-  const serverNamed = (name: string) => config.servers.find((server) => server.name === name);
 
   function changed(
     caller: Caller | undefined,
@@ -116,7 +116,7 @@ export function createCredentials(deps: CredentialDeps): Credentials {
 
   function describe(row: LoginRow): AccountInfo {
     const { source: server, account, issuer } = row;
-    const target = usableTarget(serverNamed(server));
+    const target = usableTarget(servers.get(server));
     const origin = target && loginMatches(row, target) && !whyNoLogin(target, account) ? "login" : "stale";
     return { server, ...parseAccountId(account), origin, issuer, loggedInAt: Number(row.logged_in_at) };
   }
@@ -130,7 +130,7 @@ export function createCredentials(deps: CredentialDeps): Credentials {
   }
 
   async function revoke(row: LoginRow): Promise<boolean> {
-    const target = usableTarget(serverNamed(row.source));
+    const target = usableTarget(servers.get(row.source));
     const { Issuer } = await import("../oauth/issuer.js");
     // A client that the config now names for another URL is not to be shown to the old issuer.
     const known = target && loginMatches(row, target) ? target : { name: row.source };
@@ -142,7 +142,7 @@ export function createCredentials(deps: CredentialDeps): Credentials {
 
     async list(caller) {
       requireAdmin(caller, "list credentials");
-      const configured = config.servers.flatMap((server) => {
+      const configured = servers.all().flatMap((server) => {
         const { sharing, method, accounts } = usableTarget(server)?.auth ?? {};
         const ids =
           sharing === "shared" && method && method.type !== "oauth" ? [SHARED_ACCOUNT] : [...(accounts?.keys() ?? [])];
@@ -153,11 +153,11 @@ export function createCredentials(deps: CredentialDeps): Credentials {
 
     async login(caller, ref, options) {
       requireAdmin(caller, "log in to a server");
-      const server = serverNamed(ref.server);
+      const server = servers.get(ref.server);
       if (!server)
         throw unknownServer(
           ref.server,
-          config.servers.map(({ name }) => name),
+          servers.all().map(({ name }) => name),
         );
       const { name, endpoint } = server;
       if ("reason" in endpoint)

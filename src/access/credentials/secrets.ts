@@ -1,12 +1,12 @@
 import { LRUCache } from "lru-cache";
-import type { Config } from "../../config/config.js";
+import type { Config, ServerList } from "../../config/config.js";
 import { endpointCredentials } from "../../config/entry-secrets.js";
 import { SecretReader } from "../../config/secret-reader.js";
 import type { Secrets } from "../../domain/secrets.js";
 
 const KNOWN_LIMITS = { max: 1_000, maxSize: 2 * 1024 * 1024 };
 
-type SecretsConfig = Pick<Config, "secrets" | "servers" | "embeddings" | "chat" | "databaseUrl">;
+type SecretsConfig = Pick<Config, "secrets" | "embeddings" | "chat" | "databaseUrl">;
 
 function gatewaySecrets({ embeddings, chat, databaseUrl }: SecretsConfig): string[] {
   const { TOOLCADDY_ADMIN_TOKEN, TOOLCADDY_ENCRYPTION_KEY } = process.env;
@@ -15,7 +15,12 @@ function gatewaySecrets({ embeddings, chat, databaseUrl }: SecretsConfig): strin
   return [TOOLCADDY_ADMIN_TOKEN, TOOLCADDY_ENCRYPTION_KEY, ...modelKeys, ...inDatabaseUrl].flatMap((key) => key || []);
 }
 
-export function createSecrets({ config }: { config: SecretsConfig }): Secrets {
+interface SecretsDeps {
+  config: SecretsConfig & Pick<Config, "servers">;
+  servers?: Pick<ServerList, "all">;
+}
+
+export function createSecrets({ config, servers = { all: () => config.servers } }: SecretsDeps): Secrets {
   const reader = new SecretReader();
   // Apart, so that a stream of short-lived tokens can't push out a key that was read once.
   const configured = recentValues();
@@ -38,7 +43,7 @@ export function createSecrets({ config }: { config: SecretsConfig }): Secrets {
     },
     remember: (value) => keep(noted, value),
     known() {
-      const ofServers = config.servers.map((server) => server.secrets);
+      const ofServers = servers.all().map((server) => server.secrets);
       const current = [config.chat, ...ofServers];
       if (current.length !== parts.length || current.some((part, at) => part !== parts[at])) known = undefined;
       parts = current;

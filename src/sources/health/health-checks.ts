@@ -1,7 +1,6 @@
 import type { Egress } from "../../access/network/egress.js";
 import { fetchWithTls } from "../../access/network/fetch.js";
-import type { Catalog } from "../../catalog/catalog.js";
-import type { Config, ServerConfig } from "../../config/config.js";
+import type { ServerConfig, ServerList } from "../../config/config.js";
 import { type Instance, poolInstances } from "../../config/endpoints.js";
 import type { HealthCheck } from "../../config/health-check.js";
 import type { Secrets } from "../../domain/secrets.js";
@@ -12,8 +11,8 @@ import type { Store } from "../../store/store.js";
 import { checkOnce, Probe, type ProbeOptions } from "./probe.js";
 
 interface HealthChecksDeps {
-  config: Pick<Config, "servers">;
-  catalog: Pick<Catalog, "snapshot">;
+  servers: ServerList;
+  catalog: { snapshot(): { tools: readonly Tool[] } };
   store: Pick<Store, "instances">;
   secrets: Secrets;
   egress: Pick<Egress, "fetch">;
@@ -88,14 +87,14 @@ export class HealthChecks {
   }
 
   private store(server: ServerConfig, key: string, problem: string | undefined): void {
-    const { config, store } = this.deps;
+    const { servers, store } = this.deps;
     // A report would bring back the row of a server that was removed.
-    const report = () => (config.servers.includes(server) ? store.instances.report(server, key, problem) : undefined);
+    const report = () => (servers.get(server.name) ? store.instances.report(server, key, problem) : undefined);
     this.stored = this.stored.then(report).catch(() => {});
   }
 
   private wanted(): Map<string, ProbeOptions & { server: string }> {
-    const { config, catalog, egress, secrets, log } = this.deps;
+    const { servers, catalog, egress, secrets, log } = this.deps;
     const wanted = new Map<string, ProbeOptions & { server: string }>();
     const want = (server: ServerConfig, check: HealthCheck | undefined, guarded: boolean, endpoint: object) => {
       if (!check || wanted.has(probeKey(server.name, check))) return;
@@ -111,8 +110,7 @@ export class HealthChecks {
         },
       });
     };
-    const servers = new Map(config.servers.map((server) => [server.name, server]));
-    for (const server of servers.values()) {
+    for (const server of servers.all()) {
       const guarded = server.origin === "api";
       want(server, serverHealthCheck(server), guarded, server.endpoint);
       for (const { endpoint } of poolInstances(server)) want(server, endpoint.healthCheck, guarded, endpoint);

@@ -1,69 +1,26 @@
+/** The one answer to "is this server up?". Breakers, restarts, listings and health checks all report here. */
 import type { ServerConfig } from "../../config/config.js";
 import { poolInstances } from "../../config/endpoints.js";
 import type { Log } from "../../lib/log.js";
 import type { Store } from "../../store/store.js";
+import { BackOff } from "../guards/back-off.js";
 import type { Source } from "../source.js";
 import { type HealthChecks, serverHealthCheck } from "./health-checks.js";
 
-/** Long enough that a gateway which is only probed by its client launches nothing. */
+/** Long enough that a gateway which its client starts only to probe it launches nothing. */
 const RECHECK_MS = 15_000;
 
-interface HealthDeps {
+interface ServerHealthDeps {
   store: Pick<Store, "instances">;
+  checks: Pick<HealthChecks, "problem">;
   log: Log;
   onStatus(): void;
-}
-
-/** Whether a server is down, as every process on the store sees it. */
-export class ServerHealth {
-  /** Why the server could not be reached or listed when last tried, by this process or another. */
-  problem: string | undefined;
-  /** Says whether the store took this process's last report. */
-  stored: Promise<boolean> | undefined;
-  private changedAt = 0;
-
-  constructor(
-    private readonly server: ServerConfig,
-    private readonly source: Pick<Source, "endpointKey" | "connected">,
-    private readonly deps: HealthDeps,
-  ) {}
-
-  /** A server is never left marked as down without being tried again, whoever marked it. */
-  needsCheck(triedAt: number): boolean {
-    return this.problem !== undefined && Date.now() - Math.max(this.changedAt, triedAt) > RECHECK_MS;
-  }
-
-  set(problem: string | undefined): void {
-    if (problem === this.problem && this.stored) return;
-    if (problem !== undefined) this.deps.log.warn(problem);
-    this.take(problem);
-    // The health of a program's own functions is no news to other processes.
-    if (this.server.origin === "library") return;
-    this.stored = this.deps.store.instances.report(this.server, this.source.endpointKey, problem).then(
-      () => true,
-      () => false,
-    );
-  }
-
-  /** Takes up what the store holds, unless this process knows better. */
-  async load(): Promise<void> {
-    const { stored, server, source } = this;
-    if ((await stored) === false) return;
-    const problem = await this.deps.store.instances.problem({ source: server.name, endpoint: source.endpointKey });
-    if (!source.connected && stored === this.stored && problem !== this.problem) this.take(problem);
-  }
-
-  private take(problem: string | undefined): void {
-    this.problem = problem;
-    this.changedAt = Date.now();
-    this.deps.onStatus();
-  }
 }
 
 export const emptyPoolMessage = ({ name }: ServerConfig) => `Server "${name}" is down: it has no instances.`;
 
 /** Why a whole server is down, as far as its entry and its health checks tell. */
-export function serverProblem(server: ServerConfig, checks: Pick<HealthChecks, "problem">): string | undefined {
+export function serverProblem(server: ServerConfig, checks: ServerHealthDeps["checks"]): string | undefined {
   if (server.endpoint.kind !== "pool") {
     const problem = checks.problem(server, serverHealthCheck(server));
     return problem && `Server "${server.name}" is down. ${problem}`;
@@ -72,4 +29,95 @@ export function serverProblem(server: ServerConfig, checks: Pick<HealthChecks, "
   if (instances.length === 0) return emptyPoolMessage(server);
   const allFail = instances.every(({ endpoint }) => checks.problem(server, endpoint.healthCheck) !== undefined);
   return allFail ? `Every instance of server "${server.name}" fails its health check.` : undefined;
+}
+
+export class ServerHealth {
+  /** Resolves to whether the store accepted this process's last report. */
+  stored: Promise<boolean> | undefined;
+  /** When a listing last ended, well or badly. */
+  triedAt = 0;
+  /** Why the server could not be reached or listed when last tried, by this process or another. */
+  #reported: string | undefined;
+  #reportedAt = 0;
+  readonly #failedListings = new BackOff();
+  readonly #server: () => ServerConfig;
+  readonly #source: Pick<Source, "endpointKey" | "connected">;
+  readonly #deps: ServerHealthDeps;
+
+  constructor(
+    server: ServerConfig | (() => ServerConfig),
+    source: Pick<Source, "endpointKey" | "connected">,
+    deps: ServerHealthDeps,
+  ) {
+    this.#server = typeof server === "function" ? server : () => server;
+    this.#source = source;
+    this.#deps = deps;
+  }
+
+  /** Why the server is down, or undefined if it is not known to be. */
+  get problem(): string | undefined {
+    return serverProblem(this.#server(), this.#deps.checks) ?? this.#reported;
+  }
+
+  /** A server that is marked as down must be tried again from time to time, whichever process marked it. */
+  get needsRecheck(): boolean {
+    return this.#reported !== undefined && Date.now() - Math.max(this.#reportedAt, this.triedAt) > RECHECK_MS;
+  }
+
+  /** The earliest time for another listing, after failed ones. */
+  get nextListingAt(): number {
+    return this.#failedListings.nextAt;
+  }
+
+  listingSucceeded(): void {
+    this.triedAt = Date.now();
+    this.resetBackOff();
+  }
+
+  listingFailed(): void {
+    this.triedAt = Date.now();
+    this.#failedListings.fail();
+  }
+
+  resetBackOff(): void {
+    this.#failedListings.reset();
+  }
+
+  needsCheck(triedAt: number): boolean {
+    this.triedAt = triedAt;
+    return this.needsRecheck;
+  }
+
+  set(problem: string | undefined): void {
+    this.report(problem);
+  }
+
+  /** Marks the server as down, or with undefined as up, for every process on the store. */
+  report(problem: string | undefined): void {
+    if (problem === this.#reported && this.stored) return;
+    if (problem !== undefined) this.#deps.log.warn(problem);
+    this.#setReported(problem);
+    const server = this.#server();
+    // Other processes can't call a program's own functions, so they need not know of them.
+    if (server.origin === "library") return;
+    this.stored = this.#deps.store.instances.report(server, this.#source.endpointKey, problem).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  /** Loads what other processes have reported, unless this one has a connection or a newer report. */
+  async load(): Promise<void> {
+    const { stored } = this;
+    if ((await stored) === false) return;
+    const key = { source: this.#server().name, endpoint: this.#source.endpointKey };
+    const problem = await this.#deps.store.instances.problem(key);
+    if (!this.#source.connected && stored === this.stored && problem !== this.#reported) this.#setReported(problem);
+  }
+
+  #setReported(problem: string | undefined): void {
+    this.#reported = problem;
+    this.#reportedAt = Date.now();
+    this.#deps.onStatus();
+  }
 }

@@ -86,7 +86,7 @@ export class McpSource implements Source {
   private closing: Promise<void> | undefined;
 
   constructor(
-    private readonly server: ServerConfig,
+    private server: ServerConfig,
     endpoint: McpEndpoint,
     listener: SourceListener,
     { resident, lostState, credentials, lastListing }: McpSourceDeps,
@@ -120,6 +120,10 @@ export class McpSource implements Source {
 
   get restartAt(): number | undefined {
     return this.seats.restartAt;
+  }
+
+  update(server: ServerConfig): void {
+    this.server = server;
   }
 
   listingHandle(caller?: Caller): ListingHandle {

@@ -47,7 +47,7 @@ export class Pool implements Source {
   private problem: string | undefined;
 
   constructor(
-    private readonly server: ServerConfig,
+    private server: ServerConfig,
     private readonly listener: SourceListener,
     private readonly deps: PoolDeps,
   ) {
@@ -103,6 +103,11 @@ export class Pool implements Source {
     for (const member of gone) this.drain(member);
     this.membersChanged ||= !isFirst && (gone.length > 0 || this.byKey.size !== before.size);
     if (!isFirst) this.reportHealth();
+  }
+
+  update(server: ServerConfig): void {
+    this.server = server;
+    this.reconcile();
   }
 
   listingHandle(caller?: Caller): ListingHandle {
