@@ -9,7 +9,7 @@ import {
 import { toolId, toolNameSpellings } from "../domain/ids.js";
 import type { Listing, ToolRecord } from "../domain/listing.js";
 import { exampleWarnings } from "../domain/metadata.js";
-import type { Snapshot } from "../domain/snapshot.js";
+import { type Snapshot, withVariants } from "../domain/snapshot.js";
 import type { Tool } from "../domain/tool.js";
 import type { ToolHold } from "../domain/trust.js";
 import { currentDefinitions } from "../sources/pool/listings.js";
@@ -79,6 +79,7 @@ export class Catalog {
   private readonly changedUnshelved = new Set<string>();
   private readonly removed = new WeakSet<ServerConfig>();
   private readonly changes = new EventEmitter().setMaxListeners(0);
+  private readonly searched = new WeakMap<Snapshot, readonly Tool[]>();
   private announcement: NodeJS.Timeout | undefined;
   private current: Snapshot | undefined;
   private nextSunset = Number.POSITIVE_INFINITY;
@@ -213,6 +214,18 @@ export class Catalog {
     this.applySunsets();
     this.current ??= this.assemble();
     return this.current;
+  }
+
+  activeTools(): readonly Tool[] {
+    return this.snapshot().tools.filter(({ status }) => status === "active");
+  }
+
+  /** The active tools with their variants. The same array until the catalog changes. */
+  searchable(): readonly Tool[] {
+    const snapshot = this.snapshot();
+    const tools = this.searched.get(snapshot) ?? withVariants(snapshot).filter(({ status }) => status === "active");
+    this.searched.set(snapshot, tools);
+    return tools;
   }
 
   /** Puts off the next announcement a little, for one who has more to put. */

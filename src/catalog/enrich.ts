@@ -1,11 +1,13 @@
 import pLimit from "p-limit";
-import type { Config } from "../config/config.js";
+import type { Config, ServerList } from "../config/config.js";
 import { requireChat } from "../config/models.js";
 import type { Tool } from "../domain/tool.js";
 import { isJsonObject } from "../lib/json/values.js";
 import type { ProgressListener } from "../lib/log.js";
 import { createChat } from "../models/chat/chat.js";
 import type { QuestionStore } from "../store/questions.js";
+import type { Catalog } from "./catalog.js";
+import type { SyncScheduler } from "./scheduler.js";
 
 const QUESTIONS = 6;
 const MAX_QUESTION_LENGTH = 200;
@@ -46,7 +48,7 @@ export interface EnrichOutcome {
 
 const REQUESTS_AT_ONCE = 4;
 
-interface EnrichDeps {
+interface OldDeps {
   chat: Config["chat"];
   tools: readonly Tool[];
   store: QuestionStore;
@@ -54,7 +56,7 @@ interface EnrichDeps {
 }
 
 /** Has a chat model write users' questions for tools. Each answer is stored as it comes, so a second run resumes. */
-export async function enrich(deps: EnrichDeps, { again, signal }: EnrichOptions): Promise<EnrichOutcome> {
+export async function enrich(deps: OldDeps, { again, signal }: EnrichOptions): Promise<EnrichOutcome> {
   const chat = requireChat(deps.chat);
   const ask = createChat(chat);
   const stored = again ? new Set() : await deps.store.fingerprints();
@@ -81,4 +83,24 @@ export interface EnrichOptions {
   servers?: readonly string[];
   again?: boolean;
   signal?: AbortSignal;
+}
+
+export interface EnrichDeps {
+  config: Pick<Config, "chat">;
+  servers: ServerList;
+  catalog: Catalog;
+  sync: SyncScheduler;
+  store: { questions: QuestionStore };
+  onProgress?: ProgressListener;
+}
+
+export async function enrichCatalog(deps: EnrichDeps, options: EnrichOptions): Promise<EnrichOutcome> {
+  const { config, catalog, sync, store, onProgress } = deps;
+  const servers = options.servers ?? deps.servers.all().map(({ name }) => name);
+  for (const name of servers) sync.requireServer(name);
+  await sync.waitForListings("all");
+  const tools = catalog.activeTools().filter((tool) => servers.includes(tool.server));
+  const outcome = await enrich({ chat: config.chat, tools, store: store.questions, onProgress }, options);
+  for (const name of servers) await sync.loadRecords(name);
+  return outcome;
 }

@@ -8,7 +8,7 @@ import type { SourceListener } from "../sources/source.js";
 import type { RegisteredListings } from "../store/registry/read.js";
 import type { Store } from "../store/store.js";
 import type { Catalog } from "./catalog.js";
-import { FirstListings, LaunchQueue } from "./first-listings.js";
+import { FirstListings, LaunchQueue, type ListingWait } from "./first-listings.js";
 import type { ServerStatus, SyncOutcome } from "./server-status.js";
 import { ServerSync, type ServerSyncDeps } from "./server-sync.js";
 import { loadHeldListings, loadStoredListings } from "./stored-listings.js";
@@ -26,6 +26,7 @@ interface SyncDeps {
   openSource: OpenSource;
   checks: ServerSyncDeps["checks"];
   log: Log;
+  oneShot: boolean;
   onProgress?: ProgressListener;
   /** Any other server is listed only when it is called. */
   needsServer?(name: string): boolean;
@@ -131,9 +132,17 @@ export class SyncScheduler {
     throw unknownServer(server, names);
   }
 
+  forServer(name: string): ServerSync | undefined {
+    return this.member(name);
+  }
+
+  requireServer(name: string): ServerSync | undefined {
+    return this.named(name);
+  }
+
   /** Servers whose first listing is under way, and has not failed before. */
   pending(): string[] {
-    return this.firstListings.pending();
+    return [...this.firstListings.running].flatMap((one) => (one.status().state === "pending" ? one.server.name : []));
   }
 
   async release(caller: Caller): Promise<void> {
@@ -144,17 +153,23 @@ export class SyncScheduler {
     return [...this.members.values()].map((member) => member.source.endpointKey);
   }
 
-  listed(options: Parameters<FirstListings["wait"]>[0] = {}): Promise<void> {
+  listed({ waitMs, enough }: { waitMs?: number; enough?: () => boolean } = {}): Promise<void> {
+    const byMs = { 3000: "search", 5000: "inventory", 8000: "list", 30000: "delegation" } as const;
+    return this.waitForListings(byMs[waitMs as 3000] ?? "all", enough);
+  }
+
+  async waitForListings(purpose: ListingWait, until?: () => boolean): Promise<void> {
+    if (until?.()) return;
     if (!this.started)
       this.firstListings.add([...this.members.values()].filter((member) => !member.listed && this.isNeeded(member)));
     this.started = true;
-    return this.firstListings.wait(options);
+    return this.firstListings.wait(this.deps.oneShot ? "all" : purpose, until);
   }
 
   /** Lists every server afresh. */
   async all(): Promise<SyncOutcome[]> {
     const diffs = new Map<string, ListingDiff>();
-    await this.launches.each(
+    await this.launches.runAll(
       [...this.members.values()].filter((member) => this.isNeeded(member)),
       async (member) => {
         diffs.set(member.server.name, await member.refreshOnDemand());
@@ -184,7 +199,7 @@ export class SyncScheduler {
     this.closed = true;
     clearInterval(this.ticker);
     await Promise.all([...this.members.values(), ...this.draining].map((member) => member.close()));
-    await Promise.all([this.leaving, this.firstListings.ended()]);
+    await Promise.all([this.leaving, this.firstListings.ended]);
   }
 
   /** It holds nothing that a newcomer needs, so nothing waits for it. */
@@ -228,10 +243,10 @@ export class SyncScheduler {
     for (const member of this.members.values()) {
       const due = member.due();
       if (due === undefined || (due === "daily" && !mayLaunch) || !this.isNeeded(member)) continue;
-      if (this.closed || this.inBackground.has(member) || this.firstListings.has(member)) continue;
+      if (this.closed || this.inBackground.has(member) || this.firstListings.running.has(member)) continue;
       this.inBackground.add(member);
       void this.launches
-        .inTurn(() => (due === "refresh" ? member.refresh() : member.refreshOnce()))
+        .run(() => (due === "refresh" ? member.refresh() : member.syncUnlessRecent()))
         .then(() => this.inBackground.delete(member));
     }
   }

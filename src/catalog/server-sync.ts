@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { catalogSettings, type ServerConfig } from "../config/config.js";
 import type { Caller } from "../domain/caller.js";
 import { hasExpired, hasSameTools, type Listing, type ListingDiff, MIN_TTL_MS, toListing } from "../domain/listing.js";
+import type { Tool } from "../domain/tool.js";
 import { settlesWithin } from "../lib/async.js";
 import { GatewayError, messageOf } from "../lib/errors.js";
 import type { Log } from "../lib/log.js";
@@ -113,6 +114,14 @@ export class ServerSync {
     return listing;
   }
 
+  sync(): Promise<ListingDiff> {
+    return this.refresh();
+  }
+
+  get pendingListing() {
+    return { assertUnchanged: (tool: Tool) => this.unscreened.requireUnchanged(tool) };
+  }
+
   /** For a user who asked: any failure is shown as the server's state. */
   refreshOnDemand(): Promise<ListingDiff> {
     return this.refresh().catch((error: unknown) => {
@@ -122,9 +131,9 @@ export class ServerSync {
   }
 
   /** Ends its connections, forgets its failures, then starts and lists it again. */
-  async restart(): Promise<void> {
+  async restart(_: { start?: boolean } = {}): Promise<void> {
     await this.stop();
-    await this.refreshOnDemand();
+    await this.refreshOnDemand().catch(() => {});
   }
 
   /** A restart that leaves a stopped server stopped. */
@@ -138,7 +147,7 @@ export class ServerSync {
   }
 
   /** Refreshes, unless another process is at it: then its outcome is awaited and taken from the store. */
-  async refreshOnce(): Promise<void> {
+  async syncUnlessRecent(): Promise<void> {
     const work = async () => {
       await this.load();
       if (this.age > DAY_MS) await this.refresh();

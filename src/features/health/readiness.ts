@@ -2,7 +2,6 @@ import type { SyncScheduler } from "../../catalog/scheduler.js";
 import type { Config } from "../../config/config.js";
 import { settlesWithin } from "../../lib/async.js";
 import type { SearchEngine } from "../../search/engine.js";
-import { COLD_WAIT_MS } from "../../search/find.js";
 import type { Store } from "../../store/store.js";
 
 /** A download or a provider that is down must not keep a node out of service, as search then goes by keyword. */
@@ -14,7 +13,7 @@ export type Readiness = "starting" | "ready" | "degraded" | "stale";
 interface ReadinessDeps {
   config: Pick<Config, "maxOutageSeconds">;
   store: Pick<Store, "outage">;
-  sync: Pick<SyncScheduler, "listed">;
+  sync: Pick<SyncScheduler, "waitForListings">;
   engine: Pick<SearchEngine, "prepare" | "preload">;
 }
 
@@ -24,7 +23,7 @@ export function createReadiness({ config, store: { outage }, sync, engine }: Rea
   let prepared = false;
 
   async function prepare(): Promise<void> {
-    const indexed = sync.listed({ waitMs: COLD_WAIT_MS }).then(() => engine.prepare());
+    const indexed = sync.waitForListings("search").then(() => engine.prepare());
     await Promise.allSettled([indexed, settlesWithin(engine.preload(), MODEL_PATIENCE_MS)]);
     prepared = true;
   }

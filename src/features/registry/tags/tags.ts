@@ -86,15 +86,14 @@ export interface Tags {
   remove(caller: Caller, tag: string, options?: RetagOptions): Promise<Retagging>;
 }
 
-const COLD_START_WAIT_MS = 5_000;
 const NAMES_BYTES = 600;
 
 interface TagDeps {
   config: Pick<Config, "servers" | "profiles">;
   catalog: Pick<Catalog, "snapshot" | "record">;
-  sync: Pick<SyncScheduler, "listed">;
+  sync: Pick<SyncScheduler, "waitForListings">;
   store: Pick<Store, "apiTokens">;
-  registry: Pick<ToolRegistry, "list" | "editMetadata">;
+  registry: Pick<ToolRegistry, "tools" | "editMetadata">;
 }
 
 interface Planned extends Retagged {
@@ -171,7 +170,7 @@ export function createTags({ config, catalog, sync, store, registry }: TagDeps):
   }
 
   async function retag(caller: Caller, from: string, to: string | undefined, options: RetagOptions = {}) {
-    await sync.listed({ waitMs: COLD_START_WAIT_MS });
+    await sync.waitForListings("inventory");
     const tokens = await store.apiTokens.list();
     const { planned, keptBy } = plan(from, to);
     if (planned.length + keptBy.length === 0) {
@@ -192,8 +191,7 @@ export function createTags({ config, catalog, sync, store, registry }: TagDeps):
 
   return {
     async list(caller) {
-      await sync.listed({ waitMs: COLD_START_WAIT_MS });
-      return tagTree(registry.list(caller).filter(({ status }) => status !== "inactive"));
+      return tagTree((await registry.tools(caller)).filter(({ status }) => status !== "inactive"));
     },
 
     async rename(caller, tag, to, options) {

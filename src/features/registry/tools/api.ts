@@ -3,7 +3,7 @@ import type { ToolMetadata } from "../../../domain/metadata.js";
 import type { Tool, ToolDefinition } from "../../../domain/tool.js";
 import type { RegistryWrite } from "../../../store/registry/write.js";
 import type { ToolDocument } from "./document.js";
-import type { ToolFilter } from "./filter.js";
+import type { Facets, ToolFilter } from "./filter.js";
 
 export interface Precondition {
   /** An `If-Match` header, or a version's number. A write rejects with `precondition_failed` if the tool has moved on. */
@@ -41,7 +41,13 @@ export interface ToolVersion {
 export interface ToolRegistry {
   /** What the caller may use, and whatever its status, what they manage. */
   list(caller: Caller, filter?: ToolFilter): Tool[];
-  /** By id or alias. */
+  /** What the caller may use, and whatever its status, what they manage. On a cold start it waits for synced tools. */
+  tools(caller: Caller, filter?: ToolFilter): Promise<Tool[]>;
+  /** For each filter, its `most` commonest values among those tools. */
+  facets(caller: Caller, filter: ToolFilter, most: number): Facets;
+  /** By id or alias. On a cold start it waits for the tool. Rejects with `tool_unknown`. */
+  tool(caller: Caller, id: string): Promise<Tool>;
+  /** The same, as the catalog stands now. */
   get(caller: Caller, id: string): Tool | undefined;
   /** Whether the caller may change the tool. */
   manages(caller: Caller, tool: Tool): boolean;

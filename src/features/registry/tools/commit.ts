@@ -43,7 +43,7 @@ export interface CommitDeps {
   config: Config;
   store: Pick<Store, "registry" | "apiTokens">;
   catalog: Pick<Catalog, "announce" | "snapshot">;
-  sync: Pick<SyncScheduler, "loadRecords">;
+  sync: Pick<SyncScheduler, "loadRecords" | "waitForListings">;
   roster: Pick<Roster, "load">;
   egress: Pick<Egress, "check">;
 }

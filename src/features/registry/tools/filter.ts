@@ -70,3 +70,5 @@ export function countFacets(
     tag: facet("tag", ({ tags }) => new Set(tags.flatMap(withParents))),
   };
 }
+
+export type Facets = ReturnType<typeof countFacets>;

@@ -10,7 +10,7 @@ import type { Precondition, ToolRegistry, WrittenTool } from "./api.js";
 import { type CommitDeps, createCommit, type Edit } from "./commit.js";
 import { toolCreator } from "./create.js";
 import { readMetadata, toolDocument } from "./document.js";
-import { matcher, type ToolFilter } from "./filter.js";
+import { countFacets, matcher, type ToolFilter } from "./filter.js";
 import { checkPrecondition, keysNamedBy, revise } from "./revise.js";
 import { isOpenTo, requireManager } from "./write-checks.js";
 
@@ -26,7 +26,7 @@ const byServerAndName = (a: Tool, b: Tool) =>
 const scopeOf = (caller: Caller) => ({ withoutInherited: !caller.admin });
 
 export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
-  const { config, store, catalog, view } = deps;
+  const { config, store, catalog, sync, view } = deps;
   const commit = createCommit(deps);
   const serverMaps = new WeakMap<object, Map<string, ServerConfig>>();
 
@@ -70,12 +70,25 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
     });
   }
 
-  function managed(caller: Caller, id: string): Tool {
+  async function tools(caller: Caller, filter: ToolFilter = {}): Promise<Tool[]> {
+    if (!filter.origin?.length || filter.origin.includes("synced")) await sync.waitForListings("inventory");
+    return list(caller, filter);
+  }
+
+  async function awaitTool(caller: Caller, id: string): Promise<Tool> {
+    await sync.waitForListings("inventory", () => get(caller, id) !== undefined);
     const tool = get(caller, id);
+    if (!tool) throw unknownTool(caller, id);
+    return tool;
+  }
+
+  function managed(caller: Caller, tool: Tool | undefined, id: string): Tool {
     if (!tool) throw unknownTool(caller, id);
     requireManager(caller, tool.server, serverOf(tool));
     return tool;
   }
+
+  const awaitManaged = async (caller: Caller, id: string) => managed(caller, await awaitTool(caller, id), id);
 
   async function historyFor(caller: Caller, { id }: Tool) {
     const history = await store.registry.versions(id, scopeOf(caller));
@@ -120,6 +133,9 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
 
   return {
     list,
+    tools,
+    tool: awaitTool,
+    facets: (caller, filter, most) => countFacets((each) => list(caller, each), filter, list(caller, filter), most),
     get,
     originOf,
     manages: (caller, tool) => managedBy(caller)(tool),
@@ -127,7 +143,7 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
     create: toolCreator({ config, store, catalog, commit }),
 
     async update(caller, id, document, { ifMatch } = {}) {
-      const tool = managed(caller, id);
+      const tool = await awaitManaged(caller, id);
       return change(caller, tool, (stored) => revise(document, tool, stored), {
         ifMatch,
         named: keysNamedBy(document),
@@ -136,14 +152,14 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
 
     async remove(caller, id, { ifMatch } = {}) {
       const deactivate = (stored: StoredTool) => ({ ...stored, metadata: { ...stored.metadata, active: false } });
-      return change(caller, managed(caller, id), deactivate, { ifMatch, named: ["active"] });
+      return change(caller, await awaitManaged(caller, id), deactivate, { ifMatch, named: ["active"] });
     },
 
     async editMetadata(caller, edits) {
       const all = [...edits].map(([id, edit]) => ({
         ...editOf(
           caller,
-          managed(caller, id),
+          managed(caller, get(caller, id), id),
           (stored) => ({
             ...stored,
             metadata: readMetadata(edit(structuredClone(stored.metadata))),
@@ -158,8 +174,8 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
 
     async export(caller, filter = {}) {
       const origin = filter.origin ?? ["registered"];
-      const tools = list(caller, { ...filter, origin }).filter(managedBy(caller));
-      return tools.sort(byServerAndName).map((tool) => {
+      const exported = (await tools(caller, { ...filter, origin })).filter(managedBy(caller));
+      return exported.sort(byServerAndName).map((tool) => {
         const { metadata = {}, externalId } = catalog.record(tool) ?? {};
         const server = { name: tool.server, description: tool.serverDescription };
         return toolDocument(server, { definition: tool.definition, metadata, externalId });
@@ -167,13 +183,13 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
     },
 
     async versions(caller, id) {
-      const tool = managed(caller, id);
+      const tool = await awaitManaged(caller, id);
       const history = await historyFor(caller, tool);
       return history.map((version) => ({ ...version, document: toolDocument({ name: tool.server }, version) }));
     },
 
     async rollback(caller, id, version, { ifMatch } = {}) {
-      const tool = managed(caller, id);
+      const tool = await awaitManaged(caller, id);
       const earlier = await versionFor(caller, tool, version);
       const restore = (stored: StoredTool) => ({
         ...stored,
