@@ -9,16 +9,16 @@ import { withTrueReasons } from "./calls/look-up.js";
 import { createScreen } from "./calls/screen.js";
 import { Catalog } from "./catalog/catalog.js";
 import { followCatalog } from "./catalog/follow.js";
+import { type CatalogOperations, createCatalogOperations } from "./catalog/operations.js";
 import { createScannedListings } from "./catalog/scanned-listings.js";
 import { SyncScheduler } from "./catalog/scheduler.js";
-import type { InstanceStatus, ServerStatus, SyncOutcome } from "./catalog/server-status.js";
-import { type CatalogView, createViews } from "./catalog/view.js";
+import type { SyncOutcome } from "./catalog/server-status.js";
+import { createViews } from "./catalog/view.js";
 import type { Config, ServerList } from "./config/config.js";
 import { cacheDir } from "./config/location.js";
 import type { ConfigWatch } from "./config/watch.js";
 import { type Caller, ownerCaller } from "./domain/caller.js";
 import { withVariants } from "./domain/snapshot.js";
-import type { Tool } from "./domain/tool.js";
 import { createAnalytics } from "./features/analytics/analytics.js";
 import type { Analytics } from "./features/analytics/api.js";
 import { type Approvals, createApprovals } from "./features/approvals/approvals.js";
@@ -48,6 +48,7 @@ import { createReload } from "./features/reload/reload.js";
 import { createProblemReports, type ProblemReports } from "./features/reports/reports.js";
 import { createInstanceReports } from "./features/servers/instances.js";
 import { ServerLogs } from "./features/servers/server-logs.js";
+import { createServerOperations, type ServerOperations } from "./features/servers/servers.js";
 import { createSqlNode, leftToWorker } from "./features/sql/sql-node.js";
 import { openWorkspace } from "./features/workspace/workspace.js";
 import { Cleanups } from "./lib/cleanups.js";
@@ -56,7 +57,7 @@ import { createEmbedder } from "./models/create-embedder.js";
 import type { Embedder } from "./models/embedder.js";
 import { createTokenCounter, type TokenCounter } from "./models/token-counter.js";
 import { createIdentity, type Identity } from "./policy/identity/identity.js";
-import { createPolicy, type Decision } from "./policy/policy.js";
+import { createPolicy } from "./policy/policy.js";
 import { unmatchedRules, warnOfUnmatchedRules } from "./policy/unmatched-rules.js";
 import { type Compare, createCompare } from "./search/compare.js";
 import { createSearchEngine } from "./search/engine.js";
@@ -98,28 +99,8 @@ export interface Gateway {
   call: Calls["call"];
 
   readonly config: Config;
-  readonly catalog: {
-    /** What the caller may use now. The same object until the catalog changes. */
-    view(caller: Caller): CatalogView;
-    /** The decision on one tool. A denial's reason is for operators. */
-    decide(caller: Caller, tool: Tool): Decision;
-    /** Every tool, whatever its status, for operators. A caller who is no admin gets only their view. */
-    inventory(caller?: Caller): readonly Tool[];
-    waitForListings: SyncScheduler["listed"];
-    /** Returns the function that stops listening. */
-    onChange(listener: () => void): () => void;
-    enrich: Study["enrich"];
-  };
-  readonly servers: {
-    /** Every server, for operators. A caller who is no admin gets only those that they may use. */
-    list(caller?: Caller): ServerStatus[];
-    /** The health and load of a pool's instances, whatever their tenant. Empty for any other server. */
-    instances(server: string): Promise<InstanceStatus[]>;
-    restart: Operations["restartServer"];
-    log: Operations["serverLog"];
-    /** Ends the connections that were this caller's own, once its session is over. */
-    release(caller: Caller): Promise<void>;
-  };
+  readonly catalog: CatalogOperations;
+  readonly servers: ServerOperations;
   readonly search: {
     provision: Provision;
     compare: Compare;
@@ -338,21 +319,8 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
     find,
     call,
     config,
-    catalog: {
-      view,
-      decide: parts.policy,
-      inventory: (caller) => (caller && !caller.admin ? view(caller) : catalog.snapshot()).tools,
-      waitForListings: parts.listed,
-      onChange: (listener) => catalog.onChange(listener),
-      enrich: study.enrich,
-    },
-    servers: {
-      list: (caller) => (caller && !caller.admin ? view(caller).servers(sync.statuses()) : sync.statuses()),
-      instances: reports.instances,
-      restart: operations.restartServer,
-      log: operations.serverLog,
-      release: (caller) => sync.release(caller),
-    },
+    catalog: createCatalogOperations(parts),
+    servers: createServerOperations(parts),
     search: {
       provision,
       compare: createCompare(parts),
