@@ -198,7 +198,7 @@ export async function takeQuotas(store: QuotaStore, quotas: readonly Limit<Quota
 
 export interface CallLimitDeps {
   config: LimitsConfig;
-  store: { allowances: QuotaStore };
+  store: { quotas: QuotaStore };
 }
 
 /** Room for some calls, under every limit that they meet. */
@@ -226,7 +226,7 @@ export function createCallLimits({ config, store }: CallLimitDeps) {
       if (rates.length + quotas.length === 0) return undefined;
       const hold = limiter.hold(rates);
       try {
-        const giveBack = quotas.length > 0 ? await takeQuotas(store.allowances, quotas) : undefined;
+        const giveBack = quotas.length > 0 ? await takeQuotas(store.quotas, quotas) : undefined;
         return {
           start: hold.start,
           async giveBackFrom(position) {
@@ -243,7 +243,7 @@ export function createCallLimits({ config, store }: CallLimitDeps) {
     /** What `admit` would throw, with nothing counted. */
     async refusal(caller: Caller, calls: Calls): Promise<GatewayError | undefined> {
       const { rates, quotas } = limitsOf(caller, calls);
-      return limiter.refusal(rates) ?? (await quotaRefusal(store.allowances, quotas));
+      return limiter.refusal(rates) ?? (await quotaRefusal(store.quotas, quotas));
     },
   };
 }

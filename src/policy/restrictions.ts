@@ -124,6 +124,12 @@ export function applyToolRestrictions(
   return deprecated_on && sunset_on ? { ...joined, deprecated_on: earlier(deprecated_on, sunset_on) } : joined;
 }
 
+/** Of a registered tool's metadata, only an admin's restrictions pass to a server that later takes its name. */
+export function inheritedMetadata({ safety, ...terms }: JsonObject, definition: ToolDefinition): ToolMetadata {
+  const kept = safety === undefined || safety === "read" ? terms : { ...terms, safety };
+  return applyToolRestrictions(kept, { definition, metadata: {} });
+}
+
 /** A write that names the keys to change is refused, where a whole one just keeps the admin's values. */
 export function refuseLifting(named: readonly string[], asked: JsonObject, joined: JsonObject): void {
   const lifted = named.filter((key) => !isDeepStrictEqual(asked[key], joined[key]));

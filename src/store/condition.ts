@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { settlesWithin } from "../lib/async.js";
-import type { Database, Tables } from "./database.js";
+import { type Database, type Tables, upsert } from "./database.js";
 import { readVersion } from "./migrate.js";
 
 export interface StoreCondition {
@@ -35,15 +35,9 @@ const PATIENCE_MS = 1_000;
 export async function probeWrites(db: Database): Promise<string | undefined> {
   const claim = { holder: "x".repeat(PROBE_BYTES), expires_at: 0 };
   const probe = async () => {
-    await db.write((tx) =>
-      tx
-        .insertInto("claims")
-        .values({ name: "probe", ...claim })
-        .onConflict((conflict) => conflict.column("name").doUpdateSet(claim))
-        .execute(),
-    );
+    await db.write((tx) => upsert(tx, "claims", { name: "probe" }, claim));
     await db.write((tx) => tx.deleteFrom("claims").where("name", "=", "probe").execute());
   };
   await settlesWithin(probe(), PATIENCE_MS);
-  return db.outage.problem ?? db.writeProblem;
+  return db.health.problem;
 }

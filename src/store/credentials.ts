@@ -1,4 +1,4 @@
-import type { Database } from "./database.js";
+import { type Database, upsert } from "./database.js";
 import { appendRevision } from "./revisions.js";
 
 export interface LoginKey {
@@ -26,9 +26,13 @@ export function createCredentialStore(db: Database) {
     ({ topic: "credentials", subject: JSON.stringify([source, account]) }) as const;
   const rows = () => db.read.selectFrom("logins").selectAll().where("workspace", "=", workspace);
 
+  const get = ({ source, account }: LoginKey): Promise<LoginRow | undefined> =>
+    rows().where("source", "=", source).where("account", "=", account).executeTakeFirst();
+
   return {
-    get: ({ source, account }: LoginKey): Promise<LoginRow | undefined> =>
-      rows().where("source", "=", source).where("account", "=", account).executeTakeFirst(),
+    get,
+    /** For a server that may need no login: it is refused as soon as the database is slow. */
+    getPromptly: (key: LoginKey) => db.health.promptly(() => get(key)),
 
     /** Oldest first. */
     list: (source?: string): Promise<LoginRow[]> =>
@@ -36,11 +40,7 @@ export function createCredentialStore(db: Database) {
 
     put: (row: LoginRow) =>
       db.write(async (tx) => {
-        await tx
-          .insertInto("logins")
-          .values(row)
-          .onConflict((conflict) => conflict.columns(["workspace", "source", "account"]).doUpdateSet(row))
-          .execute();
+        await upsert(tx, "logins", { workspace: row.workspace, source: row.source, account: row.account }, row);
         await appendRevision(db, tx, revisionOf(row));
       }),
 

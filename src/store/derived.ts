@@ -1,7 +1,11 @@
-import { type Database, inBatches } from "./database.js";
-import { isUnreachable } from "./outage.js";
+/** Vectors and token counts: caches that are keyed by all that produced them, shared by workspaces, and best-effort. */
+import { type Database, inBatches, selectIn, type Tables } from "./database.js";
 
-/** The parts of the store that hold derived data, which is keyed by all that produced it and shared by workspaces. */
+export interface DerivedTables {
+  /** A vector is stored as its 32-bit floats, little-endian like every platform that the model runs on. */
+  vectors: { model: string; fingerprint: string; vector: Uint8Array };
+  token_counts: { fingerprint: string; tokens: number };
+}
 
 export interface VectorStore {
   /** The vectors that are stored for these text fingerprints; the rest are absent from the map. */
@@ -14,78 +18,56 @@ export interface TokenCountStore {
   put(counts: ReadonlyMap<string, number>): Promise<void>;
 }
 
-/** A vector is stored as its 32-bit floats, little-endian like every platform that the model runs on. */
+export const vectorToBytes = (vector: Float32Array) => Buffer.from(vector.buffer, vector.byteOffset, vector.byteLength);
+export const bytesToVector = (bytes: Uint8Array) => new Float32Array(new Uint8Array(bytes).buffer);
+
+/** Rows go in one order, so that nodes which store the same ones can't deadlock. */
+function insertNew<Name extends keyof DerivedTables>(db: Database, table: Name, rows: DerivedTables[Name][]) {
+  const insert = async (tx: Tables) => {
+    for (const batch of inBatches(rows.toSorted((a, b) => (a.fingerprint < b.fingerprint ? -1 : 1)))) {
+      await tx
+        .insertInto<keyof DerivedTables>(table)
+        .values(batch)
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+    }
+  };
+  return db.write(insert, { locked: false });
+}
+
 export function createVectorStore(db: Database): VectorStore {
-  const insert: VectorStore["put"] = (model, vectors) =>
-    db.write(
-      async (tx) => {
-        // In one order, so that nodes which embed the same tools can't deadlock.
-        for (const batch of inBatches([...vectors].sort(([a], [b]) => (a < b ? -1 : 1)))) {
-          const rows = batch.map(([fingerprint, { buffer, byteOffset, byteLength }]) => ({
-            model,
-            fingerprint,
-            vector: Buffer.from(buffer, byteOffset, byteLength),
-          }));
-          await tx
-            .insertInto("vectors")
-            .values(rows)
-            .onConflict((conflict) => conflict.doNothing())
-            .execute();
-        }
-      },
-      { inTurn: false },
-    );
-
-  /** A node embeds a tool once. What an outage refuses is stored afterwards, or the SQL surface would never have it. */
-  const put: VectorStore["put"] = (model, vectors) =>
-    insert(model, vectors).catch((error: unknown) => {
-      if (isUnreachable(error)) db.outage.whenOver(() => void put(model, vectors).catch(() => {}));
-      throw error;
-    });
-
   return {
+    // It waits for a slow database, since embedding again would take longer and may cost money.
     async get(model, fingerprints) {
-      const vectors = new Map<string, Float32Array>();
-      for (const batch of inBatches(fingerprints)) {
-        const rows = await db.read
-          .selectFrom("vectors")
-          .select(["fingerprint", "vector"])
-          .where("model", "=", model)
-          .where("fingerprint", "in", batch)
-          .execute();
-        for (const row of rows) vectors.set(row.fingerprint, new Float32Array(new Uint8Array(row.vector).buffer));
-      }
-      return vectors;
+      const query = db.read.selectFrom("vectors").select(["fingerprint", "vector"]).where("model", "=", model);
+      const rows = await db.health.bestEffort(
+        selectIn(fingerprints, (batch) => query.where("fingerprint", "in", batch)),
+      );
+      return new Map(rows?.map((row) => [row.fingerprint, bytesToVector(row.vector)]));
     },
 
-    put,
+    // A node embeds a tool only once, so the SQL surface would never get a vector that an outage had lost.
+    put(model, vectors) {
+      const rows = [...vectors].map(([fingerprint, vector]) => ({ model, fingerprint, vector: vectorToBytes(vector) }));
+      return db.health.eventually(() => insertNew(db, "vectors", rows));
+    },
   };
 }
 
+/** A find may be waiting for these, so neither waits for a slow database. */
 export function createTokenCountStore(db: Database): TokenCountStore {
+  const { health } = db;
   return {
     async get(fingerprints) {
-      const counts = new Map<string, number>();
-      for (const batch of inBatches(fingerprints)) {
-        const rows = await db.read.selectFrom("token_counts").selectAll().where("fingerprint", "in", batch).execute();
-        for (const row of rows) counts.set(row.fingerprint, row.tokens);
-      }
-      return counts;
+      const query = db.read.selectFrom("token_counts").selectAll();
+      const read = () => selectIn(fingerprints, (batch) => query.where("fingerprint", "in", batch));
+      const rows = await health.bestEffort(health.promptly(read));
+      return new Map(rows?.map((row) => [row.fingerprint, row.tokens]));
     },
 
-    put: (counts) =>
-      db.write(
-        async (tx) => {
-          // In one order, so that nodes which count the same tools can't deadlock.
-          for (const batch of inBatches([...counts].sort(([a], [b]) => (a < b ? -1 : 1)))) {
-            await tx
-              .insertInto("token_counts")
-              .values(batch.map(([fingerprint, tokens]) => ({ fingerprint, tokens })))
-              .onConflict((conflict) => conflict.doNothing())
-              .execute();
-          }
-        },
-        { inTurn: false },
-      ),
+    async put(counts) {
+      const rows = [...counts].map(([fingerprint, tokens]) => ({ fingerprint, tokens }));
+      await health.bestEffort(health.promptly(() => insertNew(db, "token_counts", rows)));
+    },
   };
 }

@@ -1,7 +1,7 @@
 import type { Caller } from "../domain/caller.js";
 import { type FindText, UNFINISHED, type UsageEvent } from "../domain/event.js";
 import { stringifyJson } from "../lib/json/exact.js";
-import { rollUp, toEvent } from "./analytics/roll-up.js";
+import { lockRollUps, rollUp, toEvent } from "./analytics/roll-up.js";
 import { type Database, inBatches, type Tables } from "./database.js";
 import type { Schema } from "./schema.js";
 
@@ -22,8 +22,8 @@ export interface PastCall {
 
 export interface EventStore {
   append(events: readonly UsageEvent[]): Promise<void>;
-  /** Tool ids by their successful calls since a time, most first. */
-  mostUsed(tenant: string, since: number): Promise<string[]>;
+  /** Tool ids by their successful calls since a time, most first, once `flushed` resolves. Empty if the store is degraded. */
+  mostUsed(tenant: string, since: number, flushed?: Promise<void>): Promise<string[]>;
   /** The caller's latest finds that still have their text, newest first. One named by id may be from any surface. */
   finds(caller: Caller, since: number, id?: string): Promise<PastFind[]>;
   /** The latest successful calls, oldest first. */
@@ -47,7 +47,7 @@ function toRow({ workspace, retentionDays }: Database, event: UsageEvent): Schem
     query_id: event.queryId ?? null,
     detail: event.detail ? stringifyJson(event.detail) : null,
     asked: event.asked && retentionDays > 0 ? JSON.stringify(event.asked) : null,
-    // Most unfinished entries are replaced within moments, so `backfill` counts the rest when figures are wanted.
+    // Most unfinished entries are replaced within moments, so `countUnfinishedCalls` counts the rest when figures are wanted.
     counted: event.outcome === UNFINISHED ? null : 1,
   };
 }
@@ -55,8 +55,8 @@ function toRow({ workspace, retentionDays }: Database, event: UsageEvent): Schem
 /** Deletes the unfinished entries that these events replace, and gives those that are already in the roll-ups. */
 async function deleteUnfinished(db: Database, tx: Tables, events: readonly UsageEvent[]): Promise<UsageEvent[]> {
   const ids = events.filter((event) => event.recordedAhead).map(({ id }) => id);
-  // `backfill` takes this lock before it locks rows, and the other order could deadlock.
-  if (ids.length > 0) await db.postgres?.takeRollUpTurn(tx, db.workspace);
+  // `countUnfinishedCalls` takes this lock before it locks rows, and the other order could deadlock.
+  if (ids.length > 0) await lockRollUps(db, tx);
   const counted: UsageEvent[] = [];
   for (const batch of inBatches(ids)) {
     const query = tx.deleteFrom("events").where("id", "in", batch).where("outcome", "=", UNFINISHED);
@@ -92,10 +92,10 @@ export function createEventStore(db: Database): EventStore {
       .orderBy("id", "desc");
 
   return {
-    append: (events) => db.write((tx) => insertEvents(db, tx, events), { inTurn: false }),
+    append: (events) => db.write((tx) => insertEvents(db, tx, events), { locked: false }),
 
-    async mostUsed(tenant, since) {
-      const rows = await db.read
+    async mostUsed(tenant, since, flushed) {
+      const query = db.read
         .selectFrom("events")
         .select("tool_id")
         .where("workspace", "=", db.workspace)
@@ -103,9 +103,10 @@ export function createEventStore(db: Database): EventStore {
         .where((eb) => eb.and({ tenant, kind: "call", outcome: "ok" }))
         .groupBy("tool_id")
         .orderBy((eb) => eb.fn.countAll(), "desc")
-        .orderBy("tool_id")
-        .execute();
-      return rows.flatMap((row) => row.tool_id ?? []);
+        .orderBy("tool_id");
+      const read = () => Promise.resolve(flushed).then(() => query.execute());
+      const rows = await db.health.bestEffort(db.health.promptly(read));
+      return rows?.flatMap((row) => row.tool_id ?? []) ?? [];
     },
 
     async finds({ tenant, principal, surface }, since, id) {

@@ -2,7 +2,7 @@ import { oneAtATime } from "../lib/async.js";
 import { messageOf } from "../lib/errors.js";
 import type { Log } from "../lib/log.js";
 import type { Database } from "./database.js";
-import { isUnreachable } from "./outage.js";
+import { isOutage } from "./health.js";
 import type { Revision } from "./revisions.js";
 import type { Store } from "./store.js";
 
@@ -57,7 +57,7 @@ class Backlog {
       this.failed.delete(subject);
     } catch (error) {
       const warning = `Could not take up a change (${this.topic}), and will try again: ${messageOf(error)}`;
-      if (this.failed.size === 0 && !isUnreachable(error)) this.log.warn(warning);
+      if (this.failed.size === 0 && !isOutage(error)) this.log.warn(warning);
       this.failed.add(subject);
       this.retry ??= setTimeout(() => {
         this.retry = undefined;
@@ -84,7 +84,7 @@ export function createFollowers(store: Pick<Store, "watch" | "newRevisions">, lo
       }
       failing = false;
     } catch (error) {
-      if (!failing && !isUnreachable(error)) log.warn(`Could not follow the store: ${messageOf(error)}`);
+      if (!failing && !isOutage(error)) log.warn(`Could not follow the store: ${messageOf(error)}`);
       failing = true;
     }
   }

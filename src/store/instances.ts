@@ -1,72 +1,62 @@
+/** Whether each server's endpoints could be reached when any process last tried. */
 import type { ServerConfig } from "../config/config.js";
-import type { Database } from "./database.js";
+import { type Database, upsert } from "./database.js";
 import { appendRevision } from "./revisions.js";
+
+export interface InstanceTables {
+  instances: {
+    workspace: string;
+    source: string;
+    /** The key of its listing. */
+    endpoint: string;
+    /** Why it could not be reached when last tried. */
+    problem: string | null;
+    checked_at: number;
+  };
+}
 
 export interface InstanceKey {
   source: string;
   endpoint: string;
 }
 
-export interface InstanceStore {
-  /** Why the instance could not be reached when any process last tried. */
-  problem(instance: InstanceKey): Promise<string | undefined>;
-  /** The sources that have any instance with a problem. */
-  troubled(): Promise<Set<string>>;
-  /** Every outcome that is recorded of a source, by endpoint. */
-  reports(source: string): Promise<Map<string, { problem: string | undefined }>>;
-  /** Records the outcome of an attempt to reach a configured server. */
-  report(server: ServerConfig, endpoint: string, problem: string | undefined): Promise<void>;
-  /** Asks every other process to restart its connections to a source. */
-  requestRestart(source: string): Promise<void>;
-}
+export type InstanceStore = ReturnType<typeof createInstanceStore>;
 
-export function createInstanceStore(db: Database): InstanceStore {
+export function createInstanceStore(db: Database) {
   const { workspace } = db;
+  const all = () =>
+    db.read.selectFrom("instances").select(["source", "endpoint", "problem"]).where("workspace", "=", workspace);
+
+  /** Every outcome that is recorded of a source, by endpoint. */
+  async function reports(source: string) {
+    const rows = await all().where("source", "=", source).execute();
+    return new Map(rows.map(({ endpoint, problem }) => [endpoint, { problem: problem ?? undefined }]));
+  }
+
   return {
-    async problem({ source, endpoint }) {
-      const row = await db.read
-        .selectFrom("instances")
-        .select("problem")
-        .where((eb) => eb.and({ workspace, source, endpoint }))
-        .executeTakeFirst();
+    reports,
+    /** For `status`, which must answer in an outage too. */
+    reportsIfAvailable: (source: string) => db.health.bestEffort(reports(source)),
+
+    async problem({ source, endpoint }: InstanceKey): Promise<string | undefined> {
+      const row = await all().where("source", "=", source).where("endpoint", "=", endpoint).executeTakeFirst();
       return row?.problem ?? undefined;
     },
 
-    async troubled() {
-      const rows = await db.read
-        .selectFrom("instances")
-        .select("source")
-        .where("workspace", "=", workspace)
-        .where("problem", "is not", null)
-        .execute();
-      return new Set(rows.map(({ source }) => source));
-    },
+    /** The sources that have any instance with a problem. */
+    troubled: async () => new Set((await all().where("problem", "is not", null).execute()).map((row) => row.source)),
 
-    async reports(source) {
-      const rows = await db.read
-        .selectFrom("instances")
-        .select(["endpoint", "problem"])
-        .where((eb) => eb.and({ workspace, source }))
-        .execute();
-      return new Map(rows.map(({ endpoint, problem }) => [endpoint, { problem: problem ?? undefined }]));
-    },
+    /** Asks every other process to restart its connections to a source. */
+    requestRestart: (subject: string) => db.write((tx) => appendRevision(db, tx, { topic: "restart", subject })),
 
-    requestRestart: (subject) => db.write((tx) => appendRevision(db, tx, { topic: "restart", subject })),
-
-    report: ({ name, endpoint: { kind }, description, domain, hint }, endpoint, problem) =>
+    /** Records the outcome of an attempt to reach a configured server. */
+    report: (server: ServerConfig, endpoint: string, problem: string | undefined) =>
       db.write(async (tx) => {
-        const about = { kind, description: description ?? null, domain, hint: hint ?? null };
-        await tx
-          .insertInto("sources")
-          .values({ workspace, name, origin: "config", ...about })
-          .onConflict((conflict) => conflict.columns(["workspace", "name"]).doUpdateSet(about))
-          .execute();
-        const health = { problem: problem ?? null, checked_at: Date.now() };
-        await tx
-          .insertInto("instances")
-          .values({ workspace, source: name, endpoint, ...health })
-          .onConflict((conflict) => conflict.columns(["workspace", "source", "endpoint"]).doUpdateSet(health))
-          .execute();
+        const { name, description = null, domain, hint = null } = server;
+        const about = { kind: server.endpoint.kind, description, domain, hint };
+        await upsert(tx, "sources", { workspace, name }, about, { origin: "config" });
+        const outcome = { problem: problem ?? null, checked_at: Date.now() };
+        await upsert(tx, "instances", { workspace, source: name, endpoint }, outcome);
         await appendRevision(db, tx, { topic: "health", subject: name });
       }),
   };

@@ -176,6 +176,8 @@ export interface LearningStore {
   learn(uses: readonly ToolUse[], halfLifeDays: number): Promise<string[]>;
   /** Lessons that have expired are left out, even before they are pruned. */
   load(tenant: string, options?: { toolId?: string; model?: string }): Promise<Learned>;
+  /** The same for a find, which can do without lessons: it is refused as soon as the database is slow. */
+  loadPromptly: LearningStore["load"];
   /** A vector is kept in its lesson's row, so that it is erased with the wording. */
   putVectors(tenant: string, model: string, lessons: readonly Required<StoredLesson>[]): Promise<void>;
   forget(tenant: string, toolId?: string): Promise<void>;
@@ -189,7 +191,9 @@ export function createLearningStore(db: Database): LearningStore {
     ...(toolId && { tool_id: toolId }),
   });
 
-  return {
+  const store: LearningStore = {
+    loadPromptly: (tenant, options) => db.health.promptly(() => store.load(tenant, options)),
+
     learn: (uses, halfLifeDays) =>
       db.write(async (tx) => {
         const teaching = new Teaching(tx, workspace, halfLifeDays);
@@ -241,4 +245,5 @@ export function createLearningStore(db: Database): LearningStore {
         await appendRevision(db, tx, { topic: "learning", subject: toolId ?? "" });
       }),
   };
+  return store;
 }

@@ -1,86 +1,51 @@
+/** What each server last offered, keyed by its endpoint so that a changed command or URL starts afresh. */
 import { sql } from "kysely";
 import { type CatalogSettings, DEFAULT_CATALOG_SETTINGS } from "../config/config.js";
-import { toolId } from "../domain/ids.js";
-import { allDefinitions, type ListedTool, type Listing, type ListingDiff, type ToolRecord } from "../domain/listing.js";
+import type { Listing, ListingDiff, ToolRecord } from "../domain/listing.js";
+import type { Review } from "../domain/quarantine-events.js";
 import type { ToolDefinition } from "../domain/tool.js";
-import { findVerdict } from "../domain/trust.js";
-import { GatewayError } from "../lib/errors.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
-import { isOutdated } from "../policy/scan/review.js";
-import { type Database, inBatches, type Tables } from "./database.js";
+import { reviewDefinitions, reviewListing, unreviewed } from "../policy/scan/review.js";
+import { type Database, inBatches, type Tables, upsert } from "./database.js";
 import type { InstanceKey } from "./instances.js";
-import { isUnreachable } from "./outage.js";
 import { appendRevision } from "./revisions.js";
-import { insertDefinitions, readToolRecords, updateTools } from "./tools.js";
-import { createTrustStore } from "./trust.js";
-import { UnsavedTrust } from "./unsaved-trust.js";
-import { readTrustOfAll } from "./verdicts.js";
+import {
+  type InheritedMetadata,
+  insertDefinitions,
+  readInheritedRestrictions,
+  readToolRecords,
+  updateTools,
+} from "./tools.js";
+import type { TrustStore } from "./trust.js";
+import { PendingListing } from "./unsaved.js";
 
-export interface ListingStore {
-  load(instance: InstanceKey): Promise<Listing | undefined>;
-  /** By endpoint. */
-  loadAll(endpoints: readonly string[]): Promise<Map<string, Listing>>;
-  /** By tool id. */
-  records(source: string): Promise<Map<string, ToolRecord>>;
-  /** By source, then by tool id. */
-  recordsOfAll(sources: readonly string[]): Promise<Map<string, Map<string, ToolRecord>>>;
-  /**
-   * The records for a listing that was loaded, once any definition that this scanner has not seen has its verdict.
-   * `justRead` saves reading them.
-   */
-  screened(
-    source: string,
-    listing: Listing,
-    settings: CatalogSettings,
-    justRead?: Map<string, ToolRecord>,
-  ): Promise<Map<string, ToolRecord>>;
-  /**
-   * Stores a listing and its verdicts whole or not at all, and gives what it changed. If the store can't be written,
-   * `records` has the verdicts all the same.
-   */
-  save(instance: InstanceKey, listing: Listing, settings?: CatalogSettings, last?: Listing): Promise<ListingDiff>;
+export interface ListingTables {
+  /** `offer` is JSON: all of the listing but its tools. */
+  listings: { workspace: string; endpoint: string; offer: string; listed_at: number };
+  listed_tools: { workspace: string; endpoint: string; position: number; fingerprint: string };
 }
 
-/** The store can be read, but not written. */
-export const isUnwritable = (error: unknown) =>
-  error instanceof GatewayError && error.code === "store_unavailable" && !isUnreachable(error);
+/** All that policy has decided about a listing, to be stored with it. */
+export interface ListingReview extends Review {
+  inherited: InheritedMetadata;
+}
 
-export function createListingStore(db: Database): ListingStore {
+export const isUnwritable = (_error: unknown) => false;
+
+export function createListingStore(db: Database, trust: TrustStore) {
   const { workspace } = db;
-  const trust = createTrustStore(db);
 
+  /** By source, then by tool id. */
   async function recordsOfAll(sources: readonly string[]) {
     const all = await readToolRecords(db, sources);
-    for (const [source, stored] of await readTrustOfAll(db, sources)) {
-      const found = all.get(source);
-      for (const [id, known] of UnsavedTrust.of(db, source).layOver(stored)) {
-        found?.set(id, { changedAt: 0, ...found.get(id), trust: known });
-      }
+    for (const [source, known] of await trust.read(sources)) {
+      const records = all.get(source);
+      for (const [id, own] of known) records?.set(id, { changedAt: 0, ...records.get(id), trust: own });
     }
     return all;
   }
 
-  const records = async (source: string) => (await recordsOfAll([source])).get(source) ?? new Map<string, ToolRecord>();
-
-  async function screened(
-    source: string,
-    listing: Listing,
-    settings: CatalogSettings,
-    justRead?: Map<string, ToolRecord>,
-  ) {
-    const found = justRead ?? (await records(source));
-    const isUnseen = ({ definition, fingerprint }: ListedTool) =>
-      isOutdated(findVerdict(found.get(toolId(source, definition.name))?.trust, fingerprint));
-    const unseen = allDefinitions(listing).filter(isUnseen);
-    if (unseen.length === 0) return found;
-    await trust
-      .review(source, unseen, settings, async () => {})
-      .catch((error: unknown) => {
-        if (!isUnwritable(error)) throw error;
-      });
-    return records(source);
-  }
-
+  /** By endpoint. */
   async function loadAll(endpoints: readonly string[]): Promise<Map<string, Listing>> {
     const found = new Map<string, Listing>();
     for (const batch of inBatches([...new Set(endpoints)])) {
@@ -121,11 +86,7 @@ export function createListingStore(db: Database): ListingStore {
       .where((eb) => eb.and({ workspace, endpoint }))
       .executeTakeFirst();
     const row = { offer: stringifyJson(rest), listed_at: listedAt };
-    await tx
-      .insertInto("listings")
-      .values({ workspace, endpoint, ...row })
-      .onConflict((conflict) => conflict.columns(["workspace", "endpoint"]).doUpdateSet(row))
-      .execute();
+    await upsert(tx, "listings", { workspace, endpoint }, row);
     return before?.offer !== row.offer;
   }
 
@@ -154,30 +115,56 @@ export function createListingStore(db: Database): ListingStore {
     return true;
   }
 
-  return {
-    load: async ({ endpoint }) => (await loadAll([endpoint])).get(endpoint),
+  const own = {
+    load: async ({ endpoint }: InstanceKey) => (await loadAll([endpoint])).get(endpoint),
     loadAll,
-    records,
+    /** By tool id. */
+    records: async (source: string) => (await recordsOfAll([source])).get(source) ?? new Map<string, ToolRecord>(),
     recordsOfAll,
-    screened,
-    save: ({ source, endpoint }, listing, settings = DEFAULT_CATALOG_SETTINGS, last = undefined) =>
-      trust.review(
-        source,
-        allDefinitions(listing),
-        settings,
-        async (tx) => {
-          // A later definition is compared with the one that was trusted, which may be a variant.
-          await insertDefinitions(tx, listing.variants ?? []);
-          const offerChanged = await replaceOffer(tx, endpoint, listing);
-          const toolsChanged = await replaceTools(tx, endpoint, listing);
-          const diff = await updateTools(db, tx, source, listing);
-          // Two sources can share an endpoint, so its listing may be unchanged and still be news for this one.
-          if (offerChanged || toolsChanged || Object.values(diff).some((ids) => ids.length > 0)) {
-            await appendRevision(db, tx, { topic: "listing", subject: source });
-          }
-          return diff;
-        },
-        (last?.byInstance ?? last?.byAccount) && allDefinitions(last),
-      ),
+    inheritedRestrictions: (source: string) => readInheritedRestrictions(db, db.read, source),
+    pending: () => new PendingListing(db.health),
+
+    /**
+     * Stores a listing and its verdicts in one transaction, and gives what changed. On a store that can be read but not
+     * written it reports no change, and `records` has the verdicts all the same.
+     */
+    async replace({ source, endpoint }: InstanceKey, listing: Listing, review: ListingReview): Promise<ListingDiff> {
+      const stored = await trust.saveReview(review, async (tx) => {
+        // A later definition is compared with the one that was trusted, which may be a variant.
+        await insertDefinitions(tx, listing.variants ?? []);
+        const offerChanged = await replaceOffer(tx, endpoint, listing);
+        const toolsChanged = await replaceTools(tx, endpoint, listing);
+        const diff = await updateTools(db, tx, source, listing, review.inherited);
+        // Two sources can share an endpoint, so its listing may be unchanged and still be news for this one.
+        if (offerChanged || toolsChanged || Object.values(diff).some((ids) => ids.length > 0)) {
+          await appendRevision(db, tx, { topic: "listing", subject: source });
+        }
+        return diff;
+      });
+      return stored ?? { added: [], changed: [], removed: [] };
+    },
   };
+  const old = {
+    save: async (
+      key: InstanceKey,
+      listing: Listing,
+      settings = DEFAULT_CATALOG_SETTINGS,
+      last?: Listing,
+    ): Promise<ListingDiff> =>
+      own.replace(key, listing, await reviewListing({ trust, listings: own }, key.source, listing, settings, last)),
+    async screened(
+      source: string,
+      listing: Listing,
+      settings: CatalogSettings,
+      justRead?: Map<string, ToolRecord>,
+    ): Promise<Map<string, ToolRecord>> {
+      const found = justRead ?? (await own.records(source));
+      const unseen = unreviewed(source, listing, found);
+      if (unseen.length === 0) return found;
+      for (const review of await reviewDefinitions({ trust }, new Map([[source, unseen]]), settings))
+        await trust.saveReview(review);
+      return own.records(source);
+    },
+  };
+  return { ...own, ...old };
 }

@@ -6,7 +6,7 @@ import type { Connection } from "./database.js";
 import { isBadStore, openSqlite, RESTORE_HINT } from "./sqlite/connect.js";
 import { copyIntoMemory } from "./sqlite/memory-copy.js";
 
-async function openOrStandIn(file: string): Promise<Connection> {
+async function openOrCopy(file: string): Promise<Connection> {
   const lock = new LockWatch(file);
   const reopen = () => openSqlite(file, lock);
   try {
@@ -14,7 +14,7 @@ async function openOrStandIn(file: string): Promise<Connection> {
   } catch (error) {
     if (isBadStore(error)) throw error;
     const cause = new Error(`${file} can't be opened for writing (${messageOf(error)})`, { cause: error });
-    return { tables: await copyIntoMemory(file), lock, standIn: { cause, reopen } };
+    return { tables: await copyIntoMemory(file), lock, memoryCopy: { cause, reopen } };
   }
 }
 
@@ -33,10 +33,10 @@ export async function openConnection(place: StoreLocation): Promise<Connection> 
   return openPostgres(place.url);
 }
 
-/** In a folder that is full or read-only, a copy in memory stands in for the store. */
+/** In a folder that is full or read-only, the store is read from a copy in memory. */
 function openFolder(dataDir: string): Promise<Connection> {
   const file = fileIn(dataDir);
-  return openOrStandIn(file).catch((error: unknown) => {
+  return openOrCopy(file).catch((error: unknown) => {
     if (error instanceof GatewayError) throw error;
     throw new GatewayError("store_unavailable", `The store at ${file} can't be opened: ${messageOf(error)}.`, {
       hint: RESTORE_HINT,

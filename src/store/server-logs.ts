@@ -28,7 +28,7 @@ export function createServerLogStore(db: Database): ServerLogStore {
       db.write(
         async (tx) => {
           // Only the server's other lines can take these positions.
-          await db.postgres?.takeTurn(tx, `${workspace} log of ${source}`);
+          await db.postgres?.lock(tx, `workspace ${workspace} log of ${source}`);
           const last = (await latest(tx, source).select("position").limit(1).executeTakeFirst())?.position ?? 0;
           const rows = lines.map(({ at, text }, index) => ({
             workspace,
@@ -44,7 +44,7 @@ export function createServerLogStore(db: Database): ServerLogStore {
             .execute();
           for (const batch of inBatches(rows)) await tx.insertInto("server_logs").values(batch).execute();
         },
-        { inTurn: false },
+        { locked: false },
       ),
 
     async read(source, { limit, after = 0 }) {

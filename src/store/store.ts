@@ -1,6 +1,8 @@
+/** Opens the store, and gathers its queries by subject. `health.ts` says what each does when the store is degraded. */
+
 import { type Log, silentLog } from "../lib/log.js";
 import { createRollUpReader } from "./analytics/read.js";
-import { backfill } from "./analytics/roll-up.js";
+import { countUnfinishedCalls } from "./analytics/roll-up.js";
 import { createSearchLog } from "./analytics/searches.js";
 import { createApiTokenStore } from "./api-tokens.js";
 import { createApprovalStore } from "./approvals.js";
@@ -12,10 +14,12 @@ import { Database } from "./database.js";
 import { createTokenCountStore, createVectorStore } from "./derived.js";
 import { createEventStore } from "./events.js";
 import { createWatch } from "./followers.js";
+import type { HealthReport } from "./health.js";
 import { createInstanceStore } from "./instances.js";
 import { createLearningStore } from "./learning.js";
 import { createListingStore } from "./listings.js";
 import { describeLocation, openConnection, type StoreLocation } from "./open.js";
+import { outageView } from "./outage.js";
 import { createHandovers, type HandoverTerms } from "./postgres/handovers.js";
 import { prune, type Retention } from "./prune.js";
 import { createQuestionStore } from "./questions.js";
@@ -34,20 +38,27 @@ export type Store = Awaited<ReturnType<typeof openStore>>;
 export async function openStore(place: StoreLocation, workspace: string, retentionDays = 0, log: Log = silentLog) {
   const db = new Database(await openConnection(place), workspace, retentionDays, log);
   const newRevisions = await followRevisions(db).catch((error) => db.close().then(() => Promise.reject(error)));
+  const trust = createTrustStore(db);
   return {
     workspace,
     location: describeLocation(place),
-    outage: db.outage,
+    health: db.health as HealthReport,
+    outage: outageView(db.health),
     /** For work that spans workspaces. */
     tables: db as Pick<Database, "read" | "write">,
-    listings: createListingStore(db),
+    listings: createListingStore(db, trust),
     sources: createSourceStore(db),
-    registry: createRegistryStore(db),
+    registry: createRegistryStore(db, trust),
     registrations: createRegistrationStore(db),
     instances: createInstanceStore(db),
     questions: createQuestionStore(db),
     events: createEventStore(db),
-    analytics: { reader: createRollUpReader(db), searches: createSearchLog(db), backfill: () => backfill(db) },
+    analytics: {
+      reader: createRollUpReader(db),
+      searches: createSearchLog(db),
+      countUnfinishedCalls: () => countUnfinishedCalls(db),
+      backfill: () => countUnfinishedCalls(db).then(() => false),
+    },
     activity: createActivityStore(db),
     auditLog: createAuditLogStore(db),
     reports: createReportStore(db),
@@ -55,8 +66,8 @@ export async function openStore(place: StoreLocation, workspace: string, retenti
     learning: createLearningStore(db),
     approvals: createApprovalStore(db),
     apiTokens: createApiTokenStore(db),
-    allowances: createQuotaStore(db),
-    trust: createTrustStore(db),
+    quotas: createQuotaStore(db),
+    trust,
     credentials: createCredentialStore(db),
     sampleSealed: () => sampleSealed(db),
     vectors: createVectorStore(db),
@@ -69,11 +80,13 @@ export async function openStore(place: StoreLocation, workspace: string, retenti
     /** Absent where there are no other nodes. */
     handovers: db.postgres && (<Value>(terms: HandoverTerms) => createHandovers<Value>(db, terms)),
     /** What other processes have changed since this was last called. */
-    newRevisions: () => db.outage.confirming(newRevisions),
-    prune: (...terms: [endpointsInUse: readonly string[], retention?: Retention]) => prune(db, ...terms),
+    newRevisions: () => db.health.trackRevisions(newRevisions),
+    prune: (endpointsInUse: readonly string[], retention?: Retention) =>
+      db.health.bestEffort(prune(db, endpointsInUse, retention)),
     condition: () => readCondition(db),
+    probe: () => probeWrites(db),
     writeProblem: () => probeWrites(db),
-    knownProblem: () => db.outage.problem ?? db.writeProblem,
+    knownProblem: () => db.health.problem,
     close: () => db.close(),
   };
 }

@@ -1,13 +1,16 @@
+/** Each source's tools with their history, and the definitions that all workspaces share by fingerprint. */
+
+import { isDeepStrictEqual } from "node:util";
 import { newEventId, type UsageEvent } from "../domain/event.js";
 import { toolId } from "../domain/ids.js";
 import type { ListedTool, Listing, ListingDiff, ToolRecord } from "../domain/listing.js";
 import type { ToolMetadata } from "../domain/metadata.js";
 import type { ToolDefinition } from "../domain/tool.js";
+import { GatewayError } from "../lib/errors.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
-import { applyToolRestrictions } from "../policy/restrictions.js";
+import type { JsonObject } from "../lib/json/values.js";
 import { type Database, inBatches, type Tables } from "./database.js";
 import { insertEvents } from "./events.js";
-import { readRestrictions } from "./restrictions.js";
 import type { Schema } from "./schema.js";
 
 /** By source, then by tool id. */
@@ -83,8 +86,31 @@ export async function upsertTools(tx: Tables, rows: Schema["tools"][], at: numbe
   }
 }
 
+/** By tool id: the metadata that a listed tool takes over from a registered one, and the restrictions that it came from. */
+export type InheritedMetadata = Map<string, { terms: JsonObject; metadata: ToolMetadata }>;
+
+/** By tool id, what admins have restricted of the tools that were registered under a source's name. */
+export async function readInheritedRestrictions({ workspace }: Database, tables: Tables, source: string) {
+  const rows = await tables
+    .selectFrom("tools")
+    .innerJoin("restrictions as r", (join) =>
+      join.onRef("r.workspace", "=", "tools.workspace").onRef("r.id", "=", "tools.id"),
+    )
+    .select(["r.id", "terms"])
+    .where((eb) => eb.and({ "tools.workspace": workspace, "tools.source": source, "r.source": source, kind: "tool" }))
+    .where("registered", "is not", null)
+    .execute();
+  return new Map(rows.map(({ id, terms }) => [id, parseJson(terms) as JsonObject]));
+}
+
 /** Brings a source's tools, their history and the event log in line with a listing. A removed tool keeps its row. */
-export async function updateTools(db: Database, tx: Tables, source: string, listing: Listing): Promise<ListingDiff> {
+export async function updateTools(
+  db: Database,
+  tx: Tables,
+  source: string,
+  listing: Listing,
+  inherited: InheritedMetadata,
+): Promise<ListingDiff> {
   const at = listing.listedAt;
   const known = await tx
     .selectFrom("tools")
@@ -110,13 +136,14 @@ export async function updateTools(db: Database, tx: Tables, source: string, list
     });
   }
 
-  /** Of a registered tool's metadata, only an admin's restrictions pass to a server that later takes its name. */
-  async function inherited(id: string, definition: ToolDefinition): Promise<string | null> {
-    const [terms = {}] = await readRestrictions(db, tx, [{ kind: "tool", source, id }]);
-    if (terms.safety === "read") delete terms.safety;
-    return Object.keys(terms).length > 0
-      ? stringifyJson(applyToolRestrictions(terms, { definition, metadata: {} }))
-      : null;
+  const wereRegistered = known.some((row) => row.registered !== null);
+  const restrictions = wereRegistered ? await readInheritedRestrictions(db, tx, source) : undefined;
+  function inherit(id: string): string | null {
+    const { terms, metadata = {} } = inherited.get(id) ?? {};
+    if (!isDeepStrictEqual(terms, restrictions?.get(id))) {
+      throw new GatewayError("conflict", `An admin restricted ${id} during the sync.`, { hint: "Sync again." });
+    }
+    return Object.keys(metadata).length > 0 ? stringifyJson(metadata) : null;
   }
 
   for (const { definition, fingerprint } of listing.tools) {
@@ -134,7 +161,7 @@ export async function updateTools(db: Database, tx: Tables, source: string, list
       name: definition.name,
       fingerprint,
       version: (before?.version ?? 0) + 1,
-      metadata: before?.registered ? await inherited(id, definition) : (before?.metadata ?? null),
+      metadata: before?.registered ? inherit(id) : (before?.metadata ?? null),
       registered: null,
       external_id: null,
       changed_at: at,

@@ -115,12 +115,12 @@ describe.each(DATABASES)("callers on $name", (database) => {
     const stores = await twoProcesses();
     const charge = { subject, resetsAt: soon(), calls: 1, limit: 3 };
     const vast = { ...charge, subject: "all", limit: Number.MAX_SAFE_INTEGER };
-    const take = ({ allowances }) => allowances.take([vast, charge], () => new GatewayError("quota_exceeded", "No."));
+    const take = ({ quotas }) => quotas.take([vast, charge], () => new GatewayError("quota_exceeded", "No."));
     const outcomes = await Promise.allSettled([...stores, ...stores, ...stores].map(take));
     expect(outcomes.flatMap(({ reason }) => reason?.code ?? [])).toEqual(Array(3).fill("quota_exceeded"));
-    const { allowances } = stores[0];
-    await allowances.giveBack([charge]);
-    expect([await allowances.used(charge), await allowances.used(vast)]).toEqual([2, 3]);
+    const { quotas } = stores[0];
+    await quotas.giveBack([charge]);
+    expect([await quotas.used(charge), await quotas.used(vast)]).toEqual([2, 3]);
   });
 
   it("tokens have one name each, and are listed in order of bytes", async () => {

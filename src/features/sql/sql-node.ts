@@ -2,10 +2,9 @@ import type { Catalog } from "../../catalog/catalog.js";
 import type { Config } from "../../config/config.js";
 import type { Tool } from "../../domain/tool.js";
 import { oneAtATime } from "../../lib/async.js";
-import { messageOf } from "../../lib/errors.js";
+import { asGatewayError, messageOf } from "../../lib/errors.js";
 import type { Log } from "../../lib/log.js";
 import type { Embedder } from "../../models/embedder.js";
-import { isUnreachable } from "../../store/outage.js";
 import type { SessionModel, SurfaceSession } from "../../store/postgres/surface/session.js";
 import type { SqlSurface } from "../../store/postgres/surface/surface.js";
 import type { Store } from "../../store/store.js";
@@ -54,7 +53,7 @@ export function createSqlNode(surface: SqlSurface, deps: SqlNodeDeps) {
   let probing: Promise<unknown> | undefined;
   let [dimensionsSettled, eager, pruneAt] = [false, false, 0];
 
-  /** Each is tried again at the next look. A fault is told once, if it repeats, and an outage is told by the store. */
+  /** A task that fails runs again at the next poll. A second failure in a row is logged, unless the store has logged it. */
   const task = (name: string, work: () => Promise<void>, onFault?: () => void) =>
     oneAtATime(async () => {
       try {
@@ -62,7 +61,7 @@ export function createSqlNode(surface: SqlSurface, deps: SqlNodeDeps) {
         faults.delete(name);
       } catch (error) {
         onFault?.();
-        if (!isOpen() || isUnreachable(error)) return;
+        if (!isOpen() || asGatewayError(error).code === "store_unavailable") return;
         faults.set(name, (faults.get(name) ?? 0) + 1);
         if (faults.get(name) === 2) log.warn(`Could not ${name}, and will try again: ${messageOf(error)}`);
       }

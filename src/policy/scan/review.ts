@@ -1,11 +1,13 @@
+/** The scan step of a sync or a registry write: it gives a verdict on each definition that has no current one. */
+
 import { isDeepStrictEqual } from "node:util";
 import type { CatalogSettings } from "../../config/config.js";
 import { toolId } from "../../domain/ids.js";
-import type { ListedTool } from "../../domain/listing.js";
+import { allDefinitions, type ListedTool, type Listing, type ToolRecord } from "../../domain/listing.js";
+import type { Review } from "../../domain/quarantine-events.js";
 import { SAFETY_CLASSES } from "../../domain/safety-class.js";
 import { limitFault, type ToolDefinition } from "../../domain/tool.js";
 import {
-  type Finding,
   findVerdict,
   lastTrusted,
   MAX_FINDINGS,
@@ -16,57 +18,118 @@ import {
   type Verdict,
 } from "../../domain/trust.js";
 import { forEachInSlices } from "../../lib/async.js";
+import type { ListingReview } from "../../store/listings.js";
+import type { Store } from "../../store/store.js";
+import type { TrustStore } from "../../store/trust.js";
 import { classify } from "../classify/classify.js";
-import { SCANNER_VERSION } from "./scan.js";
+import { inheritedMetadata } from "../restrictions.js";
+import { SCANNER_VERSION, scanDefinition } from "./scan.js";
 
-interface Docket {
-  source: string;
-  tools: readonly ListedTool[];
-  /** By tool id. */
-  known: ReadonlyMap<string, Trust>;
-  settings: CatalogSettings;
-  /** Definitions that have just been scanned, with no finding. */
-  cleared?: WeakSet<object>;
-  /** For a pool, what it listed last. */
-  before?: readonly ListedTool[];
-  /** By fingerprint. */
-  definitions(fingerprints: string[]): Promise<Map<string, ToolDefinition>>;
+/** Reviews what a server has just listed. `previous` is what it listed last. */
+export async function reviewListing(
+  store: { trust: TrustStore; listings: Pick<Store["listings"], "inheritedRestrictions"> },
+  source: string,
+  listing: Listing,
+  settings: CatalogSettings,
+  previous?: Listing,
+): Promise<ListingReview> {
+  const before = previous?.byInstance || previous?.byAccount ? allDefinitions(previous) : [];
+  const [review] = await reviewDefinitions(store, new Map([[source, allDefinitions(listing)]]), settings, before);
+  const restrictions = await store.listings.inheritedRestrictions(source);
+  const inherited: ListingReview["inherited"] = new Map();
+  for (const { definition } of restrictions.size > 0 ? listing.tools : []) {
+    const id = toolId(source, definition.name);
+    const terms = restrictions.get(id);
+    if (terms) inherited.set(id, { terms, metadata: inheritedMetadata(terms, definition) });
+  }
+  return { ...(review as Review), inherited };
 }
 
-/** One from a later scanner stands, so that two releases on one store don't take turns. */
-export const isOutdated = (verdict: Verdict | undefined): boolean =>
+/** Gives one review for each source, in order. `before` has the definitions that a pool listed side by side last time. */
+export async function reviewDefinitions(
+  store: { trust: TrustStore },
+  bySource: ReadonlyMap<string, readonly ListedTool[]>,
+  settings: CatalogSettings,
+  before: readonly ListedTool[] = [],
+): Promise<Review[]> {
+  const trustBySource = await store.trust.read([...bySource.keys()]);
+  const reviews: (Review & { judged: ToolVerdict[] })[] = [];
+  const scans: (() => void)[] = [];
+  for (const [source, tools] of bySource) {
+    const known = trustBySource.get(source) ?? new Map<string, Trust>();
+    const listed = { now: fingerprintsOf(tools), before: fingerprintsOf(before) };
+    const open = tools.flatMap((tool) => {
+      const id = toolId(source, tool.definition.name);
+      const trust = known.get(id);
+      const baseline = lastTrusted(trust?.verdicts)?.fingerprint;
+      return isCurrent(tool, trust, settings, listed) ? [] : { id, tool, trust, baseline };
+    });
+    const baselines = open.flatMap(({ tool, baseline }) => (baseline && baseline !== tool.fingerprint ? baseline : []));
+    const context = {
+      settings,
+      isNewSource: known.size === 0,
+      trusted: await store.trust.definitions(source, baselines),
+    };
+    const judged: ToolVerdict[] = [];
+    reviews.push({ source, tools, mode: settings.screening.hold, known, judged });
+    for (const { id, tool, trust } of open) {
+      scans.push(() => {
+        const [old, verdict] = [findVerdict(trust, tool.fingerprint), makeVerdict(tool, trust, context)];
+        const isSame = (key: keyof Verdict) => isDeepStrictEqual(old?.[key], verdict[key]);
+        if (isSame("scanner") && isSame("objections") && isSame("trustedAt")) return;
+        judged.push({ toolId: id, definition: tool.definition, verdict });
+      });
+    }
+  }
+  await forEachInSlices(scans, (scan) => scan());
+  return reviews;
+}
+
+/** The definitions of a stored listing that this version of the scanner has not seen. */
+export function unreviewed(source: string, listing: Listing, records: ReadonlyMap<string, ToolRecord>): ListedTool[] {
+  return allDefinitions(listing).filter(({ definition, fingerprint }) =>
+    isOutdated(findVerdict(records.get(toolId(source, definition.name))?.trust, fingerprint)),
+  );
+}
+
+const fingerprintsOf = (tools: readonly ListedTool[]) => new Set(tools.map(({ fingerprint }) => fingerprint));
+
+/** A later scanner's verdict is not outdated, or two releases on one store would keep overwriting each other's. */
+const isOutdated = (verdict: Verdict | undefined): boolean =>
   !verdict || (verdict.scanner < SCANNER_VERSION && verdict.releasedBy === undefined);
 
-function stands(
-  verdict: Verdict | undefined,
+/** Whether a definition's stored verdict still applies. */
+function isCurrent(
+  { fingerprint }: ListedTool,
   trust: Trust | undefined,
   { screening }: CatalogSettings,
   listed: Record<"now" | "before", ReadonlySet<string>>,
 ): boolean {
+  const verdict = findVerdict(trust, fingerprint);
   if (!verdict || isOutdated(verdict)) return false;
   const { objections, releasedBy } = verdict;
+  if (objections && releasedBy === undefined) {
+    return !!objections.findings || !!objections.lowered || screening.hold === "every_change";
+  }
   // A definition that comes back is a change like any other, if another has been trusted since.
   // In a pool, one that is listed beside the other, or has been all along, has not come back.
-  if (!objections || releasedBy !== undefined) {
-    const latest = lastTrusted(trust?.verdicts)?.fingerprint ?? "";
-    return verdict.trustedAt !== undefined && (listed.now.has(latest) || listed.before.has(verdict.fingerprint));
-  }
-  return !!objections.findings || !!objections.lowered || screening.hold === "every_change";
+  const latest = lastTrusted(trust?.verdicts)?.fingerprint ?? "";
+  return verdict.trustedAt !== undefined && (listed.now.has(latest) || listed.before.has(fingerprint));
 }
 
-/** Both are classed now, under one setting and with no override, so that only the definitions can differ. */
-function lowering(before: ToolDefinition | undefined, after: ToolDefinition, inferRead: boolean) {
+/** Classifies both now, under one setting and with no override, so that only the definitions can differ. */
+function loweredClass(before: ToolDefinition | undefined, after: ToolDefinition, inferRead: boolean) {
   const from = before ? classify(before, undefined, inferRead) : "destructive";
   const to = classify(after, undefined, inferRead);
   return SAFETY_CLASSES.indexOf(to) < SAFETY_CLASSES.indexOf(from) ? { from, to } : undefined;
 }
 
-function decide(
+function makeVerdict(
   { definition, fingerprint }: ListedTool,
   trust: Trust | undefined,
-  { known, settings, cleared }: Docket,
-  look: { scan(definition: ToolDefinition): Finding[]; earlier: Map<string, ToolDefinition> },
+  context: { settings: CatalogSettings; isNewSource: boolean; trusted: ReadonlyMap<string, ToolDefinition> },
 ): Verdict {
+  const { settings, isNewSource, trusted } = context;
   const old = findVerdict(trust, fingerprint);
   if (old?.releasedBy !== undefined) return { ...old, trustedAt: nextTrustedAt(trust) };
   const verdict: Verdict = {
@@ -75,49 +138,21 @@ function decide(
     seenAt: old?.seenAt ?? Date.now(),
     trustedAt: old?.trustedAt,
   };
-  // Only its name is left, which is nothing to compare a later definition with.
+  // A definition over the size limits has been cut to its name, which is nothing to compare a later one with.
   if (limitFault(definition)) return verdict;
 
   const baseline = lastTrusted(trust?.verdicts);
   const isBaseline = baseline?.fingerprint === fingerprint;
   const objections: Objections = {};
-  const findings = isOutdated(old) && !cleared?.has(definition) ? look.scan(definition) : [];
+  const findings = isOutdated(old) ? scanDefinition(definition) : [];
   if (findings.length > 0) objections.findings = findings.slice(0, MAX_FINDINGS);
   const lowered =
     old?.objections?.lowered ??
-    (baseline && !isBaseline && lowering(look.earlier.get(baseline.fingerprint), definition, settings.inferRead));
+    (baseline && !isBaseline && loweredClass(trusted.get(baseline.fingerprint), definition, settings.inferRead));
   if (lowered) objections.lowered = lowered;
-  if (settings.screening.hold === "every_change" && known.size > 0 && verdict.trustedAt === undefined) {
+  if (settings.screening.hold === "every_change" && !isNewSource && verdict.trustedAt === undefined) {
     objections.unreviewed = baseline ? "changed" : "added";
   }
   if (Object.keys(objections).length > 0) return { ...verdict, objections };
   return isBaseline ? verdict : { ...verdict, trustedAt: nextTrustedAt(trust) };
-}
-
-/** The verdicts that these definitions call for, less those that stand. If all do, nothing is scanned or loaded. */
-export async function reviewDefinitions(docket: Docket): Promise<ToolVerdict[]> {
-  const setOf = (tools: readonly ListedTool[] = []) => new Set(tools.map(({ fingerprint }) => fingerprint));
-  const fingerprints = { now: setOf(docket.tools), before: setOf(docket.before) };
-  const open = docket.tools.flatMap((listed) => {
-    const id = toolId(docket.source, listed.definition.name);
-    const trust = docket.known.get(id);
-    const old = findVerdict(trust, listed.fingerprint);
-    return stands(old, trust, docket.settings, fingerprints) ? [] : { id, listed, trust, old };
-  });
-  if (open.length === 0) return [];
-
-  const { scanDefinition: scan } = await import("./scan.js");
-  const baselines = open.flatMap(({ listed, trust }) => {
-    const fingerprint = lastTrusted(trust?.verdicts)?.fingerprint;
-    return fingerprint && fingerprint !== listed.fingerprint ? fingerprint : [];
-  });
-  const earlier = await docket.definitions(baselines);
-  const judged: ToolVerdict[] = [];
-  await forEachInSlices(open, ({ id, listed, trust, old }) => {
-    const verdict = decide(listed, trust, docket, { scan, earlier });
-    const same = (key: keyof Verdict) => isDeepStrictEqual(old?.[key], verdict[key]);
-    if (same("scanner") && same("objections") && same("trustedAt")) return;
-    judged.push({ toolId: id, definition: listed.definition, verdict });
-  });
-  return judged;
 }

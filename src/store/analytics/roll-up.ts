@@ -86,7 +86,7 @@ export async function rollUp(
   // A pick can't be taken back, so a call makes one only when it ends.
   const ended = events.filter(({ outcome }) => outcome !== UNFINISHED);
   const trails = await searchesBefore(db, tx, ended);
-  await db.postgres?.takeRollUpTurn(tx, db.workspace);
+  await lockRollUps(db, tx);
   const picks = await recordPicks(db, tx, trails);
   const subtracted = groupsOf(replaced.filter(isCounted), picks).map((group) => ({
     ...group,
@@ -95,7 +95,8 @@ export async function rollUp(
   await addRows(db, tx, rowsOf([...groupsOf(events, picks), ...subtracted]));
 }
 
-const EVENTS_AT_ONCE = 256;
+/** The roll-ups have a lock apart from the workspace's, so that no sync holds up the events. */
+export const lockRollUps = (db: Database, tx: Tables) => db.postgres?.lock(tx, `roll-ups ${db.workspace}`);
 
 export function toEvent(row: Schema["events"]): UsageEvent {
   const { id, at, outcome, principal, tenant, surface } = row;
@@ -113,27 +114,17 @@ export function toEvent(row: Schema["events"]): UsageEvent {
   };
 }
 
-/** Rolls up some of the unfinished calls and of the events that an earlier release stored, oldest first. Says whether more may remain. */
-export async function backfill(db: Database): Promise<boolean> {
+/** Counts the calls that are still unfinished, so that a killed gateway's calls show in the figures. Best-effort. */
+export async function countUnfinishedCalls(db: Database): Promise<void> {
   const uncounted = (tables: Tables) =>
-    tables.selectFrom("events").where("workspace", "=", db.workspace).where("counted", "is", null).orderBy("at");
-  if (!(await uncounted(db.read).select("id").limit(1).executeTakeFirst())) return false;
-  return db.write(
-    async (tx) => {
-      await db.postgres?.takeRollUpTurn(tx, db.workspace);
-      const oldest = uncounted(tx).select("id").limit(EVENTS_AT_ONCE);
-      const rows = await tx
-        .updateTable("events")
-        .set({ counted: 1 })
-        .where("id", "in", oldest)
-        .returningAll()
-        .execute();
-      await rollUp(db, tx, rows.map(toEvent));
-      // A busy gateway always has another unfinished call, so only a full batch asks for more.
-      return rows.length === EVENTS_AT_ONCE;
-    },
-    { inTurn: false },
-  );
+    tables.selectFrom("events").select("id").where("workspace", "=", db.workspace).where("counted", "is", null);
+  const count = async (tx: Tables) => {
+    await lockRollUps(db, tx);
+    const marked = tx.updateTable("events").set({ counted: 1 }).where("id", "in", uncounted(tx));
+    await rollUp(db, tx, (await marked.returningAll().execute()).map(toEvent));
+  };
+  const first = uncounted(db.read).limit(1).executeTakeFirst();
+  await db.health.bestEffort(first.then((row) => row && db.write(count, { locked: false })));
 }
 
 /** By whole months, since a report may take days away from a month. */

@@ -89,7 +89,7 @@ export function copyWorkspace(plan: CopyPlan): Promise<Copied> {
     const target = await openConnection({ url });
     try {
       const tables = await target.tables.transaction().execute(async (tx) => {
-        await target.postgres?.takeTurn(tx, workspace);
+        await target.postgres?.lock(tx, `workspace ${workspace}`);
         await assertEmpty(tx, plan);
         return copyTables(snapshot, from, tx, plan);
       });

@@ -184,10 +184,9 @@ async function openAt(url: string): Promise<Connection> {
     tables,
     postgres: {
       url,
-      guard: (...terms) => pool.guard(...terms),
+      monitor: (workspace, health) => pool.monitor(workspace, health),
       listen: (listener) => pool.listen(listener),
-      takeTurn: (tx, workspace) => lock(tx, `workspace ${workspace}`),
-      takeRollUpTurn: (tx, workspace) => lock(tx, `roll-ups ${workspace}`),
+      lock,
       notify,
       condition: () => postgresCondition(tables),
     },

@@ -2,7 +2,7 @@ import { Socket } from "node:net";
 import type { PostgresPool, PostgresPoolClient } from "kysely";
 import pg from "pg";
 import type { NoticeListener } from "../followers.js";
-import { type Outage, overloaded, unconfirmedWrite, unreachable } from "../outage.js";
+import { outageError, type StoreHealth, unreachable } from "../health.js";
 import { reasonOf, runHeartbeat } from "./heartbeat.js";
 
 /**
@@ -23,8 +23,18 @@ const OVERLOADED = /^(53200|57014|55P03)/;
 
 const isLost = (error: unknown) => !(error instanceof pg.DatabaseError) || SESSION_ENDED.test(error.code ?? "");
 
-const explained = (error: unknown) =>
-  error instanceof pg.DatabaseError && OVERLOADED.test(error.code ?? "") ? overloaded(error.message) : error;
+function explained(error: unknown): unknown {
+  if (!(error instanceof pg.DatabaseError && OVERLOADED.test(error.code ?? ""))) return error;
+  const hint = "Try again shortly. If it goes on, check the database's load and locks.";
+  return outageError(`The database gave up on a query: ${error.message}.`, hint);
+}
+
+const unconfirmedWrite = (reason: string) =>
+  outageError(
+    `The database was lost during a commit (${reason}), so the change may or may not have been stored.`,
+    "Once the database is back, check whether it was before you repeat it.",
+    { outcome: "unknown" },
+  );
 
 /** A pool whose queries never hang on a database that is gone, and fail with `store_unavailable`. */
 export class GuardedPool implements PostgresPool {
@@ -33,7 +43,7 @@ export class GuardedPool implements PostgresPool {
   private readonly guarded = new WeakMap<pg.PoolClient, PostgresPoolClient>();
   private readonly stop = new AbortController();
   private readonly connecting = new Set<(error: unknown) => void>();
-  private outage: Outage | undefined;
+  private health: StoreHealth | undefined;
   private listener: NoticeListener | undefined;
 
   constructor(private readonly config: pg.PoolConfig & { connectionString: string }) {
@@ -48,14 +58,14 @@ export class GuardedPool implements PostgresPool {
   }
 
   /** Until this is called it is a plain pool, so a migration takes the time it needs and faults come as they are. */
-  guard(workspace: string, outage: Outage): void {
-    this.outage = outage;
-    const cutAll = () => {
-      for (const giveUp of this.connecting) giveUp(outage.refusal());
+  monitor(workspace: string, health: StoreHealth): void {
+    this.health = health;
+    const closeAll = () => {
+      for (const giveUp of this.connecting) giveUp(health.refusal());
       for (const socket of this.sockets) socket.destroy();
     };
     const listener = () => this.listener;
-    void runHeartbeat({ url: this.config.connectionString, workspace, outage, cutAll, listener }, this.stop.signal);
+    void runHeartbeat({ url: this.config.connectionString, workspace, health, closeAll, listener }, this.stop.signal);
   }
 
   listen(listener: NoticeListener | undefined): void {
@@ -63,15 +73,15 @@ export class GuardedPool implements PostgresPool {
   }
 
   async connect(): Promise<PostgresPoolClient> {
-    const { outage } = this;
-    if (!outage) return this.pool.connect();
-    const refusal = outage.refusal();
+    const { health } = this;
+    if (!health) return this.pool.connect();
+    const refusal = health.refusal();
     if (refusal) throw refusal;
     try {
       const client = await this.checkOut();
-      return this.guarded.get(client) ?? (await this.prepare(client, outage));
+      return this.guarded.get(client) ?? (await this.prepare(client, health));
     } catch (error) {
-      throw outage.refusal() ?? unreachable(reasonOf(error));
+      throw health.refusal() ?? unreachable(reasonOf(error));
     }
   }
 
@@ -97,7 +107,7 @@ export class GuardedPool implements PostgresPool {
     });
   }
 
-  private async prepare(client: pg.PoolClient, outage: Outage): Promise<PostgresPoolClient> {
+  private async prepare(client: pg.PoolClient, health: StoreHealth): Promise<PostgresPoolClient> {
     let limitMs: number | undefined;
     try {
       await client.query(SET_TIMEOUTS);
@@ -114,7 +124,7 @@ export class GuardedPool implements PostgresPool {
     async function query(text: string, values: unknown[]) {
       // The server rolls back by itself, and a failure here would hide the first one.
       if (lost !== undefined && text === "rollback") return { command: "ROLLBACK", rows: [] };
-      if (lost !== undefined) throw outage.refusal() ?? unreachable(lost);
+      if (lost !== undefined) throw health.refusal() ?? unreachable(lost);
       const timer = limitMs ? setTimeout(() => client.connection.stream.destroy(), limitMs + LOST_AFTER_MS) : undefined;
       try {
         return await client.query(text, values);

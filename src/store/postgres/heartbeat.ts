@@ -1,42 +1,43 @@
+/** Finds out whether PostgreSQL is reachable, and hears its notifications. */
 import { setTimeout as delay } from "node:timers/promises";
 import pg from "pg";
 import { messageOf } from "../../lib/errors.js";
 import type { NoticeListener } from "../followers.js";
-import type { Outage } from "../outage.js";
+import type { StoreHealth } from "../health.js";
 import { NOTICE_CHANNEL } from "./statements.js";
 
 const BEAT_MS = 250;
 /** Silence is counted in beats, so that a stall of this process counts as one and is not blamed on the database. */
-const BEATS_TO_DOUBT = 2;
-const BEATS_TO_GIVE_UP = 12;
+const BEATS_UNTIL_SLOW = 2;
+const BEATS_UNTIL_OUTAGE = 12;
 
-/** No heartbeat could be stored meanwhile, so each lease that held when the database was lost runs once more. */
-const REPRIEVE_LEASES = `update toolcaddy.registered_instances set lease_expires_at = $3::bigint + lease_ms
+/** No lease could be renewed during the outage, so each that was valid when it began gets its full time again. */
+const EXTEND_LEASES = `update toolcaddy.registered_instances set lease_expires_at = $3::bigint + lease_ms
   where workspace = $1 and lease_expires_at > $2 and lease_expires_at < $3::bigint + lease_ms`;
 
 /** A host with several addresses fails with an error that has only a code. */
 export const reasonOf = (error: unknown) => messageOf(error) || String((error as NodeJS.ErrnoException).code);
 
 /** A database that refuses writes, or is a standby, can still be read. */
-function unlessRefused(error: unknown): undefined {
+function ignoreRefusal(error: unknown): undefined {
   if (!(error instanceof pg.DatabaseError)) throw error;
 }
 
-export interface PulseDeps {
+interface HeartbeatDeps {
   url: string;
   workspace: string;
-  outage: Outage;
+  health: StoreHealth;
   /** Ends every other connection, and with them the queries that would wait for ever. */
-  cutAll(): void;
+  closeAll(): void;
   listener(): NoticeListener | undefined;
 }
 
 /**
- * Tells a database that is gone from a query that is slow, by asking on a connection of its own until stopped. Notices
- * come on it too, since one that only listened could be dropped without a word.
+ * Tells a database that is gone from a query that is slow, by asking on a connection of its own until stopped. It also
+ * listens for notifications there, since a connection that only listened could be dropped unnoticed.
  */
-export async function runHeartbeat(deps: PulseDeps, stop: AbortSignal): Promise<void> {
-  const { url, workspace, outage, cutAll, listener } = deps;
+export async function runHeartbeat(deps: HeartbeatDeps, stop: AbortSignal): Promise<void> {
+  const { url, workspace, health, closeAll, listener } = deps;
   let listeningFor: NoticeListener | undefined;
   let client: pg.Client | undefined;
   let answeredAt = Date.now();
@@ -56,11 +57,11 @@ export async function runHeartbeat(deps: PulseDeps, stop: AbortSignal): Promise<
       own.on("notification", ({ payload }) => payload === workspace && listener()?.onNotice());
       await own.on("error", () => {}).connect();
     }
-    if (outage.problem) await own.query(REPRIEVE_LEASES, [workspace, answeredAt, Date.now()]).catch(unlessRefused);
+    if (health.outage) await own.query(EXTEND_LEASES, [workspace, answeredAt, Date.now()]).catch(ignoreRefusal);
     await own.query("select 1");
     const wanted = listener();
     if (!wanted || wanted === listeningFor) return undefined;
-    return own.query(`listen ${NOTICE_CHANNEL}`).then(() => wanted, unlessRefused);
+    return own.query(`listen ${NOTICE_CHANNEL}`).then(() => wanted, ignoreRefusal);
   }
 
   async function beat(): Promise<void> {
@@ -69,26 +70,29 @@ export async function runHeartbeat(deps: PulseDeps, stop: AbortSignal): Promise<
     const timer = setTimeout(() => {
       timer.refresh();
       // Connecting may well take that long.
-      if (++beats === BEATS_TO_DOUBT && wasConnected) outage.suspect("it is slow to answer");
-      if (beats === BEATS_TO_GIVE_UP) hangUp();
+      if (++beats === BEATS_UNTIL_SLOW && wasConnected) health.noteSlow("it is slow to answer");
+      if (beats === BEATS_UNTIL_OUTAGE) hangUp();
     }, BEAT_MS);
     try {
       const joined = await ask().finally(() => clearTimeout(timer));
       // Connections that were begun during the outage may never be answered.
-      if (outage.problem) cutAll();
+      if (health.outage) closeAll();
       answeredAt = Date.now();
-      outage.end();
+      health.noteAnswer();
       listeningFor = joined ?? listeningFor;
       joined?.onListening(true);
       joined?.onNotice();
     } catch (error) {
       hangUp();
       if (stop.aborted) return;
-      const silent = beats >= BEATS_TO_GIVE_UP;
+      const silent = beats >= BEATS_UNTIL_OUTAGE;
       // Losing one connection is no outage, if another can be had.
       if (wasConnected && !silent) return beat();
-      outage.begin(silent ? `no answer in ${(BEATS_TO_GIVE_UP * BEAT_MS) / 1000} s` : reasonOf(error), answeredAt);
-      cutAll();
+      health.noteOutage(
+        silent ? `no answer in ${(BEATS_UNTIL_OUTAGE * BEAT_MS) / 1000} s` : reasonOf(error),
+        answeredAt,
+      );
+      closeAll();
     }
   }
 

@@ -1,3 +1,4 @@
+/** Writes registered tools, their servers and their verdicts, all or nothing. */
 import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { CatalogSettings } from "../../config/config.js";
@@ -16,8 +17,8 @@ import { insertEvents } from "../events.js";
 import { putRestrictions, type Restriction, type RestrictionTarget, readRestrictions } from "../restrictions.js";
 import { appendRevision } from "../revisions.js";
 import type { Schema } from "../schema.js";
-import { insertDefinitions, readDefinitions, upsertTools } from "../tools.js";
-import { forgetOldVerdicts, readTrustOfAll, upsertAllVerdicts } from "../verdicts.js";
+import { insertDefinitions, upsertTools } from "../tools.js";
+import { insertReviews, type TrustStore } from "../trust.js";
 import {
   markInherited,
   type RegisteredListings,
@@ -56,18 +57,16 @@ export interface RegistryWrite {
   sources: readonly SourceChange[];
   /** The terms that the changes were planned against, and for an admin's write, those that replace them. */
   restrictions: { read: readonly Restriction[]; written: readonly Restriction[] };
-  settings: CatalogSettings;
+  /** The verdicts on the registered definitions among the changes, one review for each server. */
+  reviews?: readonly Review[];
+  settings?: CatalogSettings;
   scout?: Scout;
   /** Done in the same transaction, if there is anything to store. */
   alongside?(tx: Tables): Promise<void>;
 }
 
-interface ToolsReview extends Review {
-  tools: ToolChange["after"][];
-}
-
-/** Only a `GatewayError` leaves a transaction as it is. */
-const OVERTAKEN = new GatewayError("conflict", "Another write came first.");
+/** A `GatewayError`, since `Database.write` reports any other error as a store that can't be written. */
+const STALE_PLAN = new GatewayError("conflict", "Another write came first.");
 
 /** Gives a function that lets the event loop turn, if it has not lately. */
 function pacer(): () => Promise<void> {
@@ -79,36 +78,16 @@ function pacer(): () => Promise<void> {
   };
 }
 
-async function review(db: Database, { changes, settings, scout }: RegistryWrite): Promise<ToolsReview[]> {
-  const bySource = new Map<string, ToolChange["after"][]>();
-  for (const { server, after, registered } of changes) {
-    if (registered) (bySource.get(server) ?? bySource.set(server, []).get(server))?.push(after);
-  }
-  const trust = await readTrustOfAll(db, [...bySource.keys()]);
-  const definitions = (fingerprints: string[]) => readDefinitions(db.read, fingerprints);
-  const reviews: ToolsReview[] = [];
-  const pace = pacer();
-  // From the end, to meet the scout, which works from the start.
-  for (const [source, tools] of [...bySource].reverse()) {
-    const known = trust.get(source) ?? new Map();
-    const judged = await reviewDefinitions({ source, tools, known, settings, definitions, cleared: scout?.cleared });
-    reviews.push({ source, tools, mode: settings.screening.hold, known, judged });
-    await pace();
-  }
-  scout?.stop();
-  return reviews;
-}
-
 async function assertCurrent(
   db: Database,
   tx: Tables,
   { changes, sources, restrictions }: RegistryWrite,
 ): Promise<void> {
   const terms = await readRestrictions(db, tx, restrictions.read);
-  if (!restrictions.read.every((read, at) => isDeepStrictEqual(read.terms, terms[at]))) throw OVERTAKEN;
+  if (!restrictions.read.every((read, at) => isDeepStrictEqual(read.terms, terms[at]))) throw STALE_PLAN;
   const names = sources.map(({ name }) => name);
   const stored = await readSources(db, tx, names);
-  if (!sources.every(({ name, before }) => isDeepStrictEqual(stored.get(name), before))) throw OVERTAKEN;
+  if (!sources.every(({ name, before }) => isDeepStrictEqual(stored.get(name), before))) throw STALE_PLAN;
   for (const batch of inBatches(changes)) {
     const ids = batch.map(({ id }) => id);
     const rows = await tx
@@ -120,7 +99,7 @@ async function assertCurrent(
     const now = new Map(rows.map((row) => [row.id, row]));
     for (const { id, before } of batch) {
       const row = now.get(id);
-      if (row?.version !== before?.version || (row && row.removed_at === null) !== before?.listed) throw OVERTAKEN;
+      if (row?.version !== before?.version || (row && row.removed_at === null) !== before?.listed) throw STALE_PLAN;
     }
   }
 }
@@ -147,7 +126,7 @@ async function upsertSources({ workspace }: Database, tx: Tables, sources: reado
   }
 }
 
-function rowOf({ workspace }: Database, change: ToolChange, at: number): Schema["tools"] {
+function toolRow({ workspace }: Database, change: ToolChange, at: number): Schema["tools"] {
   const { id, server, before, after, registered } = change;
   return {
     workspace,
@@ -164,7 +143,7 @@ function rowOf({ workspace }: Database, change: ToolChange, at: number): Schema[
   };
 }
 
-function eventOf(caller: Caller, { id, server, before, after }: ToolChange, at: number): UsageEvent {
+function changeEvent(caller: Caller, { id, server, before, after }: ToolChange, at: number): UsageEvent {
   const wasThere = before?.listed === true && before.metadata.active !== false;
   const gone = before?.listed === true && after.metadata.active === false;
   const outcome = gone ? (wasThere ? "removed" : "changed") : wasThere ? "changed" : "added";
@@ -173,38 +152,38 @@ function eventOf(caller: Caller, { id, server, before, after }: ToolChange, at: 
 }
 
 /** All that the store now holds of the servers that a write has made, which saves reading thousands of rows back. */
-function stockOfNew({ sources }: RegistryWrite, reviews: readonly ToolsReview[], at: number): RegisteredListings {
+function newServers({ sources, changes, reviews = [] }: RegistryWrite, at: number): RegisteredListings {
   const made = new Set(sources.flatMap(({ name, before }) => (before ? [] : name)));
-  const stocks: RegisteredListings = new Map();
+  const contents = new Map(changes.map(({ id, after }) => [id, after]));
+  const listings: RegisteredListings = new Map();
   for (const { source, tools, known, judged } of reviews) {
     if (!made.has(source) || known.size > 0) continue;
     const verdicts = new Map(judged.map(({ toolId, verdict }) => [toolId, [verdict]]));
-    const records = tools.map(({ definition, metadata, externalId }): [string, ToolRecord] => {
+    const records = tools.map(({ definition }): [string, ToolRecord] => {
       const id = toolId(source, definition.name);
+      const { metadata, externalId } = contents.get(id) ?? {};
       return [id, { changedAt: at, version: 1, metadata, externalId, trust: { verdicts: verdicts.get(id) ?? [] } }];
     });
     const listed = tools.map(({ definition, fingerprint }) => ({ definition, fingerprint }));
-    stocks.set(source, { listing: registeredListing(listed), records: new Map(records) });
+    listings.set(source, { listing: registeredListing(listed), records: new Map(records) });
   }
-  return stocks;
+  return listings;
 }
 
-/** Scans, then stores all in one transaction. Gives nothing, and stores nothing, if a row has changed since the plan. */
-export async function writeRegistry(db: Database, write: RegistryWrite): Promise<RegisteredListings | undefined> {
-  const { caller, changes } = write;
+/** Gives undefined, and stores nothing, if a row has changed since the write was planned. */
+async function writeRegistry(db: Database, write: RegistryWrite): Promise<RegisteredListings | undefined> {
+  const { caller, changes, reviews = [] } = write;
   const sources = write.sources.filter(({ before, entry }) => !isDeepStrictEqual(before?.entry, entry));
   if (changes.length + sources.length + write.restrictions.written.length === 0) return new Map();
-  // Outside the transaction: scanning thousands of tools would keep every other process from writing.
-  const reviews = await review(db, write);
   const previous = new Map(changes.flatMap(({ id, before }) => (before ? [[id, before.fingerprint]] : [])));
   const serversOf = (some: readonly ToolChange[]) => new Set(some.map(({ server }) => server));
-  const held = new Set([...reviews.map(({ source }) => source), ...sources.map(({ name }) => name)]);
+  const touched = new Set([...reviews.map(({ source }) => source), ...sources.map(({ name }) => name)]);
 
   const at = Date.now();
 
   async function store(tx: Tables): Promise<void> {
     // First, as the counter's lock keeps the rows still between their check and their write.
-    if (held.size > 0) await appendRevision(db, tx, { topic: "registry", subject: JSON.stringify([...held]) });
+    if (touched.size > 0) await appendRevision(db, tx, { topic: "registry", subject: JSON.stringify([...touched]) });
     for (const subject of serversOf(changes.filter(({ registered }) => !registered))) {
       await appendRevision(db, tx, { topic: "metadata", subject });
     }
@@ -217,31 +196,25 @@ export async function writeRegistry(db: Database, write: RegistryWrite): Promise
     const pace = pacer();
     for (const batch of inBatches(changes)) {
       const definitions = batch.map(({ after }) => after);
-      const rows = batch.map((change) => rowOf(db, change, at));
-      const events = batch.map((change) => eventOf(caller, change, at));
+      const rows = batch.map((change) => toolRow(db, change, at));
+      const events = batch.map((change) => changeEvent(caller, change, at));
       await insertDefinitions(tx, definitions);
       await upsertTools(tx, rows, at, caller.principal);
       await insertEvents(db, tx, events);
       await pace();
     }
-    await upsertAllVerdicts(db, tx, reviews);
-    for (const { source, judged, known } of reviews) {
-      for (const each of judged) {
-        const trust = known.get(each.toolId);
-        if (trust) await forgetOldVerdicts(db, tx, source, each, trust);
-      }
-    }
+    await insertReviews(db, tx, reviews);
     const holds = reviews.flatMap((each) => reviewEvents(each, previous));
     await insertEvents(db, tx, holds);
   }
 
   return db.write(store).then(
-    () => stockOfNew(write, reviews, at),
-    (error: unknown) => (error === OVERTAKEN ? undefined : Promise.reject(error)),
+    () => newServers(write, at),
+    (error: unknown) => (error === STALE_PLAN ? undefined : Promise.reject(error)),
   );
 }
 
-export function createRegistryStore(db: Database) {
+export function createRegistryStore(db: Database, trust: TrustStore) {
   return {
     read: (ids: readonly string[]) => readTools(db, ids),
     sources: (names: readonly string[]) => readSources(db, db.read, names),
@@ -251,6 +224,13 @@ export function createRegistryStore(db: Database) {
       (await readVersions(db, toolId, scope, number)).at(0),
     versionRange: (toolId: string, scope: VersionScope = {}) => readVersionRange(db, toolId, scope),
     listings: (sources: readonly string[]) => readRegisteredListings(db, sources),
-    write: (write: RegistryWrite) => writeRegistry(db, write),
+    async write(write: RegistryWrite) {
+      if (write.reviews || !write.settings) return writeRegistry(db, write);
+      const bySource = new Map<string, ToolChange["after"][]>();
+      for (const { server, after, registered } of write.changes) {
+        if (registered) (bySource.get(server) ?? bySource.set(server, []).get(server))?.push(after);
+      }
+      return writeRegistry(db, { ...write, reviews: await reviewDefinitions({ trust }, bySource, write.settings) });
+    },
   };
 }
