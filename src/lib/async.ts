@@ -1,3 +1,4 @@
+/** Helpers for waiting: with a signal, with a deadline, in turn, or in slices. */
 import { setImmediate } from "node:timers/promises";
 import { GatewayError } from "./errors.js";
 
@@ -5,15 +6,9 @@ export function cancelledError(): GatewayError {
   return new GatewayError("cancelled", "The call was cancelled before it was sent.");
 }
 
-/** Stops waiting when the signal fires. The work itself goes on, since others may share it. */
+/** `abortable` for the call path: it rejects with the `cancelled` error, whatever the signal's reason. */
 export function unlessCancelled<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  if (!signal) return work;
-  return new Promise((resolve, reject) => {
-    const cancel = () => reject(cancelledError());
-    if (signal.aborted) cancel();
-    signal.addEventListener("abort", cancel, { once: true });
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", cancel));
-  });
+  return abortable(work, signal, cancelledError);
 }
 
 /** Says whether the work settled in time. It goes on either way. */
@@ -28,7 +23,7 @@ export function settlesWithin(work: Promise<unknown>, ms: number): Promise<boole
   });
 }
 
-/** Runs never overlap, and all who ask during one share the next. `work` must not reject. */
+/** Wraps `work` so that its runs never overlap: all calls made during a run share the next one. It must not reject. */
 export function oneAtATime(work: () => Promise<void>): () => Promise<void> {
   let last = Promise.resolve();
   let next: Promise<void> | undefined;
@@ -56,14 +51,15 @@ export async function forEachInSlices<T>(items: readonly T[], visit: (item: T, a
   }
 }
 
-/** Lets one caller stop waiting for work that others share. Like `fetch`, it rejects with the signal's reason. */
-export function abortable<T>(work: Promise<T>, signal: AbortSignal | undefined, onAbort?: () => void): Promise<T> {
+/** Stops waiting when the signal fires, and rejects with its reason. The work goes on, since others may share it. */
+export function abortable<T>(
+  work: Promise<T>,
+  signal: AbortSignal | undefined,
+  reason: () => unknown = () => signal?.reason,
+): Promise<T> {
   if (!signal) return work;
   return new Promise((resolve, reject) => {
-    const abort = () => {
-      onAbort?.();
-      reject(signal.reason);
-    };
+    const abort = () => reject(reason());
     work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
     if (signal.aborted) abort();
     else signal.addEventListener("abort", abort, { once: true });

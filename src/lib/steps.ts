@@ -1,6 +1,6 @@
 /** The steps of the three flows, in their order. */
 export type Step =
-  | `sync.${"list" | "fingerprint" | "scan" | "store" | "index" | "embed"}`
+  | `sync.${"list" | "fingerprint" | "classify" | "scan" | "store" | "index" | "embed"}`
   | `find.${"split" | "filter" | "rank" | "cut"}`
   | `call.${"look_up" | "authorise" | "validate" | "reserve" | "confirm" | "bind" | "invoke" | "screen" | "record"}`;
 

@@ -64,3 +64,8 @@ export function wildcardPattern(patterns: readonly string[]): RegExp {
 }
 
 export const shellQuote = (word: string) => (/^[\w@.:/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+/** "1 tool", "1,200 tools". */
+export function counted(count: number, noun: string): string {
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
+}

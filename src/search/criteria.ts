@@ -1,29 +1,33 @@
 import { LRUCache } from "lru-cache";
+import { z } from "zod";
 import type { CatalogView } from "../catalog/view.js";
-import type { SafetyClass } from "../domain/safety-class.js";
+import { SAFETY_CLASSES } from "../domain/safety-class.js";
 import { isUnder } from "../domain/tags.js";
 import type { Tool } from "../domain/tool.js";
 
 /** What to look for. A list matches a tool that has any of its items, and an empty list is no filter. */
-export interface Criteria {
-  /** Without one, the tools that pass the filters come in catalog order. */
-  query?: string;
-  context?: string;
-  domain?: string;
-  /** Hierarchical: `dev` matches `dev/git`. */
-  tags?: readonly string[];
-  /** No filter: a tool with one of these ranks higher. */
-  preferTags?: readonly string[];
-  /** `create:issue`, or either half alone. */
-  capabilities?: readonly string[];
-  /** The scopes on hand. A tool that requires any other is left out. */
-  scopes?: readonly string[];
-  safety?: readonly SafetyClass[];
-  owner?: readonly string[];
-  environment?: readonly string[];
-  sensitivity?: readonly string[];
-  minScore?: number;
-}
+const anyOf = (description: string) => z.array(z.string()).readonly().optional().describe(description);
+
+/**
+ * What to look for. The REST bodies and the flags of `find` are derived from this. A list matches a tool that has any
+ * of its items, and an empty list is no filter. Without a query, the tools that pass the filters come in catalog order.
+ */
+export const criteriaSchema = z.object({
+  query: z.string().trim().max(10_000).optional().describe('The need in plain words, with ";" between steps'),
+  context: z.string().max(1_000_000).optional().describe("Background, which counts for less than the query"),
+  domain: z.string().optional().describe("Only tools in this domain"),
+  tags: anyOf("Only tools with any of these tags. `dev` matches `dev/git`"),
+  preferTags: anyOf("Rank tools with any of these tags higher"),
+  capabilities: anyOf("Only tools with any of these: `create:issue`, or either half"),
+  scopes: anyOf("The scopes on hand. A tool that needs any other is left out"),
+  safety: z.array(z.enum(SAFETY_CLASSES)).readonly().optional().describe("Only tools in these safety classes"),
+  owner: anyOf("Only tools with one of these owners"),
+  environment: anyOf("Only tools in one of these environments"),
+  sensitivity: anyOf("Only tools with one of these sensitivity labels"),
+  minScore: z.number().min(0).max(1).optional().describe("Only tools that score at least this, from 0 to 1"),
+});
+
+export type Criteria = z.infer<typeof criteriaSchema>;
 
 export interface FindRequest extends Criteria {
   /** The flow lowers it to `max_tools_per_request`. */

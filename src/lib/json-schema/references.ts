@@ -1,15 +1,6 @@
 import { unescape as unescapeUrl } from "node:querystring";
+import { resolvePointer } from "../json/pointer.js";
 import { isJsonObject, type JsonObject } from "../json/values.js";
-
-function atPointer(resource: JsonObject, pointer: string): unknown {
-  let node: unknown = resource;
-  for (const step of pointer.split("/").slice(1)) {
-    const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
-    if (typeof node !== "object" || node === null || !Object.hasOwn(node, key)) return undefined;
-    node = Reflect.get(node, key);
-  }
-  return node;
-}
 
 /** Gives the schema that a reference in `holder` names, if the document has it. Nothing is ever fetched. */
 export type Resolve = (holder: JsonObject, reference: string) => JsonObject | boolean | undefined;
@@ -37,8 +28,7 @@ export function createRefResolver(root: JsonObject): Resolve {
     const [address, encoded = ""] = reference.split("#");
     const resource = address ? resources.get(address) : resourceOf.get(holder);
     if (!resource) return undefined;
-    const fragment = unescapeUrl(encoded);
-    const target = /^(\/|$)/.test(fragment) ? atPointer(resource, fragment) : anchors.get(resource)?.get(fragment);
+    const target = anchors.get(resource)?.get(unescapeUrl(encoded)) ?? resolvePointer(resource, `#${encoded}`);
     return isJsonObject(target) || typeof target === "boolean" ? target : undefined;
   };
 }

@@ -69,6 +69,7 @@ export class ModelProcess {
     this.send({ kind: lane, id, texts });
     return abortable(this.replyTo(id), signal, () => {
       if (this.release(id)) this.send({ kind: "cancel", id });
+      return signal?.reason;
     });
   }
 

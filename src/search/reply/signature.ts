@@ -1,4 +1,5 @@
 import { exactDigits, stringifyJson } from "../../lib/json/exact.js";
+import { resolvePointer } from "../../lib/json/pointer.js";
 import { asArray, isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import { takeWithinBytes } from "../../lib/text.js";
 
@@ -21,16 +22,6 @@ interface SchemaWalk {
 function literal(value: unknown): string {
   const json = stringifyJson(value);
   return typeof value === "string" && !exactDigits(value) && !/['\\]/.test(json) ? `'${value}'` : json;
-}
-
-function target(root: JsonObject, reference: unknown): unknown {
-  if (typeof reference !== "string" || !/^#(?:\/|$)/.test(reference)) return undefined;
-  let at: unknown = root;
-  for (const step of reference.split("/").slice(1)) {
-    const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
-    at = typeof at === "object" && at !== null ? Reflect.get(at, key) : undefined;
-  }
-  return at;
 }
 
 function listFields(schema: JsonObject): { label: string; required: boolean; schema: unknown }[] {
@@ -58,7 +49,7 @@ function describeType(schema: unknown, reading: SchemaWalk, depth: number): stri
     if (literals.join("|").length <= MAX_ENUM_LENGTH) return literals.join("|");
     return [...takeWithinBytes(literals, MAX_ENUM_LENGTH / 2), "…"].join("|");
   }
-  if ("$ref" in schema) return inner(target(reading.root, schema.$ref));
+  if ("$ref" in schema) return inner(resolvePointer(reading.root, schema.$ref));
   const choices = asArray(schema.anyOf ?? schema.oneOf);
   if (choices.length > 0 && !schema.type) return union(choices.map(inner));
   if (asArray(schema.allOf).length === 1 && !schema.type) return inner(asArray(schema.allOf)[0]);
@@ -87,7 +78,7 @@ function describeType(schema: unknown, reading: SchemaWalk, depth: number): stri
  * Optional ones are held to `optionalBytes`, and `…` stands wherever the schema says more.
  */
 export function toSignature(root: JsonObject, optionalBytes: number): string {
-  const referred = target(root, root.$ref);
+  const referred = resolvePointer(root, root.$ref);
   const schema = isJsonObject(referred) && !root.properties ? referred : root;
   const fields = listFields(schema);
   const written = (required: boolean, bytes: number) => {
