@@ -193,7 +193,7 @@ async function buildBase(options: GatewayOptions, cleanups: Cleanups) {
   const learner = cleanups.add(new Learner({ config, store, embedder }));
   const followers = createFollowers(store, log);
   const egress = cleanups.add(createEgress({ config, secrets }));
-  const requireCurrent = () => store.outage.requireWithin(config.maxOutageSeconds);
+  const requireCurrent = () => store.health.assertFresh(config.maxOutageSeconds);
 
   const base = { ...options, oneShot, cleanups, servers, secrets, log, store, embedder, recorder, tokens, learner };
   const shared = {
@@ -223,7 +223,7 @@ async function buildCatalog(base: Awaited<ReturnType<typeof buildBase>>) {
     openSource,
     onOutput: serverLogs.hear,
   });
-  const prune = () => store.prune(sync.endpointKeys(), config).catch(() => {});
+  const prune = () => store.prune(sync.endpointKeys(), config);
   cleanups.add(sync);
   const policy = createPolicy({ config, catalog });
   const vetting = createScannedListings({ config, catalog, log });
