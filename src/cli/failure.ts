@@ -1,7 +1,9 @@
 /** The one place where an error becomes a message and an exit status. */
+
 import { constants } from "node:os";
 import { CommanderError } from "commander";
 import { asGatewayError, type ErrorCode, GatewayError } from "../lib/errors.js";
+import { io } from "./surroundings.js";
 import { printJson } from "./terminal/output.js";
 import { paintFor, plainText } from "./terminal/text.js";
 
@@ -23,7 +25,7 @@ export function reportFailure(error: unknown, json: boolean): number {
   if (json) printJson({ error: { code, message, hint, details } });
   else {
     const text = plainText([message, hint].filter(Boolean).join("\n"));
-    process.stderr.write(`${paintFor(process.stderr).red("error:")} ${text}\n`);
+    io().stderr.write(`${paintFor(io().stderr).red("error:")} ${text}\n`);
   }
   return USAGE_CODES.includes(code) ? EXIT.usage : EXIT.failed;
 }

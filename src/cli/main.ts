@@ -1,30 +1,52 @@
 #!/usr/bin/env node
+/** The `toolcaddy` program: it gives this process's arguments, streams and signals to `runCommand`. */
 import nodeModule from "node:module";
 import { join } from "node:path";
-import { CommanderError } from "commander";
 import { cacheDir } from "../config/location.js";
-import { EXIT, reportFailure } from "./failure.js";
-import { buildProgram } from "./program.js";
+import { EXIT, exitStatusAfter } from "./failure.js";
+import { runCommand } from "./program.js";
 
-// A reader that has seen enough, such as `head`, closes its pipe. The command still ends in good order.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") process.exitCode = reportFailure(error, false);
+/** A wrapper such as npx repeats a signal that the terminal has sent to both. A repeat this soon is not a second one. */
+const REPEATED_SIGNAL_MS = 500;
+
+const { env, stdout, stderr } = process;
+
+// A reader that has seen enough, such as `head`, closes its pipe. That is no failure.
+let outputLost = false;
+stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "EPIPE") return;
+  outputLost = true;
+  stderr.write(`error: ${error.message}\n`);
 });
-process.stderr.on("error", () => {});
+stderr.on("error", () => {});
 
-// From Node 22 on. Not in its default folder, where another user could have put code.
+// Node has a compile cache from version 22. Its default folder is not used, since another user could put code there.
 const { enableCompileCache } = nodeModule as { enableCompileCache?(folder: string): unknown };
 enableCompileCache?.(join(cacheDir(), "compiled"));
 
-const program = buildProgram();
-try {
-  await program.parseAsync();
-} catch (error) {
-  const showedHelp = error instanceof CommanderError && (error.exitCode === 0 || error.code === "commander.help");
-  if (showedHelp) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
-  else process.exitCode = reportFailure(error, program.opts().json === true);
+// The handlers stay on, so that a repeated signal does not cut short the closing of servers.
+const stop = new AbortController();
+for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(name, () => stop.abort(name));
+
+function exitAtNextSignal(): void {
+  setTimeout(() => {
+    for (const name of ["SIGINT", "SIGTERM"] as const) process.on(name, () => process.exit(exitStatusAfter(name)));
+  }, REPEATED_SIGNAL_MS).unref();
 }
 
+const status = await runCommand(process.argv.slice(2), {
+  env,
+  cwd: process.cwd(),
+  // Node opens stdin when it is first asked for, and most commands never need it.
+  get stdin() {
+    return process.stdin;
+  },
+  stdout,
+  stderr,
+  signal: stop.signal,
+  ownProcess: { exitAtNextSignal },
+});
+
 // Exiting outright keeps a stray handle from holding the process, but would cut short output that a pipe hasn't taken.
-await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((sent) => stream.write("", sent))));
-process.exit();
+await Promise.all([stdout, stderr].map((stream) => new Promise((sent) => stream.write("", sent))));
+process.exit(outputLost ? EXIT.failed : status);

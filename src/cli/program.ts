@@ -1,5 +1,7 @@
-import { Command } from "commander";
+import { constants } from "node:os";
+import { Command, CommanderError } from "commander";
 import { SAFETY_CLASSES } from "../domain/safety-class.js";
+import { GatewayError } from "../lib/errors.js";
 import { VERSION } from "../lib/version.js";
 import { defineApprove } from "./define/approve.js";
 import { defineAudit } from "./define/audit.js";
@@ -19,10 +21,12 @@ import { defineStats } from "./define/stats.js";
 import { defineStore } from "./define/store.js";
 import { defineTags } from "./define/tags.js";
 import { defineToken } from "./define/token.js";
+import { EXIT, exitStatusAfter, reportFailure } from "./failure.js";
 import { lazily } from "./lazily.js";
 import { fraction, integerIn, listOf, nonEmpty } from "./option-values.js";
 import { ProfileOption } from "./profile-option.js";
 import { refuseUnknownSubcommands } from "./subcommands.js";
+import { io, type Run, runs, type Surroundings } from "./surroundings.js";
 
 const EXAMPLES = `
 Examples:
@@ -42,7 +46,11 @@ export function buildProgram(): Command {
     .option("--json", "print one JSON document")
     .addHelpText("after", EXAMPLES)
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError() {} })
+    .configureOutput({
+      outputError() {},
+      writeOut: (text) => io().stdout.write(text),
+      writeErr: (text) => io().stderr.write(text),
+    })
     .exitOverride();
 
   defineInit(program);
@@ -122,4 +130,29 @@ export function buildProgram(): Command {
     refuseUnknownSubcommands(command);
   }
   return program;
+}
+
+/** Runs `toolcaddy` with these arguments, and resolves to its exit status. It never rejects. */
+export function runCommand(argv: string[], surroundings: Surroundings): Promise<number> {
+  const { signal } = surroundings;
+  const stopped = new Promise<NodeJS.Signals>((settle) => {
+    signal?.addEventListener("abort", () =>
+      settle(Object.hasOwn(constants.signals, signal.reason) ? signal.reason : "SIGINT"),
+    );
+  });
+  const run: Run = { io: surroundings, stopped };
+  return runs.run(run, async () => {
+    const program = buildProgram();
+    try {
+      const running = program.parseAsync(argv, { from: "user" }).then(() => undefined);
+      const name = await Promise.race([running, stopped.then((name) => (run.handlesStop ? running : name))]);
+      if (!name) return run.exitCode ?? EXIT.done;
+      reportFailure(new GatewayError("cancelled", `Stopped by ${name}.`), program.opts().json === true);
+      return exitStatusAfter(name);
+    } catch (error) {
+      const showedHelp = error instanceof CommanderError && (error.exitCode === 0 || error.code === "commander.help");
+      if (showedHelp) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+      return reportFailure(error, program.opts().json === true);
+    }
+  });
 }

@@ -2,7 +2,7 @@
 
 import type { Config } from "../config/config.js";
 import { loadConfig } from "../config/load.js";
-import { defaultConfigFile, resolveDataDir } from "../config/location.js";
+import { defaultConfigFile } from "../config/location.js";
 import { ConfigWatch } from "../config/watch.js";
 import { type Caller, localCaller } from "../domain/caller.js";
 import type { Gateway } from "../gateway.js";
@@ -11,6 +11,7 @@ import { GatewayError } from "../lib/errors.js";
 import type { Log } from "../lib/log.js";
 import { mayNeedServer } from "../policy/rules.js";
 import { EXIT, exitStatusAfter, reportFailure } from "./failure.js";
+import { currentRun, dataFolder, io } from "./surroundings.js";
 import { createMessages, type Messages } from "./terminal/messages.js";
 import { printJson, printLines } from "./terminal/output.js";
 
@@ -40,18 +41,6 @@ export interface Report {
   failed?: boolean;
 }
 
-export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-
-/** For a command with no gateway to close. It leaves by way of `exit`, whose listeners remove temporary files. */
-export function exitOnSignal({ json }: GlobalOptions): void {
-  for (const signal of STOP_SIGNALS) {
-    process.on(signal, () => {
-      reportFailure(new GatewayError("cancelled", `Stopped by ${signal}.`), json === true);
-      process.exit(exitStatusAfter(signal));
-    });
-  }
-}
-
 function warnOfConfig({ file, warnings }: Config, log: Log): void {
   if (!file) {
     log.warn(
@@ -67,18 +56,16 @@ export async function withSession(
   { oneShot }: { oneShot: boolean },
   work: (session: Session) => Promise<void>,
 ): Promise<void> {
-  // The handlers stay on: a wrapper such as npx repeats a signal, which must not cut short the closing of servers.
-  const stopped = new Promise<NodeJS.Signals>((resolve) => {
-    for (const signal of STOP_SIGNALS) process.on(signal, resolve);
-  });
+  currentRun().handlesStop = true;
+  const { stopped } = currentRun();
   const log = createMessages({ oneShot });
   const configWatch = oneShot ? undefined : new ConfigWatch(options.config);
-  const whole = await (configWatch?.load() ?? loadConfig(options.config));
+  const whole = await (configWatch?.load() ?? loadConfig(options.config, io()));
   if (!options.modelOnly) warnOfConfig(whole, log);
   else for (const warning of whole.warnings) if (warning.includes('"embeddings"')) log.warn(warning);
   const config = options.modelOnly ? { ...whole, servers: [], agents: [], domains: {} } : whole;
   const caller = localCaller(config, oneShot ? "cli" : "stdio", options.actAs);
-  const dataDir = resolveDataDir(options.dataDir);
+  const dataDir = dataFolder(options.dataDir);
   const needsServer = (name: string) => mayNeedServer(config, options.actAs, name);
   const gateway = await openGateway({
     needsServer,
@@ -113,10 +100,10 @@ export function report(
     if (typeof outcome === "string") {
       interruption.abort();
       reportFailure(new GatewayError("cancelled", `Stopped by ${outcome}.`), options.json === true);
-      process.exitCode = exitStatusAfter(outcome);
+      currentRun().exitCode = exitStatusAfter(outcome);
       return;
     }
-    process.exitCode = outcome.failed ? EXIT.failed : EXIT.done;
+    currentRun().exitCode = outcome.failed ? EXIT.failed : EXIT.done;
     if (outcome.lines) printLines(outcome.lines);
     else printJson(outcome.json);
   });

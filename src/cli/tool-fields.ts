@@ -1,4 +1,5 @@
 /** A tool's fields as a command is given them: in a file, and with `--set`. */
+
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import type { z } from "zod";
@@ -10,6 +11,7 @@ import { messageOf } from "../lib/errors.js";
 import { parseJson } from "../lib/json/exact.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { LIMITS } from "../lib/limits.js";
+import { io } from "./surroundings.js";
 
 export interface FieldOptions {
   file?: string;
@@ -20,7 +22,7 @@ const FIELDS = new Map<string, z.ZodType>(Object.entries(toolDocumentSchema.shap
 
 /** `-` is stdin. A file is read only far enough to tell that it is too large. */
 export async function toolFileAt(path: string, format?: FileFormat): Promise<ToolFile> {
-  const stream = path === "-" ? process.stdin : createReadStream(path, { end: LIMITS.requestBytes });
+  const stream = path === "-" ? io().stdin : createReadStream(path, { end: LIMITS.requestBytes });
   const bytes = await buffer(stream).catch((error: NodeJS.ErrnoException) => {
     const cause = error.code === "ENOENT" ? "there is no such file" : messageOf(error);
     throw invalidRequest(`${path}: ${cause}.`, "Name a JSON, JSON Lines or YAML file, or - for stdin.");

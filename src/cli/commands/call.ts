@@ -8,6 +8,7 @@ import { parseJson } from "../../lib/json/exact.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import { type Ask, visibleJson } from "../../policy/confirmation/question.js";
 import { type GlobalOptions, report } from "../session.js";
+import { io } from "../surroundings.js";
 import { askAtTerminal } from "../terminal/ask.js";
 import { jsonText } from "../terminal/output.js";
 import { facts, paragraphs } from "../terminal/table.js";
@@ -63,9 +64,9 @@ function dryRunLines({ tool, instance, arguments: args, needsApproval, refusal }
 }
 
 export async function run(options: CallFlags, name: string, json = "{}"): Promise<void> {
-  const target = { name, arguments: parseArguments(json === "-" ? await readText(process.stdin) : json) };
+  const target = { name, arguments: parseArguments(json === "-" ? await readText(io().stdin) : json) };
   const wishes = { version: options.toolVersion, client: options.client, region: options.region };
-  const interactive = process.stdin.isTTY && process.stderr.isTTY && json !== "-" && !options.json;
+  const interactive = io().stdin.isTTY && io().stderr.isTTY && json !== "-" && !options.json;
   function pointToSchema(error: unknown): never {
     if (!(error instanceof GatewayError && error.details.input_schema)) throw error;
     // Only --json prints the details, which hold the schema.

@@ -1,8 +1,8 @@
-import { resolveDataDir } from "../../config/location.js";
 import { AREAS, type Check } from "../../features/doctor/check.js";
 import { GatewayError } from "../../lib/errors.js";
 import { EXIT, exitStatusAfter, reportFailure } from "../failure.js";
-import { type GlobalOptions, STOP_SIGNALS } from "../session.js";
+import type { GlobalOptions } from "../session.js";
+import { currentRun, dataFolder, io } from "../surroundings.js";
 import { printJson, printLines } from "../terminal/output.js";
 import { paragraphs } from "../terminal/table.js";
 import { counted, oneLine, paint, plainText } from "../terminal/text.js";
@@ -30,22 +30,27 @@ function lines(checks: Check[], faults: number, warnings: number): string[] {
 
 export async function run(options: GlobalOptions & { timeout: number }): Promise<void> {
   const stop = new AbortController();
-  for (const name of STOP_SIGNALS) process.on(name, () => stop.abort(name));
+  currentRun().handlesStop = true;
+  void currentRun().stopped.then((name) => stop.abort(name));
   const { signal } = stop;
-  if (process.stderr.isTTY) process.stderr.write("Reaching each server...\n");
-  const terms = { configFile: options.config, dataDir: resolveDataDir(options.dataDir), signal };
+  if (io().stderr.isTTY) io().stderr.write("Reaching each server...\n");
+  const terms = {
+    configFile: options.config ?? io().env.TOOLCADDY_CONFIG,
+    dataDir: dataFolder(options.dataDir),
+    signal,
+  };
   const outcome = await diagnose({ ...terms, timeoutMs: options.timeout * 1000 }).catch((error: unknown) => {
     if (!signal.aborted) throw error;
   });
   if (!outcome) {
     reportFailure(new GatewayError("cancelled", `Stopped by ${signal.reason}.`), options.json === true);
-    process.exitCode = exitStatusAfter(signal.reason as NodeJS.Signals);
+    currentRun().exitCode = exitStatusAfter(signal.reason as NodeJS.Signals);
     return;
   }
   const { checks, configLoads } = outcome;
   const count = (wanted: Check["status"]) => checks.filter(({ status }) => status === wanted).length;
   const [faults, warnings] = [count("fault"), count("warning")];
-  process.exitCode = !configLoads ? EXIT.usage : faults > 0 ? EXIT.failed : EXIT.done;
+  currentRun().exitCode = !configLoads ? EXIT.usage : faults > 0 ? EXIT.failed : EXIT.done;
   if (options.json) printJson({ faults, warnings, checks });
   else printLines(lines(checks, faults, warnings));
 }

@@ -2,6 +2,7 @@ import type { GatewayPaths } from "../../features/init/gateway-entry.js";
 import { backupFolder } from "../../features/init/journal.js";
 import { undo } from "../../features/init/undo.js";
 import { EXIT } from "../failure.js";
+import { currentRun } from "../surroundings.js";
 import { printJson, printLines } from "../terminal/output.js";
 import { paragraphs } from "../terminal/table.js";
 import { shown } from "./init-lines.js";
@@ -20,7 +21,7 @@ export async function runUndo(
 ): Promise<void> {
   const files = await undo(launch, dryRun);
   const has = (...outcomes: string[]) => files.some(({ outcome }) => outcomes.includes(outcome));
-  if (has("failed")) process.exitCode = EXIT.failed;
+  if (has("failed")) currentRun().exitCode = EXIT.failed;
   if (json) return printJson({ dry_run: dryRun, files, backup_folder: backupFolder(launch) });
   if (files.length === 0)
     return printLines([shown(`There is nothing to undo: init has changed no file for ${launch.configFile}.`)]);

@@ -1,6 +1,5 @@
 import type { Config } from "../../config/config.js";
 import { configPath, loadConfig } from "../../config/load.js";
-import { resolveDataDir } from "../../config/location.js";
 import { cliFile } from "../../config/own-entry.js";
 import { localCaller } from "../../domain/caller.js";
 import { apply } from "../../features/init/apply.js";
@@ -17,6 +16,7 @@ import { silentLog } from "../../lib/log.js";
 import { mayNeedServer } from "../../policy/rules.js";
 import { EXIT } from "../failure.js";
 import type { GlobalOptions } from "../session.js";
+import { currentRun, dataFolder, io } from "../surroundings.js";
 import { askLine } from "../terminal/ask.js";
 import { createMessages, type Messages } from "../terminal/messages.js";
 import { printJson, printLines } from "../terminal/output.js";
@@ -69,7 +69,7 @@ async function tryServers(setup: Setup, messages: Messages): Promise<void> {
 }
 
 async function measure({ configFile, dataDir }: Setup, { served }: Plan, messages: Messages): Promise<Measured> {
-  const config = await loadConfig(configFile);
+  const config = await loadConfig(configFile, io());
   const needsServer = (name: string) => served.some(({ profile }) => mayNeedServer(config, profile, name));
   return withGateway({ config, dataDir, needsServer }, messages, async (gateway) => {
     await gateway.catalog.waitForListings();
@@ -98,19 +98,19 @@ async function consents({ yes, json }: Options, proposal: InitDocument): Promise
   }
   if (!json) printLines([...proposalLines(proposal), ""]);
   if (yes) return true;
-  if (!process.stdin.isTTY) {
+  if (!io().stdin.isTTY) {
     throw new GatewayError("request_invalid", "There is no terminal to ask at, so nothing was launched or changed.", {
       hint: "Add --yes to go ahead, or --dry-run only to see the change.",
     });
   }
-  if (json) process.stderr.write(`${proposalLines(proposal).join("\n")}\n\n`);
+  if (json) io().stderr.write(`${proposalLines(proposal).join("\n")}\n\n`);
   return /^\s*y(es)?\s*$/i.test(await askLine("Go ahead? [y/N] "));
 }
 
 export async function run(options: Options): Promise<void> {
-  const launch = { configFile: configPath(options.config), dataDir: resolveDataDir(options.dataDir) };
+  const launch = { configFile: configPath(options.config, io()), dataDir: dataFolder(options.dataDir) };
   if (options.undo) return runUndo(launch, options);
-  const folder = options.projectFiles ? realPath(process.cwd()) : undefined;
+  const folder = options.projectFiles ? realPath(io().cwd) : undefined;
   const setup = await prepare(launch, { folder, trustProject: options.trustProject }, options.client);
   const print = (document: InitDocument, lines = resultLines(document)) =>
     options.json ? printJson(document) : printLines(lines);
@@ -122,7 +122,7 @@ export async function run(options: Options): Promise<void> {
   if (options.dryRun)
     return print(proposal, [...proposalLines(proposal), "", "This was a dry run: nothing was launched or written."]);
   if (!(await consents(options, proposal))) {
-    process.exitCode = EXIT.failed;
+    currentRun().exitCode = EXIT.failed;
     return print({ ...proposal, outcome: "declined" }, ["Nothing was changed."]);
   }
 

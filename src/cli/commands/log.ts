@@ -5,6 +5,7 @@ import { GatewayError } from "../../lib/errors.js";
 import { shorten } from "../../lib/text.js";
 import { exitStatusAfter } from "../failure.js";
 import { type GlobalOptions, report, withSession } from "../session.js";
+import { currentRun, io } from "../surroundings.js";
 import { jsonText } from "../terminal/output.js";
 import { paragraphs, table } from "../terminal/table.js";
 import { localTime, paint } from "../terminal/text.js";
@@ -42,7 +43,7 @@ function pageLines({ events, nextCursor }: AuditPage): string[] {
 
 /** Resolves once the reader has taken it: false if the reader has gone, as `head` does. */
 const written = (text: string) =>
-  new Promise<boolean>((resolve) => process.stdout.write(text, (error) => resolve(!error)));
+  new Promise<boolean>((resolve) => io().stdout.write(text, (error) => resolve(!error)));
 
 function exportAll(options: LogOptions, format: ExportFormat): Promise<void> {
   if (options.json) {
@@ -53,7 +54,7 @@ function exportAll(options: LogOptions, format: ExportFormat): Promise<void> {
   return withSession(options, { oneShot: true }, async ({ gateway, stopped }) => {
     for await (const text of gateway.auditLog.export(ownerCaller("cli"), options, format)) {
       const outcome = await Promise.race([stopped, written(text)]);
-      if (typeof outcome === "string") process.exitCode = exitStatusAfter(outcome);
+      if (typeof outcome === "string") currentRun().exitCode = exitStatusAfter(outcome);
       if (outcome !== true) return;
     }
   });

@@ -2,6 +2,7 @@ import { type AccountInfo, accountDocument } from "../../access/credentials/cred
 import { openBrowser } from "../open-browser.js";
 import { serverNotes } from "../servers.js";
 import { type GlobalOptions, type Report, report } from "../session.js";
+import { io } from "../surroundings.js";
 import { table } from "../terminal/table.js";
 import { counted, localTime, oneLine } from "../terminal/text.js";
 
@@ -32,7 +33,7 @@ export function run(options: Options, server: string | undefined): Promise<void>
   return report(options, async ({ gateway, caller, signal }) => {
     if (server === undefined) return listed(await gateway.credentials.list(caller));
     const onUrl = (url: string) => {
-      process.stderr.write(`To log in, open this address in a browser on this machine:\n${url}\n`);
+      io().stderr.write(`To log in, open this address in a browser on this machine:\n${url}\n`);
       if (options.browser) openBrowser(url);
     };
     const ref = { server, tenant: options.tenant, principal: options.caller };

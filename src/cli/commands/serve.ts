@@ -4,9 +4,9 @@ import { unsharedKeys } from "../../features/health/shared-keys.js";
 import { GatewayError } from "../../lib/errors.js";
 import { launchModelEarly, stopEarlyModel } from "../../models/local/model-process.js";
 import { mayNeedServer } from "../../policy/rules.js";
-import { exitStatusAfter } from "../failure.js";
 import { tuneRuntime } from "../runtime.js";
 import type { GlobalOptions, Session } from "../session.js";
+import { io } from "../surroundings.js";
 
 interface ServeOptions extends GlobalOptions {
   http?: boolean;
@@ -16,18 +16,8 @@ interface ServeOptions extends GlobalOptions {
 
 async function onStdio({ gateway, caller, log, stopped }: Session): Promise<void> {
   const { serveMcpOnStdio } = await import("../../mcp/stdio.js");
-  if (process.stdin.isTTY) log.info("Serving MCP on stdio, for a client to launch. To serve a URL, add --http.");
+  if (io().stdin.isTTY) log.info("Serving MCP on stdio, for a client to launch. To serve a URL, add --http.");
   await Promise.race([serveMcpOnStdio(gateway, caller), stopped]);
-}
-
-/** A wrapper such as npx passes on a signal that the terminal has sent to both. */
-const ECHO_MS = 500;
-
-/** The servers' processes are then ended by their reaper. */
-function exitAtNextSignal(): void {
-  for (const signal of ["SIGINT", "SIGTERM"] as const) {
-    process.on(signal, () => process.exit(exitStatusAfter(signal)));
-  }
 }
 
 async function onHttp({ gateway, dataDir, log, stopped }: Session, options: ServeOptions): Promise<void> {
@@ -40,7 +30,7 @@ async function onHttp({ gateway, dataDir, log, stopped }: Session, options: Serv
   log.info(tokenSource ? `The admin token is in ${tokenSource}` : 'No token is needed, as http.auth is "none".');
   gateway.health.readiness();
   const signal = await stopped;
-  setTimeout(exitAtNextSignal, ECHO_MS).unref();
+  io().ownProcess?.exitAtNextSignal();
   log.info("Stopping, once the calls in flight have finished. A second signal stops at once.");
   // Whoever is at a terminal has no balancer to wait for.
   await drain(signal === "SIGTERM" ? gateway.config.drain.delaySeconds : 0);
@@ -56,7 +46,7 @@ export async function run(options: ServeOptions): Promise<void> {
       hint: "Each HTTP caller has the rights of their token: make one with toolcaddy token create NAME --profile PROFILE",
     });
   }
-  if (!options.http && process.env[LAUNCHED_BY_GATEWAY]) {
+  if (!options.http && io().env[LAUNCHED_BY_GATEWAY]) {
     throw new GatewayError(
       "config_invalid",
       "Toolcaddy was launched as a server of Toolcaddy, and never proxies itself.",
@@ -66,7 +56,7 @@ export async function run(options: ServeOptions): Promise<void> {
     );
   }
   // First, so that the model loads in its own process while this one loads the gateway.
-  launchModelEarly(cacheDir());
+  if (io().ownProcess) launchModelEarly(cacheDir());
   const [{ withSession }, { warnOfFailures }, { requireDelegateModel }] = await Promise.all([
     import("../session.js"),
     import("../servers.js"),
@@ -74,7 +64,8 @@ export async function run(options: ServeOptions): Promise<void> {
   ]);
   await withSession(options, { oneShot: false }, (session) => {
     if (session.gateway.config.toolExposureMode === "delegate") requireDelegateModel(session.gateway.config);
-    tuneRuntime({ tools: session.gateway.catalog.inventory().length, http: options.http === true });
+    if (io().ownProcess)
+      tuneRuntime({ tools: session.gateway.catalog.inventory().length, http: options.http === true });
     void session.gateway.search.preload();
     stopEarlyModel();
     // A server that was down last time may be well now. It is logged if it fails again.

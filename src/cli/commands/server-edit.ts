@@ -1,10 +1,10 @@
 import { editServer, type ServerEdit } from "../../config/edit/servers.js";
 import { configPath } from "../../config/load.js";
-import { resolveDataDir } from "../../config/location.js";
 import { readJournal } from "../../features/init/journal.js";
 import { GatewayError } from "../../lib/errors.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import type { GlobalOptions } from "../session.js";
+import { dataFolder, io } from "../surroundings.js";
 import { createMessages } from "../terminal/messages.js";
 import { printJson, printLines } from "../terminal/output.js";
 import { oneLine } from "../terminal/text.js";
@@ -46,13 +46,13 @@ function entryOf({ url, env, header }: EditOptions, [command, ...args]: string[]
 }
 
 async function apply({ config, dataDir, json }: GlobalOptions, edit: ServerEdit): Promise<void> {
-  const file = configPath(config);
+  const file = configPath(config, io());
   const endpoint = (await editServer(file, edit))?.endpoint;
   const unusable = endpoint && "reason" in endpoint && edit.action !== "disable" ? endpoint : undefined;
   const warning = unusable && `Server "${edit.name}" is ${unusable.kind}: ${unusable.reason}`;
   const messages = createMessages({ oneShot: true });
   if (warning) messages.warn(warning);
-  const { memberships } = await readJournal({ configFile: file, dataDir: resolveDataDir(dataDir) });
+  const { memberships } = await readJournal({ configFile: file, dataDir: dataFolder(dataDir) });
   const profiles = Object.keys(memberships);
   if (edit.action === "add" && profiles.length > 0) {
     messages.info(

@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { LINES_KEPT, type LogLine } from "../../store/server-logs.js";
 import { exitStatusAfter } from "../failure.js";
 import { type GlobalOptions, report, withSession } from "../session.js";
+import { currentRun, io } from "../surroundings.js";
 import { jsonText, printLines } from "../terminal/output.js";
 import { localTime, paint, plainText } from "../terminal/text.js";
 
@@ -20,12 +21,12 @@ function follow(options: LogsOptions, name: string): Promise<void> {
   return withSession(options, { oneShot: true }, async ({ gateway, stopped }) => {
     let following = true;
     // A reader that has seen enough closes its pipe.
-    process.stdout.once("error", () => {
+    io().stdout.once("error", () => {
       following = false;
     });
     void stopped.then((signal) => {
       following = false;
-      process.exitCode = exitStatusAfter(signal);
+      currentRun().exitCode = exitStatusAfter(signal);
     });
     let lines = await gateway.servers.log(name, { limit: LINES_KEPT });
     printLines(lines.slice(Math.max(0, lines.length - options.lines)).map(shown));

@@ -1,7 +1,7 @@
 import { loadConfig } from "../../config/load.js";
-import { resolveDataDir } from "../../config/location.js";
 import { copyStore } from "../../features/workspace/copy-store.js";
-import { exitOnSignal, type GlobalOptions } from "../session.js";
+import type { GlobalOptions } from "../session.js";
+import { dataFolder, io } from "../surroundings.js";
 import { printJson, printLines } from "../terminal/output.js";
 import { facts, paragraphs, table } from "../terminal/table.js";
 import { figure, oneLine } from "../terminal/text.js";
@@ -10,13 +10,12 @@ const placeOf = ({ store, workspace }: { store: string; workspace: string }) => 
 
 /** It opens no gateway, which would write to the workspace that must be empty. */
 export async function run(options: GlobalOptions & { fromWorkspace?: string }): Promise<void> {
-  exitOnSignal(options);
-  const config = await loadConfig(options.config);
+  const config = await loadConfig(options.config, io());
   const {
     keySource,
     otherWorkspaces: others,
     ...copied
-  } = await copyStore(config, resolveDataDir(options.dataDir), options.fromWorkspace);
+  } = await copyStore(config, dataFolder(options.dataDir), options.fromWorkspace);
   if (options.json) return printJson({ ...copied, other_workspaces: others, key_source: keySource ?? null });
   printLines(
     paragraphs(

@@ -1,5 +1,7 @@
 /** All that goes to stderr while a command works. Log lines and the progress bar share it, so one object writes both. */
+
 import type { Log, Progress, ProgressListener } from "../../lib/log.js";
+import { io } from "../surroundings.js";
 import { figure, megabytes, paintFor, plainText } from "./text.js";
 
 export interface Messages extends Log {
@@ -33,8 +35,8 @@ function barLine(progress: Progress, columns: number): string {
 
 /** In a one-shot command, the core and the command may both report a failure, and once is enough. */
 export function createMessages({ oneShot }: { oneShot: boolean }): Messages {
-  const stream = process.stderr;
-  const animated = stream.isTTY && process.env.TERM !== "dumb";
+  const stream = io().stderr;
+  const animated = stream.isTTY && io().env.TERM !== "dumb";
   const shownAt = new Map<Progress["task"], number>();
   const warned = new Set<string>();
   let bar = "";

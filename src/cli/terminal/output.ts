@@ -1,4 +1,5 @@
 import { stringifyJson } from "../../lib/json/exact.js";
+import { io } from "../surroundings.js";
 import { plainText } from "./text.js";
 
 /** What JSON allows unescaped, but a terminal would obey or hide. */
@@ -14,11 +15,11 @@ export function jsonText(value: unknown, indent = 2): string {
 
 /** A file's text, to be printed: exact in a pipe, and harmless on a terminal. */
 export function fileLines(text: string): string[] {
-  return text ? [(process.stdout.isTTY ? plainText(text) : text).replace(/\n$/, "")] : [];
+  return text ? [(io().stdout.isTTY ? plainText(text) : text).replace(/\n$/, "")] : [];
 }
 
 export function printLines(lines: readonly string[]): void {
-  if (lines.length > 0) process.stdout.write(`${lines.join("\n")}\n`);
+  if (lines.length > 0) io().stdout.write(`${lines.join("\n")}\n`);
 }
 
 export function printJson(value: unknown): void {

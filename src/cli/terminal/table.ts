@@ -1,4 +1,5 @@
 import stringWidth from "string-width";
+import { io } from "../surroundings.js";
 import { oneLine, paint } from "./text.js";
 
 export interface Column<Row> {
@@ -16,7 +17,7 @@ const MIN_ELASTIC_WIDTH = 12;
 const graphemes = new Intl.Segmenter();
 
 function terminalWidth(): number {
-  return process.stdout.columns || Number(process.env.COLUMNS) || Number.POSITIVE_INFINITY;
+  return io().stdout.columns || Number(io().env.COLUMNS) || Number.POSITIVE_INFINITY;
 }
 
 function cut(text: string, width: number): string {
