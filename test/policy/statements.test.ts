@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { classify } from "../../src/policy/classify/classify.js";
+import { escalatedTools } from "../../src/policy/classify/code-arguments.js";
 import { classesOfStatement } from "../../src/policy/classify/statements.js";
 import { gatewayWith } from "../calls/rig.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";
@@ -112,6 +113,17 @@ test.each([
   ["get_rows", "Gets rows.", { text: { ...string, description: "The SQL query to run" } }, "write"],
   ["get_rows", "Gets rows.", { batch: { type: "array", items: { properties: { rawSql: string } } } }, "write"],
   ["get_page_value", "Gets a value.", { script: string }, "write"],
+  ["query_postgres", "Query Postgres", { text: string, values: { type: "array" } }, "write"],
+  ["query_data", "Query data", { query: string }, "write"],
+  ["query_graph", "Query the graph", { sparql: string }, "write"],
+  ["query_mongo", "Query MongoDB", { expression: string }, "write"],
+  ["get_output", "Gets output.", { code: { ...string, description: "Python code" } }, "write"],
+  ["get_output", "Gets the output of a Python snippet.", { code: string }, "write"],
+  ["get_page_value", "Gets a value.", { js: string }, "write"],
+  ["check_host", "Checks a host.", { argv: { type: "array", items: string } }, "write"],
+  ["check_host", "Checks a host.", { args: { ...string, description: "Command line to run" } }, "write"],
+  ["calculate", "Calculates a sum.", { expression: string }, "read"],
+  ["query_docs", "Query the docs.", { query: string }, "read"],
   ["list_output", "Lists output.", { cmd: string }, "write"],
   ["get_financials", "Gets a report.", { statement: { enum: ["income", "balance"] } }, "read"],
   ["get_statement", "Gets a bank statement.", { statement_id: string }, "read"],
@@ -126,6 +138,20 @@ test.each([
   ["get_message", "Gets a message. Also marks it as read.", {}, "write"],
 ])("%s, described as %j and taking %j, is %s", (name, description, properties, safety) => {
   expect(classify({ name, description, ...taking(properties) })).toBe(safety);
+});
+
+test.each([
+  ["query_postgres", "text", "drop table t", ["destructive"]],
+  ["query_data", "query", "truncate t", ["destructive"]],
+  ["query_data", "query", "update on the launch", []],
+  ["get_answers", "query", "truncate string", []],
+  ["query_graph", "sparql", "DROP ALL", ["destructive"]],
+  ["query_graph", "sparql", "PREFIX e: <urn:e> CLEAR GRAPH e:g", ["destructive"]],
+  ["query_graph", "sparql", "PREFIX e: <urn:e> INSERT DATA { e:a e:b 1 }", ["write"]],
+  ["query_graph", "sparql", "SELECT ?s WHERE { ?s ?p ?o }", []],
+])("a read-only %s whose %s is %j is raised to %j", (name, key, text, classes) => {
+  const reader = { definition: { name, ...taking({ [key]: string }) }, metadata: {}, safety: "read" };
+  expect(escalatedTools(reader, { [key]: text }).map(({ safety }) => safety)).toEqual(classes);
 });
 
 test.each(["take_screenshot", "hover"])("readOnlyHint: false alone does not make %s destructive", (name) => {

@@ -10,21 +10,27 @@ import { findActions, splitName } from "./words.js";
 export type CodeKind = "statement" | "query" | "script";
 
 const MAX_DEPTH = 6;
-const LANGUAGE = "(?:my|postgre|ms|t-?|no)?sql|cypher|graphql";
+const LANGUAGE = "(?:my|postgre|ms|t-?|no)?sql|cypher|graphql|sparql|gremlin";
 const ENGINE =
-  /sql|cypher|postgres|mariadb|duckdb|bigquery|snowflake|clickhouse|redshift|athena|trino|neo4j|database|\bdb\b/i;
+  /sql|cypher|sparql|postgres|mongo|redis|oracle|cassandra|mariadb|duckdb|bigquery|snowflake|clickhouse|redshift|athena|trino|neo4j|database|\bdb\b/i;
 /** Most arguments are passed over on this one test, since every start classes every tool. */
-const WORTH_A_LOOK = /sql|cypher|graphql|ddl|dml|statement|stmt|quer|^q$|(?<!de|tran|sub)script|command|cmd|code/i;
+const WORTH_A_LOOK =
+  /sql|cypher|graphql|sparql|gremlin|ddl|dml|statement|stmt|quer|(?<!de|tran|sub)script|command|cmd|code|snippet|expr|argv|python|^(?:q|js|text|input)$/i;
 const STATEMENT_KEY =
-  /\b(?:sqls?|cypher|ddl|dml)(?: (?:query|queries|text|string|code|script|commands?|statements?))?$/;
+  /\b(?:sqls?|cypher|sparql|gremlin|ddl|dml)(?: (?:query|queries|text|string|code|script|commands?|statements?))?$/;
 const STATEMENT_TEXT = new RegExp(
   `\\b(?:${LANGUAGE}|select)\\b(?:(?: \\w+)? (?:quer|statement|command|script)| string| to (?:run|exec))|^(?:the |raw )?sql\\W*$`,
   "i",
 );
 const QUERY_KEY = /(?:^q|\b(?:query|queries|statements?|stmts?))(?: (?:text|string|str))?$/;
-const SCRIPT_KEY = /\b(?:scripts?|commands?|cmds?|javascript)(?: (?:line|text|string|body|content|source|code))?$/;
+const SCRIPT_KEY =
+  /\b(?:scripts?|commands?|cmds?|argv|javascript|js|python)(?: (?:line|text|string|body|content|source|code))?$/;
 const SCRIPT_TEXT =
-  /\b(?:code|script|command) to (?:be )?(?:run|execute|eval)|\b(?:shell|bash) command|\bjavascript (?:expression|function)/i;
+  /\b(?:code|script|command(?: line)?) to (?:be )?(?:run|execute|eval)|\b(?:shell|bash) command|\b(?:(?:java|type)script|js|python|ruby|lua|(?:power)?shell|bash) (?:code|snippet|expression|function)/i;
+/** These keys say nothing by themselves, so the tool's name and description decide. */
+const VAGUE_KEY = /^(?:text|input|code|snippet|expr|expression)$/;
+/** Also a phrase, so it counts as SQL only in an argument that is run. */
+const BARE_TRUNCATE = /(?:^|;)\s*truncate\s/i;
 
 const opening = (text: unknown) => (typeof text === "string" ? text.slice(0, 200) : "");
 
@@ -39,14 +45,20 @@ function kindOf(key: string, schema: JsonObject, tool: ToolDefinition): CodeKind
   const [subject = ""] = about.split(/\b(?:for|in|of|from|into|about)\b|\. /);
   if (STATEMENT_KEY.test(name) || STATEMENT_TEXT.test(subject)) return "statement";
   if (SCRIPT_KEY.test(name) || SCRIPT_TEXT.test(subject)) return "script";
-  if (!QUERY_KEY.test(name) || type === "object") return undefined;
+  const isVague = VAGUE_KEY.test(name);
+  if (isVague && name !== "text" && SCRIPT_TEXT.test(opening(tool.description))) return "script";
+  if (!(isVague || QUERY_KEY.test(name)) || type === "object") return undefined;
   if (/statement|stmt/.test(name)) return "statement";
   const words = splitName(tool.name);
-  if (STATEMENT_TEXT.test(opening(tool.description)) && !words.includes("docs")) return "statement";
+  if (!isVague && STATEMENT_TEXT.test(opening(tool.description)) && !words.includes("docs")) return "statement";
   const [action] = findActions(words);
   if (words.includes("search") || action?.verb === "find" || /search|keyword|natural/i.test(about)) return undefined;
-  const runs = !action || words.some((word) => /^(query|run|exec|execute)$/.test(word));
-  return runs && ENGINE.test(`${words.join(" ")} ${opening(tool.description)} ${about}`) ? "statement" : "query";
+  const saysItRuns = words.some((word) => /^(query|run|exec|execute)$/.test(word));
+  const namesEngine = ENGINE.test(`${words.join(" ")} ${opening(tool.description)} ${about}`);
+  if (isVague) return saysItRuns && namesEngine ? "statement" : undefined;
+  if (namesEngine && (saysItRuns || !action)) return "statement";
+  // `query_data` runs its query in a language that it doesn't name.
+  return action?.verb === "query" && !words.includes("docs") ? "script" : "query";
 }
 
 /** By key, at any depth. */
@@ -91,7 +103,8 @@ export function escalatedTools(tool: Tool, args: JsonObject): Tool[] {
     if (Array.isArray(value)) for (const item of value) visit(item, kind, depth + 1);
     else if (isJsonObject(value)) for (const key in value) visit(value[key], kinds.get(key), depth + 1);
     else if (kind && typeof value === "string") {
-      for (const safety of classesOfStatement(value, kind === "statement")) found.add(safety);
+      const isKnown = kind === "statement" || (kind === "script" && BARE_TRUNCATE.test(value));
+      for (const safety of classesOfStatement(value, isKnown)) found.add(safety);
     }
   }
   visit(args, undefined, 0);

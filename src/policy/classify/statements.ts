@@ -78,6 +78,9 @@ const SIGNS: [SafetyClass, RegExp][] = [
     anyOf(
       `drop (?:${OBJECT}|${ACCOUNT}|column|partition)`,
       "^drop \\S+ \\S+",
+      // SPARQL, where a statement may follow a prefix's address.
+      "(?:^|> )(?:drop|clear) (?:silent )?(?:all|default|named|graph)",
+      "delete (?:data|where|\\{)",
       "^alter .* (?:drop(?! default| not null)|truncate|delete(?<! on delete))",
       "delete (?:(?:low_priority|quick|ignore) ){0,3}(?:from|top)",
       "(?<!on )delete \\S+ (?:\\S+ )?where",
@@ -117,6 +120,7 @@ const SIGNS: [SafetyClass, RegExp][] = [
       "^(?:match|optional|unwind) .* (?:set|create|merge|remove)",
       `(?:create|alter) ${OBJECT}`,
       "into [^ @]+",
+      "insert (?:data )?\\{",
       UPDATE,
       "(?:setval|nextval|set_config) \\(",
     ),
