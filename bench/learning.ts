@@ -13,7 +13,7 @@ import {
 } from "../src/features/evaluation/data-set.js";
 import { foundAt, hasNeed, type Outcome } from "../src/features/evaluation/metrics.js";
 import { silentLog } from "../src/lib/log.js";
-import { createSearchEngine, type SearchEngine } from "../src/search/engine.js";
+import { SearchEngine } from "../src/search/engine.js";
 import { createFind } from "../src/search/find.js";
 import { Learner } from "../src/search/learning/learner.js";
 import type { Feature } from "../src/search/ranking/types.js";
@@ -42,10 +42,17 @@ interface School {
 /** One caller finds, then calls a tool for each need. A wrong call goes to one of the hits, where it does most harm. */
 async function teach({ candidates, engine, learner, random }: School, caller: Caller, queries: JudgedQuery[]) {
   const record = (event: UsageEvent) => learner.observe(event);
-  const everything = { tools: [], admits: () => true, knows: () => true };
+  const everything = { tools: [], admits: () => true, knows: () => true, get() {}, deprecationOf() {} };
   const view = () => everything;
-  const [catalog, sync] = [{ announce() {} }, { listed: async () => {}, pending: () => [] }];
-  const find = createFind({ catalog, sync, engine, view, recorder: { record } });
+  const sync = { waitForListings: async () => {}, pending: () => [], forServer() {} };
+  const find = createFind({
+    config: { maxToolsPerRequest: LIMIT },
+    sync,
+    engine,
+    view,
+    recorder: { record },
+    requireCurrent() {},
+  });
   for (const { query, needs } of queries) {
     const returned = (await find(caller, { query, limit: LIMIT })).hits.map(({ tool }) => tool.id);
     const idsOf = (need: readonly string[]) => need.flatMap((id) => candidates.get(id)?.id ?? []);
@@ -55,7 +62,7 @@ async function teach({ candidates, engine, learner, random }: School, caller: Ca
       const toolId = slip ?? returned.find((id) => right.includes(id)) ?? right[0];
       record({ id: newEventId(), at: Date.now(), kind: "call", caller, toolId, outcome: "ok" });
     }
-    await learner.digest();
+    await learner.flush();
     await learner.warm(caller.tenant);
   }
 }
@@ -79,10 +86,10 @@ async function withSchool<T>(
   const folder = await mkdtemp(join(tmpdir(), "toolcaddy-learning-"));
   const store = await openStore(folder, "bench", CONFIG.queryRetentionDays);
   const learner = new Learner({ config: CONFIG, store, embedder: parts.embedder });
-  const engine = createSearchEngine({ ...parts, learner, log: silentLog, background: false });
+  const candidates = buildEvaluationTools(tools);
+  const searched = searchableTools(candidates);
+  const engine = new SearchEngine({ ...parts, learner, log: silentLog, tools: () => searched });
   try {
-    const candidates = buildEvaluationTools(tools);
-    engine.setTools(searchableTools(candidates));
     await Promise.all([engine.warm(), parts.embedder?.prepare()]);
     return await work({ candidates, engine, learner, store, random: randomLcg(SEED) }, queries.filter(hasNeed));
   } finally {
@@ -146,7 +153,7 @@ async function cost({ candidates, engine, learner, store }: School, queries: Jud
     "ms without": median(off),
     "ms with": median(on),
     ratio: median(on) / median(off),
-    "ms to load, once": await timed(() => new Learner({ config: CONFIG, store, embedder }).bookOf(caller.tenant)),
+    "ms to load, once": await timed(() => new Learner({ config: CONFIG, store, embedder }).lessons(caller.tenant)),
   };
 }
 

@@ -4,6 +4,7 @@ import { execSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { build } from "esbuild";
+import loadWabt from "wabt";
 
 /** What every start needs. All other packages stay in node_modules, and load on first use. */
 const BUNDLED =
@@ -73,6 +74,10 @@ const leaveOtherPackages = {
 rmSync("dist", { recursive: true, force: true });
 execSync("tsc", { stdio: ["ignore", 2, 2] });
 await import("./build-dashboard.mjs");
+
+const kernel = (await loadWabt()).parseWat("kernel.wat", readFileSync("src/search/vector/kernel.wat", "utf8"));
+kernel.validate();
+writeFileSync("dist/search/vector/kernel.wasm", kernel.toBinary({}).buffer);
 
 const { metafile } = await build({
   entryPoints: ["src/cli/main.ts"],

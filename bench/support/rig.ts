@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { cacheDir } from "../../src/config/location.js";
 import type { Tool } from "../../src/domain/tool.js";
 import type { OfflineSearch } from "../../src/features/evaluation/offline-search.js";
-import { fingerprintText } from "../../src/lib/json/fingerprint.js";
+import { searchOver } from "../../src/features/evaluation/offline-search.js";
 import { silentLog } from "../../src/lib/log.js";
 import { createEmbedder } from "../../src/models/create-embedder.js";
 import type { Embedder } from "../../src/models/embedder.js";
 import { DEFAULT_EMBEDDINGS } from "../../src/models/local/model-source.js";
-import { createSearchEngine } from "../../src/search/engine.js";
+import { embedAndStore } from "../../src/search/vector/loader.js";
 import { toolVectorKey } from "../../src/search/vector/passages.js";
 import type { Claims } from "../../src/store/claims.js";
 import type { VectorStore } from "../../src/store/derived.js";
@@ -26,17 +26,7 @@ export interface Rig {
 
 /** The default model embeds queries and documents alike, so one cache serves both. */
 function remembering(model: Embedder, vectors: VectorStore): Embedder {
-  async function embed(texts: readonly string[]): Promise<Float32Array[]> {
-    const known = await vectors.get(model.id, texts.map(fingerprintText));
-    const missing = texts.filter((text) => !known.has(fingerprintText(text)));
-    if (missing.length > 0) {
-      const embedded = await model.embedDocuments(missing);
-      const fresh = new Map(missing.map((text, at) => [fingerprintText(text), embedded[at] as Float32Array]));
-      await vectors.put(model.id, fresh);
-      for (const [key, vector] of fresh) known.set(key, vector);
-    }
-    return texts.map((text) => known.get(fingerprintText(text)) as Float32Array);
-  }
+  const embed = (texts: readonly string[]) => embedAndStore(texts, model, vectors);
   const overrides: Partial<Embedder> = { embedQueries: embed, embedDocuments: embed };
   return new Proxy(model, {
     get(target, key: keyof Embedder) {
@@ -53,9 +43,7 @@ export async function withRig<T>(work: (rig: Rig) => Promise<T>): Promise<T> {
   const opened: OfflineSearch[] = [];
 
   function workbench(tools: readonly Tool[]): OfflineSearch {
-    const engine = createSearchEngine({ ...parts, log: silentLog, background: false });
-    engine.setTools(tools);
-    const bench = { ...engine, ...parts };
+    const bench = searchOver(tools, { ...parts, log: silentLog });
     opened.push(bench);
     return bench;
   }

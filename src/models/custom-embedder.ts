@@ -1,8 +1,11 @@
-import { abortable } from "../lib/async.js";
+/** Embeddings from a function that a program passes to the library. */
+
+import { withDeadline } from "../lib/async.js";
 import { GatewayError, messageOf } from "../lib/errors.js";
 import { isJsonObject } from "../lib/json/values.js";
 import {
   closedError,
+  closingController,
   type Embedder,
   type EmbedderState,
   modelUnavailable,
@@ -26,7 +29,7 @@ export interface EmbeddingProvider {
   ): PromiseLike<readonly ArrayLike<number>[]> | readonly ArrayLike<number>[];
 }
 
-function faultOf(provider: unknown): string | undefined {
+function providerFault(provider: unknown): string | undefined {
   if (!isJsonObject(provider)) return 'be an object with "model" and "embed"';
   const { model, embed, batchSize = BATCH_SIZE } = provider;
   if (typeof model !== "string" || model.trim() === "") return 'have a "model", as the key of its vectors';
@@ -39,86 +42,76 @@ function isNumbers(value: unknown): value is ArrayLike<number> {
   return ArrayBuffer.isView(value) && "length" in value && typeof Reflect.get(value, 0) === "number";
 }
 
-/** A program's own model. Nothing that it returns, throws or leaves unanswered is taken on trust. */
+/** The function is not trusted: all that it returns is checked, and it has a deadline. */
 export class CustomEmbedder implements Embedder {
+  readonly #provider: EmbeddingProvider;
   readonly id: string;
   readonly label: string;
   readonly isDefaultModel = false;
   readonly latinOnly = false;
-  private readonly failure = new RecentFailure();
-  private readonly requests = new Set<AbortController>();
-  private dimensions: number | undefined;
-  private closed = false;
+  readonly #failure = new RecentFailure();
+  readonly #closing = closingController();
+  #dimensions: number | undefined;
 
-  constructor(private readonly provider: EmbeddingProvider) {
-    const fault = faultOf(provider);
+  constructor(provider: EmbeddingProvider) {
+    this.#provider = provider;
+    const fault = providerFault(provider);
     if (fault) throw new GatewayError("config_invalid", `The "embeddings" option must ${fault}.`);
     this.id = `custom:${provider.model}`;
     this.label = provider.model;
   }
 
   state(): EmbedderState {
-    return this.failure.state ?? { kind: "ready" };
+    return this.#failure.state ?? { kind: "ready" };
   }
 
   async prepare(): Promise<void> {}
 
   embedQueries(texts: readonly string[], signal?: AbortSignal): Promise<Float32Array[]> {
-    return this.embed(texts, "query", signal);
+    return this.#embed(texts, "query", signal);
   }
 
   embedDocuments(texts: readonly string[], signal?: AbortSignal): Promise<Float32Array[]> {
-    return this.embed(texts, "document", signal);
+    return this.#embed(texts, "document", signal);
   }
 
   async close(): Promise<void> {
-    this.closed = true;
-    for (const request of this.requests) request.abort(closedError());
+    this.#closing.abort(closedError());
   }
 
-  private async embed(texts: readonly string[], purpose: "query" | "document", signal: AbortSignal | undefined) {
-    const { batchSize = BATCH_SIZE } = this.provider;
+  async #embed(texts: readonly string[], purpose: "query" | "document", signal: AbortSignal | undefined) {
+    const { batchSize = BATCH_SIZE } = this.#provider;
     const vectors: Float32Array[] = [];
     for (let from = 0; from < texts.length; from += batchSize) {
-      if (this.closed) throw closedError();
-      signal?.throwIfAborted();
+      this.#closing.signal.throwIfAborted();
       const batch = texts.slice(from, from + batchSize);
       try {
-        vectors.push(...this.read(await this.ask([...batch], purpose, signal), batch.length));
+        vectors.push(...this.#read(await this.#ask([...batch], purpose, signal), batch.length));
       } catch (error) {
         signal?.throwIfAborted();
-        throw this.failure.remember(error as GatewayError);
+        throw this.#failure.remember(error as GatewayError);
       }
-      this.failure.forget();
+      this.#failure.forget();
     }
     return vectors;
   }
 
-  private async ask(texts: string[], purpose: "query" | "document", cancel: AbortSignal | undefined): Promise<unknown> {
-    const request = new AbortController();
-    const { signal } = request;
-    const timer = setTimeout(() => request.abort(new Error(`no answer within ${DEADLINE_MS / 1000} s`)), DEADLINE_MS);
-    const cancelled = () => request.abort(cancel?.reason);
-    cancel?.addEventListener("abort", cancelled);
-    this.requests.add(request);
+  async #ask(texts: string[], purpose: "query" | "document", cancel: AbortSignal | undefined): Promise<unknown> {
     try {
-      return await abortable(Promise.resolve(this.provider.embed(texts, { purpose, signal })), signal);
+      const signals = [cancel, this.#closing.signal];
+      return await withDeadline(DEADLINE_MS, signals, (signal) => this.#provider.embed(texts, { purpose, signal }));
     } catch (error) {
       const cause = messageOf(error).replace(/\.$/, "");
       throw modelUnavailable(`The embedding provider ${this.label} failed: ${cause}.`, undefined, error);
-    } finally {
-      clearTimeout(timer);
-      cancel?.removeEventListener("abort", cancelled);
-      this.requests.delete(request);
     }
   }
 
-  private read(answer: unknown, expected: number): Float32Array[] {
+  #read(answer: unknown, expected: number): Float32Array[] {
     const unusable = (fault: string) =>
       modelUnavailable(`The embedding provider ${this.label} returned ${fault}.`, SHAPE_HINT);
     if (!Array.isArray(answer)) throw unusable("no array");
     if (answer.length !== expected) throw unusable(`${answer.length} vectors for ${expected} texts`);
-    let { dimensions } = this;
+    let dimensions = this.#dimensions;
     const vectors = Array.from(answer, (values: unknown, at) => {
       if (!isNumbers(values)) throw unusable(`something other than an array of numbers at index ${at}`);
       const vector = unitVector(values);
@@ -129,7 +122,7 @@ export class CustomEmbedder implements Embedder {
       }
       return vector;
     });
-    this.dimensions = dimensions;
+    this.#dimensions = dimensions;
     return vectors;
   }
 }

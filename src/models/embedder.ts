@@ -1,4 +1,6 @@
-import { GatewayError, messageOf } from "../lib/errors.js";
+/** The interface of an embedding model, and what its implementations share. */
+import { setMaxListeners } from "node:events";
+import { GatewayError, messageOf, rootCause } from "../lib/errors.js";
 import type { ProgressListener } from "../lib/log.js";
 
 export type EmbedderState =
@@ -15,7 +17,7 @@ export interface Embedder {
   /** True for a model that is known to read only Latin script. */
   readonly latinOnly: boolean;
   state(): EmbedderState;
-  /** Downloads and loads whatever is needed. The embed methods do so too; this is for a head start and progress. */
+  /** Downloads and loads the model ahead of its first use, with progress. The embed methods do so too if needed. */
   prepare(onProgress?: ProgressListener): Promise<void>;
   /** Goes ahead of any documents that are queued. */
   embedQueries(texts: readonly string[], signal?: AbortSignal): Promise<Float32Array[]>;
@@ -33,18 +35,12 @@ export function closedError(): GatewayError {
   return modelUnavailable("The embedding model was closed.");
 }
 
-/** `fetch` says only "fetch failed", and keeps what went wrong in the cause. */
-export function rootCauseText(error: unknown): string {
-  if (error instanceof AggregateError) return rootCauseText(error.errors[0]);
-  return error instanceof Error && error.cause ? rootCauseText(error.cause) : messageOf(error).replace(/\.$/, "");
-}
-
-/** Holds a failure for a short while, so that each search doesn't wait to meet it again. */
+/** Remembers a failure for a short while, so that each search doesn't wait to meet it again. */
 export class RecentFailure {
-  private last: { error: GatewayError; at: number } | undefined;
+  #last: { error: GatewayError; at: number } | undefined;
 
   get error(): GatewayError | undefined {
-    return this.last && Date.now() - this.last.at < REMEMBER_MS ? this.last.error : undefined;
+    return this.#last && Date.now() - this.#last.at < REMEMBER_MS ? this.#last.error : undefined;
   }
 
   get state(): EmbedderState | undefined {
@@ -53,12 +49,12 @@ export class RecentFailure {
   }
 
   remember(error: GatewayError): GatewayError {
-    this.last = { error, at: Date.now() };
+    this.#last = { error, at: Date.now() };
     return error;
   }
 
   forget(): void {
-    this.last = undefined;
+    this.#last = undefined;
   }
 }
 
@@ -71,4 +67,21 @@ export function unitVector(values: ArrayLike<number>): Float32Array | undefined 
   const length = Math.sqrt(squares);
   for (let at = 0; at < vector.length; at++) vector[at] = (vector[at] as number) / length;
   return vector;
+}
+
+/** `fetch` says only "fetch failed", and keeps what went wrong in the cause. */
+export const rootCauseText = (error: unknown): string => messageOf(rootCause(error)).replace(/\.$/, "");
+
+/** For unit vectors, this is their cosine. */
+export function dot(a: Float32Array, b: Float32Array): number {
+  let sum = 0;
+  for (let at = 0; at < a.length; at++) sum += (a[at] as number) * (b[at] ?? 0);
+  return sum;
+}
+
+/** Aborted when an embedder closes. Every request under way listens to it, so their number is not limited. */
+export function closingController(): AbortController {
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  return closing;
 }

@@ -1,13 +1,19 @@
-import { abortable } from "../lib/async.js";
+/** Posts to a remote model's HTTP API, with retries and a deadline. */
+
+import { withDeadline } from "../lib/async.js";
 import { stringifyJson } from "../lib/json/exact.js";
 import { isJsonObject } from "../lib/json/values.js";
 import { redact } from "../lib/redact.js";
+import { type Attempted, backOffMs, retry } from "../lib/retry.js";
 import { rootCauseText } from "./embedder.js";
 
 export interface Endpoint {
   url: string;
   apiKey: string | undefined;
-  /** In place of the usual ones. No redirect is then followed, since `fetch` would take a key among them along. */
+  /**
+   * Replaces the usual headers. No redirect is then followed, since `fetch` would send a key among them to the new
+   * host.
+   */
   headers?: Record<string, string>;
 }
 
@@ -19,7 +25,7 @@ export interface RequestLimits {
   longestWaitMs: number;
 }
 
-const FIRST_WAIT_MS = 250;
+const FIRST_WAIT_MS = 170;
 const MAX_CAUSE_CHARACTERS = 300;
 
 /** The endpoint answered with an error status. The message holds the endpoint's own words, unredacted. */
@@ -43,31 +49,18 @@ export class HttpStatusError extends Error {
 export async function post(
   endpoint: Endpoint,
   body: object,
-  patience: RequestLimits,
-  cancel: AbortSignal,
+  limits: RequestLimits,
+  ...cancel: (AbortSignal | undefined)[]
 ): Promise<string> {
-  const { DelegateBackoff, handleWhen, retry } = await import("cockatiel");
-  const { retries, deadlineMs, longestWaitMs } = patience;
-  const worthRetrying = (error: Error) =>
-    !(error instanceof HttpStatusError) || (error.transient && error.retryAfterMs <= longestWaitMs);
-  const policy = retry(handleWhen(worthRetrying), {
-    maxAttempts: retries,
-    backoff: new DelegateBackoff(({ attempt, result }) => {
-      const asked = "error" in result && result.error instanceof HttpStatusError ? result.error.retryAfterMs : 0;
-      return Math.max(asked, FIRST_WAIT_MS * 2 ** (attempt - 1) * (0.5 + Math.random()));
-    }),
-  });
-
-  const stop = new AbortController();
-  const timer = setTimeout(() => stop.abort(new Error(`no answer in ${deadlineMs / 1000} s`)), deadlineMs);
-  try {
-    // The policy's waits can't be cut short, so they are left behind, and the deadline's timer keeps the process up.
-    const answer = policy.dangerouslyUnref().execute(() => postOnce(endpoint, body, stop.signal), stop.signal);
-    return await abortable(abortable(answer, stop.signal), cancel);
-  } finally {
-    clearTimeout(timer);
-    stop.abort();
+  function pauseAfter(outcome: Attempted<string>, retries: number): number | undefined {
+    if ("value" in outcome || retries >= limits.retries) return undefined;
+    const { transient = true, retryAfterMs = 0 } = outcome.error instanceof HttpStatusError ? outcome.error : {};
+    if (!transient || retryAfterMs > limits.longestWaitMs) return undefined;
+    return Math.max(retryAfterMs, backOffMs(retries, { firstMs: FIRST_WAIT_MS, jitter: true }));
   }
+  return withDeadline(limits.deadlineMs, cancel, (signal) =>
+    retry(() => postOnce(endpoint, body, signal), { pauseAfter, signal }),
+  );
 }
 
 async function postOnce({ url, apiKey, headers }: Endpoint, body: object, signal: AbortSignal): Promise<string> {
@@ -83,7 +76,10 @@ async function postOnce({ url, apiKey, headers }: Endpoint, body: object, signal
   return text;
 }
 
-/** "URL failed: cause." Keep the error itself out of messages: servers, and `fetch`, quote the key when they reject it. */
+/**
+ * Says "URL failed: cause", without secrets. Servers, and `fetch`, quote a key when they reject it, so never show the
+ * raw error.
+ */
 export function describeFailure({ url, apiKey }: Endpoint, error: unknown): string {
   const { origin, pathname, password, searchParams } = new URL(url);
   const cause = redact(rootCauseText(error), [url, apiKey ?? "", password, ...searchParams.values()])
@@ -92,7 +88,7 @@ export function describeFailure({ url, apiKey }: Endpoint, error: unknown): stri
   return `${origin}${pathname} failed: ${cause}.`;
 }
 
-/** Servers put it in `error.message`, `error` or `message`. */
+/** Servers put their message in `error.message`, `error` or `message`. */
 function readErrorMessage(body: string): string {
   try {
     const json = JSON.parse(body);

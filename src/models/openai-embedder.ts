@@ -1,8 +1,10 @@
+/** Embeddings from any server that has OpenAI's embeddings API. */
 import type { OpenAiEmbeddings } from "../config/config.js";
 import { fingerprintText } from "../lib/json/fingerprint.js";
 import { isJsonObject } from "../lib/json/values.js";
 import {
   closedError,
+  closingController,
   type Embedder,
   type EmbedderState,
   modelUnavailable,
@@ -13,7 +15,7 @@ import { describeFailure, type Endpoint, HttpStatusError, post, type RequestLimi
 
 /** The vectors in the inputs' order. One bad vector fails them all, as it casts doubt on the rest. */
 export function readVectors(answer: string, count: number, dimensions: number | undefined): Float32Array[] {
-  const entries = entriesOf(answer);
+  const entries = readEntries(answer);
   if (entries.length !== count) throw new Error(`it gave ${entries.length} vectors for ${count} texts`);
   const byIndex = new Map(
     entries.filter(isJsonObject).map((entry, position) => [entry.index ?? position, entry.embedding]),
@@ -30,7 +32,7 @@ export function readVectors(answer: string, count: number, dimensions: number | 
   });
 }
 
-function entriesOf(answer: string): unknown[] {
+function readEntries(answer: string): unknown[] {
   try {
     const { data } = JSON.parse(answer);
     if (Array.isArray(data)) return data;
@@ -48,75 +50,71 @@ const FOR_DOCUMENTS: RequestLimits = { retries: 5, deadlineMs: 180_000, longestW
 const MAX_BYTES = 800;
 
 export class OpenAiEmbedder implements Embedder {
+  readonly #config: OpenAiEmbeddings;
   readonly id: string;
   readonly label: string;
   readonly isDefaultModel = false;
   readonly latinOnly = false;
-  private readonly endpoint: Endpoint;
-  private readonly failure = new RecentFailure();
-  private readonly requests = new Set<AbortController>();
-  private dimensions: number | undefined;
-  private answering = false;
-  private closed = false;
+  readonly #endpoint: Endpoint;
+  readonly #failure = new RecentFailure();
+  readonly #closing = closingController();
+  #dimensions: number | undefined;
+  #answering = false;
 
-  constructor(private readonly config: OpenAiEmbeddings) {
+  constructor(config: OpenAiEmbeddings) {
+    this.#config = config;
     const { model, dimensions, queryPrefix, documentPrefix } = config;
     const url = new URL(config.url);
     url.pathname = url.pathname.replace(/(\/embeddings)?\/*$/, "/embeddings");
     const recipe = [url.origin + url.pathname, dimensions, queryPrefix, documentPrefix, MAX_BYTES];
     this.id = `openai:${model}:${fingerprintText(JSON.stringify(recipe))}`;
     this.label = model;
-    this.endpoint = { url: url.href, apiKey: config.apiKey?.trim() };
-    this.dimensions = dimensions;
+    this.#endpoint = { url: url.href, apiKey: config.apiKey?.trim() };
+    this.#dimensions = dimensions;
   }
 
   state(): EmbedderState {
-    return this.failure.state ?? { kind: this.answering ? "ready" : "idle" };
+    return this.#failure.state ?? { kind: this.#answering ? "ready" : "idle" };
   }
 
   /** There is nothing to load, and a trial request may cost money. */
   async prepare(): Promise<void> {}
 
   async embedQueries(texts: readonly string[], signal?: AbortSignal): Promise<Float32Array[]> {
-    if (this.failure.error) throw this.failure.error;
-    return this.embed(this.config.queryPrefix, texts, FOR_QUERIES, signal);
+    if (this.#failure.error) throw this.#failure.error;
+    return this.#embed(this.#config.queryPrefix, texts, FOR_QUERIES, signal);
   }
 
   embedDocuments(texts: readonly string[], signal?: AbortSignal): Promise<Float32Array[]> {
-    return this.embed(this.config.documentPrefix, texts, FOR_DOCUMENTS, signal);
+    return this.#embed(this.#config.documentPrefix, texts, FOR_DOCUMENTS, signal);
   }
 
   async close(): Promise<void> {
-    this.closed = true;
-    for (const request of this.requests) request.abort(closedError());
+    this.#closing.abort(closedError());
   }
 
-  private async embed(prefix: string, texts: readonly string[], patience: RequestLimits, signal?: AbortSignal) {
-    if (this.closed) throw closedError();
-    const { model, dimensions, batchSize } = this.config;
-    const request = new AbortController();
-    const cancel = signal ? AbortSignal.any([signal, request.signal]) : request.signal;
+  async #embed(prefix: string, texts: readonly string[], limits: RequestLimits, signal?: AbortSignal) {
+    const { model, dimensions, batchSize } = this.#config;
+
     const vectors: Float32Array[] = [];
-    this.requests.add(request);
+
     try {
       while (vectors.length < texts.length) {
-        cancel.throwIfAborted();
         const input = texts.slice(vectors.length, vectors.length + batchSize).map((text) => asInput(prefix + text));
-        const answer = await post(this.endpoint, { model, input, dimensions }, patience, cancel);
-        vectors.push(...readVectors(answer, input.length, this.dimensions));
-        this.dimensions = vectors[0]?.length;
-        this.answering = true;
-        this.failure.forget();
+        const answer = await post(this.#endpoint, { model, input, dimensions }, limits, signal, this.#closing.signal);
+        vectors.push(...readVectors(answer, input.length, this.#dimensions));
+        this.#dimensions = vectors[0]?.length;
+        this.#answering = true;
+        this.#failure.forget();
       }
       return vectors;
     } catch (error) {
-      cancel.throwIfAborted();
-      this.answering = false;
-      throw this.failure.remember(
-        modelUnavailable(`The embeddings endpoint ${describeFailure(this.endpoint, error)}`, hintFor(error)),
+      signal?.throwIfAborted();
+      this.#closing.signal.throwIfAborted();
+      this.#answering = false;
+      throw this.#failure.remember(
+        modelUnavailable(`The embeddings endpoint ${describeFailure(this.#endpoint, error)}`, hintFor(error)),
       );
-    } finally {
-      this.requests.delete(request);
     }
   }
 }

@@ -1,10 +1,8 @@
-/** The tokenizer's process. It answers each map of texts with a map of their counts, in the order asked. */
+/** The tokenizer's process. It answers each list of texts with their o200k token counts. */
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { answerRequests } from "../lib/processes/helper-process.js";
 
 // In a tool's description, `<|endoftext|>` is text like any other.
 const ORDINARY_TEXT = { disallowedSpecial: new Set<string>() };
 
-// The channel alone keeps this process alive, so it ends with the gateway.
-process.on("message", (texts: Map<string, string>) => {
-  process.send?.(new Map([...texts].map(([key, text]) => [key, countTokens(text, ORDINARY_TEXT)])));
-});
+answerRequests((texts: string[]) => texts.map((text) => countTokens(text, ORDINARY_TEXT)));

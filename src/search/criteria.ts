@@ -1,3 +1,4 @@
+/** What a caller can search by, and the filters that those criteria make. */
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { CatalogView } from "../catalog/view.js";
@@ -30,9 +31,12 @@ export const criteriaSchema = z.object({
 export type Criteria = z.infer<typeof criteriaSchema>;
 
 export interface FindRequest extends Criteria {
-  /** The flow lowers it to `max_tools_per_request`. */
-  limit: number;
-  /** Further hits, for a caller inside the gateway that gives out no more than `limit` of them. */
+  /**
+   * The most hits to give, lowered to `max_tools_per_request`. With "auto", there is room for each step of the query,
+   * and weak runners-up are left out.
+   */
+  limit: number | "auto";
+  /** Hits beyond the limit, for a caller inside the gateway that may have to skip some and gives out only `limit`. */
   reserves?: number;
   signal?: AbortSignal;
 }
@@ -72,7 +76,10 @@ type Admits = CatalogView["admits"];
 const KEPT_FILTERS = 8;
 const narrowings = new WeakMap<Admits, LRUCache<string, Admits>>();
 
-/** What `admits` and the filters both let through. Equal filters give the same function, which search keeps work by. */
+/**
+ * Admits the tools that pass both `admits` and the filters. Equal filters give the same function, because the index
+ * caches its work by that function's identity.
+ */
 export function withFilters(admits: Admits, criteria: Filters): Admits {
   const given = FILTERS.filter((name) => criteria[name]?.length);
   if (given.length === 0) return admits;

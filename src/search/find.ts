@@ -1,18 +1,24 @@
-import type { Catalog } from "../catalog/catalog.js";
+/** The find flow: need -> steps -> tools this caller may see -> rank -> cut to the budget. */
+
 import type { Deprecation } from "../catalog/deprecation.js";
 import type { SyncScheduler } from "../catalog/scheduler.js";
 import type { CatalogView } from "../catalog/view.js";
 import type { Config } from "../config/config.js";
 import type { Caller } from "../domain/caller.js";
-import { type FindText, newEventId } from "../domain/event.js";
+import { newEventId } from "../domain/event.js";
 import type { Tool } from "../domain/tool.js";
+import { step } from "../lib/steps.js";
 import type { Recorder } from "../store/recorder.js";
-import { type FindRequest, matchedTags, withFilters } from "./criteria.js";
+import { type Criteria, type FindRequest, matchedTags, withFilters } from "./criteria.js";
 import type { SearchEngine } from "./engine.js";
-import { exposureOf, ranksOf } from "./find-event.js";
-import { successorsFirst } from "./ranking/cut.js";
+import { findEvent } from "./find-event.js";
+import { type CutOptions, cutRanking } from "./ranking/cut.js";
 import { tagSignals } from "./ranking/priors.js";
 import type { Hit, Ranking } from "./ranking/types.js";
+import { countSteps, splitSteps } from "./text/steps.js";
+
+/** The least number of hits that `limit: "auto"` looks for. */
+export const AUTO_LIMIT = 8;
 
 export interface FindResult extends Omit<Ranking, "hits" | "named"> {
   hits: (Hit & { matchedTags: string[]; named: boolean; deprecation?: Deprecation })[];
@@ -23,101 +29,76 @@ export interface FindResult extends Omit<Ranking, "hits" | "named"> {
   pending: string[];
 }
 
-/** The find flow. It waits a few seconds at most for servers that were never listed. */
 export type Find = (caller: Caller, request: FindRequest) => Promise<FindResult>;
 
-/** How long a search on a cold start waits for servers that have never been listed. */
-export const COLD_WAIT_MS = 3_000;
-const MAX_RECORDED_QUERY = 1_000;
+type View = Pick<CatalogView, "tools" | "admits" | "knows" | "get" | "deprecationOf">;
 
 interface FindDeps {
   readonly config: Pick<Config, "maxToolsPerRequest">;
-  catalog: Pick<Catalog, "announce">;
-  sync: Pick<SyncScheduler, "listed" | "pending" | "member">;
-  engine: Pick<SearchEngine, "search">;
-  view(caller: Caller): Pick<CatalogView, "tools" | "admits" | "knows" | "get" | "deprecationOf">;
+  sync: Pick<SyncScheduler, "waitForListings" | "pending" | "forServer">;
+  engine: Pick<SearchEngine, "rank">;
+  view(caller: Caller): View;
   recorder: Pick<Recorder, "record">;
   requireCurrent(): void;
 }
 
-function askedOf(query: string | undefined, hits: readonly Hit[]): FindText | undefined {
-  if (!query?.trim()) return undefined;
-  const cut = (text: string) => text.trim().slice(0, MAX_RECORDED_QUERY);
-  const answers = new Map<string, string[]>();
-  for (const { tool, step = query, offeredAs } of hits) {
-    // A prerequisite or an agent is there for another tool's sake, and answers no step itself.
-    if (!offeredAs) answers.set(step, [...(answers.get(step) ?? []), tool.id]);
-  }
-  return { query: cut(query), steps: [...answers].map(([step, tools]) => ({ text: cut(step), tools })) };
+export function createFind(deps: FindDeps): Find {
+  const { config, sync, engine, recorder } = deps;
+  const isDown = (server: string) => sync.forServer(server)?.status().state === "down";
+
+  return async function find(caller, request) {
+    const startedAt = performance.now();
+    deps.requireCurrent();
+    await sync.waitForListings("search");
+    const { query = "", context, signal } = request;
+    const view = deps.view(caller);
+    const limit = hitLimit(request, config.maxToolsPerRequest);
+
+    const steps = step("find.split", () => splitSteps(query, context));
+    const admits = step("find.filter", () => withFilters(view.admits, request));
+    const ranking = await step("find.rank", () =>
+      steps.whole
+        ? engine.rank(caller, steps, { query, limit, admits, signal, signals: tagSignals(request) })
+        : inCatalogOrder(view.tools.filter(admits), request, limit),
+    );
+    const kept = step("find.cut", () => cutRanking(ranking, cutOptions(request, limit, view, admits)));
+
+    const pending = sync.pending().filter((server) => deps.view(caller).knows(server));
+    const result = toResult(kept, request, deps.view(caller), pending);
+    recorder.record(findEvent(result, { caller, query, startedAt, isDown }));
+    return result;
+  };
 }
 
-/** The find flow, up to the ranked hits. A surface that renders them for a model fits them to its tokens. */
-export function createFind(deps: FindDeps): Find {
-  const { catalog, sync, engine, view, recorder, requireCurrent } = deps;
+function hitLimit({ limit, query = "", reserves = 0 }: FindRequest, ceiling: number): number {
+  const wanted = limit === "auto" ? Math.max(AUTO_LIMIT, countSteps(query)) : limit;
+  return Math.min(wanted, ceiling) + reserves;
+}
 
-  async function rank(caller: Caller, request: FindRequest): Promise<Ranking> {
-    const { query, context, signal } = request;
-    const limit = Math.min(request.limit, deps.config.maxToolsPerRequest) + (request.reserves ?? 0);
-    const visible = view(caller);
-    const admits = withFilters(visible.admits, request);
-    if (query?.trim()) {
-      const ranking = await engine.search(caller, {
-        query,
-        context,
-        limit,
-        admits,
-        signal,
-        signals: tagSignals(request),
-      });
-      const successorOf = (tool: Tool) => {
-        const successor = visible.get(visible.deprecationOf(tool)?.successor ?? "");
-        return successor && admits(successor) ? successor : undefined;
-      };
-      return { ...ranking, hits: successorsFirst(ranking.hits, { query, limit, successorOf }) };
-    }
-    const tools = visible.tools.filter(admits);
-    const preferred = tools.filter((tool) => request.preferTags && matchedTags(tool, request.preferTags).length > 0);
-    const hits = [...new Set([...preferred, ...tools])]
-      .slice(0, limit)
-      .map((tool) => ({ tool, score: 1, leads: false }));
-    return { hits, confident: hits.length > 0, mode: "keyword" };
+/** The ranking for a request that has filters but no query. Tools with a preferred tag come first. */
+function inCatalogOrder(tools: readonly Tool[], { preferTags }: Criteria, limit: number): Ranking {
+  const preferred = tools.filter((tool) => preferTags && matchedTags(tool, preferTags).length > 0);
+  const hits = [...new Set([...preferred, ...tools])].slice(0, limit).map((tool) => ({ tool, score: 1, leads: false }));
+  return { hits, confident: hits.length > 0, mode: "keyword" };
+}
+
+function cutOptions(request: FindRequest, limit: number, view: View, admits: View["admits"]): CutOptions {
+  const { query = "", minScore } = request;
+  function findSuccessor(tool: Tool): Tool | undefined {
+    const successor = query.trim() ? view.get(view.deprecationOf(tool)?.successor ?? "") : undefined;
+    return successor && admits(successor) ? successor : undefined;
   }
+  return { query, limit, minScore, findSuccessor, dropsPadding: request.limit === "auto" };
+}
 
-  return async (caller, request) => {
-    requireCurrent();
-    const started = performance.now();
-    await sync.listed({ waitMs: COLD_WAIT_MS });
-    catalog.announce();
-    const { named: names, ...ranking } = await rank(caller, request);
-    const named = new Set(names);
-    const { deprecationOf } = view(caller);
-    const tags = [...(request.tags ?? []), ...(request.preferTags ?? [])];
-    const hits = ranking.hits
-      .filter((hit) => hit.score >= (request.minScore ?? 0))
-      .map((hit) => ({
-        ...hit,
-        named: named.has(hit.tool.id),
-        matchedTags: matchedTags(hit.tool, tags),
-        deprecation: deprecationOf(hit.tool),
-      }));
-    const given = new Set(hits.map(({ tool }) => tool.id));
-    const omitted = [...named].filter((id) => !given.has(id));
-    const confident = ranking.confident && hits.length > 0;
-
-    const queryId = newEventId();
-    recorder.record({
-      id: queryId,
-      at: Date.now(),
-      kind: "find",
-      caller,
-      queryId,
-      outcome: confident ? "ok" : "no_match",
-      durationMs: performance.now() - started,
-      detail: { mode: ranking.mode, hits: hits.map((hit) => hit.tool.id), ranks: ranksOf(hits) },
-      measures: { exposure: exposureOf(hits, (server) => sync.member(server)?.status().state === "down") },
-      asked: askedOf(request.query, hits),
-    });
-    const pending = sync.pending().filter((server) => view(caller).knows(server));
-    return { ...ranking, hits, omitted, confident, queryId, pending };
-  };
+function toResult({ named = [], ...ranking }: Ranking, criteria: Criteria, view: View, pending: string[]): FindResult {
+  const tags = [...(criteria.tags ?? []), ...(criteria.preferTags ?? [])];
+  const hits = ranking.hits.map((hit) => ({
+    ...hit,
+    named: named.includes(hit.tool.id),
+    matchedTags: matchedTags(hit.tool, tags),
+    deprecation: view.deprecationOf(hit.tool),
+  }));
+  const given = new Set(hits.map(({ tool }) => tool.id));
+  return { ...ranking, hits, omitted: named.filter((id) => !given.has(id)), queryId: newEventId(), pending };
 }

@@ -1,3 +1,6 @@
+/**
+ * Provisioning: whole tool definitions for a model, chosen by id, by a search or by past use, within a token budget.
+ */
 import { fullDescription } from "../catalog/description.js";
 import type { SyncScheduler } from "../catalog/scheduler.js";
 import type { CatalogView } from "../catalog/view.js";
@@ -5,10 +8,12 @@ import type { Config } from "../config/config.js";
 import type { Caller } from "../domain/caller.js";
 import type { Tool } from "../domain/tool.js";
 import { type ShapedTool, type ToolShape, toShape } from "../domain/tool-shapes.js";
-import type { TokenMeter } from "../features/analytics/token-meter.js";
 import { stringifyJson } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
+import { DAY_MS } from "../lib/time.js";
 import type { TokenCounter } from "../models/token-counter.js";
+import type { Recorder } from "../store/recorder.js";
+import type { Store } from "../store/store.js";
 import type { Criteria } from "./criteria.js";
 import type { Find } from "./find.js";
 
@@ -34,7 +39,7 @@ export interface Provisioned {
 export type Provision = (caller: Caller, request: ProvisionRequest) => Promise<Provisioned>;
 
 const DEFAULT_MAX_TOOLS = 10;
-const LISTING_WAIT_MS = 3000;
+const USAGE_WINDOW_MS = 30 * DAY_MS;
 
 /** How many candidates there are beyond `maxTools`, to take the place of any that are too large. */
 const reservesFor = (maxTools: number) => Math.min(maxTools, 10);
@@ -43,16 +48,16 @@ function overLimit(toolId: string, maxTools: number): Provisioned["omitted"][num
   return { toolId, reason: "max_tools", message: `The limit on tools, ${maxTools}, was reached.` };
 }
 
-interface ProvisionDeps {
+export interface ProvisionDeps {
   config: Config;
   tokens: TokenCounter;
   view(caller: Caller): CatalogView;
   find: Find;
-  listed: SyncScheduler["listed"];
+  sync: Pick<SyncScheduler, "waitForListings">;
   requireCurrent(): void;
-  /** Tool ids by successful calls, most first. */
-  mostUsed(caller: Caller): Promise<string[]>;
-  meter: Pick<TokenMeter, "provisioned">;
+  store: Pick<Store, "events">;
+  recorder: Pick<Recorder, "flush">;
+  meter: { provisioned(caller: Caller, tokens: number): void };
 }
 
 interface Candidates extends Pick<Provisioned, "omitted" | "queryId"> {
@@ -63,7 +68,10 @@ function asksForSomething({ query, context: _, minScore: _minScore, ...filters }
   return [query?.trim(), ...Object.values(filters)].some((given) => given?.length);
 }
 
-/** A tool of each server in turn, with lookups first, since nothing says yet that more is wanted. */
+/**
+ * Takes a tool of each server in turn. Read-only tools come first, since nothing yet says that the caller wants to
+ * write.
+ */
 function spreadAcrossServers(tools: readonly Tool[]): Tool[] {
   const taken = new Map<string, number>();
   const rounds: Tool[][] = [];
@@ -87,7 +95,7 @@ export function createProvision(deps: ProvisionDeps): Provision {
   const { config, tokens } = deps;
 
   async function named(caller: Caller, ids: readonly string[]): Promise<Candidates> {
-    await deps.listed({ waitMs: LISTING_WAIT_MS, enough: () => ids.every((id) => deps.view(caller).get(id)) });
+    await deps.sync.waitForListings("search", () => ids.every((id) => deps.view(caller).get(id)));
     const view = deps.view(caller);
     return {
       tools: [...new Set(ids.flatMap((id) => view.get(id) ?? []))],
@@ -101,7 +109,8 @@ export function createProvision(deps: ProvisionDeps): Provision {
   }
 
   async function popular(caller: Caller, limit: number): Promise<Candidates> {
-    const [ids] = await Promise.all([deps.mostUsed(caller), deps.listed({ waitMs: LISTING_WAIT_MS })]);
+    const mostUsed = deps.store.events.mostUsed(caller.tenant, Date.now() - USAGE_WINDOW_MS, deps.recorder.flush());
+    const [ids] = await Promise.all([mostUsed, deps.sync.waitForListings("search")]);
     const view = deps.view(caller);
     const used = ids.flatMap((id) => view.get(id) ?? []);
     const filling = used.length < limit ? spreadAcrossServers(view.tools).slice(0, limit) : [];
@@ -125,17 +134,17 @@ export function createProvision(deps: ProvisionDeps): Provision {
     const budget = Math.min(request.contextTokens ?? config.maxToolTokens, config.maxToolTokens);
     const { tools, omitted, queryId } = await candidates(caller, request, maxTools);
     const { deprecationOf } = deps.view(caller);
-    const offered = tools.map((tool) => {
+    const shaped = tools.map((tool) => {
       const description = fullDescription(tool, deprecationOf(tool)?.message);
       const plain = { name: tool.id, description, inputSchema: tool.inputSchema };
       return { plain, definition: toShape(request.format ?? "mcp", plain) };
     });
-    const counts = await tokens.count(offered.map(({ definition }) => stringifyJson(definition)));
+    const counts = await tokens.count(shaped.map(({ definition }) => stringifyJson(definition)));
 
     const given: Provisioned["tools"] = [];
     const definitions: Provisioned["definitions"] = [];
     let totalTokens = 0;
-    for (const [index, { plain, definition }] of offered.entries()) {
+    for (const [index, { plain, definition }] of shaped.entries()) {
       const id = plain.name;
       const tokenCount = counts[index] as number;
       if (given.length >= maxTools) {

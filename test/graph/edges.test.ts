@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
 import { buildTool } from "../../src/catalog/build-tool.js";
-import { createRouter } from "../../src/search/graph/router.js";
+import { Router } from "../../src/search/graph/router.js";
+import { cutRanking } from "../../src/search/ranking/cut.js";
 import { tool } from "../reply/rig.js";
 
 const text = { type: "string" };
 
 function routerOver(definitions, server = "app") {
-  const router = createRouter({ agents: [], domains: {} });
+  const router = new Router({ agents: [], domains: {} });
   const tools = definitions.map((definition) =>
     buildTool({ name: server }, { definition, fingerprint: definition.name }),
   );
@@ -68,9 +69,9 @@ test("tools used together are joined, and use decides between suppliers", async 
   ]);
   const usedTogether = [{ first: "app__list_rooms", second: "app__post", count: 3 }];
   const offered = async (request) => {
-    const route = await router.route({ admits: () => true, limit: 5, ...request });
-    return route.extend({ hits: [{ tool: tools[0], score: 1, leads: true }], confident: true, mode: "keyword" }).hits[1]
-      .tool.name;
+    const { related } = await router.route(() => true, request.usedTogether);
+    const ranking = { hits: [{ tool: tools[0], score: 1, leads: true }], confident: true, mode: "keyword", related };
+    return cutRanking(ranking, { query: "post", limit: 5 }).hits[1].tool.name;
   };
   expect([await offered({}), await offered({ usedTogether })]).toEqual(["search_rooms", "list_rooms"]);
   expect(router.graph(usedTogether).edges).toContainEqual({

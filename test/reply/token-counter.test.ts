@@ -8,25 +8,20 @@ import { createTokenCounter } from "../../src/models/token-counter.js";
 
 const realCount = (text) => countTokens(text, { disallowedSpecial: new Set() });
 
-function counterOver(store = {}) {
+function counterOver() {
   const stored = new Map();
   const reads = [];
-  const warnings = [];
   const counter = createTokenCounter({
-    store: {
-      async get(keys) {
-        reads.push(...keys);
-        return new Map(keys.filter((key) => stored.has(key)).map((key) => [key, stored.get(key)]));
-      },
-      async put(counts) {
-        for (const [key, count] of counts) stored.set(key, count);
-      },
-      ...store,
+    async get(keys) {
+      reads.push(...keys);
+      return new Map(keys.filter((key) => stored.has(key)).map((key) => [key, stored.get(key)]));
     },
-    log: { info() {}, warn: (message) => warnings.push(message) },
+    async put(counts) {
+      for (const [key, count] of counts) stored.set(key, count);
+    },
   });
   onTestFinished(() => counter.close());
-  return { counter, stored, reads, warnings };
+  return { counter, stored, reads };
 }
 
 test("counts are the tokenizer's own, in order, across batches and concurrent callers", async () => {
@@ -46,14 +41,6 @@ test("a stored count is used as it is, and then remembered", async () => {
   expect(stored.get(fingerprintText("new text"))).toBe(2);
 });
 
-test("a store that fails costs one warning, and no count", async () => {
-  const refuse = () => Promise.reject(new Error("disk full"));
-  const { counter, warnings } = counterOver({ get: refuse, put: refuse });
-  expect(await counter.count(["one two"])).toEqual([2]);
-  expect(await counter.count(["one two three"])).toEqual([3]);
-  expect(warnings).toEqual([expect.stringContaining("disk full")]);
-});
-
 test("closing ends a count that is under way", async () => {
   const { counter } = counterOver();
   const outcome = counter.count(["never counted"]).catch((error) => error.code);
@@ -69,7 +56,7 @@ test("the tokenizer ends when idle, comes back when needed, and keeps no program
     import { createTokenCounter } from "#dist/models/token-counter.js";
     const children = [];
     subscribe("child_process", ({ process }) => children.push(process));
-    const counter = createTokenCounter({ store: { get: async () => new Map(), put: async () => {} }, log: console });
+    const counter = createTokenCounter({ get: async () => new Map(), put: async () => {} });
     const counts = await counter.count(["one"]);
     const busy = setInterval(() => {}, 1000);
     await once(children[0], "exit");

@@ -117,11 +117,11 @@ test("context settles a tie, and doesn't overrule the query", async () => {
 });
 
 test("the very next search sees a change of tools", async () => {
-  const { finder, names } = await finderOf(office);
+  const { setTools, names } = await finderOf(office);
   expect(await names("forecast")).toEqual(["get_forecast"]);
-  finder.setTools([office[0], tool("sky", "predict", "A forecast")]);
+  setTools([office[0], tool("sky", "predict", "A forecast")]);
   expect(await names("forecast")).toEqual(["predict"]);
-  finder.setTools([]);
+  setTools([]);
   expect(await names("forecast")).toEqual([]);
 });
 
@@ -139,14 +139,14 @@ test("a query of a megabyte is answered from its start", async () => {
 });
 
 test("for any schema and query, hits are distinct, within the limit, and scored downwards from 1 to 0", async () => {
-  const { finder, search } = await finderOf([]);
+  const { setTools, search } = await finderOf([]);
   const word = fc.oneof(
     fc.constantFrom("send", "event", ";", "and", "read_file", "list"),
     fc.string({ unit: "binary" }),
   );
   const keyword = fc.constantFrom("properties", "items", "anyOf", "enum", "$defs", "description");
   const holds = async (words, schema, limit) => {
-    finder.setTools([...office, tool("s", "any", words[0], schema)]);
+    setTools([...office, tool("s", "any", words[0], schema)]);
     const { hits } = await search(words.join(" "), { limit });
     const scores = hits.map(({ score }) => score);
     expect(new Set(hits.map(({ tool }) => tool)).size).toBe(Math.min(hits.length, limit));

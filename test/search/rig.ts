@@ -4,10 +4,11 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { buildTool } from "../../src/catalog/build-tool.js";
 import { cacheDir } from "../../src/config/location.js";
+import { ownerCaller } from "../../src/domain/caller.js";
 import { fingerprintJson } from "../../src/lib/json/fingerprint.js";
 import { silentLog } from "../../src/lib/log.js";
 import { createEmbedder } from "../../src/models/create-embedder.js";
-import { createFinder } from "../../src/search/finder.js";
+import { SearchEngine } from "../../src/search/engine.js";
 import { openStore } from "../../src/store/store.js";
 
 export function tool(server, name, description = "", inputSchema = {}, metadata = {}) {
@@ -40,16 +41,30 @@ export async function tempFolder() {
   return folder;
 }
 
-/** A finder over a real store, closed when the test ends. */
-export async function finderOf(tools, { folder, ...options } = {}) {
+/** A search engine over a real store, closed when the test ends. */
+export async function finderOf(tools, { folder, background = true, ...options } = {}) {
   const store = await openStore(folder ?? (await tempFolder()), "test");
-  const finder = createFinder({ vectors: store.vectors, claims: store.claims, log: silentLog, ...options });
+  let current = tools;
+  const finder = new SearchEngine({
+    vectors: store.vectors,
+    claims: store.claims,
+    log: silentLog,
+    tools: () => current,
+    ...options,
+  });
+  if (background) finder.embed();
   onTestFinished(async () => {
     await finder.close();
     await store.close();
   });
-  finder.setTools(tools);
-  const search = (query, request = {}) => finder.search({ query, limit: 8, admits: () => true, ...request });
+  function setTools(next) {
+    current = next;
+  }
+  // These tests are of the tools' own text, so the priors and the graph are left out.
+  function search(query, { without = [], ...request } = {}) {
+    const leftOut = new Set(["priors", "graph", ...without]);
+    return finder.search(ownerCaller("library"), { query, limit: 8, admits: () => true, without: leftOut, ...request });
+  }
   const names = async (query, request) => (await search(query, request)).hits.map((hit) => hit.tool.name);
-  return { finder, store, search, names };
+  return { finder, store, search, names, setTools };
 }

@@ -1,12 +1,15 @@
-/** What anyone would try first, on names and descriptions. They share no scoring with search, so they stay put. */
-
+/**
+ * What search is compared with: plain BM25 and plain cosine, which share no scoring with it, and itself less one
+ * feature.
+ */
 import type { Tool } from "../../domain/tool.js";
-import { fingerprintText } from "../../lib/json/fingerprint.js";
 import type { ProgressListener } from "../../lib/log.js";
 import type { Embedder } from "../../models/embedder.js";
+import { dot } from "../../models/embedder.js";
 import { bestPositions } from "../../search/ranking/top.js";
 import { FEATURES, type Feature } from "../../search/ranking/types.js";
 import { asWords } from "../../search/text/terms.js";
+import { embedAndStore } from "../../search/vector/loader.js";
 import type { VectorStore } from "../../store/derived.js";
 import type { EvaluationTools, JudgedQuery } from "./data-set.js";
 import { sum } from "./metrics.js";
@@ -18,7 +21,6 @@ export type Baseline = (query: string) => Promise<Float32Array>;
 
 const K1 = 1.2;
 const B = 0.75;
-const BATCH = 64;
 
 const plainWords = (text: string) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 
@@ -55,32 +57,13 @@ interface CosineDeps {
   onProgress?: ProgressListener;
 }
 
-async function embedOnce(texts: string[], { embedder, vectors, signal, onProgress }: CosineDeps) {
-  const known = await vectors.get(embedder.id, texts.map(fingerprintText));
-  const missing = [...new Set(texts)].filter((text) => !known.has(fingerprintText(text)));
-  for (let done = 0; done < missing.length; done += BATCH) {
-    const batch = missing.slice(done, done + BATCH);
-    const embedded = await embedder.embedDocuments(batch, signal);
-    const fresh = new Map(embedded.map((vector, at) => [fingerprintText(batch[at] ?? ""), vector]));
-    for (const [key, vector] of fresh) known.set(key, vector);
-    // A store that refuses writes only costs the next run some time.
-    await vectors.put(embedder.id, fresh).catch(() => {});
-    onProgress?.({ task: "embed", label: embedder.label, done: done + batch.length, total: missing.length });
-  }
-  return texts.map((text) => known.get(fingerprintText(text)) as Float32Array);
-}
-
 /** The cosine between the query as it stands and one vector for each tool. */
 export async function plainCosine(tools: readonly Tool[], deps: CosineDeps): Promise<Baseline> {
   const texts = tools.map(({ name, description }) => `${name}: ${description}`);
-  const documents = await embedOnce(texts, deps);
+  const documents = await embedAndStore(texts, deps.embedder, deps.vectors, deps);
   return async (query) => {
     const [asked] = (await deps.embedder.embedQueries([query], deps.signal)) as [Float32Array];
-    return Float32Array.from(documents, (document) => {
-      let product = 0;
-      for (let at = 0; at < asked.length; at++) product += (asked[at] ?? 0) * (document[at] ?? 0);
-      return product;
-    });
+    return Float32Array.from(documents, (document) => dot(asked, document));
   };
 }
 
@@ -101,7 +84,7 @@ interface BaselineDeps extends Pick<OfflineSearch, "embedder" | "vectors"> {
 export async function createBaselines({ candidates, k, embedder, ...deps }: BaselineDeps): Promise<Alternative[]> {
   const active = [...candidates].filter(([, tool]) => tool.status === "active");
   const tools = active.map(([, tool]) => tool);
-  const rival = (name: string, description: string, score: Baseline): Alternative => ({
+  const baseline = (name: string, description: string, score: Baseline): Alternative => ({
     name,
     description,
     async rank({ query }) {
@@ -111,8 +94,8 @@ export async function createBaselines({ candidates, k, embedder, ...deps }: Base
     },
   });
   return [
-    rival("bm25", "Plain BM25", plainBm25(tools)),
-    ...(embedder ? [rival("cosine", "Plain cosine", await plainCosine(tools, { embedder, ...deps }))] : []),
+    baseline("bm25", "Plain BM25", plainBm25(tools)),
+    ...(embedder ? [baseline("cosine", "Plain cosine", await plainCosine(tools, { embedder, ...deps }))] : []),
   ];
 }
 

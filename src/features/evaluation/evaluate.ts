@@ -1,10 +1,11 @@
+/** Runs judged queries through search, its baselines and its ablations, and reports how each did. */
 import { setImmediate as yieldToEvents } from "node:timers/promises";
-import { GatewayError } from "../../lib/errors.js";
+import { groupBy } from "../../lib/collections.js";
 import type { ProgressListener } from "../../lib/log.js";
 import { type Alternative, createAblations, createBaselines } from "./baselines.js";
 import { type JudgedQuery, searchableTools } from "./data-set.js";
 import { hasNeed, type Outcome } from "./metrics.js";
-import type { OfflineSearch } from "./offline-search.js";
+import { prepareModel } from "./offline-search.js";
 import { type Answer, createSearcher, findMiss, type Miss, type SearcherDeps } from "./searcher.js";
 import { type Comparison, compare, type Summary, summarise } from "./summary.js";
 
@@ -35,32 +36,17 @@ export interface Evaluation {
   falseAlarms: Answer[];
 }
 
-async function outageOf({ warm, embedder }: OfflineSearch, onProgress?: ProgressListener): Promise<string | undefined> {
-  try {
-    await warm();
-    await embedder?.prepare(onProgress);
-    // With every tool's vector stored, nothing has yet shown that a remote model answers.
-    await embedder?.embedQueries(["ready"]);
-    return undefined;
-  } catch (error) {
-    if (!(error instanceof GatewayError && error.code === "model_unavailable")) throw error;
-    return [error.message, error.hint].filter(Boolean).join(" ");
-  }
-}
-
-function groupsOf(answers: readonly Answer[], keyOf: (answer: Answer) => string | undefined): [string, Answer[]][] {
-  const groups = new Map<string, Answer[]>();
-  for (const answer of answers) {
-    const key = keyOf(answer);
-    if (key !== undefined && !groups.get(key)?.push(answer)) groups.set(key, [answer]);
-  }
-  return [...groups].sort(([a], [b]) => (a < b ? -1 : 1));
+/** In the order of their keys. An answer without a key is left out. */
+function groupAnswers(answers: readonly Answer[], key: "kind" | "degraded"): [string, Answer[]][] {
+  const groups = [...groupBy(answers, (answer) => answer[key] ?? "")];
+  return groups.filter(([name]) => name).sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
 export async function evaluate(options: EvaluationOptions): Promise<Evaluation> {
   const { workbench, candidates, queries, k, signal, onProgress } = options;
   const limit = Math.max(k, options.limit);
-  const outage = await outageOf(workbench, onProgress);
+  const failure = await prepareModel(workbench, onProgress);
+  const outage = failure && [failure.message, failure.hint].filter(Boolean).join(" ");
   const search = createSearcher(options);
   const compares = !options.quick && queries.some(hasNeed);
   const embedder = outage ? undefined : workbench.embedder;
@@ -69,37 +55,38 @@ export async function evaluate(options: EvaluationOptions): Promise<Evaluation> 
 
   const answers: Answer[] = [];
   const misses: Miss[] = [];
-  const trials = new Map([...ablations, ...baselines].map((rival) => [rival, [] as Outcome[]]));
-  // All that concerns a query is done together, while search still has its embedding at hand.
+  const trials = new Map([...ablations, ...baselines].map((alternative) => [alternative, [] as Outcome[]]));
+  // Every ranking of one query is done together, while its embedding is still cached.
   for (const query of queries) {
     const answer = await search(query, limit);
     const miss = await findMiss(k, answer, search);
     if (miss) misses.push(miss);
     if (hasNeed(query)) {
-      for (const [rival, outcomes] of trials) outcomes.push({ needs: query.needs, ranked: await rival.rank(query) });
+      for (const [alternative, outcomes] of trials)
+        outcomes.push({ needs: query.needs, ranked: await alternative.rank(query) });
     }
     answers.push(answer);
     onProgress?.({ task: "evaluate", label: query.id, done: answers.length, total: queries.length });
-    // A search by keyword never waits, and so would never let an interrupt be heard.
+    // A search by keyword never yields, so without this an interrupt would go unnoticed.
     await yieldToEvents(undefined, { signal });
   }
 
-  const compared = (rival: Alternative) => ({
-    name: rival.name,
-    description: rival.description,
-    ...compare(k, answers, trials.get(rival) ?? []),
+  const compared = (alternative: Alternative) => ({
+    name: alternative.name,
+    description: alternative.description,
+    ...compare(k, answers, trials.get(alternative) ?? []),
   });
   return {
     k,
     toolCount: searchableTools(candidates).length,
     model: workbench.embedder?.label,
     outage,
-    byKeyword: groupsOf(answers, ({ degraded }) => degraded).map(([reason, { length }]) => ({
+    byKeyword: groupAnswers(answers, "degraded").map(([reason, { length }]) => ({
       reason,
       queries: length,
     })),
     overall: summarise(k, answers),
-    kinds: groupsOf(answers, ({ kind }) => kind).map(([kind, group]) => ({ kind, ...summarise(k, group) })),
+    kinds: groupAnswers(answers, "kind").map(([kind, group]) => ({ kind, ...summarise(k, group) })),
     baselines: baselines.map(compared),
     ablations: ablations.map(compared),
     misses,

@@ -1,5 +1,4 @@
-/** The findings that need no search. */
-
+/** Each kind of fault that the inventory check reports, with its wording. */
 import type { Tool } from "../../domain/tool.js";
 import { isJsonObject } from "../../lib/json/values.js";
 import { shorten } from "../../lib/text.js";
@@ -41,14 +40,14 @@ const EMPTY_TERMS = new Set(
   result given specific specified new all todo tbd fixme placeholder test description no none n/a available
   provided`),
 );
-const DESCRIBE =
+const DESCRIPTION_ADVICE =
   'Say what it does, to what, and when to use it: at its source, or as its "description" in tool_overrides.';
 
-const toolIdOf = (node: string) => node.replace(/^tool:/, "");
+const nodeToolId = (node: string) => node.replace(/^tool:/, "");
 
 export function descriptionFindings({ id: subject, name, server, description }: Tool): Finding[] {
   if (!description.trim()) {
-    return [{ kind: "missing_description", subject, problem: "It has no description.", advice: DESCRIBE }];
+    return [{ kind: "missing_description", subject, problem: "It has no description.", advice: DESCRIPTION_ADVICE }];
   }
   if (description.length > MAX_VAGUE_LENGTH) return [];
   const known = new Set(toTerms(`${name} ${server}`));
@@ -56,17 +55,11 @@ export function descriptionFindings({ id: subject, name, server, description }: 
   const isSentence = description.trim().split(/\s+/).length >= SENTENCE_WORDS;
   if (telling.some((term) => isSentence || !known.has(term))) return [];
   const problem = `"${shorten(description.trim(), QUOTE_LENGTH)}" says no more than its name.`;
-  return [{ kind: "vague_description", subject, problem, advice: DESCRIBE }];
+  return [{ kind: "vague_description", subject, problem, advice: DESCRIPTION_ADVICE }];
 }
 
-export function definitionFindings({
-  id: subject,
-  status,
-  statusReason = "",
-  safety,
-  definition,
-  metadata,
-}: Tool): Finding[] {
+export function definitionFindings(tool: Tool): Finding[] {
+  const { id: subject, status, statusReason = "", safety, definition, metadata } = tool;
   if (status === "invalid") {
     const advice = "Mend the definition at its source. Until then it can't be found or called.";
     return [{ kind: "invalid_tool", subject, problem: statusReason, advice }];
@@ -74,14 +67,8 @@ export function definitionFindings({
   const claimsToRead = isJsonObject(definition.annotations) && definition.annotations.readOnlyHint === true;
   if (!claimsToRead || safety === "read" || metadata.safety) return [];
   const problem = `It claims to be read-only, but reads as ${safety}.`;
-  return [
-    {
-      kind: "safety_mismatch",
-      subject,
-      problem,
-      advice: 'Check what it does, and set its "safety" in tool_overrides.',
-    },
-  ];
+  const advice = 'Check what it does, and set its "safety" in tool_overrides.';
+  return [{ kind: "safety_mismatch", subject, problem, advice }];
 }
 
 export function sizeFindings({ id: subject, description, inputSchema }: Tool, tokens: number): Finding[] {
@@ -103,17 +90,24 @@ export function repeatFinding(subject: string): Finding {
 export function lookAlikeFindings({ kind, origin, from, to, reason }: GraphEdge): Finding[] {
   if (kind !== "conflicts_with" || origin === "declared") return [];
   const advice = "If they do one job, drop one with deny_tools. If not, say in each description what sets it apart.";
-  const other = toolIdOf(to);
+  const other = nodeToolId(to);
   return [
-    { kind: "duplicate", subject: toolIdOf(from), problem: `Like ${other}: ${reason}.`, advice, related: [other] },
+    { kind: "duplicate", subject: nodeToolId(from), problem: `Like ${other}: ${reason}.`, advice, related: [other] },
   ];
 }
 
 export function referenceFinding({ from, key, target }: BrokenReference): Finding {
   return {
     kind: "broken_reference",
-    subject: toolIdOf(from),
+    subject: nodeToolId(from),
     problem: `Its "${key}" names ${target}, which matches no active tool.`,
     advice: 'Correct the id ("toolcaddy tools --all" lists them), or bring back its server.',
   };
+}
+
+/** `related` is what a search for the tool's own description found in its place. */
+export function notFindableFinding(subject: string, related: string[]): Finding {
+  const problem = related[0] ? `It finds ${related.slice(0, 2).join(", ")} instead.` : "It finds nothing.";
+  const advice = 'Open the description with what only this tool does, or add "questions" in tool_overrides.';
+  return { kind: "not_findable", subject, problem, advice, related };
 }

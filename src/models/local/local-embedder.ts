@@ -1,3 +1,4 @@
+/** Embeddings from an ONNX model on this machine. It is downloaded once, and runs in a process of its own. */
 import { existsSync } from "node:fs";
 import type { LocalEmbeddings } from "../../config/config.js";
 import { abortable } from "../../lib/async.js";
@@ -23,144 +24,145 @@ export interface LocalOptions {
 }
 
 export class LocalEmbedder implements Embedder {
+  readonly #config: LocalEmbeddings;
+  readonly #options: LocalOptions;
   readonly id: string;
   readonly label: string;
   readonly isDefaultModel: boolean;
   readonly latinOnly: boolean;
-  private readonly source: ModelSource;
-  private readonly failure = new RecentFailure();
-  private readonly closing = new AbortController();
-  private readonly listeners = new Set<ProgressListener>();
-  private process: ModelProcess | undefined;
-  private starting: Promise<ModelProcess> | undefined;
-  private downloading = false;
+  readonly #source: ModelSource;
+  readonly #failure = new RecentFailure();
+  readonly #closing = new AbortController();
+  readonly #listeners = new Set<ProgressListener>();
+  #process: ModelProcess | undefined;
+  #starting: Promise<ModelProcess> | undefined;
+  #downloading = false;
 
-  constructor(
-    private readonly config: LocalEmbeddings,
-    private readonly options: LocalOptions,
-  ) {
-    this.source = modelSource(config, options.cacheDir);
-    this.id = this.source.id;
-    this.label = this.source.label;
-    this.isDefaultModel = this.source.isDefaultModel;
-    this.latinOnly = this.source.latinOnly;
+  constructor(config: LocalEmbeddings, options: LocalOptions) {
+    this.#config = config;
+    this.#options = options;
+    this.#source = modelSource(config, options.cacheDir);
+    this.id = this.#source.id;
+    this.label = this.#source.label;
+    this.isDefaultModel = this.#source.isDefaultModel;
+    this.latinOnly = this.#source.latinOnly;
   }
 
   state(): EmbedderState {
-    if (this.downloading) return { kind: "downloading", reason: `The model ${this.label} is being downloaded.` };
-    if (this.starting) return { kind: "loading" };
-    if (this.failure.state) return this.failure.state;
-    if (this.process?.alive) return { kind: "ready" };
-    if (this.missingFiles().length === 0) return { kind: "idle" };
+    if (this.#downloading) return { kind: "downloading", reason: `The model ${this.label} is being downloaded.` };
+    if (this.#starting) return { kind: "loading" };
+    if (this.#failure.state) return this.#failure.state;
+    if (this.#process?.alive) return { kind: "ready" };
+    if (this.#missingFiles().length === 0) return { kind: "idle" };
     return { kind: "downloading", reason: `The model ${this.label} has yet to be downloaded.` };
   }
 
   async prepare(onProgress?: ProgressListener): Promise<void> {
-    if (onProgress) this.listeners.add(onProgress);
+    if (onProgress) this.#listeners.add(onProgress);
     try {
-      await this.running();
+      await this.#running();
     } finally {
-      if (onProgress) this.listeners.delete(onProgress);
+      if (onProgress) this.#listeners.delete(onProgress);
     }
   }
 
   embedQueries(texts: readonly string[], signal?: AbortSignal): Promise<Float32Array[]> {
-    return this.embed("query", this.config.queryPrefix, texts, signal);
+    return this.#embed("query", this.#config.queryPrefix, texts, signal);
   }
 
   embedDocuments(texts: readonly string[], signal?: AbortSignal): Promise<Float32Array[]> {
-    return this.embed("document", this.config.documentPrefix, texts, signal);
+    return this.#embed("document", this.#config.documentPrefix, texts, signal);
   }
 
   async close(): Promise<void> {
-    this.closing.abort(closedError());
-    await Promise.allSettled([this.process?.stop(), this.starting]);
+    this.#closing.abort(closedError());
+    await Promise.allSettled([this.#process?.stop(), this.#starting]);
   }
 
-  private async embed(lane: Lane, prefix: string, texts: readonly string[], signal?: AbortSignal) {
+  async #embed(lane: Lane, prefix: string, texts: readonly string[], signal?: AbortSignal) {
     if (texts.length === 0) return [];
     signal?.throwIfAborted();
     const inputs = texts.map((text) => prefix + text.trimStart().slice(0, MAX_CHARACTERS));
     for (let attempt = 1; ; attempt++) {
-      const model = this.ready() ?? (await abortable(this.running(), signal));
+      const model = this.#ready() ?? (await abortable(this.#running(), signal));
       try {
         return await model.embed(lane, inputs, signal);
       } catch (error) {
         signal?.throwIfAborted();
-        this.closing.signal.throwIfAborted();
-        if (model.alive || attempt > 1) throw this.failure.remember(this.explain(error));
-        this.options.log.warn(`Restarting the model ${this.label}: ${rootCauseText(error)}.`);
+        this.#closing.signal.throwIfAborted();
+        if (model.alive || attempt > 1) throw this.#failure.remember(this.#explain(error));
+        this.#options.log.warn(`Restarting the model ${this.label}: ${rootCauseText(error)}.`);
       }
     }
   }
 
-  private ready(): ModelProcess | undefined {
-    const isUsable = !this.closing.signal.aborted && !this.starting && !this.failure.error && this.process?.alive;
-    return isUsable ? this.process : undefined;
+  #ready(): ModelProcess | undefined {
+    const isUsable = !this.#closing.signal.aborted && !this.#starting && !this.#failure.error && this.#process?.alive;
+    return isUsable ? this.#process : undefined;
   }
 
-  /** Callers share one start. */
-  private async running(): Promise<ModelProcess> {
-    this.closing.signal.throwIfAborted();
-    if (this.starting) return this.starting;
-    if (this.failure.error) throw this.failure.error;
-    if (this.process?.alive) return this.process;
-    this.starting = this.start().finally(() => {
-      this.starting = undefined;
+  /** The running process, started if need be. Concurrent callers share one start. */
+  async #running(): Promise<ModelProcess> {
+    this.#closing.signal.throwIfAborted();
+    if (this.#starting) return this.#starting;
+    if (this.#failure.error) throw this.#failure.error;
+    if (this.#process?.alive) return this.#process;
+    this.#starting = this.#start().finally(() => {
+      this.#starting = undefined;
     });
-    return this.starting;
+    return this.#starting;
   }
 
-  private async start(): Promise<ModelProcess> {
-    const { hubFiles } = this.source;
+  async #start(): Promise<ModelProcess> {
+    const { hubFiles } = this.#source;
     try {
-      const missing = this.missingFiles();
-      if (missing.length > 0) await this.fetchFiles(missing);
+      const missing = this.#missingFiles();
+      if (missing.length > 0) await this.#fetchFiles(missing);
       // The files are checked while the model loads, which keeps the check off a warm start's critical path.
-      const launched = this.launch();
+      const launched = this.#launch();
       const [intact] = await Promise.all([Promise.all(hubFiles.map(isIntact)), launched.catch(() => {})]);
       const damaged = hubFiles.filter((_, index) => !intact[index]);
       if (damaged.length === 0) return await launched;
-      this.options.log.warn(`The cached copy of the model ${this.label} is damaged.`);
-      await this.process?.stop();
-      await this.fetchFiles(damaged);
-      return await this.launch();
+      this.#options.log.warn(`The cached copy of the model ${this.label} is damaged.`);
+      await this.#process?.stop();
+      await this.#fetchFiles(damaged);
+      return await this.#launch();
     } catch (error) {
-      await this.process?.stop();
-      this.closing.signal.throwIfAborted();
-      throw this.failure.remember(this.explain(error));
+      await this.#process?.stop();
+      this.#closing.signal.throwIfAborted();
+      throw this.#failure.remember(this.#explain(error));
     }
   }
 
-  private async launch(): Promise<ModelProcess> {
-    this.closing.signal.throwIfAborted();
-    const model = takeEarlyModel(this.source.settings) ?? new ModelProcess(this.source.settings);
-    this.process = model;
+  async #launch(): Promise<ModelProcess> {
+    this.#closing.signal.throwIfAborted();
+    const model = takeEarlyModel(this.#source.settings) ?? new ModelProcess(this.#source.settings);
+    this.#process = model;
     await model.loaded;
     return model;
   }
 
-  private missingFiles(): HubFile[] {
-    return this.source.hubFiles.filter((file) => !existsSync(file.path));
+  #missingFiles(): HubFile[] {
+    return this.#source.hubFiles.filter((file) => !existsSync(file.path));
   }
 
-  private async fetchFiles(files: HubFile[]): Promise<void> {
-    this.downloading = true;
+  async #fetchFiles(files: HubFile[]): Promise<void> {
+    this.#downloading = true;
     try {
       for (const file of files) {
-        await download(file, this.closing.signal, (progress) => {
-          for (const listener of new Set([this.options.onProgress, ...this.listeners])) listener?.(progress);
+        await download(file, this.#closing.signal, (progress) => {
+          for (const listener of new Set([this.#options.onProgress, ...this.#listeners])) listener?.(progress);
         });
       }
-      this.options.log.info(`Downloaded the model ${this.label} to ${this.source.folder}.`);
+      this.#options.log.info(`Downloaded the model ${this.label} to ${this.#source.folder}.`);
     } finally {
-      this.downloading = false;
+      this.#downloading = false;
     }
   }
 
-  private explain(error: unknown): GatewayError {
+  #explain(error: unknown): GatewayError {
     if (error instanceof GatewayError) return error;
-    const { onnx, tokenizer, tokenizerConfig } = this.source.settings;
+    const { onnx, tokenizer, tokenizerConfig } = this.#source.settings;
     const absent = [onnx, tokenizer, tokenizerConfig].find((path) => !existsSync(path));
     if (absent) {
       return modelUnavailable(

@@ -1,63 +1,41 @@
-// The model process. Its channel to the gateway is all that keeps it alive.
+/** The model's process. It embeds one text at a time, so a query waits for one document at most. */
 import { setImmediate as readMessages } from "node:timers/promises";
-import { messageOf } from "../../lib/errors.js";
-import { type Encoder, loadEncoder } from "./encoder.js";
-import { type Lane, LOAD_ID, type ModelReply, type ModelRequest, packVector } from "./protocol.js";
+import { oneAtATime } from "../../lib/async.js";
+import { answerRequests } from "../../lib/processes/helper-process.js";
+import { loadEncoder } from "./encoder.js";
+import { type Lane, type ModelRequest, packVector } from "./protocol.js";
 
-interface Job {
-  id: number;
-  texts: string[];
-  vectors: string[];
-}
+/** Embeds a request's next text, and says whether the request is finished. */
+type Job = () => Promise<boolean>;
 
-const lanes: Record<Lane, Map<number, Job>> = { query: new Map(), document: new Map() };
-let working = false;
+const queues: Record<Lane, Set<Job>> = { query: new Set(), document: new Set() };
+const encoder = loadEncoder(JSON.parse(process.argv[2] ?? ""));
+// A failure to load is reported in the reply to each request.
+encoder.catch(() => {});
 
-function reply(message: ModelReply): void {
-  process.send?.(message, (error: Error | null) => error && process.exit());
-}
-
-function drop(id: number): void {
-  lanes.query.delete(id);
-  lanes.document.delete(id);
-}
-
-function nextJob(): Job | undefined {
-  return (lanes.query.size > 0 ? lanes.query : lanes.document).values().next().value;
-}
-
-/** Looks for new messages after each text, so a query waits for one document at most. */
-async function work(encode: Encoder): Promise<void> {
-  working = true;
-  for (let job = nextJob(); job; job = nextJob()) {
-    const { id, texts, vectors } = job;
-    try {
-      vectors.push(packVector(await encode(texts[vectors.length] ?? "")));
-      if (vectors.length === texts.length) {
-        drop(id);
-        reply({ id, vectors });
-      }
-    } catch (error) {
-      drop(id);
-      reply({ id, error: messageOf(error) });
-    }
+const drain = oneAtATime(async () => {
+  while (queues.query.size + queues.document.size > 0) {
+    const queue = queues.query.size > 0 ? queues.query : queues.document;
+    const [job] = queue;
+    if (job && (await job())) queue.delete(job);
     await readMessages();
   }
-  working = false;
-}
+});
 
-process.on("disconnect", () => process.exit());
-
-try {
-  const encode = await loadEncoder(JSON.parse(process.argv[2] ?? ""));
-  // A model that loads but can't embed is found out here, and the first query is spared the first run's set-up.
-  await encode("ready");
-  process.on("message", (request: ModelRequest) => {
-    if (request.kind === "cancel") return drop(request.id);
-    lanes[request.kind].set(request.id, { id: request.id, texts: request.texts, vectors: [] });
-    if (!working) void work(encode);
+answerRequests<ModelRequest, string[]>(async ({ lane, texts }, isCancelled) => {
+  const encode = await encoder;
+  const vectors: string[] = [];
+  return new Promise((resolve, reject) => {
+    queues[lane].add(async () => {
+      try {
+        if (!isCancelled()) vectors.push(packVector(await encode(texts[vectors.length] ?? "")));
+        if (vectors.length < texts.length && !isCancelled()) return false;
+        resolve(vectors);
+      } catch (error) {
+        reject(error);
+      }
+      return true;
+    });
+    void drain();
   });
-  reply({ id: LOAD_ID, vectors: [] });
-} catch (error) {
-  reply({ id: LOAD_ID, error: messageOf(error) });
-}
+});

@@ -1,3 +1,5 @@
+/** What the gateway and the model's process agree on. */
+
 /** What the model process is launched with, as JSON in its one argument. */
 export interface EncoderSettings {
   onnx: string;
@@ -6,16 +8,16 @@ export interface EncoderSettings {
   pooling: "mean" | "cls";
 }
 
+/** Queries go ahead of documents. */
 export type Lane = "query" | "document";
 
-export type ModelRequest = { kind: Lane; id: number; texts: string[] } | { kind: "cancel"; id: number };
+/** The reply is a packed vector for each text. */
+export interface ModelRequest {
+  lane: Lane;
+  texts: string[];
+}
 
-/** The reply with this id says that the model has loaded, or why it has not. */
-export const LOAD_ID = 0;
-
-/** Messages are JSON, which costs far less for each than the channel's other form. A vector is its bytes in base64. */
-export type ModelReply = { id: number; vectors: string[] } | { id: number; error: string };
-
+/** A vector travels as its bytes in base64, since JSON messages cost far less than the channel's binary form. */
 export const packVector = ({ buffer, byteOffset, byteLength }: Float32Array): string =>
   Buffer.from(buffer, byteOffset, byteLength).toString("base64");
 
@@ -28,5 +30,5 @@ export const MAX_TOKENS = 128;
 /** Far more than `MAX_TOKENS` ever covers in real text, and it bounds the tokenizer's work. */
 export const MAX_CHARACTERS = MAX_TOKENS * 16;
 
-/** The process holds over half of the gateway's memory, and comes back well within the second that a search waits. */
+/** The process takes over half of the gateway's memory, and restarts well within the second that a search waits. */
 export const MODEL_IDLE_MS = 60_000;

@@ -1,5 +1,6 @@
-/** The graph in pieces small enough to draw. It is built from one caller's tools, so a hidden tool leaves no trace. */
-
+/**
+ * The tool graph in pieces small enough to draw. It is built from one caller's tools, so a hidden tool leaves no trace.
+ */
 import type { CatalogView } from "../../catalog/view.js";
 import type { AgentConfig } from "../../config/config.js";
 import type { SafetyClass } from "../../domain/safety-class.js";
@@ -39,11 +40,13 @@ interface EdgeGroup {
 export interface GraphBrowser {
   /** The largest first. */
   domains(): DomainSummary[];
-  /** Undefined for a node that is not there. Each bundle has `limit` nodes at most, the most connected first. */
+  /**
+   * A node and its edges, or undefined if it is absent. Each group has at most `limit` nodes, the most connected first.
+   */
   around(id: string, limit: number): Promise<{ node: GraphNode; edges: EdgeGroup[] } | undefined>;
 }
 
-interface AtlasParts {
+interface BrowserParts {
   view: Pick<CatalogView, "tools" | "domains" | "get">;
   agents: readonly AgentConfig[];
   usedTogether: readonly UsedTogether[];
@@ -51,16 +54,16 @@ interface AtlasParts {
 
 const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : Number(a.name > b.name));
 const largestFirst = (a: Owner | DomainSummary, b: Owner | DomainSummary) => b.tools - a.tools || byName(a, b);
-/** So that a cut to the limit never drops an agent's entry tool, or the agents among a domain's servers. */
-const weightOf = ({ entry, kind }: Neighbour) => Number(entry === true || kind === "agent");
+/** Agents and their entry tools are listed first, so that the limit never drops them. */
+const priority = ({ entry, kind }: Neighbour) => Number(entry === true || kind === "agent");
 
-function ownerOf(kind: Owner["kind"], name: string, tools: readonly Tool[]): Owner {
+function summariseOwner(kind: Owner["kind"], name: string, tools: readonly Tool[]): Owner {
   const safety = { read: 0, write: 0, privileged: 0, destructive: 0 };
   for (const tool of tools) safety[tool.safety]++;
   return { id: nodeId(kind, name), kind, name, tools: tools.length, safety };
 }
 
-export function createGraphBrowser({ view, usedTogether, ...parts }: AtlasParts): GraphBrowser {
+export function createGraphBrowser({ view, usedTogether, ...parts }: BrowserParts): GraphBrowser {
   // As in search, an agent exists only for those who can reach it.
   const agents = parts.agents.filter(({ entryTool }) => view.get(entryTool)).map(toAgent);
   const described = Object.fromEntries(view.domains.map(({ name, description }) => [name, { description }]));
@@ -70,13 +73,13 @@ export function createGraphBrowser({ view, usedTogether, ...parts }: AtlasParts)
     const owners = new Map<string, Owner[]>();
     for (const [domain, tools] of byDomain) {
       for (const [server, own] of groupBy(tools, (tool) => tool.server)) {
-        addToGroup(owners, domain, ownerOf("server", server, own));
+        addToGroup(owners, domain, summariseOwner("server", server, own));
       }
     }
     for (const agent of agents) {
       const owned = view.tools.filter((tool) => agent.owns(tool) || tool.id === agent.entryTool);
       const handled = agent.domain ? [[agent.domain, owned] as const] : groupBy(owned, (tool) => tool.domain);
-      for (const [domain, own] of handled) addToGroup(owners, domain, ownerOf("agent", agent.name, own));
+      for (const [domain, own] of handled) addToGroup(owners, domain, summariseOwner("agent", agent.name, own));
     }
     return [...owners]
       .map(([name, those]) => ({
@@ -90,10 +93,9 @@ export function createGraphBrowser({ view, usedTogether, ...parts }: AtlasParts)
   }
 
   async function index() {
-    const set = new ToolSet(view.tools);
-    const prerequisites = new Prerequisites(set);
-    const graph = await wholeGraphInSlices({ set, agents, domains: described, prerequisites, usedTogether });
-    // Unlike a domain's, these texts have not been cleared of what they say about hidden tools.
+    const prerequisites = new Prerequisites(new ToolSet(view.tools));
+    const graph = await wholeGraphInSlices({ agents, domains: described, prerequisites, usedTogether });
+    // The description of a server or agent may mention hidden tools, so it is left out.
     const bare = ({ description, ...node }: GraphNode) =>
       node.kind === "server" || node.kind === "agent" ? node : { ...node, description };
     return {
@@ -106,19 +108,20 @@ export function createGraphBrowser({ view, usedTogether, ...parts }: AtlasParts)
 
   async function around(id: string, limit: number): ReturnType<GraphBrowser["around"]> {
     indexed ??= index();
-    const { nodes, ...edgesOf } = await indexed;
+    const { nodes, ...edgesByNode } = await indexed;
     const node = nodes.get(id);
     if (!node) return undefined;
     const neighbour = ({ kind: _, from, to, ...why }: GraphEdge): Neighbour => {
       const { description: _text, ...other } = nodes.get(from === id ? to : from) as GraphNode;
       return { ...other, ...why };
     };
-    const degreeOf = ({ id }: GraphNode) => (edgesOf.in.get(id)?.length ?? 0) + (edgesOf.out.get(id)?.length ?? 0);
+    const degree = ({ id }: GraphNode) =>
+      (edgesByNode.in.get(id)?.length ?? 0) + (edgesByNode.out.get(id)?.length ?? 0);
     const edges = (["in", "out"] as const).flatMap((direction) =>
-      [...groupBy(edgesOf[direction].get(id) ?? [], (edge) => edge.kind)].map(([kind, those]) => {
+      [...groupBy(edgesByNode[direction].get(id) ?? [], (edge) => edge.kind)].map(([kind, those]) => {
         const all = those
           .map(neighbour)
-          .sort((a, b) => weightOf(b) - weightOf(a) || degreeOf(b) - degreeOf(a) || byName(a, b));
+          .sort((a, b) => priority(b) - priority(a) || degree(b) - degree(a) || byName(a, b));
         return { kind, direction, total: all.length, nodes: all.slice(0, limit) };
       }),
     );

@@ -1,12 +1,13 @@
-/** Tools that a description says to call first. */
-
+/**
+ * Finds the tools that must be called before another: from the config, from its description, or from its identifiers.
+ */
 import type { Tool } from "../../domain/tool.js";
 import { isJsonObject } from "../../lib/json/values.js";
 import type { ToolSet } from "./graph.js";
 import { requiredArguments, Suppliers, type Supply } from "./identifiers.js";
 
 const MAX_TEXT_LENGTH = 4000;
-/** How far from a name its cue may stand. */
+/** How far from a tool's name a cue such as "first call" may stand. */
 const CUE_DISTANCE = 100;
 const NEGATION_DISTANCE = 36;
 const SENTENCE_END = /(?<=[.!?;])\s+|\n+/;
@@ -60,7 +61,7 @@ export function statedPrerequisites(tool: Tool, sibling: (name: string) => Tool 
 
 export interface Prerequisite {
   tool: Tool;
-  /** The operator's word, the description's, or our reading of the schemas and names. */
+  /** `declared` in the config, `stated` in a description, or `inferred` from schemas and names. */
   basis: "declared" | "stated" | "inferred";
   reason: string;
 }
@@ -73,12 +74,12 @@ function inferred({ tool, argument, by }: Supply): Prerequisite {
   return { tool, basis: "inferred", reason };
 }
 
-/** What must be called before each tool. A server is read when one of its tools is first asked about. */
+/** The prerequisites of each tool. A server's tools are analysed when one of them is first asked about. */
 export class Prerequisites {
   readonly #suppliers = new Map<string, Suppliers>();
   readonly #known = new Map<Tool, Alternatives[]>();
 
-  constructor(private readonly set: ToolSet) {}
+  constructor(readonly set: ToolSet) {}
 
   of(tool: Tool): readonly Alternatives[] {
     const known = this.#known.get(tool) ?? this.#find(tool);

@@ -1,96 +1,137 @@
+/**
+ * The tool graph's part in a search. It boosts the tools of the agents, domains and servers that match the query, and
+ * names the prerequisites and agents that belong beside the best hits.
+ */
 import type { Config } from "../../config/config.js";
 import type { Tool } from "../../domain/tool.js";
 import type { Embedder } from "../../models/embedder.js";
 import type { VectorStore } from "../../store/derived.js";
-import type { SearchRequest } from "../ranking/types.js";
-import { type Graph, ToolSet, toAgent, type UsedTogether } from "./graph.js";
+import type { Hit, QueryText, Related, RelatedTool, Signal } from "../ranking/types.js";
+import { type Agent, type Graph, ToolSet, toAgent, type UsedTogether } from "./graph.js";
 import { GroupIndex, GroupVectors, groupText } from "./groups.js";
-import { Prerequisites } from "./prerequisites.js";
-import { createRoute, type Route } from "./route.js";
+import { type Alternatives, type Prerequisite, Prerequisites } from "./prerequisites.js";
 import { wholeGraph } from "./whole-graph.js";
 
-export interface RouterOptions extends Pick<Config, "agents" | "domains"> {
+/** What an agent's entry tool gains from a perfect fit, in the unit of `Signal`. */
+const ENTRY_GAIN = 2.5;
+/** What a group's tools gain. A server's description is often its maker's sales pitch, so it only breaks near ties. */
+const MEMBER_GAINS = { agent: 1, domain: 1, server: 0.25 };
+const MAX_GROUPS = 3;
+/** A larger group says too little about any one of its tools. */
+const MAX_GROUP_SIZE = 300;
+/** An agent that fits this well is given, whatever else matched. */
+const SURE_FIT = 0.55;
+const MAX_DERIVED_PER_HIT = 2;
+
+interface RouterOptions extends Partial<Pick<Config, "agents" | "domains">> {
   /** With both, the descriptions of agents and domains match by meaning as well as by word. */
   embedder?: Embedder | undefined;
   vectors?: VectorStore;
 }
 
-export interface RouteRequest extends Pick<SearchRequest, "admits" | "limit"> {
-  /** Of the caller's tenant. It is indexed by identity, so pass the same array until it changes. */
-  usedTogether?: readonly UsedTogether[];
-}
+type Admits = (tool: Tool) => boolean;
 
-/**
- * The tool graph's part in a search:
- *
- *     const route = await router.route({ admits, limit, usedTogether });
- *     return route.extend(await finder.search({ ...request, signals: [route.signal] }));
- */
-export interface Router {
-  /** The whole current set. Nothing is derived until a search needs it. */
-  setTools(tools: readonly Tool[]): void;
-  /** For one search. It never rejects, and waits only the first time, briefly, for the descriptions' vectors. */
-  route(request: RouteRequest): Promise<Route>;
+export class Router {
+  readonly #agents: readonly Agent[];
+  readonly #domains: Config["domains"];
+  readonly #groupVectors: GroupVectors | undefined;
+  #prerequisites = new Prerequisites(new ToolSet([]));
+  #groups: GroupIndex | undefined;
+
+  constructor({ agents = [], domains = {}, embedder, vectors }: RouterOptions) {
+    this.#agents = agents.map(toAgent);
+    this.#domains = domains;
+    const described = [...agents, ...Object.entries(domains).map(([name, domain]) => ({ name, ...domain }))];
+    const texts = described.flatMap(({ name, description }) => (description ? groupText(name, description) : []));
+    if (embedder && vectors && texts.length > 0) this.#groupVectors = new GroupVectors(texts, embedder, vectors);
+  }
+
+  /** Takes the whole current set. Nothing is derived until a search needs it. */
+  setTools(tools: readonly Tool[]): void {
+    this.#prerequisites = new Prerequisites(new ToolSet(tools));
+  }
+
+  /** For one search. `related.agents` is filled while the ranking reads `signal`. It never rejects. */
+  async route(admits: Admits, usedTogether?: readonly UsedTogether[]): Promise<{ signal: Signal; related: Related }> {
+    await this.#groupVectors?.ready();
+    const agents = new Map<Tool, number>();
+    const toolsFor: Related["toolsFor"] = (tool, hits) => [
+      ...this.#prerequisitesFor(tool, hits, admits, usedTogether),
+      ...this.#agentsFor(tool, admits),
+    ];
+    return {
+      signal: { name: "graph", forText: (text) => this.#gains(text, admits, agents) },
+      related: { agents, toolsFor },
+    };
+  }
+
   /** Embeds the descriptions of agents and domains. Rejects with `model_unavailable`. */
-  warm(): Promise<void>;
-  /** Derives every edge, in time that grows with the catalog. */
-  graph(usedTogether?: readonly UsedTogether[]): Graph;
-}
+  async warm(): Promise<void> {
+    await this.#groupVectors?.load();
+  }
 
-const pairKey = (first: string, second: string) => `${first} ${second}`;
+  graph(usedTogether: readonly UsedTogether[] = []): Graph {
+    return wholeGraph({
+      prerequisites: this.#prerequisites,
+      agents: this.#agents,
+      domains: this.#domains,
+      usedTogether,
+    });
+  }
 
-export function createRouter({ domains, embedder, vectors, ...options }: RouterOptions): Router {
-  const agents = options.agents.map(toAgent);
-  const texts = [...agents, ...Object.entries(domains).map(([name, domain]) => ({ name, ...domain }))].flatMap(
-    ({ name, description }) => (description ? groupText(name, description) : []),
-  );
-  const meanings = embedder && vectors && texts.length > 0 ? new GroupVectors(texts, embedder, vectors) : undefined;
-  const pairCounts = new WeakMap<readonly UsedTogether[], Map<string, number>>();
-  let latestParents: GroupIndex | undefined;
+  /** What each tool gains from the groups that match a text. The best agent, if it surely fits, joins `sureAgents`. */
+  #gains({ text, vector }: QueryText, admits: Admits, sureAgents: Map<Tool, number>): Map<string, number> {
+    const { set } = this.#prerequisites;
+    if (this.#groups?.set !== set) this.#groups = new GroupIndex(set, this.#agents, this.#domains, this.#groups);
+    const matches = this.#groups.match(text, vector && this.#groupVectors?.closenessTo(vector));
 
-  function stateOf(tools: readonly Tool[]) {
-    const set = new ToolSet(tools);
-    let own: GroupIndex | undefined;
-    function parents(): GroupIndex {
-      own ??= new GroupIndex(set, agents, domains, latestParents);
-      latestParents = own;
-      return own;
+    const gains = new Map<string, number>();
+    const gain = ({ id }: Tool, amount: number) => gains.set(id, Math.max(amount, gains.get(id) ?? 0));
+    let boostedGroups = 0;
+    let hasAgent = false;
+    for (const [group, fit] of [...matches].sort((a, b) => b[1] - a[1])) {
+      const entry = group.agent && this.#entryTool(group.agent, admits);
+      if (entry) {
+        gain(entry, ENTRY_GAIN * fit);
+        if (!hasAgent && fit >= SURE_FIT) sureAgents.set(entry, Math.max(fit, sureAgents.get(entry) ?? 0));
+        hasAgent = true;
+      }
+      if (boostedGroups >= MAX_GROUPS || group.tools().length > MAX_GROUP_SIZE) continue;
+      const members = group.tools().filter(admits);
+      for (const tool of members) gain(tool, MEMBER_GAINS[group.kind] * fit);
+      if (members.length > 0) boostedGroups++;
     }
-    return { set, prerequisites: new Prerequisites(set), parents };
-  }
-  let state = stateOf([]);
-
-  function countsOf(pairs: readonly UsedTogether[]): Map<string, number> {
-    const counts =
-      pairCounts.get(pairs) ?? new Map(pairs.map((pair) => [pairKey(pair.first, pair.second), pair.count]));
-    pairCounts.set(pairs, counts);
-    return counts;
+    return gains;
   }
 
-  return {
-    setTools(tools) {
-      const known = state.set.tools;
-      if (tools.length !== known.length || tools.some((tool, at) => tool !== known[at])) state = stateOf([...tools]);
-    },
-
-    async route({ admits, limit, usedTogether }) {
-      await meanings?.ready();
-      const { set, prerequisites, parents } = state;
-      return createRoute({
-        set,
-        agents,
-        prerequisites,
-        admits,
-        limit,
-        matchParents: ({ text, vector }) => parents().match(text, vector && meanings?.closenessTo(vector)),
-        timesUsed: (first, second) => (usedTogether && countsOf(usedTogether).get(pairKey(first.id, second.id))) ?? 0,
+  /** Among alternatives it takes one that is already a hit, else the one most often called before this tool. */
+  #prerequisitesFor(tool: Tool, hits: readonly Hit[], admits: Admits, usedTogether: readonly UsedTogether[] = []) {
+    const timesUsed = ({ tool: { id } }: Prerequisite) =>
+      usedTogether.find(({ first, second }) => first === id && second === tool.id)?.count ?? 0;
+    function choose(alternatives: Alternatives): Prerequisite | [] {
+      const allowed = alternatives.filter((one) => admits(one.tool));
+      const given = allowed.find((one) => hits.some((hit) => hit.tool === one.tool));
+      return given ?? allowed.sort((a, b) => timesUsed(b) - timesUsed(a))[0] ?? [];
+    }
+    return this.#prerequisites
+      .of(tool)
+      .flatMap(choose)
+      .filter(({ basis }, at) => basis === "declared" || at < MAX_DERIVED_PER_HIT)
+      .map(({ tool: first, basis, reason }): RelatedTool => {
+        return { tool: first, as: { role: "prerequisite", of: tool.id, reason }, firm: basis !== "inferred" };
       });
-    },
+  }
 
-    async warm() {
-      await meanings?.load();
-    },
+  #agentsFor(tool: Tool, admits: Admits): RelatedTool[] {
+    return this.#agents.flatMap((agent) => {
+      const entry = agent.owns(tool) ? this.#entryTool(agent, admits) : undefined;
+      const as = { role: "agent", of: tool.id, reason: `it reaches ${agent.name}, which owns that tool` } as const;
+      return entry && entry !== tool ? [{ tool: entry, as, firm: true }] : [];
+    });
+  }
 
-    graph: (usedTogether = []) => wholeGraph({ ...state, agents, domains, usedTogether }),
-  };
+  #entryTool(agent: Agent, admits: Admits): Tool | undefined {
+    const entry = this.#prerequisites.set.withId(agent.entryTool);
+    return entry && admits(entry) ? entry : undefined;
+  }
 }

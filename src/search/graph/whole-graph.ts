@@ -1,3 +1,4 @@
+/** Builds the whole tool graph, for `audit` and the dashboard. A search never needs all of it. */
 import type { Config } from "../../config/config.js";
 import type { Tool } from "../../domain/tool.js";
 import { forEachInSlices } from "../../lib/async.js";
@@ -13,7 +14,6 @@ import {
   idMatcher,
   type NodeKind,
   nodeId,
-  type ToolSet,
   type UsedTogether,
 } from "./graph.js";
 import type { Prerequisites } from "./prerequisites.js";
@@ -22,7 +22,7 @@ const MAX_DESCRIPTION_LENGTH = 600;
 /** Shorter descriptions, such as "Get data", are the same by chance. */
 const MIN_TERMS = 3;
 const MIN_OVERLAP = 0.6;
-/** Each tool is compared with this many of its namesakes at most, which keeps the work linear. */
+/** Each tool is compared with at most this many tools of the same name, which keeps the work linear. */
 const MAX_COMPARISONS = 20;
 
 export interface LookAlike {
@@ -44,7 +44,7 @@ function nameKey({ name }: Tool): string {
   return (words.some((word) => PREPOSITIONS.has(word)) ? words : words.sort()).join(" ");
 }
 
-/** Given each tool in turn, it finds those that a model could not tell from an earlier one. */
+/** Returns a function that is given each tool in turn, and says which earlier tool a model could mistake it for. */
 export function lookAlikeFinder(): (tool: Tool) => LookAlike | undefined {
   const byDescription = new Map<string, Tool>();
   const byName = new Map<string, { tool: Tool; terms: Set<string> }[]>();
@@ -66,7 +66,6 @@ export function lookAlikeFinder(): (tool: Tool) => LookAlike | undefined {
 }
 
 interface GraphParts {
-  set: ToolSet;
   agents: readonly Agent[];
   domains: Config["domains"];
   prerequisites: Prerequisites;
@@ -77,11 +76,12 @@ const toolNode = (tool: Tool) => nodeId("tool", tool.id);
 const declared = (reason: string) => ({ origin: "declared", reason }) as const;
 const derived = (reason: string) => ({ origin: "derived", reason }) as const;
 
-function graphBuilder({ set, agents, domains, prerequisites, usedTogether }: GraphParts) {
+function graphBuilder({ agents, domains, prerequisites, usedTogether }: GraphParts) {
+  const { set } = prerequisites;
   const nodes = new Map<string, GraphNode>();
   const edges = new Map<string, GraphEdge>();
   const broken: BrokenReference[] = [];
-  const lookAlikeOf = lookAlikeFinder();
+  const findLookAlike = lookAlikeFinder();
   const lookAlikes: LookAlike[] = [];
 
   function node(kind: NodeKind, name: string, description?: string): string {
@@ -124,7 +124,7 @@ function graphBuilder({ set, agents, domains, prerequisites, usedTogether }: Gra
     for (const [best] of prerequisites.of(tool)) {
       if (best) edge("works_with", self, toolNode(best.tool), { ...derived(best.reason), prerequisite: true });
     }
-    const alike = lookAlikeOf(tool);
+    const alike = findLookAlike(tool);
     if (alike) lookAlikes.push(alike);
   }
 
@@ -162,13 +162,13 @@ function graphBuilder({ set, agents, domains, prerequisites, usedTogether }: Gra
 
 export function wholeGraph(parts: GraphParts): Graph {
   const { addTool, finish } = graphBuilder(parts);
-  parts.set.tools.forEach(addTool);
+  parts.prerequisites.set.tools.forEach(addTool);
   return finish();
 }
 
-/** For a gateway that is serving calls meanwhile. */
+/** The same graph, built without holding up the calls that a gateway is serving meanwhile. */
 export async function wholeGraphInSlices(parts: GraphParts): Promise<Graph> {
   const { addTool, finish } = graphBuilder(parts);
-  await forEachInSlices(parts.set.tools, addTool);
+  await forEachInSlices(parts.prerequisites.set.tools, addTool);
   return finish();
 }

@@ -1,8 +1,12 @@
+/** Learns from use: when a search leads to a successful call, its wording becomes a lesson that boosts the tool. */
 import { setTimeout as delay } from "node:timers/promises";
+import type { CatalogView } from "../../catalog/view.js";
 import type { Config } from "../../config/config.js";
+import type { Caller } from "../../domain/caller.js";
 import type { UsageEvent } from "../../domain/event.js";
 import { decayFactor, type ToolUse } from "../../domain/lesson.js";
 import type { Embedder } from "../../models/embedder.js";
+import type { Follow } from "../../store/followers.js";
 import type { Learned } from "../../store/learning.js";
 import type { Store } from "../../store/store.js";
 import { Attribution, isRewording, type ObservedCall } from "./attribution.js";
@@ -20,7 +24,7 @@ export interface LearnedTool {
 }
 
 /** What was learned, as it stands now: the most used tool first, and its strongest lesson first. */
-export function summarise({ lessons, tallies }: Learned, halfLifeDays: number): LearnedTool[] {
+export function summariseLearned({ lessons, tallies }: Learned, halfLifeDays: number): LearnedTool[] {
   const tools = new Map<string, LearnedTool>();
   for (const { toolId, successes, failures, at } of tallies) {
     const kept = decayFactor(at, halfLifeDays);
@@ -42,20 +46,20 @@ const MAX_WAITING = 5_000;
 
 interface LearnerDeps {
   config: Pick<Config, "learning" | "queryRetentionDays">;
-  store: Pick<Store, "learning" | "events" | "outage">;
+  store: Pick<Store, "learning" | "events">;
   embedder: Embedder | undefined;
 }
 
-/** Learns from finds and calls. Each is only noted as it happens, and the work is done a moment later, in batches. */
+/** Events are only noted as they happen, to keep calls fast. The learning is done a moment later, in batches. */
 export class Learner {
   /** Absent when learning is off. */
-  readonly companions: CoUsage | undefined;
+  readonly coUsage: CoUsage | undefined;
   readonly #attribution: Attribution;
-  readonly #shelf: TenantLessons;
+  readonly #tenants: TenantLessons;
   readonly #closing = new AbortController();
   #waiting: ObservedCall[] = [];
   #timer: NodeJS.Timeout | undefined;
-  #digesting = Promise.resolve();
+  #learning = Promise.resolve();
 
   constructor(private readonly deps: LearnerDeps) {
     const { config, store, embedder } = deps;
@@ -65,8 +69,8 @@ export class Learner {
       retentionDays: config.queryRetentionDays,
       isDefaultModel: embedder?.isDefaultModel ?? false,
     };
-    this.companions = config.learning.enabled ? new CoUsage(store.events) : undefined;
-    this.#shelf = new TenantLessons(store.learning, embedder, settings, signal);
+    this.coUsage = config.learning.enabled ? new CoUsage(store.events) : undefined;
+    this.#tenants = new TenantLessons(store.learning, embedder, settings, signal);
     this.#attribution = new Attribution(store.events, (a, b) => isRewording([a, b], embedder, signal));
   }
 
@@ -75,43 +79,41 @@ export class Learner {
     if (asked) this.#attribution.noteFind(caller, { id, at, ...asked });
     if (!toolId || (kind !== "call" && kind !== "refusal")) return;
     const before = this.#attribution.noteCall(caller, toolId);
-    // Only the tool's own answer says anything about the tool.
+    // A refusal or a timeout says nothing about whether the tool was the right one.
     if ((outcome !== "ok" && outcome !== "tool_error") || this.#waiting.length >= MAX_WAITING) return;
-    this.#wait({ caller, toolId, at, queryId, succeeded: outcome === "ok", ...before });
+    this.#enqueue({ caller, toolId, at, queryId, succeeded: outcome === "ok", ...before });
   }
 
   /** Undefined when learning is off, or the store can't be read: search goes on without it. */
-  async bookOf(tenant: string): Promise<LessonIndex | undefined> {
-    const { config, store } = this.deps;
-    if (!config.learning.enabled) return undefined;
-    return this.#shelf.ifLoaded(tenant) ?? store.outage.unlessSilent(this.#shelf.open(tenant)).catch(() => undefined);
+  async lessons(tenant: string): Promise<LessonIndex | undefined> {
+    return this.deps.config.learning.enabled ? this.#tenants.open(tenant).catch(() => undefined) : undefined;
   }
 
   /** Gives lessons their missing vectors, loading the model only if there are any. Never rejects. */
   async warm(tenant: string): Promise<void> {
-    await this.bookOf(tenant);
-    await this.#shelf.embedMissing();
+    await this.lessons(tenant);
+    await this.#tenants.embedMissing();
   }
 
-  /** Takes up a change in the store, to one tool or to all. */
+  /** Reloads what the store holds for one tool, or for all. */
   reload(toolId: string | undefined): Promise<void> {
-    return this.#shelf.reload(toolId);
+    return this.#tenants.reload(toolId);
   }
 
   /** Learns now from the calls so far. Never rejects: `status` shows a store that refuses writes. */
-  digest(): Promise<void> {
+  flush(): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    this.#digesting = this.#digesting.then(() => this.#learn(this.#waiting.splice(0))).catch(() => {});
-    return this.#digesting;
+    this.#learning = this.#learning.then(() => this.#learn(this.#waiting.splice(0))).catch(() => {});
+    return this.#learning;
   }
 
   async list(tenant: string): Promise<LearnedTool[]> {
-    await this.digest();
-    return summarise(await this.deps.store.learning.load(tenant), this.deps.config.learning.halfLifeDays);
+    await this.flush();
+    return summariseLearned(await this.deps.store.learning.load(tenant), this.deps.config.learning.halfLifeDays);
   }
 
-  /** Gives what was forgotten. */
+  /** Forgets one tool or all, and returns what was forgotten. */
   async forget(tenant: string, toolId?: string): Promise<LearnedTool[]> {
     const known = await this.list(tenant);
     await this.deps.store.learning.forget(tenant, toolId);
@@ -120,29 +122,53 @@ export class Learner {
   }
 
   async close(): Promise<void> {
-    await this.digest();
-    while (this.#waiting.length > 0) await delay(BATCH_DELAY_MS).then(() => this.digest());
+    await this.flush();
+    while (this.#waiting.length > 0) await delay(BATCH_DELAY_MS).then(() => this.flush());
     this.#closing.abort();
-    await this.#shelf.idle();
+    await this.#tenants.idle();
   }
 
-  #wait(call: ObservedCall): void {
+  #enqueue(call: ObservedCall): void {
     this.#waiting.push(call);
-    this.#timer ??= setTimeout(() => this.digest(), BATCH_DELAY_MS);
+    this.#timer ??= setTimeout(() => this.flush(), BATCH_DELAY_MS);
   }
 
   async #learn(calls: readonly ObservedCall[]): Promise<void> {
     const { config, store, embedder } = this.deps;
     const uses: ToolUse[] = [];
     for (const call of calls) {
-      // A lesson is query text.
+      // A lesson holds a query's text, so there are none when queries must not be kept.
       const credits = config.queryRetentionDays > 0 ? await this.#attribution.creditsFor(call) : [];
       const { caller, toolId, succeeded, at } = call;
-      if (!credits && Math.abs(Date.now() - at) < IN_FLIGHT_MS) this.#wait(call);
+      if (!credits && Math.abs(Date.now() - at) < IN_FLIGHT_MS) this.#enqueue(call);
       else uses.push({ tenant: caller.tenant, toolId, succeeded, credits: credits ?? [] });
     }
     if (uses.length === 0) return;
     for (const toolId of await store.learning.learn(uses, config.learning.halfLifeDays)) await this.reload(toolId);
-    if (embedder?.state().kind === "ready") void this.#shelf.embedMissing();
+    if (embedder?.state().kind === "ready") void this.#tenants.embedMissing();
   }
+}
+
+export interface Learning {
+  /** What the caller's tenant has taught, the most used tool first. */
+  list(caller: Caller): Promise<LearnedTool[]>;
+  /** Forgets it, for one tool or all, in every process, and returns what was forgotten. */
+  forget(caller: Caller, toolId?: string): Promise<LearnedTool[]>;
+}
+
+interface LearningDeps {
+  learner: Learner;
+  follow: Follow;
+  view(caller: Caller): Pick<CatalogView, "get">;
+}
+
+/** Builds `gateway.learning`, and has the learner follow what other processes learn and forget. */
+export function createLearning({ learner, follow, view }: LearningDeps): Learning {
+  follow("everything", () => learner.reload(undefined));
+  follow("learning", (toolId) => learner.reload(toolId || undefined));
+  return {
+    list: async (caller) =>
+      (await learner.list(caller.tenant)).filter(({ toolId }) => caller.admin || view(caller).get(toolId)),
+    forget: ({ tenant }, toolId) => learner.forget(tenant, toolId),
+  };
 }

@@ -1,3 +1,4 @@
+/** Holds each tenant's lessons in memory, in step with the store and the model. */
 import { LRUCache } from "lru-cache";
 import type { Embedder } from "../../models/embedder.js";
 import type { LearningStore } from "../../store/learning.js";
@@ -22,53 +23,47 @@ export function embedWordings(embedder: Embedder, texts: string[], signal: Abort
   );
 }
 
-/** The books of the tenants that have searched in this process, kept in step with the store and the model. */
+/** Only tenants that have searched in this process are loaded. */
 export class TenantLessons {
-  readonly #books = new LRUCache<string, Promise<LessonIndex>>({ max: MAX_TENANTS });
-  readonly #filled = new WeakMap<Promise<LessonIndex>, LessonIndex>();
+  readonly #store: LearningStore;
+  readonly #embedder: Embedder | undefined;
+  readonly #settings: LessonSettings;
+  readonly #closing: AbortSignal;
+  readonly #indexes = new LRUCache<string, Promise<LessonIndex>>({ max: MAX_TENANTS });
+
   #embedding: Promise<void> | undefined;
-  /** Whether some lesson may lack its vector. */
-  #behind = false;
+  #mayLackVectors = false;
   #failedAt = 0;
 
-  constructor(
-    private readonly store: LearningStore,
-    private readonly embedder: Embedder | undefined,
-    private readonly settings: LessonSettings,
-    private readonly closing: AbortSignal,
-  ) {}
-
-  open(tenant: string): Promise<LessonIndex> {
-    const book = this.#books.get(tenant) ?? this.#fill(new LessonIndex(this.settings), tenant);
-    if (!this.#books.has(tenant)) {
-      this.#books.set(tenant, book);
-      book.then(
-        (filled) => this.#filled.set(book, filled),
-        () => this.#books.delete(tenant),
-      );
-    }
-    return book;
+  constructor(store: LearningStore, embedder: Embedder | undefined, settings: LessonSettings, closing: AbortSignal) {
+    this.#store = store;
+    this.#embedder = embedder;
+    this.#settings = settings;
+    this.#closing = closing;
   }
 
-  /** The book, if it needs no wait for the store. */
-  ifLoaded(tenant: string): LessonIndex | undefined {
-    const book = this.#books.get(tenant);
-    return book && this.#filled.get(book);
+  open(tenant: string): Promise<LessonIndex> {
+    const index = this.#indexes.get(tenant) ?? this.#fill(new LessonIndex(this.#settings), tenant);
+    if (!this.#indexes.has(tenant)) {
+      this.#indexes.set(tenant, index);
+      index.catch(() => this.#indexes.delete(tenant));
+    }
+    return index;
   }
 
   async reload(toolId: string | undefined): Promise<void> {
-    for (const [tenant, book] of [...this.#books]) await this.#fill(await book, tenant, toolId);
+    for (const [tenant, index] of [...this.#indexes]) await this.#fill(await index, tenant, toolId);
   }
 
   /** Embeds the lessons that are new, or were learned under another model. Until then they match by their words. */
   embedMissing(): Promise<void> | undefined {
-    const { embedder } = this;
-    if (!embedder || !this.#behind || Date.now() - this.#failedAt < RETRY_MS) return this.#embedding;
+    const embedder = this.#embedder;
+    if (!embedder || !this.#mayLackVectors || Date.now() - this.#failedAt < RETRY_MS) return this.#embedding;
     this.#embedding ??= this.#embed(embedder)
       .catch(() => {
         // Search reports the model's failures, and status the store's.
         this.#failedAt = Date.now();
-        this.#behind = true;
+        this.#mayLackVectors = true;
       })
       .finally(() => {
         this.#embedding = undefined;
@@ -80,26 +75,26 @@ export class TenantLessons {
     await this.#embedding;
   }
 
-  async #fill(book: LessonIndex, tenant: string, toolId?: string): Promise<LessonIndex> {
-    book.replace(await this.store.load(tenant, { toolId, model: this.embedder?.id }), toolId);
-    this.#behind = true;
-    return book;
+  async #fill(index: LessonIndex, tenant: string, toolId?: string): Promise<LessonIndex> {
+    index.replace(await this.#store.loadPromptly(tenant, { toolId, model: this.#embedder?.id }), toolId);
+    this.#mayLackVectors = true;
+    return index;
   }
 
   async #embed(embedder: Embedder): Promise<void> {
-    while (this.#behind) {
-      this.#behind = false;
-      for (const [tenant, opening] of [...this.#books]) {
-        const book = await opening;
-        const missing = book.unembedded().filter(({ wording }) => canRead(embedder, wording));
+    while (this.#mayLackVectors) {
+      this.#mayLackVectors = false;
+      for (const [tenant, opening] of [...this.#indexes]) {
+        const index = await opening;
+        const missing = index.unembedded().filter(({ wording }) => canRead(embedder, wording));
         while (missing.length > 0) {
-          this.closing.throwIfAborted();
+          this.#closing.throwIfAborted();
           const batch = missing.splice(0, BATCH_SIZE);
           const wordings = batch.map(({ wording }) => wording);
-          const vectors = await embedWordings(embedder, wordings, this.closing);
+          const vectors = await embedWordings(embedder, wordings, this.#closing);
           const embedded = batch.map((lesson, at) => ({ ...lesson, vector: vectors[at] as Float32Array }));
-          book.addVectors(embedded);
-          await this.store.putVectors(tenant, embedder.id, embedded);
+          index.addVectors(embedded);
+          await this.#store.putVectors(tenant, embedder.id, embedded);
         }
       }
     }

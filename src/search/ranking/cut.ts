@@ -1,40 +1,81 @@
+/** All that adds, moves or drops hits after ranking. Scores still fall down the list afterwards. */
 import type { Tool } from "../../domain/tool.js";
-import type { Hit } from "./types.js";
+import { countSteps } from "../text/steps.js";
+import type { Hit, Ranking, Related, UncutRanking } from "./types.js";
 
-/** A tool to give for the sake of a hit. */
-export interface RelatedTool {
-  tool: Tool;
-  as: NonNullable<Hit["offeredAs"]>;
-  /** A firm offer stands right after its hit. Any other waits behind the hits that search is surest of. */
-  firm: boolean;
+/** The first hits, which an inferred prerequisite never displaces and which are never padding. */
+const SURE_HITS = 5;
+/** An agent that fits this well becomes the first hit when no tool fits. */
+const ANSWER_FIT = 0.85;
+/** Any other fitting agent that ranking passed over comes after this many hits. */
+const AGENT_PLACE = 4;
+/** A runner-up is padding unless it scores this share of the weakest leading hit. */
+const CLOSE_SCORE = 0.7;
+
+export interface CutOptions {
+  query: string;
+  limit: number;
+  minScore?: number | undefined;
+  dropsPadding?: boolean;
+  /** The tool that replaces a deprecated one, if this search may give it. */
+  findSuccessor?(tool: Tool): Tool | undefined;
 }
 
-/** The hits that a guess never moves. */
-const SURE_HITS = 5;
+export function cutRanking({ related, ...ranked }: UncutRanking, options: CutOptions): Ranking {
+  const { query, limit, minScore = 0 } = options;
+  const ranking = related ? withAgents(ranked, related, limit) : ranked;
+  let { hits } = ranking;
+  if (related) hits = withRelatedTools(hits, related, limit);
+  hits = withSuccessors(hits, options);
+  hits = hits.filter(({ score }) => score >= minScore);
+  if (options.dropsPadding) hits = withoutPadding(hits, countSteps(query));
+  return { ...ranking, hits, confident: ranking.confident && hits.length > 0 };
+}
 
-/** Cuts to the limit from the end, sparing the hits that lead and those in `kept`. */
-export function cutTo(limit: number, hits: readonly Hit[], kept: ReadonlySet<Hit> = new Set()): Hit[] {
-  const spare = [
-    ...hits.filter((hit) => !hit.leads && kept.has(hit)),
-    ...hits.filter((hit) => !hit.leads && !kept.has(hit)),
-  ];
-  const dropped = new Set(spare.slice(Math.max(0, limit - (hits.length - spare.length))));
+/** Drops runners-up from the end, down to the limit. Those in `spared` go last, and a hit that leads never does. */
+function cutTo(limit: number, hits: readonly Hit[], spared: ReadonlySet<Hit> = new Set()): Hit[] {
+  const runnersUp = hits.filter((hit) => !hit.leads).sort((a, b) => Number(spared.has(b)) - Number(spared.has(a)));
+  const dropped = new Set(runnersUp.slice(Math.max(0, limit - (hits.length - runnersUp.length))));
   return hits.filter((hit) => !dropped.has(hit));
 }
 
-/** Adds the offers, the most needed first, in place of the last runners-up. Scores still fall down the list. */
-export function withRelatedTools(ranked: readonly Hit[], offers: readonly RelatedTool[], limit: number): Hit[] {
+/** Makes sure that each agent that surely fits the query is among the hits. */
+function withAgents(ranking: Ranking, { agents }: Related, limit: number): Ranking {
+  let { hits, confident } = ranking;
+  for (const [tool, fit] of agents) {
+    const found = hits.find((hit) => hit.tool === tool);
+    const leads = !confident && fit >= ANSWER_FIT;
+    if (found && !leads) continue;
+    const others = hits.filter((hit) => hit !== found);
+    const afterLeads = others.findLastIndex((hit) => hit.leads) + 1;
+    const at = leads ? 0 : Math.min(others.length, Math.max(AGENT_PLACE, afterLeads));
+    const score = leads ? Math.max(fit, hits[0]?.score ?? 0) : (others[at - 1]?.score ?? fit);
+    const hit = { ...found, tool, score, leads };
+    hits = cutTo(limit, others.toSpliced(at, 0, hit), new Set([hit])).slice(0, limit);
+    confident ||= leads;
+  }
+  return { ...ranking, hits, confident };
+}
+
+/**
+ * Adds the prerequisites and owning agents of the leading hits, in place of the last runners-up. A firm one stands
+ * right after its hit, and an inferred one after the sure hits.
+ */
+function withRelatedTools(ranked: Hit[], { toolsFor }: Related, limit: number): Hit[] {
+  const additions = ranked
+    .flatMap((hit) => (hit.leads ? toolsFor(hit.tool, ranked) : []))
+    .sort((a, b) => Number(b.firm) - Number(a.firm));
   const hits = [...ranked];
   const placed = new Set<Hit>();
-  const offered = new Set<Tool>();
-  for (const { tool, as, firm } of offers) {
+  const added = new Set<Tool>();
+  for (const { tool, as, firm } of additions) {
     const now = hits.findIndex((hit) => hit.tool === tool);
-    if (offered.has(tool) || hits[now]?.leads) continue;
-    offered.add(tool);
+    if (added.has(tool) || hits[now]?.leads) continue;
+    added.add(tool);
+
     const afterHit = hits.findIndex((hit) => hit.tool.id === as.of) + 1;
     let at = Math.min(hits.length, firm ? afterHit : Math.max(afterHit, SURE_HITS));
     while (hits[at]?.leads || placed.has(hits[at] as Hit)) at++;
-
     const stays = now !== -1 && now <= at;
     const score = stays ? (hits[now] as Hit).score : Math.min(...hits.slice(0, at).map((hit) => hit.score));
     const hit = { ...hits[now], tool, score, leads: false, offeredAs: as };
@@ -42,46 +83,36 @@ export function withRelatedTools(ranked: readonly Hit[], offers: readonly Relate
     hits.splice(stays ? now : at, 0, hit);
     if (firm || !stays) placed.add(hit);
   }
-  const firmly = new Set(offers.flatMap(({ tool, firm }) => (firm ? tool : [])));
-  return cutTo(limit, hits, new Set(hits.filter(({ tool }) => firmly.has(tool))));
+  const firmTools = new Set(additions.flatMap(({ tool, firm }) => (firm ? tool : [])));
+  return cutTo(limit, hits, new Set(hits.filter(({ tool }) => firmTools.has(tool))));
 }
 
-interface Succession {
-  query: string;
-  limit: number;
-  /** Among the tools that this search may give. */
-  successorOf(tool: Tool): Tool | undefined;
-}
-
-const isAskedForByName = ({ tool, score }: Hit, query: string) =>
-  score === 1 && (query.includes(tool.id) || query.includes(tool.name));
-
-const isOnlyAnnounced = ({ metadata: { deprecated_on } }: Tool) =>
-  deprecated_on !== undefined && Date.parse(deprecated_on) > Date.now();
-
-/** A deprecated tool often has the better words, having been named first. Its successor takes its place, and it follows. */
-export function successorsFirst(ranked: readonly Hit[], { query, limit, successorOf }: Succession): Hit[] {
-  const placed = new Map<string, Hit>();
-  const entered = new Set<string>();
+/** Puts a successor just ahead of the deprecated tool that it replaces, which often matches the query's words better. */
+function withSuccessors(ranked: readonly Hit[], { query, limit, findSuccessor }: CutOptions): Hit[] {
+  const hits: Hit[] = [];
+  const seen = new Set<string>();
   function place(hit: Hit): void {
     const { tool } = hit;
-    if (entered.has(tool.id)) return;
-    entered.add(tool.id);
-    const successor = isAskedForByName(hit, query) || isOnlyAnnounced(tool) ? undefined : successorOf(tool);
-    const yields = successor !== undefined && !entered.has(successor.id);
-    if (yields) {
+    if (seen.has(tool.id)) return;
+    seen.add(tool.id);
+    const isAskedForByName = hit.score === 1 && (query.includes(tool.id) || query.includes(tool.name));
+    const isOnlyAnnounced = Date.parse(tool.metadata.deprecated_on ?? "") > Date.now();
+    const successor = isAskedForByName || isOnlyAnnounced ? undefined : findSuccessor?.(tool);
+    const givesWay = successor !== undefined && !seen.has(successor.id);
+    if (givesWay) {
       const own = ranked.find((other) => other.tool.id === successor.id);
       place({ ...hit, tool: successor, leads: hit.leads || own?.leads === true, signals: own?.signals });
     }
-    placed.set(tool.id, yields ? { ...hit, leads: false } : hit);
+    hits.push(givesWay ? { ...hit, leads: false } : hit);
   }
   for (const hit of ranked) place(hit);
-  const hits = [...placed.values()];
-  // Runners-up make the room, so that no step loses its best hit.
-  while (hits.length > limit)
-    hits.splice(
-      hits.findLastIndex(({ leads }) => !leads),
-      1,
-    );
-  return hits;
+  return cutTo(limit, hits).slice(0, limit);
+}
+
+function withoutPadding(hits: readonly Hit[], stepCount: number): Hit[] {
+  const weakestLead = Math.min(...hits.filter(({ leads }) => leads).map(({ score }) => score));
+  const sure = Math.max(SURE_HITS, 2 * stepCount);
+  return hits.filter(
+    ({ leads, offeredAs, score }, at) => leads || offeredAs || at < sure || score >= CLOSE_SCORE * weakestLead,
+  );
 }

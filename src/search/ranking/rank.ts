@@ -1,3 +1,4 @@
+/** Turns the scores of a query's steps into one list of hits. */
 import type { Tool } from "../../domain/tool.js";
 import { CONFIDENT_FROM } from "./confidence.js";
 import { createScorer, type Scored, type ScoringInput } from "./scorer.js";
@@ -11,33 +12,38 @@ const PROSE_NEED_COSINE = 0.4;
 /** A hit's score halves with each such distance behind the best, in fused score. */
 const HALVING_GAP = 1;
 const HEAD_LENGTH = 5;
-/** Well under the bar for confidence, since a query has several steps and any false alarm misleads. */
+/**
+ * A step with a lower fit is reported as unmet. This is well under the bar for confidence, since a false alarm
+ * misleads.
+ */
 const UNMET_BELOW = 0.2;
 
 export interface RankInput extends ScoringInput {
-  /** The admitted bearers of each name in the query. */
+  /** For each tool name in the query, the admitted tools that have it. */
   named: number[][];
 }
 
-function gapOf({ scores, candidates }: Scored, position: number): number {
+function gapToBest({ scores, candidates }: Scored, position: number): number {
   return (scores[position] ?? 0) - (scores[candidates[0] ?? position] ?? 0);
 }
 
-export function rank(input: RankInput): Pick<Ranking, "hits" | "named" | "confident" | "unmet"> {
+export function rankTools(input: RankInput): Pick<Ranking, "hits" | "named" | "confident" | "unmet"> {
   const { tools, plan, limit } = input;
   const score = createScorer(input);
   const whole = score(plan.whole);
   const answered = plan.steps.map(score).filter(({ candidates }) => candidates.length > 0);
   const steps = answered.length > 0 ? answered : [whole];
   const stepFor = (position: number) =>
-    steps.reduce((best, step) => (gapOf(step, position) > gapOf(best, position) ? step : best));
+    steps.reduce((best, step) => (gapToBest(step, position) > gapToBest(best, position) ? step : best));
 
-  // A tool counts by its distance behind the best of the step that suits it most, so that no step crowds out another.
+  // Scores from different steps can't be compared, so a tool is placed by its gap to the best tool of a step. It takes
+  // the step where that gap is smallest, which keeps one step from crowding out another.
   const pool = new Set([whole, ...answered].flatMap(({ candidates }) => candidates));
   const wholeWeight = plan.marked ? WHOLE_WEIGHT.marked : WHOLE_WEIGHT.prose;
   const gaps = new Float32Array(tools.length);
   for (const position of [...pool, ...input.named.flat()]) {
-    gaps[position] = (1 - wholeWeight) * gapOf(stepFor(position), position) + wholeWeight * gapOf(whole, position);
+    gaps[position] =
+      (1 - wholeWeight) * gapToBest(stepFor(position), position) + wholeWeight * gapToBest(whole, position);
   }
   const top = (positions: Iterable<number>) => bestPositions(positions, gaps, limit, tools);
 
@@ -45,10 +51,10 @@ export function rank(input: RankInput): Pick<Ranking, "hits" | "named" | "confid
   const isNamed = new Set(named.flat());
   const needs = steps.filter(({ bestCosine = 1 }) => plan.marked || bestCosine >= PROSE_NEED_COSINE);
   const stepLeads = top(new Set(needs.flatMap(({ candidates }) => candidates.slice(0, 1))));
-  // Places go first to each name and each step, so that a name that many servers share can't take them all.
+  // Each name and each step gets one place first, so that a name that many servers share can't take every place.
   const firsts = [...named.flatMap((bearers) => bearers.slice(0, 1)), ...stepLeads];
   const chosen = [...new Set([...firsts, ...isNamed, ...top(pool)])].slice(0, limit);
-  // Readers attend to the first few, so a higher limit must not push a step's best hit out of them.
+  // Models attend to the first few hits, so a higher limit must not push a step's best hit out of those.
   const head = chosen.slice(0, Math.max(HEAD_LENGTH, new Set(firsts).size));
   const ordered = new Set([...chosen.filter((position) => isNamed.has(position)), ...top(head), ...top(chosen)]);
 

@@ -1,3 +1,4 @@
+/** What goes into a ranking and what comes out. */
 import type { Tool } from "../../domain/tool.js";
 
 /** The parts of search that an evaluation can turn off, one at a time, to show what each is worth. */
@@ -45,13 +46,12 @@ export interface Signal {
 
 export interface SearchRequest {
   query: string;
-  /** The conversation so far, which counts for less than the query. */
-  context?: string;
-  /** Hits wanted. Each step's best hit is among them, as far as they reach. */
+
+  /** The number of hits wanted. Each step's best hit is among them, if there is room. */
   limit: number;
   /**
-   * Policy and filters. Applied before the cut, and a tool that fails it leaves no trace in the answer. Its answers
-   * must never change: a search that passes the same function as a recent one doesn't ask it again.
+   * Whether policy and the filters allow a tool. One that is refused leaves no trace in the answer. The index caches by
+   * this function's identity, so its answers must never change.
    */
   admits(tool: Tool): boolean;
   signals?: readonly Signal[];
@@ -64,7 +64,7 @@ export interface Hit {
   tool: Tool;
   /** From 0 to 1. */
   score: number;
-  /** The best hit of a step, or a tool that the query names. The rest are runners-up. */
+  /** True for the best hit of a step, and for a tool that the query names. The other hits are runners-up. */
   leads: boolean;
   /** What each signal added to its fused score, by name. */
   signals?: Record<string, number>;
@@ -86,4 +86,23 @@ export interface Ranking {
   mode: "hybrid" | "keyword";
   /** Why a configured model took no part, as a sentence. */
   degraded?: string;
+}
+
+/** A tool to give for the sake of a hit: its prerequisite, or the agent that owns it. */
+export interface RelatedTool {
+  tool: Tool;
+  as: NonNullable<Hit["offeredAs"]>;
+  /** True if the config or a description states the relation, and false if it was inferred. */
+  firm: boolean;
+}
+
+/** What the tool graph has to add to one search's hits. */
+export interface Related {
+  /** The entry tools of the agents that surely fit the query, each with its fit from 0 to 1. */
+  agents: ReadonlyMap<Tool, number>;
+  toolsFor(tool: Tool, hits: readonly Hit[]): RelatedTool[];
+}
+
+export interface UncutRanking extends Ranking {
+  related?: Related | undefined;
 }

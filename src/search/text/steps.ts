@@ -1,3 +1,7 @@
+/**
+ * Splits a query into steps, each of which states one need. A caller marks them with `;`, or they are guessed from
+ * prose.
+ */
 import { VERB_CLASS } from "../../policy/classify/words.js";
 import { toTerms } from "./terms.js";
 
@@ -50,11 +54,17 @@ function atMost(limit: number, steps: string[]): string[] {
   return steps.length > limit ? [...steps.slice(0, limit - 1), steps.slice(limit - 1).join(" ")] : steps;
 }
 
+function splitAtMarks(query: string): string[] {
+  const parts = query.trim().slice(0, MAX_QUERY_LENGTH).split(/[;；]/);
+  return [...new Set(parts.map((step) => step.trim()))].filter((step) => toTerms(step).length > 0);
+}
+
+/** How many steps the caller marked, for choosing a limit. */
+export const countSteps = (query: string): number => splitAtMarks(query).length;
+
 export function splitSteps(query: string, context = ""): QuerySteps {
   const whole = query.trim().slice(0, MAX_QUERY_LENGTH);
-  const markedSteps = [...new Set(whole.split(/[;；]/).map((step) => step.trim()))].filter(
-    (step) => toTerms(step).length > 0,
-  );
+  const markedSteps = splitAtMarks(whole);
   const marked = markedSteps.length > 1;
   const steps = marked ? atMost(MAX_MARKED_STEPS, markedSteps) : atMost(MAX_PROSE_STEPS, splitClauses(whole));
   // The end of a conversation is the part that led to this search.
@@ -62,6 +72,6 @@ export function splitSteps(query: string, context = ""): QuerySteps {
   return { whole, steps: steps.length > 1 ? steps : [], marked, ...(recent && { context: recent }) };
 }
 
-export function textsOf({ whole, steps, context }: QuerySteps): string[] {
+export function textsToScore({ whole, steps, context }: QuerySteps): string[] {
   return [whole, ...steps, ...(context ? [context] : [])];
 }

@@ -1,12 +1,13 @@
+/** Gets vectors from the store where it can, and from the model otherwise. */
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import type { Tool } from "../../domain/tool.js";
 import { abortable, forEachInSlices } from "../../lib/async.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
+import { fingerprintText } from "../../lib/json/fingerprint.js";
 import type { Log, ProgressListener } from "../../lib/log.js";
 import type { Embedder } from "../../models/embedder.js";
 import type { Claims } from "../../store/claims.js";
 import type { VectorStore } from "../../store/derived.js";
-import { isUnreachable } from "../../store/outage.js";
 import { checkDimension, embedBlends, toolPassages, toolVectorKey } from "./passages.js";
 import type { VectorTable } from "./table.js";
 
@@ -19,7 +20,7 @@ export interface VectorLoaderDeps {
   vectors: VectorStore;
   claims: Claims;
   log: Log;
-  /** Gives a test for the tools whose vectors are to be waited for, not made. */
+  /** Returns a test for the tools that a separate SQL worker embeds. This process only waits for their vectors. */
   leftToWorker?: (() => (tool: Tool) => boolean) | undefined;
   onProgress?: ProgressListener | undefined;
 }
@@ -35,7 +36,6 @@ export class VectorLoader {
   readonly #deps: VectorLoaderDeps;
   readonly #table: VectorTable;
   readonly #signal: AbortSignal;
-  #storeFaultReported = false;
 
   constructor(deps: VectorLoaderDeps, table: VectorTable, signal: AbortSignal) {
     this.#deps = deps;
@@ -53,19 +53,19 @@ export class VectorLoader {
     return this.#loadStored([...byKey.values()]);
   }
 
-  /** Embeds these tools, or follows the process that is doing so, until all are done or `isWanted` turns false. */
+  /** Embeds these tools, or waits for the process that is doing so, until all are done or `isWanted` turns false. */
   async embed(tools: readonly Tool[], isWanted: () => boolean): Promise<void> {
     let missing = [...tools];
     const report = (left: number) => {
       const total = tools.length;
       this.#deps.onProgress?.({ task: "embed", label: this.#deps.embedder.label, done: total - left, total });
     };
-    const isLeft = this.#deps.leftToWorker?.() ?? (() => false);
+    const isLeftToWorker = this.#deps.leftToWorker?.() ?? (() => false);
     const embedAll = async () => {
-      // The claim's last holder may have stored some since they were looked for.
+      // Another process may have stored some of these while it held the claim.
       missing = await this.#loadStored(missing);
-      const own = missing.filter((tool) => !isLeft(tool));
-      missing = missing.filter(isLeft);
+      const own = missing.filter((tool) => !isLeftToWorker(tool));
+      missing = missing.filter(isLeftToWorker);
       if (own.length > 0) await abortable(this.#deps.embedder.prepare(this.#deps.onProgress), this.#signal);
       while (own.length > 0 && isWanted()) {
         await this.#embedBatch(own.splice(0, EMBED_BATCH));
@@ -74,7 +74,11 @@ export class VectorLoader {
       }
     };
     while (missing.length > 0 && isWanted()) {
-      if (!missing.every(isLeft) && (await this.#exclusively(embedAll))) continue;
+      if (
+        !missing.every(isLeftToWorker) &&
+        (await this.#deps.claims.runExclusively(`embed:${this.#deps.embedder.id}`, embedAll))
+      )
+        continue;
       // Asking the store about a long list takes long, so it is asked less often.
       await sleep(FOLLOW_INTERVAL_MS + missing.length / 10, undefined, { signal: this.#signal });
       missing = await this.#loadStored(missing);
@@ -89,10 +93,8 @@ export class VectorLoader {
   async #loadStored(tools: readonly Tool[]): Promise<Tool[]> {
     const keys = this.#lacking(tools).map(toolVectorKey);
     for (let from = 0; from < keys.length && !this.#signal.aborted; from += LOAD_BATCH) {
-      const stored = await this.#deps.vectors
-        .get(this.#deps.embedder.id, keys.slice(from, from + LOAD_BATCH))
-        .catch((error) => this.#reportStoreFault(error));
-      for (const [key, vector] of stored ?? []) {
+      const stored = await this.#deps.vectors.get(this.#deps.embedder.id, keys.slice(from, from + LOAD_BATCH));
+      for (const [key, vector] of stored) {
         if (vector.length === (this.#table.dimension ?? vector.length)) this.#table.set(key, vector);
       }
       await setImmediate();
@@ -107,24 +109,26 @@ export class VectorLoader {
     for (const blend of blends) checkDimension(blend, this.#table.dimension ?? blends[0]?.length);
     const byKey = new Map(tools.map((tool, at) => [toolVectorKey(tool), blends[at] as Float32Array]));
     for (const [key, vector] of byKey) this.#table.set(key, vector);
-    await vectors.put(embedder.id, byKey).catch((error) => this.#reportStoreFault(error));
+    await vectors.put(embedder.id, byKey);
   }
+}
 
-  /** A store that can't record a claim can't share vectors either, so then the work goes ahead unclaimed. */
-  async #exclusively(work: () => Promise<void>): Promise<boolean> {
-    let started: Promise<void> | undefined;
-    try {
-      return await this.#deps.claims.runExclusively(`embed:${this.#deps.embedder.id}`, () => (started = work()));
-    } catch (error) {
-      await (started ?? work());
-      this.#reportStoreFault(error);
-      return true;
-    }
+/** The vectors of plain texts. Each text is embedded once for all time, as the store keeps its vector. */
+export async function embedAndStore(
+  texts: readonly string[],
+  embedder: Embedder,
+  store: VectorStore,
+  { signal, onProgress }: { signal?: AbortSignal; onProgress?: ProgressListener } = {},
+): Promise<Float32Array[]> {
+  const known = await store.get(embedder.id, texts.map(fingerprintText));
+  const missing = [...new Set(texts)].filter((text) => !known.has(fingerprintText(text)));
+  for (let done = 0; done < missing.length; done += EMBED_BATCH) {
+    const batch = missing.slice(done, done + EMBED_BATCH);
+    const vectors = await embedder.embedDocuments(batch, signal);
+    const fresh = new Map(batch.map((text, at) => [fingerprintText(text), vectors[at] as Float32Array]));
+    for (const [key, vector] of fresh) known.set(key, vector);
+    await store.put(embedder.id, fresh);
+    onProgress?.({ task: "embed", label: embedder.label, done: done + batch.length, total: missing.length });
   }
-
-  #reportStoreFault(error: unknown): undefined {
-    if (this.#storeFaultReported || this.#signal.aborted || isUnreachable(error)) return;
-    this.#storeFaultReported = true;
-    this.#deps.log.warn(`Vectors are kept in memory only, as the store failed: ${messageOf(error)}`);
-  }
+  return texts.map((text) => known.get(fingerprintText(text)) as Float32Array);
 }

@@ -1,9 +1,43 @@
-import { createKernel, type Kernel, LANES } from "./kernel.js";
+/** A table of vectors in WebAssembly memory, which kernel.wat multiplies with a query. */
+
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { checkDimension } from "./passages.js";
 
+/** The kernel takes this many dimensions at a time, so rows are padded to a multiple of it. */
+const LANES = 16;
+const PAGE_BYTES = 65_536;
 const INT8_MAX = 127;
 const INT16_MAX = 32_767;
 const INT32_MAX = 2 ** 31 - 1;
+
+/** The exports of kernel.wat. */
+interface Kernel {
+  memory: { buffer: ArrayBuffer; grow(pages: number): number };
+  dots(queryEnd: number, row: number, rowsEnd: number, out: number): void;
+}
+
+// Node's types leave this global to the DOM's.
+declare const WebAssembly: {
+  Module: new (bytes: Uint8Array) => object;
+  Instance: new (module: object) => { exports: Kernel };
+};
+
+let kernelModule: object | undefined;
+
+function createKernel(): Kernel {
+  kernelModule ??= new WebAssembly.Module(
+    readFileSync(createRequire(import.meta.url).resolve("#dist/search/vector/kernel.wasm")),
+  );
+  return new WebAssembly.Instance(kernelModule).exports;
+}
+
+/** The kernel's memory, grown to at least this size. Growing keeps the contents and detaches earlier buffers. */
+function reserve({ memory }: Kernel, bytes: number): ArrayBuffer {
+  // Doubling keeps growth rare, and pages take no real memory until they are written.
+  if (bytes > memory.buffer.byteLength) memory.grow(Math.ceil((2 * bytes - memory.buffer.byteLength) / PAGE_BYTES));
+  return memory.buffer;
+}
 
 /** A vector as signed bytes, and the factor that turns them back. */
 export interface Quantised {
@@ -56,7 +90,7 @@ export class VectorTable {
     this.#width = Math.ceil(values.length / LANES) * LANES;
     this.#kernel ??= createKernel();
     const row = this.#rows.get(key) ?? this.#freeRows.pop() ?? this.#scales.length;
-    const memory = this.#kernel.reserve(this.#offsetOf(row + 1));
+    const memory = reserve(this.#kernel, this.#offsetOf(row + 1));
     const cells = new Int8Array(memory, this.#offsetOf(row), this.#width);
     if ("scale" in vector) cells.fill(0).set(vector.bytes);
     this.#scales[row] = "scale" in vector ? vector.scale : quantise(vector, cells, INT8_MAX);
@@ -81,7 +115,7 @@ export class VectorTable {
 
     const scales = this.#scales;
     const rowsEnd = this.#offsetOf(scales.length);
-    const memory = this.#kernel.reserve(rowsEnd + scales.length * Int32Array.BYTES_PER_ELEMENT);
+    const memory = reserve(this.#kernel, rowsEnd + scales.length * Int32Array.BYTES_PER_ELEMENT);
     const limit = Math.min(INT16_MAX, Math.floor(INT32_MAX / INT8_MAX / this.#width));
     const scale = quantise(query, new Int16Array(memory, 0, this.#width), limit);
     this.#kernel.dots(this.#offsetOf(0), this.#offsetOf(0), rowsEnd, rowsEnd);
