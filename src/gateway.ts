@@ -17,8 +17,6 @@ import { createViews } from "./catalog/view.js";
 import type { Config, ServerList } from "./config/config.js";
 import { cacheDir } from "./config/location.js";
 import type { ConfigWatch } from "./config/watch.js";
-import { type Caller, ownerCaller } from "./domain/caller.js";
-import { withVariants } from "./domain/snapshot.js";
 import { createAnalytics } from "./features/analytics/analytics.js";
 import type { Analytics } from "./features/analytics/api.js";
 import { type Approvals, createApprovals } from "./features/approvals/approvals.js";
@@ -26,7 +24,7 @@ import { type AuditLog, createAuditLog } from "./features/audit-log/audit-log.js
 import type { Delegate } from "./features/delegation/api.js";
 import { createDelegations } from "./features/delegation/delegations.js";
 import type { Check } from "./features/doctor/check.js";
-import { createWorkbench, type Study } from "./features/evaluation/offline-search.js";
+import { createEvaluator, type Evaluator } from "./features/evaluation/offline-search.js";
 import { createReadiness, type Readiness } from "./features/health/readiness.js";
 import { keyMismatch } from "./features/health/shared-keys.js";
 import type { Metrics } from "./features/metrics/metrics.js";
@@ -55,16 +53,14 @@ import { Cleanups } from "./lib/cleanups.js";
 import { type Log, type ProgressListener, redactingLog } from "./lib/log.js";
 import { createEmbedder } from "./models/create-embedder.js";
 import type { Embedder } from "./models/embedder.js";
-import { createTokenCounter, type TokenCounter } from "./models/token-counter.js";
+import { createTokenCounter } from "./models/token-counter.js";
 import { createIdentity, type Identity } from "./policy/identity/identity.js";
 import { createPolicy } from "./policy/policy.js";
 import { unmatchedRules, warnOfUnmatchedRules } from "./policy/unmatched-rules.js";
-import { type Compare, createCompare } from "./search/compare.js";
-import { createSearchEngine } from "./search/engine.js";
 import { createFind, type Find } from "./search/find.js";
-import { type LearnedTool, Learner } from "./search/learning/learner.js";
-import { createProvision, type Provision } from "./search/provision.js";
-import { createPrecounter } from "./search/reply/precount.js";
+import { createLearning, Learner, type Learning } from "./search/learning/learner.js";
+import { createSearch, indexCatalog, type Search } from "./search/search.js";
+import { createToolGraph, type ToolGraph } from "./search/tool-graph.js";
 import { HealthChecks } from "./sources/health/health-checks.js";
 import { sourceOpener } from "./sources/kinds.js";
 import { StdioClient } from "./sources/mcp/stdio-client.js";
@@ -101,15 +97,7 @@ export interface Gateway {
   readonly config: Config;
   readonly catalog: CatalogOperations;
   readonly servers: ServerOperations;
-  readonly search: {
-    provision: Provision;
-    compare: Compare;
-    /** Resolves when every tool has its vector and token counts. Rejects with `model_unavailable`. */
-    warm(): Promise<void>;
-    /** Starts loading the model, for a search that is soon to come. Resolves when it has loaded or failed to. */
-    preload(): Promise<void>;
-    readonly tokens: TokenCounter;
-  };
+  readonly search: Search;
   readonly calls: Omit<Calls, "call">;
   readonly health: {
     status: Operations["status"];
@@ -122,14 +110,9 @@ export interface Gateway {
     /** Loads Prometheus's client, and starts counting. */
     startMetrics(): Promise<Metrics>;
   };
-  readonly learning: {
-    /** What the caller's tenant has taught, the most used tool first. */
-    list(caller: Caller): Promise<LearnedTool[]>;
-    /** Forgets it, for one tool or all, in every process, and gives what was forgotten. */
-    forget(caller: Caller, toolId?: string): Promise<LearnedTool[]>;
-  };
-  readonly graph: { whole: Study["graph"]; browse: Study["atlas"] };
-  readonly evaluation: Pick<Study, "workbench">;
+  readonly learning: Learning;
+  readonly graph: ToolGraph;
+  readonly evaluation: Evaluator;
   readonly delegation: { run: Delegate };
   readonly promptsAndResources: PromptsAndResources;
   readonly registry: ToolRegistry;
@@ -189,7 +172,7 @@ async function buildBase(options: GatewayOptions, cleanups: Cleanups) {
     const lost = await recorder.close();
     if (lost > 0) log.warn(`Neither the store nor the data folder can be written, so events are lost: ${lost}.`);
   });
-  const tokens = cleanups.add(createTokenCounter({ store: store.tokenCounts, outage: store.outage, log }));
+  const tokens = cleanups.add(createTokenCounter(store.tokenCounts));
   const learner = cleanups.add(new Learner({ config, store, embedder }));
   const followers = createFollowers(store, log);
   const egress = cleanups.add(createEgress({ config, secrets }));
@@ -248,30 +231,9 @@ async function buildCatalog(base: Awaited<ReturnType<typeof buildBase>>) {
 
 /** The find flow, with its indexes following the catalog. */
 async function buildSearch(parts: Awaited<ReturnType<typeof buildCatalog>>) {
-  const { config, store, catalog, sync, learner, embedder, log, onProgress, oneShot, cleanups, activeTools } = parts;
-  const { agents, domains } = config;
-  const sqlSurface = await store.openSqlSurface();
-  const engineParts = { agents, domains, embedder, vectors: store.vectors, claims: store.claims, log, onProgress };
-  const engine = cleanups.add(
-    createSearchEngine({
-      ...engineParts,
-      leftToWorker: sqlSurface && leftToWorker(parts),
-      server: (name) => sync.member(name)?.status(),
-      learner,
-      background: !oneShot,
-    }),
-  );
-  const precount = cleanups.add(createPrecounter(parts.tokens));
-  const searchedTools = () => withVariants(catalog.snapshot()).filter((tool) => tool.status === "active");
-  engine.setTools(searchedTools());
-  precount.skip(oneShot ? [] : activeTools());
-  catalog.onChange(() => {
-    engine.setTools(searchedTools());
-    if (!oneShot) precount.countSoon(activeTools);
-  });
-  parts.follow("everything", () => learner.reload(undefined));
-  parts.follow("learning", (toolId) => learner.reload(toolId || undefined));
-  return { ...parts, sqlSurface, engineParts, engine, precount, find: createFind({ ...parts, engine }) };
+  const sqlSurface = await parts.store.openSqlSurface();
+  const index = indexCatalog({ ...parts, leftToWorker: sqlSurface && leftToWorker(parts) });
+  return { ...parts, ...index, sqlSurface, learning: createLearning(parts), find: createFind({ ...parts, ...index }) };
 }
 
 type Parts = Awaited<ReturnType<typeof buildSearch>>;
@@ -294,7 +256,7 @@ function startBackground(parts: Parts): void {
 
 /** The call flow and the features, under the names that the surfaces use. */
 async function buildGateway(parts: Parts): Promise<Gateway> {
-  const { config, store, log, catalog, sync, view, engine, embedder, learner, find, cleanups, activeTools } = parts;
+  const { config, store, log, sync, find, cleanups } = parts;
   const keyWarnings = async () => (config.databaseUrl ? keyMismatch(store, parts.sealer) : []);
   for (const warning of await keyWarnings()) log.warn(warning);
   const { analytics, meter } = cleanups.add(createAnalytics(parts));
@@ -302,13 +264,14 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
 
   const functions = cleanups.add(new FunctionTools(parts));
   const approvals = createApprovals(parts);
-  const study = createWorkbench(parts);
+
   const operations = createOperations(parts);
   const reports = createInstanceReports(parts);
   const registry = createToolRegistry(parts);
   const sqlNode = parts.sqlSurface && cleanups.add(createSqlNode(parts.sqlSurface, { ...parts, registry }));
   if (!parts.oneShot) sqlNode?.start();
-  const provision = createProvision({ ...parts, mostUsed: study.mostUsed, meter });
+  const search = createSearch({ ...parts, meter, sqlNode });
+  const { provision } = search;
   const recorder = withTrueReasons(parts.recorder);
   const { call, ...calls } = createCalls({ ...parts, recorder, approvals, screen: createScreen(parts) });
   const delegations = cleanups.add(createDelegations({ ...parts, ...calls, call, provision }));
@@ -321,22 +284,7 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
     config,
     catalog: createCatalogOperations(parts),
     servers: createServerOperations(parts),
-    search: {
-      provision,
-      compare: createCompare(parts),
-      async warm() {
-        await sqlNode?.catchUp();
-        catalog.announce();
-        await parts.precount.count(activeTools());
-        await engine.warm();
-        // The vectors may have outlived the model's files, and queries still need those.
-        if (embedder?.state().kind === "downloading" && activeTools().length > 0) await embedder.prepare();
-        await sqlNode?.catchUp();
-        await learner.warm(ownerCaller("cli").tenant);
-      },
-      preload: () => engine.preload(),
-      tokens: parts.tokens,
-    },
+    search,
     calls,
     health: {
       async status(options) {
@@ -350,13 +298,9 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
         (await import("./features/doctor/examine.js")).examine({ ...parts, approvals }, timeoutMs),
       startMetrics: async () => (await import("./features/metrics/metrics.js")).startMetrics(parts),
     },
-    learning: {
-      list: async (caller) =>
-        (await learner.list(caller.tenant)).filter(({ toolId }) => caller.admin || view(caller).get(toolId)),
-      forget: ({ tenant }, toolId) => learner.forget(tenant, toolId),
-    },
-    graph: { whole: study.graph, browse: study.atlas },
-    evaluation: { workbench: study.workbench },
+    learning: parts.learning,
+    graph: createToolGraph(parts),
+    evaluation: createEvaluator(parts),
     delegation: { run: delegations.delegate },
     promptsAndResources: createPromptsAndResources(parts),
     registry,
