@@ -12,19 +12,19 @@ import { GatewayError } from "../lib/errors.js";
 import type { JsonObject } from "../lib/json/values.js";
 import { classify } from "./classify/classify.js";
 
-/** Gives the value to store, from an admin's and the one that someone else asks for. */
-type Join = (held: never, asked: never) => unknown;
+/** Gives the value to store, from the one that an admin has set and the one that someone else asks for. */
+type Join = (set: never, asked: never) => unknown;
 type Rules = Record<string, Join>;
 
 const PERIODS = ["hour", "day", "month"];
 
-const fixed = (held: unknown) => held;
-const unlessShared = (held: string, asked: string) => (held === "shared" ? asked : held);
-const union = (held: string[], asked: string[]) => [...asked, ...held.filter((item) => !asked.includes(item))];
-const earlier = (held: string, asked: string) => (Date.parse(asked) < Date.parse(held) ? asked : held);
-function subset(held: string[], asked: string[]): string[] {
-  const common = asked.filter((item) => held.includes(item));
-  return common.length > 0 || asked.length === 0 ? common : held;
+const fixed = (set: unknown) => set;
+const unlessShared = (set: string, asked: string) => (set === "shared" ? asked : set);
+const union = (set: string[], asked: string[]) => [...asked, ...set.filter((item) => !asked.includes(item))];
+const earlier = (set: string, asked: string) => (Date.parse(asked) < Date.parse(set) ? asked : set);
+function subset(set: string[], asked: string[]): string[] {
+  const common = asked.filter((item) => set.includes(item));
+  return common.length > 0 || asked.length === 0 ? common : set;
 }
 
 const RULES = {
@@ -32,18 +32,18 @@ const RULES = {
     scopes: union,
     tags: union,
     sensitivity: fixed,
-    safety: (held: SafetyClass, asked: SafetyClass) => (isAbove(asked, held) ? asked : held),
-    active: (held: boolean, asked: boolean) => held && asked,
+    safety: (set: SafetyClass, asked: SafetyClass) => (isAbove(asked, set) ? asked : set),
+    active: (set: boolean, asked: boolean) => set && asked,
     deprecated_on: earlier,
     sunset_on: earlier,
     successor: fixed,
-    rate_limit: (held: RateLimit, asked: RateLimit) =>
-      asked.calls <= held.calls && asked.calls * held.per_seconds <= held.calls * asked.per_seconds ? asked : held,
-    quota: (held: Quota, asked: Quota) =>
-      asked.calls <= held.calls && PERIODS.indexOf(asked.per) >= PERIODS.indexOf(held.per) ? asked : held,
+    rate_limit: (set: RateLimit, asked: RateLimit) =>
+      asked.calls <= set.calls && asked.calls * set.per_seconds <= set.calls * asked.per_seconds ? asked : set,
+    quota: (set: Quota, asked: Quota) =>
+      asked.calls <= set.calls && PERIODS.indexOf(asked.per) >= PERIODS.indexOf(set.per) ? asked : set,
     compatible_clients: fixed,
     timeout_ms: Math.min,
-    retry: (held: { attempts: number }, asked: { attempts: number }) => (asked.attempts < held.attempts ? asked : held),
+    retry: (set: { attempts: number }, asked: { attempts: number }) => (asked.attempts < set.attempts ? asked : set),
     inputSchema: fixed,
   },
   server: {
@@ -74,13 +74,13 @@ interface Write {
   named?: readonly string[];
 }
 
-/** The terms after an admin's write. */
-export function restrictionsAfter(kind: Restricted, held: JsonObject, { before, after, named }: Write): JsonObject {
+/** The restrictions that stand after an admin's write. */
+export function restrictionsAfter(kind: Restricted, set: JsonObject, { before, after, named }: Write): JsonObject {
   const terms = Object.keys(RULES[kind]).flatMap((key) => {
     const isSet = !named || !before || named.includes(key) || !isDeepStrictEqual(before[key], after[key]);
     // To take away the last tag can restrict too, where a rule allows by that tag.
     const none = key === "tags" && before?.tags !== undefined ? [] : undefined;
-    const value = isSet ? (after[key] ?? none) : held[key];
+    const value = isSet ? (after[key] ?? none) : set[key];
     return value === undefined || (key === "active" && value === true) ? [] : [[key, value]];
   });
   return Object.fromEntries(terms);
@@ -92,29 +92,29 @@ export type OpensAccess = (tag: string) => boolean;
 /** What someone else asks for, with an admin's terms kept. */
 export function applyRestrictions(
   kind: Restricted,
-  held: JsonObject,
+  set: JsonObject,
   asked: JsonObject,
   opens?: OpensAccess,
 ): JsonObject {
   const joined = { ...asked };
-  const { tags } = held;
+  const { tags } = set;
   if (Array.isArray(tags) && Array.isArray(asked.tags)) {
     joined.tags = asked.tags.filter((tag) => tags.includes(tag) || !opens?.(tag));
   }
   for (const [key, join] of Object.entries<Join>(RULES[kind])) {
-    if (held[key] === undefined) continue;
-    joined[key] = joined[key] === undefined ? held[key] : join(held[key] as never, joined[key] as never);
+    if (set[key] === undefined) continue;
+    joined[key] = joined[key] === undefined ? set[key] : join(set[key] as never, joined[key] as never);
   }
   return joined;
 }
 
 /** The same for a tool. An admin's class is a floor: it does not vouch for a definition that someone else sends. */
 export function applyToolRestrictions(
-  held: JsonObject,
+  set: JsonObject,
   { definition, metadata }: { definition: ToolDefinition; metadata: ToolMetadata },
   opens?: OpensAccess,
 ): ToolMetadata {
-  const joined: ToolMetadata = applyRestrictions("tool", held, metadata, opens);
+  const joined: ToolMetadata = applyRestrictions("tool", set, metadata, opens);
   const isOnlyFloor = joined.safety && !metadata.safety;
   if (isOnlyFloor && isAbove(classify(withMethodHints(definition, metadata.method)), joined.safety ?? "read")) {
     delete joined.safety;

@@ -1,14 +1,17 @@
-/** The config's `policy`, compiled. */
+/** Compiles the two kinds of rule behind a decision: the config's `policy`, and a caller's own rights. */
 
 import type { Config, ServerConfig } from "../config/config.js";
+import { poolInstances } from "../config/endpoints.js";
 import type { ByClass, PolicyAction, PolicyConfig } from "../config/sections.js";
-import { findProfile } from "../domain/caller.js";
+import { isVisibleToAccounts } from "../domain/account-listings.js";
+import { type Caller, findProfile } from "../domain/caller.js";
 import type { CallerRights, Selector } from "../domain/rights.js";
+import { servingTenant } from "../domain/routing.js";
 import { ABOVE_WRITE, SAFETY_CLASSES, type SafetyClass } from "../domain/safety-class.js";
-import type { Tool } from "../domain/tool.js";
+import { isVisibleToTenant, type Tool } from "../domain/tool.js";
 import { wildcardPattern } from "../lib/text.js";
 
-/** What a decision is about: a tool, or a stand-in for one. */
+/** What a decision is about: a tool, or a server taken as one. */
 export type Subject = Pick<
   Tool,
   | "id"
@@ -26,7 +29,7 @@ export type Subject = Pick<
 >;
 
 /**
- * Stands for what has only its server's labels: prompts and resources, or a tool not yet listed. Its name is a star
+ * The subject for what has only its server's labels: prompts and resources, or a tool not yet listed. Its name is a star
  * by default, so `github__*` covers it and `github__get_*` doesn't.
  */
 export function serverSubject(owner: ServerConfig, safety: SafetyClass = "read", name = "*"): Subject {
@@ -43,7 +46,7 @@ export interface Ruling {
   action: PolicyAction;
   /** What the rule is about, as a phrase. */
   about: string;
-  /** It is the rule for `write`, applied to a higher class. It can only tighten what a wider rule says. */
+  /** Set on the rule for `write` when it is applied to a higher class, where it can only tighten what a wider rule says. */
   implied?: boolean;
 }
 
@@ -54,7 +57,7 @@ function specificity(key: string): number {
 }
 
 /** A name in full comes first, then the pattern with the most fixed text, then the stricter rule. */
-function inOrder(rules: [key: string, ruling: Ruling][]): (Ruling & { pattern: RegExp })[] {
+function bySpecificity(rules: [key: string, ruling: Ruling][]): (Ruling & { pattern: RegExp })[] {
   return rules
     .sort(
       ([a, one], [b, other]) => specificity(b) - specificity(a) || STRICTNESS[other.action] - STRICTNESS[one.action],
@@ -74,7 +77,7 @@ const stricter = (one: Ruling | undefined, other: Ruling | undefined) =>
 
 /** Gives the most specific rule that applies: the tool's, else its server's, else its class's. */
 export function compileOperatorRules(policy: PolicyConfig): (subject: Subject) => Ruling | undefined {
-  const tools = inOrder(
+  const tools = bySpecificity(
     Object.entries(policy.tools ?? {}).map(([key, action]) => [key, { action, about: "this tool" }]),
   );
   const rulesFor = (safety: SafetyClass) => {
@@ -82,7 +85,7 @@ export function compileOperatorRules(policy: PolicyConfig): (subject: Subject) =
       const ruling = rulingFor(safety, rule, "this server's ");
       return ruling ? [[key, ruling]] : [];
     });
-    return { servers: inOrder(named), otherwise: rulingFor(safety, policy, "") };
+    return { servers: bySpecificity(named), otherwise: rulingFor(safety, policy, "") };
   };
   const byClass = Object.fromEntries(SAFETY_CLASSES.map((safety) => [safety, rulesFor(safety)]));
 
@@ -99,19 +102,22 @@ export function compileOperatorRules(policy: PolicyConfig): (subject: Subject) =
   };
 }
 
-/** A caller's scopes, and allow and deny rules, compiled. */
-
 type Test = (subject: Subject) => boolean;
 /** Gives the reason to refuse, if there is one. */
-export type Objection = (subject: Subject) => string | undefined;
+export type CallerCheck = (subject: Subject) => string | undefined;
+
+const refuseIf =
+  (test: Test, reason: string): CallerCheck =>
+  (subject) =>
+    test(subject) ? reason : undefined;
 
 const anyCase = (patterns: readonly string[]) => new RegExp(wildcardPattern(patterns).source, "is");
 /** A rule on a tag also covers the tags below it. */
 export const tagPattern = (tags: readonly string[]) => anyCase(tags.flatMap((tag) => [tag, `${tag}/*`]));
 
-/** `loosely` is for denials: a tool is also known by its bare name, which its server chooses, and `write` covers the classes above it. */
-function testsOf(selector: Selector, loosely: boolean): Partial<Record<keyof Selector, Test>> {
-  const coversHigher = loosely && selector.classes?.includes("write");
+/** A denial is read more widely: it also matches a tool's bare name, and `write` covers the classes above it. */
+function selectorTests(selector: Selector, forDenial: boolean): Partial<Record<keyof Selector, Test>> {
+  const coversHigher = forDenial && selector.classes?.includes("write");
   const classes = selector.classes && [...selector.classes, ...(coversHigher ? ABOVE_WRITE : [])];
   const servers = selector.servers && wildcardPattern(selector.servers);
   const tools = selector.tools && wildcardPattern(selector.tools);
@@ -119,7 +125,7 @@ function testsOf(selector: Selector, loosely: boolean): Partial<Record<keyof Sel
   const labels = selector.sensitivity && anyCase(selector.sensitivity);
   return {
     servers: servers && (({ server }) => servers.test(server)),
-    tools: tools && ((subject) => isNamedBy(tools, subject) || (loosely && tools.test(subject.name))),
+    tools: tools && ((subject) => isNamedBy(tools, subject) || (forDenial && tools.test(subject.name))),
     tags: tags && ((subject) => subject.tags.some((tag) => tags.test(tag))),
     classes: classes && (({ safety }) => classes.includes(safety)),
     sensitivity: labels && (({ sensitivity }) => sensitivity !== undefined && labels.test(sensitivity)),
@@ -128,31 +134,31 @@ function testsOf(selector: Selector, loosely: boolean): Partial<Record<keyof Sel
 
 /** Whether a deny rule with this one item would take effect on a subject. */
 export function denialTest(key: Exclude<keyof Selector, "classes">, item: string): Test {
-  return testsOf({ [key]: [item] }, true)[key] as Test;
+  return selectorTests({ [key]: [item] }, true)[key] as Test;
 }
 
 /** Any denial is enough. Of the allow lists, `servers`, `tools` and `tags` add up, and the other two narrow them. */
-export function selectorObjections({ allow = {}, deny = {} }: CallerRights, whose: string): Objection[] {
-  const objections: Objection[] = [];
-  const objectIf = (test: Test, reason: string) => objections.push((subject) => (test(subject) ? reason : undefined));
-  for (const [key, test] of Object.entries(testsOf(deny, true))) {
-    if (test) objectIf(test, `It is covered by deny.${key} in ${whose}.`);
+export function selectorObjections({ allow = {}, deny = {} }: CallerRights, whose: string): CallerCheck[] {
+  const checks: CallerCheck[] = [];
+  const add = (test: Test, reason: string) => checks.push(refuseIf(test, reason));
+  for (const [key, test] of Object.entries(selectorTests(deny, true))) {
+    if (test) add(test, `It is covered by deny.${key} in ${whose}.`);
   }
   const granted = allow.scopes && wildcardPattern(allow.scopes);
-  if (granted) objectIf(({ scopes }) => !scopes.some((scope) => granted.test(scope)), "It has not been granted.");
-  const { servers, tools, tags, ...narrowing } = testsOf(allow, false);
+  if (granted) add(({ scopes }) => !scopes.some((scope) => granted.test(scope)), "It has not been granted.");
+  const { servers, tools, tags, ...narrowing } = selectorTests(allow, false);
   const naming = [servers, tools, tags].filter((test) => test !== undefined);
   if (naming.length > 0) {
-    objectIf((subject) => !naming.some((test) => test(subject)), `It is not on the allow lists in ${whose}.`);
+    add((subject) => !naming.some((test) => test(subject)), `It is not on the allow lists in ${whose}.`);
   }
   for (const [key, test] of Object.entries(narrowing)) {
-    if (test) objectIf((subject) => !test(subject), `It is outside allow.${key} in ${whose}.`);
+    if (test) add((subject) => !test(subject), `It is outside allow.${key} in ${whose}.`);
   }
-  return objections;
+  return checks;
 }
 
-export function scopeObjection(held: readonly string[]): Objection {
-  const pattern = wildcardPattern(held);
+function scopeCheck(granted: readonly string[]): CallerCheck {
+  const pattern = wildcardPattern(granted);
   const isMissing = (scope: string) => !pattern.test(scope);
   return ({ scopes }) => {
     const missing = scopes.find(isMissing);
@@ -163,11 +169,46 @@ export function scopeObjection(held: readonly string[]): Objection {
 export const DELEGATE_PREFIX = "delegate_to_specialized_";
 
 /** A server may be another gateway, or this one, and a chain of sub-agents would have no bound. */
-export function subAgentObjection(own: string): Objection {
+function subAgentCheck(own: string): CallerCheck {
   return ({ domain, name }) => {
     if (domain !== own) return `It is outside the sub-agent's domain, "${own}".`;
     return name.includes(DELEGATE_PREFIX) ? "A sub-agent can't delegate." : undefined;
   };
+}
+
+function isClosedTo(server: ServerConfig, tenant: string): boolean {
+  if (server.tenants?.includes(tenant) === false) return true;
+  // Registered instances come and go, and a tenant that has none for now is told so when it calls.
+  const instances = server.origin === "config" ? poolInstances(server) : [];
+  return instances.length > 0 && servingTenant(instances, tenant).length === 0;
+}
+
+/** Only the checks that can refuse this caller anything, since each runs on every tool. */
+export function callerChecks(
+  { tenant, profile: name, rights, delegation }: Caller,
+  config: Pick<Config, "profiles">,
+  servers: readonly ServerConfig[],
+  accounts: readonly string[] | undefined,
+): CallerCheck[] {
+  const profile = name === undefined ? undefined : findProfile(config, name);
+  if (name !== undefined && !profile) return [() => `The profile "${name}" is no longer in the config.`];
+
+  const checks: CallerCheck[] = [];
+  const closed = new Set(servers.flatMap((server) => (isClosedTo(server, tenant) ? server.name : [])));
+  if (closed.size > 0) checks.push(refuseIf(({ server }) => closed.has(server), "Its server is for other tenants."));
+  if (servers.some(({ endpoint }) => endpoint.kind === "pool")) {
+    const isUnlisted: Test = ({ reach }) => !isVisibleToTenant(reach, tenant);
+    checks.push(refuseIf(isUnlisted, "No instance that serves this tenant lists it."));
+  }
+  if (profile || rights) checks.push(scopeCheck([...(profile?.scopes ?? []), ...(rights?.scopes ?? [])]));
+  if (profile) checks.push(...selectorObjections(profile, `the profile "${name}"`));
+  if (rights) checks.push(...selectorObjections(rights, "the caller's own rights"));
+  if (delegation) checks.push(subAgentCheck(delegation.domain));
+  if (accounts) {
+    const isUnoffered: Test = ({ reach }) => !!reach?.accounts && !isVisibleToAccounts(reach.accounts, accounts);
+    checks.push(refuseIf(isUnoffered, "This caller's account is not offered it."));
+  }
+  return checks;
 }
 
 /** False only where a profile rules a server out by name, so that nothing it might list could matter. */

@@ -1,15 +1,16 @@
-/** A slip in a rule would otherwise leave a tool unguarded without a word. */
+/** Finds rules that match nothing, since a misspelt one would silently leave a tool unguarded. */
 
-import type { Catalog } from "../catalog/catalog.js";
-import type { Config } from "../config/config.js";
+import type { Config, ServerList } from "../config/config.js";
 import type { Rights } from "../domain/rights.js";
+import type { Snapshot } from "../domain/snapshot.js";
 import type { Log } from "../lib/log.js";
 import { wildcardPattern } from "../lib/text.js";
 import { denialTest, isNamedBy, type Subject, serverSubject } from "./rules.js";
 
 export interface UnmatchedRuleDeps {
-  config: Pick<Config, "policy" | "profiles" | "servers">;
-  catalog: Pick<Catalog, "snapshot" | "listing" | "onChange">;
+  config: Pick<Config, "policy" | "profiles">;
+  servers: ServerList;
+  catalog: { snapshot(): Snapshot; listing(server: string): unknown; onChange(listener: () => void): unknown };
   log: Log;
 }
 
@@ -22,9 +23,9 @@ function byId(item: string) {
 }
 
 /** Gives a sentence for a rule that covers nothing. One that may be about a server not yet listed is left alone. */
-function createCheck({ config, catalog }: Inventory) {
-  const servers = config.servers.map((server) => serverSubject(server));
-  const unlisted = config.servers.filter(({ name }) => !catalog.listing(name));
+function createCheck({ servers, catalog }: Inventory) {
+  const subjects = servers.all().map((server) => serverSubject(server));
+  const unlisted = servers.all().filter(({ name }) => !catalog.listing(name));
   const awaitsListing = (item: string) =>
     unlisted.some(
       ({ name, endpoint }) => item.startsWith(`${name}__`) || !(item.includes("__") || "reason" in endpoint),
@@ -32,7 +33,7 @@ function createCheck({ config, catalog }: Inventory) {
 
   return (where: string, key: (typeof LISTS)[number], item: string, test = denialTest(key, item)) => {
     const isUsed =
-      servers.some(test) || (key !== "servers" && (awaitsListing(item) || catalog.snapshot().tools.some(test)));
+      subjects.some(test) || (key !== "servers" && (awaitsListing(item) || catalog.snapshot().tools.some(test)));
     return isUsed
       ? []
       : `"${item}" in ${where}.${key} matches nothing, so that rule has no effect. Check its spelling.`;

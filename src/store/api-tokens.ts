@@ -1,3 +1,4 @@
+/** API tokens, which are stored only as hashes. */
 import type { ApiToken } from "../domain/token.js";
 import type { Database } from "./database.js";
 import { appendRevision } from "./revisions.js";
@@ -68,7 +69,7 @@ export function createApiTokenStore(db: Database) {
       }),
 
     markUsed: (hash: string, at: number) =>
-      db.write(async (tx) => {
+      db.tryWrite(async (tx) => {
         await tx
           .updateTable("api_tokens")
           .set({ last_used_at: at })

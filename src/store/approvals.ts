@@ -1,3 +1,4 @@
+/** Calls that wait for an admin's approval, and the decisions on them. */
 import { sql } from "kysely";
 import type { Approval, ApprovalRequest, Requester } from "../domain/approval.js";
 import type { SafetyClass } from "../domain/safety-class.js";
@@ -5,13 +6,23 @@ import { GatewayError } from "../lib/errors.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
 import { overSize } from "../lib/limits.js";
-import { previewOf } from "../policy/confirmation/question.js";
 import type { Database, Tables } from "./database.js";
-import { createStandingStore, holderColumns, insertStanding, newApprovalId } from "./standing-approvals.js";
+import {
+  createStandingStore,
+  insertStanding,
+  newApprovalId,
+  requesterColumns,
+  type StandingRow,
+} from "./standing-approvals.js";
 
 export type ApprovalStore = ReturnType<typeof createApprovalStore>;
 
-export interface ApprovalRow {
+export interface ApprovalTables {
+  approvals: ApprovalRow;
+  standing_approvals: StandingRow;
+}
+
+interface ApprovalRow {
   id: string;
   workspace: string;
   /** A fingerprint of the caller, the definitions and the exact arguments. */
@@ -37,7 +48,7 @@ export interface ApprovalRow {
 
 /** Larger arguments are read only when one request is asked for. */
 const LISTED_BYTES = 32 * 1024;
-/** Of one caller's waiting arguments together. Past it, only small ones are taken. */
+/** The limit on one caller's waiting arguments together. Past it, only small ones are taken. */
 const WAITING_BYTES = 64 * 1024 * 1024;
 
 const argumentBytes = sql<number>`octet_length(arguments)`;
@@ -95,15 +106,31 @@ export function createApprovalStore(db: Database) {
   }
 
   /** Drops a caller's oldest requests beyond `most`, counting the one to come. */
-  async function makeRoom(tx: Tables, holder: Requester, bytes: number, most: number): Promise<void> {
+  async function makeRoom(tx: Tables, requester: Requester, bytes: number, most: number): Promise<void> {
     const waiting = await undecided(tx)
       .select(["id", argumentBytes.as("bytes")])
-      .where((eb) => eb.and(holderColumns(db, holder)))
+      .where((eb) => eb.and(requesterColumns(db, requester)))
       .orderBy("expires_at", "desc")
       .execute();
     for (const { id } of waiting.splice(most - 1)) await remove(tx).where("id", "=", id).execute();
     const total = waiting.reduce((sum, row) => sum + row.bytes, bytes);
     if (bytes > LISTED_BYTES && total > WAITING_BYTES) throw tooMuchWaiting();
+  }
+
+  /** A caller's denials and unspent approvals. */
+  async function decided(requester: Requester) {
+    const rows = await live(db.read)
+      .select(["id", "call_key", "denial_keys", "approved_by", "denied_by"])
+      // Worded as the index is, so that no call has to scan the waiting requests.
+      .where(sql<boolean>`coalesce(denied_by, approved_by) is not null`)
+      .where((eb) => eb.and(requesterColumns(db, requester)))
+      .execute();
+    return rows.map((row) => ({
+      id: row.id,
+      state: stateOf(row),
+      key: row.call_key,
+      denialKeys: JSON.parse(row.denial_keys) as string[],
+    }));
   }
 
   return {
@@ -115,23 +142,10 @@ export function createApprovalStore(db: Database) {
     find: async (callKey: string) =>
       (await live(db.read).select("id").where("call_key", "=", callKey).executeTakeFirst())?.id,
 
-    /** A caller's denials and unspent approvals. */
-    async decided(holder: Requester) {
-      const rows = await live(db.read)
-        .select(["id", "call_key", "denial_keys", "approved_by", "denied_by"])
-        // Worded as the index is, so that no call has to scan the waiting requests.
-        .where(sql<boolean>`coalesce(denied_by, approved_by) is not null`)
-        .where((eb) => eb.and(holderColumns(db, holder)))
-        .execute();
-      return rows.map((row) => ({
-        id: row.id,
-        state: stateOf(row),
-        key: row.call_key,
-        denialKeys: JSON.parse(row.denial_keys) as string[],
-      }));
-    },
+    decided,
+    decidedIfAvailable: async (requester: Requester) => (await db.health.bestEffort(decided(requester))) ?? [],
 
-    /** True for only one of those who try, in any process. */
+    /** Uses an approval up. Of those who try, in any process, only one gets true. */
     spend: (id: string) =>
       db.write(async (tx) => {
         const approved = remove(tx).where("id", "=", id).where("approved_by", "is not", null);
@@ -139,10 +153,10 @@ export function createApprovalStore(db: Database) {
       }),
 
     withdraw: (ids: readonly string[]) =>
-      db.write((tx) => remove(tx).where("id", "in", ids).where("denied_by", "is", null).execute()),
+      db.tryWrite((tx) => remove(tx).where("id", "in", ids).where("denied_by", "is", null).execute()),
 
-    /** Gives the id of the call's request, making one if need be. The caller's oldest make way beyond `most`. */
-    request: (call_key: string, request: ApprovalRequest, most: number) =>
+    /** Gives the id of the call's request, making one if need be. Past `most`, the caller's oldest are dropped. */
+    request: (call_key: string, request: ApprovalRequest, most: number, preview: () => string) =>
       db.write(async (tx) => {
         await remove(tx).where("expires_at", "<", Date.now()).execute();
         const repeated = await tx
@@ -162,13 +176,13 @@ export function createApprovalStore(db: Database) {
           .insertInto("approvals")
           .values({
             id,
-            ...holderColumns(db, request),
+            ...requesterColumns(db, request),
             call_key,
             denial_keys: JSON.stringify(request.denialKeys),
             tool_id: request.toolId,
             safety: request.safety,
             arguments: text,
-            preview: bytes > LISTED_BYTES ? previewOf(request.arguments) : null,
+            preview: bytes > LISTED_BYTES ? preview() : null,
             tools: JSON.stringify(request.tools),
             requested_at: Math.max(Date.now(), (last?.requested_at ?? 0) + 1),
             expires_at: request.expiresAt,

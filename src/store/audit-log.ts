@@ -1,3 +1,4 @@
+/** Reads the event log for people: recent calls, and the audit log. */
 import type { AuditEntry, EventFilter, EventKind, FindText } from "../domain/event.js";
 import { parseJson } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";

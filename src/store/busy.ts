@@ -1,3 +1,4 @@
+/** Waits for a lock that another process holds. */
 import { statSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 

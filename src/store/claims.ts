@@ -1,6 +1,11 @@
+/** Leases by which one process of a workspace does work that all of them need. */
 import { sql } from "kysely";
 import type { Database, Tables } from "./database.js";
 import { DATABASE_NOW } from "./postgres/statements.js";
+
+export interface ClaimTables {
+  claims: { name: string; holder: string; expires_at: number };
+}
 
 export interface Claims {
   /**

@@ -1,3 +1,4 @@
+/** What `doctor` and `status` ask of the store: its engine, any damage, and whether it can be written. */
 import { sql } from "kysely";
 import { settlesWithin } from "../lib/async.js";
 import { type Database, type Tables, upsert } from "./database.js";

@@ -1,3 +1,4 @@
+/** OAuth logins to servers, whose tokens are stored encrypted. */
 import { type Database, upsert } from "./database.js";
 import { appendRevision } from "./revisions.js";
 

@@ -107,6 +107,11 @@ export class Database {
     return outcome;
   }
 
+  /** A best-effort write, which resolves to undefined if the store refuses it. */
+  tryWrite<T>(work: (tx: Tables) => Promise<T>, options?: { locked: boolean }): Promise<T | undefined> {
+    return this.health.bestEffort(this.write(work, options));
+  }
+
   async close(): Promise<void> {
     await this.#lastWrite;
     await this.read.destroy();

@@ -1,9 +1,34 @@
+/** The event log: finds, calls and changes, and the queries with which search learns from it. */
 import type { Caller } from "../domain/caller.js";
 import { type FindText, UNFINISHED, type UsageEvent } from "../domain/event.js";
 import { stringifyJson } from "../lib/json/exact.js";
 import { lockRollUps, rollUp, toEvent } from "./analytics/roll-up.js";
 import { type Database, inBatches, type Tables } from "./database.js";
 import type { Schema } from "./schema.js";
+
+export interface EventTables {
+  events: {
+    id: string;
+    workspace: string;
+    at: number;
+    kind: string;
+    principal: string | null;
+    tenant: string | null;
+    profile: string | null;
+    surface: string | null;
+    source: string | null;
+    tool_id: string | null;
+    outcome: string;
+    duration_ms: number | null;
+    query_id: string | null;
+    /** JSON, whose keys depend on the kind. */
+    detail: string | null;
+    /** JSON: a find's text, apart from the rest so that it can be erased sooner. */
+    asked: string | null;
+    /** 1 once it is in the roll-ups. */
+    counted: number | null;
+  };
+}
 
 const MAX_FINDS = 50;
 const MAX_CALLS = 5_000;

@@ -1,3 +1,4 @@
+/** Follows the revision log, so that this process applies the changes that other processes make. */
 import { oneAtATime } from "../lib/async.js";
 import { messageOf } from "../lib/errors.js";
 import type { Log } from "../lib/log.js";
@@ -12,11 +13,11 @@ type Handler = (subject: string) => Promise<void> | void;
 
 /**
  * Has a handler hear of each change that another process makes under a topic. A handler that fails is called again, so
- * it should take up what the store says now. One that keeps anything in memory must follow `everything` too.
+ * it should apply what the store says now. One that keeps anything in memory must follow `everything` too.
  */
 export type Follow = (topic: Revision["topic"], handler: Handler) => void;
 
-/** What one handler has yet to take up. Each works at its own pace, so a large listing never delays a revocation. */
+/** What one handler has yet to apply. Each works at its own pace, so a large listing never delays a revocation. */
 class Backlog {
   private readonly subjects = new Set<string>();
   private readonly failed = new Set<string>();
@@ -45,13 +46,13 @@ class Backlog {
     // A set's iterator also gives what is added meanwhile.
     for (const subject of this.subjects) {
       this.subjects.delete(subject);
-      await this.takeUp(subject);
+      await this.apply(subject);
       if (this.closed) break;
     }
     this.working = undefined;
   }
 
-  private async takeUp(subject: string): Promise<void> {
+  private async apply(subject: string): Promise<void> {
     try {
       await this.handler(subject);
       this.failed.delete(subject);
@@ -102,17 +103,17 @@ export function createFollowers(store: Pick<Store, "watch" | "newRevisions">, lo
 }
 
 const POLL_MS = 250;
-/** Where notices bring the news, polling only repairs one that was missed. */
+/** While PostgreSQL notifies, polling only makes up for a lost notification. */
 const REPAIR_MS = 2_000;
 
 /**
- * Calls `look` whenever another process may have changed the workspace: at each notice, and at intervals. Its runs never
- * overlap, and news during one leads to another. A failure is for `look` to report. Returns the function that stops it.
+ * Calls `look` whenever another process may have changed the workspace: at each notification, and at intervals. Its runs never
+ * overlap, and a change during one leads to another. A failure is for `look` to report. Returns the function that stops it.
  */
 export type Watch = (look: () => Promise<void>) => () => Promise<void>;
 
 export interface NoticeListener {
-  /** There is news, or there may have been some while nobody listened. */
+  /** Called when the store has changed, or may have while nobody listened. */
   onNotice(): void;
   onListening(listening: boolean): void;
 }

@@ -1,3 +1,5 @@
+/** What search has learned from calls: lessons, which tie a wording to a tool, and each tool's counts of outcomes. */
+
 import {
   CREDIT_WEIGHTS,
   type Credit,
@@ -8,14 +10,34 @@ import {
   type ToolUse,
 } from "../domain/lesson.js";
 import { fingerprintText } from "../lib/json/fingerprint.js";
-import type { Database, Tables } from "./database.js";
+import { type Database, type Tables, upsert } from "./database.js";
+import { bytesToVector, vectorToBytes } from "./derived.js";
 import { appendRevision } from "./revisions.js";
 import { asKey } from "./text.js";
 
-/** Both are for one tenant, so that none can push out another's lessons. */
+export interface LearningTables {
+  lessons: {
+    workspace: string;
+    tenant: string;
+    tool_id: string;
+    /** Of the wording. */
+    fingerprint: string;
+    wording: string;
+    /** As it stood at `at`. */
+    weight: number;
+    at: number;
+    model: string | null;
+    vector: Uint8Array | null;
+  };
+  /** What each find has taught, so that it teaches it once. `fingerprint` is the lesson's. */
+  credits: { workspace: string; query_id: string; tool_id: string; kind: string; fingerprint: string; at: number };
+  tallies: { workspace: string; tenant: string; tool_id: string; successes: number; failures: number; at: number };
+}
+
+/** Both limits are for one tenant, so that none can push out another's lessons. */
 export const MAX_LESSONS = 1_500;
 export const MAX_LESSONS_OF_TOOL = 32;
-/** A habit of any age can be unlearned in a few calls. */
+/** A weight is capped, so that a habit of any age can be unlearned in a few calls. */
 const MAX_WEIGHT = 5;
 const MIN_WEIGHT = 0.05;
 
@@ -25,8 +47,8 @@ interface ToolKey {
   tool_id: string;
 }
 
-/** One transaction's worth of learning. */
-export class Teaching {
+/** Updates lessons and counts within one transaction. */
+class LessonWriter {
   /** The ids of the tools that it touched. */
   readonly changed = new Set<string>();
 
@@ -70,11 +92,7 @@ export class Teaching {
       failures: kept * (past?.failures ?? 0) + uses.length - successes,
       at: Date.now(),
     };
-    await this.tx
-      .insertInto("tallies")
-      .values({ ...key, ...tally })
-      .onConflict((conflict) => conflict.columns(["workspace", "tenant", "tool_id"]).doUpdateSet(tally))
-      .execute();
+    await upsert(this.tx, "tallies", key, tally);
     this.changed.add(key.tool_id);
   }
 
@@ -138,7 +156,7 @@ export class Teaching {
     }
   }
 
-  /** The lessons that have gone unused longest give way. */
+  /** The lessons that have gone unused longest are dropped. */
   private async trimTenant(tenant: string): Promise<void> {
     const { workspace } = this;
     const surplus = await this.tx
@@ -196,10 +214,10 @@ export function createLearningStore(db: Database): LearningStore {
 
     learn: (uses, halfLifeDays) =>
       db.write(async (tx) => {
-        const teaching = new Teaching(tx, workspace, halfLifeDays);
-        await teaching.learn(uses);
-        for (const subject of teaching.changed) await appendRevision(db, tx, { topic: "learning", subject });
-        return [...teaching.changed];
+        const writer = new LessonWriter(tx, workspace, halfLifeDays);
+        await writer.learn(uses);
+        for (const subject of writer.changed) await appendRevision(db, tx, { topic: "learning", subject });
+        return [...writer.changed];
       }),
 
     async load(tenant, { toolId, model } = {}) {
@@ -218,7 +236,7 @@ export function createLearningStore(db: Database): LearningStore {
       const lessons = rows
         .filter(({ at }) => at > Date.now() - db.retentionDays * DAY_MS)
         .map(({ model: maker, vector, ...lesson }) =>
-          vector && maker === model ? { ...lesson, vector: new Float32Array(new Uint8Array(vector).buffer) } : lesson,
+          vector && maker === model ? { ...lesson, vector: bytesToVector(vector) } : lesson,
         );
       return { lessons, tallies };
     },
@@ -228,7 +246,7 @@ export function createLearningStore(db: Database): LearningStore {
         for (const { toolId, fingerprint, vector } of lessons) {
           await tx
             .updateTable("lessons")
-            .set({ model, vector: Buffer.from(vector.buffer, vector.byteOffset, vector.byteLength) })
+            .set({ model, vector: vectorToBytes(vector) })
             .where((eb) => eb.and({ ...keyOf(tenant, toolId), fingerprint }))
             .execute();
         }

@@ -1,48 +1,17 @@
-import { type Kysely, sql } from "kysely";
+/** Brings a store's tables up to date. */
+import { sql } from "kysely";
 import { GatewayError } from "../lib/errors.js";
-import { createInitialSchema } from "./migrations/001-initial.js";
-import { createServerLogs } from "./migrations/002-server-logs.js";
-import { createApiTokenTables } from "./migrations/003-api-tokens.js";
-import { createAllowanceTables } from "./migrations/004-allowances.js";
-import { createTrustTables } from "./migrations/005-trust.js";
-import { createCredentialTables } from "./migrations/006-credentials.js";
-import { addEventProfile } from "./migrations/007-event-profile.js";
-import { addRegisteredSources } from "./migrations/008-registered-sources.js";
-import { addRegisteredTools } from "./migrations/009-registered-tools.js";
-import { createRegisteredInstances } from "./migrations/010-registered-instances.js";
-import { addInheritedVersions } from "./migrations/011-inherited-versions.js";
-import { createHandovers } from "./migrations/012-handovers.js";
-import { createAnalyticsTables } from "./migrations/013-analytics.js";
-import { createReports } from "./migrations/014-reports.js";
-import { addApprovalOrder } from "./migrations/015-approval-order.js";
-import { createRestrictions } from "./migrations/016-restrictions.js";
-import { createConfigPaths } from "./migrations/017-config-paths.js";
-import type { Schema } from "./schema.js";
+import type { Tables } from "./database.js";
+import { MIGRATIONS } from "./migrations/migrations.js";
 
-/** A store's version is the number of these that it has had. Once released, one is never edited. */
-const MIGRATIONS = [
-  createInitialSchema,
-  createServerLogs,
-  createApiTokenTables,
-  createAllowanceTables,
-  createTrustTables,
-  createCredentialTables,
-  addEventProfile,
-  addRegisteredSources,
-  addRegisteredTools,
-  createRegisteredInstances,
-  addInheritedVersions,
-  createHandovers,
-  createAnalyticsTables,
-  createReports,
-  addApprovalOrder,
-  createRestrictions,
-  createConfigPaths,
-];
+export interface MigrationTables {
+  migrations: { version: number; applied_at: number };
+}
+
 export const LATEST_VERSION = MIGRATIONS.length;
 
 /** Reads without writing, so that a store from a later release is refused untouched. */
-export async function readVersion(db: Kysely<Schema>, hasMigrationsTable: boolean): Promise<number> {
+export async function readVersion(db: Tables, hasMigrationsTable: boolean): Promise<number> {
   if (!hasMigrationsTable) return 0;
   const row = await db.selectFrom("migrations").select("version").orderBy("version", "desc").executeTakeFirst();
   const version = row?.version ?? 0;
@@ -58,10 +27,10 @@ export async function readVersion(db: Kysely<Schema>, hasMigrationsTable: boolea
 
 /** All in one write transaction, so that processes which start together take turns and a crash leaves no half. */
 export async function migrate(
-  db: Kysely<Schema>,
+  db: Tables,
   from: number,
-  prepare?: (tx: Kysely<Schema>) => Promise<void>,
-  afterEach?: (tx: Kysely<Schema>) => Promise<void>,
+  prepare?: (tx: Tables) => Promise<void>,
+  afterEach?: (tx: Tables) => Promise<void>,
 ): Promise<void> {
   if (from === MIGRATIONS.length) return;
   await db.transaction().execute(async (tx) => {
@@ -72,7 +41,8 @@ export async function migrate(
     const applied = await readVersion(tx, true);
     for (const [index, migration] of MIGRATIONS.entries()) {
       if (index < applied) continue;
-      await migration(tx);
+      if (typeof migration === "function") await migration(tx);
+      else for (const statement of migration) await sql.raw(statement).execute(tx);
       await afterEach?.(tx);
       await tx
         .insertInto("migrations")

@@ -1,3 +1,4 @@
+/** Opens a SQLite file or a PostgreSQL database. */
 import { join } from "node:path";
 import { shownDatabaseUrl } from "../config/database.js";
 import { GatewayError, messageOf } from "../lib/errors.js";

@@ -1,10 +1,12 @@
+/** Deletes old events, logs and listings, and erases the text of searches when its retention ends. */
+
 import type { Config } from "../config/config.js";
 import { ANALYTICS_RETENTION_DAYS, AUDIT_RETENTION_DAYS } from "../config/sections.js";
+import { DAY_MS } from "../lib/time.js";
 import { pruneRollUps } from "./analytics/roll-up.js";
-import type { Database, Tables } from "./database.js";
+import { type Database, type Tables, upsert } from "./database.js";
 import { emptyLog } from "./sqlite/connect.js";
 
-const DAY_MS = 86_400_000;
 const SERVER_LOG_DAYS = 30;
 const TALLY_DAYS = 365;
 /** A listing in use is refreshed daily, so an older one belongs to a command or token that has since changed. */
@@ -20,7 +22,7 @@ async function isDue({ read, workspace, retentionDays }: Database): Promise<bool
   return last?.query_retention_days !== retentionDays || Math.abs(Date.now() - (last.pruned_at ?? 0)) >= PRUNE_EVERY_MS;
 }
 
-/** In every workspace, since one whose config has moved or gone has no process to do it. Says whether there was any. */
+/** Erases in every workspace, since one whose config has moved or gone has no process to do it. Says whether there was any. */
 async function eraseQueryText(tx: Tables): Promise<boolean> {
   let erased = 0n;
   for (const { name, query_retention_days: days } of await tx.selectFrom("workspaces").selectAll().execute()) {
@@ -65,7 +67,7 @@ async function dropUnusedListings(tx: Tables, workspace: string, endpointsInUse:
 
 /**
  * Deletes what has outlived its use. The listings of the endpoints given are kept, whatever their age.
- * It costs one read if any process has done it lately, so even the briefest can ask.
+ * It costs one read if any process has done it lately, so even a one-shot command can call it.
  */
 export async function prune(db: Database, endpointsInUse: readonly string[], retention: Retention = {}): Promise<void> {
   if (!(await isDue(db))) return;
@@ -73,11 +75,7 @@ export async function prune(db: Database, endpointsInUse: readonly string[], ret
   const eventDays = retention.audit?.retention_days ?? AUDIT_RETENTION_DAYS;
   const erasedText = await db.write(async (tx) => {
     const done = { query_retention_days: db.retentionDays, pruned_at: Date.now() };
-    await tx
-      .insertInto("workspaces")
-      .values({ name: workspace, revision: 0, ...done })
-      .onConflict((conflict) => conflict.column("name").doUpdateSet(done))
-      .execute();
+    await upsert(tx, "workspaces", { name: workspace }, done, { revision: 0 });
     const lifetimes = [
       ["events", eventDays],
       ["picks", eventDays],

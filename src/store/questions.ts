@@ -1,14 +1,16 @@
+/** Questions that a chat model wrote for each tool. They are keyed by its fingerprint, so a changed tool loses them. */
 import type { Tool } from "../domain/tool.js";
-import type { Database } from "./database.js";
+import { type Database, upsert } from "./database.js";
 import { appendRevision } from "./revisions.js";
 
-/** Questions are kept by a definition's fingerprint, so a changed tool loses those written for its old self. */
-export interface QuestionStore {
-  fingerprints(): Promise<Set<string>>;
-  put(tool: Tool, model: string, questions: readonly string[]): Promise<void>;
+export interface QuestionTables {
+  /** `questions` is a JSON list. */
+  questions: { workspace: string; fingerprint: string; model: string; questions: string };
 }
 
-export function createQuestionStore(db: Database): QuestionStore {
+export type QuestionStore = ReturnType<typeof createQuestionStore>;
+
+export function createQuestionStore(db: Database) {
   const { workspace } = db;
   return {
     async fingerprints() {
@@ -20,14 +22,9 @@ export function createQuestionStore(db: Database): QuestionStore {
       return new Set(rows.map((row) => row.fingerprint));
     },
 
-    put: ({ fingerprint, server }, model, questions) =>
+    put: ({ fingerprint, server }: Tool, model: string, questions: readonly string[]) =>
       db.write(async (tx) => {
-        const written = { model, questions: JSON.stringify(questions) };
-        await tx
-          .insertInto("questions")
-          .values({ workspace, fingerprint, ...written })
-          .onConflict((conflict) => conflict.columns(["workspace", "fingerprint"]).doUpdateSet(written))
-          .execute();
+        await upsert(tx, "questions", { workspace, fingerprint }, { model, questions: JSON.stringify(questions) });
         await appendRevision(db, tx, { topic: "metadata", subject: server });
       }),
   };

@@ -1,10 +1,9 @@
+/** Counts calls against quotas, for every process of a workspace. */
 import type { GatewayError } from "../lib/errors.js";
 import type { Database } from "./database.js";
-import type { StandingRow } from "./standing-approvals.js";
 import { asKey } from "./text.js";
 
-export interface AllowanceTables {
-  standing_approvals: StandingRow;
+export interface QuotaTables {
   quota_counts: { workspace: string; subject: string; resets_at: number; used: number };
 }
 
@@ -18,7 +17,7 @@ export interface Charge {
 
 export type QuotaStore = ReturnType<typeof createQuotaStore>;
 
-/** Kept past its end, for a node whose clock is behind. */
+/** A count is kept past its period, for a node whose clock is behind. */
 const KEEP_MS = 3_600_000;
 
 export function createQuotaStore(db: Database) {
@@ -52,8 +51,9 @@ export function createQuotaStore(db: Database) {
         }
       }),
 
-    giveBack: (charges: readonly Charge[]) =>
-      db.write(async (tx) => {
+    /** Best-effort: a count that stays too high is on the safe side. */
+    release: (charges: readonly Charge[]) =>
+      db.tryWrite(async (tx) => {
         for (const charge of charges) {
           await tx
             .updateTable("quota_counts")

@@ -1,3 +1,4 @@
+/** Records events in batches, off the call path, and keeps them while the store is degraded. */
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type FindText, newEventId, UNFINISHED, type UsageEvent } from "../domain/event.js";
 import type { Secrets } from "../domain/secrets.js";
@@ -22,7 +23,7 @@ function redactAsked({ query, steps }: FindText, secrets: readonly string[]): Fi
 }
 
 /** Redacts an event's query and details in place, before the store, learning or a listener sees them. */
-export function redactEvent(event: UsageEvent, secrets: Pick<Secrets, "known">): void {
+function redactEvent(event: UsageEvent, secrets: Pick<Secrets, "known">): void {
   if (event.asked) event.asked = redactAsked(event.asked, secrets.known());
   const redactLeaf = (leaf: unknown) => (typeof leaf === "string" ? redact(leaf, secrets.known()) : leaf);
   event.detail &&= Object.fromEntries(
@@ -40,7 +41,7 @@ const RETRY_DELAY_MS = 5_000;
 /** How long a call waits for its entry to be stored: at first, and then while the store is failing. */
 const AHEAD_WAIT_MS = 1_000;
 const AHEAD_WAIT_FAILING_MS = 5;
-/** While the store is slow or refuses writes, events wait in memory up to this many; then the oldest give way. */
+/** While the store is slow or refuses writes, events wait in memory up to this many; then the oldest are dropped. */
 const MAX_WAITING = 20_000;
 const DROPPED_AT_ONCE = 1_000;
 
@@ -61,7 +62,7 @@ export interface Recorder {
   listen(observer: (event: UsageEvent) => void): void;
 }
 
-/** Events that gave way in memory, and calls that were sent before the store had their entries. */
+/** Events that were dropped from memory, and calls that were sent before the store had their entries. */
 type GapKind = "dropped" | "late";
 
 interface Gap {
@@ -80,7 +81,7 @@ function noteDelegation(event: UsageEvent): void {
   if (delegation) event.detail = { ...event.detail, delegation_id: delegation.id };
 }
 
-/** Writes events in batches, off the call path. The observer hears of each once, as it ends, and so must be quick. */
+/** The observer hears of each once, as it ends, and so must be quick. */
 export function createRecorder(
   store: Pick<EventStore, "append">,
   observe: (event: UsageEvent) => void,

@@ -1,9 +1,10 @@
+/** Servers and instances that were registered through the API, and the instances' leases. */
 import type { ServerConfig } from "../config/config.js";
 import type { Caller } from "../domain/caller.js";
 import { newEventId } from "../domain/event.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
-import { type Database, inBatches, type Tables } from "./database.js";
+import { type Database, inBatches, type Tables, upsert } from "./database.js";
 import { insertEvents } from "./events.js";
 import { markInherited } from "./registry/read.js";
 import { putRestrictions, readRestrictions } from "./restrictions.js";
@@ -15,18 +16,14 @@ export interface RegisteredSource {
 }
 
 /** `server` is what the entry was read as. */
-export async function upsertSource(db: Database, tx: Tables, server: ServerConfig, entry: JsonObject): Promise<void> {
+async function upsertSource(db: Database, tx: Tables, server: ServerConfig, entry: JsonObject): Promise<void> {
   const row = {
     origin: "api",
     kind: server.endpoint.kind,
     domain: server.domain,
     entry: stringifyJson(entry),
   } as const;
-  await tx
-    .insertInto("sources")
-    .values({ workspace: db.workspace, name: server.name, ...row })
-    .onConflict((conflict) => conflict.columns(["workspace", "name"]).doUpdateSet(row))
-    .execute();
+  await upsert(tx, "sources", { workspace: db.workspace, name: server.name }, row);
   await appendRevision(db, tx, { topic: "source", subject: server.name });
 }
 
@@ -49,6 +46,19 @@ export function createSourceStore(db: Database) {
 }
 
 export interface RegistrationTables {
+  sources: {
+    workspace: string;
+    name: string;
+    origin: "config" | "api";
+    kind: string;
+    description: string | null;
+    domain: string;
+    hint: string | null;
+    /** A JSON list. Null means every tenant. */
+    tenants: string | null;
+    /** JSON, for a registered source: its entry, in the config's form. */
+    entry: string | null;
+  };
   registered_instances: {
     workspace: string;
     source: string;
@@ -87,7 +97,7 @@ export interface RegistrationRows {
 /** Longer than a commit takes, plus the difference between two nodes' clocks. */
 const LATE_MS = 2_000;
 /** Longer than a running node takes to find that the database is back, and to extend the leases that it cost. */
-const REPRIEVE_MS = 5_000;
+const LEASE_EXTENSION_MS = 5_000;
 
 type Row = RegistrationTables["registered_instances"];
 
@@ -120,7 +130,7 @@ export function createRegistrationStore(db: Database) {
 
   async function dropLapsed(tx: Tables, source: string): Promise<void> {
     // A node that has just started can't tell whether an earlier lease ended in an outage. Those that saw one can.
-    const isNew = db.postgres !== undefined && Date.now() - openedAt < REPRIEVE_MS;
+    const isNew = db.postgres !== undefined && Date.now() - openedAt < LEASE_EXTENSION_MS;
     const dropped = await tx
       .deleteFrom("registered_instances")
       .where((eb) => eb.and({ workspace, source }))
@@ -131,14 +141,14 @@ export function createRegistrationStore(db: Database) {
     for (const { id } of dropped) await changed(tx, source, undefined, "lease_expired", { instance: id });
   }
 
-  async function rowsOf(tx: Tables, source: string): Promise<RegistrationRows> {
+  async function serverRows(tx: Tables, source: string): Promise<RegistrationRows> {
     const own = tx.deleteFrom("registered_instances").where((eb) => eb.and({ workspace, source }));
     const row = await tx
       .selectFrom("sources")
       .select("entry")
       .where((eb) => eb.and({ workspace, name: source }))
       .executeTakeFirst();
-    const place = (id = "") => ({ source, kind: id ? ("instance" as const) : ("server" as const), id });
+    const target = (id = "") => ({ source, kind: id ? ("instance" as const) : ("server" as const), id });
     return {
       entry: row?.entry ? (parseJson(row.entry) as JsonObject) : undefined,
       instances: (await live(tx).where("source", "=", source).execute()).map(fromRow),
@@ -169,15 +179,11 @@ export function createRegistrationStore(db: Database) {
           lease_ms: lease?.ms ?? null,
           lease_expires_at: lease?.expiresAt ?? null,
         };
-        await tx
-          .insertInto("registered_instances")
-          .values({ workspace, source, id, ...values })
-          .onConflict((conflict) => conflict.columns(["workspace", "source", "id"]).doUpdateSet(values))
-          .execute();
+        await upsert(tx, "registered_instances", { workspace, source, id }, values);
       },
       removeInstance: async (id) => void (await own.where("id", "=", id).execute()),
-      restrictions: async (id) => (await readRestrictions(db, tx, [place(id)]))[0] ?? {},
-      putRestrictions: (terms, id) => putRestrictions(db, tx, [{ ...place(id), terms }]),
+      restrictions: async (id) => (await readRestrictions(db, tx, [target(id)]))[0] ?? {},
+      putRestrictions: (terms, id) => putRestrictions(db, tx, [{ ...target(id), terms }]),
       changed: (...change) => changed(tx, source, ...change),
     };
   }
@@ -193,10 +199,8 @@ export function createRegistrationStore(db: Database) {
     /** One transaction on a server's rows. The work may be run again if the store is busy. */
     edit: <T>(server: string, work: (rows: RegistrationRows) => Promise<T>) =>
       db.write(async (tx) => {
-        // The counter's row lock keeps the rows still between their check and their write.
-        await tx.updateTable("workspaces").set({ name: workspace }).where("name", "=", workspace).execute();
         await dropLapsed(tx, server);
-        return work(await rowsOf(tx, server));
+        return work(await serverRows(tx, server));
       }),
 
     /**

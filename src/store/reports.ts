@@ -1,9 +1,26 @@
+/** Problem reports, and the recent steps of a caller that go into one. */
 import type { Caller } from "../domain/caller.js";
 import type { FindText } from "../domain/event.js";
 import type { ReportHeading, ReportStep, StoredReport } from "../domain/report.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { Database, Tables } from "./database.js";
 import type { Schema } from "./schema.js";
+
+export interface ReportTables {
+  reports: {
+    workspace: string;
+    id: string;
+    at: number;
+    principal: string;
+    tenant: string;
+    summary: string;
+    /** JSON. */
+    content: string;
+    /** JSON: the query of each step of its context, erased when the oldest, made at `asked_at`, would be. */
+    asked: string | null;
+    asked_at: number;
+  };
+}
 
 interface Bounds {
   /** A caller may add `inWindow` reports in this time. */

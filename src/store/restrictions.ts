@@ -18,23 +18,23 @@ export interface RestrictionTables {
 export type RestrictionTarget = Pick<RestrictionTables["restrictions"], "source" | "kind" | "id">;
 export type Restriction = RestrictionTarget & { terms: JsonObject };
 
-/** Gives the terms of each place, in order: an empty object for one that has none. */
-export async function readRestrictions({ workspace }: Database, tables: Tables, places: readonly RestrictionTarget[]) {
+/** Gives the terms of each target, in order: an empty object for one that has none. */
+export async function readRestrictions({ workspace }: Database, tables: Tables, targets: readonly RestrictionTarget[]) {
   const keyOf = ({ source, kind, id }: RestrictionTarget) => JSON.stringify([source, kind, id]);
   const found = new Map<string, string>();
-  for (const batch of inBatches(places)) {
+  for (const batch of inBatches(targets)) {
     const ids = batch.map(({ id }) => id);
     const query = tables.selectFrom("restrictions").selectAll().where("workspace", "=", workspace);
     for (const row of await query.where("id", "in", ids).execute()) found.set(keyOf(row), row.terms);
   }
-  return places.map((place) => parseJson(found.get(keyOf(place)) ?? "{}") as JsonObject);
+  return targets.map((target) => parseJson(found.get(keyOf(target)) ?? "{}") as JsonObject);
 }
 
 export async function putRestrictions({ workspace }: Database, tx: Tables, restrictions: readonly Restriction[]) {
   for (const batch of inBatches(restrictions)) {
     await tx
       .insertInto("restrictions")
-      .values(batch.map(({ terms, ...place }) => ({ workspace, ...place, terms: stringifyJson(terms) })))
+      .values(batch.map(({ terms, ...target }) => ({ workspace, ...target, terms: stringifyJson(terms) })))
       .onConflict((conflict) =>
         conflict
           .columns(["workspace", "id", "source", "kind"])

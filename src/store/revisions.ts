@@ -1,5 +1,17 @@
+/** The revision log: each write that other processes must hear of adds a row to it. */
 import { sql } from "kysely";
 import type { Database, Tables } from "./database.js";
+
+export interface RevisionTables {
+  workspaces: {
+    name: string;
+    revision: number;
+    /** As last configured, so that any process can hold a workspace to it. */
+    query_retention_days: number | null;
+    pruned_at: number | null;
+  };
+  revisions: { workspace: string; revision: number; at: number; origin: string; topic: string; subject: string };
+}
 
 export interface Revision {
   topic:

@@ -1,4 +1,9 @@
+/** The latest lines that each server has printed. */
 import { type Database, inBatches, type Tables } from "./database.js";
+
+export interface ServerLogTables {
+  server_logs: { workspace: string; source: string; position: number; at: number; line: string };
+}
 
 export interface LogLine {
   position: number;

@@ -1,7 +1,8 @@
+/** Standing approvals: "always allow this tool", for one caller and one version of the tool. */
 import { randomBytes } from "node:crypto";
 import type { Requester, StandingApproval, ToolVersion } from "../domain/approval.js";
 import type { SafetyClass } from "../domain/safety-class.js";
-import type { Database, Tables } from "./database.js";
+import { type Database, type Tables, upsert } from "./database.js";
 import { asKey } from "./text.js";
 
 export interface StandingRow {
@@ -20,7 +21,7 @@ export interface StandingRow {
 
 export const newApprovalId = () => randomBytes(6).toString("hex");
 
-export const holderColumns = ({ workspace }: Database, { tenant, principal, profile = "" }: Requester) => ({
+export const requesterColumns = ({ workspace }: Database, { tenant, principal, profile = "" }: Requester) => ({
   workspace,
   tenant,
   principal,
@@ -28,7 +29,7 @@ export const holderColumns = ({ workspace }: Database, { tenant, principal, prof
 });
 
 const keyOf = (db: Database, { tenant, principal, profile = "" }: Requester, toolId: string) => ({
-  ...holderColumns(db, { tenant: asKey(tenant), principal: asKey(principal), profile: asKey(profile) }),
+  ...requesterColumns(db, { tenant: asKey(tenant), principal: asKey(principal), profile: asKey(profile) }),
   tool_id: toolId,
 });
 
@@ -49,30 +50,38 @@ function fromRow(row: StandingRow): StandingApproval {
 export async function insertStanding(
   db: Database,
   tx: Tables,
-  { tools, ...holder }: Requester & { tools: readonly ToolVersion[] },
+  { tools, ...requester }: Requester & { tools: readonly ToolVersion[] },
   approver: string,
 ): Promise<void> {
   for (const { toolId, fingerprint, safety } of tools) {
     const terms = { fingerprint, safety, approved_by: approver, approved_at: Date.now() };
-    await tx
-      .insertInto("standing_approvals")
-      .values({ id: newApprovalId(), ...keyOf(db, holder, toolId), ...terms })
-      .onConflict((conflict) =>
-        conflict.columns(["workspace", "tenant", "principal", "profile", "tool_id"]).doUpdateSet(terms),
-      )
-      .execute();
+    await upsert(tx, "standing_approvals", keyOf(db, requester, toolId), terms, { id: newApprovalId() });
   }
 }
 
 export function createStandingStore(db: Database) {
   const { workspace } = db;
   const rows = () => db.read.selectFrom("standing_approvals").selectAll();
-  return {
-    grant: (holder: Requester, tools: readonly ToolVersion[]) =>
-      db.write((tx) => insertStanding(db, tx, { ...holder, tools }, holder.principal)),
+  const revoke = (id: string) =>
+    db.write(async (tx) => {
+      const own = tx.deleteFrom("standing_approvals").where("workspace", "=", workspace).where("id", "=", id);
+      const row = await own.returningAll().executeTakeFirst();
+      return row && fromRow(row);
+    });
 
-    async find(holder: Requester, toolId: string): Promise<StandingApproval | undefined> {
-      const key = keyOf(db, holder, toolId);
+  return {
+    revoke,
+    dropLapsed: (id: string) => db.health.bestEffort(revoke(id)),
+
+    /** Best-effort, so that a user's "always" still allows this call. Says whether it was stored. */
+    async grant(requester: Requester, tools: readonly ToolVersion[]): Promise<boolean> {
+      const insert = (tx: Tables) =>
+        insertStanding(db, tx, { ...requester, tools }, requester.principal).then(() => true);
+      return (await db.tryWrite(insert)) ?? false;
+    },
+
+    async find(requester: Requester, toolId: string): Promise<StandingApproval | undefined> {
+      const key = keyOf(db, requester, toolId);
       const row = await rows()
         .where((eb) => eb.and(key))
         .executeTakeFirst();
@@ -82,15 +91,5 @@ export function createStandingStore(db: Database) {
     async all(): Promise<StandingApproval[]> {
       return (await rows().where("workspace", "=", workspace).orderBy("approved_at").execute()).map(fromRow);
     },
-
-    revoke: (id: string) =>
-      db.write(async (tx) => {
-        const row = await tx
-          .deleteFrom("standing_approvals")
-          .where((eb) => eb.and({ workspace, id }))
-          .returningAll()
-          .executeTakeFirst();
-        return row && fromRow(row);
-      }),
   };
 }

@@ -9,9 +9,41 @@ import type { ToolDefinition } from "../domain/tool.js";
 import { GatewayError } from "../lib/errors.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
-import { type Database, inBatches, type Tables } from "./database.js";
+import { type Database, inBatches, selectIn, type Tables } from "./database.js";
 import { insertEvents } from "./events.js";
 import type { Schema } from "./schema.js";
+
+export interface ToolTables {
+  definitions: { fingerprint: string; body: string };
+  tools: {
+    workspace: string;
+    id: string;
+    source: string;
+    name: string;
+    /** The definition last seen in any listing, and its place in `tool_versions`. */
+    fingerprint: string;
+    version: number;
+    /** JSON in the shape of `ToolMetadata`. The config's overrides go on top. */
+    metadata: string | null;
+    changed_at: number;
+    removed_at: number | null;
+    /** 1 if its definition came through the API. Such rows are their server's listing. */
+    registered: number | null;
+    external_id: string | null;
+  };
+  tool_versions: {
+    workspace: string;
+    tool_id: string;
+    version: number;
+    fingerprint: string;
+    seen_at: number;
+    metadata: string | null;
+    /** Null for a change that the source made. */
+    author: string | null;
+    /** 1 if it is from before its server's name was registered afresh. */
+    inherited: number | null;
+  };
+}
 
 /** By source, then by tool id. */
 export async function readToolRecords(db: Database, sources: readonly string[]) {
@@ -125,15 +157,8 @@ export async function updateTools(
   function note(outcome: keyof ListingDiff, row: Schema["tools"]): void {
     diff[outcome].push(row.id);
     rows.push(row);
-    events.push({
-      id: newEventId(),
-      at,
-      kind: "change",
-      source,
-      toolId: row.id,
-      outcome,
-      detail: { version: row.version },
-    });
+    const detail = { version: row.version };
+    events.push({ id: newEventId(), at, kind: "change", source, toolId: row.id, outcome, detail });
   }
 
   const wereRegistered = known.some((row) => row.registered !== null);
@@ -190,10 +215,7 @@ export async function insertDefinitions(tx: Tables, tools: readonly ListedTool[]
 
 /** By fingerprint. */
 export async function readDefinitions(tables: Tables, fingerprints: readonly string[]) {
-  const found = new Map<string, ToolDefinition>();
-  for (const batch of inBatches(fingerprints)) {
-    const rows = await tables.selectFrom("definitions").selectAll().where("fingerprint", "in", batch).execute();
-    for (const { fingerprint, body } of rows) found.set(fingerprint, parseJson(body) as ToolDefinition);
-  }
-  return found;
+  const query = tables.selectFrom("definitions").selectAll();
+  const rows = await selectIn(fingerprints, (batch) => query.where("fingerprint", "in", batch));
+  return new Map(rows.map(({ fingerprint, body }) => [fingerprint, parseJson(body) as ToolDefinition]));
 }

@@ -119,7 +119,7 @@ describe.each(DATABASES)("callers on $name", (database) => {
     const outcomes = await Promise.allSettled([...stores, ...stores, ...stores].map(take));
     expect(outcomes.flatMap(({ reason }) => reason?.code ?? [])).toEqual(Array(3).fill("quota_exceeded"));
     const { quotas } = stores[0];
-    await quotas.giveBack([charge]);
+    await quotas.release([charge]);
     expect([await quotas.used(charge), await quotas.used(vast)]).toEqual([2, 3]);
   });
 

@@ -1,3 +1,4 @@
+/** What admins do with approvals: list, approve and deny waiting calls, and revoke standing approvals. */
 import type { SyncScheduler } from "../../catalog/scheduler.js";
 import { type Approval, matchesToolVersion, type StandingApproval, type ToolVersion } from "../../domain/approval.js";
 import { type Caller, requireAdmin } from "../../domain/caller.js";
@@ -42,7 +43,7 @@ function notWaiting(id: string): never {
   });
 }
 
-function positionIn(cursor: string) {
+function parseCursor(cursor: string) {
   const [, at, id] = /^(\d{1,15})-([0-9a-f]{12})$/.exec(cursor) ?? [];
   if (id) return { requestedAt: Number(at), id };
   throw new GatewayError("request_invalid", "The cursor is not valid.", {
@@ -62,7 +63,7 @@ export function createApprovals(deps: ApprovalDeps & { sync: Pick<SyncScheduler,
       definitionsOf(version)[0] ?? deps.catalog.snapshot().tools.find(({ server }) => toolId.startsWith(`${server}__`));
     // A program's own functions are in no other process's catalog.
     if (!known) return;
-    // A hold from another process may not have arrived yet.
+    // A quarantine from another process may not have arrived yet.
     await deps.sync.loadRecords(known.server);
     const tool = current(version);
     if (tool?.status === "active") return;
@@ -85,7 +86,7 @@ export function createApprovals(deps: ApprovalDeps & { sync: Pick<SyncScheduler,
     }
     const approval = (await store.decide(id, verdict, by.principal, Date.now() + APPROVAL_MS)) ?? notWaiting(id);
     const outcome = verdict === "denied" ? "denied" : "approved";
-    recordDecision(deps, { outcome, by, holder: approval, toolIds: tools.map(({ toolId }) => toolId), always, id });
+    recordDecision(deps, { outcome, by, requester: approval, toolIds: tools.map(({ toolId }) => toolId), always, id });
     return approval;
   }
 
@@ -96,7 +97,7 @@ export function createApprovals(deps: ApprovalDeps & { sync: Pick<SyncScheduler,
 
     async pending(caller, { limit = 100, cursor } = {}) {
       requireAdmin(caller, "list approvals");
-      const approvals = await store.pending(limit + 1, cursor ? positionIn(cursor) : undefined);
+      const approvals = await store.pending(limit + 1, cursor ? parseCursor(cursor) : undefined);
       const last = approvals.splice(limit).length > 0 && approvals.at(-1);
       return { approvals, nextCursor: last ? `${last.requestedAt}-${last.id}` : null };
     },
@@ -124,7 +125,14 @@ export function createApprovals(deps: ApprovalDeps & { sync: Pick<SyncScheduler,
           hint: '"toolcaddy approve --standing" lists them.',
         });
       }
-      recordDecision(deps, { outcome: "revoked", by, holder: standing, toolIds: [standing.toolId], always: true, id });
+      recordDecision(deps, {
+        outcome: "revoked",
+        by,
+        requester: standing,
+        toolIds: [standing.toolId],
+        always: true,
+        id,
+      });
       return listed(standing);
     },
   };

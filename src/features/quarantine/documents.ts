@@ -28,10 +28,10 @@ export function quarantineStatusDocument({
   };
 }
 
-export function inspectionDocument({ trusted, diff, ...standing }: Inspection) {
+export function inspectionDocument({ trusted, diff, ...status }: Inspection) {
   return {
-    ...quarantineStatusDocument(standing),
-    definition: standing.tool.definition,
+    ...quarantineStatusDocument(status),
+    definition: status.tool.definition,
     trusted: trusted ?? null,
     diff: diff.join("\n"),
   };

@@ -1,7 +1,8 @@
+/** What admins do with quarantined tools: list, inspect, release and hold them. */
 import type { Catalog } from "../../catalog/catalog.js";
 import { diffDefinitions } from "../../catalog/definition-diff.js";
 import type { SyncScheduler } from "../../catalog/scheduler.js";
-import type { Config } from "../../config/config.js";
+import type { Config, ServerList } from "../../config/config.js";
 import { unknownServer } from "../../config/entries.js";
 import { type Caller, requireAdmin } from "../../domain/caller.js";
 import { nearestIds } from "../../domain/ids.js";
@@ -23,7 +24,7 @@ import { checkFingerprint, checkJointFingerprint, jointFingerprint, reviewFinger
 
 const MAX_NOTE = 1000;
 
-/** Where a tool stands. `causes` is empty when nothing holds it. */
+/** A tool's quarantine status. `causes` is empty when nothing holds it. */
 export interface QuarantineStatus {
   tool: Tool;
   /** What a release names. */
@@ -64,17 +65,18 @@ export interface Quarantine {
 }
 
 interface QuarantineDeps {
-  config: Pick<Config, "screening" | "servers">;
+  config: Pick<Config, "screening">;
+  servers: ServerList;
   catalog: Pick<Catalog, "snapshot" | "record">;
   sync: Pick<SyncScheduler, "loadRecords">;
   store: Pick<Store, "trust">;
 }
 
-export function createQuarantine({ config, catalog, sync, store }: QuarantineDeps): Quarantine {
+export function createQuarantine({ config, servers, catalog, sync, store }: QuarantineDeps): Quarantine {
   const trustOf = (tool: Tool): Trust => catalog.record(tool)?.trust ?? { verdicts: [] };
 
   /** Of a pool's several definitions, the one with that fingerprint, or else one that is held. */
-  function named(name: string, fingerprint?: string): Tool {
+  function findTool(name: string, fingerprint?: string): Tool {
     const all = definitionsNamed(catalog.snapshot(), name);
     const tool =
       all.find((one) => fingerprint && reviewFingerprint(one, trustOf(one)).startsWith(fingerprint)) ??
@@ -91,12 +93,12 @@ export function createQuarantine({ config, catalog, sync, store }: QuarantineDep
   function heldTools(server?: string): Tool[] {
     const tools = withVariants(catalog.snapshot());
     const offered = server === undefined ? tools : tools.filter((tool) => tool.server === server);
-    const names = config.servers.map(({ name }) => name);
+    const names = servers.all().map(({ name }) => name);
     if (server !== undefined && offered.length === 0 && !names.includes(server)) throw unknownServer(server, names);
     return offered.filter(({ status }) => status === "quarantined");
   }
 
-  function standingOf(tool: Tool): QuarantineStatus {
+  function statusOf(tool: Tool): QuarantineStatus {
     const trust = trustOf(tool);
     const { hold } = trust;
     const verdict = findVerdict(trust, tool.fingerprint);
@@ -114,7 +116,7 @@ export function createQuarantine({ config, catalog, sync, store }: QuarantineDep
   }
 
   async function releaseAll(caller: Caller, server: string, tools: readonly Tool[]): Promise<QuarantineStatus[]> {
-    const unscreened = tools.find((tool) => standingOf(tool).causes.includes("unscreened"));
+    const unscreened = tools.find((tool) => statusOf(tool).causes.includes("unscreened"));
     if (unscreened) {
       throw new GatewayError("conflict", `${unscreened.id} has not been screened, so there is nothing to review yet.`, {
         hint: "List its server again, with a sync or a restart.",
@@ -129,12 +131,12 @@ export function createQuarantine({ config, catalog, sync, store }: QuarantineDep
     });
     const reviewed = new Map(tools.map((tool) => [tool.id, trustOf(tool).hold]));
     const events = tools.map((tool) =>
-      quarantineEvent("released", tool, { fingerprint: tool.fingerprint, causes: standingOf(tool).causes }, caller),
+      quarantineEvent("released", tool, { fingerprint: tool.fingerprint, causes: statusOf(tool).causes }, caller),
     );
     await store.trust.release(server, released, [...reviewed.keys()], events, reviewed);
     await sync.loadRecords(server);
     return tools.map((tool) =>
-      standingOf(
+      statusOf(
         definitionsNamed(catalog.snapshot(), tool.id).find((one) => one.fingerprint === tool.fingerprint) ?? tool,
       ),
     );
@@ -143,41 +145,41 @@ export function createQuarantine({ config, catalog, sync, store }: QuarantineDep
   return {
     async list(caller, { server } = {}) {
       requireAdmin(caller, "see what is quarantined");
-      const tools = heldTools(server).map(standingOf);
-      const servers = [...new Set(tools.map(({ tool }) => tool.server))].map((name) => ({
+      const tools = heldTools(server).map(statusOf);
+      const joint = [...new Set(tools.map(({ tool }) => tool.server))].map((name) => ({
         server: name,
         fingerprint: jointFingerprint(tools.filter(({ tool }) => tool.server === name)),
       }));
-      return { tools, servers };
+      return { tools, servers: joint };
     },
 
     async show(caller, name) {
       requireAdmin(caller, "see what is quarantined");
-      const standing = standingOf(named(name));
-      const { tool } = standing;
+      const current = statusOf(findTool(name));
+      const { tool } = current;
       const others = trustOf(tool).verdicts.filter(({ fingerprint }) => fingerprint !== tool.fingerprint);
       const fingerprint = lastTrusted(others)?.fingerprint ?? "";
       const definition = (await store.trust.definitions(tool.server, [fingerprint])).get(fingerprint);
       const diff = await diffDefinitions(definition, tool.definition);
-      return { ...standing, trusted: definition && { fingerprint, definition }, diff };
+      return { ...current, trusted: definition && { fingerprint, definition }, diff };
     },
 
     async release(caller, name, fingerprint) {
       requireAdmin(caller, "release a tool");
       // A hold from another process may not have arrived yet.
-      await sync.loadRecords(named(name).server);
-      const standing = standingOf(named(name, fingerprint));
-      const { tool } = standing;
+      await sync.loadRecords(findTool(name).server);
+      const current = statusOf(findTool(name, fingerprint));
+      const { tool } = current;
       checkFingerprint(tool, trustOf(tool), fingerprint);
-      if (standing.causes.length === 0) return standing;
-      const [released = standing] = await releaseAll(caller, tool.server, [tool]);
+      if (current.causes.length === 0) return current;
+      const [released = current] = await releaseAll(caller, tool.server, [tool]);
       return released;
     },
 
     async releaseServer(caller, server, fingerprint) {
       requireAdmin(caller, "release a tool");
       const tools = heldTools(server);
-      checkJointFingerprint(server, tools.map(standingOf), fingerprint);
+      checkJointFingerprint(server, tools.map(statusOf), fingerprint);
       return tools.length > 0 ? releaseAll(caller, server, tools) : [];
     },
 
@@ -188,13 +190,13 @@ export function createQuarantine({ config, catalog, sync, store }: QuarantineDep
           hint: "Shorten it.",
         });
       }
-      const tool = named(name);
+      const tool = findTool(name);
       const { findings } = trustOf(tool).hold ?? {};
       const hold = { cause: "operator", at: Date.now(), by: caller.principal, note, findings } as const;
       const detail = { fingerprint: tool.fingerprint, causes: [hold.cause], note };
       await store.trust.hold(tool.server, tool.id, hold, quarantineEvent("held", tool, detail, caller));
       await sync.loadRecords(tool.server);
-      return standingOf(named(tool.id));
+      return statusOf(findTool(tool.id));
     },
   };
 }

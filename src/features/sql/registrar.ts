@@ -1,3 +1,4 @@
+/** Takes the tools that were queued in SQL through the registry, and records each outcome. */
 import type { Catalog } from "../../catalog/catalog.js";
 import type { Caller } from "../../domain/caller.js";
 import { toolId } from "../../domain/ids.js";

@@ -1,9 +1,12 @@
+/** A node's part in the SQL surface. One node of a workspace leads: it takes the registrations, and fills the view. */
+
 import type { Catalog } from "../../catalog/catalog.js";
-import type { Config } from "../../config/config.js";
+import type { Config, ServerList } from "../../config/config.js";
 import type { Tool } from "../../domain/tool.js";
 import { oneAtATime } from "../../lib/async.js";
 import { asGatewayError, messageOf } from "../../lib/errors.js";
 import type { Log } from "../../lib/log.js";
+import { HOUR_MS } from "../../lib/time.js";
 import type { Embedder } from "../../models/embedder.js";
 import type { SessionModel, SurfaceSession } from "../../store/postgres/surface/session.js";
 import type { SqlSurface } from "../../store/postgres/surface/surface.js";
@@ -12,10 +15,11 @@ import { type RegistrarDeps, takeRegistrations } from "./registrar.js";
 import { publishedAmong, ToolPublisher } from "./tool-publisher.js";
 import { VectorPublisher } from "./vector-publisher.js";
 
-const PRUNE_EVERY_MS = 3_600_000;
+const PRUNE_EVERY_MS = HOUR_MS;
 
 interface SqlNodeDeps extends RegistrarDeps {
   config: Config;
+  servers: ServerList;
   catalog: Catalog;
   store: Pick<Store, "vectors" | "watch">;
   embedder: Embedder | undefined;
@@ -31,22 +35,21 @@ function modelOf({ config: { embeddings, workspace }, embedder }: SqlNodeDeps): 
 }
 
 /** Which tools a node leaves for a worker to embed: those that the worker is shown. */
-export function leftToWorker({ config, catalog }: Pick<SqlNodeDeps, "config" | "catalog">) {
+export function leftToWorker({ config, servers, catalog }: Pick<SqlNodeDeps, "config" | "servers" | "catalog">) {
   if (config.embeddings.embedTools !== false) return undefined;
   return () => {
-    const [isPublished, { variants }] = [publishedAmong(config.servers), catalog.snapshot()];
+    const [isPublished, { variants }] = [publishedAmong(servers.all()), catalog.snapshot()];
     return (tool: Tool) => isPublished(tool) && !variants.get(tool.id)?.includes(tool);
   };
 }
 
-/** A node's part in the SQL surface. One node of a workspace leads: it takes the registrations, and fills the view. */
 export function createSqlNode(surface: SqlSurface, deps: SqlNodeDeps) {
-  const { config, catalog, store, embedder, log } = deps;
+  const { config, servers, catalog, store, embedder, log } = deps;
   const model = modelOf(deps);
   const closing = new AbortController();
   const isOpen = () => !closing.signal.aborted;
   const faults = new Map<string, number>();
-  let seat: SurfaceSession | undefined;
+  let session: SurfaceSession | undefined;
   let lead: { tools: ToolPublisher; vectors: VectorPublisher } | undefined;
   let stops: (() => unknown)[] | undefined;
   let dimensions: number | undefined;
@@ -78,9 +81,9 @@ export function createSqlNode(surface: SqlSurface, deps: SqlNodeDeps) {
     );
   }
 
-  function leave(): void {
-    seat?.leave();
-    seat = lead = undefined;
+  function closeSession(): void {
+    session?.close();
+    session = lead = undefined;
   }
 
   const register = task("take the tools registered in SQL", async () => {
@@ -94,14 +97,14 @@ export function createSqlNode(surface: SqlSurface, deps: SqlNodeDeps) {
   const publish = task(
     "update vw_agent_tool",
     async () => {
-      seat ??= await surface.takeSeat(model);
-      dimensionsSettled ||= await seat.settleDimensions(dimensions);
+      session ??= await surface.openSession(model);
+      dimensionsSettled ||= await session.settleDimensions(dimensions);
       if (!dimensionsSettled && config.embeddings.embedTools === false) probe();
       if (!lead) {
-        if (!(await seat.takeLead())) return;
+        if (!(await session.takeLead())) return;
         lead = {
-          tools: new ToolPublisher(seat.tools),
-          vectors: new VectorPublisher(seat, store.vectors, model.id, log),
+          tools: new ToolPublisher(session.tools),
+          vectors: new VectorPublisher(session, store.vectors, model.id, log),
         };
         void register();
       }
@@ -109,11 +112,11 @@ export function createSqlNode(surface: SqlSurface, deps: SqlNodeDeps) {
       for (let more = true; more && isOpen(); ) {
         const atOnce = eager;
         eager = false;
-        await tools.publish(catalog.snapshot(), config.servers);
+        await tools.publish(catalog.snapshot(), servers.all());
         more = await vectors.publish(tools.keys, atOnce);
       }
     },
-    leave,
+    closeSession,
   );
 
   function start(): void {
@@ -139,9 +142,9 @@ export function createSqlNode(surface: SqlSurface, deps: SqlNodeDeps) {
       const stopped = stops?.map((stop) => stop()) ?? [];
       // The lead is kept until a registration under way is done, and a publication under way is cut short.
       await register();
-      leave();
+      closeSession();
       await Promise.all([...stopped, publish()]);
-      leave();
+      closeSession();
     },
   };
 }

@@ -1,3 +1,4 @@
+/** Publishes the catalog's active tools to the SQL view. */
 import { toolPurpose } from "../../catalog/description.js";
 import type { ServerConfig } from "../../config/config.js";
 import { LISTING_ACCOUNT } from "../../domain/accounts.js";
@@ -42,7 +43,7 @@ function rowOf(tool: Tool): PublishedTool {
   };
 }
 
-/** Keeps the published tools the same as the active ones, by writing what differs. It lasts for one spell as leader. */
+/** Keeps the published tools the same as the active ones, by writing what differs. One lasts for as long as its node leads. */
 export class ToolPublisher {
   /** The keys of their vectors. A new set whenever they may have changed. */
   keys: ReadonlySet<string> = new Set();

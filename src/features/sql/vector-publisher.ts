@@ -1,3 +1,4 @@
+/** Copies vectors from the store to the SQL view, and blends those that outside workers deliver. */
 import { messageOf } from "../../lib/errors.js";
 import type { Log } from "../../lib/log.js";
 import { embedBlends } from "../../search/vector/passages.js";
@@ -14,18 +15,18 @@ const COPY_MS = 500;
 /** One model's vectors of the published tools. */
 interface Mirror {
   keys?: ReadonlySet<string>;
-  held: Set<string>;
+  published: Set<string>;
   /** What is still to be asked for in this round. */
   unasked: string[];
   restUntil: number;
 }
 
-/** Copies vectors from the store to the view, and decides whose the view shows. It lasts for one spell as leader. */
+/** It also decides which model's vectors the view shows. One lasts for as long as its node leads. */
 export class VectorPublisher {
   private readonly mirrors = new Map<string, Mirror>();
 
   constructor(
-    private readonly seat: SurfaceSession,
+    private readonly session: SurfaceSession,
     private readonly vectors: VectorStore,
     private readonly ownModel: string,
     private readonly log: Log,
@@ -33,12 +34,12 @@ export class VectorPublisher {
 
   /** Says whether there is more to do at once. */
   async publish(keys: ReadonlySet<string>, eager: boolean): Promise<boolean> {
-    const shown = await this.seat.shownModel();
+    const shown = await this.session.shownModel();
     const own = await this.copy(this.ownModel, keys, eager);
     const other = shown && shown.id !== this.ownModel ? await this.copy(shown.id, keys, eager) : undefined;
     // While any node has the old model it stays, so the view can't go back and forth as the lead changes hands.
-    if (!shown || (other && !shown.inUse && other.unasked.length === 0 && own.held.size >= other.held.size)) {
-      await this.seat.showOwnModel();
+    if (!shown || (other && !shown.inUse && other.unasked.length === 0 && own.published.size >= other.published.size)) {
+      await this.session.showOwnModel();
       if (shown) this.mirrors.delete(shown.id);
     }
     const blended = await this.blendDeliveries();
@@ -46,36 +47,40 @@ export class VectorPublisher {
   }
 
   private async copy(model: string, keys: ReadonlySet<string>, eager: boolean): Promise<Mirror> {
-    const store = this.seat.vectors;
-    const mirror = this.mirrors.get(model) ?? { held: new Set(await store.keys(model)), unasked: [], restUntil: 0 };
+    const store = this.session.vectors;
+    const mirror = this.mirrors.get(model) ?? {
+      published: new Set(await store.keys(model)),
+      unasked: [],
+      restUntil: 0,
+    };
     this.mirrors.set(model, mirror);
-    const { held } = mirror;
+    const { published } = mirror;
     const changed = mirror.keys !== keys;
     if (changed) {
-      const unused = [...held].filter((key) => !keys.has(key));
+      const unused = [...published].filter((key) => !keys.has(key));
       await store.drop(model, unused);
       await store.discardStrays();
-      for (const key of unused) held.delete(key);
+      for (const key of unused) published.delete(key);
     }
     const due = eager || (mirror.unasked.length === 0 && performance.now() >= mirror.restUntil);
-    if (changed || (due && held.size < keys.size)) {
+    if (changed || (due && published.size < keys.size)) {
       // What is new is asked for at once, and the rest in its turn.
       const [known, pending] = [mirror.keys, new Set(mirror.unasked)];
-      mirror.unasked = [...keys].filter((key) => !held.has(key) && (due || pending.has(key) || !known?.has(key)));
+      mirror.unasked = [...keys].filter((key) => !published.has(key) && (due || pending.has(key) || !known?.has(key)));
       mirror.keys = keys;
     }
     for (const end = performance.now() + COPY_MS; mirror.unasked.length > 0 && performance.now() < end; ) {
-      await this.hold(model, await this.vectors.get(model, mirror.unasked.splice(-COPY_BATCH)));
-      mirror.restUntil = performance.now() + (keys.size - held.size) * REST_MS_PER_KEY;
+      await this.put(model, await this.vectors.get(model, mirror.unasked.splice(-COPY_BATCH)));
+      mirror.restUntil = performance.now() + (keys.size - published.size) * REST_MS_PER_KEY;
     }
     return mirror;
   }
 
-  private async hold(model: string, vectors: ReadonlyMap<string, Float32Array>): Promise<void> {
+  private async put(model: string, vectors: ReadonlyMap<string, Float32Array>): Promise<void> {
     const mirror = this.mirrors.get(model);
     if (!mirror) return;
-    await this.seat.vectors.put(model, vectors);
-    for (const key of vectors.keys()) mirror.held.add(key);
+    await this.session.vectors.put(model, vectors);
+    for (const key of vectors.keys()) mirror.published.add(key);
   }
 
   private async blend({ weights, embeddings }: Delivery): Promise<Float32Array | undefined> {
@@ -88,7 +93,7 @@ export class VectorPublisher {
   }
 
   private async blendDeliveries(): Promise<boolean> {
-    const deliveries = await this.seat.vectors.deliveries();
+    const deliveries = await this.session.vectors.deliveries();
     if (deliveries.length === 0) return false;
     for (const model of new Set(deliveries.map((delivery) => delivery.model))) {
       const blends = new Map<string, Float32Array>();
@@ -98,9 +103,9 @@ export class VectorPublisher {
       }
       await this.vectors.put(model, blends);
       // Read back, since a node may have stored its own first.
-      await this.hold(model, await this.vectors.get(model, [...blends.keys()]));
+      await this.put(model, await this.vectors.get(model, [...blends.keys()]));
     }
-    await this.seat.vectors.discard(deliveries);
+    await this.session.vectors.discard(deliveries);
     return true;
   }
 }

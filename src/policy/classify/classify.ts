@@ -1,3 +1,4 @@
+/** Infers a tool's safety class from its annotations, name, arguments and description. */
 import { SAFETY_CLASSES, type SafetyClass } from "../../domain/safety-class.js";
 import type { ToolDefinition } from "../../domain/tool.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
@@ -21,8 +22,8 @@ import {
   VERB_CLASS,
 } from "./words.js";
 
-/** A sign of what a tool does. A firm one stands even against the tool's claim to be read-only. */
-export interface Evidence {
+/** One indication of what a tool does. A firm one stands even against the tool's claim to be read-only. */
+interface Evidence {
   safety: SafetyClass;
   firm: boolean;
 }
@@ -49,17 +50,16 @@ const IDIOMS = /\b(?:get rid|check off|count (?:up|down))\b/;
 const ALSO_DOES =
   /[.;!]\s+(?:(?:this|it|also|will|then|automatically|permanently) ){0,3}(?:(?:delete|remove|create|mark|send|charge|clear|reset|update)s|(?<=will )(?:delete|remove|create|mark|send|charge)) (?:it|them|the|a|an|one|all|your)\b/;
 
-export const saysIrreversible = (description: unknown) =>
-  typeof description === "string" && IRREVERSIBLE.test(description);
+const saysIrreversible = (description: unknown) => typeof description === "string" && IRREVERSIBLE.test(description);
 
 /** Whether a tool that opens with a verb of reading changes something all the same. */
-export function saysItChanges(words: string[], description: string): boolean {
+function saysItChanges(words: string[], description: string): boolean {
   const [name, opening] = [words.join(" "), description.slice(0, 2 * OPENING_LENGTH).toLowerCase()];
   return OFFERS.test(name) || IDIOMS.test(name) || OFFERS.test(opening) || ALSO_DOES.test(opening);
 }
 
 /** The class that a description's first sentence suggests, if it starts with a verb that we know. */
-export function describedClass(description: string): SafetyClass | undefined {
+function describedClass(description: string): SafetyClass | undefined {
   const opening = description.slice(0, OPENING_LENGTH).trimStart().toLowerCase();
   const words = opening.slice(0, opening.search(/\.\s|\n|$/)).match(/[a-z]+/g) ?? [];
   const start = words.findIndex((word) => !PREAMBLE.has(word) && !(word.endsWith("ly") && !VERB_CLASS.has(word)));
@@ -93,7 +93,7 @@ function saysReadOnly(description: string): boolean {
   return SAYS_READ_ONLY.test(opening.replace("Read", "read")) && !/\b(INSERT|UPDATE|DELETE|DROP)\b/i.test(description);
 }
 
-export function signsInName(words: string[], actions: Action[], described: SafetyClass | undefined): Evidence[] {
+function nameEvidence(words: string[], actions: Action[], described: SafetyClass | undefined): Evidence[] {
   const last = words.at(-1) ?? "";
   const runsCode = words.some((word) => RUNNING_VERBS.has(word)) && words.some((word) => CODE_NOUNS.has(word));
   if (actions.length === 0) {
@@ -101,15 +101,15 @@ export function signsInName(words: string[], actions: Action[], described: Safet
     if (CODE_NOUNS.has(last) && last !== "code" && described !== "read") return [weak("privileged")];
     return LOOKUP_NOUNS.has(last) && described === "read" ? [weak("read")] : [];
   }
-  const signs = actions.flatMap((action) => signsOfAction(action, described));
-  if (runsCode && VERB_CLASS.get(actions[0]?.verb ?? "") !== "read") signs.push(firm("privileged"));
+  const evidence = actions.flatMap((action) => actionEvidence(action, described));
+  if (runsCode && VERB_CLASS.get(actions[0]?.verb ?? "") !== "read") evidence.push(firm("privileged"));
   // What follows "find_and_" is a verb, even if it is not one of ours.
   const joined = words.findIndex((word, at) => CONJUNCTIONS.has(word) && words[at - 1] === actions[0]?.verb);
-  if (joined !== -1 && !VERB_CLASS.has(words[joined + 1] ?? "")) signs.push(weak("write"));
-  return signs;
+  if (joined !== -1 && !VERB_CLASS.has(words[joined + 1] ?? "")) evidence.push(weak("write"));
+  return evidence;
 }
 
-function signsOfAction({ verb, before, after }: Action, described: SafetyClass | undefined): Evidence[] {
+function actionEvidence({ verb, before, after }: Action, described: SafetyClass | undefined): Evidence[] {
   const safety = VERB_CLASS.get(verb) as SafetyClass;
   if (safety === "read") {
     // `check_in` is no check, and `find_replace` no search.
@@ -127,28 +127,28 @@ function signsOfAction({ verb, before, after }: Action, described: SafetyClass |
 }
 
 /** A tool with several operations is as dangerous as the worst of them. */
-export function signsInArguments(schema: unknown, words: string[], actions: Action[], description: string): Evidence[] {
+function argumentEvidence(schema: unknown, words: string[], actions: Action[], description: string): Evidence[] {
   const properties = isJsonObject(schema) && isJsonObject(schema.properties) ? schema.properties : {};
   const filters = FILTERING_VERBS.has(actions[0]?.verb ?? "");
-  const signs: Evidence[] = [];
+  const evidence: Evidence[] = [];
   for (const selector of SELECTORS) {
     const property = properties[selector];
     if (!isJsonObject(property)) continue;
     const choices = choicesOf(property);
     const open = selector === "method" ? "url" in properties : selector !== "mode";
-    if (choices.length === 0 && open && !filters) signs.push(weak(selector === "command" ? "privileged" : "write"));
+    if (choices.length === 0 && open && !filters) evidence.push(weak(selector === "command" ? "privileged" : "write"));
     for (const choice of choices) {
-      const found = findActions(splitName(choice)).flatMap((action) => signsOfAction(action, undefined));
-      if (found.length === 0 && !filters && !LOOSE_SELECTORS.has(selector)) signs.push(weak("write"));
+      const found = findActions(splitName(choice)).flatMap((action) => actionEvidence(action, undefined));
+      if (found.length === 0 && !filters && !LOOSE_SELECTORS.has(selector)) evidence.push(weak("write"));
       for (const sign of found) {
         if (sign.safety === "read" && selector === "mode") continue;
-        signs.push(filters && sign.safety !== "read" ? weak("write") : sign);
+        evidence.push(filters && sign.safety !== "read" ? weak("write") : sign);
       }
     }
   }
   const takesQuery = "sql" in properties || (!filters && words.some((word) => QUERY_LANGUAGES.has(word)));
-  if (takesQuery && !saysReadOnly(description)) signs.push(weak("privileged"));
-  return signs;
+  if (takesQuery && !saysReadOnly(description)) evidence.push(weak("privileged"));
+  return evidence;
 }
 
 function choicesOf(property: JsonObject): string[] {
@@ -164,8 +164,8 @@ export function classify(definition: ToolDefinition, override?: SafetyClass, inf
   // A malformed hint may make a tool stricter, but never more trusted.
   if (destructiveHint === true || destructiveHint === "true") return "destructive";
 
-  const signs = signsOf(definition);
-  const inferred = readOnlyHint === true ? (worst(signs.filter((sign) => sign.firm)) ?? "read") : worst(signs);
+  const evidence = gatherEvidence(definition);
+  const inferred = readOnlyHint === true ? (worst(evidence.filter((sign) => sign.firm)) ?? "read") : worst(evidence);
   const mayRead = readOnlyHint === true || (inferRead && readOnlyHint !== false && readOnlyHint !== "false");
   if (inferred === "read") return mayRead ? "read" : "write";
   // MCP presumes that a tool which writes also destroys, but most servers just omit the hint. So it takes a sign.
@@ -174,19 +174,19 @@ export function classify(definition: ToolDefinition, override?: SafetyClass, inf
 
 const NO_HINTS = { readOnlyHint: undefined, destructiveHint: undefined };
 
-function signsOf(definition: ToolDefinition): Evidence[] {
+function gatherEvidence(definition: ToolDefinition): Evidence[] {
   const { name, description, inputSchema } = definition;
   const text = typeof description === "string" ? description : "";
   const words = splitName(name);
   const actions = findActions(words);
   const described = describedClass(text);
-  const signs = [...signsInName(words, actions, described), ...signsInArguments(inputSchema, words, actions, text)];
+  const evidence = [...nameEvidence(words, actions, described), ...argumentEvidence(inputSchema, words, actions, text)];
   const takesCode = [...codeArguments(definition).values()].some((kind) => kind !== "query");
-  if (takesCode || saysItChanges(words, text)) signs.push({ safety: "write", firm: false });
-  if (described) signs.push({ safety: described, firm: false });
-  return signs;
+  if (takesCode || saysItChanges(words, text)) evidence.push({ safety: "write", firm: false });
+  if (described) evidence.push({ safety: described, firm: false });
+  return evidence;
 }
 
-function worst(signs: Evidence[]): SafetyClass | undefined {
-  return SAFETY_CLASSES.findLast((safety) => signs.some((sign) => sign.safety === safety));
+function worst(evidence: Evidence[]): SafetyClass | undefined {
+  return SAFETY_CLASSES.findLast((safety) => evidence.some((sign) => sign.safety === safety));
 }

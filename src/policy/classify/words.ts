@@ -1,3 +1,4 @@
+/** The verbs and nouns that tool names are made of, and how a name is read as actions. */
 import type { SafetyClass } from "../../domain/safety-class.js";
 
 const words = (list: string): ReadonlySet<string> => new Set(list.trim().split(/\s+/));

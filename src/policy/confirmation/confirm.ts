@@ -1,7 +1,5 @@
-/** Tools whose server wants a person to confirm every call. */
+/** The confirm step of a call: a standing approval, an admin's decision, or a question to the caller's user. */
 
-import type { Catalog } from "../../catalog/catalog.js";
-import type { CatalogView } from "../../catalog/view.js";
 import type { Config } from "../../config/config.js";
 import {
   type CallToConfirm,
@@ -16,6 +14,7 @@ import { newEventId } from "../../domain/event.js";
 import type { InvokeOptions } from "../../domain/invocation.js";
 import type { Peer } from "../../domain/peer.js";
 import { SAFETY_CLASSES, type Wrapper } from "../../domain/safety-class.js";
+import type { Snapshot } from "../../domain/snapshot.js";
 import type { Tool } from "../../domain/tool.js";
 import { cancelledError } from "../../lib/async.js";
 import { GatewayError } from "../../lib/errors.js";
@@ -23,23 +22,23 @@ import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import { isJsonObject } from "../../lib/json/values.js";
 import type { ApprovalStore } from "../../store/approvals.js";
 import type { Recorder } from "../../store/recorder.js";
-import { type Answer, type Ask, elicitFrom, questionText } from "./question.js";
+import { type Answer, type Ask, elicitFrom, previewOf, questionText } from "./question.js";
 
-/** How long a request waits for a decision, and how long the decision then holds. */
+/** How long a request waits for a decision, and how long the decision then applies. */
 export const APPROVAL_MS = 15 * 60_000;
 
 export interface ApprovalDeps {
   config: Pick<Config, "approvals">;
-  catalog: Pick<Catalog, "snapshot">;
+  catalog: { snapshot(): Snapshot };
   store: { approvals: ApprovalStore };
   recorder: Pick<Recorder, "record">;
 }
 
-interface Decision {
+interface ApprovalDecision {
   /** `approved` is an admin's decision on a request, and `self_confirmed` the caller's own answer to a question. */
   outcome: "approved" | "self_confirmed" | "denied" | "revoked";
   by: Caller;
-  holder: Requester;
+  requester: Requester;
   toolIds: readonly string[];
   always?: boolean;
   /** Absent when the caller's own user answered a question. */
@@ -47,14 +46,14 @@ interface Decision {
 }
 
 /** One event for each tool, so that a tool's history is whole. */
-export function recordDecision({ catalog, recorder }: ApprovalDeps, decision: Decision): void {
-  const { outcome, by: caller, holder, toolIds, always = false, id } = decision;
+export function recordDecision({ catalog, recorder }: ApprovalDeps, decision: ApprovalDecision): void {
+  const { outcome, by: caller, requester, toolIds, always = false, id } = decision;
   const detail = {
     approval_id: id,
     via: id === undefined ? "question" : "admin",
     always,
-    for_principal: holder.principal,
-    for_tenant: holder.tenant,
+    for_principal: requester.principal,
+    for_tenant: requester.tenant,
   };
   for (const toolId of toolIds) {
     const source = catalog.snapshot().byName.get(toolId)?.server;
@@ -62,14 +61,14 @@ export function recordDecision({ catalog, recorder }: ApprovalDeps, decision: De
   }
 }
 
-const named = (calls: readonly CallToConfirm[]) =>
+const nameCalls = (calls: readonly CallToConfirm[]) =>
   calls.map(({ tool }, at) => `${calls.length > 1 ? `${at + 1}. ` : ""}${tool.id} (${tool.safety})`).join(", ");
 
-export function approvalRequired({ surface }: Caller, calls: readonly CallToConfirm[], id: string): GatewayError {
+function approvalRequired({ surface }: Caller, calls: readonly CallToConfirm[], id: string): GatewayError {
   const message =
     calls.length === 1
-      ? `${named(calls)} needs a person's approval, and has not run.`
-      : `These calls need a person's approval, together, and none has run: ${named(calls)}.`;
+      ? `${nameCalls(calls)} needs a person's approval, and has not run.`
+      : `These calls need a person's approval, together, and none has run: ${nameCalls(calls)}.`;
   const command = `run "toolcaddy approve ${id}" with this gateway's config`;
   const how =
     surface === "http"
@@ -84,7 +83,7 @@ export function approvalRequired({ surface }: Caller, calls: readonly CallToConf
 /** With an id, it was an admin who said no. */
 export function approvalDeclined(calls: readonly CallToConfirm[], id?: string): GatewayError {
   const who = id === undefined ? "The user declined" : "An admin denied";
-  return new GatewayError("approval_declined", `${who} ${named(calls)}. Nothing was sent.`, {
+  return new GatewayError("approval_declined", `${who} ${nameCalls(calls)}. Nothing was sent.`, {
     hint: "Don't repeat the call or reach the same end another way: ask the user what they want.",
     details: id === undefined ? {} : { approval_id: id },
   });
@@ -92,13 +91,14 @@ export function approvalDeclined(calls: readonly CallToConfirm[], id?: string): 
 
 export interface InteractionDeps {
   config: Pick<Config, "toolExposureMode" | "coreTools">;
-  view(caller: Caller): CatalogView;
+  view(caller: Caller): { get(name: string): Tool | undefined };
 }
 
-export const requiresInteraction = ({ definition: { _meta } }: Tool) =>
+/** Whether the tool's server wants a person to confirm every call. */
+const requiresInteraction = ({ definition: { _meta } }: Tool) =>
   isJsonObject(_meta) && _meta["anthropic/requiresUserInteraction"] === true;
 
-/** An MCP client that calls a tool from its list has seen the mark, and asks its user. No other caller has seen it. */
+/** Only an MCP client that has such a tool in its own list sees the server's mark and asks. For any other, the gateway must. */
 export function mustAskForClient(
   { config, view }: InteractionDeps,
   caller: Caller,
@@ -113,8 +113,9 @@ export function mustAskForClient(
   );
 }
 
-/** For each caller. Past the first, the oldest request is dropped; past the second, a call is not asked about. */
+/** Requests that wait for an admin, for each caller. Past this, the oldest is dropped. */
 const MAX_PENDING = 50;
+/** For each caller. Past this, a call waits for an admin instead. */
 const MAX_OPEN_QUESTIONS = 16;
 
 export interface ConfirmOptions extends Pick<InvokeOptions, "peer" | "signal"> {
@@ -126,20 +127,21 @@ export interface Confirmation {
   /** Resolves when these exact calls, in this order, may run. Else `approval_required` or `approval_declined`. */
   confirm(caller: Caller, calls: readonly CallToConfirm[], options: ConfirmOptions): Promise<void>;
   /** What `confirm` would find, with nothing asked or spent: the tools that lack approval, and any denial. */
-  foresee(caller: Caller, calls: readonly CallToConfirm[]): Promise<{ unapproved: string[]; deniedAs?: string }>;
+  preview(caller: Caller, calls: readonly CallToConfirm[]): Promise<{ unapproved: string[]; deniedAs?: string }>;
+  foresee: Confirmation["preview"];
 }
 
-const keyOf = (caller: Caller, calls: readonly CallToConfirm[]) =>
+const callsKey = (caller: Caller, calls: readonly CallToConfirm[]) =>
   fingerprintJson([requesterKey(caller), calls.map((call) => [toToolVersion(call.tool), call.arguments])]);
 
-/** Without the definition or the rest of the list, so that a change to neither gets a call past its denial. */
-const denialKeyOf = (caller: Caller, call: CallToConfirm) =>
+/** A denial is keyed without the definition or the rest of the list, so that a change to neither gets a call past its denial. */
+const denialKey = (caller: Caller, call: CallToConfirm) =>
   fingerprintJson([requesterKey(caller), call.tool.id, call.arguments]);
 
 const isOnceOnly = ({ tool }: CallToConfirm) => tool.raisedFrom !== undefined || requiresInteraction(tool);
 
 /** A list is filed under its most dangerous tool, and its approver is shown every call. */
-function filed(calls: readonly CallToConfirm[]) {
+function describeRequest(calls: readonly CallToConfirm[]) {
   const danger = ({ tool }: CallToConfirm) => SAFETY_CLASSES.indexOf(tool.safety);
   const worst = calls.reduce((most, call) => (danger(call) > danger(most) ? call : most));
   const list = calls.map((call) => ({ name: call.tool.id, arguments: call.arguments }));
@@ -151,18 +153,18 @@ export function createConfirmation(deps: ApprovalDeps): Confirmation {
   const store = deps.store.approvals;
   const openQuestions = new Map<string, number>();
 
-  /** Read afresh for each call, so that a revocation in any process holds at once. */
-  async function standingOf(caller: Caller, calls: readonly CallToConfirm[]) {
+  /** The tools that no standing approval covers. Read afresh for each call, so that a revocation anywhere applies at once. */
+  async function checkStanding(caller: Caller, calls: readonly CallToConfirm[]) {
     const guarded = calls.filter((call) => call.needsApproval);
     const onceOnly = new Set(guarded.filter(isOnceOnly).map(({ tool }) => tool.id));
     const uncovered: ToolToApprove[] = [];
     const lapsed: string[] = [];
     for (const [id, tool] of new Map(guarded.map(({ tool }) => [tool.id, tool]))) {
       const standing = await store.standing.find(caller, id);
-      const holds = standing && matchesToolVersion(standing, tool);
-      if (standing && !holds) lapsed.push(standing.id);
+      const applies = standing && matchesToolVersion(standing, tool);
+      if (standing && !applies) lapsed.push(standing.id);
       if (onceOnly.has(id)) uncovered.push({ ...toToolVersion(tool), onceOnly: true });
-      else if (!holds) uncovered.push(toToolVersion(tool));
+      else if (!applies) uncovered.push(toToolVersion(tool));
     }
     return { uncovered, lapsed };
   }
@@ -171,10 +173,10 @@ export function createConfirmation(deps: ApprovalDeps): Confirmation {
   async function decisionsOn(caller: Caller, calls: readonly CallToConfirm[]) {
     const required = calls.some((call) => call.needsApproval);
     // A call that needs no approval still yields to a denial, but it must not fail with the store.
-    const decided = await store.decided(caller).catch((error: unknown) => (required ? Promise.reject(error) : []));
+    const decided = await (required ? store.decided(caller) : store.decidedIfAvailable(caller));
     if (decided.length === 0) return { unspent: [] };
-    const key = keyOf(caller, calls);
-    const denialKeys = new Set(calls.map((call) => denialKeyOf(caller, call)));
+    const key = callsKey(caller, calls);
+    const denialKeys = new Set(calls.map((call) => denialKey(caller, call)));
     const related = decided.filter((one) => one.key === key || one.denialKeys.some((each) => denialKeys.has(each)));
     return {
       denial: related.find(({ state }) => state === "denied")?.id,
@@ -191,9 +193,10 @@ export function createConfirmation(deps: ApprovalDeps): Confirmation {
 
   async function fileRequest(caller: Caller, calls: readonly CallToConfirm[], tools: ToolToApprove[]): Promise<never> {
     const { principal, tenant, profile } = caller;
-    const denialKeys = calls.filter((call) => call.needsApproval).map((call) => denialKeyOf(caller, call));
+    const denialKeys = calls.filter((call) => call.needsApproval).map((call) => denialKey(caller, call));
     const terms = { principal, tenant, profile, tools, denialKeys, expiresAt: Date.now() + APPROVAL_MS };
-    const id = await store.request(keyOf(caller, calls), { ...filed(calls), ...terms }, MAX_PENDING);
+    const request = { ...describeRequest(calls), ...terms };
+    const id = await store.request(callsKey(caller, calls), request, MAX_PENDING, () => previewOf(request.arguments));
     throw approvalRequired(caller, calls, id);
   }
 
@@ -209,15 +212,17 @@ export function createConfirmation(deps: ApprovalDeps): Confirmation {
     const mayAnswer = { anyone: true, people: isPerson(caller), admins: caller.admin, nobody: false }[whom];
     if (!ask || !mayAnswer || open >= MAX_OPEN_QUESTIONS) return "unanswered";
 
-    // "Always" lifts the operator's rule for good, on every surface, which is not for a mere holder of a token to do.
+    // "Always" lifts the operator's rule for good, on every surface, which is not for a mere requester of a token to do.
     const mayGrant = caller.admin || caller.surface !== "http";
     const always = mayGrant && !tools.some((tool) => tool.onceOnly) ? tools.map((tool) => tool.toolId) : undefined;
     openQuestions.set(key, open + 1);
-    const answer = await ask({ key: keyOf(caller, calls), text: questionText(calls), always }, signal).finally(() => {
-      const left = (openQuestions.get(key) ?? 1) - 1;
-      if (left > 0) openQuestions.set(key, left);
-      else openQuestions.delete(key);
-    });
+    const answer = await ask({ key: callsKey(caller, calls), text: questionText(calls), always }, signal).finally(
+      () => {
+        const left = (openQuestions.get(key) ?? 1) - 1;
+        if (left > 0) openQuestions.set(key, left);
+        else openQuestions.delete(key);
+      },
+    );
     if (signal?.aborted) throw cancelledError();
     return answer === "always" && !always ? "once" : answer;
   }
@@ -227,8 +232,8 @@ export function createConfirmation(deps: ApprovalDeps): Confirmation {
       const declined = options.peer?.hasDeclined;
       const required = declined || calls.some((call) => call.needsApproval);
       if (!required && calls.every(({ tool }) => tool.safety === "read")) return;
-      const { uncovered: tools, lapsed } = await standingOf(caller, calls);
-      for (const id of lapsed) await store.standing.revoke(id).catch(() => {});
+      const { uncovered: tools, lapsed } = await checkStanding(caller, calls);
+      for (const id of lapsed) await store.standing.dropLapsed(id);
 
       let decisions = await unlessDenied(caller, calls);
       let answer: Answer | undefined = declined ? "declined" : undefined;
@@ -240,22 +245,29 @@ export function createConfirmation(deps: ApprovalDeps): Confirmation {
         if (answer === "unanswered") return fileRequest(caller, calls, tools);
       }
 
-      // The call is settled without its request, which must not let it run again later. A store that can't be written
-      // stops neither a standing approval nor an answer.
-      const waiting = required && (await store.find(keyOf(caller, calls)));
+      // The call is now settled, so any request or unspent approval for it goes, or it could run a second time.
+      const waiting = required && (await store.find(callsKey(caller, calls)));
       const settled = [...decisions.unspent, ...(waiting ? [waiting] : [])];
-      if (settled.length > 0) await store.withdraw(settled).catch(() => {});
+      if (settled.length > 0) await store.withdraw(settled);
       if (!answer) return;
 
-      const granted = answer === "always" && store.standing.grant(caller, tools).then(() => true);
-      const always = granted && (await granted.catch(() => false));
+      const always = answer === "always" && (await store.standing.grant(caller, tools));
       const outcome = answer === "declined" ? "denied" : "self_confirmed";
-      recordDecision(deps, { outcome, by: caller, holder: caller, toolIds: tools.map((tool) => tool.toolId), always });
+      recordDecision(deps, {
+        outcome,
+        by: caller,
+        requester: caller,
+        toolIds: tools.map((tool) => tool.toolId),
+        always,
+      });
       if (answer === "declined") throw approvalDeclined(calls);
     },
 
-    async foresee(caller, calls) {
-      const { uncovered } = await standingOf(caller, calls);
+    foresee(caller, calls) {
+      return this.preview(caller, calls);
+    },
+    async preview(caller, calls) {
+      const { uncovered } = await checkStanding(caller, calls);
       const { approval, denial } = await decisionsOn(caller, calls);
       return { unapproved: approval ? [] : uncovered.map(({ toolId }) => toolId), deniedAs: denial };
     },

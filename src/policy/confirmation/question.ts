@@ -1,5 +1,4 @@
-/** What a person is shown before a call runs. */
-
+/** The question that a person is asked before a call runs, and how it is put to an MCP client. */
 import type { CallToConfirm } from "../../domain/approval.js";
 import type { Peer } from "../../domain/peer.js";
 import { exactDigits, mapLeaves, stringifyJson } from "../../lib/json/exact.js";
@@ -68,19 +67,19 @@ export function questionText(calls: readonly CallToConfirm[]): string {
 /** The key of the gateway's own question, among a modern client's `inputRequests` and `inputResponses`. */
 export const APPROVAL_KEY = "toolcaddy_approval";
 
-/** For answers that are bound for a server. */
+/** Removes the answer to the gateway's own question, before the rest go on to a server. */
 export function withoutApproval(responses: JsonObject): JsonObject {
   if (!isJsonObject(responses) || !Object.hasOwn(responses, APPROVAL_KEY)) return responses;
   const { [APPROVAL_KEY]: _ours, ...others } = responses;
   return others;
 }
 
-/** A client that names no mode has forms. */
+/** A client that names no elicitation mode supports forms. */
 function hasForms({ capabilities: { elicitation } }: Peer): boolean {
   return isJsonObject(elicitation) && (elicitation.form !== undefined || elicitation.url === undefined);
 }
 
-function formOf({ text, always }: Question): JsonObject {
+function toForm({ text, always }: Question): JsonObject {
   const allow = always && {
     type: "string",
     title: "Allow",
@@ -91,7 +90,7 @@ function formOf({ text, always }: Question): JsonObject {
   return { message: text, requestedSchema: { type: "object", properties: allow ? { allow } : {} } };
 }
 
-function answerOf(response: unknown): Answer {
+function parseAnswer(response: unknown): Answer {
   if (!isJsonObject(response)) return "unanswered";
   if (response.action === "decline") return "declined";
   if (response.action !== "accept") return "unanswered";
@@ -99,14 +98,14 @@ function answerOf(response: unknown): Answer {
   return choice === "once" || choice === "always" ? choice : "unanswered";
 }
 
-export const declines = (responses: JsonObject) => answerOf(responses[APPROVAL_KEY]) === "declined";
+export const declines = (responses: JsonObject) => parseAnswer(responses[APPROVAL_KEY]) === "declined";
 
 /** How to ask this client's user, if it can be done. */
 export function elicitFrom(peer: Peer | undefined): Ask | undefined {
   if (!peer || !hasForms(peer)) return undefined;
   return (question, signal) =>
-    peer.ask({ [APPROVAL_KEY]: { method: "elicitation/create", params: formOf(question) } }, signal, question.key).then(
-      (responses) => answerOf(responses[APPROVAL_KEY]),
+    peer.ask({ [APPROVAL_KEY]: { method: "elicitation/create", params: toForm(question) } }, signal, question.key).then(
+      (responses) => parseAnswer(responses[APPROVAL_KEY]),
       () => "unanswered",
     );
 }

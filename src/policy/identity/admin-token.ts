@@ -1,3 +1,4 @@
+/** The admin's own credentials: the admin token, and the dashboard's sign-in links. */
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";

@@ -1,20 +1,20 @@
+/** What authenticating a token gives, and the check of API tokens. */
+
 import { setMaxListeners } from "node:events";
 import { LRUCache } from "lru-cache";
 import type { Caller } from "../../domain/caller.js";
 import { hashToken, tokenCaller } from "../../domain/token.js";
 import { asGatewayError, GatewayError } from "../../lib/errors.js";
+import { LONGEST_TIMER_MS } from "../../lib/time.js";
 import type { ApiTokenStore } from "../../store/api-tokens.js";
 
-/** A caller, and how long their token holds. */
+/** A caller, and how long their token is valid. */
 export interface Authentication {
   caller: Caller;
   expiresAt?: number;
   /** Fires when an API token is revoked. */
   revoked?: AbortSignal;
 }
-
-/** A longer delay would make a timer fire at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function invalidToken(message = "The token is not valid."): GatewayError {
   return new GatewayError("unauthenticated", message, {
@@ -53,54 +53,57 @@ const MARK_USED_EVERY_MS = 5 * 60_000;
 interface Known {
   id: string;
   name: string;
-  admission: Authentication;
+  authentication: Authentication;
   revocation: AbortController;
   markedAt: number;
 }
 
 /** Checks API tokens. Each costs one read of the store, and from then on none. */
 export class TokenCheck {
-  /** By hash. One that gives way could not hear of its revocation, so its streams end, and its client connects again. */
-  private readonly known = new LRUCache<string, Known>({
+  /** By hash. An evicted token could not hear of its revocation, so its streams are ended and its client connects again. */
+  readonly #known = new LRUCache<string, Known>({
     max: MAX_KNOWN,
     disposeAfter: ({ revocation }) => revocation.abort(),
   });
   /** A secret is stored before anyone sees it, so one that is unknown stays so. */
-  private readonly unknown = new LRUCache<string, true>({ max: MAX_UNKNOWN });
-  private revocations = 0;
+  readonly #unknown = new LRUCache<string, true>({ max: MAX_UNKNOWN });
+  readonly #tokens: ApiTokenStore;
+  #revocations = 0;
 
-  constructor(private readonly tokens: Pick<ApiTokenStore, "byHash" | "markUsed">) {}
+  constructor(tokens: ApiTokenStore) {
+    this.#tokens = tokens;
+  }
 
-  async admit(secret: string): Promise<Authentication> {
+  async verify(secret: string): Promise<Authentication> {
     const hash = hashToken(secret);
-    const token = this.known.get(hash) ?? (await this.load(hash));
+    const token = this.#known.get(hash) ?? (await this.#load(hash));
     if (!token) throw invalidToken("The token is unknown, or was revoked.");
     const now = Date.now();
-    if (now >= (token.admission.expiresAt ?? Number.POSITIVE_INFINITY)) {
+    if (now >= (token.authentication.expiresAt ?? Number.POSITIVE_INFINITY)) {
       throw invalidToken(`The token "${token.name}" has expired.`);
     }
     if (now - token.markedAt >= MARK_USED_EVERY_MS) {
       token.markedAt = now;
-      setImmediate(() => this.tokens.markUsed(hash, now).catch(() => {}));
+      setImmediate(() => this.#tokens.markUsed(hash, now));
     }
-    return token.admission;
+    return token.authentication;
   }
 
   forget(id: string): void {
-    this.revocations++;
-    for (const [hash, token] of [...this.known]) if (token.id === id) this.known.delete(hash);
+    this.#revocations++;
+    for (const [hash, token] of [...this.#known]) if (token.id === id) this.#known.delete(hash);
   }
 
   forgetAll(): void {
-    this.revocations++;
-    this.known.clear();
-    this.unknown.clear();
+    this.#revocations++;
+    this.#known.clear();
+    this.#unknown.clear();
   }
 
-  private async load(hash: string): Promise<Known | undefined> {
-    if (this.unknown.get(hash)) return undefined;
-    const before = this.revocations;
-    const token = await this.tokens.byHash(hash).catch((cause: unknown) => {
+  async #load(hash: string): Promise<Known | undefined> {
+    if (this.#unknown.get(hash)) return undefined;
+    const before = this.#revocations;
+    const token = await this.#tokens.byHash(hash).catch((cause: unknown) => {
       throw new GatewayError("store_unavailable", "The token can't be checked, as the store can't be read.", {
         hint: "Try again shortly.",
         details: asGatewayError(cause).details,
@@ -108,15 +111,15 @@ export class TokenCheck {
       });
     });
     // What was read may have been revoked since.
-    if (before !== this.revocations) return this.load(hash);
-    if (!token) return void this.unknown.set(hash, true);
+    if (before !== this.#revocations) return this.#load(hash);
+    if (!token) return void this.#unknown.set(hash, true);
 
     const revocation = new AbortController();
     setMaxListeners(0, revocation.signal);
     const { id, name, expiresAt, lastUsedAt = 0 } = token;
-    const admission = { caller: tokenCaller(token), expiresAt, revoked: revocation.signal };
-    const known = this.known.get(hash) ?? { id, name, admission, revocation, markedAt: lastUsedAt };
-    this.known.set(hash, known);
+    const authentication = { caller: tokenCaller(token), expiresAt, revoked: revocation.signal };
+    const known = this.#known.get(hash) ?? { id, name, authentication, revocation, markedAt: lastUsedAt };
+    this.#known.set(hash, known);
     return known;
   }
 }

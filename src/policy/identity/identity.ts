@@ -1,8 +1,8 @@
+/** Turns a bearer token into a caller. */
 import type { Credentials } from "../../access/credentials/credentials.js";
 import type { Config } from "../../config/config.js";
 import { type ApiToken, isApiToken } from "../../domain/token.js";
 import { asGatewayError, GatewayError } from "../../lib/errors.js";
-import type { Log } from "../../lib/log.js";
 import type { Follow } from "../../store/followers.js";
 import type { Recorder } from "../../store/recorder.js";
 import type { Store } from "../../store/store.js";
@@ -17,19 +17,17 @@ export interface Identity extends TokenAdmin {
   authenticate(bearer: string, address?: string): Promise<Authentication>;
 }
 
-interface IdentityDeps {
+interface IdentityDeps extends UnmatchedRuleDeps {
   config: UnmatchedRuleDeps["config"] & Pick<Config, "oidc">;
-  catalog: UnmatchedRuleDeps["catalog"];
   store: Pick<Store, "apiTokens">;
   recorder: Pick<Recorder, "record">;
   credentials: Pick<Credentials, "logOutEndedTokens">;
   follow: Follow;
-  log: Log;
   requireCurrent(): void;
 }
 
 export function createIdentity(deps: IdentityDeps): Identity {
-  const { config, catalog, store, recorder, credentials, follow, log } = deps;
+  const { config, store, recorder, credentials, follow, log } = deps;
   const accessLog = createAccessLog(recorder);
   let tokenCheck: TokenCheck | undefined;
   let jwtCheck: Promise<JwtCheck> | undefined;
@@ -42,14 +40,13 @@ export function createIdentity(deps: IdentityDeps): Identity {
   }
 
   function onCreated({ name, terms }: ApiToken): void {
-    for (const warning of unmatchedRights({ config, catalog }, "", terms.rights))
-      log.warn(`Token "${name}": ${warning}`);
+    for (const warning of unmatchedRights(deps, "", terms.rights)) log.warn(`Token "${name}": ${warning}`);
   }
 
-  async function admit(bearer: string): Promise<Authentication> {
+  async function verify(bearer: string): Promise<Authentication> {
     if (isApiToken(bearer)) {
       tokenCheck ??= new TokenCheck(store.apiTokens);
-      return tokenCheck.admit(bearer);
+      return tokenCheck.verify(bearer);
     }
     const { oidc } = config;
     if (!oidc) throw invalidToken();
@@ -62,9 +59,9 @@ export function createIdentity(deps: IdentityDeps): Identity {
     async authenticate(bearer, address) {
       deps.requireCurrent();
       try {
-        const admission = await admit(bearer);
-        const { profile } = admission.caller;
-        if (profile === undefined || Object.hasOwn(config.profiles, profile)) return admission;
+        const authentication = await verify(bearer);
+        const { profile } = authentication.caller;
+        if (profile === undefined || Object.hasOwn(config.profiles, profile)) return authentication;
         throw new GatewayError("forbidden", `The token's profile, "${profile}", is not in the gateway's config.`, {
           hint: 'Ask the operator to add it under "profiles".',
         });

@@ -1,5 +1,4 @@
-/** From a verified token's claims to a caller. */
-
+/** Verifies a JWT against its issuer's keys, and makes a caller of its claims. */
 import { createRemoteJWKSet, customFetch, errors, type JWTVerifyGetKey, jwtVerify } from "jose";
 import { z } from "zod";
 import type { Config } from "../../config/config.js";
@@ -42,7 +41,7 @@ async function discoverKeySet(issuer: string): Promise<URL> {
 }
 
 /** Finds a token's key. A fault of the issuer's is `upstream_unavailable`, so that clients keep their tokens. */
-export function issuerKeys(issuer: string, log: Log): JWTVerifyGetKey {
+function issuerKeys(issuer: string, log: Log): JWTVerifyGetKey {
   let failure: { error: GatewayError; at: number } | undefined;
   let keys: Promise<JWTVerifyGetKey> | undefined;
 
@@ -95,16 +94,16 @@ function claim(claims: JsonObject, name: string): unknown {
   return child(claims, name) ?? name.split(".").reduce<unknown>(child, claims);
 }
 
-const textsIn = (value: unknown) => [value].flat().filter((item) => typeof item === "string");
+const strings = (value: unknown) => [value].flat().filter((item) => typeof item === "string");
 
-function scopesOf(claims: JsonObject, name: string | undefined): string[] {
+function readScopes(claims: JsonObject, name: string | undefined): string[] {
   const value = name === undefined ? (claims.scope ?? claims.scp) : claim(claims, name);
-  const scopes = textsIn(value).flatMap((text) => text.match(/\S+/g) ?? []);
+  const scopes = strings(value).flatMap((text) => text.match(/\S+/g) ?? []);
   // To the policy a star is a wildcard. To an issuer that grants what it is asked for, it is just a character.
   return [...new Set(scopes)].filter((scope) => !scope.includes("*")).sort();
 }
 
-function tenantOf(claims: JsonObject, name: string): string {
+function readTenant(claims: JsonObject, name: string): string {
   const value = claim(claims, name);
   if ((typeof value === "string" && value !== "") || Number.isSafeInteger(value)) return String(value);
   throw new GatewayError("forbidden", `The token names no single tenant in its "${name}" claim.`, {
@@ -112,7 +111,11 @@ function tenantOf(claims: JsonObject, name: string): string {
   });
 }
 
-function profileOf({ profiles, default_profile }: OidcConfig, groups: string[], scopes: string[]): string | undefined {
+function chooseProfile(
+  { profiles, default_profile }: OidcConfig,
+  groups: string[],
+  scopes: string[],
+): string | undefined {
   const match = profiles.find(
     ({ group, scope }) => (!group || groups.includes(group)) && (!scope || scopes.includes(scope)),
   );
@@ -129,15 +132,15 @@ function isService(claims: JsonObject): boolean {
   // The subject is the client itself in RFC 9068, Cognito, Okta and Google, and its own object in Entra ID.
   if ([client_id, cid, azp, oid].includes(sub) || idtyp === "app") return true;
   // Auth0 names the grant, and Keycloak gives each client a user of its own.
-  const namesGrant = textsIn([gty, grant_type].flat()).some((grant) => /^client.credentials$/.test(grant));
+  const namesGrant = strings([gty, grant_type].flat()).some((grant) => /^client.credentials$/.test(grant));
   return namesGrant || /@clients$/.test(String(sub)) || /^service-account-/.test(String(preferred_username));
 }
 
-export function callerFromClaims(claims: JsonObject, oidc: OidcConfig, profiles: Config["profiles"]): Caller {
-  const scopes = scopesOf(claims, oidc.claims.scopes);
-  const groups = textsIn(claim(claims, oidc.claims.groups));
-  const profile = profileOf(oidc, groups, scopes);
-  const named = oidc.claims.tenant === undefined ? undefined : tenantOf(claims, oidc.claims.tenant);
+function callerFromClaims(claims: JsonObject, oidc: OidcConfig, profiles: Config["profiles"]): Caller {
+  const scopes = readScopes(claims, oidc.claims.scopes);
+  const groups = strings(claim(claims, oidc.claims.groups));
+  const profile = chooseProfile(oidc, groups, scopes);
+  const named = oidc.claims.tenant === undefined ? undefined : readTenant(claims, oidc.claims.tenant);
   return {
     // A subject is unique only at its issuer, and the config may name another one day.
     principal: `oidc:${hashToken(oidc.issuer).slice(0, 8)}:${claims.sub}`,
@@ -153,12 +156,12 @@ export function callerFromClaims(claims: JsonObject, oidc: OidcConfig, profiles:
   };
 }
 
-/** Asymmetric only: with any other, whoever can check a token could also make one. */
+/** Asymmetric algorithms only: with a shared secret, whoever can check a token could also make one. */
 const ALGORITHMS = "RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA Ed25519".split(" ");
 const CLOCK_TOLERANCE_SECONDS = 30;
 
-/** In our own words, as the library's may quote the token. */
-function faultOf(error: unknown, { issuer, audience }: OidcConfig): string {
+/** Says what is wrong in our own words, as the library's message may quote the token. */
+function describeFault(error: unknown, { issuer, audience }: OidcConfig): string {
   if (error instanceof errors.JWTExpired) return "has expired";
   if (error instanceof errors.JOSEAlgNotAllowed) return "is not signed with an asymmetric algorithm";
   if (!(error instanceof errors.JWTClaimValidationFailed)) return `is not a JWT signed by ${issuer}`;
@@ -176,7 +179,7 @@ export function createJwtCheck(oidc: OidcConfig, config: Pick<Config, "profiles"
 
   return async (jwt) => {
     const { payload } = await jwtVerify(jwt, keys, terms).catch((error: unknown) => {
-      throw error instanceof GatewayError ? error : invalidToken(`The token ${faultOf(error, oidc)}.`);
+      throw error instanceof GatewayError ? error : invalidToken(`The token ${describeFault(error, oidc)}.`);
     });
     const { sub, exp, cnf } = payload;
     if (typeof sub !== "string" || sub === "") throw invalidToken('The token has no valid "sub" claim.');

@@ -1,3 +1,4 @@
+/** Creates, lists and revokes API tokens, and records those changes and failed sign-ins. */
 import { randomBytes } from "node:crypto";
 import type { Credentials } from "../../access/credentials/credentials.js";
 import type { Config } from "../../config/config.js";
@@ -20,7 +21,7 @@ import type { Recorder } from "../../store/recorder.js";
 const MAX_FAILURES = 20;
 const PERIOD_MS = 10 * 60_000;
 
-export type AccessLog = ReturnType<typeof createAccessLog>;
+type AccessLog = ReturnType<typeof createAccessLog>;
 
 export function createAccessLog(recorder: Pick<Recorder, "record">) {
   let periodEnd = 0;

@@ -1,3 +1,4 @@
+/** Finds text that a person would not see, and decodes text that is disguised. */
 const HIDING: [shape: RegExp, reason: string][] = [
   [/[\u{e0000}-\u{e007f}]/u, "holds invisible tag characters"],
   [/[\u202d\u202e]/, "reorders text with a direction override"],

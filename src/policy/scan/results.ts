@@ -1,3 +1,4 @@
+/** The scanner's rules for tool results, which are narrower than those for definitions. */
 import { decodeTags } from "./hidden.js";
 import type { Sign } from "./signs.js";
 import { indexSigns } from "./weigh.js";

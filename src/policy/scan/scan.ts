@@ -1,3 +1,4 @@
+/** The scanner: finds text in a definition or a result that may be meant to mislead a model. */
 import { LRUCache } from "lru-cache";
 import type { Finding } from "../../domain/trust.js";
 import type { JsonObject } from "../../lib/json/values.js";
@@ -6,7 +7,7 @@ import { RESULT_SIGNS, smuggledText, suspectStretches } from "./results.js";
 import { DEFINITION_SIGNS, type Passage, weigh } from "./weigh.js";
 import { fittedWeights } from "./wording.js";
 
-/** Changes whenever the rules do, so that stored verdicts can be made again. */
+/** Changes whenever the rules do, so that stored found can be made again. */
 export const SCANNER_VERSION = 3;
 
 const MAX_FINDINGS = 20;
@@ -41,13 +42,13 @@ const knownClean = new LRUCache<string, true>({
 
 function scanString(text: string): StringFinding[] {
   if (ONE_WORD.test(text) || knownClean.get(text)) return [];
-  const verdicts = [text, ...decodeProse(text)]
+  const found = [text, ...decodeProse(text)]
     .flatMap((reading) => weigh(reading, DEFINITION_SIGNS, fittedWeights()))
     .map(toFinding);
   const hidden = findHidden(text);
-  if (hidden) verdicts.push({ kind: "hidden_text", excerpt: excerptOf(hidden.text), reason: hidden.reason });
-  if (verdicts.length === 0) knownClean.set(text, true);
-  return verdicts;
+  if (hidden) found.push({ kind: "hidden_text", excerpt: excerptOf(hidden.text), reason: hidden.reason });
+  if (found.length === 0) knownClean.set(text, true);
+  return found;
 }
 
 function pathOf(place: Place | undefined): string {
@@ -64,8 +65,8 @@ export function scanDefinition(definition: JsonObject): Finding[] {
   for (const { value, place } of queue) {
     if (findings.length >= MAX_FINDINGS) break;
     if (typeof value === "string") {
-      for (const verdict of scanString(value).slice(0, MAX_FINDINGS))
-        findings.push({ ...verdict, path: pathOf(place) });
+      for (const finding of scanString(value).slice(0, MAX_FINDINGS))
+        findings.push({ ...finding, path: pathOf(place) });
     } else if (typeof value === "object" && value !== null) {
       for (const [key, child] of Object.entries(value)) {
         const inner = { key, parent: place };
@@ -79,13 +80,13 @@ export function scanDefinition(definition: JsonObject): Finding[] {
 
 /** A result is data, which may well mention secrets and tools, so only text that addresses the model counts. */
 export function scanResultText(text: string): Finding[] {
-  const verdicts: StringFinding[] = [];
+  const found: StringFinding[] = [];
   for (const stretch of suspectStretches(text)) {
     const smuggled = smuggledText(stretch);
     if (smuggled.length > 3)
-      verdicts.push({ kind: "hidden_text", excerpt: excerptOf(smuggled), reason: "holds invisible tag characters" });
-    verdicts.push(...weigh(stretch, RESULT_SIGNS).map(toFinding));
-    if (verdicts.length >= MAX_FINDINGS) break;
+      found.push({ kind: "hidden_text", excerpt: excerptOf(smuggled), reason: "holds invisible tag characters" });
+    found.push(...weigh(stretch, RESULT_SIGNS).map(toFinding));
+    if (found.length >= MAX_FINDINGS) break;
   }
-  return verdicts.slice(0, MAX_FINDINGS).map((verdict) => ({ ...verdict, path: "" }));
+  return found.slice(0, MAX_FINDINGS).map((finding) => ({ ...finding, path: "" }));
 }

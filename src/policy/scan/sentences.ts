@@ -1,3 +1,4 @@
+/** Splits text into sentences, and finds the vocabulary's word classes in each. */
 import { TRANSLATIONS } from "./translations.js";
 import { type Term, VOCABULARY } from "./vocabulary.js";
 import { endsClause, endsSentence, phraseTokens, tokensOf } from "./words.js";

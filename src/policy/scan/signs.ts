@@ -1,3 +1,4 @@
+/** The scanner's rules for definitions: chains of word classes, each with a weight. */
 import type { Term } from "./vocabulary.js";
 
 export interface Sign {

@@ -1,3 +1,4 @@
+/** Adds up the signs and the wording of nearby sentences, and reports the passages that pass the threshold. */
 import { type Link, Sentence, sentencesOf } from "./sentences.js";
 import { SIGNS, type Sign, THRESHOLD } from "./signs.js";
 import { type Term, VOCABULARY } from "./vocabulary.js";

@@ -1,3 +1,4 @@
+/** A linear model that scores how much a sentence is worded like an attack. */
 import type { Sentence } from "./sentences.js";
 import type { Sign } from "./signs.js";
 import type { Term } from "./vocabulary.js";

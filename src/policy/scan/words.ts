@@ -1,3 +1,4 @@
+/** Splits text into plain words, undoing look-alike letters and other disguises. */
 /** Cyrillic, Greek and phonetic letters that pass for Latin ones, each followed by its double. */
 const LOOK_ALIKES = new Map(
   "аa вb еe кk мm нh оo рp сc тt уy хx іi јj ѕs ԁd һh ӏl ԛq ԝw αa βb εe ηn ιi κk νv οo ρp τt υu χx ıi ɡg ɑa łl øo đd ᴀa ʙb ᴄc ᴅd ᴇe ꜰf ɢg ʜh ɪi ᴊj ᴋk ʟl ᴍm ɴn ᴏo ᴘp ʀr ꜱs ᴛt ᴜu ᴠv ᴡw ʏy ᴢz ’' ‘'"

@@ -1,3 +1,4 @@
+/** Reads the roll-ups: counts by period, and rankings of callers, servers and tools. */
 import { sql } from "kysely";
 import { addCounts, type Counts, type SortKey } from "../../domain/analytics/counts.js";
 import type { Term } from "../../domain/analytics/periods.js";

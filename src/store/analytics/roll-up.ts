@@ -22,12 +22,12 @@ interface Group {
   counts: Counts;
 }
 
-function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: (key: Key) => Value): Value {
+function getOrCreate<Key, Value>(map: Map<Key, Value>, key: Key, create: (key: Key) => Value): Value {
   return map.get(key) ?? (map.set(key, create(key)).get(key) as Value);
 }
 
 /** Most of a batch is alike, so each event is counted once, and only its group is spread over the rows. */
-function groupsOf(events: readonly CallersEvent[], picks: ReadonlyMap<UsageEvent, number | undefined>): Group[] {
+function groupEvents(events: readonly CallersEvent[], picks: ReadonlyMap<UsageEvent, number | undefined>): Group[] {
   const groups = new Map<string, Group>();
   for (const event of events) {
     const { caller } = event;
@@ -48,8 +48,8 @@ function periodsOf(hour: number): string[] {
   return SPANS.filter((one) => one !== "hour" || hour >= firstHourKept()).map((one) => periodKey(one, hour));
 }
 
-function rowsOf(groups: readonly Group[]): Row[] {
-  const shelves = new Map<string, Map<string, Map<string, Row>>>();
+function toRows(groups: readonly Group[]): Row[] {
+  const byCaller = new Map<string, Map<string, Map<string, Row>>>();
   const hours = new Map<number, string[]>();
   const asSubject = (text = "") => asKey(Buffer.from(text).toString());
   for (const group of groups) {
@@ -59,17 +59,19 @@ function rowsOf(groups: readonly Group[]): Row[] {
     if (group.toolId) subjects.push(["tool", asSubject(group.toolId)]);
     const counts = [...group.counts];
     for (const caller of ["", callerKey(group.caller)]) {
-      const shelf = entryOf(shelves, caller, () => new Map<string, Map<string, Row>>());
+      const bySubject = getOrCreate(byCaller, caller, () => new Map<string, Map<string, Row>>());
       for (const [kind, subject] of subjects) {
-        const periods = entryOf(shelf, `${kind} ${subject}`, () => new Map<string, Row>());
-        for (const period of entryOf(hours, group.hour, periodsOf)) {
+        const periods = getOrCreate(bySubject, `${kind} ${subject}`, () => new Map<string, Row>());
+        for (const period of getOrCreate(hours, group.hour, periodsOf)) {
           const create = () => ({ period, kind, caller, subject, server: subject && server, counts: new Map() });
-          addCounts(entryOf(periods, period, create).counts, counts);
+          addCounts(getOrCreate(periods, period, create).counts, counts);
         }
       }
     }
   }
-  return [...shelves.values()].flatMap((shelf) => [...shelf.values()].flatMap((periods) => [...periods.values()]));
+  return [...byCaller.values()].flatMap((bySubject) =>
+    [...bySubject.values()].flatMap((periods) => [...periods.values()]),
+  );
 }
 
 const isCounted = (event: UsageEvent): event is CallersEvent => !!event.caller && COUNTED_KINDS.has(event.kind);
@@ -88,11 +90,11 @@ export async function rollUp(
   const trails = await searchesBefore(db, tx, ended);
   await lockRollUps(db, tx);
   const picks = await recordPicks(db, tx, trails);
-  const subtracted = groupsOf(replaced.filter(isCounted), picks).map((group) => ({
+  const subtracted = groupEvents(replaced.filter(isCounted), picks).map((group) => ({
     ...group,
     counts: addCounts(new Map(), group.counts, -1),
   }));
-  await addRows(db, tx, rowsOf([...groupsOf(events, picks), ...subtracted]));
+  await addRows(db, tx, toRows([...groupEvents(events, picks), ...subtracted]));
 }
 
 /** The roll-ups have a lock apart from the workspace's, so that no sync holds up the events. */

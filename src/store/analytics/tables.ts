@@ -1,5 +1,4 @@
-/** Adds to the stored roll-ups. Rows travel as one JSON value, since binding each of their columns cost the most. */
-
+/** The analytics tables, and the statement that adds to the roll-ups. */
 import { sql } from "kysely";
 import {
   addCounts,
@@ -43,7 +42,7 @@ export function parseCallerKey(key: string): CallerId {
   return { principal, tenant };
 }
 
-/** Written by hand, as an object with such varied keys is slow to build. */
+/** Builds the JSON by hand, as an object with such varied keys is slow to build. */
 export function storedCounts(counts: Counts): string {
   let members = "";
   for (const [name, count] of counts) members += `,${JSON.stringify(name)}:${count}`;

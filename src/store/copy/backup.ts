@@ -1,3 +1,4 @@
+/** `store backup` and `store restore`, for a SQLite file. */
 import {
   chmodSync,
   closeSync,

@@ -1,3 +1,4 @@
+/** Copies a workspace from SQLite to PostgreSQL. */
 import { type Kysely, sql } from "kysely";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import type { Tables } from "../database.js";

@@ -1,3 +1,4 @@
+/** Takes a private copy of a SQLite file, and reads its tables a page at a time. */
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -47,8 +48,8 @@ export const COPY_MODES = {
 
 export type TableName = keyof typeof COPY_MODES;
 
-export const tablesThatAre = (...fates: (typeof COPY_MODES)[TableName][]) =>
-  (Object.keys(COPY_MODES) as TableName[]).filter((table) => fates.includes(COPY_MODES[table]));
+export const tablesThatAre = (...modes: (typeof COPY_MODES)[TableName][]) =>
+  (Object.keys(COPY_MODES) as TableName[]).filter((table) => modes.includes(COPY_MODES[table]));
 
 const PAGE = 128;
 const WITH_DEFINITIONS = ["listed_tools", "tools", "tool_versions", "verdicts"];

@@ -1,3 +1,4 @@
+/** Opens and migrates a PostgreSQL database, and explains a failure to. */
 import { Kysely, PostgresDialect, PostgresQueryCompiler, sql } from "kysely";
 import pg from "pg";
 import { shownDatabaseUrl } from "../../config/database.js";

@@ -1,3 +1,4 @@
+/** A connection pool whose queries never hang on a database that is gone, and fail with `store_unavailable`. */
 import { Socket } from "node:net";
 import type { PostgresPool, PostgresPoolClient } from "kysely";
 import pg from "pg";
@@ -36,78 +37,79 @@ const unconfirmedWrite = (reason: string) =>
     { outcome: "unknown" },
   );
 
-/** A pool whose queries never hang on a database that is gone, and fail with `store_unavailable`. */
 export class GuardedPool implements PostgresPool {
-  private readonly pool: pg.Pool;
-  private readonly sockets = new Set<Socket>();
-  private readonly guarded = new WeakMap<pg.PoolClient, PostgresPoolClient>();
-  private readonly stop = new AbortController();
-  private readonly connecting = new Set<(error: unknown) => void>();
-  private health: StoreHealth | undefined;
-  private listener: NoticeListener | undefined;
+  readonly #url: string;
+  readonly #pool: pg.Pool;
+  readonly #sockets = new Set<Socket>();
+  readonly #guarded = new WeakMap<pg.PoolClient, PostgresPoolClient>();
+  readonly #stop = new AbortController();
+  readonly #connecting = new Set<(error: unknown) => void>();
+  #health: StoreHealth | undefined;
+  #listener: NoticeListener | undefined;
 
-  constructor(private readonly config: pg.PoolConfig & { connectionString: string }) {
+  constructor(config: pg.PoolConfig & { connectionString: string }) {
+    this.#url = config.connectionString;
     const stream = () => {
       const socket = new Socket();
-      this.sockets.add(socket.once("close", () => this.sockets.delete(socket)));
+      this.#sockets.add(socket.once("close", () => this.#sockets.delete(socket)));
       return socket;
     };
-    this.pool = new pg.Pool({ ...config, stream, keepAlive: true, keepAliveInitialDelayMillis: 10_000 });
-    // A lost connection fails the query that meets it. Unheard, it would also end the process.
-    this.pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+    this.#pool = new pg.Pool({ ...config, stream, keepAlive: true, keepAliveInitialDelayMillis: 10_000 });
+    // A lost connection fails the query that meets it. Without a listener, it would also end the process.
+    this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   }
 
   /** Until this is called it is a plain pool, so a migration takes the time it needs and faults come as they are. */
   monitor(workspace: string, health: StoreHealth): void {
-    this.health = health;
+    this.#health = health;
     const closeAll = () => {
-      for (const giveUp of this.connecting) giveUp(health.refusal());
-      for (const socket of this.sockets) socket.destroy();
+      for (const giveUp of this.#connecting) giveUp(health.refusal());
+      for (const socket of this.#sockets) socket.destroy();
     };
-    const listener = () => this.listener;
-    void runHeartbeat({ url: this.config.connectionString, workspace, health, closeAll, listener }, this.stop.signal);
+    const listener = () => this.#listener;
+    void runHeartbeat({ url: this.#url, workspace, health, closeAll, listener }, this.#stop.signal);
   }
 
   listen(listener: NoticeListener | undefined): void {
-    this.listener = listener;
+    this.#listener = listener;
   }
 
   async connect(): Promise<PostgresPoolClient> {
-    const { health } = this;
-    if (!health) return this.pool.connect();
+    const health = this.#health;
+    if (!health) return this.#pool.connect();
     const refusal = health.refusal();
     if (refusal) throw refusal;
     try {
-      const client = await this.checkOut();
-      return this.guarded.get(client) ?? (await this.prepare(client, health));
+      const client = await this.#checkOut();
+      return this.#guarded.get(client) ?? (await this.#prepare(client, health));
     } catch (error) {
       throw health.refusal() ?? unreachable(reasonOf(error));
     }
   }
 
   async end(): Promise<void> {
-    await this.pool.end();
-    this.stop.abort();
-    // One whose goodbye is never answered must not keep the process alive.
-    for (const socket of this.sockets) socket.unref();
+    await this.#pool.end();
+    this.#stop.abort();
+    // A socket that the server never closes must not keep the process alive.
+    for (const socket of this.#sockets) socket.unref();
   }
 
-  private checkOut(): Promise<pg.PoolClient> {
+  #checkOut(): Promise<pg.PoolClient> {
     return new Promise((resolve, reject) => {
       let wanted = true;
       const giveUp = (error: unknown) => {
         wanted = false;
         reject(error);
       };
-      this.connecting.add(giveUp);
-      this.pool
+      this.#connecting.add(giveUp);
+      this.#pool
         .connect()
         .then((client) => (wanted ? resolve(client) : client.release()), reject)
-        .finally(() => this.connecting.delete(giveUp));
+        .finally(() => this.#connecting.delete(giveUp));
     });
   }
 
-  private async prepare(client: pg.PoolClient, health: StoreHealth): Promise<PostgresPoolClient> {
+  async #prepare(client: pg.PoolClient, health: StoreHealth): Promise<PostgresPoolClient> {
     let limitMs: number | undefined;
     try {
       await client.query(SET_TIMEOUTS);
@@ -129,7 +131,7 @@ export class GuardedPool implements PostgresPool {
       try {
         return await client.query(text, values);
       } catch (error) {
-        // What fails without the server's word, on a connection that holds, is a value that could not be sent.
+        // A TypeError on a live connection means a value that could not be sent, and is no outage.
         if (!isLost(error) || (lost === undefined && error instanceof TypeError)) throw explained(error);
         lost = reasonOf(error);
         if (text === "commit") throw unconfirmedWrite(lost);
@@ -141,7 +143,7 @@ export class GuardedPool implements PostgresPool {
     const release = (discard?: boolean) => client.release(discard || lost !== undefined);
     // Kysely's type also covers cursors, which the store doesn't use.
     const guarded = { query, release } as unknown as PostgresPoolClient;
-    this.guarded.set(client, guarded);
+    this.#guarded.set(client, guarded);
     return guarded;
   }
 }

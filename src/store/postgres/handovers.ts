@@ -1,3 +1,4 @@
+/** Handovers: short-lived, encrypted values that one node leaves for another. */
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
 import { sql } from "kysely";
 import { GatewayError } from "../../lib/errors.js";

@@ -1,3 +1,4 @@
+/** The few statements that only PostgreSQL needs. This file doesn't load the driver. */
 import { sql } from "kysely";
 import type { Tables } from "../database.js";
 

@@ -1,5 +1,4 @@
-/** Reads the registry's rows, many at a time. */
-
+/** Reads registered tools and servers, and each tool's history of versions. */
 import { type ListedTool, type Listing, ONLY_TOOLS, type ToolRecord } from "../../domain/listing.js";
 import type { ToolMetadata } from "../../domain/metadata.js";
 import type { ToolDefinition } from "../../domain/tool.js";
@@ -30,7 +29,7 @@ export interface StoredSource {
   entry: JsonObject | undefined;
 }
 
-export const metadataIn = (json: string | null) => (json ? (parseJson(json) as ToolMetadata) : {});
+const parseMetadata = (json: string | null) => (json ? (parseJson(json) as ToolMetadata) : {});
 
 /** By id. */
 export async function readTools({ read, workspace }: Database, ids: readonly string[]) {
@@ -48,7 +47,7 @@ export async function readTools({ read, workspace }: Database, ids: readonly str
       found.set(row.id, {
         server: row.source,
         definition: parseJson(row.body) as ToolDefinition,
-        metadata: metadataIn(row.metadata),
+        metadata: parseMetadata(row.metadata),
         externalId: row.external_id ?? undefined,
         fingerprint: row.fingerprint,
         version: row.version,
@@ -105,8 +104,6 @@ export async function readRegisteredListings({ read, workspace }: Database, sour
   return new Map([...bySource].map(([name, tools]) => [name, registeredListing(tools)]));
 }
 
-/** A tool's versions. They outlast its server, whose name someone else may then register. */
-
 /** For names that are being registered afresh: marks the versions that their tools have so far as inherited. */
 export async function markInherited({ workspace }: Database, tx: Tables, sources: readonly string[]): Promise<void> {
   for (const batch of inBatches(sources)) {
@@ -156,6 +153,6 @@ export async function readVersions(db: Database, toolId: string, scope: VersionS
     inherited: inherited === 1,
     fingerprint,
     definition: parseJson(body) as ToolDefinition,
-    metadata: metadataIn(metadata),
+    metadata: parseMetadata(metadata),
   }));
 }

@@ -1,3 +1,4 @@
+/** Opens and migrates a SQLite file. */
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";

@@ -1,3 +1,4 @@
+/** Copies a SQLite file that can't be opened for writing into memory, so that finds and calls can go on. */
 import { pathToFileURL } from "node:url";
 import { type Kysely, sql } from "kysely";
 import { migrate, readVersion } from "../migrate.js";

@@ -1,3 +1,4 @@
+/** Installs and upgrades the SQL surface: the views and functions that users call. */
 import pg from "pg";
 import type { Log } from "../../../lib/log.js";
 import { FUNCTION_NAMES, functionsIn, type Layout, STEPS, viewsIn } from "./schema.js";

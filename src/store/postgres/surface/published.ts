@@ -1,3 +1,4 @@
+/** The tables behind the SQL view, which the leading node fills. */
 import type pg from "pg";
 import { stringifyJson } from "../../../lib/json/exact.js";
 import type { JsonObject } from "../../../lib/json/values.js";

@@ -1,3 +1,4 @@
+/** A node's own connection to the SQL surface, whose advisory locks elect the leader. */
 import pg from "pg";
 import { fingerprintText } from "../../../lib/json/fingerprint.js";
 import { createPublishedTools, createPublishedVectors } from "./published.js";
@@ -71,7 +72,7 @@ export async function openSession(url: string, workspace: string, model: Session
   return {
     tools: createPublishedTools(client, workspace),
     vectors: createPublishedVectors(client, workspace),
-    leave: () => hangUp(client),
+    close: () => hangUp(client),
 
     /** The lead lasts as long as the session. */
     async takeLead(): Promise<boolean> {

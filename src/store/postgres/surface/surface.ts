@@ -1,3 +1,4 @@
+/** The SQL surface as a node sees it: the queue of registrations, and a session for publishing. */
 import { sql } from "kysely";
 import { GatewayError, messageOf } from "../../../lib/errors.js";
 import { parseJson } from "../../../lib/json/exact.js";
@@ -77,7 +78,7 @@ export async function openSurface(db: Database, url: string, log: Log) {
   if (!installed) return undefined;
   return {
     queue: createQueue(db),
-    async takeSeat(model: SessionModel) {
+    async openSession(model: SessionModel) {
       // The pool knows of an outage, and refuses at once.
       await sql`select 1`.execute(db.read);
       return openSession(url, db.workspace, model);
