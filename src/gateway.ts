@@ -208,7 +208,7 @@ async function buildCatalog(base: Awaited<ReturnType<typeof buildBase>>) {
   });
   const prune = () => store.prune(sync.endpointKeys(), config);
   cleanups.add(sync);
-  const policy = createPolicy({ config, catalog });
+  const policy = createPolicy({ config, servers: base.servers, catalog });
   const vetting = createScannedListings({ config, catalog, log });
   const view = createViews({ config, catalog, policy, vetting });
   const sealed = new SealedEntries(base.sealer, config.workspace);
