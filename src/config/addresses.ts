@@ -1,120 +1,80 @@
+/** Reads the program or the URL in a server's entry, as any client spells it. */
 import { unescape as decodePercent } from "node:querystring";
 import { z } from "zod";
+import { key } from "../domain/keys.js";
 import { messageOf } from "../lib/errors.js";
 import type { JsonObject } from "../lib/json/values.js";
 import { readText } from "./document.js";
-import type { DirectEndpoint, Remote, StdioEndpoint } from "./endpoints.js";
-import { GRPC_KEYS, readGrpc } from "./grpc.js";
-import { httpToolDefinitions } from "./http-tools.js";
+import type { Remote, StdioEndpoint } from "./endpoints.js";
 import { type ConfigLocation, expandHome, resolvePath } from "./location.js";
-import { readOpenApi } from "./openapi.js";
-import { EntryProblem, normalizeKey, parseEntry } from "./problems.js";
+import { EntryProblem, parseEntry } from "./problems.js";
+import { text } from "./values.js";
 import type { Variables } from "./variables.js";
+
+/** What gives meaning to the variables and relative paths in one entry. */
+export interface EntryContext {
+  variables: Variables;
+  location: ConfigLocation;
+}
 
 const scalar = z.union([z.string(), z.number(), z.bigint(), z.boolean()], "expected text").transform(String);
 const scalars = z.record(z.string(), scalar.nullish());
-const name = z.string().min(1);
 
-const endpointSchema = z
+export const addressSchema = z
   .object({
-    type: z.string(),
-    transport: z.union([z.string(), z.object({ type: z.string() }).transform(({ type }) => type)], "expected text"),
-    transportType: z.string(),
-    command: z.string().trim(),
-    args: z.array(scalar),
-    cwd: z.string(),
-    env: scalars,
-    envFile: z.string(),
-    env_vars: z.array(z.union([name, z.object({ name }).transform((variable) => variable.name)], "expected a name")),
-    url: z.string(),
-    httpUrl: z.string(),
-    serverUrl: z.string(),
-    headers: scalars,
-    http_headers: scalars,
-    env_http_headers: z.record(z.string(), name),
-    bearer_token_env_var: name,
-    spec: z.unknown(),
-    server_variables: z.unknown(),
-    http_tools: z.array(z.unknown()),
+    type: key(z.string(), "The kind of source. A `url` alone tries Streamable HTTP, then SSE.", {
+      default: "From the other keys",
+    }),
+    command: key(
+      z.string().trim(),
+      "A program to run. With no `args`, one such as `npx -y server` is split into words.",
+    ),
+    args: key(z.array(scalar), "The program's arguments."),
+    env: key(scalars, "The program's environment variables."),
+    envFile: key(z.string(), "A dotenv file of more variables. `env` wins."),
+    cwd: key(z.string(), "Where the program runs.", { default: "The gateway's working folder" }),
+    url: key(z.string(), "A remote server. A login in the URL is sent as Basic authorisation."),
+    headers: key(scalars, "Headers to send to it."),
+
+    // Other clients' spellings
+    transport: key(
+      z.union([z.string(), z.object({ type: z.string() }).transform(({ type }) => type)], "expected text"),
+      "Another name for `type`.",
+    ),
+    transportType: key(z.string(), "Cline's name for `type`."),
+    httpUrl: key(z.string(), "Gemini CLI's `url` for Streamable HTTP."),
+    serverUrl: key(z.string(), "Windsurf's name for `url`."),
+    http_headers: key(scalars, "Codex's name for `headers`."),
+    env_http_headers: key(z.record(z.string(), text), "From Codex: headers, each with the variable that holds it."),
+    bearer_token_env_var: key(text, "From Codex: the variable that holds a bearer token."),
+    env_vars: key(
+      z.array(z.union([text, z.object({ name: text }).transform(({ name }) => name)], "expected a name")),
+      "From Codex: variables of the gateway's to pass on to the program.",
+    ),
   })
   .partial();
-type Entry = z.output<typeof endpointSchema>;
 
-export const ENDPOINT_KEYS = [...Object.keys(endpointSchema.shape), ...GRPC_KEYS];
-
-const TRANSPORTS = new Map<string, DirectEndpoint["kind"]>([
-  ["stdio", "stdio"],
-  ["local", "stdio"],
-  ["http", "http"],
-  ["streamablehttp", "http"],
-  ["streamable", "http"],
-  ["sse", "sse"],
-  ["remote", "url"],
-  ["rest", "rest"],
-  ["grpc", "grpc"],
-  ["openapi", "openapi"],
-]);
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t\x20-\x7e\xa0-\xff]*$/;
 
-export async function readEndpoint(
-  raw: JsonObject,
-  variables: Variables,
-  origin: ConfigLocation,
-): Promise<DirectEndpoint> {
-  const entry = parseEntry(endpointSchema, raw);
-  const kind = transportOf(entry);
-  if (kind === "stdio") return stdioEndpoint(entry, variables, origin);
-  const { url, headers } = readRemote(entry, variables);
-  if (kind === "grpc") return readGrpc(raw, { url, headers }, variables, origin);
-  if (kind === "openapi") return readOpenApi(raw, { url, headers }, variables, origin);
-  if (kind === "rest") return { kind, url, headers, ...httpToolDefinitions(raw, origin) };
-  if (!url) throw new EntryProblem('a remote server needs a "url"');
-  return { kind, url, headers };
-}
+export const remoteUrl = (entry: z.output<typeof addressSchema>) => entry.httpUrl || entry.url || entry.serverUrl;
 
-function transportOf(entry: Entry): DirectEndpoint["kind"] {
-  const stated =
-    entry.type ||
-    entry.transport ||
-    entry.transportType ||
-    (entry.http_tools && "rest") ||
-    (entry.spec ? "openapi" : "");
-  if (stated) {
-    const kind = TRANSPORTS.get(normalizeKey(stated));
-    if (!kind)
-      throw new EntryProblem(
-        `the transport ${JSON.stringify(stated)} is not one of stdio, http, sse, openapi, grpc and rest`,
-      );
-    return kind;
-  }
-  if (!entry.command && !urlOf(entry)) throw new EntryProblem('it has neither a "command" nor a "url"');
-  if (entry.command && urlOf(entry)) {
-    throw new EntryProblem('it has both a "command" and a "url"; remove one, or choose with "type"');
-  }
-  if (entry.command) return "stdio";
-  return entry.httpUrl ? "http" : "url";
-}
-
-function urlOf(entry: Entry): string | undefined {
-  return entry.httpUrl || entry.url || entry.serverUrl;
-}
-
-async function stdioEndpoint(entry: Entry, variables: Variables, origin: ConfigLocation): Promise<StdioEndpoint> {
+export async function readStdio(raw: JsonObject, { variables, location }: EntryContext): Promise<StdioEndpoint> {
+  const entry = parseEntry(addressSchema, raw);
   if (!entry.command) throw new EntryProblem('a stdio server needs a "command"');
   const written = entry.args?.length ? [entry.command, ...entry.args] : splitCommandLine(entry.command);
-  const envFile = entry.envFile && resolvePath(variables.expand(entry.envFile), origin);
+  const envFile = entry.envFile && resolvePath(variables.expand(entry.envFile), location);
   if (envFile) variables.assertAllSet();
   const env = {
     ...(envFile ? await readEnvFile(envFile) : {}),
-    ...mapPresent(Object.fromEntries((entry.env_vars ?? []).map((key) => [key, key])), (key) =>
-      variables.optional(key),
+    ...mapPresent(Object.fromEntries((entry.env_vars ?? []).map((name) => [name, name])), (name) =>
+      variables.optional(name),
     ),
     ...mapPresent(entry.env, (value) => variables.expandValue(value)),
   };
-  const command = expandHome(variables.expand(written[0] ?? ""), origin.home);
+  const command = expandHome(variables.expand(written[0] ?? ""), location.home);
   const args = written.slice(1).map((arg) => variables.expand(arg, env));
-  const cwd = entry.cwd && resolvePath(variables.expand(entry.cwd), origin);
+  const cwd = entry.cwd && resolvePath(variables.expand(entry.cwd), location);
   variables.assertAllSet();
   return { kind: "stdio", command, args, env, ...(cwd && { cwd }) };
 }
@@ -135,15 +95,16 @@ async function readEnvFile(file: string): Promise<Record<string, string>> {
   }
 }
 
-function readRemote(entry: Entry, variables: Variables): Remote {
-  const written = urlOf(entry);
+export function readRemote(raw: JsonObject, { variables }: EntryContext): Remote {
+  const entry = parseEntry(addressSchema, raw);
+  const written = remoteUrl(entry);
   const address = written && variables.expand(written);
   const headers = {
     ...mapPresent({ ...entry.http_headers, ...entry.headers }, (value) => variables.expandValue(value).trim()),
     ...mapPresent(entry.env_http_headers, (variable) => variables.optional(variable)?.trim() || undefined),
   };
   if (entry.bearer_token_env_var) {
-    for (const key of Object.keys(headers).filter(isAuthorization)) delete headers[key];
+    for (const name of Object.keys(headers).filter(isAuthorization)) delete headers[name];
     headers.Authorization = `Bearer ${variables.required(entry.bearer_token_env_var).trim()}`;
   }
   variables.assertAllSet();
@@ -157,7 +118,7 @@ function readRemote(entry: Entry, variables: Variables): Remote {
     url.password = "";
   }
   const unsendable = Object.entries(headers).find(
-    ([key, value]) => !HEADER_NAME.test(key) || !HEADER_VALUE.test(value),
+    ([name, value]) => !HEADER_NAME.test(name) || !HEADER_VALUE.test(value),
   );
   if (unsendable) {
     throw new EntryProblem(`the header ${JSON.stringify(unsendable[0])} holds a character that HTTP doesn't allow`);
@@ -180,6 +141,9 @@ function mapPresent(
   record: Record<string, string | null | undefined> = {},
   map: (value: string) => string | undefined,
 ): Record<string, string> {
-  const pairs = Object.entries(record).map(([key, value]) => [key, typeof value === "string" ? map(value) : undefined]);
+  const pairs = Object.entries(record).map(([name, value]) => [
+    name,
+    typeof value === "string" ? map(value) : undefined,
+  ]);
   return Object.fromEntries(pairs.filter(([, value]) => value !== undefined));
 }

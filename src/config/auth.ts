@@ -1,87 +1,140 @@
+/** Reads a server's credentials, and whose they are. */
+
 import { z } from "zod";
 import { accountIdFromKey, type SecretRef, SHARING, type Sharing } from "../domain/accounts.js";
+import { key } from "../domain/keys.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
+import { type EntryContext, HEADER_NAME } from "./addresses.js";
 import type { DirectEndpoint } from "./endpoints.js";
 import { EntryProblem, parseEntry } from "./problems.js";
 import { isSecureUrl } from "./sections.js";
+import { text } from "./values.js";
 import type { Variables } from "./variables.js";
 
-export const AUTH_KEYS = ["auth", "credentials", "accounts", "list_auth"];
+type Expander = Pick<Variables, "expand" | "expandValue">;
 
-/** Values are checked after their variables are expanded. */
-function entrySchema(variables: Variables) {
-  const text = z.string().transform((value) => variables.expand(value));
-  const secret = z
-    .union([z.string(), z.strictObject({ secret: z.string().min(1) })], 'expected text or { "secret": NAME }')
+const headerName = z.string().regex(HEADER_NAME, "expected a header's name");
+
+const secretSchema = (variables: Expander) =>
+  z
+    .union([z.string(), z.strictObject({ secret: text })], 'expected text or { "secret": NAME }')
     .transform((ref): SecretRef => (typeof ref === "string" ? variables.expandValue(ref) : ref));
-  const address = text.refine(isSecureUrl, "expected an https:// address, or http:// on loopback");
-  const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "expected a header's name");
-  const env = z.record(z.string().min(1), secret);
+
+function methodSchema(variables: Expander) {
+  const expanded = z.string().transform((value) => variables.expand(value));
+  const secret = secretSchema(variables);
+  const address = expanded.refine(isSecureUrl, "expected an https:// address, or http:// on loopback");
+  const type = <Type extends string>(name: Type, sends: string) => key(z.literal(name), sends);
   const client = {
-    client_secret: secret.optional(),
-    client_auth: z.enum(["client_secret_basic", "client_secret_post"]).optional(),
-    issuer: address.optional(),
-    scopes: z.array(text).optional(),
-    resource: text.optional(),
+    client_secret: key(
+      secret.optional(),
+      "The client's secret. Without `issuer`, it goes to the issuer that the server names at the first login, and to no other while a login exists.",
+    ),
+    client_auth: key(z.enum(["client_secret_basic", "client_secret_post"]).optional(), "How that secret is sent.", {
+      default: "From the issuer's metadata",
+    }),
+    issuer: key(address.optional(), "The authorisation server: `https`, or `http` on loopback.", {
+      default: "For `oauth`, the first that the server names",
+    }),
+    scopes: key(
+      z.array(expanded).optional(),
+      "The scopes to ask for. A login adds `offline_access` where the issuer offers it.",
+      { default: "For `oauth`, those that the server names" },
+    ),
+    resource: key(expanded.optional(), "The resource indicator.", {
+      default: "The server's, unless `audience` is set",
+    }),
   };
-  const grant = <Type extends string>(type: Type) =>
+  const grant = {
+    client_id: key(expanded, "The gateway's own client."),
+    token_url: key(address.optional(), "Where to ask for tokens. This or `issuer` is required."),
+    audience: key(expanded.optional(), "The audience to ask for."),
+    ...client,
+  };
+  return z.discriminatedUnion("type", [
     z.strictObject({
-      type: z.literal(type),
-      client_id: text,
-      token_url: address.optional(),
-      audience: text.optional(),
-      ...client,
-    });
-  const auth = z.discriminatedUnion("type", [
-    z.strictObject({
-      type: z.literal("api_key"),
-      key: secret,
-      header: headerName.optional(),
-      query: z.string().min(1).optional(),
-      prefix: z.string().optional(),
+      type: type("api_key", "Sends a key in a header or a query parameter."),
+      key: key(secret, "The key."),
+      header: key(headerName.optional(), "The header that carries it.", { default: "`X-API-Key`" }),
+      query: key(text.optional(), "A query parameter, in place of a header."),
+      prefix: key(z.string().optional(), "Text to put before the key."),
     }),
-    z.strictObject({ type: z.literal("bearer"), token: secret }),
-    z.strictObject({ type: z.literal("basic"), username: text, password: secret }),
-    z.strictObject({ type: z.literal("env"), env }),
+    z.strictObject({ type: type("bearer", "Sends `Authorization: Bearer`."), token: key(secret, "The token.") }),
     z.strictObject({
-      type: z.literal("oauth"),
-      client_id: text.optional(),
-      client_metadata_url: address.optional(),
-      redirect_port: z.int().min(1).max(65_535).optional(),
+      type: type("basic", "Sends `Authorization: Basic`."),
+      username: key(expanded, "The user's name."),
+      password: key(secret, "The password."),
+    }),
+    z.strictObject({
+      type: type("env", "Sets variables. It is the only type that a stdio server takes."),
+      env: key(z.record(text, secret), "The variables, which are read at each launch."),
+    }),
+    z.strictObject({
+      type: type("oauth", "Sends the token of a person's login."),
+      client_id: key(expanded.optional(), "A client that you registered.", { default: "Registered at login" }),
+      client_metadata_url: key(
+        address.optional(),
+        "A client ID metadata document, used in place of registering where the issuer takes one.",
+      ),
+      redirect_port: key(z.int().min(1).max(65_535).optional(), "For an issuer that matches the redirect's port.", {
+        default: "Any free port",
+      }),
       ...client,
     }),
-    grant("client_credentials"),
-    grant("token_exchange"),
+    z.strictObject({ type: type("client_credentials", "Sends a token for the gateway's own client."), ...grant }),
+    z.strictObject({ type: type("token_exchange", "Sends a token got in exchange for the caller's JWT."), ...grant }),
   ]);
-  const account = z.strictObject({ auth, headers: z.record(headerName, secret), env }).partial();
-  return z
-    .object({ auth, list_auth: auth, credentials: z.enum(SHARING), accounts: z.record(z.string().min(1), account) })
-    .partial();
 }
 
-type Entry = z.output<ReturnType<typeof entrySchema>>;
-export type AuthInput = z.input<ReturnType<typeof entrySchema>>;
+/** The schema is made for each entry, because a value is checked after that entry's variables are expanded. */
+function credentialsSchema(variables: Expander) {
+  const method = z.lazy(() => methodSchema(variables));
+  const account = z.lazy(() =>
+    z.strictObject({
+      auth: key(method.optional(), "Its credential, in the form of the server's `auth`."),
+      headers: key(z.record(headerName, secretSchema(variables)).optional(), "Headers to send for it."),
+      env: key(z.record(text, secretSchema(variables)).optional(), "Variables for it, at a stdio server."),
+    }),
+  );
+  return z.object({
+    auth: key(method.optional(), 'Its credential. A secret in it is text, or `{ "secret": "NAME" }`.'),
+    credentials: key(z.enum(SHARING).optional(), "Whether everyone, each tenant or each caller has an account there.", {
+      default: "`shared`; `per_caller` with a token exchange",
+      restricts: true,
+    }),
+    accounts: key(
+      z.record(text, account).optional(),
+      "Credentials by `TENANT`, or for `per_caller` by `TENANT/PRINCIPAL`, or by `PRINCIPAL` in the default tenant.",
+      { restricts: true },
+    ),
+    list_auth: key(method.optional(), "A credential for listing alone, in the form of `auth`."),
+  });
+}
+
+export const authKeys = credentialsSchema({ expand: String, expandValue: String });
+
+type Entry = z.output<typeof authKeys>;
 export type Auth = NonNullable<Entry["auth"]>;
 export type AuthOfType<Type extends Auth["type"]> = Extract<Auth, { type: Type }>;
 export type AccountConfig = NonNullable<Entry["accounts"]>[string];
 
 export interface AuthConfig {
   sharing: Sharing;
-  /** For every account that `accounts` lacks. Unless it is shared, it is of a type that gives each its own token. */
+  /** The credential of every account that `accounts` lacks. If accounts aren't shared, it gives each its own token. */
   method?: Auth;
-  /** For listing alone. */
+  /** The credential that is used only for listing. */
   listing?: Auth;
   accounts: ReadonlyMap<string, AccountConfig>;
 }
 
 /** mcporter writes `"auth": "oauth"`, and Cursor `"auth": { "CLIENT_ID": ... }`. */
-function inOwnForm(auth: unknown): unknown {
+function normalizeAuth(auth: unknown): unknown {
   if (auth === "oauth") return { type: "oauth" };
   if (!isJsonObject(auth) || !("CLIENT_ID" in auth)) return auth;
   return { type: "oauth", client_id: auth.CLIENT_ID, client_secret: auth.CLIENT_SECRET, scopes: auth.scopes };
 }
 
-function faultIn({ auth, headers, env }: AccountConfig, { kind }: DirectEndpoint): string | undefined {
+function accountFault({ auth, headers, env }: AccountConfig, { kind }: DirectEndpoint): string | undefined {
   if (kind === "stdio" && (headers || (auth && auth.type !== "env"))) return 'a stdio server takes only "env"';
   if (kind !== "stdio" && (env || auth?.type === "env")) return '"env" is only for a stdio server';
   if (auth?.type === "api_key" && auth.header && auth.query) return 'give "header" or "query", not both';
@@ -93,16 +146,17 @@ function faultIn({ auth, headers, env }: AccountConfig, { kind }: DirectEndpoint
 
 const isPersonal = (auth: Auth | undefined) => auth?.type === "oauth" || auth?.type === "token_exchange";
 
-function assertSound({ auth, list_auth, accounts = {} }: Entry, sharing: Sharing, endpoint: DirectEndpoint): void {
+function assertConsistent({ auth, list_auth, accounts = {} }: Entry, sharing: Sharing, endpoint: DirectEndpoint): void {
   const parts = Object.entries(accounts).map(([name, account]): [string, AccountConfig] => [
     `accounts.${name}`,
     account,
   ]);
   if (list_auth) parts.push(["list_auth", { auth: list_auth }]);
-  for (const [key, part] of auth ? [...parts, ["auth", { auth }] as const] : parts) {
-    const misplaced = key !== "auth" && isPersonal(part.auth) && `"${part.auth?.type}" belongs in the server's "auth"`;
-    const fault = faultIn(part, endpoint) ?? misplaced;
-    if (fault) throw new EntryProblem(`${JSON.stringify(key)} is invalid: ${fault}`);
+  for (const [place, part] of auth ? [...parts, ["auth", { auth }] as const] : parts) {
+    const misplaced =
+      place !== "auth" && isPersonal(part.auth) && `"${part.auth?.type}" belongs in the server's "auth"`;
+    const fault = accountFault(part, endpoint) ?? misplaced;
+    if (fault) throw new EntryProblem(`${JSON.stringify(place)} is invalid: ${fault}`);
   }
   if (auth?.type === "token_exchange" && sharing !== "per_caller")
     throw new EntryProblem('a token exchange acts for one caller, so "credentials" must be "per_caller"');
@@ -117,17 +171,21 @@ function assertSound({ auth, list_auth, accounts = {} }: Entry, sharing: Sharing
   }
 }
 
-export function readAuth(raw: JsonObject, endpoint: DirectEndpoint, variables: Variables): AuthConfig | undefined {
-  if (!AUTH_KEYS.some((key) => key in raw)) return undefined;
+export function readAuth(
+  raw: JsonObject,
+  endpoint: DirectEndpoint,
+  { variables }: EntryContext,
+): AuthConfig | undefined {
+  if (!Object.keys(authKeys.shape).some((name) => name in raw)) return undefined;
   let entry: Entry;
   try {
-    entry = parseEntry(entrySchema(variables), { ...raw, auth: inOwnForm(raw.auth) });
+    entry = parseEntry(credentialsSchema(variables), { ...raw, auth: normalizeAuth(raw.auth) });
   } finally {
     // An unset variable is the real cause of whatever its empty value fails.
     variables.assertAllSet();
   }
   const sharing = entry.credentials ?? (entry.auth?.type === "token_exchange" ? "per_caller" : "shared");
-  assertSound(entry, sharing, endpoint);
+  assertConsistent(entry, sharing, endpoint);
   const accounts = Object.entries(entry.accounts ?? {});
   return {
     sharing,

@@ -20,8 +20,8 @@ function parse(text: string): URL | undefined {
 }
 
 /** Throws an `EntryProblem` that leaves the URL out, since it may hold a password. */
-export function resolveDatabaseUrl(written: string, origin: ConfigLocation): string {
-  const variables = new Variables(origin);
+export function resolveDatabaseUrl(written: string, location: ConfigLocation): string {
+  const variables = new Variables(location);
   const text = variables.expandValue(written).trim();
   variables.assertAllSet();
   if (!/^postgres(ql)?:\/\//.test(text)) throw new EntryProblem(`${EXAMPLE}. Without the key, SQLite is used`);

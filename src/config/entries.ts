@@ -1,3 +1,4 @@
+/** Finds the server entries in a config, wherever its client keeps them. */
 import { isAbsolute, relative } from "node:path";
 import { GatewayError } from "../lib/errors.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
@@ -18,6 +19,9 @@ export interface ServerEntry {
 export const SECTION_KEYS = ["mcpServers", "servers", "mcp_servers", "mcp.servers"];
 export const SECTIONS: KeyPath[] = [["mcp", "servers"], ...SECTION_KEYS.toReversed().map((key) => [key])];
 
+/** JSON has no comments, so people write them as keys, or put a mark before a key to switch it off. */
+export const isCommentKey = (key: string) => /^(\/\/|[_$#])/.test(key);
+
 export function unknownServer(name: string, known: readonly string[], advice = ""): GatewayError {
   return new GatewayError("not_found", `The config has no server "${name}".`, {
     hint: `Its servers are: ${known.join(", ") || "none"}. ${advice}`.trim(),
@@ -33,8 +37,7 @@ export function findEntries(document: ConfigDocument, workingFolder: string, war
   const entries = new Map<string, ServerEntry>();
   for (const section of project ? [...SECTIONS, [...project, "mcpServers"]] : SECTIONS) {
     for (const [name, value] of Object.entries(sectionAt(document, section))) {
-      // JSON has no comments, so people write them as keys.
-      if (typeof value === "string" && /^(\/\/|[_$#])/.test(name)) continue;
+      if (typeof value === "string" && isCommentKey(name)) continue;
       const path = [...section, name];
       const earlier = entries.get(name);
       if (earlier)

@@ -1,29 +1,29 @@
+/** Reads the `health_check` of a server or an instance. */
+
 import { z } from "zod";
+import { key } from "../domain/keys.js";
 import type { JsonObject } from "../lib/json/values.js";
+import type { EntryContext } from "./addresses.js";
 import type { DirectEndpoint } from "./endpoints.js";
 import { EntryProblem, parseEntry } from "./problems.js";
-import type { Variables } from "./variables.js";
 
-const DAY_SECONDS = 86_400;
-
-export interface HealthCheck {
-  url: string;
-  interval_seconds?: number;
-}
-
-/** Its `url` may be a path, which is taken from the address beside it. */
 export const healthCheckSchema = z.strictObject({
-  url: z.string().trim().min(1),
-  interval_seconds: z.number().min(1).max(DAY_SECONDS).optional(),
+  url: key(z.string().trim().min(1), "An address to poll, or a path on the server's own."),
+  interval_seconds: key(z.number().min(1).max(86_400).optional(), "The time between checks.", { default: "30" }),
+});
+export type HealthCheck = z.output<typeof healthCheckSchema>;
+
+export const healthCheckKeys = z.object({
+  health_check: key(healthCheckSchema.optional(), "An active check. Calls avoid an instance while it fails."),
 });
 
-export function readHealthCheck(raw: JsonObject, address: DirectEndpoint, variables: Variables) {
-  const check = parseEntry(z.object({ health_check: healthCheckSchema.optional() }), raw).health_check;
+export function readHealthCheck(raw: JsonObject, address: DirectEndpoint, { variables }: EntryContext) {
+  const check = parseEntry(healthCheckKeys, raw).health_check;
   if (!check) return undefined;
   const written = variables.expand(check.url);
   variables.assertAllSet();
   const base = "url" in address && address.url && URL.canParse(address.url) ? address.url : undefined;
-  const url = URL.canParse(written, base) ? new URL(written, base) : undefined;
+  const url = URL.parse(written, base);
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
     throw new EntryProblem('"health_check.url" must be an http:// or https:// address with no login, or a path on one');
   }

@@ -1,4 +1,7 @@
+/** Reads a pool: an entry with `instances`, each a deployment of the same server. */
+
 import { z } from "zod";
+import { key } from "../domain/keys.js";
 import { clientRuleSchema, versionSchema } from "../domain/versions.js";
 import { fingerprintJson } from "../lib/json/fingerprint.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
@@ -13,18 +16,29 @@ const label = z.string().trim().min(1).max(200);
 /** What an instance says of itself, beside its address and credentials. */
 export const instanceTraitsSchema = z
   .object({
-    id: label,
-    version: versionSchema,
-    tenant: label,
-    region: label,
-    weight: z.number().positive().max(1_000_000),
-    compatible_clients: z.array(clientRuleSchema),
+    id: key(label, "Its name in events, errors and `status`.", { default: "The URL's host, or `#` and its position" }),
+    version: key(versionSchema, "A semantic version.", { default: "The entry's, else the tool's own" }),
+    tenant: key(label, "The one tenant that uses it.", { default: "Shared", restricts: true }),
+    region: key(label, "Any label.", { default: "The entry's" }),
+    weight: key(z.number().positive().max(1_000_000), "Its share of the calls.", { default: "1" }),
+    compatible_clients: key(
+      z.array(clientRuleSchema),
+      "Names of clients, each with an optional range: `cursor@>=1.2`, `claude-*`.",
+      { default: "The entry's, else any" },
+    ),
   })
   .partial();
 const TRAIT_KEYS = Object.keys(instanceTraitsSchema.shape);
+export const poolKeys = z.object({
+  instances: key(
+    z.array(instanceTraitsSchema.loose()).optional(),
+    `Up to ${MAX_INSTANCES} deployments of the server. Each may also have its own address, credentials, \`health_check\` and \`disabled\`, and takes the rest from the entry.`,
+  ),
+});
+/** Each instance is checked apart, once it has been given what it inherits. */
 const listSchema = z.object({ instances: z.array(z.record(z.string(), z.unknown())).max(MAX_INSTANCES) });
 
-/** An instance's are added to the entry's. Any other key of its own replaces the entry's. */
+/** An instance's values for these keys are added to the entry's. For any other key, they replace the entry's. */
 const MERGED_KEYS = ["headers", "env"];
 const SERVER_KEYS = ["required_scopes", "sensitivity", "tool_overrides", "instances"];
 /** Stands in for an address, so that an entry with no instances can still say what kind they would be. */
@@ -47,7 +61,7 @@ function withShared(shared: JsonObject, own: JsonObject): JsonObject {
   return entry;
 }
 
-/** A slip in `tenant`, or a restriction that went unread, would leave open what is thought closed. */
+/** A misspelt `tenant`, or a restriction that is not read on an instance, would leave it open to everyone. */
 function checkKeys(own: JsonObject): void {
   for (const key of Object.keys(own)) {
     if (SERVER_KEYS.includes(key) || isToolListKey(key)) {
@@ -58,13 +72,13 @@ function checkKeys(own: JsonObject): void {
   }
 }
 
-/** The rest of a URL may hold a key. */
-function hostOf(endpoint: DirectEndpoint): string | undefined {
+/** An instance's default id is only its host, since the rest of a URL may hold a key. */
+function endpointHost(endpoint: DirectEndpoint): string | undefined {
   return "url" in endpoint && endpoint.url && URL.canParse(endpoint.url) ? new URL(endpoint.url).host : undefined;
 }
 
 async function readInstance(shared: JsonObject, written: JsonObject, readOne: ReadOne) {
-  // A null `tenant` is likewise no way to say "everyone".
+  // A null means an absent key, except for `tenant`: there it is refused, so that it can't share an instance by mistake.
   const given = Object.entries(written).filter(([key, value]) => key === "tenant" || (value ?? null) !== null);
   const own = Object.fromEntries(given);
   checkKeys(own);
@@ -86,7 +100,7 @@ export async function readPool(raw: JsonObject, readOne: ReadOne): Promise<PoolE
         : error;
     });
     const { version, tenant, region, weight = 1, compatible_clients: compatibleClients } = traits;
-    const host = hostOf(endpoint);
+    const host = endpointHost(endpoint);
     const id = traits.id ?? (host && !ids.has(host) ? host : `${host ?? ""}#${at + 1}`);
     if (ids.has(id)) throw new EntryProblem(`two instances have the id ${JSON.stringify(id)}`);
     ids.add(id);
@@ -94,11 +108,11 @@ export async function readPool(raw: JsonObject, readOne: ReadOne): Promise<PoolE
     instances.push({ id, key, endpoint, version, tenant, region, weight, compatibleClients });
   }
   const stated = shared.type === "rest" ? "rest" : undefined;
-  const of = instances[0]?.endpoint.kind ?? stated ?? (await kindOfNone(shared, readOne));
+  const of = instances[0]?.endpoint.kind ?? stated ?? (await emptyPoolKind(shared, readOne));
   return { kind: "pool", of, instances };
 }
 
-function kindOfNone(shared: JsonObject, readOne: ReadOne): Promise<DirectEndpoint["kind"]> {
+function emptyPoolKind(shared: JsonObject, readOne: ReadOne): Promise<DirectEndpoint["kind"]> {
   return readOne(shared.command ? shared : { url: NO_ADDRESS, ...shared }).then(
     ({ kind }) => kind,
     () => "url",

@@ -1,24 +1,30 @@
+/** Loads a config: finds the file, then reads its settings and its servers. */
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
+import type { z } from "zod";
 import { fingerprintJson } from "../lib/json/fingerprint.js";
 import type { JsonObject } from "../lib/json/values.js";
-import type { Config } from "./config.js";
-import { type ConfigDocument, inlineDocument, parseDocument, readConfigText } from "./document.js";
+import type { Config, EmbeddingsConfig } from "./config.js";
+import { resolveDatabaseUrl } from "./database.js";
+import { type ConfigDocument, inlineDocument, invalidConfig, parseDocument, readConfigText } from "./document.js";
 import { findEntries } from "./entries.js";
+import type { ConfigLocation } from "./location.js";
 import { defaultConfigFile, type Environment, expandHome, homeFolder, locateConfig } from "./location.js";
-import { describePath } from "./problems.js";
+import { resolveChat, resolveEmbeddings } from "./models.js";
+import { resolveNamedSecrets } from "./named-secrets.js";
+import { describeIssue, describePath, EntryProblem, PARSED_ONCE } from "./problems.js";
+import { ignoredSettings, requireRestrictionsRead } from "./restricting-keys.js";
 import { SecretReader } from "./secret-reader.js";
 import { readServer } from "./server.js";
-import { readSettings } from "./settings.js";
-
-export type { ConfigInput } from "./config.js";
+import { documentSchema } from "./settings.js";
+import { camelKeys } from "./values.js";
 
 interface LoadOptions {
   /** Where variables come from. The default is the process's environment. */
   env?: Environment;
   cwd?: string;
-  /** Given to each load of one file, it spares running a vault's command again. */
+  /** Pass the same one to each reload, so that a vault's command is not run again. */
   secretReader?: SecretReader;
 }
 
@@ -48,20 +54,63 @@ export async function readConfig(
   { env = process.env, cwd = process.cwd(), secretReader = new SecretReader(env) }: LoadOptions = {},
 ): Promise<Config> {
   // The path as given, not the real one: a file linked from a dotfiles repository belongs where its link is.
-  const origin = locateConfig(path, env, resolve(cwd));
+  const location = locateConfig(path, env, resolve(cwd));
 
   const warnings = document.repeats.map(
     (key) => `${document.locate(key)}: ${describePath(key)} appears again further down, and only the last is used.`,
   );
-  const settings = readSettings(document, origin, warnings);
+  const settings = readSettings(document, location, warnings);
   const readSecret = (name: string) => secretReader.read(settings.secrets, name);
-  const entries = findEntries(document, origin.workingFolder, warnings);
+  const entries = findEntries(document, location.workingFolder, warnings);
   const servers = await Promise.all(
-    entries.map((entry) => readServer(entry, { document, origin, warnings, readSecret })),
+    entries.map((entry) => readServer(entry, { document, location, warnings, readSecret })),
   );
   if (path && servers.length === 0) warnings.push(`${path}: no servers were found. List them under "mcpServers".`);
   const fingerprints = Object.fromEntries(entries.map(({ name, value }) => [name, fingerprintJson(value ?? null)]));
   const named = settings.workspace !== undefined;
   const identity = path && file ? { path, file, entries: fingerprints, named } : undefined;
   return { ...settings, file, identity, workspace: settings.workspace ?? file ?? "default", servers, warnings };
+}
+
+/** Reads all but the servers. A bad setting stops the load, as there is no safe guess at what it meant. */
+export function readSettings(document: ConfigDocument, location: ConfigLocation, warnings: string[]) {
+  const { root, locate } = document;
+  requireRestrictionsRead(document, location);
+  const present = Object.fromEntries(Object.entries(root).filter(([, value]) => value !== null));
+  const result = documentSchema.safeParse(present, PARSED_ONCE);
+  if (!result.success) {
+    const [issue] = result.error.issues as [z.core.$ZodIssue];
+    throw invalidConfig(locate(issue.path), describeIssue(issue));
+  }
+  warnings.push(...ignoredSettings(document, location));
+  const { mcp, allowTools: _allow, denyTools: _deny, ...settings } = camelKeys(result.data);
+
+  let embeddings: EmbeddingsConfig = { provider: "none" };
+  try {
+    embeddings = resolveEmbeddings(settings.embeddings, location);
+  } catch (error) {
+    if (!(error instanceof EntryProblem)) throw error;
+    warnings.push(`${locate(["embeddings"])}: "embeddings": ${error.message}, so search is by keyword only.`);
+  }
+  if (embeddings.embedTools === false && !settings.databaseUrl) {
+    const place = locate(["embeddings", "embed_tools"]);
+    warnings.push(`${place}: "embed_tools" is ignored, since a worker needs a "database_url".`);
+  }
+  let databaseUrl: string | undefined;
+  try {
+    databaseUrl = settings.databaseUrl && resolveDatabaseUrl(settings.databaseUrl, location);
+  } catch (error) {
+    if (!(error instanceof EntryProblem)) throw error;
+    throw invalidConfig(locate(["database_url"]), `"database_url": ${error.message}`);
+  }
+  return {
+    ...settings,
+    toolExposureMode: (!present.tool_exposure_mode && mcp?.tool_exposure_mode) || settings.toolExposureMode,
+    workspace: settings.workspace ?? (databaseUrl && "default"),
+    databaseUrl,
+    embeddings,
+    chat: settings.chat && resolveChat(settings.chat, location),
+    secrets: resolveNamedSecrets(settings.secrets, location),
+    drain: { delaySeconds: settings.http.drainDelaySeconds, seconds: settings.http.drainSeconds },
+  };
 }

@@ -1,24 +1,27 @@
+/** Reads the `embeddings` and `chat` settings, which choose the models. */
+
 import { z } from "zod";
+import { key } from "../domain/keys.js";
 import { GatewayError } from "../lib/errors.js";
 import { parseHttpUrl } from "./addresses.js";
 import type { ChatConfig, Config, EmbeddingsConfig } from "./config.js";
 import { type ConfigLocation, resolvePath } from "./location.js";
 import { EntryProblem } from "./problems.js";
-import { count } from "./values.js";
+import { count, text } from "./values.js";
 import { Variables } from "./variables.js";
 
-export const OPENAI_URL = "https://api.openai.com/v1";
+const OPENAI_URL = "https://api.openai.com/v1";
 
-export const PROVIDERS = {
+const PROVIDERS = {
   openai: { url: OPENAI_URL, variable: "OPENAI_API_KEY" },
   anthropic: { url: "https://api.anthropic.com/v1", variable: "ANTHROPIC_API_KEY" },
 };
 
 /** The base URL and key of a model service. Throws an `EntryProblem` for a bad URL. */
-export function resolveService(
+function resolveService(
   url: string,
   apiKey: string | undefined,
-  origin: ConfigLocation,
+  location: ConfigLocation,
   provider: keyof typeof PROVIDERS = "openai",
 ): { url: string; apiKey?: string } {
   const { url: home, variable } = PROVIDERS[provider];
@@ -26,28 +29,33 @@ export function resolveService(
   const isHome = parseHttpUrl(url).origin === new URL(home).origin;
   return {
     url: url.trim().replace(/(\/embeddings|\/chat\/completions|\/messages)?\/?$/, ""),
-    apiKey: apiKey?.trim() || (isHome ? origin.env[variable] : undefined),
+    apiKey: apiKey?.trim() || (isHome ? location.env[variable] : undefined),
   };
 }
 
-const text = z.string().min(1);
-
 export const chatSchema = z.strictObject({
-  provider: z.enum(["openai", "anthropic"]).default("openai"),
-  url: text.optional(),
-  model: text,
-  api_key: z.string().optional(),
+  provider: key(
+    z.enum(["openai", "anthropic"]).default("openai"),
+    "Whose API it speaks: Chat Completions, or Messages.",
+  ),
+  url: key(text.optional(), "The base URL of any compatible endpoint.", {
+    default: `\`${OPENAI_URL}\` or \`${PROVIDERS.anthropic.url}\``,
+  }),
+  model: key(text, "The model's name."),
+  api_key: key(z.string().optional(), "The key to send.", {
+    default: "`OPENAI_API_KEY` or `ANTHROPIC_API_KEY`, for the provider's own URL only",
+  }),
 });
 
 /** An unset variable is reported only when the model is wanted: most commands never ask it anything. */
-export function resolveChat(settings: z.output<typeof chatSchema>, origin: ConfigLocation): Config["chat"] {
+export function resolveChat(settings: z.output<typeof chatSchema>, location: ConfigLocation): Config["chat"] {
   try {
-    const variables = new Variables(origin);
+    const variables = new Variables(location);
     const { provider } = settings;
     const [url, model] = [variables.expand(settings.url ?? PROVIDERS[provider].url), variables.expand(settings.model)];
     const apiKey = settings.api_key && variables.expandValue(settings.api_key);
     variables.assertAllSet();
-    return { ...resolveService(url, apiKey, origin, provider), provider, model };
+    return { ...resolveService(url, apiKey, location, provider), provider, model };
   } catch (error) {
     if (!(error instanceof EntryProblem)) throw error;
     return { problem: error.message };
@@ -71,33 +79,39 @@ export const requireDelegateModel = ({ chat }: Pick<Config, "chat">): ChatConfig
   );
 
 const OPENAI_MODEL = "text-embedding-3-small";
-const BATCH_SIZE = 64;
 
-const name = z.string().min(1);
-const fields = z
-  .object({
-    provider: z.enum(["local", "openai", "none"]),
-    model: name,
-    revision: name,
-    folder: name,
-    file: name,
-    pooling: z.enum(["mean", "cls"]),
-    query_prefix: z.string(),
-    document_prefix: z.string(),
-    url: name,
-    api_key: z.string(),
-    dimensions: count,
-    batch_size: count,
-    embed_tools: z.boolean(),
-  })
-  .partial();
-
-export const EMBEDDINGS_KEYS = Object.keys(fields.shape);
+const embeddingsKeys = z.object({
+  provider: key(z.enum(["local", "openai", "none"]).default("local"), "`openai` is any compatible endpoint."),
+  model: key(
+    text.optional(),
+    "For `local`, a repository on the Hugging Face Hub. For `openai`, required with another `url`. For `none`, the name of a SQL worker's model.",
+    { default: `\`Xenova/all-MiniLM-L6-v2\`; \`${OPENAI_MODEL}\`` },
+  ),
+  revision: key(text.optional(), "For `local`. A branch is fetched once, and not followed.", {
+    default: "`main`; pinned for the default model",
+  }),
+  file: key(text.optional(), "For `local`: the ONNX file, which must hold its own weights.", {
+    default: "`onnx/model.onnx` if `model` names another model, else `onnx/model_quantized.onnx`",
+  }),
+  folder: key(text.optional(), "For `local`: a folder to read in place of a download, on a machine with no network."),
+  pooling: key(z.enum(["mean", "cls"]).default("mean"), "For `local`, as the model's card says."),
+  url: key(text.optional(), "For `openai`: the base URL.", { default: `\`${OPENAI_URL}\`` }),
+  api_key: key(z.string().optional(), "For `openai`: sent as a bearer token.", {
+    default: "`OPENAI_API_KEY`, for OpenAI's own URL only",
+  }),
+  dimensions: key(count.optional(), "For `openai`: the vector length to ask for.", { default: "The model's" }),
+  batch_size: key(count.default(64), "For `openai`: the texts in each request."),
+  query_prefix: key(z.string().default(""), "Text that the model expects before a query, such as E5's `query: `."),
+  document_prefix: key(z.string().default(""), "Text that it expects before a tool, such as E5's `passage: `."),
+  embed_tools: key(z.boolean().optional(), "`false` leaves the tools to a SQL worker, and needs a `database_url`.", {
+    default: "`true`",
+  }),
+});
 
 export const embeddingsSchema = z.preprocess(
-  (value) => (typeof value === "string" ? { provider: value } : value),
-  fields
-    .refine(({ provider = "local", url, api_key }) => provider !== "local" || !(url || api_key), {
+  (value: "none" | z.input<typeof embeddingsKeys>) => (typeof value === "string" ? { provider: value } : value),
+  embeddingsKeys
+    .refine(({ provider, url, api_key }) => provider !== "local" || !(url || api_key), {
       path: ["provider"],
       error: 'a "url" or "api_key" needs "provider": "openai"',
     })
@@ -108,38 +122,33 @@ export const embeddingsSchema = z.preprocess(
 );
 
 /** Throws an `EntryProblem` for an unset variable or a bad URL. */
-export function resolveEmbeddings(settings: z.output<typeof fields>, origin: ConfigLocation): EmbeddingsConfig {
+export function resolveEmbeddings(
+  settings: z.output<typeof embeddingsKeys>,
+  location: ConfigLocation,
+): EmbeddingsConfig {
   if (settings.provider === "none") return { provider: "none", model: settings.model };
-  const variables = new Variables(origin);
+  const variables = new Variables(location);
   const [model, revision, folder, file, url = OPENAI_URL] = (
     ["model", "revision", "folder", "file", "url"] as const
-  ).map((key) => settings[key] && variables.expand(settings[key]));
+  ).map((name) => settings[name] && variables.expand(settings[name]));
   const apiKey = settings.api_key && variables.expandValue(settings.api_key);
   variables.assertAllSet();
 
   const common = {
-    queryPrefix: settings.query_prefix ?? "",
-    documentPrefix: settings.document_prefix ?? "",
+    queryPrefix: settings.query_prefix,
+    documentPrefix: settings.document_prefix,
     embedTools: settings.embed_tools,
   };
   if (settings.provider !== "openai") {
-    const pooling = settings.pooling ?? "mean";
-    return {
-      provider: "local",
-      model,
-      revision,
-      folder: folder && resolvePath(folder, origin),
-      file,
-      pooling,
-      ...common,
-    };
+    const absolute = folder && resolvePath(folder, location);
+    return { provider: "local", model, revision, folder: absolute, file, pooling: settings.pooling, ...common };
   }
   return {
     provider: "openai",
-    ...resolveService(url, apiKey, origin),
+    ...resolveService(url, apiKey, location),
     model: model ?? OPENAI_MODEL,
     dimensions: settings.dimensions,
-    batchSize: settings.batch_size ?? BATCH_SIZE,
+    batchSize: settings.batch_size,
     ...common,
   };
 }

@@ -1,8 +1,11 @@
+/** Reads the `secrets` setting: where each named secret comes from. */
+
 import { z } from "zod";
+import { key } from "../domain/keys.js";
 import { type HostRule, hostRuleSchema } from "./host-rule.js";
 import { type ConfigLocation, expandHome, resolvePath } from "./location.js";
 import { EntryProblem } from "./problems.js";
-import { count, countFromZero } from "./values.js";
+import { count, countFromZero, text, texts } from "./values.js";
 import { Variables } from "./variables.js";
 
 const TIMEOUT_MS = 30_000;
@@ -10,19 +13,27 @@ const LONGEST_TIMEOUT_MS = 3_600_000;
 /** Reading a file is cheap, and agents such as the kubelet replace them. */
 const FILE_TTL_MS = 5_000;
 
-const nonEmpty = z.string().min(1);
+const grantSchema = z.strictObject({
+  servers: key(texts.min(1), "The registered servers that may use it."),
+  hosts: key(z.array(hostRuleSchema).min(1), "Where they may send it."),
+});
 const secretSchema = z
   .strictObject({
-    env: nonEmpty,
-    file: nonEmpty,
-    command: z.tuple(
-      [nonEmpty],
-      z.string(),
-      'expected a program and its arguments, such as ["op", "read", "op://a/b/c"]',
+    env: key(text, "A variable of the gateway's environment. Give exactly one of `env`, `file` and `command`."),
+    file: key(text, "A path, relative to the config. UTF-8, or UTF-16 as Windows PowerShell writes it."),
+    command: key(
+      z.tuple(
+        [text],
+        z.string(),
+        'expected a program and its arguments, such as ["op", "read", "op://a/b/c"]',
+      ) as z.ZodType<[string, ...string[]], string[]>,
+      "A program and its arguments. Its standard output is the secret.",
     ),
-    ttl_ms: countFromZero,
-    timeout_ms: count,
-    grant: z.strictObject({ servers: z.array(nonEmpty).min(1), hosts: z.array(hostRuleSchema).min(1) }),
+    ttl_ms: key(countFromZero, "How long a value is reused.", {
+      default: `${FILE_TTL_MS} for a file; no limit for a command`,
+    }),
+    timeout_ms: key(count, "How long a read may take, up to an hour.", { default: `${TIMEOUT_MS}` }),
+    grant: key(grantSchema, "Lets servers that were registered through the API use it."),
   })
   .partial()
   .refine(
@@ -30,7 +41,7 @@ const secretSchema = z
     'expected exactly one of "env", "file" and "command"',
   );
 
-export const namedSecretsSchema = z.record(nonEmpty, secretSchema).default({});
+export const namedSecretsSchema = z.record(text, secretSchema).default({});
 
 export type SecretSource =
   | { env: string }
@@ -49,26 +60,14 @@ export interface NamedSecret {
 }
 export type NamedSecrets = Record<string, NamedSecret>;
 
-export type NamedSecretsInput = Record<
-  string,
-  ({ env: string } | { file: string } | { command: readonly string[] }) & {
-    /** How long a value is reused. The default is 5,000 for a file, and no limit for a command. */
-    ttl_ms?: number;
-    /** The default is 30,000. */
-    timeout_ms?: number;
-    /** The servers registered through the API that may use it, and where they may send it. */
-    grant?: { servers: readonly string[]; hosts: readonly string[] };
-  }
->;
-
 export function resolveNamedSecrets(
   secrets: z.output<typeof namedSecretsSchema>,
-  origin: ConfigLocation,
+  location: ConfigLocation,
 ): NamedSecrets {
   const resolved = Object.entries(secrets).map(([name, secret]): [string, NamedSecret] => [
     name,
     {
-      source: sourceOf(secret, origin),
+      source: resolveSource(secret, location),
       ttlMs: secret.ttl_ms ?? (secret.command ? undefined : secret.file ? FILE_TTL_MS : 0),
       timeoutMs: Math.min(secret.timeout_ms ?? TIMEOUT_MS, LONGEST_TIMEOUT_MS),
       grant: secret.grant,
@@ -77,14 +76,17 @@ export function resolveNamedSecrets(
   return Object.fromEntries(resolved);
 }
 
-function sourceOf({ env, file = "", command }: z.output<typeof secretSchema>, origin: ConfigLocation): SecretSource {
+function resolveSource(
+  { env, file = "", command }: z.output<typeof secretSchema>,
+  location: ConfigLocation,
+): SecretSource {
   if (env) return { env };
-  const variables = new Variables(origin);
+  const variables = new Variables(location);
   try {
     const [first = "", ...args] = (command ?? [file]).map((word) => variables.expand(word));
     variables.assertAllSet();
-    if (!command) return { file: resolvePath(first, origin) };
-    return { command: expandHome(first, origin.home), args, cwd: origin.projectFolder };
+    if (!command) return { file: resolvePath(first, location) };
+    return { command: expandHome(first, location.home), args, cwd: location.projectFolder };
   } catch (error) {
     if (!(error instanceof EntryProblem)) throw error;
     return { problem: error.message };

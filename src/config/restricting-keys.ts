@@ -1,37 +1,47 @@
-/** A slip in another key draws a warning. One in a key that restricts would leave open what is thought closed. */
-
+/**
+ * Finds the keys of a config that were meant for us and are not read. Most only draw a warning. One that restricts (see
+ * `KeyFacts`) stops the load, since ignoring it would leave open what its author believes to be closed.
+ */
+import type { z } from "zod";
+import { keyNames } from "../domain/keys.js";
+import { toolMetadataSchema } from "../domain/metadata.js";
 import { asArray, asObject, isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { type ConfigDocument, invalidConfig, type KeyPath } from "./document.js";
-import { SECTIONS, valueAt } from "./entries.js";
+import { ENDPOINT_KEYS } from "./endpoints.js";
+import { isCommentKey, SECTION_KEYS, SECTIONS, valueAt } from "./entries.js";
+import { instanceTraitsSchema } from "./instances.js";
 import type { ConfigLocation } from "./location.js";
-import { describePath, EntryProblem, nearMiss, normalizeKey } from "./problems.js";
-import { policySchema } from "./sections.js";
+import { embeddingsSchema } from "./models.js";
+import { describePath, misspellings, nearMiss, normalizeKey } from "./problems.js";
+import { sandboxKeys } from "./sandbox.js";
+import { domainSchema, httpSchema, policySchema } from "./sections.js";
+import { serverSchema, switchKeys } from "./server.js";
+import { documentSchema, settingsSchema } from "./settings.js";
 import { isToolListKey, TOOL_LIST_KEYS } from "./tool-filter.js";
 
 const list = (keys: string) => keys.trim().split(/\s+/);
+const restrictingKeys = (schema: z.ZodType) => keyNames(schema, ({ restricts }) => restricts);
+const accessKeys = (schema: z.ZodType) => keyNames(schema, ({ restricts }) => restricts === "access");
 
-const ACCESS = list("policy infer_read profiles approvals screening oidc rate_limit quota");
-const TOP = [
-  ...ACCESS,
-  ...list(`audit registry http delegate excludeTools query_retention_days max_outage_seconds
-    max_tools_per_request max_tool_tokens max_result_tokens`),
-];
-const HTTP = list("auth allowed_hosts allowed_origins");
-const SERVER_ACCESS = list("tenants required_scopes sensitivity sandbox tool_overrides client_features");
-const SERVER = [
-  ...SERVER_ACCESS,
-  ...list("disabled enabled connection credentials accounts max_connections max_concurrent_calls max_queued_calls"),
-];
-const OVERRIDE = list("safety scopes sensitivity active rate_limit quota inputSchema sunset_on");
+/** `excludeTools` is Gemini CLI's. */
+const TOP = [...restrictingKeys(settingsSchema), "excludeTools"];
+const TOP_ACCESS = accessKeys(settingsSchema);
+const HTTP = restrictingKeys(httpSchema);
+const SERVER = restrictingKeys(serverSchema);
+const SANDBOX = restrictingKeys(sandboxKeys.shape.sandbox);
+const OVERRIDE = restrictingKeys(toolMetadataSchema);
+const INSTANCE = [...restrictingKeys(instanceTraitsSchema), ...keyNames(switchKeys)];
+/** An object with none of these is no server's entry. */
+const ENTRY_KEYS = [...ENDPOINT_KEYS, "instances", ...keyNames(switchKeys)];
 
-/** Where each key is read, for one that is found elsewhere. */
-const HOMES: [keys: string[], advice: string][] = [
+/** What to tell someone who has put an access key in the wrong place. The first match is used. */
+const RIGHT_PLACES: [keys: string[], advice: string][] = [
   [list("rate_limit quota"), 'Set it at the top of the file, in a profile, or for a tool in "tool_overrides"'],
-  [ACCESS, 'It belongs at the top of the file, where a rule for one server goes under "policy.servers"'],
-  [[...SERVER_ACCESS, ...TOOL_LIST_KEYS], "It belongs in a server's entry"],
-  [list("allowed_hosts allowed_origins"), 'It belongs under "http"'],
-  [list("read write privileged destructive"), 'A rule for a class belongs under "policy"'],
-  [list("safety active"), 'It belongs to a tool, in a server\'s "tool_overrides"'],
+  [TOP_ACCESS, 'It belongs at the top of the file, where a rule for one server goes under "policy.servers"'],
+  [[...accessKeys(serverSchema), ...TOOL_LIST_KEYS], "It belongs in a server's entry"],
+  [accessKeys(httpSchema), 'It belongs under "http"'],
+  [accessKeys(policySchema), 'A rule for a class belongs under "policy"'],
+  [accessKeys(toolMetadataSchema), 'It belongs to a tool, in a server\'s "tool_overrides"'],
   [list("scopes"), 'Those that callers need go in a server\'s "required_scopes", and those for a login in its "auth"'],
   [
     list("allow deny allowlist denylist blocklist whitelist blacklist tools_allow tools_deny"),
@@ -42,8 +52,8 @@ const HOMES: [keys: string[], advice: string][] = [
 /** Top-level keys by which a client's file is known when it has been copied out of its folder. */
 const CLIENT_KEYS = list(`mcp_servers inputs projects numStartups model theme security general ui telemetry hooks
   selectedAuthType globalShortcut preferences`);
-const ADDRESS_KEYS = list("command url httpUrl serverUrl type spec proto instances http_tools");
 
+/** One object in the file whose keys are checked. */
 interface Place {
   path: KeyPath;
   /** The restricting keys that are read here, and the other keys that resemble one. */
@@ -51,7 +61,7 @@ interface Place {
   others?: string[];
 }
 
-function placesIn(root: JsonObject): Place[] {
+function listPlaces(root: JsonObject): Place[] {
   const below = (...path: PropertyKey[]) => Object.keys(asObject(valueAt(root, path))).map((key) => [...path, key]);
   const servers = SECTIONS.flatMap((section) => below(...section)).filter((path) => {
     const { disabled, enabled } = asObject(valueAt(root, path));
@@ -66,11 +76,11 @@ function placesIn(root: JsonObject): Place[] {
     ...[["embeddings"], ...below("domains")].map(open),
     ...servers.flatMap((path): Place[] => [
       { path, restricting: [...SERVER, ...TOOL_LIST_KEYS] },
-      { path: [...path, "sandbox"], restricting: list("writable readable network") },
+      { path: [...path, "sandbox"], restricting: SANDBOX },
       ...below(...path, "tool_overrides").map((tool) => ({ path: tool, restricting: OVERRIDE })),
       ...asArray(valueAt(root, [...path, "instances"])).map((_, at) => ({
         path: [...path, "instances", at],
-        restricting: list("tenant disabled enabled"),
+        restricting: INSTANCE,
         others: ["sandbox"],
       })),
     ]),
@@ -83,13 +93,13 @@ function resembles(key: string, known: string): boolean {
   return singular(key) === singular(known) || (known.length > 5 && nearMiss(key, [known]) !== undefined);
 }
 
-const homeOf = (key: string) => HOMES.find(([keys]) => keys.some((known) => resembles(key, known)))?.[1];
+const rightPlace = (key: string) => RIGHT_PLACES.find(([keys]) => keys.some((known) => resembles(key, known)))?.[1];
 
 const isPolicy = (value: unknown) =>
   policySchema.safeParse(value).success && /"(strict|deny|confirm)"/.test(JSON.stringify(value));
 
 /** What to do about a key, if it was meant to restrict and is not read. */
-function adviceOn(key: string, value: unknown, { path, restricting, others }: Place): string | undefined {
+function adviseOnKey(key: string, value: unknown, { path, restricting, others }: Place): string | undefined {
   if (path.length === 0 && key !== "policy" && isPolicy({ [key]: value })) return 'It belongs under "policy"';
   if (restricting.includes(key) || others?.includes(key)) return undefined;
   if (isToolListKey(key) && restricting.includes("deny_tools")) return undefined;
@@ -99,42 +109,38 @@ function adviceOn(key: string, value: unknown, { path, restricting, others }: Pl
   if (tail && (head === "http" ? HTTP.includes(tail) : restricting.includes(head))) {
     return `Write it as an object under "${head}"`;
   }
-  return homeOf(key) ?? (isJsonObject(value) && isPolicy(value) ? homeOf("policy") : undefined);
+  return rightPlace(key) ?? (isJsonObject(value) && isPolicy(value) ? rightPlace("policy") : undefined);
 }
 
 /**
  * Stops the load. A client's file has keys of its own, such as Codex's `profile`, so there a key counts only if it
  * resembles one of our settings and its value fits that setting. Other slips in it break their server.
  */
-export function requireRestrictionsRead(
-  { root, locate, repeats }: ConfigDocument,
-  origin: ConfigLocation,
-  fits: (setting: string, value: unknown) => boolean,
-): void {
+export function requireRestrictionsRead({ root, locate, repeats }: ConfigDocument, location: ConfigLocation): void {
+  const fits = (setting: string, value: unknown) => documentSchema.safeParse({ [setting]: value }).success;
   const refuse = (path: KeyPath, fault: string, advice: string) =>
     invalidConfig(locate(path), `${describePath(path)} ${fault}, so what it restricts would be left open. ${advice}`);
-  const isClients = origin.clientFile || CLIENT_KEYS.some((key) => key in root);
+  const isClientFile = location.clientFile || CLIENT_KEYS.some((key) => key in root);
 
   // A brace in the wrong place makes a server of a setting.
   for (const section of SECTIONS) {
     for (const [name, value] of Object.entries(asObject(valueAt(root, section)))) {
-      const isServer = [...ADDRESS_KEYS, "disabled", "enabled"].some((key) => key in asObject(value));
-      const advice = !isServer && value !== null && !/^[_$#/]/.test(name) && homeOf(name);
+      const isServer = ENTRY_KEYS.some((key) => key in asObject(value));
+      const advice = !isServer && value !== null && !/^[_$#/]/.test(name) && rightPlace(name);
       if (advice) throw refuse([...section, name], "is no server", advice);
     }
   }
-  for (const place of placesIn(root)) {
+  for (const place of listPlaces(root)) {
     // `valueAt` doesn't enter lists.
     const holder = place.path.reduce<unknown>((value, key) => Reflect.get(Object(value), key), root);
     for (const [key, value] of Object.entries(asObject(holder))) {
-      // JSON has no comments, so people write them as keys, or put a mark before a key to switch it off.
-      if ((value ?? null) === null || /^(\/\/|[_$#])/.test(key)) continue;
+      if ((value ?? null) === null || isCommentKey(key)) continue;
       const isOurs = () =>
         isPolicy(value) ||
         nearMiss(key, ["tool_overrides", "disabled"]) ||
-        (place.path.length === 0 ? TOP : ACCESS).some((known) => resembles(key, known) && fits(known, value));
-      const advice = adviceOn(key, value, place);
-      if (advice && (!isClients || isOurs())) throw refuse([...place.path, key], "is not read", advice);
+        (place.path.length === 0 ? TOP : TOP_ACCESS).some((known) => resembles(key, known) && fits(known, value));
+      const advice = adviseOnKey(key, value, place);
+      if (advice && (!isClientFile || isOurs())) throw refuse([...place.path, key], "is not read", advice);
     }
   }
   const repeated = repeats.find((path) => {
@@ -145,27 +151,20 @@ export function requireRestrictionsRead(
   if (repeated) throw refuse(repeated, "is written twice", "Merge the two");
 }
 
-/** In a client's file, which must still load, a slip in one of these breaks the server that it would leave open. */
-
-const ACCESS_KEYS = ["tenants", "required_scopes", "sensitivity"];
-const PER_TOOL_OR_CALLER =
-  'Set it for a tool in "tool_overrides", or for callers in a profile or at the top of the file.';
-/** Ours, but read elsewhere. They are not faults, since another client may have a key of the same name. */
-const MISPLACED = {
-  scopes: 'Those that its callers need go in "required_scopes", and those for a login in "auth".',
-  policy: 'Give its rule under "policy.servers", at the top of the file.',
-  rate_limit: PER_TOOL_OR_CALLER,
-  quota: PER_TOOL_OR_CALLER,
-};
-
-export function checkAccessKeys(raw: JsonObject, warn: (message: string) => void): void {
-  for (const key of Object.keys(raw)) {
-    const meant = nearMiss(key, ACCESS_KEYS);
-    if (meant) {
-      throw new EntryProblem(
-        `${JSON.stringify(key)} is not read, and would leave the server open to every caller. Did you mean "${meant}"?`,
-      );
-    }
-  }
-  for (const [key, advice] of Object.entries(MISPLACED)) if (key in raw) warn(`"${key}" is ignored here. ${advice}`);
+/** Warnings about settings that are misspelt, or that were put under `mcp`. */
+export function ignoredSettings({ root, locate }: ConfigDocument, location: ConfigLocation): string[] {
+  const keysAt = (path: KeyPath) => Object.keys(asObject(valueAt(root, path)));
+  const slips = (path: KeyPath, known: string[]) =>
+    misspellings(keysAt(path), known).map(({ key, message }) => `${locate([...path, key])}: ${message}`);
+  const settings = keyNames(documentSchema).filter((key) => key !== "mcp");
+  const misplaced = keysAt(["mcp"]).filter((key) => key !== "tool_exposure_mode" && settings.includes(key));
+  return [
+    // Gemini CLI has a `coreTools` of its own.
+    ...slips([], [...SECTION_KEYS, ...settings, ...(location.gemini ? ["coreTools"] : [])]),
+    ...slips(["mcp"], ["servers", "tool_exposure_mode", "allowed", "excluded"]),
+    ...slips(["http"], keyNames(httpSchema)),
+    ...slips(["embeddings"], keyNames(embeddingsSchema)),
+    ...keysAt(["domains"]).flatMap((name) => slips(["domains", name], keyNames(domainSchema))),
+    ...misplaced.map((key) => `${locate(["mcp", key])}: "${key}" is ignored under "mcp". Move it to the top level.`),
+  ];
 }

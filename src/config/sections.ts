@@ -1,76 +1,104 @@
+/** The settings whose value is an object with keys of its own. Most refuse an unknown key, as a slip could be costly. */
 import { z } from "zod";
+import { key } from "../domain/keys.js";
 import { SAFETY_CLASSES, type SafetyClass } from "../domain/safety-class.js";
 import { hostRuleSchema } from "./host-rule.js";
-import { count, countFromZero } from "./values.js";
+import { camelKeys, count, countFromZero, text, texts } from "./values.js";
 
-/** Enough to compare a month with the same one a year before. */
-export const ANALYTICS_RETENTION_DAYS = 400;
-
-export const analyticsSchema = z.strictObject({
-  retention_days: z.int().positive().default(ANALYTICS_RETENTION_DAYS),
+export const domainSchema = z.object({
+  description: key(z.string().optional(), "What the domain's tools are for."),
+  hint: key(z.string().optional(), "Advice for the model on using them."),
 });
-export type AnalyticsConfig = z.output<typeof analyticsSchema>;
-export type AnalyticsInput = z.input<typeof analyticsSchema>;
 
-export const approvalsSchema = z.strictObject({
-  /** Which callers may confirm their own calls, by answering a question. The others wait for an admin. */
-  ask: z.enum(["anyone", "people", "admins", "nobody"]).default("people"),
+const agentSchema = z.strictObject({
+  description: key(text, "What it is good at. Searches are matched against this."),
+  tools: key(texts.default([]), "The ids of the tools that it owns, in which `*` matches any text."),
+  entry_tool: key(text, "The id of the tool that reaches it."),
+  domain: key(text.optional(), "The domain that it handles.", { default: "Those of its tools" }),
 });
-export type ApprovalsConfig = z.infer<typeof approvalsSchema>;
+export const agentsSchema = z
+  .record(text, agentSchema)
+  .transform((agents) => Object.entries(agents).map(([name, agent]) => ({ name, ...camelKeys(agent) })));
 
-export const AUDIT_RETENTION_DAYS = 90;
-
-export const auditSchema = z.strictObject({
-  retention_days: z.int().positive().default(AUDIT_RETENTION_DAYS),
-  /** Whose argument values are kept, redacted. By default, those of a call from a stdio client that failed. */
-  arguments: z.enum(["never", "default", "always"]).default("default"),
+const learningKeys = z.strictObject({
+  enabled: key(z.boolean().default(true), "With `false`, nothing is learned or applied. What was learned is kept."),
+  half_life_days: key(count.default(60), "Learned weights and call counts halve in this time."),
 });
-export type AuditConfig = z.output<typeof auditSchema>;
-export type AuditInput = z.input<typeof auditSchema>;
+export const learningSchema = z
+  .preprocess(
+    (value: boolean | z.input<typeof learningKeys>) => (typeof value === "boolean" ? { enabled: value } : value),
+    learningKeys,
+  )
+  .transform(camelKeys);
 
-export const registrySchema = z.strictObject({ allowed_hosts: z.array(hostRuleSchema).default([]) });
-export type RegistryConfig = z.output<typeof registrySchema>;
-export type RegistryInput = {
-  /** Where a URL given through the API may lead: names, `*.` wildcards, addresses and ranges. The default is nowhere. */
-  allowed_hosts?: readonly string[];
-};
+export const httpSchema = z
+  .object({
+    auth: key(z.enum(["token", "none"]).default("token"), "`none` asks for no token, and is for loopback only.", {
+      restart: true,
+      restricts: true,
+    }),
+    allowed_hosts: key(texts.default([]), "Further `Host` values to accept.", { restart: true, restricts: "access" }),
+    allowed_origins: key(texts.default([]), "Further `Origin` values to accept.", {
+      restart: true,
+      restricts: "access",
+    }),
+    drain_delay_seconds: key(countFromZero.default(0), "At a SIGTERM, the time for a load balancer to notice."),
+    drain_seconds: key(countFromZero.default(25), "At a shutdown, the time for calls in flight to finish."),
+  })
+  .transform(camelKeys);
 
-/** The bounds on one delegation. An unknown key is refused: a slip here would cost money. */
 export const delegateSchema = z.strictObject({
-  /** Requests to the model. The last can only answer, so one would allow no call. */
-  max_steps: count.refine((steps) => steps >= 2, "expected 2 or more").default(15),
-  max_calls: count.default(40),
-  /** Input and output, summed over the steps. */
-  max_tokens: count.default(300_000),
-  max_output_tokens: count.default(8_192),
-  timeout_seconds: count.refine((seconds) => seconds <= 86_400, "expected at most 86400").default(300),
-  /** For each caller. */
-  max_concurrent: count.default(4),
-  /** The tools that a sub-agent starts with. */
-  start_tools: count.default(15),
-  start_tool_tokens: count.default(6_000),
-  /** With more domains than this, one tool serves them all. */
-  max_listed_domains: countFromZero.default(20),
+  max_steps: key(
+    // The last step can only answer, so a single one would allow no call.
+    count.refine((steps) => steps >= 2, "expected 2 or more").default(15),
+    "Requests to the model, at least 2. In the last it is told to answer with what it has.",
+  ),
+  max_calls: key(count.default(40), "Tool calls, refused ones included."),
+  max_tokens: key(
+    count.default(300_000),
+    "Input and output over all steps, cached input included. No request is sent whose estimated input would pass it.",
+  ),
+  max_output_tokens: key(count.default(8_192), "One answer of the model. The calls in one that was cut are not run."),
+  timeout_seconds: key(
+    count.refine((seconds) => seconds <= 86_400, "expected at most 86400").default(300),
+    "The whole task, less its waits for the client, up to a day. Only this limit starts afresh at `resume`.",
+  ),
+  max_concurrent: key(count.default(4), "Delegations of one caller in one process. More are refused as `busy`."),
+  start_tools: key(
+    count.default(15),
+    "The tools that a sub-agent starts with. Its searches add more, up to `max_tools_per_request`.",
+  ),
+  start_tool_tokens: key(
+    count.default(6_000),
+    "The tokens of those tools. Searches add more, up to `max_tool_tokens`.",
+  ),
+  max_listed_domains: key(countFromZero.default(20), "With more domains than this, one tool serves them all."),
 });
-
 export type DelegateConfig = z.output<typeof delegateSchema>;
 
-export type PolicyAction = "allow" | "confirm" | "deny";
+const action = z.enum(["allow", "confirm", "deny"]);
+export type PolicyAction = z.output<typeof action>;
 export type ByClass = Partial<Record<SafetyClass, PolicyAction>>;
 
-/** Only what the file names: the rest depends on the surface. In a key, `*` matches any text. */
-export interface PolicyConfig extends ByClass {
-  servers?: Record<string, PolicyAction | ByClass>;
-  /** By id. */
-  tools?: Record<string, PolicyAction>;
-}
-export type PolicyInput = "strict" | PolicyConfig;
-
-const STRICT_POLICY = { read: "allow", write: "confirm", privileged: "confirm", destructive: "confirm" };
+const STRICT_POLICY: ByClass = { read: "allow", write: "confirm", privileged: "confirm", destructive: "confirm" };
 const CLASSES = SAFETY_CLASSES.join(", ");
 
-const action = z.enum(["allow", "confirm", "deny"]);
-const byClass = { read: action, write: action, privileged: action, destructive: action };
+const byClass = {
+  read: key(action, "For tools that only look things up.", { default: "`allow`", restricts: "access" }),
+  write: key(
+    action,
+    "For tools that change something. `confirm` and `deny` also cover the next two, unless they have a rule.",
+    { default: "`allow`", restricts: "access" },
+  ),
+  privileged: key(action, "For tools that run arbitrary code or change access.", {
+    default: "`confirm` over HTTP and for a sub-agent, else `allow`",
+    restricts: "access",
+  }),
+  destructive: key(action, "For tools that delete or overwrite.", {
+    default: "`confirm` over HTTP and for a sub-agent, else `allow`",
+    restricts: "access",
+  }),
+};
 const serverRule = z.union([action, z.strictObject(byClass).partial()], {
   error: `expected "allow", "confirm" or "deny", or an object that gives one for any of ${CLASSES}`,
 });
@@ -78,22 +106,38 @@ const toolRules = z.record(z.string().regex(/^\*|__/), action, {
   error: ({ code }) =>
     code === "invalid_key" ? 'expected an id with its server, such as "github__delete_*" or "*__delete_*"' : undefined,
 });
+const policyKeys = z
+  .strictObject(
+    {
+      ...byClass,
+      servers: key(
+        z.record(text, serverRule),
+        "By server name, in which `*` matches any text: an action, or one for each class. It wins over a class's rule.",
+      ),
+      tools: key(
+        toolRules,
+        "An action by tool id, such as `github__delete_*` or `*__delete_*`. It wins over a server's rule.",
+      ),
+    },
+    { error: `expected "strict", or an object whose keys are among ${CLASSES}, servers, tools` },
+  )
+  .partial();
 
-// An unknown key is refused, not ignored: a slip here would leave calls unguarded.
+/** Only what the file names: the defaults depend on the surface, so policy/ applies them. */
+export type PolicyConfig = z.output<typeof policyKeys>;
 export const policySchema = z.preprocess(
-  (value) => (value === "strict" ? STRICT_POLICY : (value ?? {})),
-  z
-    .strictObject(
-      { ...byClass, servers: z.record(z.string().min(1), serverRule), tools: toolRules },
-      { error: `expected "strict", or an object whose keys are among ${CLASSES}, servers, tools` },
-    )
-    .partial(),
+  (value: "strict" | PolicyConfig) => (value === "strict" ? STRICT_POLICY : (value ?? {})),
+  policyKeys,
 );
 
-const text = z.string().min(1);
-const texts = z.array(text).default([]);
+export const approvalsSchema = z.strictObject({
+  ask: key(
+    z.enum(["anyone", "people", "admins", "nobody"]).default("people"),
+    "Which callers may confirm their own calls, by answering a question. `people` are those with a person's credential, which an API token is not. The others wait for an admin.",
+  ),
+});
 
-/** Keys fetched in the clear could be anyone's, and so could a token sent that way. */
+/** Keys fetched in the clear could be anyone's, and a token sent in the clear could be read. */
 export function isSecureUrl(written: string): boolean {
   const url = URL.parse(written);
   const loopback = /^(localhost|\[::1\]|127(\.\d+){3})$/.test(url?.hostname ?? "");
@@ -105,22 +149,70 @@ const baseUrl = z
   .refine(isSecureUrl, "expected an https URL (http is for loopback only)")
   .regex(/^[^\s?#@]+$/, "expected a URL without a query, a fragment or a user");
 
-const mappingSchema = z
-  .strictObject({ group: text.optional(), scope: text.optional(), profile: text })
+const profileMapping = z
+  .strictObject({
+    group: key(text.optional(), "A group that the caller must be in."),
+    scope: key(text.optional(), "A scope that the caller must have."),
+    profile: key(text, "The profile that they are then given."),
+  })
   .refine(({ group, scope }) => group !== undefined || scope !== undefined, 'expected a "group" or a "scope"');
+const claimNames = z.strictObject({
+  tenant: key(text.optional(), "The claim with the tenant. If it is set, a token without that claim is refused.", {
+    default: "The profile's tenant, else `default`",
+  }),
+  scopes: key(text.optional(), "The claim with the caller's scopes. Scopes with `*` are dropped.", {
+    default: "`scope`, else `scp`",
+  }),
+  groups: key(text.default("groups"), "The claim with the caller's groups."),
+});
+const adminRule = z.strictObject({
+  groups: key(texts.default([]), "Any of these groups makes an admin."),
+  scopes: key(texts.default([]), "Any of these scopes does too. Name one only if the issuer restricts who gets it."),
+});
 
 export const oidcSchema = z.strictObject({
-  /** Kept as written, since a token's `iss` must equal it. */
-  issuer: baseUrl,
-  audience: z.union([text, z.array(text).min(1)], { error: "expected the audience of this gateway's tokens" }),
-  public_url: baseUrl.transform((url) => new URL(url).href.replace(/\/+$/, "")).optional(),
-  request_scopes: z.array(z.string().regex(/^[!#-[\]-~]+$/, "expected one scope, without spaces")).default([]),
-  claims: z
-    .strictObject({ tenant: text.optional(), scopes: text.optional(), groups: text.default("groups") })
-    .prefault({}),
-  profiles: z.array(mappingSchema).default([]),
-  default_profile: text.optional(),
-  admin: z.strictObject({ groups: texts, scopes: texts }).prefault({}),
+  issuer: key(baseUrl, "A token's `iss` must equal it exactly. It is `https`, or `http` on loopback."),
+  audience: key(
+    z.union([text, texts.min(1)], { error: "expected the audience of this gateway's tokens" }),
+    "A token's `aud` must hold it, or one of a list. Use a value that only this gateway's access tokens have, not a client's id.",
+  ),
+  public_url: key(
+    baseUrl.transform((url) => new URL(url).href.replace(/\/+$/, "")).optional(),
+    "The gateway's address behind a proxy. Forwarding headers are not believed.",
+  ),
+  request_scopes: key(
+    z.array(z.string().regex(/^[!#-[\]-~]+$/, "expected one scope, without spaces")).default([]),
+    "The scopes that clients are told to ask for.",
+  ),
+  claims: key(claimNames.prefault({}), "The names of the claims to read."),
+  profiles: key(z.array(profileMapping).default([]), "The first entry that matches a caller gives their profile."),
+  default_profile: key(
+    text.optional(),
+    "The profile of those who match no entry. Without it they have no tools, and if there are `profiles`, they are refused.",
+  ),
+  admin: key(adminRule.prefault({}), "Who is an admin."),
 });
 export type OidcConfig = z.output<typeof oidcSchema>;
-export type OidcInput = z.input<typeof oidcSchema>;
+
+export const registrySchema = z.strictObject({
+  allowed_hosts: key(
+    z.array(hostRuleSchema).default([]),
+    "Where a URL given through the API may lead: names, `*.` wildcards, addresses and ranges, each with an optional port.",
+    { default: "Nowhere" },
+  ),
+});
+
+export const AUDIT_RETENTION_DAYS = 90;
+export const auditSchema = z.strictObject({
+  retention_days: key(z.int().positive().default(AUDIT_RETENTION_DAYS), "How long entries are kept."),
+  arguments: key(
+    z.enum(["never", "default", "always"]).default("default"),
+    "Which calls' argument values are kept, redacted. `default` keeps those of a call that needed approval, and of a failed or refused call from a stdio client. `never` also drops the error text of a call that was sent.",
+  ),
+});
+
+/** Enough to compare a month with the same one a year before. */
+export const ANALYTICS_RETENTION_DAYS = 400;
+export const analyticsSchema = z.strictObject({
+  retention_days: key(z.int().positive().default(ANALYTICS_RETENTION_DAYS), "How long usage figures are kept."),
+});

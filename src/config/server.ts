@@ -1,67 +1,189 @@
+/**
+ * The keys of a server's entry, and how an entry is read. To add one, add an entry to `serverOptionsSchema` and read it,
+ * in camel case, from the `ServerConfig`: `max_connections` is `server.maxConnections`.
+ */
 import { z } from "zod";
-import { checkMetadata, toolMetadataSchema } from "../domain/metadata.js";
+import { innerSchema, key, keyEntries, keyFacts, keyNames } from "../domain/keys.js";
+import { checkMetadata, type ToolMetadata, toolMetadataSchema } from "../domain/metadata.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
-import { ENDPOINT_KEYS, readEndpoint } from "./addresses.js";
-import { AUTH_KEYS, readAuth } from "./auth.js";
-import { CLIENT_FEATURES, type ServerConfig } from "./config.js";
+import { addressSchema, type EntryContext } from "./addresses.js";
+import { authKeys, readAuth } from "./auth.js";
+import type { ServerConfig } from "./config.js";
 import type { ConfigDocument } from "./document.js";
-import type { DirectEndpoint, EntryEndpoint } from "./endpoints.js";
+import { type CheckedEndpoint, ENDPOINT_KEYS, type EntryEndpoint, readEndpoint, readHttpTools } from "./endpoints.js";
 import type { ServerEntry } from "./entries.js";
 import { endpointSecrets, suppliedCredentials } from "./entry-secrets.js";
-import { readHealthCheck } from "./health-check.js";
-import { withHttpToolMetadata } from "./http-tools.js";
-import { readPool } from "./instances.js";
+import { healthCheckKeys, readHealthCheck } from "./health-check.js";
+import { poolKeys, readPool } from "./instances.js";
 import type { ConfigLocation } from "./location.js";
-import { describePath, EntryProblem, misspellings, parseEntry } from "./problems.js";
-import { checkAccessKeys } from "./restricting-keys.js";
-import { readSandbox } from "./sandbox.js";
-import { readTls } from "./tls.js";
-import { isToolListKey, readToolFilter } from "./tool-filter.js";
-import { count, countFromZero, duration } from "./values.js";
+import { describePath, EntryProblem, misspellings, nearMiss, parseEntry } from "./problems.js";
+import { readSandbox, sandboxKeys } from "./sandbox.js";
+import { readTls, tlsKeys } from "./tls.js";
+import { isToolListKey, readToolFilter, toolListKeys } from "./tool-filter.js";
+import { camelKeys, count, countFromZero, duration, flag, text, texts, timerMs, toTimerMs } from "./values.js";
 import { Variables } from "./variables.js";
 
-const STARTUP_TIMEOUT_MS = 60_000;
-const CALL_TIMEOUT_MS = 120_000;
+const CLIENT_FEATURES = ["elicitation", "sampling", "roots"] as const;
 const IDLE_TIMEOUT_MS = 10 * 60_000;
-/** A timer set for longer fires at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** `timeout` is in seconds for Cline and Roo Code, which stop at an hour, and in milliseconds for other clients. */
 const LONGEST_TIMEOUT_IN_SECONDS = 3600;
 
-const flag = z.union([z.boolean(), z.stringbool()], "expected true or false");
-const switchSchema = z.object({ disabled: flag, enabled: flag }).partial();
-export const serverOptionsSchema = z
-  .object({
-    description: z.string(),
-    domain: z.string().trim(),
-    category: z.string().trim(),
-    hint: z.string(),
-    tags: z.array(z.string().min(1)),
-    prefix: flag,
-    tenants: z.array(z.string().min(1)),
-    required_scopes: z.array(z.string().min(1)),
-    sensitivity: z.string().min(1),
-    tool_overrides: z.record(z.string(), toolMetadataSchema.superRefine(checkMetadata)),
-    startup_timeout_ms: duration,
-    startup_timeout_sec: duration,
-    call_timeout_ms: duration,
-    tool_timeout_sec: duration,
-    idle_timeout_ms: countFromZero,
-    connection: z.enum(["shared", "per_principal", "per_caller"]),
-    max_connections: count,
-    max_concurrent_calls: count,
-    max_queued_calls: countFromZero,
-    retries: countFromZero,
-    circuit_breaker: z.strictObject({ failures: count, cooldown_ms: duration }).partial(),
-    client_features: z.array(z.enum(CLIENT_FEATURES)),
-  })
-  .partial();
-const EXPANDED_KEYS = [...ENDPOINT_KEYS, ...AUTH_KEYS, "sandbox", "tls", "instances", "health_check"];
-const KNOWN_KEYS = [...EXPANDED_KEYS, ...Object.keys({ ...switchSchema.shape, ...serverOptionsSchema.shape })];
+const breakerSchema = z.strictObject({
+  failures: key(count.default(5), "The failures in a row that open it."),
+  cooldown_ms: key(timerMs.default(10_000), "How long calls are then refused."),
+});
 
-interface Surroundings {
+export const serverOptionsSchema = z.object({
+  // What it offers
+  description: key(z.string().optional(), "What the server is for."),
+  hint: key(z.string().optional(), "Advice for the model on using its tools."),
+  domain: key(z.string().trim().optional(), "The group that its tools belong to.", {
+    default: "The server's name",
+    registrable: true,
+  }),
+  category: key(z.string().trim().optional(), "Another name for `domain`.", { registrable: true }),
+  tags: key(texts.default([]), "Tags for all of its tools.", { registrable: true }),
+  prefix: key(flag.default(true), "`false` also offers each tool under its own name, unless that clashes."),
+  tool_overrides: key(
+    z.record(z.string(), toolMetadataSchema.superRefine(checkMetadata)).default({}),
+    "Metadata, by a tool's own name or id.",
+    { restricts: "access" },
+  ),
+
+  // Who may use it, and what it may ask for
+  tenants: key(texts.optional(), "The tenants that may use it.", {
+    default: "Every tenant",
+    restricts: "access",
+    registrable: true,
+  }),
+  required_scopes: key(texts.default([]), "The scopes that a caller needs for anything that it offers.", {
+    restricts: "access",
+    registrable: true,
+  }),
+  sensitivity: key(
+    text.optional(),
+    "A label, which rights can name, for whatever it offers that has none of its own.",
+    {
+      restricts: "access",
+      registrable: true,
+    },
+  ),
+  client_features: key(
+    z.array(z.enum(CLIENT_FEATURES)).default([...CLIENT_FEATURES]),
+    "What the server is told that it may ask of a client.",
+    { restricts: "access", registrable: true },
+  ),
+
+  // Time, connections and failures
+  startup_timeout_ms: key(timerMs.default(60_000), "The time to start, which may include a download by `npx`.", {
+    registrable: true,
+  }),
+  startup_timeout_sec: key(duration.optional(), "Codex's form of `startup_timeout_ms`."),
+  call_timeout_ms: key(timerMs.default(120_000), "The time for one call.", { registrable: true }),
+  tool_timeout_sec: key(duration.optional(), "Codex's form of `call_timeout_ms`."),
+  idle_timeout_ms: key(
+    countFromZero.optional(),
+    "Stops a server that has been unused this long, even if a client has state in it. With 0 it is never stopped.",
+    { default: "10 minutes, unless a live caller has used it", registrable: true },
+  ),
+  connection: key(
+    z.enum(["shared", "per_principal", "per_caller"]).default("per_principal"),
+    "Who shares a process or session: everyone with the same account, the sessions of one principal, or nobody.",
+    { restricts: true, registrable: true },
+  ),
+  max_connections: key(count.default(256), "The most processes or sessions for each account.", {
+    restricts: true,
+    registrable: true,
+  }),
+  max_concurrent_calls: key(count.default(64), "The most calls under way at once.", {
+    restricts: true,
+    registrable: true,
+  }),
+  max_queued_calls: key(
+    countFromZero.default(256),
+    "The most calls that wait their turn. More are refused as `busy`.",
+    {
+      restricts: true,
+      registrable: true,
+    },
+  ),
+  retries: key(countFromZero.default(2), "Further attempts at a call that is safe to repeat.", { registrable: true }),
+  circuit_breaker: key(breakerSchema.prefault({}), "When a failing server or tool gets a rest.", { registrable: true }),
+});
+
+export const switchKeys = z.object({
+  disabled: key(flag.default(false), "Keeps the entry without using it.", { restricts: true }),
+  enabled: key(flag.default(true), "Codex's opposite of `disabled`.", { restricts: true }),
+});
+
+/** The keys that say how to get in to a server, whatever its kind. */
+const accessShape = {
+  ...authKeys.shape,
+  ...tlsKeys.shape,
+  ...sandboxKeys.shape,
+  ...poolKeys.shape,
+  ...healthCheckKeys.shape,
+};
+
+/** Every key of an entry but those of one kind of source. Each part is parsed by its own reader. */
+export const serverSchema = z.object({
+  ...addressSchema.shape,
+  ...switchKeys.shape,
+  ...toolListKeys.shape,
+  ...serverOptionsSchema.shape,
+  ...accessShape,
+});
+
+/** The keys whose values may hold variables and named secrets. */
+const EXPANDED_KEYS = [...ENDPOINT_KEYS, ...Object.keys(accessShape)];
+const KNOWN_KEYS = [...EXPANDED_KEYS, ...keyNames(switchKeys), ...keyNames(serverOptionsSchema)];
+const ACCESS_KEYS = keyNames(serverOptionsSchema, ({ restricts }) => restricts === "access");
+
+/** A registered entry is stored as it was given, so parsing it must add no default. */
+function withoutDefaults(schema: z.ZodType): z.ZodType {
+  const inner = schema instanceof z.ZodPipe ? undefined : innerSchema(schema);
+  if (inner) return withoutDefaults(inner);
+  if (!(schema instanceof z.ZodObject)) return schema;
+  const entries = keyEntries(schema).map(([name, entry]) => [name, withoutDefaults(entry).optional()]);
+  return z.strictObject(Object.fromEntries(entries));
+}
+
+/** The options that a server may be given through the API. Any other is refused there. */
+export function registrableOptions(): Record<string, z.ZodType> {
+  const allowed = keyEntries(serverOptionsSchema).filter(([, schema]) => keyFacts(schema).registrable);
+  return Object.fromEntries(allowed.map(([name, schema]) => [name, withoutDefaults(schema)]));
+}
+
+export function readServerOptions(name: string, raw: JsonObject, gemini = false) {
+  const { category, startupTimeoutSec, toolTimeoutSec, ...options } = camelKeys(parseEntry(serverOptionsSchema, raw));
+  const overrides = new Map<string, ToolMetadata>(Object.entries(options.toolOverrides));
+  for (const { definition, metadata } of readHttpTools(raw)) {
+    overrides.set(definition.name, { ...metadata, ...overrides.get(definition.name) });
+  }
+  // Other clients' timeouts count only where ours is absent.
+  const { timeout } = raw;
+  const timeoutMs = typeof timeout === "number" && timeout > (gemini ? 0 : LONGEST_TIMEOUT_IN_SECONDS) && timeout;
+  const otherStartupMs = !raw.startup_timeout_ms && startupTimeoutSec && startupTimeoutSec * 1000;
+  const otherCallMs = !raw.call_timeout_ms && (toolTimeoutSec ? toolTimeoutSec * 1000 : timeoutMs);
+  return {
+    ...options,
+    description: options.description || undefined,
+    hint: options.hint || undefined,
+    domain: options.domain || category || name,
+    toolOverrides: overrides as ReadonlyMap<string, ToolMetadata>,
+    startupTimeoutMs: toTimerMs(otherStartupMs || options.startupTimeoutMs),
+    callTimeoutMs: toTimerMs(otherCallMs || options.callTimeoutMs),
+    idleTimeoutMs: toTimerMs(options.idleTimeoutMs ?? IDLE_TIMEOUT_MS),
+    /** The server is not stopped for being idle while a live caller may have state in it. */
+    keepsState: options.idleTimeoutMs === undefined || options.connection === "per_caller",
+    circuitBreaker: camelKeys(options.circuitBreaker),
+  };
+}
+export type ServerOptions = ReturnType<typeof readServerOptions>;
+
+interface FileContext {
   document: ConfigDocument;
-  origin: ConfigLocation;
+  location: ConfigLocation;
   warnings: string[];
   readSecret(name: string): Promise<string>;
 }
@@ -69,7 +191,7 @@ interface Surroundings {
 /** A fault in the entry marks this server as broken, and harms no other. */
 export async function readServer(
   entry: ServerEntry,
-  { document, origin, warnings, readSecret }: Surroundings,
+  { document, location, warnings, readSecret }: FileContext,
 ): Promise<ServerConfig> {
   const { name, path, value } = entry;
   const warn = (message: string) =>
@@ -88,11 +210,10 @@ export async function readServer(
     const off = entry.excluded ?? switchedOff(raw);
     if (off) return { ...server, endpoint: { kind: "disabled", reason: off } };
 
-    checkAccessKeys(raw, warn);
-    for (const { message } of misspellings(Object.keys(raw), KNOWN_KEYS)) warn(message);
+    checkKeys(raw, warn);
     if (name.trim() === "") throw new EntryProblem("its name is empty");
     assertNoListRepeated(entry, document);
-    const gemini = origin.gemini || "httpUrl" in raw;
+    const gemini = location.gemini || "httpUrl" in raw;
     server = {
       ...server,
       ...readServerOptions(name, raw, gemini),
@@ -101,12 +222,12 @@ export async function readServer(
     server.namedTools.push(...server.toolOverrides.keys());
 
     const { inputs, mcp } = document.root;
-    const variables = new Variables({ ...origin, gemini }, inputs ?? (isJsonObject(mcp) ? mcp.inputs : undefined));
+    const variables = new Variables({ ...location, gemini }, inputs ?? (isJsonObject(mcp) ? mcp.inputs : undefined));
     await variables.loadSecrets(
-      EXPANDED_KEYS.map((key) => raw[key]),
+      EXPANDED_KEYS.map((field) => raw[field]),
       readSecret,
     );
-    const endpoint = await readEntryEndpoint(raw, variables, origin);
+    const endpoint = await readEntryEndpoint(raw, variables, location);
     const { supplied } = variables;
     return {
       ...server,
@@ -121,78 +242,65 @@ export async function readServer(
   }
 }
 
-/** Where a server is, and all that it takes to get in. */
+/** Reads where a server is, and all that it takes to get in: one endpoint, or a pool of them. */
 export function readEntryEndpoint(
   raw: JsonObject,
   variables: Variables,
-  origin: ConfigLocation,
+  location: ConfigLocation,
 ): Promise<EntryEndpoint> {
-  const readOne = async (entry: JsonObject) => {
-    const endpoint = await readDirectAccess(entry, variables, origin);
-    const healthCheck = readHealthCheck(entry, endpoint, variables);
-    return healthCheck ? { ...endpoint, healthCheck } : endpoint;
-  };
+  const readOne = (entry: JsonObject) => readOneEndpoint(entry, { variables, location });
   return raw.instances === undefined ? readOne(raw) : readPool(raw, readOne);
 }
 
-async function readDirectAccess(
-  raw: JsonObject,
-  variables: Variables,
-  origin: ConfigLocation,
-): Promise<DirectEndpoint> {
-  const address = await readEndpoint(raw, variables, origin);
-  const auth = readAuth(raw, address, variables);
-  const sandbox = readSandbox(raw, address, variables, origin);
-  const tls = readTls(raw, address, variables, origin);
-  variables.assertAllSet();
-  return { ...address, ...(auth && { auth }), ...(sandbox && { sandbox }), ...(tls && { tls }) };
+async function readOneEndpoint(raw: JsonObject, context: EntryContext): Promise<CheckedEndpoint> {
+  const address = await readEndpoint(raw, context);
+  const auth = readAuth(raw, address, context);
+  const sandbox = readSandbox(raw, address, context);
+  const tls = readTls(raw, address, context);
+  context.variables.assertAllSet();
+  const healthCheck = readHealthCheck(raw, address, context);
+  return {
+    ...address,
+    ...(auth && { auth }),
+    ...(sandbox && { sandbox }),
+    ...(tls && { tls }),
+    ...(healthCheck && { healthCheck }),
+  };
 }
 
 function switchedOff(raw: JsonObject): string | undefined {
-  const { disabled, enabled } = parseEntry(switchSchema, raw);
+  const { disabled, enabled } = parseEntry(switchKeys, raw);
   if (disabled) return '"disabled" is true in the config';
-  return enabled === false ? '"enabled" is false in the config' : undefined;
+  return !enabled ? '"enabled" is false in the config' : undefined;
 }
 
 /** Only the last of a repeated key is kept, and a tool list must never be dropped. */
 function assertNoListRepeated({ path }: ServerEntry, { repeats }: ConfigDocument): void {
   const repeated = repeats.find(
-    (repeat) => path.every((key, index) => repeat[index] === key) && isToolListKey(String(repeat[path.length])),
+    (repeat) => path.every((part, index) => repeat[index] === part) && isToolListKey(String(repeat[path.length])),
   );
   if (repeated) throw new EntryProblem(`${describePath(repeated.slice(path.length))} appears twice; merge the two`);
 }
 
-export function readServerOptions(name: string, raw: JsonObject, gemini = false) {
-  const options = parseEntry(serverOptionsSchema, raw);
-  const { timeout } = raw;
-  const surelyMs = typeof timeout === "number" && timeout > (gemini ? 0 : LONGEST_TIMEOUT_IN_SECONDS);
-  return {
-    description: options.description || undefined,
-    domain: options.domain || options.category || name,
-    hint: options.hint || undefined,
-    tags: options.tags ?? [],
-    prefix: options.prefix ?? true,
-    tenants: options.tenants,
-    requiredScopes: options.required_scopes ?? [],
-    sensitivity: options.sensitivity,
-    toolOverrides: withHttpToolMetadata(raw, new Map(Object.entries(options.tool_overrides ?? {}))),
-    startupTimeoutMs: timerMs(options.startup_timeout_ms, options.startup_timeout_sec, STARTUP_TIMEOUT_MS),
-    callTimeoutMs: timerMs(options.call_timeout_ms, options.tool_timeout_sec, surelyMs ? timeout : CALL_TIMEOUT_MS),
-    idleTimeoutMs: timerMs(options.idle_timeout_ms, undefined, IDLE_TIMEOUT_MS),
-    keepsState: options.idle_timeout_ms === undefined || options.connection === "per_caller",
-    connection: options.connection ?? "per_principal",
-    maxConnections: options.max_connections ?? 256,
-    maxConcurrentCalls: options.max_concurrent_calls ?? 64,
-    maxQueuedCalls: options.max_queued_calls ?? 256,
-    retries: options.retries ?? 2,
-    circuitBreaker: {
-      failures: options.circuit_breaker?.failures ?? 5,
-      cooldownMs: timerMs(options.circuit_breaker?.cooldown_ms, undefined, 10_000),
-    },
-    clientFeatures: options.client_features ?? CLIENT_FEATURES,
-  };
-}
+const PER_TOOL_OR_CALLER =
+  'Set it for a tool in "tool_overrides", or for callers in a profile or at the top of the file.';
+/** Our keys that are read elsewhere. They only draw a warning, since another client may have a key of the same name. */
+const MISPLACED = {
+  scopes: 'Those that its callers need go in "required_scopes", and those for a login in "auth".',
+  policy: 'Give its rule under "policy.servers", at the top of the file.',
+  rate_limit: PER_TOOL_OR_CALLER,
+  quota: PER_TOOL_OR_CALLER,
+};
 
-function timerMs(ms: number | undefined, seconds: number | undefined, fallbackMs: number): number {
-  return Math.min(Math.ceil(ms ?? (seconds === undefined ? fallbackMs : seconds * 1000)), LONGEST_TIMER_MS);
+/** A client's own file must still load, so there a misspelt access key breaks only the server that it would leave open. */
+function checkKeys(raw: JsonObject, warn: (message: string) => void): void {
+  for (const name of Object.keys(raw)) {
+    const meant = nearMiss(name, ACCESS_KEYS);
+    if (!meant) continue;
+    throw new EntryProblem(
+      `${JSON.stringify(name)} is not read, and would leave the server open to every caller. Did you mean "${meant}"?`,
+    );
+  }
+  for (const [name, advice] of Object.entries(MISPLACED)) if (name in raw) warn(`"${name}" is ignored here. ${advice}`);
+  for (const { message } of misspellings(Object.keys(raw), KNOWN_KEYS)) warn(message);
 }

@@ -1,167 +1,133 @@
+/**
+ * Every top-level key of the config. To add one, add an entry here and read it, in camel case, from the `config` that
+ * parts are given: `max_tool_tokens` is `config.maxToolTokens`. The keys of a server's entry are in server.ts.
+ */
 import { z } from "zod";
+import { key } from "../domain/keys.js";
 import { profilesSchema, quotaSchema, rateLimitSchema } from "../domain/rights.js";
 import { screeningSchema } from "../domain/trust.js";
-import { isJsonObject } from "../lib/json/values.js";
-import type { Config, EmbeddingsConfig } from "./config.js";
-import { resolveDatabaseUrl } from "./database.js";
-import { type ConfigDocument, invalidConfig, type KeyPath } from "./document.js";
-import { SECTION_KEYS } from "./entries.js";
-import type { ConfigLocation } from "./location.js";
-import { chatSchema, EMBEDDINGS_KEYS, embeddingsSchema, resolveChat, resolveEmbeddings } from "./models.js";
-import { namedSecretsSchema, resolveNamedSecrets } from "./named-secrets.js";
-import { describeIssue, EntryProblem, misspellings, PARSED_ONCE } from "./problems.js";
-import { requireRestrictionsRead } from "./restricting-keys.js";
+import { chatSchema, embeddingsSchema } from "./models.js";
+import { namedSecretsSchema } from "./named-secrets.js";
 import {
+  agentsSchema,
   analyticsSchema,
   approvalsSchema,
   auditSchema,
   delegateSchema,
+  domainSchema,
+  httpSchema,
+  learningSchema,
   oidcSchema,
   policySchema,
   registrySchema,
 } from "./sections.js";
-import { count, countFromZero } from "./values.js";
+import { count, countFromZero, text, texts } from "./values.js";
 
-const text = z.string().min(1);
-const texts = z.array(text).default([]);
-const refused = (error: string) => z.never({ error }).optional();
-const perServer = refused("a tool list belongs in a server's entry");
-const exposure = z.enum(["direct_discovery", "direct_flat", "delegate"]).optional();
-const domainSchema = z.object({ description: z.string().optional(), hint: z.string().optional() });
-const httpSchema = z.object({
-  auth: z.enum(["token", "none"]).default("token"),
-  allowed_hosts: texts,
-  allowed_origins: texts,
-  drain_delay_seconds: countFromZero.default(0),
-  drain_seconds: countFromZero.default(25),
+const exposureMode = z.enum(["direct_discovery", "direct_flat", "delegate"]);
+
+export const settingsSchema = z.object({
+  // What a model is shown
+  tool_exposure_mode: key(
+    exposureMode.default("direct_discovery"),
+    "What MCP clients are listed: `find_tools` and the wrappers, every tool (`direct_flat`), or a sub-agent for each domain (`delegate`). It is also read under `mcp`.",
+    { restart: true },
+  ),
+  core_tools: key(
+    texts.overwrite((ids) => [...new Set(ids)]).default([]),
+    "The ids of tools that are listed in every mode.",
+  ),
+  domains: key(z.record(z.string(), domainSchema).default({}), "What to tell a model about each group of tools."),
+  max_tools_per_request: key(count.default(50), "The most tools that a search or `provision` gives, on any surface.", {
+    restricts: true,
+  }),
+  max_tool_tokens: key(count.default(20_000), "The largest token budget that a caller may ask for.", {
+    restricts: true,
+  }),
+  max_result_tokens: key(
+    count.default(10_000),
+    "A larger result becomes a preview, for a sub-agent and in `direct_discovery`, unless the client reads results in code.",
+    { restricts: true },
+  ),
+  report_problem: key(z.boolean().default(false), "Offers agents a tool with which to record a problem.", {
+    restart: true,
+  }),
+
+  // Search and models
+  embeddings: key(
+    embeddingsSchema.prefault({}),
+    'The model that search uses, or `"none"` to search by keyword only. An unset variable or a bad URL here gives a warning, and search is then by keyword.',
+    { default: "A small local model", restart: true },
+  ),
+  learning: key(learningSchema.prefault({}), "Whether search learns from the calls that follow it.", {
+    default: "`true`",
+    restart: true,
+  }),
+  agents: key(agentsSchema.prefault({}), "Specialists that own some tools, and are each reached through one.", {
+    restart: true,
+  }),
+  chat: key(chatSchema.optional(), "The chat model, for the `delegate` mode and `toolcaddy enrich`."),
+  delegate: key(delegateSchema.prefault({}), "The limits on one task of a sub-agent.", { restricts: true }),
+
+  // Who may do what
+  policy: key(
+    policySchema.prefault({}),
+    'Whether a call is allowed, confirmed or denied. `"strict"` allows reads and confirms the rest.',
+    { restricts: "access" },
+  ),
+  infer_read: key(
+    z.boolean().default(true),
+    "With `false`, only an annotation or an override can make a tool `read`.",
+    {
+      restricts: "access",
+    },
+  ),
+  profiles: key(profilesSchema, "Named sets of rights, for stdio clients, tokens and OIDC callers.", {
+    restricts: "access",
+  }),
+  approvals: key(approvalsSchema.prefault({}), "Who is asked to confirm a call.", { restricts: "access" }),
+  screening: key(screeningSchema.prefault({}), "Which definitions are quarantined, and which results are screened.", {
+    restricts: "access",
+  }),
+  oidc: key(oidcSchema.optional(), "An issuer whose JWTs are accepted.", { restart: true, restricts: "access" }),
+  rate_limit: key(rateLimitSchema.optional(), "The rate of calls for each caller.", {
+    default: "No limit",
+    restricts: "access",
+  }),
+  quota: key(quotaSchema.optional(), "The number of calls for each caller in a calendar period.", {
+    default: "No limit",
+    restricts: "access",
+  }),
+  secrets: key(namedSecretsSchema, "Named secrets, and where each is read from."),
+  registry: key(registrySchema.prefault({}), "What may be registered through the API.", { restricts: true }),
+  http: key(httpSchema.prefault({}), "The HTTP server.", { restricts: true }),
+
+  // What is stored, and where
+  audit: key(auditSchema.prefault({}), "What the audit log keeps.", { restricts: true }),
+  analytics: key(analyticsSchema.prefault({}), "What analytics keeps."),
+  query_retention_days: key(
+    countFromZero.default(30),
+    "How long the text of a search is stored, in events and in lessons. With 0 it never is.",
+    { restart: true, restricts: true },
+  ),
+  workspace: key(text.optional(), "Processes with one workspace and store share a catalog.", {
+    default: "Follows the file; `default` with no file or with a `database_url`",
+    restart: true,
+  }),
+  database_url: key(text.optional(), "A PostgreSQL database, for several nodes to share.", {
+    default: "SQLite in the data folder",
+    restart: true,
+  }),
+  max_outage_seconds: key(countFromZero.default(300), "How long finds and calls go on while that database is down.", {
+    restricts: true,
+  }),
+  region: key(text.optional(), "Where this gateway runs. Calls that name no region prefer instances in this one."),
 });
 
-const agentSchema = z.strictObject({ description: text, tools: texts, entry_tool: text, domain: text.optional() });
-const learningSchema = z.strictObject({ enabled: z.boolean().default(true), half_life_days: count.default(60) });
+const serverOnly = z.never({ error: "a tool list belongs in a server's entry" }).optional();
 
-const settingsSchema = z.object({
-  workspace: text.optional(),
-  region: text.optional(),
-  tool_exposure_mode: exposure,
-  mcp: z.object({ tool_exposure_mode: exposure }).optional(),
-  core_tools: texts,
-  report_problem: z.boolean().default(false),
-  domains: z.record(z.string(), domainSchema).default({}),
-  max_tools_per_request: count.default(50),
-  max_tool_tokens: count.default(20_000),
-  max_result_tokens: count.default(10_000),
-  rate_limit: rateLimitSchema.optional(),
-  quota: quotaSchema.optional(),
-  approvals: approvalsSchema.prefault({}),
-  policy: policySchema,
-  infer_read: z.boolean().default(true),
-  profiles: profilesSchema,
-  oidc: oidcSchema.optional(),
-  screening: screeningSchema.prefault({}),
-  analytics: analyticsSchema.prefault({}),
-  audit: auditSchema.prefault({}),
-  secrets: namedSecretsSchema,
-  registry: registrySchema.prefault({}),
-  http: httpSchema.prefault({}),
-  embeddings: embeddingsSchema.prefault({}),
-  chat: chatSchema.optional(),
-  delegate: delegateSchema.prefault({}),
-  agents: z.record(text, agentSchema).default({}),
-  learning: z.preprocess((value) => (typeof value === "boolean" ? { enabled: value } : (value ?? {})), learningSchema),
-  query_retention_days: countFromZero.default(30),
-  database_url: text.optional(),
-  max_outage_seconds: countFromZero.default(300),
-  allow_tools: perServer,
-  deny_tools: perServer,
+/** The settings, with the top-level keys that are read or refused but are no setting. */
+export const documentSchema = settingsSchema.extend({
+  mcp: z.object({ tool_exposure_mode: exposureMode.optional() }).optional(),
+  allow_tools: serverOnly,
+  deny_tools: serverOnly,
 });
-const SETTING_KEYS = Object.keys(settingsSchema.shape).filter((key) => key !== "mcp");
-
-type Settings = Omit<Config, "file" | "workspace" | "servers" | "warnings"> & { workspace?: string };
-
-/** Reads all but the servers. A bad setting stops the load, as there is no safe guess at what it meant. */
-export function readSettings(document: ConfigDocument, origin: ConfigLocation, warnings: string[]): Settings {
-  requireRestrictionsRead(document, origin, (key, value) => settingsSchema.safeParse({ [key]: value }).success);
-  const present = Object.entries(document.root).filter(([, value]) => value !== null);
-  const result = settingsSchema.safeParse(Object.fromEntries(present), PARSED_ONCE);
-  if (!result.success) {
-    const [issue] = result.error.issues as [z.core.$ZodIssue];
-    throw invalidConfig(document.locate(issue.path), describeIssue(issue));
-  }
-  const settings = result.data;
-  warnings.push(...ignoredKeys(document, origin, Object.keys(settings.domains)));
-
-  let embeddings: EmbeddingsConfig = { provider: "none" };
-  try {
-    embeddings = resolveEmbeddings(settings.embeddings, origin);
-  } catch (error) {
-    if (!(error instanceof EntryProblem)) throw error;
-    warnings.push(`${document.locate(["embeddings"])}: "embeddings": ${error.message}, so search is by keyword only.`);
-  }
-  if (embeddings.embedTools === false && !settings.database_url) {
-    const place = document.locate(["embeddings", "embed_tools"]);
-    warnings.push(`${place}: "embed_tools" is ignored, since a worker needs a "database_url".`);
-  }
-  let databaseUrl: string | undefined;
-  try {
-    databaseUrl = settings.database_url && resolveDatabaseUrl(settings.database_url, origin);
-  } catch (error) {
-    if (!(error instanceof EntryProblem)) throw error;
-    throw invalidConfig(document.locate(["database_url"]), `"database_url": ${error.message}`);
-  }
-  const { auth, allowed_hosts: allowedHosts, allowed_origins: allowedOrigins } = settings.http;
-  return {
-    workspace: settings.workspace ?? (databaseUrl && "default"),
-    databaseUrl,
-    maxOutageSeconds: settings.max_outage_seconds,
-    region: settings.region,
-    toolExposureMode: settings.tool_exposure_mode ?? settings.mcp?.tool_exposure_mode ?? "direct_discovery",
-    coreTools: [...new Set(settings.core_tools)],
-    reportProblem: settings.report_problem,
-    domains: settings.domains,
-    maxToolsPerRequest: settings.max_tools_per_request,
-    maxToolTokens: settings.max_tool_tokens,
-    maxResultTokens: settings.max_result_tokens,
-    rateLimit: settings.rate_limit,
-    quota: settings.quota,
-    approvals: settings.approvals,
-    inferRead: settings.infer_read,
-    profiles: settings.profiles,
-    oidc: settings.oidc,
-    screening: settings.screening,
-    analytics: settings.analytics,
-    audit: settings.audit,
-    secrets: resolveNamedSecrets(settings.secrets, origin),
-    registry: settings.registry,
-    policy: settings.policy,
-    http: { auth, allowedHosts, allowedOrigins },
-    drain: { delaySeconds: settings.http.drain_delay_seconds, seconds: settings.http.drain_seconds },
-    embeddings,
-    chat: settings.chat && resolveChat(settings.chat, origin),
-    delegate: settings.delegate,
-    agents: Object.entries(settings.agents).map(([name, { entry_tool, ...agent }]) => ({
-      name,
-      ...agent,
-      entryTool: entry_tool,
-    })),
-    learning: { enabled: settings.learning.enabled, halfLifeDays: settings.learning.half_life_days },
-    queryRetentionDays: settings.query_retention_days,
-  };
-}
-
-function ignoredKeys({ root, locate }: ConfigDocument, origin: ConfigLocation, domains: string[]): string[] {
-  const keysOf = (value: unknown) => (isJsonObject(value) ? Object.keys(value) : []);
-  const slips = (path: KeyPath, value: unknown, known: string[]) =>
-    misspellings(keysOf(value), known).map(({ key, message }) => `${locate([...path, key])}: ${message}`);
-  const misplaced = keysOf(root.mcp).filter((key) => key !== "tool_exposure_mode" && SETTING_KEYS.includes(key));
-  return [
-    // Gemini has a `coreTools` of its own.
-    ...slips([], root, [...SECTION_KEYS, ...SETTING_KEYS, ...(origin.gemini ? ["coreTools"] : [])]),
-    ...slips(["mcp"], root.mcp, ["servers", "tool_exposure_mode", "allowed", "excluded"]),
-    ...slips(["http"], root.http, Object.keys(httpSchema.shape)),
-    ...slips(["embeddings"], root.embeddings, EMBEDDINGS_KEYS),
-    ...domains.flatMap((name) =>
-      slips(["domains", name], isJsonObject(root.domains) && root.domains[name], Object.keys(domainSchema.shape)),
-    ),
-    ...misplaced.map((key) => `${locate(["mcp", key])}: "${key}" is ignored under "mcp". Move it to the top level.`),
-  ];
-}

@@ -1,8 +1,24 @@
+/** Reads the lists of allowed and denied tools in a server's entry. */
+import { z } from "zod";
 import { toolNameSpellings } from "../domain/ids.js";
+import { key } from "../domain/keys.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { wildcardPattern } from "../lib/text.js";
 import type { ServerConfig } from "./config.js";
 import { EntryProblem, nearMiss, normalizeKey } from "./problems.js";
+
+const toolList = z.array(z.string()).optional();
+/** Our own spellings. `readToolLists` checks the values, since it also takes other clients' forms. */
+export const toolListKeys = z.object({
+  allow_tools: key(
+    toolList,
+    "Offers only these tools, by their own names or ids. `*` matches any text, and an empty list admits nothing.",
+  ),
+  deny_tools: key(
+    toolList,
+    "Never offers these tools. A malformed list breaks its server, and a name that matches no tool draws a warning.",
+  ),
+});
 
 const ALLOW_KEYS = ["allow_tools", "allowed_tools", "enabled_tools", "include_tools", "tools"];
 const DENY_KEYS = [
@@ -32,9 +48,9 @@ export function readToolLists(entry: JsonObject, warn: (message: string) => void
     } else if (key === "tools" && isJsonObject(value)) {
       denied.push(...switchedOff(value));
     } else if (DENYING.has(normalizeKey(key))) {
-      denied.push(...namesIn(key, value));
+      denied.push(...readNames(key, value));
     } else {
-      const names = namesIn(key, value);
+      const names = readNames(key, value);
       if (names.length === 0) warn(`"${key}" is empty, so none of its tools is offered.`);
       allowed.push(names);
     }
@@ -53,12 +69,12 @@ export function readToolFilter(
   const denied = [...deniedByFile, ...deniedByEntry];
   const namedTools = [...denied, ...allowed.flat()].filter((name) => !name.includes("*"));
   if (denied.length + allowed.length === 0) return { admitsTool: () => true, namedTools };
-  const [deny, allows] = [listOf(server, denied), allowed.map((names) => listOf(server, names))];
+  const [deny, allows] = [toolMatcher(server, denied), allowed.map((names) => toolMatcher(server, names))];
   return { admitsTool: (name) => !deny(name) && allows.every((allow) => allow(name)), namedTools };
 }
 
 /** A pattern reaches a tool's id only if it starts like one, or `*file*` would match every tool of a server "files". */
-function listOf(server: string, patterns: readonly string[]): (name: string) => boolean {
+function toolMatcher(server: string, patterns: readonly string[]): (name: string) => boolean {
   const [byName, byId] = [
     wildcardPattern(patterns),
     wildcardPattern(patterns.filter((pattern) => /^[^*]+__/.test(pattern))),
@@ -66,7 +82,7 @@ function listOf(server: string, patterns: readonly string[]): (name: string) => 
   return (name) => byName.test(name) || toolNameSpellings(server, name).some((spelling) => byId.test(spelling));
 }
 
-function namesIn(key: string, value: unknown): string[] {
+function readNames(key: string, value: unknown): string[] {
   if (value === "*") return [value];
   if (!Array.isArray(value) || !value.every((name) => typeof name === "string" && !name.includes(","))) {
     throw new EntryProblem(`"${key}" must be a list of tool names, such as ["read_file", "list_*"]`);

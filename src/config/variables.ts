@@ -29,7 +29,7 @@ export class Variables {
 
   /** `inputs` is VS Code's list of prompts. */
   constructor(
-    private readonly origin: ConfigLocation,
+    private readonly location: ConfigLocation,
     private readonly inputs?: unknown,
   ) {}
 
@@ -57,8 +57,8 @@ export class Variables {
     return text.replace(REFERENCE, (written, escaped?: string, body?: string, bare?: string) => {
       if (escaped) return written.slice(1);
       const name = bare ?? body ?? "";
-      if (Object.hasOwn(own, name) && own[name] !== this.origin.env[name]) return written;
-      if (bare) return (this.origin.gemini ? this.optional(bare) : undefined) ?? written;
+      if (Object.hasOwn(own, name) && own[name] !== this.location.env[name]) return written;
+      if (bare) return (this.location.gemini ? this.optional(bare) : undefined) ?? written;
       return this.#resolve(name) ?? written;
     });
   }
@@ -67,12 +67,12 @@ export class Variables {
   expandValue(text: string): string {
     const [, scheme = "", name] = LONE_BARE_NAME.exec(text) ?? [];
     if (name === undefined) return this.expand(text);
-    const surelyVariable = this.origin.gemini || scheme !== "" || name.includes("_");
+    const surelyVariable = this.location.gemini || scheme !== "" || name.includes("_");
     return scheme + (surelyVariable ? this.required(name) : (this.optional(name) ?? `$${name}`));
   }
 
   optional(name: string): string | undefined {
-    const value = this.origin.env[name];
+    const value = this.location.env[name];
     if (typeof value !== "string") return undefined;
     this.supplied.set(name, value);
     return value;
@@ -110,13 +110,13 @@ export class Variables {
     switch (name) {
       case "workspaceFolder":
       case "workspaceRoot":
-        return this.origin.workspaceFolder;
+        return this.location.workspaceFolder;
       case "workspaceFolderBasename":
-        return basename(this.origin.workspaceFolder);
+        return basename(this.location.workspaceFolder);
       case "userHome":
-        return this.origin.home;
+        return this.location.home;
       case "cwd":
-        return this.origin.workingFolder;
+        return this.location.workingFolder;
       case "pathSeparator":
       case "/":
         return sep;

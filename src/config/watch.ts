@@ -10,12 +10,16 @@ const POLL_MS = 300;
 /** Follows a config file by polling, which alone sees a rename, a rewrite and a changed link on every system. */
 export class ConfigWatch {
   private readonly path: string;
-  private readonly options = { secretReader: new SecretReader() };
+  private readonly options: Parameters<typeof loadConfig>[1];
   /** The state of the file that was last read, whether or not it was valid. */
   private read: string | undefined;
 
-  constructor(private readonly given: string | undefined) {
-    this.path = configPath(given);
+  constructor(
+    private readonly given: string | undefined,
+    { env, cwd }: Parameters<typeof loadConfig>[1] = {},
+  ) {
+    this.options = { env, cwd, secretReader: new SecretReader(env) };
+    this.path = configPath(given, this.options);
   }
 
   async load(): Promise<Config> {

@@ -1,4 +1,3 @@
-import type { Config } from "../config/config.js";
 import { GatewayError } from "../lib/errors.js";
 import { wildcardPattern } from "../lib/text.js";
 import type { CallerRights, Profile } from "./rights.js";
@@ -56,12 +55,16 @@ export function grantHint({ rights, mayRegister }: Caller): string | undefined {
     : "No profile matches this caller, so they have no tools. The operator grants some in oidc.profiles or oidc.default_profile.";
 }
 
-export function findProfile({ profiles }: Pick<Config, "profiles">, name: string): Profile | undefined {
+interface HasProfiles {
+  readonly profiles: Readonly<Record<string, Profile>>;
+}
+
+export function findProfile({ profiles }: HasProfiles, name: string): Profile | undefined {
   return Object.hasOwn(profiles, name) ? profiles[name] : undefined;
 }
 
 /** The user of this machine: the owner, or no more than the profile that they chose. */
-export function localCaller(config: Pick<Config, "profiles">, surface: Caller["surface"], profile?: string): Caller {
+export function localCaller(config: HasProfiles, surface: Caller["surface"], profile?: string): Caller {
   if (profile === undefined) return ownerCaller(surface);
   if (!findProfile(config, profile)) {
     const known = Object.keys(config.profiles);

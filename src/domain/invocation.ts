@@ -1,10 +1,10 @@
+/** What a source is given for one call, beside the tool and its arguments. */
 import type { JsonObject } from "../lib/json/values.js";
-import type { Driver } from "../sources/driver.js";
 import type { Caller } from "./caller.js";
 import type { ListedTool } from "./listing.js";
 import type { ToolMetadata } from "./metadata.js";
 import type { Peer } from "./peer.js";
-import type { CallProgress } from "./result.js";
+import type { CallProgress, ToolResult } from "./result.js";
 import type { RoutingConstraints } from "./routing.js";
 import type { Tool } from "./tool.js";
 
@@ -18,13 +18,13 @@ export interface InvokeOptions {
   /** Answers that a modern client sent before it was asked. */
   inputResponses?: JsonObject;
   routing?: RoutingConstraints;
-  /** Hears the id of each instance that is tried. */
+  /** Called with the id of each instance that is tried. */
   onInstance?(id: string): void;
   /** For a pool: the tool's other definitions that may serve the call. */
   alternatives?: readonly Tool[];
-  /** For a pool: hears the definition under which each attempt is made. */
+  /** For a pool: called with the definition under which each attempt is made. */
   onDefinition?(tool: Tool): void;
-  /** Hears of each resource that the result links to or embeds. */
+  /** Called for each resource that the result links to or embeds. */
   onLink?(server: string, uri: string): void;
 }
 
@@ -40,7 +40,7 @@ export interface DriverCall extends Pick<InvokeOptions, "onProgress" | "meta"> {
 
 export interface ToolFunction extends ListedTool {
   metadata: ToolMetadata;
-  run: Driver["invoke"];
+  run: (call: DriverCall) => Promise<ToolResult>;
 }
 
 /** Functions in this process, by their own names. */

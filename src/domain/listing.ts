@@ -1,4 +1,3 @@
-import type { Instance } from "../config/endpoints.js";
 import { fingerprintJson } from "../lib/json/fingerprint.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { LIMITS } from "../lib/limits.js";
@@ -105,7 +104,14 @@ export const MIN_TTL_MS = 1_000;
 export const hasExpired = (listing: Listing | undefined, listedAt = listing?.listedAt ?? 0): boolean =>
   Date.now() - listedAt > Math.max(MIN_TTL_MS, listing?.ttlMs ?? DEFAULT_TTL_MS);
 
-export type InstanceRef = Pick<Instance, "key" | "tenant" | "version">;
+/** What a listing records of one instance of a pool. */
+export interface InstanceRef {
+  /** Changes with anything that may change what the instance lists, or for whom. */
+  key: string;
+  /** Absent for an instance that all tenants share. */
+  tenant?: string;
+  version?: string;
+}
 
 /** One list of definitions, and the instances that gave it. */
 export interface InstanceListing {

@@ -1,4 +1,4 @@
-/** The metadata that says how a tool is called over plain HTTP. */
+/** Tool metadata: what an operator knows about a tool beyond its definition. */
 
 import validVersion from "semver/functions/valid.js";
 import { z } from "zod";
@@ -6,6 +6,7 @@ import { isJsonObject, type JsonObject, nestsDeeper } from "../lib/json/values.j
 import { inputSchemaFault } from "../lib/json-schema/repair/repair.js";
 import { validateSync } from "../lib/json-schema/validate.js";
 import { LIMITS, overNesting, overSize } from "../lib/limits.js";
+import { key } from "./keys.js";
 import { quotaSchema, rateLimitSchema } from "./rights.js";
 import { SAFETY_CLASSES } from "./safety-class.js";
 import { tagSchema } from "./tags.js";
@@ -55,12 +56,14 @@ export const methodSchema = z.enum(["GET", "POST", "PUT", "PATCH", "DELETE"]);
 
 export const securitySchema = z
   .strictObject({
-    scheme: z.enum(["none", "api_key", "bearer", "oauth2", "mtls"]),
-    in: z.enum(["header", "query", "cookie"]).optional(),
-    name: z.string().min(1).optional(),
-    /** An entry of the config's `secrets`, to send in place of the server's credential. */
-    secret: z.string().min(1).optional(),
-    token_endpoint: z.url().optional(),
+    scheme: key(
+      z.enum(["none", "api_key", "bearer", "oauth2", "mtls"]),
+      "`oauth2` is sent as `bearer` is. `none` leaves out the server's `auth`, and `mtls` relies on its `tls`.",
+    ),
+    in: key(z.enum(["header", "query", "cookie"]).optional(), "Where an API key goes.", { default: "`header`" }),
+    name: key(z.string().min(1).optional(), "The name of that header, parameter or cookie."),
+    secret: key(z.string().min(1).optional(), "A named secret to send in place of the server's credential."),
+    token_endpoint: key(z.url().optional(), "It is only reported. To have tokens fetched, use the server's `auth`."),
   })
   .refine((security) => security.in === "query" || /^[\w!#$%&'*+.^`|~-]*$/.test(security.name ?? ""), {
     path: ["name"],
@@ -99,67 +102,101 @@ const jsonSchema = objectWithin(LIMITS.definitionBytes, overSize(LIMITS.definiti
 const exampleArguments = objectWithin(MAX.exampleBytes, `over the limit of ${MAX.exampleBytes} bytes`);
 const positive = z.int().positive();
 
-/**
- * What an operator knows about a tool beyond its definition. It has one shape in the config, the store and the API,
- * and is kept apart from the definition so that it survives a resync.
- */
+const knownErrorSchema = z.strictObject({
+  code: key(z.union([label, z.int()], "expected text or a whole number"), "The code or status that marks it."),
+  description: key(text.optional(), "What it means."),
+  retryable: key(z.boolean().optional(), "Whether a later try may succeed."),
+});
+const exampleSchema = z.strictObject({
+  description: key(text, "What the example does."),
+  arguments: key(exampleArguments.optional(), "Its arguments, which must fit the input schema."),
+});
+const toolCheckSchema = z.strictObject({
+  url: key(z.url(), "The address to poll."),
+  interval_seconds: key(positive.optional(), "The time between checks.", { default: "30" }),
+});
+const sloSchema = z.strictObject({
+  latency_p95_ms: key(positive.optional(), "The time within which 95% of calls should end."),
+  availability: key(z.number().min(0).max(1).optional(), "The share of calls that should be answered, from 0 to 1."),
+});
+
+/** It has one shape in the config, the store and the API, and is kept apart from the definition to survive a resync. */
 export const toolMetadataSchema = z
   .strictObject({
-    // Interface. These schemas stand in for those of the definition.
-    inputSchema: jsonSchema.refine((schema) => !inputSchemaFault(schema), "expected a schema that describes an object"),
-    outputSchema: jsonSchema,
-    errors: listOf(
-      z.strictObject({
-        code: z.union([label, z.int()], "expected text or a whole number"),
-        description: text.optional(),
-        retryable: z.boolean().optional(),
-      }),
+    // Interface
+    inputSchema: key(
+      jsonSchema.refine((schema) => !inputSchemaFault(schema), "expected a schema that describes an object"),
+      "Is shown, and checks arguments, in place of the server's. It can narrow a tool, or mend one that is `invalid`.",
+      { restricts: true },
+    ),
+    outputSchema: key(
+      jsonSchema,
+      "Is shown in place of the server's. In `direct_flat`, clients check results against it.",
+    ),
+    errors: key(
+      listOf(knownErrorSchema),
+      "The failures that it is known to have. One that occurs is explained to the model.",
     ),
 
     // Description
-    description: prose,
-    summary: text,
-    toolDescription: prose,
-    examples: listOf(z.union([text, z.strictObject({ description: text, arguments: exampleArguments.optional() })])),
-    questions: texts,
-    preconditions: texts,
-    side_effects: texts,
+    description: key(prose, "Text in place of the server's."),
+    summary: key(text, "One line, for where `find_tools` gives one line, and for when there is no description."),
+    toolDescription: key(prose, "When an agent should choose it. It is shown after the description."),
+    examples: key(
+      listOf(z.union([text, exampleSchema])),
+      "Their descriptions are searched, and the first three are shown.",
+    ),
+    questions: key(texts, "Requests that it answers, in a user's words. They are searched, and not shown."),
+    preconditions: key(texts, "What must be true before a call."),
+    side_effects: key(texts, "What a call changes."),
 
     // Security
-    safety: z.enum(SAFETY_CLASSES),
-    scopes: texts,
-    security: securitySchema,
+    safety: key(z.enum(SAFETY_CLASSES), "Its class. A SQL statement can still raise the class of one call.", {
+      restricts: "access",
+    }),
+    scopes: key(texts, "The scopes that a caller needs.", { restricts: true }),
+    security: key(securitySchema, "For a plain HTTP tool: where the credential goes."),
 
     // Operation
-    endpoint: endpointSchema,
-    method: methodSchema,
-    timeout_ms: positive,
-    retry: z.strictObject({ attempts: z.int().min(0).max(MAX.items) }),
-    rate_limit: rateLimitSchema,
-    quota: quotaSchema,
-    health_check: z.strictObject({ url: z.url(), interval_seconds: positive.optional() }),
-    slo: z.strictObject({ latency_p95_ms: positive, availability: z.number().min(0).max(1) }).partial(),
+    endpoint: key(
+      endpointSchema,
+      "For a plain HTTP tool: a path under the server's `url`, or a whole URL. `{name}` stands for an argument.",
+    ),
+    method: key(methodSchema, "For a plain HTTP tool: its method.", { default: "`POST`" }),
+    timeout_ms: key(positive, "The time for one call, with its retries."),
+    retry: key(
+      z.strictObject({ attempts: key(z.int().min(0).max(MAX.items), "The most retries, up to 100.") }),
+      "Its own limit on retries.",
+    ),
+    rate_limit: key(rateLimitSchema, "A rate limit that all callers share.", { restricts: true }),
+    quota: key(quotaSchema, "A quota that all callers share.", { restricts: true }),
+    health_check: key(toolCheckSchema, "An active check of this tool."),
+    slo: key(sloSchema, "Targets that analytics holds its calls against."),
 
     // Version
-    version: semver,
-    deprecated_on: moment,
-    sunset_on: moment,
-    successor: text,
-    changelog_url: link,
-    compatible_clients: texts,
+    version: key(semver, "A semantic version."),
+    deprecated_on: key(moment, "A date, which begins at midnight UTC, or a time with its zone."),
+    sunset_on: key(moment, "When it goes out of use. It can't be before `deprecated_on`.", { restricts: true }),
+    successor: key(text, "The tool that replaces it: a name on the same server, or an id."),
+    changelog_url: key(link, "An http or https URL."),
+    compatible_clients: key(texts, "The clients that may bind to it."),
 
     // Discovery
-    domain: label,
-    category: label,
-    tags: listOf(tagSchema),
-    capabilities: listOf(label.regex(/^[^:]+:[^:]+$/, "expected verb:object, such as create:issue")),
-    requires: texts,
-    works_with: texts,
-    conflicts_with: texts,
-    owner: label,
-    environment: label,
-    sensitivity: label,
-    active: z.boolean(),
+    domain: key(label, "Its one group.", { default: "Its server's" }),
+    category: key(label, "Another name for `domain`."),
+    tags: key(listOf(tagSchema), "Hierarchical labels such as `dev/git`, added to its server's."),
+    capabilities: key(
+      listOf(label.regex(/^[^:]+:[^:]+$/, "expected verb:object, such as create:issue")),
+      "Verb and object pairs, such as `create:issue`.",
+      { default: "From its name" },
+    ),
+    requires: key(texts, "Tools that must be called first."),
+    works_with: key(texts, "Tools that are used with it."),
+    conflicts_with: key(texts, "Tools that it could be mistaken for."),
+    owner: key(label, "A label to filter by. Case is ignored."),
+    environment: key(label, "Another such label."),
+    sensitivity: key(label, "A label to filter by, which rights can also name.", { restricts: true }),
+    active: key(z.boolean(), "`false` takes it out of use.", { restricts: "access" }),
   })
   .partial();
 

@@ -1,30 +1,39 @@
+/** Rights: what a caller may see and call, and how often. */
+
 import { z } from "zod";
+import { key } from "./keys.js";
 import { SAFETY_CLASSES } from "./safety-class.js";
 
 const texts = z.array(z.string().min(1));
 const positive = z.int().positive();
 
-export const rateLimitSchema = z.strictObject({ calls: positive, per_seconds: positive });
-export const quotaSchema = z.strictObject({ calls: positive, per: z.enum(["hour", "day", "month"]) });
+export const rateLimitSchema = z.strictObject({
+  calls: key(positive, "The most calls in the window. Each process counts its own."),
+  per_seconds: key(positive, "The length of the sliding window."),
+});
+export const quotaSchema = z.strictObject({
+  calls: key(positive, "The most calls in the period, over all processes."),
+  per: key(z.enum(["hour", "day", "month"]), "The calendar period, in UTC."),
+});
 
 const selectorSchema = z
   .strictObject({
-    servers: texts,
-    tools: texts,
-    tags: texts,
-    classes: z.array(z.enum(SAFETY_CLASSES)),
-    sensitivity: texts,
+    servers: key(texts, "Server names."),
+    tools: key(texts, "Tool ids, or `server__name` where an id was shortened. In `deny`, also a tool's own name."),
+    tags: key(texts, "Tags of a tool or its server. `dev` covers `dev/git`, and case is ignored."),
+    classes: key(z.array(z.enum(SAFETY_CLASSES)), "Safety classes. In `deny`, `write` also covers those above it."),
+    sensitivity: key(texts, "Labels of a tool, else of its server. A tool with none never matches. Case is ignored."),
   })
   .partial();
 
-/** What a caller may do. It has one shape in a profile, a token and the API. */
+/** Rights have one shape in a profile, a token and the API. */
 export const rightsSchema = z
   .strictObject({
-    scopes: texts,
-    allow: selectorSchema,
-    deny: selectorSchema,
-    rate_limit: rateLimitSchema,
-    quota: quotaSchema,
+    scopes: key(texts, "The scopes that the caller holds."),
+    allow: key(selectorSchema, "The only tools that the caller may use."),
+    deny: key(selectorSchema, "Tools that the caller may never use."),
+    rate_limit: key(rateLimitSchema, "A rate limit in place of the top-level one."),
+    quota: key(quotaSchema, "A quota in place of the top-level one."),
   })
   .partial();
 
@@ -35,6 +44,8 @@ export type CallerRights = Rights & { allow?: { scopes?: string[] } };
 export type RateLimit = z.infer<typeof rateLimitSchema>;
 export type Quota = z.infer<typeof quotaSchema>;
 
-const profileSchema = rightsSchema.extend({ tenant: z.string().min(1).optional() });
+const profileSchema = rightsSchema.extend({
+  tenant: key(z.string().min(1).optional(), "The tenant of its callers.", { default: "`default`" }),
+});
 export const profilesSchema = z.record(z.string().min(1), profileSchema).default({});
 export type Profile = z.infer<typeof profileSchema>;

@@ -1,6 +1,7 @@
 /** What is known of a tool's trust, and whether that holds it. No scanning and no I/O: every start runs this. */
 
 import { z } from "zod";
+import { key } from "./keys.js";
 import type { SafetyClass } from "./safety-class.js";
 import type { ToolDefinition } from "./tool.js";
 
@@ -15,11 +16,16 @@ export interface Finding {
 }
 
 export const screeningSchema = z.strictObject({
-  hold: z.enum(["flagged", "every_change", "none"]).default("flagged"),
-  results: z.enum(["mark", "block", "off"]).default("mark"),
+  hold: key(
+    z.enum(["flagged", "every_change", "none"]).default("flagged"),
+    "Which definitions are quarantined: those that the scanner flags or whose class was lowered, also every new or changed one, or none.",
+  ),
+  results: key(
+    z.enum(["mark", "block", "off"]).default("mark"),
+    "Whether a flagged result is passed on with a warning, withheld and its tool quarantined, or not looked for.",
+  ),
 });
 export type ScreeningConfig = z.output<typeof screeningSchema>;
-export type ScreeningInput = z.input<typeof screeningSchema>;
 
 export type HoldMode = ScreeningConfig["hold"];
 

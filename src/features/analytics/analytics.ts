@@ -1,4 +1,4 @@
-import { setTimeout } from "node:timers/promises";
+/** Analytics: usage and performance reports, feedback on tasks, and evaluation sets made from logged searches. */
 import type { CatalogView } from "../../catalog/view.js";
 import type { Config } from "../../config/config.js";
 import type { Caller } from "../../domain/caller.js";
@@ -11,10 +11,6 @@ import type { Store } from "../../store/store.js";
 import { type Analytics, MAX_QUERY_ID_LENGTH } from "./api.js";
 import { TokenMeter } from "./token-meter.js";
 
-const BACKFILL_WAIT_MS = 2_000;
-/** Between its transactions, so that calls and other processes' writes get their turn. */
-const BACKFILL_PAUSE_MS = 20;
-
 interface AnalyticsDeps {
   config: Config;
   tokens: TokenCounter;
@@ -22,48 +18,30 @@ interface AnalyticsDeps {
   requireCurrent(): void;
   store: Pick<Store, "analytics" | "workspace">;
   recorder: Pick<Recorder, "record" | "flush">;
-  oneShot: boolean;
 }
 
 export function createAnalytics(deps: AnalyticsDeps) {
   const { store, recorder } = deps;
   const meter = new TokenMeter(deps);
   const parts = { ...store.analytics, view: deps.view };
-  let backfilling: Promise<boolean> | undefined;
-  let closed = false;
 
-  async function addOldEvents(): Promise<boolean> {
-    while (!closed && (await store.analytics.backfill())) await setTimeout(BACKFILL_PAUSE_MS);
-    return !closed;
-  }
-
-  /** Rolls up the events that an earlier release stored. Says whether it got through them all, and never rejects. */
-  function backfill(): Promise<boolean> {
-    backfilling ??= addOldEvents()
-      .catch(() => false)
-      .finally(() => {
-        backfilling = undefined;
-      });
-    return backfilling;
-  }
-
-  async function catchUp(): Promise<boolean> {
+  /** Writes out all that is pending, so that a report includes it. */
+  async function catchUp(): Promise<void> {
     deps.requireCurrent();
     await meter.flush();
     await recorder.flush();
-    // A command has no later in which to finish.
-    return deps.oneShot ? backfill() : Promise.race([backfill(), setTimeout(BACKFILL_WAIT_MS, false, { ref: false })]);
+    await store.analytics.countUnfinishedCalls();
   }
 
   const analytics: Analytics = {
     meter,
     async usage(caller, query = {}) {
-      const complete = await catchUp();
-      return { complete, ...(await (await import("./reports.js")).usage(parts, caller, query)) };
+      await catchUp();
+      return (await import("./reports.js")).usage(parts, caller, query);
     },
     async performance(caller, query = {}) {
-      const complete = await catchUp();
-      return { complete, ...(await (await import("./reports.js")).performance(parts, caller, query)) };
+      await catchUp();
+      return (await import("./reports.js")).performance(parts, caller, query);
     },
     async evalSet(caller, file, selection = {}) {
       await catchUp();
@@ -84,10 +62,5 @@ export function createAnalytics(deps: AnalyticsDeps) {
     },
   };
 
-  async function close(): Promise<void> {
-    closed = true;
-    await Promise.all([meter.flush(), backfilling]);
-  }
-
-  return { analytics, meter, backfill, close };
+  return { analytics, meter, close: () => meter.flush() };
 }

@@ -1,4 +1,4 @@
-/** The reports, the same on every surface. docs/analytics.md defines each figure. */
+/** The reports, the same on every surface. */
 import { z } from "zod";
 import { INTERVALS } from "../../domain/analytics/periods.js";
 
@@ -59,7 +59,7 @@ const heading = z.object({
   since: z.iso.datetime().describe("Widened to whole intervals, in UTC"),
   until: z.iso.datetime(),
   interval: z.enum(INTERVALS),
-  complete: z.boolean().describe("False while events from before an upgrade are still being added"),
+  complete: z.boolean().describe("Always true"),
   active: z.object({ tools: count, servers: count, callers: count }).describe("The whole length of each list"),
 });
 

@@ -27,6 +27,7 @@ export async function usage(deps: ReportDeps, asker: Caller, query: ReportQuery)
   const called = new Set(tools.all.filter(({ calls }) => calls > 0).map(({ name }) => name));
   const unused = offered.map(({ id }) => id).filter((id) => !called.has(id));
   return {
+    complete: true,
     ...found.heading,
     totals: usageOf(totals),
     outcomes: outcomesOf(totals),
@@ -36,13 +37,14 @@ export async function usage(deps: ReportDeps, asker: Caller, query: ReportQuery)
     callers: found.callers.rows.map(({ name, counts }) => ({ ...parseCallerKey(name), ...usageOf(counts) })),
     empty_searches: found.isOfEveryTool ? page(byText(await deps.searches.empty(found))) : [],
     unused_tools: { count: unused.length, of: offered.length, tool_ids: page(unused) },
-  } satisfies Omit<UsageReport, "complete">;
+  } satisfies UsageReport;
 }
 
 export async function performance(deps: ReportDeps, asker: Caller, query: ReportQuery) {
   const found = await survey(deps, asker, query);
   const view = deps.view(asker);
   return {
+    complete: true,
     ...found.heading,
     totals: performanceOf(found.totals),
     series: found.series.map(({ start, counts }) => ({ start, ...performanceOf(counts) })),
@@ -52,5 +54,5 @@ export async function performance(deps: ReportDeps, asker: Caller, query: Report
     }),
     servers: found.servers.rows.map(({ name, counts }) => ({ server: name, ...callPerformanceOf(counts) })),
     callers: found.callers.rows.map(({ name, counts }) => ({ ...parseCallerKey(name), ...performanceOf(counts) })),
-  } satisfies Omit<PerformanceReport, "complete">;
+  } satisfies PerformanceReport;
 }

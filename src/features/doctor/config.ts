@@ -1,9 +1,8 @@
 import { realpath } from "node:fs/promises";
 import type { Config } from "../../config/config.js";
 import { parseDocument, readConfigText } from "../../config/document.js";
-import { configPath, loadConfig, readConfig } from "../../config/load.js";
+import { configPath, loadConfig, readConfig, readSettings } from "../../config/load.js";
 import { locateConfig } from "../../config/location.js";
-import { readSettings } from "../../config/settings.js";
 import { type Check, checksAbout } from "./check.js";
 
 const { ok, warning, failure } = checksAbout("config", "file");

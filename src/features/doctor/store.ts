@@ -17,7 +17,7 @@ async function inspect(store: Store, dataDir: string): Promise<Check[]> {
   const { ok, fault } = checksAbout("store", "database");
   const { engine, format, damage, postgres } = await store.condition();
   if (damage) return [fault(`${store.location} is damaged: ${damage}`, RESTORE_HINT)];
-  const unwritable = await store.writeProblem();
+  const unwritable = await store.probe();
   const fix = postgres
     ? "Check that the database is the primary, that its user may write, and that its disk has room."
     : `Make room on its disk, or let this user write there: chmod -R u+w ${shellQuote(dataDir)}`;

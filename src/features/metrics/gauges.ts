@@ -9,7 +9,7 @@ import { boundedLabel, MAX_SERVERS } from "./counters.js";
 export interface GaugeDeps {
   catalog: Pick<Catalog, "snapshot">;
   sync: Pick<SyncScheduler, "statuses" | "member">;
-  store: Pick<Store, "outage">;
+  store: Pick<Store, "health">;
   recorder: Pick<Recorder, "unwritten">;
 }
 
@@ -60,7 +60,7 @@ export function readGauges(registry: Registry, { catalog, sync, store, recorder 
   labelled("calls_running", "Calls that a server is working on.", "server", () => load("running"));
   labelled("calls_queued", "Calls that wait for their turn at a server.", "server", () => load("waiting"));
   labelled("build_info", "Always 1.", "version", () => [[VERSION, 1]]);
-  single("toolcaddy_store_up", "0 while the database is out of reach.", () => Number(!store.outage.problem));
+  single("toolcaddy_store_up", "0 while the database is out of reach.", () => Number(!store.health.outage));
   single("toolcaddy_events_unwritten", "Events that the store has yet to take.", () => recorder.unwritten());
 
   // Not prom-client's defaults, which wake an idle process a hundred times a second and can't be stopped.
