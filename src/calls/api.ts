@@ -1,3 +1,4 @@
+/** What goes into the call flow, and what comes out. */
 import type { Deprecation } from "../catalog/deprecation.js";
 import type { Caller } from "../domain/caller.js";
 import type { InvokeOptions } from "../domain/invocation.js";
@@ -9,28 +10,45 @@ import type { GatewayError } from "../lib/errors.js";
 import type { JsonObject } from "../lib/json/values.js";
 import type { Ask } from "../policy/confirmation/question.js";
 
-export interface CallTarget {
-  /** An id or alias. */
-  name: string;
-  arguments: JsonObject;
+/** A call as its caller gave it. A model's may be malformed: the flow reads it, so that its refusal is recorded too. */
+export interface CallInput {
+  /** A tool's id or alias. */
+  name: unknown;
+  /** An object, or its JSON text. */
+  arguments: unknown;
   /** Keys that a wrapper was given beside `name` and `arguments`. */
   extraKeys?: JsonObject;
 }
 
+/** A call that has been read. */
+export interface CallTarget extends CallInput {
+  name: string;
+  arguments: JsonObject;
+}
+
+/**
+ * Who reads a result. A `model` has a limited context and can call `read_result`, so it gets a preview of a large
+ * result. A `script` would take a preview for data, so it gets the whole result, as does any reader that is not named.
+ */
+export type Reader = "model" | "script";
+
 export interface CallOptions extends InvokeOptions {
-  /** The wrapper that carried the call. It limits the classes that may be reached, and its arguments are mended. */
+  /** The wrapper that carried the call. It limits the classes that may be called, and its arguments are coerced. */
   wrapper?: Wrapper;
-  /** The find that led here. */
+  reader?: Reader;
+  /** The find that led to the call. */
   queryId?: string;
   /** How to ask the user to confirm, for a surface that is no MCP client. */
   ask?: Ask;
 }
 
-export interface CallRequest extends CallTarget, CallOptions {}
+export interface CallRequest extends CallInput, CallOptions {}
 
+/** A call that its tool answered. */
 export interface CallResult {
   callId: string;
   tool: Tool;
+  outcome: "ok" | "tool_error";
   result: ToolResult;
   /** In a wrapper, the keys given that the schema's `properties` lack. */
   unknownKeys: readonly string[];
@@ -39,7 +57,7 @@ export interface CallResult {
   knownError?: KnownError;
 }
 
-/** A call that has no result. With no error either, it was held back by another's failure. */
+/** A call that has no result. If it has no error either, it was skipped because another call of its list failed. */
 export interface FailedCall {
   callId: string;
   name?: string;
@@ -51,14 +69,14 @@ export type CallOutcome = CallResult | FailedCall;
 /** What a call would send, and what stands in its way now. */
 export interface DryRun {
   tool: Tool;
-  /** In a pool, the one that would take it now. */
+  /** In a pool, the instance that would take the call now. */
   instance?: string;
-  /** After any mending. */
+  /** After any coercion. */
   arguments: JsonObject;
   unknownKeys: readonly string[];
-  /** False too when it has been approved already. */
+  /** Also false when the call has been approved already. */
   needsApproval: boolean;
-  /** For its rate, its quota, or an admin's denial. A list is refused as a whole. */
+  /** A rate limit, a quota or an admin's denial that would refuse the whole list. */
   refusal?: GatewayError;
 }
 
@@ -73,21 +91,19 @@ export interface ResultQuery {
 
 /** The call flow's part of the gateway. */
 export interface Calls {
-  /** A refusal or failure is a `GatewayError` whose details hold `call_id`. A tool's own error is a result. */
+  /** A refusal or failure rejects with a `GatewayError` whose details hold `call_id`. A tool's own error is a result. */
   call(caller: Caller, request: CallRequest): Promise<CallResult>;
   /**
-   * Checks every call, confirms them together, and runs them until one fails. An error in the list stands for a call
-   * that could not be read. Rejects only when the list is refused as a whole: for approval, its rate or a quota.
+   * Checks every call, confirms them together, and runs them until one fails. Rejects only when the list is refused as
+   * a whole: for approval, a rate limit or a quota.
    */
-  callInOrder(
-    caller: Caller,
-    calls: readonly (CallTarget | GatewayError)[],
-    options: CallOptions,
-  ): Promise<CallOutcome[]>;
-  /** Checks the calls as one list, and sends, asks and spends nothing. Rejects as the first that fails a check would. */
-  dryRun(caller: Caller, calls: readonly (CallTarget | GatewayError)[], options?: CallOptions): Promise<DryRun[]>;
-  /** The result itself, unless it is oversized: then it is kept for `readResult`, and this is its preview. */
-  fitResult(caller: Caller, result: ToolResult, summary?: string): Promise<ToolResult>;
-  /** Rejects with `not_found` when the handle has expired or is another caller's. */
+  callInOrder(caller: Caller, calls: readonly CallInput[], options: CallOptions): Promise<CallOutcome[]>;
+  /** Checks the calls as one list, and sends, asks and spends nothing. Rejects if a call fails its checks. */
+  dryRun(caller: Caller, calls: readonly CallInput[], options?: CallOptions): Promise<DryRun[]>;
+  /** Records a request in which no call could be made out, and gives the error with its `call_id`. */
+  refuse(caller: Caller, cause: unknown, options: CallOptions): GatewayError;
+  /** Pages a reply that was put together from results or errors, as the flow pages each result. */
+  page(caller: Caller, reply: ToolResult, options: { reader?: Reader; summary?: string }): Promise<ToolResult>;
+  /** Reads part of a saved result. Rejects with `not_found` when the handle has expired or is another caller's. */
   readResult(caller: Caller, query: ResultQuery, signal?: AbortSignal): Promise<ToolResult>;
 }

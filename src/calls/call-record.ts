@@ -1,14 +1,17 @@
+/** The record step: builds the one event that the audit log keeps of a call. */
 import type { Config } from "../config/config.js";
 import type { Caller } from "../domain/caller.js";
 import { newEventId, type UsageEvent } from "../domain/event.js";
 import { resultTexts, type ToolResult } from "../domain/result.js";
 import type { Secrets } from "../domain/secrets.js";
+import type { Tool } from "../domain/tool.js";
 import { asGatewayError, GatewayError } from "../lib/errors.js";
-import { isJsonObject, type JsonObject } from "../lib/json/values.js";
+import type { JsonObject } from "../lib/json/values.js";
 import { redact } from "../lib/redact.js";
 import { readTraceId } from "../lib/transport/trace-context.js";
+import { neverRan } from "../sources/failures.js";
 import type { Recorder } from "../store/recorder.js";
-import type { CallTarget, FailedCall } from "./api.js";
+import type { CallInput, CallOptions, FailedCall } from "./api.js";
 import { quotedValues, redactedArguments, redactedNames, withoutWords } from "./redact-arguments.js";
 
 const MAX_TOOL_TEXT = 500;
@@ -16,8 +19,8 @@ const MAX_TOOL_TEXT = 500;
 const MAX_MESSAGE = 4000;
 const WITHHELD = 'The cause is not kept, as "audit.arguments" is "never".';
 
-interface RecordDeps {
-  config: Config;
+export interface RecordDeps {
+  config: Pick<Config, "audit">;
   recorder: Pick<Recorder, "record" | "recordAhead">;
   secrets: Pick<Secrets, "known">;
 }
@@ -25,28 +28,53 @@ interface RecordDeps {
 /** One call's event, which keeps why a call failed, and what `audit.arguments` allows. */
 export class CallRecord {
   readonly event: UsageEvent;
+  /** Why the call was refused or failed, with its `call_id`. */
+  error: GatewayError | undefined;
+  /** False if the call certainly never reached its tool, so that it is not charged to any limit. */
+  mayHaveRun = false;
   readonly #deps: RecordDeps;
-  readonly #given: JsonObject | undefined;
   readonly #instances: string[] = [];
   #started = performance.now();
+  #given: JsonObject | undefined;
   #sent: JsonObject | undefined;
   #sentAt = 0;
   /** The arguments of a call that needs approval, as its approver is shown them. */
   #toApprove: JsonObject | undefined;
+  /** What the operator is told of a tool that the caller was told is unknown. */
+  #concealment: JsonObject | undefined;
 
-  constructor(deps: RecordDeps, caller: Caller, target: CallTarget | GatewayError, queryId: string | undefined) {
+  constructor(
+    deps: RecordDeps,
+    readonly caller: Caller,
+    readonly options: CallOptions,
+    readonly input?: CallInput,
+  ) {
     this.#deps = deps;
-    this.#given = target instanceof GatewayError ? undefined : target.arguments;
-    this.event = { id: newEventId(), at: Date.now(), kind: "refusal", caller, queryId, outcome: "ok" };
+    this.event = { id: newEventId(), at: Date.now(), kind: "refusal", caller, queryId: options.queryId, outcome: "ok" };
+    const traceId = readTraceId(options.meta);
+    if (traceId) this.#add({ trace_id: traceId });
   }
 
-  within(meta: JsonObject | undefined): this {
-    const traceId = readTraceId(meta);
-    if (traceId) this.event.detail = { ...this.event.detail, trace_id: traceId };
-    return this;
+  received(args: JsonObject): void {
+    this.#given = args;
   }
 
-  /** A call in a list is not charged for those before it. */
+  /** Names the call's tool, and its class if a statement has raised that. */
+  identified({ id, server, safety, raisedFrom }: Pick<Tool, "id" | "server"> & Partial<Tool>): void {
+    this.event.toolId = id;
+    this.event.source = server;
+    if (raisedFrom) this.#add({ safety });
+  }
+
+  concealed(tool: Tool, reason: string): void {
+    this.identified(tool);
+    this.#concealment = {
+      denied: reason,
+      message: `${tool.id} is hidden from this caller. ${reason}`,
+      hint: "Change the caller's rights, if they should have it.",
+    };
+  }
+
   restartClock(): void {
     this.#started = performance.now();
     this.event.at = Date.now();
@@ -58,7 +86,7 @@ export class CallRecord {
 
   /** Puts the call in the store before it is sent, so that it is in the log even if this process is killed. */
   recordAhead(args: JsonObject): Promise<void> {
-    if (this.#keepsValuesOfAnyOutcome()) this.event.detail = { ...this.event.detail, ...this.#keptArguments(args) };
+    if (this.#keepsValuesOfAnyOutcome()) this.#add(this.#keptArguments(args));
     return this.#deps.recorder.recordAhead(this.event);
   }
 
@@ -67,12 +95,13 @@ export class CallRecord {
     this.event.measures = { sloMs, latencyMs: 0 };
     this.#sentAt = performance.now();
     this.#sent = args;
+    this.mayHaveRun = true;
   }
 
   /** The event names the last instance that was tried, and those that failed before it. */
   trying(instance: string): void {
     const failed = this.#instances.length > 0 && { failed_instances: [...this.#instances] };
-    this.event.detail = { ...this.event.detail, instance, ...failed };
+    this.#add({ instance, ...failed });
     this.#instances.push(instance);
   }
 
@@ -81,17 +110,22 @@ export class CallRecord {
     else this.#end("tool_error", { message: this.#storable(resultTexts(result).join("\n"), MAX_TOOL_TEXT) });
   }
 
-  /** Gives the error with the call's id: a copy, since callers that shared a failed connection share its error. */
+  /** Gives a copy of the error with the call's id, since callers that shared a failed connection share its error. */
   failed(thrown: unknown): GatewayError {
     const { code, message, hint, details, cause } = asGatewayError(thrown);
-    this.#end(code, { message: this.#storable(message, MAX_MESSAGE), hint });
-    return new GatewayError(code, message, { hint, details: { ...details, call_id: this.event.id }, cause });
+    this.#end(code, { message: this.#storable(message, MAX_MESSAGE), hint, ...this.#concealment });
+    if (neverRan(thrown)) this.mayHaveRun = false;
+    this.error = new GatewayError(code, message, { hint, details: { ...details, call_id: this.event.id }, cause });
+    return this.error;
   }
 
-  heldBack(reason: string): FailedCall {
+  skipped(reason: string): void {
     this.restartClock();
     this.#end("cancelled", { message: `It was not run, because ${reason}.` });
-    return { callId: this.event.id };
+  }
+
+  #add(detail: JsonObject | undefined): void {
+    this.event.detail = { ...this.event.detail, ...detail };
   }
 
   #end(outcome: string, why?: JsonObject): void {
@@ -101,7 +135,7 @@ export class CallRecord {
     if (this.event.measures) this.event.measures.latencyMs = now - this.#sentAt;
     if (why || this.#keepsValuesOfAnyOutcome()) {
       const kept = this.#keptArguments(this.#sent ?? this.#toApprove ?? this.#given);
-      this.event.detail = { ...this.event.detail, ...why, ...kept };
+      this.#add({ ...why, ...kept });
     }
     this.#deps.recorder.record(this.event);
   }
@@ -110,16 +144,15 @@ export class CallRecord {
     return this.#toApprove !== undefined || this.#deps.config.audit.arguments === "always";
   }
 
-  /** A stdio client's user owns the machine and the log, and has no other way to see what their model sent. */
   #keptArguments(args: JsonObject | undefined): JsonObject | undefined {
-    const setting = this.#deps.config.audit.arguments;
-    if (setting === "never" || !isJsonObject(args)) return undefined;
-    const keepsValues = this.#keepsValuesOfAnyOutcome() || this.event.caller?.surface === "stdio";
+    if (!args || this.#deps.config.audit.arguments === "never") return undefined;
+    // A stdio client's user owns the machine and the log, and has no other way to see what their model sent.
+    const keepsValues = this.#keepsValuesOfAnyOutcome() || this.caller.surface === "stdio";
     if (keepsValues) return { arguments: redactedArguments(args, this.#deps.secrets.known()) };
     return { argument_names: redactedNames(args, this.#deps.secrets.known()) };
   }
 
-  /** Servers quote arguments, and their own secrets, in their errors. */
+  /** An error's text as the log may keep it. Servers quote arguments, and their own secrets, in their errors. */
   #storable(text: string, length: number): string {
     // A server may quote a value in a form that can't be recognised.
     if (this.#sent && this.#deps.config.audit.arguments === "never") return WITHHELD;
@@ -127,4 +160,19 @@ export class CallRecord {
     const kept = redact(text, [...this.#deps.secrets.known(), ...values], length);
     return this.#sent ? withoutWords(kept, values) : kept;
   }
+}
+
+/** The outcomes of the calls that got no result. Those that didn't fail themselves are recorded as skipped. */
+export function unanswered(records: readonly CallRecord[], answered: number): FailedCall[] {
+  const culprit = records.findIndex(({ event }) => event.outcome !== "ok");
+  const wasSent = answered > 0 || records[culprit]?.event.kind === "call";
+  return records.slice(answered).map((record) => {
+    const { event, input, error } = record;
+    if (!error) record.skipped(`call ${culprit + 1} of its list ${wasSent ? "failed" : "was refused"}`);
+    return {
+      callId: event.id,
+      name: typeof input?.name === "string" ? input.name : undefined,
+      ...(error && { error }),
+    };
+  });
 }

@@ -1,169 +1,104 @@
-import { isDeprecated } from "../catalog/deprecation.js";
-import type { Config } from "../config/config.js";
+/**
+ * The call flow: look up, authorise, validate, reserve, confirm, bind, invoke, screen, record.
+ * A single call is a list of one, and a dry run stops before anything is reserved.
+ */
 import type { Caller } from "../domain/caller.js";
-import type { InvokeOptions } from "../domain/invocation.js";
-import { matchKnownError, withKnownError } from "../domain/known-errors.js";
-import type { Secrets } from "../domain/secrets.js";
-import type { Tool } from "../domain/tool.js";
-import type { Approvals } from "../features/approvals/approvals.js";
-import { GatewayError } from "../lib/errors.js";
-import { type CallLimitDeps, createCallLimits, type Reservation } from "../policy/limits.js";
-import { neverRan } from "../sources/failures.js";
-import type { Recorder } from "../store/recorder.js";
-import type { CallOptions, CallOutcome, CallResult, Calls, CallTarget } from "./api.js";
-import { CallRecord } from "./call-record.js";
-import { type CheckDeps, type CheckedCall, createChecks } from "./check.js";
-import type { Bound } from "./choose-definition.js";
-import { createDryRun } from "./dry-run.js";
-import { progressAcross } from "./progress.js";
-import { createResults, type ResultDeps } from "./results/paging.js";
-import { type Screen, screenError } from "./screen.js";
+import { step } from "../lib/steps.js";
+import { approvalDeclined, type Confirmation } from "../policy/confirmation/confirm.js";
+import { type CallLimitDeps, createCallLimits } from "../policy/limits.js";
+import type { CallInput, CallOptions, CallOutcome, CallResult, Calls, DryRun } from "./api.js";
+import { authorise } from "./authorise.js";
+import { CallRecord, type RecordDeps, unanswered } from "./call-record.js";
+import { bind, describeResult, inTurn, invoke, mayWrite } from "./invoke.js";
+import { lookUp, readCall } from "./look-up.js";
+import { createPaging, type PagingDeps } from "./results/paging.js";
+import { createScreen, type ScreenDeps } from "./screen.js";
+import { type CheckedCall, type ValidateDeps, validate } from "./validate.js";
 
-interface CallDeps extends CheckDeps {
-  config: Config;
-  store: CallLimitDeps["store"] & ResultDeps["store"];
-  screen: Screen;
-  secrets: Pick<Secrets, "known">;
-  approvals: Pick<Approvals, "confirm" | "foresee">;
-  recorder: Pick<Recorder, "record" | "recordAhead">;
-}
+type CallDeps = ValidateDeps & CallLimitDeps & ScreenDeps & RecordDeps & PagingDeps & { approvals: Confirmation };
 
-const wasNeverSent = ({ event }: CallRecord, error: unknown) => event.kind === "refusal" || neverRan(error);
-
-/** The call flow: look up, authorise, check freshness, validate, admit, confirm, record ahead, bind, invoke, screen, record. */
 export function createCalls(deps: CallDeps): Calls {
-  const { approvals, screen } = deps;
-  const checks = createChecks(deps);
-  const { bind } = checks;
-  const allowances = createCallLimits(deps);
+  const { approvals } = deps;
+  const limits = createCallLimits(deps);
+  const screen = createScreen(deps);
+  const { page, readResult } = createPaging(deps);
 
-  async function check(
-    caller: Caller,
-    target: CallTarget,
-    options: CallOptions,
-    record: CallRecord,
-  ): Promise<CheckedCall> {
-    const checked = await checks.check(caller, target, options, record.event);
-    if (checked.needsApproval) record.needsApproval(checked.arguments);
-    return checked;
+  /** The steps that spend nothing. */
+  async function check(record: CallRecord): Promise<CheckedCall> {
+    const call = readCall(record);
+    const tool = await step("call.look_up", () => lookUp(deps, call));
+    step("call.authorise", () => authorise(deps, call, tool));
+    return step("call.validate", () => validate(deps, call, tool));
   }
 
-  /** A pool's other definitions may have been held or changed since the call was checked. */
-  function stillAllowed(caller: Caller, alternatives: CheckedCall[], options: CallOptions): Tool[] {
-    return alternatives.flatMap((alternative) => {
-      try {
-        bind(caller, alternative, options);
-        return alternative.tool;
-      } catch {
-        return [];
-      }
-    });
-  }
-
-  async function invoke(
-    caller: Caller,
-    call: Bound<CheckedCall>,
-    options: CallOptions,
-    record: CallRecord,
-  ): Promise<CallResult> {
-    const { unknownKeys, alternatives = [] } = call;
-    let { tool } = call;
-    if ([call, ...alternatives].some((one) => one.tool.safety !== "read")) await record.recordAhead(call.arguments);
-    const source = bind(caller, call, options);
-    record.sending(call.arguments, tool.metadata.slo?.latency_p95_ms);
-    const tracked: InvokeOptions = {
-      ...options,
-      alternatives: stillAllowed(caller, alternatives, options),
-      onInstance: (id) => record.trying(id),
-      onDefinition: (served) => {
-        tool = served;
-      },
-    };
-    const answer = await source.invoke(caller, tool, call.arguments, tracked).catch(async (error: unknown) => {
-      throw withKnownError(tool.metadata, await screenError(screen, tool, error, record.event));
-    });
-    const result = await screen(tool, answer, record.event);
-    record.answered(result);
-    const deprecation = isDeprecated(tool) ? deps.view(caller).deprecationOf(tool) : undefined;
-    const knownError = matchKnownError(tool.metadata, answer);
-    return { callId: record.event.id, tool, result, unknownKeys, deprecation, knownError };
-  }
-
-  /** Room is kept first, so that a refusal for lack of it spends no approval, and nobody is asked in vain. */
-  async function clear(caller: Caller, calls: CheckedCall[], options: CallOptions) {
-    const admission = await allowances.admit(caller, calls);
-    try {
-      await approvals.confirm(caller, calls, options);
-      admission?.start();
-      return admission;
-    } catch (error) {
-      await admission?.giveBackFrom(0);
+  /** Reserves before asking, so that a rate-limited call doesn't use up an approval or trouble the user. */
+  async function admit(caller: Caller, calls: CheckedCall[], options: CallOptions) {
+    const reservation = await step("call.reserve", () => limits.admit(caller, calls));
+    await step("call.confirm", () => approvals.confirm(caller, calls, options)).catch(async (error: unknown) => {
+      await reservation?.giveBackFrom(0);
       throw error;
-    }
+    });
+    reservation?.start();
+    return reservation;
   }
 
-  const call: Calls["call"] = async (caller, request) => {
-    const record = new CallRecord(deps, caller, request, request.queryId).within(request.meta);
-    let admission: Reservation | undefined;
-    try {
-      const checked = await check(caller, request, request, record);
-      admission = await clear(caller, [checked], request);
-      return await invoke(caller, checked, request, record);
-    } catch (cause) {
-      if (wasNeverSent(record, cause)) await admission?.giveBackFrom(0);
-      throw record.failed(cause);
-    }
-  };
+  async function send(call: CheckedCall): Promise<CallResult> {
+    const { caller, options, record } = call;
+    if (mayWrite(call)) await step("call.record", () => record.recordAhead(call.arguments));
+    const binding = step("call.bind", () => bind(deps, call));
+    const { tool, answer } = await step("call.invoke", () => invoke(call, binding, screen));
+    const result = await step("call.screen", () => screen(tool, answer, record.event));
+    step("call.record", () => record.answered(result));
+    return { ...describeResult(deps, call, tool, answer), result: await page(caller, result, options) };
+  }
 
-  const callInOrder: Calls["callInOrder"] = async (caller, targets, options) => {
-    const entries = targets.map((target) => ({
-      target,
-      record: new CallRecord(deps, caller, target, options.queryId).within(options.meta),
-    }));
-    const outcomes: (CallOutcome | undefined)[] = [];
-    const report = (reason: string) =>
-      entries.map(({ target, record }, at) => ({
-        name: target instanceof GatewayError ? undefined : target.name,
-        ...(outcomes[at] ?? record.heldBack(reason)),
-      }));
-    const failure = (record: CallRecord, cause: unknown) => ({ callId: record.event.id, error: record.failed(cause) });
-
-    const ready: (CheckedCall & { record: CallRecord })[] = [];
-    await Promise.all(
-      entries.map(async ({ target, record }, at) => {
-        try {
-          if (target instanceof GatewayError) throw target;
-          ready[at] = { ...(await check(caller, target, options, record)), record };
-        } catch (cause) {
-          outcomes[at] = failure(record, cause);
-        }
-      }),
-    );
-    if (outcomes.length > 0) return report(`call ${outcomes.findIndex(Boolean) + 1} of its list was refused`);
-
-    const admission = await clear(caller, ready, options).catch((cause) => {
-      throw ready.map(({ record }) => record.failed(cause))[0];
+  async function run(caller: Caller, inputs: readonly CallInput[], options: CallOptions): Promise<CallOutcome[]> {
+    const { records, calls } = await checkAll(caller, inputs, options);
+    if (!calls) return unanswered(records, 0);
+    const reservation = await admit(caller, calls, options).catch((error: unknown) => {
+      throw records.map((record) => record.failed(error))[0];
     });
-    const progress = options.onProgress && progressAcross(ready.length, options.onProgress);
-    let sent = 0;
-    for (const [at, { record, ...checked }] of ready.entries()) {
-      record.restartClock();
-      const own = { ...options, onProgress: progress?.(at, checked.tool.id) };
-      const outcome = await invoke(caller, checked, own, record).catch((cause) => failure(record, cause));
-      outcomes[at] = outcome;
-      if (!("error" in outcome && wasNeverSent(record, outcome.error))) sent++;
-      if ("error" in outcome || outcome.result.isError) break;
+    const results: CallResult[] = [];
+    for (const call of inTurn(calls)) {
+      const result = await send(call).catch((error: unknown) => void call.record.failed(error));
+      if (result) results.push(result);
+      if (result?.outcome !== "ok") break;
     }
-    await admission?.giveBackFrom(sent);
-    return report(`call ${outcomes.length} of its list failed`);
+    await reservation?.giveBackFrom(records.filter((record) => record.mayHaveRun).length);
+    return [...results, ...unanswered(records, results.length)];
+  }
+
+  /** Checks every call, so that one reply can name all that is wrong. `calls` is absent if any was refused. */
+  async function checkAll(caller: Caller, inputs: readonly CallInput[], options: CallOptions) {
+    const records = inputs.map((input) => new CallRecord(deps, caller, options, input));
+    const checked = await Promise.all(
+      records.map((record) => check(record).catch((error: unknown) => void record.failed(error))),
+    );
+    return { records, calls: checked.every((call) => call !== undefined) ? checked : undefined };
+  }
+
+  /** Only a failed check is recorded, so that a dry run is no way to probe the policy unseen. */
+  async function dryRun(caller: Caller, inputs: readonly CallInput[], options: CallOptions = {}): Promise<DryRun[]> {
+    const { records, calls } = await checkAll(caller, inputs, options);
+    if (!calls) throw records.find(({ error }) => error)?.error;
+    const { unapproved, deniedAs } = await approvals.foresee(caller, calls);
+    const denial = deniedAs === undefined ? undefined : approvalDeclined(calls, deniedAs);
+    const refusal = (await limits.refusal(caller, calls)) ?? denial;
+    return calls.map(({ tool, instance, arguments: args, unknownKeys }) => {
+      return { tool, instance, arguments: args, unknownKeys, needsApproval: unapproved.includes(tool.id), refusal };
+    });
+  }
+
+  return {
+    async call(caller, request) {
+      const [outcome] = (await run(caller, [request], request)) as [CallOutcome];
+      if ("result" in outcome) return outcome;
+      throw outcome.error;
+    },
+    callInOrder: run,
+    dryRun,
+    refuse: (caller, cause, options) => new CallRecord(deps, caller, options).failed(cause),
+    page,
+    readResult,
   };
-
-  const dryRun = createDryRun({
-    check: checks.check,
-    approvals,
-    allowances,
-    newRecord: (caller, target) => new CallRecord(deps, caller, target, undefined),
-  });
-
-  return { call, callInOrder, dryRun, ...createResults(deps) };
 }

@@ -1,6 +1,6 @@
+/** Chooses which definition of a tool a call is checked against, when the instances of a pool disagree. */
 import { isDeepStrictEqual } from "node:util";
 import type { SyncScheduler } from "../catalog/scheduler.js";
-import type { Caller } from "../domain/caller.js";
 import type { RoutingConstraints } from "../domain/routing.js";
 import { SAFETY_CLASSES } from "../domain/safety-class.js";
 import type { Tool } from "../domain/tool.js";
@@ -12,62 +12,42 @@ import { matchingInstances, noInstanceError, validateRoutingConstraints } from "
 import { Pool } from "../sources/pool/pool.js";
 import { declaredKeys } from "./arguments/coerce.js";
 
-export interface BindDeps {
+import type { Call } from "./look-up.js";
+import type { CheckedCall } from "./validate.js";
+
+export interface ChoiceDeps {
   sync: Pick<SyncScheduler, "member">;
   checks: Pick<HealthChecks, "problem">;
   policy: Policy;
 }
 
-/** A call that has passed the checks of one definition. */
-interface Accepted {
-  tool: Tool;
-  arguments: JsonObject;
-  needsApproval: boolean;
-}
+type Check = (definition: Tool) => Promise<CheckedCall>;
 
-/** In a pool: with the instance that would take it now, and the same call under each other definition that may serve it. */
-export type Bound<Call> = Call & { instance?: string; alternatives?: Call[] };
+/** The definitions come best first. Throws if no instance can take the call. */
+export async function chooseDefinition(
+  deps: ChoiceDeps,
+  { caller, arguments: given, options: { routing } }: Call,
+  definitions: readonly [Tool, ...Tool[]],
+  check: Check,
+): Promise<CheckedCall> {
+  const pool = findPool(deps, definitions[0], routing);
+  if (!pool) return check(definitions[0]);
 
-/** A schema seldom forbids a key that it lacks, so an older version would accept `dry_run` and ignore it. */
-function ignoredKeys({ inputSchema }: Tool, args: JsonObject): string[] {
-  const declared = declaredKeys(inputSchema);
-  return declared ? Object.keys(args).filter((key) => !declared.has(key)) : [];
-}
-
-/** Whether the other definition would do the same work, with no approval beyond the one that the call gets. */
-function canStandIn(call: Accepted, other: Accepted): boolean {
-  const danger = ({ tool }: Accepted) => SAFETY_CLASSES.indexOf(tool.safety);
-  const isCovered = !other.needsApproval || (call.needsApproval && danger(other) <= danger(call));
-  const ignored = ({ tool }: Accepted) => ignoredKeys(tool, call.arguments);
-  return (
-    isCovered && isDeepStrictEqual(other.arguments, call.arguments) && isDeepStrictEqual(ignored(other), ignored(call))
-  );
-}
-
-/** Of the definitions that read the most of the arguments, those that accept the call. Else it throws the first refusal. */
-async function accepting<Call extends Accepted>(
-  tools: Tool[],
-  given: JsonObject,
-  check: (tool: Tool) => Promise<Call>,
-) {
-  const verdicts = await Promise.all(
-    tools.map((tool) =>
-      check(tool).then(
-        (call) => ({ tool, call, error: undefined }),
-        (error: unknown) => ({ tool, call: undefined, error }),
-      ),
-    ),
-  );
-  const closest = withLowest(verdicts, ({ tool, call }) => ignoredKeys(tool, call?.arguments ?? given).length);
-  const calls = closest.flatMap(({ call }) => (call ? [call] : []));
-  if (calls.length === 0) throw closest[0]?.error;
-  return calls;
+  const offered = pool.offered(caller, definitions, routing);
+  const usable = withLowest([...offered.keys()], (tool) => Number(deps.policy(caller, tool).action === "deny"));
+  const accepted = await checkAgainstEach(usable, given, check);
+  // A definition whose instance is up is preferred, and then one that needed no coercion.
+  const up = withLowest(accepted, ({ tool }) => Number(!offered.get(tool)?.isUp));
+  const call = withLowest(up, (one) => Number(!isDeepStrictEqual(one.arguments, given)))[0] as CheckedCall;
+  const alternatives = accepted.filter((other) => other !== call && canStandIn(call, other));
+  const tools = [call, ...alternatives].map(({ tool }) => tool);
+  return { ...call, alternatives, instance: pool.nextInstance(caller, tools, routing) };
 }
 
 /** The tool's pool, if it has one. Throws if its server is down, or has one address that doesn't suit the call. */
-function poolFor({ sync, checks }: BindDeps, tool: Tool, wishes: RoutingConstraints | undefined): Pool | undefined {
+function findPool({ sync, checks }: ChoiceDeps, tool: Tool, routing: RoutingConstraints | undefined): Pool | undefined {
   const member = sync.member(tool.server);
-  if (wishes) validateRoutingConstraints(wishes);
+  if (routing) validateRoutingConstraints(routing);
   if (!member) return undefined;
   const { server, source } = member;
   const problem =
@@ -80,28 +60,38 @@ function poolFor({ sync, checks }: BindDeps, tool: Tool, wishes: RoutingConstrai
     );
   }
   if (source instanceof Pool) return source;
-  if (wishes) matchingInstances([{}], tool, wishes);
+  if (routing) matchingInstances([{}], tool, routing);
   return undefined;
 }
 
-/** Checks a call against a tool's definitions, which come best first. Throws if no instance can take it. */
-export async function chooseDefinition<Call extends Accepted>(
-  deps: BindDeps,
-  caller: Caller,
-  definitions: readonly [Tool, ...Tool[]],
-  { arguments: given, wishes }: { arguments: JsonObject; wishes: RoutingConstraints | undefined },
-  check: (tool: Tool) => Promise<Call>,
-): Promise<Bound<Call>> {
-  const [tool] = definitions;
-  const source = poolFor(deps, tool, wishes);
-  if (!source) return check(tool);
+/** Of the definitions that read the most arguments, gives those that accept the call. If none does, throws why. */
+async function checkAgainstEach(definitions: Tool[], given: JsonObject, check: Check): Promise<CheckedCall[]> {
+  const attempts = await Promise.all(
+    definitions.map((tool) =>
+      check(tool).then(
+        (call) => ({ tool, call, error: undefined }),
+        (error: unknown) => ({ tool, call: undefined, error }),
+      ),
+    ),
+  );
+  const closest = withLowest(attempts, ({ tool, call }) => ignoredKeys(tool, call?.arguments ?? given).length);
+  const accepted = closest.flatMap(({ call }) => call ?? []);
+  if (accepted.length === 0) throw closest[0]?.error;
+  return accepted;
+}
 
-  const offered = source.offered(caller, definitions, wishes);
-  const usable = withLowest([...offered.keys()], (one) => Number(deps.policy(caller, one).action === "deny"));
-  const calls = await accepting(usable, given, check);
-  const up = withLowest(calls, (one) => Number(!offered.get(one.tool)?.isUp));
-  const call = withLowest(up, (one) => Number(!isDeepStrictEqual(one.arguments, given)))[0] as Call;
-  const alternatives = calls.filter((other) => other !== call && canStandIn(call, other));
-  const tools = [call, ...alternatives].map((one) => one.tool);
-  return { ...call, alternatives, instance: source.nextInstance(caller, tools, wishes) };
+/** A schema seldom forbids a key that it lacks, so an older version would accept `dry_run` and ignore it. */
+function ignoredKeys({ inputSchema }: Tool, args: JsonObject): string[] {
+  const declared = declaredKeys(inputSchema);
+  return declared ? Object.keys(args).filter((key) => !declared.has(key)) : [];
+}
+
+/** Whether the other definition would do the same work, with no approval beyond the one that the call gets. */
+function canStandIn(call: CheckedCall, other: CheckedCall): boolean {
+  const danger = ({ tool }: CheckedCall) => SAFETY_CLASSES.indexOf(tool.safety);
+  const isCovered = !other.needsApproval || (call.needsApproval && danger(other) <= danger(call));
+  const ignored = ({ tool }: CheckedCall) => ignoredKeys(tool, call.arguments);
+  return (
+    isCovered && isDeepStrictEqual(other.arguments, call.arguments) && isDeepStrictEqual(ignored(other), ignored(call))
+  );
 }

@@ -1,86 +1,129 @@
-/** A caller is told that a hidden tool does not exist. The operator, who reads the event, is told why. */
-
+/** The look-up step: reads a call, and finds the tool that it names. */
 import { CredentialError } from "../access/credentials/credential.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { SyncScheduler } from "../catalog/scheduler.js";
 import type { ServerStatus } from "../catalog/server-status.js";
 import type { CatalogView } from "../catalog/view.js";
 import { type Caller, grantHint } from "../domain/caller.js";
-import type { UsageEvent } from "../domain/event.js";
 import { toolId } from "../domain/ids.js";
 import { definitionsNamed } from "../domain/snapshot.js";
 import type { Tool } from "../domain/tool.js";
 import { unlessCancelled } from "../lib/async.js";
 import { GatewayError } from "../lib/errors.js";
+import { decodeJsonText } from "../lib/json/exact.js";
+import { isJsonObject } from "../lib/json/values.js";
+import { escalatedTools } from "../policy/classify/code-arguments.js";
 import type { Policy } from "../policy/policy.js";
-import type { Recorder } from "../store/recorder.js";
-
-const reasons = new WeakMap<UsageEvent, string>();
-
-export function noteConcealed(event: UsageEvent, tool: Tool, reason: string): void {
-  Object.assign(event, { source: tool.server, toolId: tool.id });
-  reasons.set(event, reason);
-}
-
-export function withTrueReasons(recorder: Recorder): Recorder {
-  return {
-    ...recorder,
-    record(event) {
-      const denied = reasons.get(event);
-      if (denied) {
-        const message = `${event.toolId} is hidden from this caller. ${denied}`;
-        event.detail = {
-          ...event.detail,
-          denied,
-          message,
-          hint: "Change the caller's rights, if they should have it.",
-        };
-      }
-      recorder.record(event);
-    },
-  };
-}
+import type { CallOptions, CallTarget } from "./api.js";
+import { isBlank } from "./arguments/coerce.js";
+import type { CallRecord } from "./call-record.js";
 
 const MAX_SHOWN_NAME = 100;
 
 export interface LookUpDeps {
   catalog: Pick<Catalog, "snapshot">;
-  sync: Pick<SyncScheduler, "listed" | "statuses" | "member">;
+  sync: Pick<SyncScheduler, "waitForListings" | "statuses" | "member">;
   policy: Policy;
   view(caller: Caller): CatalogView;
+  requireCurrent(): void;
 }
 
-/** The server that an unknown id seems meant for. Only a guess, for messages and a retry: ids are never split. */
-function likelyServer(servers: ServerStatus[], name: string): ServerStatus | undefined {
-  const prefixOf = (server: ServerStatus) => toolId(server.name, "x").replace(/x(-\w+)?$/, "");
-  return servers.find((server) => name.startsWith(prefixOf(server)));
+/** One call on its way through the flow. */
+export interface Call extends CallTarget {
+  caller: Caller;
+  options: CallOptions;
+  record: CallRecord;
+}
+
+export const CALL_EXAMPLE = '{"name": "files__read_text_file", "arguments": {"path": "notes.txt"}}';
+
+export function readCall(record: CallRecord): Call {
+  const { caller, options, input } = record;
+  const invalid = (message: string) =>
+    new GatewayError("request_invalid", message, {
+      hint: caller.delegation ? "Write them again." : `For example: ${CALL_EXAMPLE}.`,
+    });
+  if (typeof input?.name !== "string") throw invalid('"name" must be the id of a tool.');
+  const decoded = decodeJsonText(input.arguments);
+  const args = isBlank(decoded) ? {} : decoded;
+  if (!isJsonObject(args)) {
+    const detail = typeof args === "string" ? ", and this text is not valid JSON" : "";
+    throw invalid(`"arguments" must be an object${detail}.`);
+  }
+  record.received(args);
+  return { name: input.name, arguments: args, extraKeys: input.extraKeys, caller, options, record };
+}
+
+export async function lookUp(deps: LookUpDeps, call: Call): Promise<Tool> {
+  deps.requireCurrent();
+  if (!isKnown(deps, call)) await waitForTool(deps, call);
+  const [tool] = resolve(deps, call, call.name);
+  call.record.identified(escalatedTools(tool, call.arguments).at(-1) ?? tool);
+  return tool;
 }
 
 /**
- * A tool's definitions, those that the caller may use first. One that their rights hide is, for them, one that the
- * catalog lacks. Only the event says otherwise.
+ * A tool's definitions as the catalog has them now, those that the caller may use first. The catalog can change
+ * whenever a call waits, so the flow resolves again after each wait. To a caller whose rights hide a tool, it is
+ * unknown: only the call's record says why.
  */
-export function lookUpAll({ catalog, policy }: LookUpDeps, caller: Caller, name: string, event?: UsageEvent): Tool[] {
+export function resolve(deps: LookUpDeps, { caller, record }: Call, name: string): [Tool, ...Tool[]] {
+  const { visible, hidden } = findDefinitions(deps, caller, name);
+  const [best, ...others] = visible;
+  if (best) return [best, ...others];
+  if (hidden) record.concealed(hidden.tool, hidden.reason);
+  throw unknownToolError(deps, caller, name);
+}
+
+function findDefinitions({ catalog, policy }: LookUpDeps, caller: Caller, name: string) {
   const usable: Tool[] = [];
-  const refused: Tool[] = [];
-  let hidden: [Tool, string] | undefined;
+  const denied: Tool[] = [];
+  let hidden: { tool: Tool; reason: string } | undefined;
   for (const tool of definitionsNamed(catalog.snapshot(), name)) {
     const decision = policy(caller, tool);
     if (decision.action !== "deny") usable.push(tool);
-    else if (decision.by !== "rights") refused.push(tool);
-    else hidden ??= [tool, decision.reason];
+    else if (decision.by !== "rights") denied.push(tool);
+    else hidden ??= { tool, reason: decision.reason };
   }
-  if (event && hidden && usable.length + refused.length === 0) noteConcealed(event, ...hidden);
-  return [...usable, ...refused];
+  return { visible: [...usable, ...denied], hidden };
 }
 
-export function lookUp(deps: LookUpDeps, caller: Caller, name: string, event?: UsageEvent): Tool | undefined {
-  return lookUpAll(deps, caller, name, event)[0];
+const isKnown = (deps: LookUpDeps, { caller, name }: Call) => findDefinitions(deps, caller, name).visible.length > 0;
+
+/** A name that the catalog lacks may belong to a server that is still being listed, or has just come up. */
+async function waitForTool(deps: LookUpDeps, call: Call): Promise<void> {
+  const { caller, name, options, record } = call;
+  const likely = likelyServer(deps, caller, name);
+  const wasDown = likely?.state === "down";
+  // `activity` should find the call under its server, though the tool may never appear.
+  if (likely) record.identified({ server: likely.name, id: name.slice(0, MAX_SHOWN_NAME) });
+  await unlessCancelled(
+    deps.sync.waitForListings("all", () => isKnown(deps, call)),
+    options.signal,
+  );
+
+  const server = likely && !isKnown(deps, call) ? deps.sync.member(likely.name) : undefined;
+  if (!server) return;
+  const { listedByAccount, source } = server;
+  const mayListMore = listedByAccount || source.connected || source.wantsListing || (wasDown && !server.listed);
+  if (!mayListMore) return;
+  const relisting = Promise.resolve(server.ensureFresh(caller)).catch((error: unknown) => {
+    // A caller with no account is shown none of this server's tools, and needs to hear that they must log in.
+    if (listedByAccount && error instanceof CredentialError) throw error;
+  });
+  await unlessCancelled(relisting, options.signal);
 }
 
-export function unknownTool({ sync, view }: LookUpDeps, caller: Caller, name: string): GatewayError {
+/** The server that an unknown id seems meant for. Only a guess, for messages and a retry: ids are never split. */
+function likelyServer({ sync, view }: LookUpDeps, caller: Caller, name: string): ServerStatus | undefined {
+  const prefixOf = (server: ServerStatus) => toolId(server.name, "x").replace(/x(-\w+)?$/, "");
+  const servers = view(caller).servers(sync.statuses());
+  return servers.find((server) => name.startsWith(prefixOf(server)));
+}
+
+export function unknownToolError(deps: LookUpDeps, caller: Caller, name: string): GatewayError {
   const shown = JSON.stringify(name.slice(0, MAX_SHOWN_NAME));
-  const server = likelyServer(view(caller).servers(sync.statuses()), name);
+  const server = likelyServer(deps, caller, name);
   if (server?.reason !== undefined && server.toolCount === 0) {
     const cause =
       server.state === "down" ? server.reason : `Server "${server.name}" is ${server.state}: ${server.reason}`;
@@ -88,7 +131,7 @@ export function unknownTool({ sync, view }: LookUpDeps, caller: Caller, name: st
       hint: `Check the entry for "${server.name}" in the config, then try again.`,
     });
   }
-  const nearest = view(caller).nearest(name);
+  const nearest = deps.view(caller).nearest(name);
   return new GatewayError("tool_unknown", `There is no tool ${shown}.`, {
     hint:
       nearest.length > 0
@@ -96,36 +139,4 @@ export function unknownTool({ sync, view }: LookUpDeps, caller: Caller, name: st
         : (grantHint(caller) ?? "Search for the tool to get its id."),
     details: { nearest },
   });
-}
-
-/** For a name that the catalog lacks: it may belong to a server that is still being listed, or has just come up. */
-export async function awaitTool(
-  deps: LookUpDeps,
-  caller: Caller,
-  name: string,
-  event: UsageEvent,
-  signal?: AbortSignal,
-): Promise<Tool> {
-  const { sync, view } = deps;
-  const find = () => lookUp(deps, caller, name);
-  const likely = likelyServer(view(caller).servers(sync.statuses()), name);
-  const wasDown = likely?.state === "down";
-  // So that `activity` finds the call under its server, though the tool may never appear.
-  if (likely) Object.assign(event, { source: likely.name, toolId: name.slice(0, MAX_SHOWN_NAME) });
-  await unlessCancelled(sync.listed({ enough: () => find() !== undefined }), signal);
-
-  const member = find() ? undefined : sync.member(likely?.name ?? "");
-  const byAccount = member?.listedByAccount;
-  if (member && (byAccount || member.source.connected || member.source.wantsListing || (wasDown && !member.listed))) {
-    await unlessCancelled(
-      Promise.resolve(member.ensureFresh(caller)).catch((error: unknown) => {
-        // Without an account of their own, a caller is shown none of the server's tools.
-        if (byAccount && error instanceof CredentialError) throw error;
-      }),
-      signal,
-    );
-  }
-  const tool = lookUp(deps, caller, name, event);
-  if (!tool) throw unknownTool(deps, caller, name);
-  return tool;
 }

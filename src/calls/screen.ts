@@ -61,7 +61,7 @@ export function* textChunks(result: ToolResult): Generator<string, string> {
 /** Gives the result, with a warning if it needs one, or rejects with `result_blocked`. `call` is the call's event. */
 export type Screen = (tool: Tool, result: ToolResult, call: UsageEvent) => ToolResult | Promise<ToolResult>;
 
-interface ScreenDeps {
+export interface ScreenDeps {
   config: Pick<Config, "screening">;
   catalog: Pick<Catalog, "hold">;
   store: Pick<Store, "trust">;
@@ -113,10 +113,7 @@ export function createScreen({ config, catalog, store, sync, recorder, secrets }
         .map((finding) => ({ ...finding, path: "result", excerpt: redact(finding.excerpt, secrets.known()) })),
     };
     const event = quarantineEvent("held", tool, { fingerprint, causes: [hold.cause], call_id: call.id }, call.caller);
-    await store.trust.hold(server, id, hold, event).catch(() => {
-      store.trust.holdInMemory(server, id, hold);
-      recorder.record(event);
-    });
+    if (!(await store.trust.holdAtOnce(server, id, hold, event))) recorder.record(event);
     await sync.loadRecords(server).catch(() => catalog.hold(tool, hold));
     throw new GatewayError(
       "result_blocked",

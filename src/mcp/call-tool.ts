@@ -1,51 +1,34 @@
-import { withoutClientKeys } from "../calls/arguments/coerce.js";
-import { withNotices } from "../calls/render.js";
-import { readResultArguments } from "../calls/results/read-tool.js";
+/** Answers `tools/call`: with a built-in tool, or with any server's tool by its id or alias, listed or not. */
+import type { CallOptions } from "../calls/api.js";
+import { runTool } from "../calls/built-in-tool.js";
+import { errorResult, withNotices } from "../calls/render.js";
 import type { Caller } from "../domain/caller.js";
-import type { ToolResult } from "../domain/result.js";
-import { textBlock } from "../domain/result.js";
-import { WRAPPER_CLASSES, type Wrapper } from "../domain/safety-class.js";
 import type { Gateway } from "../gateway.js";
-import type { JsonObject } from "../lib/json/values.js";
-import { withoutApproval } from "../policy/confirmation/question.js";
-import { type ClientOptions, listedOutputSchema } from "./notes.js";
-import { callDelegate } from "./tools/delegate.js";
-import { findTools } from "./tools/find-tools.js";
-import { REPORT_PROBLEM, reportProblem } from "./tools/report-problem.js";
-import { callWrapper } from "./tools/wrappers.js";
+import { asGatewayError } from "../lib/errors.js";
+import type { ToolCall, ToolReply } from "./methods.js";
+import { listedOutputSchema } from "./notes.js";
+import { isDiscoveryMode } from "./tools/context.js";
+import { findBuiltIn } from "./tools/index.js";
 
-const isWrapper = (name: string): name is Wrapper => Object.hasOwn(WRAPPER_CLASSES, name);
-
-/** Answers `tools/call`: one of the gateway's own tools, or any tool by its id, listed or not. */
 export async function callTool(
   gateway: Gateway,
   caller: Caller,
-  { name, args: sent }: { name: string; args: JsonObject },
-  given: ClientOptions,
-): Promise<{ result: ToolResult; listedOutputSchema?: JsonObject }> {
-  const options = given.inputResponses ? { ...given, inputResponses: withoutApproval(given.inputResponses) } : given;
-  const args = withoutClientKeys(sent);
-  if (gateway.config.reportProblem && name === REPORT_PROBLEM.name) {
-    return { result: await reportProblem(gateway, caller, args, options) };
+  { name, args }: ToolCall,
+  given: CallOptions,
+): Promise<ToolReply> {
+  const hasReadResult = isDiscoveryMode({ gateway, caller, options: given });
+  const options: CallOptions = { ...given, reader: given.reader ?? (hasReadResult ? "model" : undefined) };
+  const context = { gateway, caller, options };
+  try {
+    const builtIn = findBuiltIn(context, name);
+    if (builtIn) return { result: await runTool(builtIn, args, context) };
+    const answered = await gateway.call(caller, { ...options, name, arguments: args });
+    const outputSchema = hasReadResult ? undefined : listedOutputSchema(answered.tool);
+    return { result: withNotices(answered), outputSchema };
+  } catch (cause) {
+    const error = asGatewayError(cause);
+    const result = errorResult(error);
+    // A server's own error can hold a whole web page.
+    return { error, result: error.details.upstream_error ? await gateway.calls.page(caller, result, options) : result };
   }
-  const discovery = gateway.config.toolExposureMode === "direct_discovery";
-  if (discovery && name === "find_tools") {
-    // Some of its answers come straight from the catalog, with no search.
-    gateway.health.requireCurrent();
-    return { result: { content: [textBlock(await findTools(gateway, caller, args, options.signal))] } };
-  }
-  if (discovery && name === "read_result") {
-    return { result: await gateway.calls.readResult(caller, readResultArguments(args), options.signal) };
-  }
-  if (discovery && isWrapper(name)) {
-    return { result: await callWrapper(gateway, caller, args, { ...options, wrapper: name }) };
-  }
-  const delegated =
-    gateway.config.toolExposureMode === "delegate" && (await callDelegate(gateway, caller, name, args, options));
-  if (delegated) return { result: delegated };
-  const answered = await gateway.call(caller, { ...options, name, arguments: sent });
-  const result = withNotices(answered);
-  return discovery
-    ? { result: options.readsInCode ? result : await gateway.calls.fitResult(caller, result) }
-    : { result, listedOutputSchema: listedOutputSchema(answered.tool) };
 }

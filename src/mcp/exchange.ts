@@ -34,16 +34,18 @@ export class Exchange implements Peer {
   /** The `inputResponses` of its first request. */
   readonly firstResponses: JsonObject | undefined;
   context: ServerContext | undefined;
-  private readonly questions: Question[] = [];
-  private onQuestion = () => {};
-  private readonly outcome: Promise<Turn>;
+  readonly #questions: Question[] = [];
+  #resumption: Resumption | undefined;
+  #onQuestion = () => {};
+  readonly #outcome: Promise<Turn>;
 
   constructor(
     readonly client: object,
     context: ServerContext,
     work: (exchange: Exchange) => Promise<JsonObject>,
-    private resumption?: Resumption,
+    resumption?: Resumption,
   ) {
+    this.#resumption = resumption;
     const { [CLIENT_CAPABILITIES_META_KEY]: capabilities, [LOG_LEVEL_META_KEY]: level }: JsonObject =
       context.mcpReq.envelope ?? {};
     this.capabilities = isJsonObject(capabilities) ? capabilities : {};
@@ -51,16 +53,16 @@ export class Exchange implements Peer {
     this.context = context;
     this.hasDeclined = resumption !== undefined && declines(resumption.responses);
     this.firstResponses = resumption ? resumption.firstResponses : context.mcpReq.inputResponses;
-    this.outcome = work(this).then((result) => ({ result }));
+    this.#outcome = work(this).then((result) => ({ result }));
   }
 
   ask(requests: Record<string, InputRequest>, signal: AbortSignal | undefined, confirms?: string): Promise<JsonObject> {
-    const { resumption } = this;
-    this.resumption = undefined;
+    const resumption = this.#resumption;
+    this.#resumption = undefined;
     // If a tool has changed meanwhile, the user is asked again.
     if (resumption && resumption.confirms === confirms) return Promise.resolve(resumption.responses);
-    const answered = new Promise<JsonObject>((answer) => this.questions.push({ requests, confirms, answer }));
-    this.onQuestion();
+    const answered = new Promise<JsonObject>((answer) => this.#questions.push({ requests, confirms, answer }));
+    this.#onQuestion();
     return unlessCancelled(answered, AbortSignal.any([this.stop.signal, signal ?? []].flat()));
   }
 
@@ -72,7 +74,7 @@ export class Exchange implements Peer {
 
   /** Takes the client's answers to the question that it was last given. */
   answer(responses: JsonObject): void {
-    const question = this.questions.shift();
+    const question = this.#questions.shift();
     // A client may repeat its earlier answers, and the one to the gateway's own question is not for a server.
     question?.answer(APPROVAL_KEY in question.requests ? responses : withoutApproval(responses));
   }
@@ -80,7 +82,7 @@ export class Exchange implements Peer {
   /** Ends work that waits for a confirmation, as if the client could not be asked. */
   async leaveUnanswered(): Promise<void> {
     this.answer({});
-    await this.outcome.catch(() => {});
+    await this.#outcome.catch(() => {});
   }
 
   /** Serves one request: until the work ends, or has a question. */
@@ -90,14 +92,14 @@ export class Exchange implements Peer {
     this.context = context;
     signal.addEventListener("abort", cancel);
     const asked = new Promise<Turn>((resolve) => {
-      this.onQuestion = () => {
-        const [question] = this.questions;
+      this.#onQuestion = () => {
+        const [question] = this.#questions;
         if (question) resolve({ inputRequests: question.requests, confirms: question.confirms });
       };
     });
-    this.onQuestion();
+    this.#onQuestion();
     try {
-      return await Promise.race([this.outcome, asked]);
+      return await Promise.race([this.#outcome, asked]);
     } finally {
       signal.removeEventListener("abort", cancel);
       this.context = undefined;

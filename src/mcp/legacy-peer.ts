@@ -12,18 +12,9 @@ export function meetsLogLevel(level: unknown, threshold: string): boolean {
   return LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(threshold);
 }
 
-const AS_IT_CAME: StandardSchemaV1 = {
+const UNPARSED: StandardSchemaV1 = {
   "~standard": { version: 1, vendor: "toolcaddy", validate: (value) => ({ value }) },
 };
-
-/** The part of the SDK's context that serving a legacy request needs. */
-export interface LegacyContext {
-  mcpReq: Pick<
-    ServerContext["mcpReq"],
-    "id" | "method" | "signal" | "_meta" | "envelope" | "notify" | "inputResponses"
-  >;
-  http?: ServerContext["http"];
-}
 
 /** What is known of a legacy client for as long as it is connected. */
 export interface LegacyClient {
@@ -38,7 +29,7 @@ export class LegacyPeer implements Peer {
   constructor(
     readonly client: LegacyClient,
     /** Cleared when the call has been answered. */
-    public context?: LegacyContext,
+    public context?: ServerContext,
   ) {}
 
   get capabilities(): JsonObject {
@@ -60,7 +51,7 @@ export class LegacyPeer implements Peer {
     for (const [key, { method, params }] of Object.entries(requests)) {
       // A modern server's link to open has no id, which a legacy client insists on.
       const complete = params?.mode === "url" ? { elicitationId: randomUUID(), ...params } : params;
-      answers[key] = await this.client.server.request({ method, params: complete }, AS_IT_CAME, options);
+      answers[key] = await this.client.server.request({ method, params: complete }, UNPARSED, options);
     }
     return answers;
   }

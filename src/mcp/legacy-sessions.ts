@@ -1,3 +1,4 @@
+/** The sessions of legacy HTTP clients, which need one for cancellation, change notices and requests from the server. */
 import { randomUUID } from "node:crypto";
 import { type Server, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
@@ -11,7 +12,7 @@ const SESSION_NOT_FOUND = -32001;
 
 interface Session {
   transport: WebStandardStreamableHTTPServerTransport;
-  /** As of their latest request, since a JWT is renewed while the session goes on. */
+  /** The caller as of the latest request, since a JWT is renewed while the session goes on. */
   caller: Caller;
   stopWatching?(): void;
 }
@@ -20,12 +21,11 @@ interface Session {
  * Left alone, a quiet stream waits for its first keep-alive both to send its headers and to notice that its client has
  * gone. Until then the session refuses the next stream, as when a client comes back with a renewed token.
  */
-function promptStream(response: Response, signal: AbortSignal): Response {
+function openAtOnce(response: Response, signal: AbortSignal): Response {
   const opening = new TransformStream({ start: (sink) => sink.enqueue(Buffer.from(": open\n\n")) });
   return new Response(response.body?.pipeThrough(opening, { signal }), response);
 }
 
-/** Legacy HTTP clients need a session for cancellation, change notices and requests from the server. */
 export function createLegacySessions(serverFor: (caller: Caller) => Server) {
   const sessions = new LRUCache<string, Session>({
     max: MAX_SESSIONS,
@@ -40,24 +40,24 @@ export function createLegacySessions(serverFor: (caller: Caller) => Server) {
 
   /** Whoever has the most sessions gives up their idlest, so that one caller can't push out the others. */
   function makeRoom(): void {
-    const idsOf = new Map<string, string[]>();
+    const idsByPrincipal = new Map<string, string[]>();
     let most: string[] = [];
     sessions.rforEach(({ caller: { principal } }, id) => {
-      const ids = idsOf.get(principal) ?? [];
-      idsOf.set(principal, ids);
+      const ids = idsByPrincipal.get(principal) ?? [];
+      idsByPrincipal.set(principal, ids);
       if (ids.push(id) > most.length) most = ids;
     });
     if (most[0]) sessions.delete(most[0]);
   }
 
-  async function begin(request: Request, parsedBody: unknown, admission: Authentication): Promise<Response> {
-    const { caller } = admission;
+  async function begin(request: Request, parsedBody: unknown, authentication: Authentication): Promise<Response> {
+    const { caller } = authentication;
     const id = randomUUID();
     const transport = new WebStandardStreamableHTTPServerTransport({
       sessionIdGenerator: () => id,
       onsessioninitialized() {
         if (sessions.size >= MAX_SESSIONS) makeRoom();
-        if (!isRenewable(admission)) session.stopWatching = whenEnded(admission, () => sessions.delete(id));
+        if (!isRenewable(authentication)) session.stopWatching = whenEnded(authentication, () => sessions.delete(id));
         sessions.set(id, session);
       },
       onsessionclosed: () => void sessions.delete(id),
@@ -70,15 +70,15 @@ export function createLegacySessions(serverFor: (caller: Caller) => Server) {
   }
 
   return {
-    async fetch(request: Request, parsedBody: unknown, admission: Authentication): Promise<Response> {
+    async fetch(request: Request, parsedBody: unknown, authentication: Authentication): Promise<Response> {
       const id = request.headers.get("mcp-session-id");
-      if (id === null) return begin(request, parsedBody, admission);
-      const { caller } = admission;
+      if (id === null) return begin(request, parsedBody, authentication);
+      const { caller } = authentication;
       const session = sessions.get(id);
       if (session && callerRightsKey(session.caller) === callerRightsKey(caller)) {
         session.caller = caller;
         const response = await session.transport.handleRequest(request, { parsedBody });
-        return request.method === "GET" && response.ok ? promptStream(response, request.signal) : response;
+        return request.method === "GET" && response.ok ? openAtOnce(response, request.signal) : response;
       }
       const error = { code: SESSION_NOT_FOUND, message: "This session has ended. Send initialize to start another." };
       return Response.json({ jsonrpc: "2.0", id: null, error }, { status: 404 });

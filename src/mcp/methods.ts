@@ -1,4 +1,4 @@
-/** The answer to each request, in no era's particular form. */
+/** The answer to each MCP request, whatever the protocol version and the transport. */
 import {
   type CallToolResult,
   INTERNAL_ERROR,
@@ -7,28 +7,55 @@ import {
   ProtocolError,
   type Server,
 } from "@modelcontextprotocol/server";
-import { errorResult } from "../calls/render.js";
+import type { CallOptions } from "../calls/api.js";
 import type { Caller } from "../domain/caller.js";
-import type { Gateway } from "../gateway.js";
-import { asGatewayError } from "../lib/errors.js";
-import { asObject, isJsonObject, type JsonObject } from "../lib/json/values.js";
-import { callTool } from "./call-tool.js";
-import { type ClientOptions, withNotesInMeta, withNotesInStructure } from "./notes.js";
-import type { ResourceSubscriptions } from "./subscriptions.js";
-import { listTools } from "./tool-list.js";
+import type { ToolResult } from "../domain/result.js";
+import type { Tool } from "../domain/tool.js";
+import type { PromptsAndResources } from "../features/prompts-and-resources/prompts-and-resources.js";
+import { asGatewayError, type GatewayError } from "../lib/errors.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
+import { withoutApproval } from "../policy/confirmation/question.js";
+import { withNotesInMeta, withNotesInStructure } from "./notes.js";
+import type { Subscriptions } from "./subscriptions.js";
 
-const LISTING_WAIT_MS = 8_000;
+export interface ToolCall {
+  name: string;
+  args: JsonObject;
+}
+
+export interface ToolReply {
+  result: ToolResult;
+  /** The output schema that the client was shown for the tool, which the result must fit. */
+  outputSchema?: JsonObject;
+  /** The refusal or failure that the result reports, if it is not the tool's own. */
+  error?: GatewayError;
+}
+
+/** What an MCP endpoint lists and how it dispatches a call. Sessions and transports know no more than this. */
+export interface McpSurface {
+  instructions(caller: Caller): string | undefined;
+  listTools(caller: Caller, options: CallOptions): Promise<JsonObject[]>;
+  /** Any JSON that changes exactly when the caller's tool list does. */
+  toolListState(caller: Caller): unknown;
+  /** Calls back when any list may have changed. Returns the function that stops this. */
+  onChange(listener: () => void): () => void;
+  /** The server's tool that a name calls, and whether the client was shown its schema in a list. */
+  toolNamed(caller: Caller, name: string): { tool: Tool; isListed: boolean } | undefined;
+  callTool(caller: Caller, call: ToolCall, options: CallOptions): Promise<ToolReply>;
+  promptsAndResources: PromptsAndResources;
+}
+
 /** Errors that a client acts on itself: it lacks a capability, or must open a link first. */
 const FOR_THE_CLIENT = { modern: -32021, legacy: -32042 };
 
 export interface Session {
-  gateway: Gateway;
+  surface: McpSurface;
   caller: Caller;
   server: Server;
-  resources: ResourceSubscriptions;
+  subscriptions: Subscriptions;
 }
 
-export type Method = (session: Session, params: JsonObject, options: ClientOptions) => Promise<JsonObject>;
+export type Method = (session: Session, params: JsonObject, options: CallOptions) => Promise<JsonObject>;
 
 function text(params: JsonObject, key: string): string {
   const value = params[key];
@@ -36,7 +63,7 @@ function text(params: JsonObject, key: string): string {
   return value;
 }
 
-function upstreamErrorOf(error: unknown): ProtocolError | undefined {
+function upstreamError(error: unknown): ProtocolError | undefined {
   const own = asGatewayError(error).details.upstream_error;
   return isJsonObject(own) ? new ProtocolError(Number(own.code), String(own.message), own.data) : undefined;
 }
@@ -47,82 +74,61 @@ export function asProtocolError(cause: unknown): ProtocolError {
   const { code, message, hint, details } = asGatewayError(cause);
   const told = [message, hint].filter(Boolean).join(" ");
   return (
-    upstreamErrorOf(cause) ?? new ProtocolError(code === "not_found" ? INVALID_PARAMS : INTERNAL_ERROR, told, details)
+    upstreamError(cause) ?? new ProtocolError(code === "not_found" ? INVALID_PARAMS : INTERNAL_ERROR, told, details)
   );
 }
 
-async function offered({ gateway, caller }: Session) {
-  await gateway.catalog.waitForListings({ waitMs: LISTING_WAIT_MS });
-  return gateway.promptsAndResources.list(caller);
-}
-
-/** A host of MCP Apps sees each tool's visibility in a flat list, and lets only an app call what is not for its model. */
-function toolCaller({ gateway, caller }: Session, { peer }: ClientOptions): Caller {
-  const hostsApps = "io.modelcontextprotocol/ui" in asObject(peer?.capabilities.extensions);
-  return hostsApps && gateway.config.toolExposureMode === "direct_flat" ? { ...caller, hostsApps } : caller;
-}
+const listed = ({ surface, caller }: Session) => surface.promptsAndResources.list(caller);
 
 export const METHODS: Record<string, Method> = {
-  async "tools/list"(session, _params, options) {
-    const { gateway, caller } = session;
-    const tools = await listTools(gateway, toolCaller(session, options));
-    gateway.analytics.meter.listed(caller, tools);
-    return { tools };
-  },
+  "tools/list": async ({ surface, caller }, _params, options) => ({ tools: await surface.listTools(caller, options) }),
 
-  async "tools/call"(session, params, options) {
-    const { gateway, server } = session;
-    const caller = toolCaller(session, options);
+  async "tools/call"({ surface, caller, server }, params, given) {
     const [name, args] = [text(params, "name"), params.arguments ?? {}];
     if (!isJsonObject(args)) throw new ProtocolError(INVALID_PARAMS, '"arguments" must be an object.');
-    try {
-      const { result, listedOutputSchema } = await callTool(gateway, caller, { name, args }, options);
-      const shown = options.readsInCode ? withNotesInMeta(result) : withNotesInStructure(result, listedOutputSchema);
-      return server.projectCallToolResult(shown as CallToolResult, listedOutputSchema);
-    } catch (error) {
-      const own = upstreamErrorOf(error);
-      if (own && options.peer && own.code === FOR_THE_CLIENT[options.peer.era]) throw own;
-      const failure = asGatewayError(error);
-      // A server's error can hold a whole web page.
-      const pages = own && !options.readsInCode && gateway.config.toolExposureMode === "direct_discovery";
-      return pages ? gateway.calls.fitResult(caller, errorResult(failure)) : errorResult(failure);
+    // The answer to the gateway's own question is never passed on to a server.
+    const options = given.inputResponses ? { ...given, inputResponses: withoutApproval(given.inputResponses) } : given;
+    const { result, outputSchema, error } = await surface.callTool(caller, { name, args }, options);
+    if (error) {
+      const upstream = upstreamError(error);
+      if (upstream && options.peer && upstream.code === FOR_THE_CLIENT[options.peer.era]) throw upstream;
+      return result;
     }
+    const shown = options.reader === "script" ? withNotesInMeta(result) : withNotesInStructure(result, outputSchema);
+    return server.projectCallToolResult(shown as CallToolResult, outputSchema);
   },
 
-  "prompts/list": async (session) => ({ prompts: (await offered(session)).prompts }),
+  "prompts/list": async (session) => ({ prompts: (await listed(session)).prompts }),
 
-  "prompts/get": ({ gateway, caller }, params, options) =>
-    gateway.promptsAndResources.getPrompt(caller, { name: text(params, "name"), arguments: params.arguments }, options),
+  "prompts/get": ({ surface, caller }, params, options) =>
+    surface.promptsAndResources.getPrompt(caller, { name: text(params, "name"), arguments: params.arguments }, options),
 
-  "resources/list": async (session) => ({ resources: (await offered(session)).resources }),
+  "resources/list": async (session) => ({ resources: (await listed(session)).resources }),
 
-  "resources/templates/list": async (session) => ({ resourceTemplates: (await offered(session)).templates }),
+  "resources/templates/list": async (session) => ({ resourceTemplates: (await listed(session)).templates }),
 
-  async "resources/read"({ gateway, caller }, params, options) {
+  async "resources/read"({ surface, caller }, params, options) {
     // What passes through a gateway is for its caller alone, which is also the SDK's default.
-    const {
-      cacheScope: _,
-      ttlMs,
-      ...result
-    } = await gateway.promptsAndResources.readResource(caller, text(params, "uri"), options);
+    const read = await surface.promptsAndResources.readResource(caller, text(params, "uri"), options);
+    const { cacheScope: _, ttlMs, ...result } = read;
     return options.peer?.era === "modern" && ttlMs !== undefined ? { ...result, ttlMs } : result;
   },
 
-  async "resources/subscribe"({ resources }, params) {
-    await resources.add(text(params, "uri"));
+  async "resources/subscribe"({ subscriptions }, params) {
+    await subscriptions.subscribe(text(params, "uri"));
     return {};
   },
 
-  async "resources/unsubscribe"({ resources }, params) {
-    resources.remove(text(params, "uri"));
+  async "resources/unsubscribe"({ subscriptions }, params) {
+    subscriptions.unsubscribe(text(params, "uri"));
     return {};
   },
 
-  async "completion/complete"({ gateway, caller }, { ref, argument, context }, options) {
+  async "completion/complete"({ surface, caller }, { ref, argument, context }, options) {
     if (!isJsonObject(ref)) throw new ProtocolError(INVALID_PARAMS, '"ref" must be an object.');
-    return gateway.promptsAndResources.complete(caller, { ref, argument, context }, options).catch((error: unknown) => {
+    return surface.promptsAndResources.complete(caller, { ref, argument, context }, options).catch((error: unknown) => {
       // The gateway offers completions for every server, those without any included.
-      if (upstreamErrorOf(error)?.code === METHOD_NOT_FOUND) return { completion: { values: [] } };
+      if (upstreamError(error)?.code === METHOD_NOT_FOUND) return { completion: { values: [] } };
       throw error;
     });
   },

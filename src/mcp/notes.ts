@@ -1,14 +1,8 @@
 /** Puts the gateway's notes on a result where each kind of client will see them. */
 
-import type { InvokeOptions } from "../domain/invocation.js";
 import { isWarning, noteKind, resultBlocks, type ToolResult } from "../domain/result.js";
 import type { Tool } from "../domain/tool.js";
 import { asObject, isJsonObject, type JsonObject } from "../lib/json/values.js";
-
-export interface ClientOptions extends InvokeOptions {
-  /** A script reads the result, and would take a preview or a heading for data. */
-  readsInCode?: boolean;
-}
 
 const NOTES = "toolcaddy/notes";
 /** Clients whose model writes a script that parses each result, by their `clientInfo.name`. */

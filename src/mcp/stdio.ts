@@ -1,3 +1,4 @@
+/** MCP on stdio, for the one client that launched the gateway. */
 import type { Readable, Writable } from "node:stream";
 import { INVALID_REQUEST, type JSONRPCMessage, PARSE_ERROR } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
@@ -6,21 +7,22 @@ import type { Gateway } from "../gateway.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { LIMITS } from "../lib/limits.js";
 import { LineTransport } from "../lib/transport/line-transport.js";
-import { CallShortcut } from "./call-shortcut.js";
-import { createMcpSession, type McpSession } from "./session.js";
+import { gatewaySurface } from "./gateway-surface.js";
+import type { Session } from "./methods.js";
+import { createMcpSession } from "./session.js";
 import { SuspendedRequests } from "./suspended-requests.js";
 
 /** A script may write its requests and close the pipe at once. It gets the answers that come within this time. */
 const LAST_ANSWERS_MS = 3_000;
 
 /** The stdio connection to the gateway's own client. */
-export class StdioTransport extends LineTransport {
-  private markEnded = () => {};
+class StdioTransport extends LineTransport {
+  #markEnded = () => {};
   readonly ended = new Promise<void>((resolve) => {
-    this.markEnded = resolve;
+    this.#markEnded = resolve;
   });
-  private readonly unanswered = new Set<unknown>();
-  private leaving: NodeJS.Timeout | undefined;
+  readonly #unanswered = new Set<unknown>();
+  #closeTimer: NodeJS.Timeout | undefined;
 
   constructor(input: Readable, output: Writable) {
     super(input, output, LIMITS.requestBytes);
@@ -28,14 +30,14 @@ export class StdioTransport extends LineTransport {
 
   override async send(message: JSONRPCMessage): Promise<void> {
     const sent = super.send(message);
-    if (!("method" in message)) this.settle(message.id);
+    if (!("method" in message)) this.#settle(message.id);
     return sent;
   }
 
   override async close(): Promise<void> {
-    clearTimeout(this.leaving);
+    clearTimeout(this.#closeTimer);
     await super.close();
-    this.markEnded();
+    this.#markEnded();
   }
 
   protected override receive(message: JsonObject): void {
@@ -45,59 +47,60 @@ export class StdioTransport extends LineTransport {
       (params === undefined || isJsonObject(params)) &&
       (typeof method === "string" || "result" in message || "error" in message);
     if (!wellFormed) {
-      this.refuse(id, INVALID_REQUEST, "This is not a JSON-RPC 2.0 message.");
+      this.#refuse(id, INVALID_REQUEST, "This is not a JSON-RPC 2.0 message.");
       return;
     }
-    if (method === "notifications/cancelled") this.settle(params?.requestId);
-    else if (method !== undefined && id !== undefined && method !== "subscriptions/listen") this.unanswered.add(id);
+    if (method === "notifications/cancelled") this.#settle(params?.requestId);
+    else if (method !== undefined && id !== undefined && method !== "subscriptions/listen") this.#unanswered.add(id);
     this.onmessage?.(message as JSONRPCMessage);
   }
 
   protected override receiveUnreadable(_line: string | undefined, fault: string): void {
-    this.refuse(undefined, PARSE_ERROR, `Each line must be one JSON object. This one is ${fault}.`);
+    this.#refuse(undefined, PARSE_ERROR, `Each line must be one JSON object. This one is ${fault}.`);
   }
 
   protected override inputEnded(): void {
-    this.leaving ??= setTimeout(() => void this.close(), this.unanswered.size > 0 ? LAST_ANSWERS_MS : 0);
+    this.#closeTimer ??= setTimeout(() => void this.close(), this.#unanswered.size > 0 ? LAST_ANSWERS_MS : 0);
   }
 
-  private settle(id: unknown): void {
-    this.unanswered.delete(id);
-    if (this.leaving && this.unanswered.size === 0) void this.close();
+  #settle(id: unknown): void {
+    this.#unanswered.delete(id);
+    if (this.#closeTimer && this.#unanswered.size === 0) void this.close();
   }
 
-  private refuse(id: unknown, code: number, message: string): void {
+  #refuse(id: unknown, code: number, message: string): void {
     const known = typeof id === "string" || typeof id === "number";
     this.send({ jsonrpc: "2.0", ...(known && { id }), error: { code, message } }).catch(() => {});
   }
 }
 
 /** Serves one client, in whichever era it opens with. Resolves when the client has gone. */
-export function serveMcpOnStdio(gateway: Gateway, caller: Caller): Promise<void> {
-  const transport = new StdioTransport(process.stdin, process.stdout);
-  const parking = new SuspendedRequests();
-  let session: McpSession | undefined;
+export function serveMcpOnStdio(
+  gateway: Gateway,
+  caller: Caller,
+  { stdin, stdout }: { stdin: Readable; stdout: Writable } = process,
+  surface = gatewaySurface(gateway),
+): Promise<void> {
+  const transport = new StdioTransport(stdin, stdout);
+  const suspended = new SuspendedRequests();
+  let session: Session | undefined;
   serveStdio(
     ({ era }) => {
-      session = createMcpSession({ gateway, caller, era, parking });
+      session = createMcpSession({ gateway, surface, caller, era, suspended });
       return session.server;
     },
     { transport },
   );
 
-  const shortcut = new CallShortcut(transport);
   const dispatch = transport.onmessage;
   transport.onmessage = (message) => {
-    if (session && shortcut.take(message, session)) return;
     dispatch?.(message);
     if (!("method" in message)) return;
-    if (message.method === "notifications/cancelled") session?.resources.release(message.params?.requestId ?? null);
+    if (message.method === "notifications/cancelled")
+      session?.subscriptions.closeStream(message.params?.requestId ?? null);
     if (message.method !== "subscriptions/listen" || !("id" in message)) return;
-    // As a client's first message, this has yet to bring the session into being.
-    setImmediate(() => {
-      session?.watch();
-      void session?.resources.addFromListen(message, message.id);
-    });
+    // If this is the client's first message, the SDK has yet to make the session.
+    setImmediate(() => void session?.subscriptions.openStream(message, message.id));
   };
-  return transport.ended.then(() => shortcut.cancelAll());
+  return transport.ended;
 }

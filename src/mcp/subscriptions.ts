@@ -1,71 +1,96 @@
+/** Tells clients when one of their lists, or a resource that they have subscribed to, has changed. */
 import type { McpHttpHandler } from "@modelcontextprotocol/server";
 import { type Caller, callerRightsKey } from "../domain/caller.js";
-import type { Gateway } from "../gateway.js";
-import { isJsonObject } from "../lib/json/values.js";
-import { watchLists } from "./list-watch.js";
+import { fingerprintJson } from "../lib/json/fingerprint.js";
+import { asArray, asObject } from "../lib/json/values.js";
+import type { McpSurface } from "./methods.js";
 
-/** The resources that one client, or one endpoint's clients, have subscribed to. Each is subscribed to once upstream. */
-export class ResourceSubscriptions {
-  private readonly watched = new Map<string, { holders: Set<unknown>; subscription: Promise<() => void> }>();
+const LISTS = ["tools", "prompts", "resources"] as const;
+const MAX_LISTENING_CALLERS = 1_024;
+
+interface Notifier {
+  listChanged(list: (typeof LISTS)[number]): void;
+  resourceUpdated(uri: string): void;
+}
+
+/** What one caller listens for. A resource is subscribed to once upstream, however many of their streams want it. */
+export class Subscriptions {
+  readonly #resources = new Map<string, { streams: Set<unknown>; subscription: Promise<() => void> }>();
+  #stopWatchingLists: (() => void) | undefined;
 
   constructor(
-    private readonly gateway: Pick<Gateway, "promptsAndResources">,
-    private readonly caller: Caller,
-    private readonly onUpdate: (uri: string) => void,
+    readonly surface: McpSurface,
+    readonly caller: Caller,
+    readonly notifier: Notifier,
   ) {}
 
-  /** `holder` stands for the listen stream that wants it. A legacy client has none. */
-  async add(uri: string, holder?: unknown): Promise<void> {
-    const entry = this.watched.get(uri) ?? {
-      holders: new Set(),
-      subscription: this.gateway.promptsAndResources.subscribe(this.caller, uri, this.onUpdate),
+  /** Most changes to the catalog leave a caller's lists as they were, and a needless notice costs a client its prompt cache. */
+  watchLists(): void {
+    if (this.#stopWatchingLists) return;
+    let known = this.#fingerprintLists();
+    this.#stopWatchingLists = this.surface.onChange(() => {
+      const before = known;
+      known = this.#fingerprintLists();
+      for (const list of LISTS) if (before[list] !== known[list]) this.notifier.listChanged(list);
+    });
+  }
+
+  /** `stream` stands for the listen stream that wants the resource. A legacy client has none. */
+  async subscribe(uri: string, stream?: unknown): Promise<void> {
+    const entry = this.#resources.get(uri) ?? {
+      streams: new Set(),
+      subscription: this.surface.promptsAndResources.subscribe(this.caller, uri, this.notifier.resourceUpdated),
     };
-    this.watched.set(uri, entry);
-    entry.holders.add(holder);
+    this.#resources.set(uri, entry);
+    entry.streams.add(stream);
     await entry.subscription.catch((error: unknown) => {
-      if (this.watched.get(uri) === entry) this.watched.delete(uri);
+      if (this.#resources.get(uri) === entry) this.#resources.delete(uri);
       throw error;
     });
   }
 
-  remove(uri: string, holder?: unknown): void {
-    const entry = this.watched.get(uri);
-    if (entry?.holders.delete(holder) && entry.holders.size === 0) this.end(uri);
+  unsubscribe(uri: string, stream?: unknown): void {
+    const entry = this.#resources.get(uri);
+    if (entry?.streams.delete(stream) && entry.streams.size === 0) this.#end(uri);
   }
 
-  /** The SDK serves listen streams itself, so their resources are picked up as the request goes by. */
-  async addFromListen(message: unknown, holder: unknown): Promise<void> {
-    if (!isJsonObject(message) || message.method !== "subscriptions/listen" || !isJsonObject(message.params)) return;
-    const { notifications } = message.params;
-    const uris =
-      isJsonObject(notifications) && Array.isArray(notifications.resourceSubscriptions)
-        ? notifications.resourceSubscriptions
-        : [];
-    await Promise.allSettled(uris.map((uri) => this.add(String(uri), holder)));
+  /** The SDK serves a `subscriptions/listen` request itself, so what it asks for is picked up as it goes by. */
+  async openStream(request: unknown, stream: unknown): Promise<void> {
+    this.watchLists();
+    const { resourceSubscriptions } = asObject(asObject(asObject(request).params).notifications);
+    await Promise.allSettled(asArray(resourceSubscriptions).map((uri) => this.subscribe(String(uri), stream)));
   }
 
-  release(holder: unknown): void {
-    for (const uri of this.watched.keys()) this.remove(uri, holder);
+  closeStream(stream: unknown): void {
+    for (const uri of this.#resources.keys()) this.unsubscribe(uri, stream);
   }
 
   close(): void {
-    for (const uri of this.watched.keys()) this.end(uri);
+    this.#stopWatchingLists?.();
+    for (const uri of this.#resources.keys()) this.#end(uri);
   }
 
-  private end(uri: string): void {
-    this.watched.get(uri)?.subscription.then(
+  #fingerprintLists() {
+    const { prompts, resources, templates } = this.surface.promptsAndResources.current(this.caller);
+    return {
+      tools: fingerprintJson(this.surface.toolListState(this.caller)),
+      prompts: fingerprintJson(prompts),
+      resources: fingerprintJson([resources, templates]),
+    };
+  }
+
+  #end(uri: string): void {
+    this.#resources.get(uri)?.subscription.then(
       (unsubscribe) => unsubscribe(),
       () => {},
     );
-    this.watched.delete(uri);
+    this.#resources.delete(uri);
   }
 }
 
-const MAX_LISTENING_CALLERS = 1_024;
-
 interface Listener {
   handler: McpHttpHandler;
-  resources: ResourceSubscriptions;
+  subscriptions: Subscriptions;
   streams: Set<unknown>;
   close(): Promise<void>;
 }
@@ -74,20 +99,21 @@ interface Listener {
  * The listen streams of modern HTTP clients. A handler tells all of its streams of every change, so each caller has a
  * handler of their own, and hears only of what they may see.
  */
-export function createListenStreams(gateway: Gateway, createHandler: () => McpHttpHandler) {
+export function createListenStreams(surface: McpSurface, createHandler: () => McpHttpHandler) {
   const listeners = new Map<string, Listener>();
 
   function open(caller: Caller): Listener {
     const handler = createHandler();
-    const stopWatching = watchLists(gateway, caller, (list) => handler.notify[`${list}Changed`]());
-    const resources = new ResourceSubscriptions(gateway, caller, (uri) => handler.notify.resourceUpdated(uri));
+    const subscriptions = new Subscriptions(surface, caller, {
+      listChanged: (list) => handler.notify[`${list}Changed`](),
+      resourceUpdated: (uri) => handler.notify.resourceUpdated(uri),
+    });
     function close(): Promise<void> {
       listeners.delete(callerRightsKey(caller));
-      stopWatching();
-      resources.close();
+      subscriptions.close();
       return handler.close();
     }
-    return { handler, resources, streams: new Set(), close };
+    return { handler, subscriptions, streams: new Set(), close };
   }
 
   return {
@@ -98,14 +124,14 @@ export function createListenStreams(gateway: Gateway, createHandler: () => McpHt
       const listener = listeners.get(key) ?? open(caller);
       listeners.set(key, listener);
       listener.streams.add(message);
-      await listener.resources.addFromListen(message, message);
+      await listener.subscriptions.openStream(message, message);
       return listener.handler;
     },
 
     leave(caller: Caller, message: unknown): void {
       const listener = listeners.get(callerRightsKey(caller));
       if (!listener?.streams.delete(message)) return;
-      listener.resources.release(message);
+      listener.subscriptions.closeStream(message);
       if (listener.streams.size === 0) void listener.close();
     },
 

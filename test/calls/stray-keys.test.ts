@@ -109,7 +109,9 @@ test("a tool that is kept for an app is neither found nor called by a model", as
 test("the gateway's own tools ignore the key that Gemini CLI adds", async () => {
   const page = tool("get_page", { result: { content: [{ type: "text", text: "a line\n".repeat(5000) }] } });
   const { gateway, call } = await gatewayWith([page], { max_result_tokens: 1000 });
-  const [, handle] = /handle:? "?([\w-]+)/.exec((await gateway.calls.fitResult(caller, page.result)).content[0].text);
+  const [, handle] = /handle:? "?([\w-]+)/.exec(
+    (await gateway.calls.page(caller, page.result, { reader: "model" })).content[0].text,
+  );
   const read = await call("read_result", { handle, wait_for_previous: true });
   expect(read.content.map(({ text }) => text).join()).toContain("a line");
   expect(codeOf(await call("find_tools", { wait_for_previous: "true" }))).toBeUndefined();

@@ -39,7 +39,7 @@ function between(text: string, start: number, end: number): Excerpt {
   };
 }
 
-export function page(text: string, offset: number, budget: number): Excerpt {
+export function pageFrom(text: string, offset: number, budget: number): Excerpt {
   const start = characterBoundary(text, offset);
   return between(text, start, endWithin(text, start, budget));
 }

@@ -1,12 +1,14 @@
+/** Paging: a result that is too large for a model is saved and previewed, and then read back in bounded pieces. */
 import type { Config } from "../../config/config.js";
 import { isWarning, type ToolResult, textBlock } from "../../domain/result.js";
-import { GatewayError } from "../../lib/errors.js";
+import { asGatewayError, GatewayError } from "../../lib/errors.js";
 import type { Store } from "../../store/store.js";
 import type { Calls } from "../api.js";
+import { errorResult } from "../render.js";
 import { estimateTokens, MAX_TOKENS_PER_UNIT } from "./estimate.js";
 import { grep } from "./grep.js";
 import { textAtPath } from "./json-path.js";
-import { type Excerpt, lastLines, page } from "./pages.js";
+import { type Excerpt, lastLines, pageFrom } from "./pages.js";
 import { splitContent, structuredText } from "./parts.js";
 import { preview } from "./preview.js";
 import { createSavedResults, joinParts, parseSavedJson, type SavedResult } from "./saved-results.js";
@@ -31,16 +33,16 @@ function toResult({ note, text, nextOffset }: Excerpt, { warnings = [] }: SavedR
   };
 }
 
-export interface ResultDeps {
+export interface PagingDeps {
   readonly config: Config;
   store: Pick<Store, "handovers">;
 }
 
-/** Keeps oversized results, and reads them back in bounded pieces. */
-export function createResults(deps: ResultDeps): Pick<Calls, "fitResult" | "readResult"> {
-  const shelf = createSavedResults(deps.store.handovers);
+export function createPaging(deps: PagingDeps): Pick<Calls, "page" | "readResult"> {
+  const savedResults = createSavedResults(deps.store.handovers);
   return {
-    async fitResult(caller, result, summary) {
+    async page(caller, result, { reader, summary }) {
+      if (reader !== "model") return result;
       const limit = deps.config.maxResultTokens;
       const { texts, others } = splitContent(result);
       const { structuredContent, ...rest } = result;
@@ -51,23 +53,26 @@ export function createResults(deps: ResultDeps): Pick<Calls, "fitResult" | "read
       const structured = structuredText(result);
       const parts = structured === undefined ? texts : [...texts, structured];
       if (!exceeds(parts, limit)) return result;
-      const held = { ...joinParts(parts), warnings: others.filter(isWarning) };
-      const text = preview(await shelf.put(caller, held), held, limit, summary);
-      return { ...rest, content: [textBlock(text), ...others] };
+      const saved = { ...joinParts(parts), warnings: others.filter(isWarning) };
+      // The call has run and been recorded, so a result that is too large even to save must not pass for its failure.
+      return savedResults.put(caller, saved).then(
+        (handle) => ({ ...rest, content: [textBlock(preview(handle, saved, limit, summary)), ...others] }),
+        (error: unknown) => errorResult(asGatewayError(error)),
+      );
     },
 
     async readResult(caller, query, signal) {
       const { handle, path, offset = 0, tail } = query;
-      const held = await shelf.get(caller, handle);
-      const text = path === undefined ? held.text : textAtPath(parseSavedJson(held), path);
+      const saved = await savedResults.get(caller, handle);
+      const text = path === undefined ? saved.text : textAtPath(parseSavedJson(saved), path);
       if (offset > text.length) {
         throw new GatewayError("request_invalid", `"offset" is past the end, which is at ${text.length}.`, {
           hint: "Give a smaller offset, or use tail.",
         });
       }
       const budget = Math.max(MIN_PAGE_TOKENS, deps.config.maxResultTokens - NOTE_TOKENS);
-      if (query.grep !== undefined) return toResult(await grep(text, query, budget, signal), held);
-      return toResult(tail ? lastLines(text, tail, budget) : page(text, offset, budget), held);
+      if (query.grep !== undefined) return toResult(await grep(text, query, budget, signal), saved);
+      return toResult(tail ? lastLines(text, tail, budget) : pageFrom(text, offset, budget), saved);
     },
   };
 }

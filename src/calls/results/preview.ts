@@ -21,10 +21,10 @@ function ending(text: string, budget: number): string {
 }
 
 /** What stands in for an oversized result: its handle, size and shape, how to get more, and how it starts and ends. */
-export function preview(handle: string, held: SavedResult, limit: number, summary: string | undefined): string {
-  const { text } = held;
+export function preview(handle: string, saved: SavedResult, limit: number, summary: string | undefined): string {
+  const { text } = saved;
   const budget = Math.min(PREVIEW_TOKENS, limit);
-  const json = parseSavedJson(held);
+  const json = parseSavedJson(saved);
   const size = `${text.length} characters in ${counted(countLines(text), "line")}, about ${roughTokens(text)} tokens`;
   const path = json === undefined ? "" : "path (such as a.b[0], a[2:5] or a[*].id), ";
   const head = [

@@ -1,61 +1,43 @@
-import { GatewayError } from "../../lib/errors.js";
-import { exactDigits } from "../../lib/json/exact.js";
-import type { JsonObject } from "../../lib/json/values.js";
+/** The `read_result` tool, which MCP clients and sub-agents share. */
+import { z } from "zod";
+import type { Caller } from "../../domain/caller.js";
 import { listNames } from "../../lib/text.js";
-import type { ResultQuery } from "../api.js";
+import type { CallOptions, Calls } from "../api.js";
+import { defineTool, invalidArgument } from "../built-in-tool.js";
 
-export const READ_RESULT = {
+const MAX_CONTEXT_LINES = 100;
+const HINT = 'Give "handle" from the first line of a preview, and any of offset, grep, context, tail and path.';
+
+const text = z.string().max(500);
+const count = z.int().min(0).optional();
+
+interface Context {
+  gateway: { calls: Pick<Calls, "readResult"> };
+  caller: Caller;
+  options: CallOptions;
+}
+
+export const READ_RESULT = defineTool({
   name: "read_result",
   description: "Read a result that was too large: a page, lines matching a regex, the last lines, or a JSON path.",
-  inputSchema: {
-    type: "object",
-    properties: {
-      handle: { type: "string" },
-      offset: { type: "integer" },
-      grep: { type: "string" },
-      context: { type: "integer" },
-      tail: { type: "integer" },
-      path: { type: "string" },
-    },
-    required: ["handle"],
+  arguments: z.looseObject({
+    handle: text.trim().min(1),
+    offset: count,
+    grep: text.optional(),
+    context: count,
+    tail: count,
+    path: text.optional(),
+  }),
+  hint: HINT,
+  annotations: { readOnlyHint: true },
+  run({ handle, offset, grep, context = 0, tail, path, ...others }, { gateway, caller, options }: Context) {
+    // A pattern under the wrong key would otherwise be answered with a whole page.
+    const unknownKeys = Object.keys(others);
+    if (unknownKeys.length > 0 && offset === undefined && !grep && !tail && !path) {
+      throw invalidArgument(listNames(unknownKeys, 100), "is not an argument of read_result", HINT);
+    }
+    if (offset && tail && !grep) throw invalidArgument("offset", 'and "tail" can\'t both be given', HINT);
+    const query = { offset, grep, tail, path, context: Math.min(context, MAX_CONTEXT_LINES) };
+    return gateway.calls.readResult(caller, { ...query, handle: handle.replace(/^handle:\s*/, "") }, options.signal);
   },
-};
-
-const FIELDS = Object.keys(READ_RESULT.inputSchema.properties);
-const MAX_TEXT = 500;
-const MAX_CONTEXT = 100;
-
-function invalid(message: string): GatewayError {
-  return new GatewayError("request_invalid", message, {
-    hint: 'Give "handle" from the first line of a preview, and any of offset, grep, context, tail and path.',
-  });
-}
-
-/** Takes what models really send: "8" for 8, 404 for "404", and null or "" for absent. */
-export function readResultArguments(args: JsonObject): ResultQuery {
-  function text(field: string): string | undefined {
-    const value = args[field] ?? "";
-    if (typeof value !== "string" && typeof value !== "number") throw invalid(`"${field}" must be text.`);
-    const given = exactDigits(value) ?? String(value);
-    if (given.length > MAX_TEXT) throw invalid(`"${field}" is over ${MAX_TEXT} characters.`);
-    return given || undefined;
-  }
-  function count(field: string): number | undefined {
-    const value = args[field] ?? "";
-    if (typeof value !== "object" && /^\d*$/.test(String(value))) return Number(value) || undefined;
-    throw invalid(`"${field}" must be a whole number, 0 or more.`);
-  }
-
-  const handle = text("handle")
-    ?.replace(/^\s*handle:/, "")
-    .trim();
-  if (!handle) throw invalid('"handle" is missing.');
-  const query = { offset: count("offset"), grep: text("grep"), tail: count("tail"), path: text("path") };
-  // A pattern under the wrong key would otherwise be answered with a whole page.
-  const strays = Object.keys(args).filter((key) => !FIELDS.includes(key));
-  if (strays.length > 0 && args.offset === undefined && Object.values(query).every((value) => value === undefined)) {
-    throw invalid(`read_result has no argument of this name: ${listNames(strays, 100)}.`);
-  }
-  if (query.offset && query.tail && !query.grep) throw invalid('Give "offset" or "tail", but not both.');
-  return { handle, ...query, context: Math.min(count("context") ?? 0, MAX_CONTEXT) };
-}
+});

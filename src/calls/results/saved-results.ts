@@ -1,3 +1,4 @@
+/** Keeps oversized results behind handles, for the caller that they belong to. */
 import { randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { type Caller, callerKey } from "../../domain/caller.js";
@@ -26,7 +27,7 @@ export function joinParts(parts: readonly string[]): SavedResult {
   return { text: parts.join("\n"), spans };
 }
 
-/** The one part that is JSON, or a list if there are several. It is parsed for each use, so as not to be held twice. */
+/** The one part that is JSON, or a list if there are several. It is parsed for each use, to keep only one copy in memory. */
 export function parseSavedJson({ text, spans }: SavedResult): unknown {
   const values = spans.map(([start, end]) => tryParseJson(text.slice(start, end).trim())).filter(Boolean);
   return values.length > 1 ? values : values[0];
@@ -36,12 +37,12 @@ const IDLE_MINUTES = 30;
 const MAX_RESULTS = 1000;
 const MAX_CHARACTERS = 64_000_000;
 const SHARED = { kind: "result", lifeMs: IDLE_MINUTES * 60_000, maxCount: 5000, maxBytes: 512_000_000 } as const;
-/** The call has run, so its answer is not held up for long by a store that is slow or down. */
-const SHARING_PATIENCE_MS = 2_000;
+/** The call has run, so its answer does not wait long for a store that is slow or down. */
+const SHARING_WAIT_MS = 2_000;
 
-/** Oversized results: in memory, and for other nodes too. When it is full, the one read longest ago gives way. */
+/** Results are kept in memory, and in the store for other nodes. When either is full, the one read longest ago goes. */
 export function createSavedResults(handovers: OpenHandoverStore | undefined) {
-  const shelf = new LRUCache<string, SavedResult>({
+  const cache = new LRUCache<string, SavedResult>({
     max: MAX_RESULTS,
     maxSize: MAX_CHARACTERS,
     sizeCalculation: ({ text }) => text.length,
@@ -52,30 +53,30 @@ export function createSavedResults(handovers: OpenHandoverStore | undefined) {
     perf: { now: () => Date.now() },
   });
   const shared = handovers?.<SavedResult>(SHARED);
-  /** Any other caller's requests all come to this process. */
+  /** Only a stateless HTTP caller's next request can reach another node. */
   const sharedFor = ({ surface, session }: Caller) => (surface === "http" && !session ? shared : undefined);
 
   return {
-    async put(caller: Caller, held: SavedResult): Promise<string> {
-      if (held.text.length > MAX_CHARACTERS) {
-        const size = `${held.text.length} characters, and at most ${MAX_CHARACTERS} can be kept`;
+    async put(caller: Caller, saved: SavedResult): Promise<string> {
+      if (saved.text.length > MAX_CHARACTERS) {
+        const size = `${saved.text.length} characters, and at most ${MAX_CHARACTERS} can be kept`;
         throw new GatewayError("upstream_failed", `The call ran, but its result has ${size}.`, {
           hint: "Ask the tool for less at a time.",
         });
       }
       const handle = randomBytes(12).toString("hex");
       const key = callerKey(caller) + handle;
-      shelf.set(key, held);
-      const sharing = sharedFor(caller)?.put(key, held);
-      if (sharing) await settlesWithin(sharing, SHARING_PATIENCE_MS);
+      cache.set(key, saved);
+      const sharing = sharedFor(caller)?.put(key, saved);
+      if (sharing) await settlesWithin(sharing, SHARING_WAIT_MS);
       return handle;
     },
 
     async get(caller: Caller, handle: string): Promise<SavedResult> {
       const key = callerKey(caller) + handle;
-      const others = sharedFor(caller);
-      const held = shelf.get(key) ?? (await others?.get(key));
-      if (!held) {
+      const store = sharedFor(caller);
+      const saved = cache.get(key) ?? (await store?.get(key));
+      if (!saved) {
         throw new GatewayError(
           "not_found",
           "You have no result with this handle: it has expired, or was never yours.",
@@ -84,9 +85,9 @@ export function createSavedResults(handovers: OpenHandoverStore | undefined) {
           },
         );
       }
-      shelf.set(key, held);
-      others?.renew(key).catch(() => {});
-      return held;
+      cache.set(key, saved);
+      store?.renew(key).catch(() => {});
+      return saved;
     },
   };
 }

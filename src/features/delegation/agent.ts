@@ -1,3 +1,4 @@
+/** The sub-agent's loop: asks the model, runs the calls that it makes, and stops at an answer or a limit. */
 import { estimateTokens } from "../../calls/results/estimate.js";
 import type { DelegateConfig } from "../../config/sections.js";
 import { GatewayError } from "../../lib/errors.js";
@@ -6,10 +7,10 @@ import { resultMessage, userMessage } from "../../models/chat/conversation.js";
 import { modelUnavailable } from "../../models/embedder.js";
 import type { Run } from "./api.js";
 import { LAST_STEP } from "./briefing.js";
-import { isBuiltIn, runModelCall } from "./model-calls.js";
+import { findBuiltIn, runModelCall } from "./model-calls.js";
 import { toolsOnOffer } from "./toolbox.js";
 
-/** Searches and pages are no calls, so they have a bound of their own. */
+/** Searches and reads don't count as calls, so they have a bound of their own. */
 const MAX_LOOKUPS_A_STEP = 10;
 
 const sizeOf = (value: unknown) => Math.ceil(estimateTokens(JSON.stringify(value)));
@@ -27,14 +28,14 @@ function nearLimit({ state, limits }: Run): keyof DelegateConfig | undefined {
   return state.calls.length >= limits.max_calls ? "max_calls" : undefined;
 }
 
-async function think(run: Run): Promise<ChatReply> {
+async function askNextStep(run: Run): Promise<ChatReply> {
   const { state, limits } = run;
   const { messages, tokens } = state;
   const tools = await toolsOnOffer(run);
   const size = sizeOf([tools, messages]);
   if (tokens.input + tokens.output + size > limits.max_tokens) throw limitReached(limits, "max_tokens");
 
-  run.tell(`Step ${++state.steps}: asking the model`);
+  run.reportProgress(`Step ${++state.steps}: asking the model`);
   const request = { messages, tools, maxOutputTokens: limits.max_output_tokens };
   const reply = await askModel(run.chat, request, run.options.signal);
   tokens.input += reply.usage.input || size;
@@ -43,15 +44,15 @@ async function think(run: Run): Promise<ChatReply> {
   return reply;
 }
 
-/** In order, even when the model asked for them at once: two writes may not commute, and a person is asked one thing. */
+/** Runs the calls in order, even when the model asked for them at once: two writes may not commute, and a person is asked one thing. */
 async function runPending(run: Run): Promise<void> {
   const { state, limits } = run;
   let lookups = 0;
   for (const call of [...state.pending]) {
     run.options.signal.throwIfAborted();
-    if (!isBuiltIn(call) && state.calls.length >= limits.max_calls) throw limitReached(limits, "max_calls");
+    if (!findBuiltIn(call) && state.calls.length >= limits.max_calls) throw limitReached(limits, "max_calls");
     const { text, failed } =
-      isBuiltIn(call) && ++lookups > MAX_LOOKUPS_A_STEP
+      findBuiltIn(call) && ++lookups > MAX_LOOKUPS_A_STEP
         ? { text: `Not run: a step has at most ${MAX_LOOKUPS_A_STEP} searches and reads.`, failed: true }
         : await runModelCall(run, call);
     state.messages.push(resultMessage(call, text, failed));
@@ -66,12 +67,12 @@ export async function runAgent(run: Run): Promise<void> {
     await runPending(run);
     const limit = nearLimit(run);
     if (limit) state.messages.push(userMessage(LAST_STEP));
-    const { text, calls, message, cut } = await think(run);
+    const { text, calls, message, cut } = await askNextStep(run);
     state.answer = text.trim();
     // Arguments that were cut short can still be valid, and mean something else.
     if (cut === "length") throw limitReached(limits, "max_output_tokens");
     if (cut) throw modelUnavailable("The model refused, or its provider withheld the answer.", "Reword the task.");
-    // Its answer may well be whole, but only the caller can tell.
+    // Its answer may well be whole, but only the caller can reportProgress.
     if (limit) throw limitReached(limits, limit);
     if (calls.length === 0 && !state.answer) throw modelUnavailable("The model gave no answer.", "Try again.");
     if (calls.length === 0) return;

@@ -49,18 +49,26 @@ export interface DelegationState extends Omit<Delegation, "error" | "blocks"> {
   pending: ModelCall[];
 }
 
-export type AgentDeps = Calls & { config: Config; view(caller: Caller): CatalogView; find: Find; provision: Provision };
+/** The parts of the gateway that a sub-agent uses. */
+export interface AgentDeps {
+  config: Config;
+  view(caller: Caller): CatalogView;
+  find: Find;
+  provision: Provision;
+  calls: Calls;
+}
 
 /** One request's work on a delegation. */
 export interface Run {
-  deps: AgentDeps;
+  gateway: AgentDeps;
   state: DelegationState;
-  /** Confined to the domain. */
+  /** The delegating caller, confined to the domain. */
   caller: Caller;
   chat: ChatConfig;
   limits: DelegateConfig;
   options: CallOptions & { signal: AbortSignal };
-  tell(message: string): void;
+  reportProgress(message: string): void;
+  /** Screening warnings by their text, and blocks that the sub-agent can't read. Both go with its answer. */
   warnings: Map<unknown, JsonObject>;
   attachments: JsonObject[];
 }

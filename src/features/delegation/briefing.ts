@@ -1,3 +1,4 @@
+/** The sub-agent's system prompt. */
 import type { CatalogView, Domain } from "../../catalog/view.js";
 import type { Tool } from "../../domain/tool.js";
 import { shorten } from "../../lib/text.js";

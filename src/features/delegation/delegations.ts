@@ -1,3 +1,4 @@
+/** Delegation: admits a task, chooses its tools, lets a sub-agent call them, and records how it ended. */
 import { requireDelegateModel } from "../../config/models.js";
 import type { Caller } from "../../domain/caller.js";
 import { newEventId } from "../../domain/event.js";
@@ -26,7 +27,7 @@ function newState(): DelegationState {
 
 async function brief(run: Run, name: string, task: string): Promise<void> {
   await chooseTools(run, task);
-  const view = run.deps.view(run.caller);
+  const view = run.gateway.view(run.caller);
   const tools = run.state.offered.flatMap(({ id }) => view.get(id) ?? []);
   const domain = view.domains.find((one) => one.name === name) ?? { name };
   run.state.messages.push(systemMessage(briefing(view, domain, tools)), userMessage(task));
@@ -37,10 +38,9 @@ function whyStopped(cause: unknown, { aborted, reason }: AbortSignal): GatewayEr
   return reason instanceof GatewayError ? reason : new GatewayError("cancelled", "The delegation was cancelled.");
 }
 
-/** The delegation flow: admit, choose tools, let the sub-agent call them, record. */
 export function createDelegations(deps: DelegationDeps): { delegate: Delegate; close(): Promise<void> } {
   const paused = createPaused(deps.store.handovers);
-  const running = new Map<Promise<unknown>, { holder: string; stop: AbortController }>();
+  const running = new Map<Promise<unknown>, { principal: string; stop: AbortController }>();
 
   async function pause(owner: Caller, domain: string, handle: string, state: DelegationState, error: GatewayError) {
     // The call will be made again, and must not count twice.
@@ -67,15 +67,15 @@ export function createDelegations(deps: DelegationDeps): { delegate: Delegate; c
     const before = { ...state.tokens, steps: state.steps, calls: state.calls.length };
 
     const caller = confined(state.id);
-    const { options, tell, end } = supervise(given, limits, closing);
+    const { options, reportProgress, end } = supervise(given, limits, closing);
     const run: Run = {
-      deps,
+      gateway: deps,
       state,
       caller,
       chat,
       limits,
-      tell,
-      options: { ...options, wrapper },
+      reportProgress,
+      options: { ...options, wrapper, reader: "model" },
       warnings: new Map(),
       attachments: [],
     };
@@ -116,9 +116,9 @@ export function createDelegations(deps: DelegationDeps): { delegate: Delegate; c
   return {
     async delegate(caller, request, options) {
       deps.requireCurrent();
-      const holder = JSON.stringify([caller.tenant, caller.principal]);
+      const principal = JSON.stringify([caller.tenant, caller.principal]);
       const most = deps.config.delegate.max_concurrent;
-      if ([...running.values()].filter((one) => one.holder === holder).length >= most) {
+      if ([...running.values()].filter((one) => one.principal === principal).length >= most) {
         throw new GatewayError(
           "busy",
           `You are running as many delegations as "delegate.max_concurrent" allows: ${most}.`,
@@ -129,7 +129,7 @@ export function createDelegations(deps: DelegationDeps): { delegate: Delegate; c
       }
       const stop = new AbortController();
       const done = work(caller, request, options, stop.signal);
-      running.set(done, { holder, stop });
+      running.set(done, { principal, stop });
       return done.finally(() => running.delete(done));
     },
 

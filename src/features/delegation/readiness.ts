@@ -1,3 +1,4 @@
+/** What a domain's tools allow: whether there are any yet, and how much harm they can do. */
 import type { SyncScheduler } from "../../catalog/scheduler.js";
 import type { ServerStatus } from "../../catalog/server-status.js";
 import type { CatalogView } from "../../catalog/view.js";
@@ -15,12 +16,9 @@ export function narrowestWrapper(tools: readonly Tool[], servers: readonly Serve
   return wrapperFor(!worst || servers.some(isUnlisted) ? "destructive" : worst);
 }
 
-const LISTING_WAIT_MS = 30_000;
-
 export interface ReadinessDeps {
   view(caller: Caller): CatalogView;
-  listed: SyncScheduler["listed"];
-  sync: Pick<SyncScheduler, "statuses">;
+  sync: Pick<SyncScheduler, "statuses" | "waitForListings">;
 }
 
 /** Waits for the domain's servers, so that no model is paid to find that it has no tools. */
@@ -31,8 +29,8 @@ export async function requireTools(deps: ReadinessDeps, caller: Caller, domain: 
       .servers(deps.sync.statuses())
       .filter((server) => server.domain === domain);
   const tools = () => deps.view(caller).tools;
-  const enough = () => tools().length > 0 && servers().every(({ state }) => state !== "pending");
-  if (!enough()) await unlessCancelled(deps.listed({ waitMs: LISTING_WAIT_MS, enough }), signal);
+  const isReady = () => tools().length > 0 && servers().every(({ state }) => state !== "pending");
+  await unlessCancelled(deps.sync.waitForListings("delegation", isReady), signal);
   if (tools().length > 0) return narrowestWrapper(tools(), servers());
   const causes = servers().map(({ name, state, reason }) => reason ?? `Server "${name}" is ${state}.`);
   throw new GatewayError("upstream_unavailable", [`The domain "${domain}" has no tools.`, ...causes].join(" "), {

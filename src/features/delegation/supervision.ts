@@ -6,7 +6,7 @@ import { limitReached } from "./agent.js";
 /** Clients give up on a call that is silent for long, and a model may be. */
 const HEARTBEAT_MS = 10_000;
 
-/** One request's deadline, progress and questions. Call `end` when it is over. */
+/** Keeps a delegation's deadline, reports its progress and relays its questions. Call `end` when it is over. */
 export function supervise(given: InvokeOptions, limits: DelegateConfig, closing: AbortSignal) {
   const expiry = new AbortController();
   let left = limits.timeout_seconds * 1000;
@@ -26,14 +26,14 @@ export function supervise(given: InvokeOptions, limits: DelegateConfig, closing:
 
   let progress = 0;
   let latest = "Choosing tools";
-  const heartbeat = setInterval(() => tell(latest), HEARTBEAT_MS);
-  function tell(message: string): void {
+  const heartbeat = setInterval(() => reportProgress(latest), HEARTBEAT_MS);
+  function reportProgress(message: string): void {
     latest = message;
     heartbeat.refresh();
     given.onProgress?.({ progress: ++progress, message });
   }
 
-  const asking = (peer: Peer): Peer => ({
+  const withClockStopped = (peer: Peer): Peer => ({
     client: peer.client,
     era: peer.era,
     capabilities: peer.capabilities,
@@ -55,8 +55,8 @@ export function supervise(given: InvokeOptions, limits: DelegateConfig, closing:
   const { inputResponses: _, peer, signal, ...rest } = given;
   const stop = AbortSignal.any([expiry.signal, closing, signal ?? []].flat());
   return {
-    options: { ...rest, signal: stop, peer: peer && asking(peer) },
-    tell,
+    options: { ...rest, signal: stop, peer: peer && withClockStopped(peer) },
+    reportProgress,
     end(): void {
       ended = true;
       clearTimeout(timer);

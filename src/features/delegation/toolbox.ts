@@ -1,57 +1,69 @@
 /** Which of its domain's tools a sub-agent is shown. It may call any of them by id. */
 
+import { z } from "zod";
+import { type BuiltInTool, defineTool, describeTool } from "../../calls/built-in-tool.js";
 import { READ_RESULT } from "../../calls/results/read-tool.js";
+import { textBlock } from "../../domain/result.js";
 import type { Tool } from "../../domain/tool.js";
-import { GatewayError } from "../../lib/errors.js";
-import type { JsonObject } from "../../lib/json/values.js";
 import { shorten } from "../../lib/text.js";
 import type { ModelTool } from "../../models/chat/conversation.js";
+import { countSteps } from "../../search/text/steps.js";
 import type { Run } from "./api.js";
+import { serverNotes } from "./briefing.js";
 
 const QUERY_LENGTH = 1_000;
 const HITS = 5;
+const MAX_STEPS = 10;
 
-export const FIND_TOOLS = {
+/** Unlike a client's `find_tools`, this adds its hits to the tools that the sub-agent's model is given. */
+const FIND_TOOLS = defineTool({
   name: "find_tools",
   description: "Add more of this domain's tools to yours. Describe each need as action and object, with ';' between.",
-  inputSchema: { type: "object", properties: { query: { type: "string" } }, required: ["query"] },
-};
+  arguments: z.object({ query: z.string().trim().min(1) }),
+  isOffered: ({ gateway, caller, state }: Run) => state.offered.length < gateway.view(caller).tools.length,
+  run: async ({ query }, run) => ({ content: [textBlock(await findMore(run, query))] }),
+});
+
+export const BUILT_IN_TOOLS: BuiltInTool<Run>[] = [FIND_TOOLS, READ_RESULT];
 
 /** Keeps as many of the candidates as the limits allow, best first. */
-async function offer({ deps, caller, state }: Run, candidates: Run["state"]["offered"], limits = {}) {
-  const given = await deps.provision(caller, { toolIds: candidates.map(({ id }) => id), ...limits });
+async function offer({ gateway, caller, state }: Run, candidates: Run["state"]["offered"], limits = {}) {
+  const given = await gateway.provision(caller, { toolIds: candidates.map(({ id }) => id), ...limits });
   state.offered = given.tools.flatMap(({ name }) => candidates.find(({ id }) => id === name) ?? []);
   return given;
 }
 
-async function search({ deps, caller, options }: Run, query: string, limit: number) {
-  const found = await deps.find(caller, { query: shorten(query, QUERY_LENGTH), limit, signal: options.signal });
+async function search({ gateway, caller, options }: Run, query: string, limit: number) {
+  const found = await gateway.find(caller, { query: shorten(query, QUERY_LENGTH), limit, signal: options.signal });
   return [...found.hits.map(({ tool }) => tool.id), ...found.omitted].map((id) => ({ id, queryId: found.queryId }));
 }
 
-/** The best for the task. Any room that is left goes to lookups first, since a task seldom names those that it needs. */
+/** Offers the best tools for the task. Any room that is left goes to read tools first, since a task seldom names those that it needs. */
 export async function chooseTools(run: Run, task: string): Promise<void> {
   const maxTools = run.limits.start_tools;
   const hits = await search(run, task, maxTools);
   const writes = (tool: Tool) => Number(tool.safety !== "read");
-  const others = run.deps.view(run.caller).tools.toSorted((a, b) => writes(a) - writes(b));
+  const others = run.gateway.view(run.caller).tools.toSorted((a, b) => writes(a) - writes(b));
   const candidates = [...hits, ...others.slice(0, 2 * maxTools).map(({ id }) => ({ id }))];
   await offer(run, candidates, { maxTools, contextTokens: run.limits.start_tool_tokens });
 }
 
-/** Answers `find_tools`. Past the gateway's own ceilings, the tools that ranked lowest before give way. */
-export async function findMore(run: Run, { query }: JsonObject): Promise<Tool[]> {
-  if (typeof query !== "string" || !query.trim()) throw new GatewayError("request_invalid", '"query" must be text.');
-  const hits = await search(run, query, Math.max(HITS, 2 * query.split(";", 10).length));
-  if (hits.length === 0) return [];
-  await offer(run, [...hits, ...run.state.offered]);
-  const kept = hits.filter((hit) => run.state.offered.includes(hit));
-  return kept.flatMap(({ id }) => run.deps.view(run.caller).get(id) ?? []);
+/** Past the gateway's own ceilings, the tools that ranked lowest before give way to the new ones. */
+async function findMore(run: Run, query: string): Promise<string> {
+  run.reportProgress("Searching for tools");
+  const hits = await search(run, query, Math.max(HITS, 2 * Math.min(countSteps(query), MAX_STEPS)));
+  if (hits.length > 0) await offer(run, [...hits, ...run.state.offered]);
+  const view = run.gateway.view(run.caller);
+  const found = hits.filter((hit) => run.state.offered.includes(hit)).flatMap(({ id }) => view.get(id) ?? []);
+  if (found.length === 0) return "No tool in this domain fits. Try other words, or say that it can't be done here.";
+  const briefed = String(run.state.messages[0]?.content);
+  const notes = serverNotes(view, found).filter((text) => !briefed.includes(text));
+  return [`You can now call: ${found.map(({ id }) => id).join(", ")}.`, ...notes].join("\n\n");
 }
 
-/** Read afresh for each step, so that a tool that was quarantined or hidden meanwhile is no longer shown. */
+/** The tools are read afresh for each step, so that one that was quarantined or hidden meanwhile is no longer shown. */
 export async function toolsOnOffer(run: Run): Promise<ModelTool[]> {
   const tools = run.state.offered.length > 0 ? (await offer(run, run.state.offered)).tools : [];
-  const hasMore = tools.length < run.deps.view(run.caller).tools.length;
-  return [...tools.map(({ tokenCount: _, ...tool }) => tool), ...(hasMore ? [FIND_TOOLS] : []), READ_RESULT];
+  const builtIn = BUILT_IN_TOOLS.filter((tool) => tool.isOffered?.(run) ?? true);
+  return [...tools.map(({ tokenCount: _, ...tool }) => tool), ...builtIn.map((tool) => describeTool(tool, run))];
 }

@@ -18,7 +18,7 @@ export interface Directory {
   resources: JsonObject[];
   templates: JsonObject[];
   promptAt(name: string): Address | undefined;
-  /** Whether a server lists this very URI, or the URI names its server. Otherwise its holder is a guess. */
+  /** Whether a server lists this very URI, or the URI names its server. Otherwise its server is a guess. */
   hasOwner(uri: string): boolean;
   /** The servers that may hold a URI, likeliest first. `linkedBy` is the server that last gave the caller a link to it. */
   resourceAt(uri: string, linkedBy: string | undefined): Address[];
@@ -77,16 +77,16 @@ export function buildDirectory(listed: readonly { server: ServerConfig; listing:
     byUri.get(entry.own)?.some(({ server }) => server !== entry.server) || OWN_SCHEME.test(entry.own)
       ? qualify(entry)
       : entry.own;
-  const holders = listed.filter(({ listing }) => listing.servesResources).map(({ server }) => server.name);
+  const resourceServers = listed.filter(({ listing }) => listing.servesResources).map(({ server }) => server.name);
 
-  function likelyHolders(uri: string): string[] {
-    const listers = byUri.get(uri);
-    if (listers) return listers.map(({ server }) => server);
+  function likelyServers(uri: string): string[] {
+    const listing = byUri.get(uri);
+    if (listing) return listing.map(({ server }) => server);
     const fitting = templates
       .map(({ server, own }) => ({ server, fit: matchedLength(own, uri) }))
       .filter(({ fit }) => fit >= 0);
     if (fitting.length > 0) return fitting.sort((a, b) => b.fit - a.fit).map(({ server }) => server);
-    if (holders.length === 1) return holders;
+    if (resourceServers.length === 1) return resourceServers;
     return [...resources, ...templates]
       .filter(({ own }) => schemeOf(own) === schemeOf(uri))
       .map(({ server }) => server);
@@ -94,7 +94,7 @@ export function buildDirectory(listed: readonly { server: ServerConfig; listing:
 
   function qualifiedAddress(uri: string): Address | undefined {
     const [, encoded, own] = OWN_SCHEME.exec(uri) ?? [];
-    const server = holders.find((name) => encodeURIComponent(name) === encoded);
+    const server = resourceServers.find((name) => encodeURIComponent(name) === encoded);
     return server !== undefined && own !== undefined ? { server, own } : undefined;
   }
 
@@ -107,7 +107,7 @@ export function buildDirectory(listed: readonly { server: ServerConfig; listing:
     resourceAt(uri, linkedBy) {
       const named = qualifiedAddress(uri);
       if (named) return [named];
-      const servers = [...holders.filter((server) => server === linkedBy), ...likelyHolders(uri)];
+      const servers = [...resourceServers.filter((server) => server === linkedBy), ...likelyServers(uri)];
       return [...new Set(servers)].map((server) => ({ server, own: uri }));
     },
   };

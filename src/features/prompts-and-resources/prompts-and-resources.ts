@@ -1,9 +1,10 @@
+/** Passes on the servers' prompts, resources and completions, each to the server that it belongs to. */
 import { LRUCache } from "lru-cache";
 import type { Catalog } from "../../catalog/catalog.js";
 import type { ScannedListings } from "../../catalog/scanned-listings.js";
 import type { SyncScheduler } from "../../catalog/scheduler.js";
 import type { CatalogView } from "../../catalog/view.js";
-import type { Config, ServerConfig } from "../../config/config.js";
+import type { ServerConfig, ServerList } from "../../config/config.js";
 import { type Caller, callerKey, ownerCaller } from "../../domain/caller.js";
 import type { InvokeOptions } from "../../domain/invocation.js";
 import type { Snapshot } from "../../domain/snapshot.js";
@@ -18,10 +19,14 @@ import { subscribeByName } from "./subscription.js";
 
 const REMEMBERED_LINKS = 10_000;
 
-/** The gateway's part for all that servers offer beside tools. Listing launches no server. */
+type Lists = Pick<Directory, "prompts" | "resources" | "templates">;
+
+/** Listing launches no server. */
 export interface PromptsAndResources {
-  /** The same object until the catalog changes. */
-  list(caller: Caller): Pick<Directory, "prompts" | "resources" | "templates">;
+  /** Waits a few seconds for any server that has never been listed. */
+  list(caller: Caller): Promise<Lists>;
+  /** The lists as they stand: the same object until the catalog changes. */
+  current(caller: Caller): Lists;
   /** What each server says of itself, by its name. */
   instructions(caller: Caller): [string, string][];
   getPrompt(caller: Caller, params: JsonObject & { name: string }, options: InvokeOptions): Promise<JsonObject>;
@@ -34,9 +39,9 @@ export interface PromptsAndResources {
 }
 
 interface PromptsAndResourcesDeps {
-  config: Pick<Config, "servers">;
+  servers: ServerList;
   catalog: Pick<Catalog, "snapshot" | "onChange">;
-  sync: Pick<SyncScheduler, "listed" | "member">;
+  sync: Pick<SyncScheduler, "waitForListings" | "member">;
   policy: Policy;
   vetting: Pick<ScannedListings, "listing">;
   recorder: Pick<Recorder, "record">;
@@ -45,7 +50,7 @@ interface PromptsAndResourcesDeps {
 }
 
 export function createPromptsAndResources(deps: PromptsAndResourcesDeps): PromptsAndResources {
-  const { config, catalog, sync, policy, vetting, recorder, view } = deps;
+  const { servers, catalog, sync, policy, vetting, recorder, view } = deps;
   const built = new WeakMap<CatalogView | Snapshot, Directory>();
   const links = new LRUCache<string, string>({
     max: REMEMBERED_LINKS,
@@ -53,16 +58,19 @@ export function createPromptsAndResources(deps: PromptsAndResourcesDeps): Prompt
     sizeCalculation: (_, key) => key.length,
   });
 
-  function shelvesOf(
+  function cachedDirectory(
     key: CatalogView | Snapshot,
     caller: Caller,
     admits: (server: ServerConfig) => boolean,
   ): Directory {
     const listed = () =>
-      config.servers.filter(admits).flatMap((server) => {
-        const listing = vetting.listing(server.name, caller);
-        return listing ? { server, listing } : [];
-      });
+      servers
+        .all()
+        .filter(admits)
+        .flatMap((server) => {
+          const listing = vetting.listing(server.name, caller);
+          return listing ? { server, listing } : [];
+        });
     const current = built.get(key) ?? buildDirectory(listed());
     built.set(key, current);
     return current;
@@ -71,47 +79,51 @@ export function createPromptsAndResources(deps: PromptsAndResourcesDeps): Prompt
   const isOpenTo = (caller: Caller, server: ServerConfig) =>
     policy.for(caller).decidePromptsAndResources(server).action === "allow";
 
-  /** Built from the caller's servers alone, so that no name, clash or guess at a URI's holder leads to another. */
-  const shelves = (caller: Caller) => shelvesOf(view(caller), caller, (server) => isOpenTo(caller, server));
-  const everyShelf = () => shelvesOf(catalog.snapshot(), ownerCaller("cli"), () => true);
+  /** A directory is built from the caller's servers alone, so that no name, clash or guess at a URI's holder leads to another. */
+  const directoryFor = (caller: Caller) => cachedDirectory(view(caller), caller, (server) => isOpenTo(caller, server));
+  const wholeDirectory = () => cachedDirectory(catalog.snapshot(), ownerCaller("cli"), () => true);
 
-  function denialAt(caller: Caller, address: Address | undefined) {
-    const server = config.servers.find(({ name }) => name === address?.server);
+  function findDenial(caller: Caller, address: Address | undefined) {
+    const server = address && servers.get(address.server);
     const decision = server && policy.for(caller).decidePromptsAndResources(server);
     return server && decision?.action === "deny" ? { server: server.name, reason: decision.reason } : undefined;
   }
 
-  /** Waits for the first listing of each server that `mayHold` it, or else another server could answer in its place. */
-  async function whenListed(caller: Caller, mayHold: (server: ServerConfig) => boolean): Promise<Directory> {
+  /** Waits for the first listing of each server that may have the item, or else another server could answer in its place. */
+  async function whenListed(caller: Caller, mayHave: (server: ServerConfig) => boolean): Promise<Directory> {
     deps.requireCurrent();
     const isAwaited = (server: ServerConfig) =>
-      sync.member(server.name)?.listed === false && isOpenTo(caller, server) && mayHold(server);
-    await sync.listed({ enough: () => !config.servers.some(isAwaited) });
-    return shelves(caller);
+      sync.member(server.name)?.listed === false && isOpenTo(caller, server) && mayHave(server);
+    await sync.waitForListings("all", () => !servers.all().some(isAwaited));
+    return directoryFor(caller);
   }
 
   async function locatePrompt(caller: Caller, name: string): Promise<Address[]> {
-    const mayHold = (server: ServerConfig) => {
-      const known = shelves(caller).promptAt(name);
+    const mayHave = (server: ServerConfig) => {
+      const known = directoryFor(caller).promptAt(name);
       if (!known) return true;
       // A name with no prefix belongs to a server only while no other has it.
       return known.own === name && (!server.prefix || name.startsWith(`${server.name}__`));
     };
-    const address = (await whenListed(caller, mayHold)).promptAt(name);
+    const address = (await whenListed(caller, mayHave)).promptAt(name);
     if (!address) throw new GatewayError("not_found", `There is no prompt "${name}".`, { details: { name } });
     return [address];
   }
 
   async function locateResource(caller: Caller, uri: string): Promise<Address[]> {
     const linkedBy = links.get(callerKey(caller) + uri);
-    const mayHold = (server: ServerConfig) => (linkedBy ? server.name === linkedBy : !shelves(caller).hasOwner(uri));
-    const addresses = (await whenListed(caller, mayHold)).resourceAt(uri, linkedBy);
+    const mayHave = (server: ServerConfig) =>
+      linkedBy ? server.name === linkedBy : !directoryFor(caller).hasOwner(uri);
+    const addresses = (await whenListed(caller, mayHave)).resourceAt(uri, linkedBy);
     if (addresses.length > 0) return addresses;
     throw new GatewayError("not_found", `No server has the resource ${uri}.`, { details: { uri } });
   }
 
   /** Tries the next address only when a server answers with an error of its own, which may mean "not mine". */
-  async function atFirst<T>(addresses: Address[], work: (source: Source, address: Address) => Promise<T>): Promise<T> {
+  async function tryInOrder<T>(
+    addresses: Address[],
+    work: (source: Source, address: Address) => Promise<T>,
+  ): Promise<T> {
     let refusal: unknown;
     for (const address of addresses) {
       const member = sync.member(address.server);
@@ -130,11 +142,12 @@ export function createPromptsAndResources(deps: PromptsAndResourcesDeps): Prompt
     asked === own ? uri : qualify({ server, own: uri });
 
   return {
-    list: shelves,
+    list: (caller) => sync.waitForListings("list").then(() => directoryFor(caller)),
+    current: directoryFor,
 
     instructions(caller) {
       const visible = view(caller);
-      return config.servers.flatMap(({ name }) => {
+      return servers.all().flatMap(({ name }) => {
         const text = visible.instructionsOf(name);
         return text ? [[name, text]] : [];
       });
@@ -142,9 +155,9 @@ export function createPromptsAndResources(deps: PromptsAndResourcesDeps): Prompt
 
     getPrompt(caller, params, options) {
       const { name } = params;
-      const denial = () => denialAt(caller, everyShelf().promptAt(name));
+      const denial = () => findDenial(caller, wholeDirectory().promptAt(name));
       return recorded(recorder, { kind: "prompt", caller, name, denial }, async (event) =>
-        atFirst(await locatePrompt(caller, name), (source, { server, own }) => {
+        tryInOrder(await locatePrompt(caller, name), (source, { server, own }) => {
           event.source = server;
           return source.request(caller, "prompts/get", { ...params, name: own }, options);
         }),
@@ -152,9 +165,9 @@ export function createPromptsAndResources(deps: PromptsAndResourcesDeps): Prompt
     },
 
     readResource(caller, uri, options) {
-      const denial = () => denialAt(caller, everyShelf().resourceAt(uri, undefined)[0]);
+      const denial = () => findDenial(caller, wholeDirectory().resourceAt(uri, undefined)[0]);
       return recorded(recorder, { kind: "resource", caller, name: uri, denial }, async (event) =>
-        atFirst(await locateResource(caller, uri), async (source, address) => {
+        tryInOrder(await locateResource(caller, uri), async (source, address) => {
           event.source = address.server;
           const result = await source.request(caller, "resources/read", { uri: address.own }, options);
           const readdress = (item: unknown) =>
@@ -170,14 +183,14 @@ export function createPromptsAndResources(deps: PromptsAndResourcesDeps): Prompt
       const key = params.ref.type === "ref/prompt" ? "name" : "uri";
       const named = String(params.ref[key]);
       const addresses = await (key === "name" ? locatePrompt(caller, named) : locateResource(caller, named));
-      return atFirst(addresses, (source, { own }) =>
+      return tryInOrder(addresses, (source, { own }) =>
         source.request(caller, "completion/complete", { ...params, ref: { ...params.ref, [key]: own } }, options),
       );
     },
 
     subscribe: async (caller, uri, onUpdate) =>
-      atFirst(await locateResource(caller, uri), (source, address) => {
-        const isAllowed = () => !denialAt(caller, address);
+      tryInOrder(await locateResource(caller, uri), (source, address) => {
+        const isAllowed = () => !findDenial(caller, address);
         return subscribeByName({ catalog, sync, isAllowed }, address.server, source, (current) =>
           current.subscribe(caller, address.own, (updated) => {
             if (isAllowed()) onUpdate(asAsked(uri, address, updated));

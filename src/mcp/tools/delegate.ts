@@ -1,33 +1,116 @@
-/** The gateway's own tools in `delegate` mode. */
-
+/** The built-in tools of `delegate` mode: one for each domain, or one for all when there are many domains. */
+import { z } from "zod";
+import { type BuiltInTool, defineTool, invalidArgument } from "../../calls/built-in-tool.js";
 import { errorMeta, errorText } from "../../calls/render.js";
 import type { Domain } from "../../catalog/view.js";
-import type { Caller } from "../../domain/caller.js";
 import { isLegalId } from "../../domain/ids.js";
-import type { InvokeOptions } from "../../domain/invocation.js";
 import { type ToolResult, textBlock } from "../../domain/result.js";
 import type { Tool } from "../../domain/tool.js";
 import type { Delegation } from "../../features/delegation/api.js";
 import { narrowestWrapper } from "../../features/delegation/readiness.js";
-import type { Gateway } from "../../gateway.js";
-import { GatewayError } from "../../lib/errors.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
-import type { JsonObject } from "../../lib/json/values.js";
 import { listNames, shorten, takeWithinBytes } from "../../lib/text.js";
 import { DELEGATE_PREFIX } from "../../policy/rules.js";
-import { ANNOTATIONS, DOMAIN_NAMES_BYTES } from "../own-entries.js";
+import { ANNOTATIONS, domainNames, type ToolContext } from "./context.js";
 
-export const ANY_DOMAIN = `${DELEGATE_PREFIX}agent`;
+const SHARED_NAME = `${DELEGATE_PREFIX}agent`;
 const DESCRIPTION_LENGTH = 200;
 const TOPICS_BYTES = 140;
 /** What an id's length leaves, after the prefix and a hash. */
 const STEM_LENGTH = 17;
+const MAX_TASK = 200_000;
+const QUERY_LENGTH = 1_000;
+const HITS = 25;
+const MAX_SUGGESTED = 5;
+const SUGGESTED_NAMES_BYTES = 500;
+const HINT = 'For example: {"task": "Close issue 12 in acme/site."}.';
 
-const PROPERTIES = {
-  task: { type: "string", description: "The goal and every detail: the agent sees nothing else." },
-  resume: { type: "string", description: "Only when told to." },
-};
+const text = z.string().trim().optional();
+const TASK_ARGUMENTS = z.looseObject({
+  task: text.describe("The goal and every detail: the agent sees nothing else."),
+  resume: text.describe("Only when told to."),
+});
+const SHARED_ARGUMENTS = z.looseObject({ domain: text, ...TASK_ARGUMENTS.shape });
+
+/** The delegate tools that are listed for this caller. */
+export function delegateTools(context: ToolContext): BuiltInTool<ToolContext>[] {
+  if (!isDelegateMode(context)) return [];
+  return sharesOneTool(context) ? [sharedTool(context)] : domainsOf(context).map((one) => domainTool(context, one));
+}
+
+/** Both forms can be called, whichever is listed now, since a client may have an older list. */
+export function findDelegateTool(context: ToolContext, name: string): BuiltInTool<ToolContext> | undefined {
+  if (!isDelegateMode(context) || !name.startsWith(DELEGATE_PREFIX)) return undefined;
+  const domain = domainsOf(context).find((one) => delegateName(one.name) === name);
+  if (name === SHARED_NAME && (!domain || sharesOneTool(context))) return sharedTool(context);
+  return domain && domainTool(context, domain);
+}
+
+const isDelegateMode = ({ gateway }: ToolContext) => gateway.config.toolExposureMode === "delegate";
+const domainsOf = ({ gateway, caller }: ToolContext) => gateway.catalog.view(caller).domains;
+const sharesOneTool = (context: ToolContext) =>
+  domainsOf(context).length > context.gateway.config.delegate.max_listed_domains;
+
+function sharedTool({ gateway, caller }: ToolContext): BuiltInTool<ToolContext> {
+  const view = gateway.catalog.view(caller);
+  return defineTool({
+    name: SHARED_NAME,
+    description: (context) =>
+      `Have an agent do a task with one domain's tools. Domains: ${domainNames(context)}. Leave out domain to learn which fit the task.`,
+    arguments: SHARED_ARGUMENTS,
+    hint: HINT,
+    annotations: ANNOTATIONS[narrowestWrapper(view.tools, view.servers(gateway.servers.list()))],
+    async run({ domain: asked, ...args }, context) {
+      const work = readWork(args);
+      const domain = asked ? domainNamed(domainsOf(context), asked) : undefined;
+      if (domain) return delegate(context, domain, work);
+      if ("resume" in work) throw invalidArgument("resume", 'needs the same "domain" as its task', "Add it.");
+      const suggestion = await suggestDomains(context, work.task);
+      if (!asked) return { content: [textBlock(`Nothing was done. ${suggestion}`)] };
+      throw invalidArgument(
+        "domain",
+        `is unknown: there is no domain ${JSON.stringify(shorten(asked, 100))}`,
+        suggestion,
+      );
+    },
+  });
+}
+
+function domainTool({ gateway, caller }: ToolContext, domain: Domain): BuiltInTool<ToolContext> {
+  const view = gateway.catalog.view(caller);
+  const isInDomain = (one: { domain: string }) => one.domain === domain.name;
+  const tools = view.tools.filter(isInDomain);
+  return defineTool({
+    name: delegateName(domain.name),
+    description: `Have an agent do a task in ${domain.name}. ${aboutDomain(domain, tools)}`.trim(),
+    arguments: TASK_ARGUMENTS,
+    hint: HINT,
+    annotations: ANNOTATIONS[narrowestWrapper(tools, view.servers(gateway.servers.list()).filter(isInDomain))],
+    run({ domain: asked, ...args }, context) {
+      if (asked && domainNamed(view.domains, String(asked).trim()) !== domain) {
+        throw invalidArgument("domain", `can only be "${domain.name}" for this tool`, "Leave it out.");
+      }
+      return delegate(context, domain, readWork(args));
+    },
+  });
+}
+
+type Work = { task: string } | { resume: string };
+
+function readWork({ task, resume, ...others }: z.output<typeof TASK_ARGUMENTS>): Work {
+  if (resume) return { resume };
+  if (!task) throw invalidArgument("task", "is missing", HINT);
+  // Models put details under keys of their own, which the sub-agent would otherwise never see.
+  const whole = Object.keys(others).length > 0 ? `${task}\n\n${stringifyJson(others)}` : task;
+  if (whole.length > MAX_TASK)
+    throw invalidArgument("task", `is over ${MAX_TASK} characters`, "Shorten it, or split it.");
+  return { task: whole };
+}
+
+async function delegate({ gateway, caller, options }: ToolContext, { name }: Domain, work: Work): Promise<ToolResult> {
+  return toResult(await gateway.delegation.run(caller, { ...work, domain: name }, options));
+}
 
 /** A pure function of the domain, so that a permission never moves to another. With no `__`, it is no tool's id. */
 export function delegateName(domain: string): string {
@@ -39,9 +122,6 @@ export function delegateName(domain: string): string {
     .slice(0, STEM_LENGTH);
   return `${DELEGATE_PREFIX}${stem || "x"}-${fingerprintJson(domain).slice(0, 8)}`;
 }
-
-export const sharesOneTool = ({ config }: Pick<Gateway, "config">, domains: readonly Domain[]): boolean =>
-  domains.length > config.delegate.max_listed_domains;
 
 /** The names of a few tools. Of many, what they act on, the commonest first. */
 function topicsOf(tools: readonly Tool[]): string[] {
@@ -57,66 +137,9 @@ function topicsOf(tools: readonly Tool[]): string[] {
   return shown.length < topics.length ? [...shown, "more"] : shown;
 }
 
-export function aboutDomain({ description }: Domain, tools: readonly Tool[]): string {
+function aboutDomain({ description }: Domain, tools: readonly Tool[]): string {
   const own = description?.trim() && shorten(description, DESCRIPTION_LENGTH).replace(/(?<![.!?…])$/, ".");
   return [own, tools.length > 0 && `Covers: ${topicsOf(tools).join(", ")}.`].filter(Boolean).join(" ");
-}
-
-export function delegateEntries(gateway: Gateway, caller: Caller): JsonObject[] {
-  const view = gateway.catalog.view(caller);
-  const servers = view.servers(gateway.servers.list());
-  if (sharesOneTool(gateway, view.domains)) {
-    const names = listNames(
-      view.domains.map(({ name }) => name),
-      DOMAIN_NAMES_BYTES,
-    );
-    return [
-      {
-        name: ANY_DOMAIN,
-        description: `Have an agent do a task with one domain's tools. Domains: ${names}. Leave out domain to learn which fit the task.`,
-        inputSchema: { type: "object", properties: { domain: { type: "string" }, ...PROPERTIES } },
-        annotations: ANNOTATIONS[narrowestWrapper(view.tools, servers)],
-      },
-    ];
-  }
-  return view.domains.map((domain) => {
-    const isOwn = (one: { domain: string }) => one.domain === domain.name;
-    const tools = view.tools.filter(isOwn);
-    return {
-      name: delegateName(domain.name),
-      description: `Have an agent do a task in ${domain.name}. ${aboutDomain(domain, tools)}`.trim(),
-      inputSchema: { type: "object", properties: PROPERTIES },
-      annotations: ANNOTATIONS[narrowestWrapper(tools, servers.filter(isOwn))],
-    };
-  });
-}
-
-const MAX_TASK = 200_000;
-const QUERY_LENGTH = 1_000;
-const HITS = 25;
-const MAX_SUGGESTED = 5;
-const SUGGESTED_NAMES_BYTES = 500;
-
-const invalid = (message: string, hint = 'For example: {"task": "Close issue 12 in acme/site."}.') =>
-  new GatewayError("request_invalid", message, { hint });
-
-/** Strict model stacks send null or "" for a key that they don't mean. */
-function textAt(args: JsonObject, key: string): string | undefined {
-  const value = args[key] ?? "";
-  if (typeof value !== "string") throw invalid(`"${key}" must be text.`);
-  return value.trim() || undefined;
-}
-
-function readWork(args: JsonObject): { task: string } | { resume: string } {
-  const resume = textAt(args, "resume");
-  if (resume) return { resume };
-  const task = textAt(args, "task");
-  if (!task) throw invalid('"task" is missing.');
-  // Models put details under keys of their own, which the sub-agent would otherwise never see.
-  const { task: _task, resume: _resume, domain: _domain, ...rest } = args;
-  const whole = Object.keys(rest).length > 0 ? `${task}\n\n${stringifyJson(rest)}` : task;
-  if (whole.length > MAX_TASK) throw invalid(`The task is over ${MAX_TASK} characters.`, "Shorten it, or split it.");
-  return { task: whole };
 }
 
 function domainNamed(domains: readonly Domain[], asked: string): Domain | undefined {
@@ -125,7 +148,7 @@ function domainNamed(domains: readonly Domain[], asked: string): Domain | undefi
 }
 
 /** Only the caller may choose where a task that writes is done, so the search's choice is never acted on. */
-async function suggestDomains(gateway: Gateway, caller: Caller, task: string, signal?: AbortSignal): Promise<string> {
+async function suggestDomains({ gateway, caller, options: { signal } }: ToolContext, task: string): Promise<string> {
   const { hits } = await gateway.find(caller, { query: shorten(task, QUERY_LENGTH), limit: HITS, signal });
   const { domains } = gateway.catalog.view(caller);
   const best = [...new Set(hits.map(({ tool }) => tool.domain))].slice(0, MAX_SUGGESTED);
@@ -139,7 +162,7 @@ async function suggestDomains(gateway: Gateway, caller: Caller, task: string, si
   return `No domain seems to fit the task. Reword it, or give "domain": ${listNames(names, SUGGESTED_NAMES_BYTES)}.`;
 }
 
-function resultOf({ id, answer, error, calls, steps, tokens, blocks }: Delegation): ToolResult {
+function toResult({ id, answer, error, calls, steps, tokens, blocks }: Delegation): ToolResult {
   const report = {
     delegation_id: id,
     stopped: error?.code ?? "finished",
@@ -158,29 +181,4 @@ function resultOf({ id, answer, error, calls, steps, tokens, blocks }: Delegatio
     ...(error && { isError: true }),
     _meta: { "toolcaddy/delegation": report, ...(error && errorMeta(error)) },
   };
-}
-
-/** Answers a delegate tool. Gives nothing for any other name. Both forms work, whichever is listed now. */
-export async function callDelegate(
-  gateway: Gateway,
-  caller: Caller,
-  name: string,
-  args: JsonObject,
-  options: InvokeOptions,
-): Promise<ToolResult | undefined> {
-  if (!name.startsWith(DELEGATE_PREFIX)) return undefined;
-  const { domains } = gateway.catalog.view(caller);
-  const isShared = name === ANY_DOMAIN && sharesOneTool(gateway, domains);
-  const own = isShared ? undefined : domains.find((domain) => delegateName(domain.name) === name);
-  if (!own && name !== ANY_DOMAIN) return undefined;
-
-  const work = readWork(args);
-  const asked = textAt(args, "domain");
-  const domain = asked === undefined ? own : domainNamed(domains, asked);
-  if (own && domain !== own) throw invalid(`This tool is for the domain "${own.name}" alone.`, 'Leave out "domain".');
-  if (domain) return resultOf(await gateway.delegation.run(caller, { ...work, domain: domain.name }, options));
-  if ("resume" in work) throw invalid('"resume" needs the same "domain" as its task.', "Add it.");
-  const suggestion = await suggestDomains(gateway, caller, work.task, options.signal);
-  if (asked === undefined) return { content: [textBlock(`Nothing was done. ${suggestion}`)] };
-  throw invalid(`There is no domain ${JSON.stringify(shorten(asked, 100))}.`, suggestion);
 }

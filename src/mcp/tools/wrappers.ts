@@ -1,18 +1,97 @@
-import type { CallOptions, CallOutcome, CallResult, DryRun, FailedCall } from "../../calls/api.js";
-import { dryRunDocument, errorMeta, errorText, withNotices } from "../../calls/render.js";
-import { structuredText } from "../../calls/results/parts.js";
-import type { Caller } from "../../domain/caller.js";
-import { explainKnownError } from "../../domain/known-errors.js";
+/** The three wrappers, through which a model calls the tools that it has found: one at a time, or a list in order. */
+import { z } from "zod";
+import type { CallInput, CallResult, DryRun } from "../../calls/api.js";
+import { isBlank, isDryRunKey, isYes, withoutClientKeys } from "../../calls/arguments/coerce.js";
+import { defineTool } from "../../calls/built-in-tool.js";
+import { CALL_EXAMPLE } from "../../calls/look-up.js";
+import { dryRunDocument, withNotices } from "../../calls/render.js";
 import { noteBlock, resultBlocks, type ToolResult, textBlock } from "../../domain/result.js";
-import type { Gateway } from "../../gateway.js";
+import type { Wrapper } from "../../domain/safety-class.js";
 import { GatewayError } from "../../lib/errors.js";
-import { stringifyJson } from "../../lib/json/exact.js";
-import type { JsonObject } from "../../lib/json/values.js";
-import { listNames, shorten } from "../../lib/text.js";
-import { type ClientOptions, withBlockMeta, withNotesInMeta } from "../notes.js";
-import { readWrapperArguments } from "./wrapper-arguments.js";
+import { decodeJsonText, stringifyJson } from "../../lib/json/exact.js";
+import { asObject, type JsonObject } from "../../lib/json/values.js";
+import { listNames } from "../../lib/text.js";
+import { ANNOTATIONS, isDiscoveryMode, type ToolContext } from "./context.js";
+import { reportCalls, summariseCalls } from "./list-report.js";
 
-function resultOf(answered: CallResult): ToolResult {
+const MAX_CALLS = 50;
+
+/** Listed with this schema, but not checked here: the call flow checks it, and so records a malformed call too. */
+const listedAs = (schema: JsonObject) => z.unknown().optional().meta(schema);
+
+// Some model stacks read an object with no declared keys as one that must be empty.
+const ONE_CALL = { name: { type: "string" }, arguments: { type: "object", additionalProperties: true } };
+const WRAPPER_ARGUMENTS = z.looseObject({
+  name: listedAs(ONE_CALL.name),
+  arguments: listedAs(ONE_CALL.arguments),
+  calls: listedAs({ type: "array", items: { type: "object", properties: ONE_CALL } }),
+});
+
+export const wrapper = (name: Wrapper, carries: string) =>
+  defineTool({
+    name,
+    description: `Call a found tool that ${carries}. For several in order, use calls.`,
+    arguments: WRAPPER_ARGUMENTS,
+    annotations: ANNOTATIONS[name],
+    isOffered: isDiscoveryMode,
+    run: (args, { options, ...context }) => runWrapper(args, { ...context, options: { ...options, wrapper: name } }),
+  });
+
+async function runWrapper({ calls: given, ...single }: JsonObject, { gateway, caller, options }: ToolContext) {
+  let list: JsonObject[] | undefined;
+  try {
+    list = readList(given, withoutFlags(single));
+  } catch (error) {
+    throw gateway.calls.refuse(caller, error, options);
+  }
+  // A `dry_run` on any call of a list holds for all of it.
+  if ([single, ...(list ?? [])].some(asksForDryRun)) {
+    const planned = await gateway.calls.dryRun(caller, (list ?? [single]).map(toCallInput), options);
+    return gateway.calls.page(caller, dryRunResult(planned), options);
+  }
+  if (!list) return withNotes(await gateway.call(caller, { ...options, ...toCallInput(single) }));
+
+  const outcomes = await gateway.calls.callInOrder(caller, list.map(toCallInput), options);
+  const noted = outcomes.map((call) => ("result" in call ? { ...call, result: withNotes(call) } : call));
+  const report = reportCalls(noted, options.reader === "script");
+  return gateway.calls.page(caller, report, { ...options, summary: summariseCalls(outcomes) });
+}
+
+/** The calls in `calls`, or nothing if the wrapper was given a single call instead. */
+function readList(given: unknown, single: JsonObject): JsonObject[] | undefined {
+  const invalid = (message: string, hint = `For example: {"calls": [${CALL_EXAMPLE}]}.`) =>
+    new GatewayError("request_invalid", message, { hint });
+  const calls = decodeJsonText(given);
+  if (isBlank(calls)) {
+    if (given !== undefined && isBlank(single.name)) throw invalid('"calls" is empty, and there is no "name".');
+    return undefined;
+  }
+  if (!isBlank(single.name) || !isBlank(single.arguments)) {
+    throw invalid('Give either "name" and "arguments", or "calls", but not both.');
+  }
+  if (!Object.values(single).every(isBlank)) {
+    throw invalid('"calls" takes no other key beside it: each call has its own "arguments".');
+  }
+  if (typeof calls !== "object") throw invalid('"calls" must be a list.');
+  const list = [calls].flat();
+  if (list.length > MAX_CALLS) {
+    throw invalid(`"calls" has ${list.length} calls, and at most ${MAX_CALLS} are allowed.`, "Split the list.");
+  }
+  return list.map((call) => asObject(decodeJsonText(call)));
+}
+
+const asksForDryRun = (call: JsonObject) => Object.keys(call).some((key) => isDryRunKey(key) && isYes(call[key]));
+
+/** Drops the wrapper's own `dry_run`, however it is spelled, and the keys that a client adds for itself. */
+const withoutFlags = (call: JsonObject): JsonObject =>
+  Object.fromEntries(Object.entries(withoutClientKeys(call)).filter(([key]) => !isDryRunKey(key)));
+
+function toCallInput(call: JsonObject): CallInput {
+  const { name, arguments: args, ...others } = withoutFlags(call);
+  return { name: name || undefined, arguments: args, extraKeys: Object.keys(others).length > 0 ? others : undefined };
+}
+
+function withNotes(answered: CallResult): ToolResult {
   const { tool, unknownKeys } = answered;
   const result = withNotices(answered);
   if (unknownKeys.length === 0) return result;
@@ -24,103 +103,7 @@ function resultOf(answered: CallResult): ToolResult {
   return { ...result, content: [...resultBlocks(result), noteBlock(note, "arguments")] };
 }
 
-function statusOf(outcome: CallOutcome): string {
-  if ("result" in outcome) return outcome.result.isError ? "tool_error" : "ok";
-  return outcome.error?.code ?? "not_run";
-}
-
-const nameOf = (outcome: CallOutcome) =>
-  "tool" in outcome ? outcome.tool.id : outcome.name && shorten(outcome.name, 60);
-
-function summarise(outcomes: CallOutcome[]): string {
-  const statuses = outcomes.map(statusOf);
-  const failed = statuses.flatMap((status, at) => (status === "ok" || status === "not_run" ? [] : at + 1));
-  const done = statuses.filter((status) => status === "ok").length;
-  const count = `${done} of ${outcomes.length} calls succeeded.`;
-  if (failed.length === 0) return count;
-  const others = statuses.includes("not_run") ? `, and the ${done > 0 ? "later ones" : "others"} were not run` : "";
-  return `${count} ${failed.length === 1 ? "Call" : "Calls"} ${failed.join(", ")} failed${others}.`;
-}
-
-/** For a script: a call's own blocks, each marked with the call's position in the list. */
-function markedBlocks(result: ToolResult, index: number): JsonObject[] {
-  const { structuredContent } = result;
-  const structured = structuredText(result);
-  const blocks = resultBlocks(withNotesInMeta(result));
-  if (blocks.length === 0) blocks.push(textBlock(structured ?? ""));
-  return blocks.map((block, at) =>
-    withBlockMeta(block, { "toolcaddy/call": { index, ...(at === 0 && structured && { structuredContent }) } }),
-  );
-}
-
-/** A heading for each call, followed by its own blocks as they came. A script gets no words of ours unless a call failed. */
-function reportOf(outcomes: CallOutcome[], readsInCode = false): ToolResult {
-  const schemasShown = new Set<unknown>();
-  const blocks = outcomes.flatMap<JsonObject>((outcome, at) => {
-    const heading = `Call ${at + 1}, ${nameOf(outcome) ?? "unreadable"}:`;
-    if ("result" in outcome) {
-      const { result, callId, knownError, deprecation } = outcome;
-      if (readsInCode) return markedBlocks(result, at);
-      const status = `${heading} ${result.isError ? `failed (call id: ${callId})` : "ok"}`;
-      const structured = structuredText(result);
-      return [
-        textBlock(
-          [status, knownError && explainKnownError(knownError), deprecation?.message].filter(Boolean).join("\n"),
-        ),
-        ...resultBlocks(result),
-        ...(structured === undefined ? [] : [textBlock(structured)]),
-      ];
-    }
-    if (!outcome.error) return textBlock(`${heading} not run`);
-    const schema = outcome.error.details.input_schema;
-    const text = errorText(outcome.error, { withSchema: !schemasShown.has(schema) });
-    schemasShown.add(schema);
-    return textBlock(`${heading} ${text}`);
-  });
-
-  const error = outcomes.find((outcome): outcome is FailedCall => "error" in outcome)?.error;
-  const calls = outcomes.map((outcome) => ({
-    name: nameOf(outcome),
-    outcome: statusOf(outcome),
-    call_id: outcome.callId,
-    _meta: "result" in outcome ? outcome.result._meta : undefined,
-  }));
-  const isError = calls.some(({ outcome }) => outcome !== "ok");
-  return {
-    content: readsInCode && !isError ? blocks : [textBlock(summarise(outcomes)), ...blocks],
-    ...(isError && { isError }),
-    _meta: { "toolcaddy/calls": calls, ...(error && errorMeta(error)) },
-  };
-}
-
 function dryRunResult(calls: DryRun[]): ToolResult {
   const note = "Nothing was sent. To run it, leave out dry_run. A tool's own dry_run goes in arguments.";
   return { content: [textBlock(stringifyJson({ dry_run: true, note, calls: calls.map(dryRunDocument) }))] };
-}
-
-/** Answers one of the three call wrappers. */
-export async function callWrapper(
-  gateway: Gateway,
-  caller: Caller,
-  args: JsonObject,
-  options: CallOptions & ClientOptions,
-): Promise<ToolResult> {
-  const { asked, dryRun } = readWrapperArguments(args);
-  const paged = async (result: ToolResult, summary?: string) =>
-    options.readsInCode ? result : gateway.calls.fitResult(caller, result, summary);
-  if (dryRun) return paged(dryRunResult(await gateway.calls.dryRun(caller, [asked].flat(), options)));
-  if (Array.isArray(asked)) {
-    const outcomes = await gateway.calls.callInOrder(caller, asked, options);
-    // Each on its own first, so that one large result hides no other.
-    const pageOne = async (outcome: CallOutcome) =>
-      "result" in outcome ? { ...outcome, result: await paged(resultOf(outcome)) } : outcome;
-    const fitted = await Promise.all(outcomes.map(pageOne));
-    return paged(reportOf(fitted, options.readsInCode), summarise(outcomes));
-  }
-  if (asked instanceof GatewayError) {
-    // The flow records the refusal, and gives it an id.
-    const [refused] = (await gateway.calls.callInOrder(caller, [asked], options)) as [FailedCall];
-    throw refused.error;
-  }
-  return paged(resultOf(await gateway.call(caller, { ...options, ...asked })));
 }

@@ -1,9 +1,8 @@
-/** What a reply says beside its tools: hints, the state of servers, and the domains. */
+/** Listings of domains and their tools, and what any reply says beside its tools: hints and the state of servers. */
 
 import type { ServerStatus } from "../../catalog/server-status.js";
 import type { CatalogView, Domain } from "../../catalog/view.js";
 import type { Tool } from "../../domain/tool.js";
-import type { Gateway } from "../../gateway.js";
 import { firstSentence, listNames, shorten } from "../../lib/text.js";
 import type { Form } from "../../search/reply/entries.js";
 import { fitLongest } from "../../search/reply/fit.js";
@@ -19,7 +18,7 @@ const MAX_REASONS = 3;
 export interface FindContext {
   view: CatalogView;
   /** Whether its server is down, and whether it is deprecated. */
-  standingOf(tool: Tool): Pick<Entry, "status" | "deprecated">;
+  statusOf(tool: Tool): Pick<Entry, "status" | "deprecated">;
   /** Each hint once, under the name of the domain or server that it is about. */
   hintsFor(tools: readonly Tool[], instructionsLength?: number): Record<string, string>;
   /** Names the servers whose tools are missing. It says why for those that the query names, or when asked to. */
@@ -38,13 +37,13 @@ function unavailable(servers: readonly ServerStatus[], explained: readonly Serve
   ];
 }
 
-export function findContext(gateway: Pick<Gateway, "servers">, view: CatalogView): FindContext {
-  const servers = view.servers(gateway.servers.list());
+export function findContext(view: CatalogView, statuses: ServerStatus[]): FindContext {
+  const servers = view.servers(statuses);
   const down = new Map(servers.filter(({ state }) => state === "down").map((server) => [server.name, server]));
   return {
     view,
 
-    standingOf(tool) {
+    statusOf(tool) {
       const server = down.get(tool.server);
       return {
         status: server && `down: ${shorten(server.reason ?? "it failed when last tried", STATUS_LENGTH)}`,
@@ -138,7 +137,7 @@ export async function listDomain(context: FindContext, domain: Domain, { offset,
   const replyWith = (count: number, form: Form, withContext = true): Reply => {
     const shown = tools.slice(0, count);
     return {
-      entries: shown.map((tool) => ({ tool, form, ...context.standingOf(tool) })),
+      entries: shown.map((tool) => ({ tool, form, ...context.statusOf(tool) })),
       hints: withContext ? context.hintsFor(shown, INSTRUCTIONS_LENGTH) : undefined,
       notes: [...none, ...restNote(all.length, offset + count, offset, "tools"), ...(withContext ? serverNotes : [])],
     };

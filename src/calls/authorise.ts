@@ -1,0 +1,63 @@
+/** The authorise step: asks the policy about a call, and words its refusals. */
+import type { Deprecation } from "../catalog/deprecation.js";
+import type { Caller } from "../domain/caller.js";
+import { WRAPPER_CLASSES, type Wrapper, wrapperFor } from "../domain/safety-class.js";
+import type { Tool } from "../domain/tool.js";
+import { GatewayError } from "../lib/errors.js";
+import { escalatedTools } from "../policy/classify/code-arguments.js";
+import type { Denial } from "../policy/policy.js";
+import type { Call, LookUpDeps } from "./look-up.js";
+
+/**
+ * Throws unless the call may run, and says whether the user must confirm it first. A statement in the arguments, such
+ * as SQL, can raise a call above its tool's class, so the call must pass as each class that it reaches.
+ */
+export function authorise(
+  deps: LookUpDeps,
+  { caller, options, arguments: args }: Call,
+  tool: Tool,
+): "allow" | "confirm" {
+  const escalated = escalatedTools(tool, args);
+  const actions = [tool, ...escalated].map((each) => requireAllowed(deps, caller, each));
+  // The wrapper is checked last, so that nobody is sent to another wrapper for a call that is denied anyway.
+  requireWrapperCarries(options.wrapper, escalated.at(-1) ?? tool);
+  return actions.includes("confirm") ? "confirm" : "allow";
+}
+
+export function requireAllowed({ policy, view }: LookUpDeps, caller: Caller, tool: Tool): "allow" | "confirm" {
+  const decision = policy(caller, tool);
+  if (decision.action !== "deny") return decision.action;
+  const sunset = tool.pastSunset && view(caller).sunsetOf(tool.id);
+  throw sunset ? sunsetError(sunset) : deniedError(tool, decision);
+}
+
+export function requireWrapperCarries(wrapper: Wrapper | undefined, { id, safety, raisedFrom }: Tool): void {
+  if (!wrapper || WRAPPER_CLASSES[wrapper].some((carried) => carried === safety)) return;
+  const right = wrapperFor(safety);
+  const what = raisedFrom ? `This statement makes the call to ${id} ${safety}` : `${id} is a ${safety} tool`;
+  throw new GatewayError("wrong_wrapper", `${what}, which ${wrapper} does not carry.`, {
+    hint: `Call it with ${right}.`,
+    details: { call_with: right },
+  });
+}
+
+function deniedError({ id, status, safety, raisedFrom }: Tool, { by, reason }: Denial): GatewayError {
+  if (raisedFrom) {
+    return new GatewayError("tool_denied", `This statement makes the call to ${id} ${safety}. ${reason}`, {
+      hint: "Don't try it another way: tell the user that it is not allowed.",
+    });
+  }
+  if (by === "status" && status === "quarantined") {
+    return new GatewayError("tool_quarantined", `${id} is quarantined. ${reason}`, {
+      hint: 'Use another tool, or ask the user to review this one with "toolcaddy quarantine".',
+    });
+  }
+  const code = by === "status" && status === "invalid" ? "tool_unavailable" : "tool_denied";
+  return new GatewayError(code, `${id} can't be called. ${reason}`, { hint: "Search for another tool." });
+}
+
+function sunsetError(deprecation: Deprecation): GatewayError {
+  const { message, successor } = deprecation;
+  const hint = successor ? `Look up ${successor} first: its arguments may differ.` : "Search for another tool.";
+  return new GatewayError("tool_sunset", message, { hint, details: { deprecation } });
+}

@@ -1,0 +1,111 @@
+/** The bind and invoke steps: hands a checked call to its source. */
+import { isDeprecated } from "../catalog/deprecation.js";
+import type { InvokeOptions } from "../domain/invocation.js";
+import { matchKnownError, withKnownError } from "../domain/known-errors.js";
+import type { CallProgress, ToolResult } from "../domain/result.js";
+import type { Tool } from "../domain/tool.js";
+import { GatewayError } from "../lib/errors.js";
+import type { Source } from "../sources/source.js";
+import type { CallResult } from "./api.js";
+import { authorise } from "./authorise.js";
+import { type LookUpDeps, resolve, unknownToolError } from "./look-up.js";
+import { type Screen, screenError } from "./screen.js";
+import type { CheckedCall } from "./validate.js";
+
+/** Where a call is sent, and which of a pool's other definitions may serve it. */
+interface Binding {
+  source: Source;
+  alternatives: Tool[];
+}
+
+export const mayWrite = (call: CheckedCall): boolean =>
+  [call, ...(call.alternatives ?? [])].some(({ tool }) => tool.safety !== "read");
+
+/** Binds a call to its source. A confirmation or an earlier call may have taken long, so the check must still hold. */
+export function bind(deps: LookUpDeps, call: CheckedCall): Binding {
+  deps.requireCurrent();
+  requireUnchanged(deps, call);
+  const source = deps.sync.member(call.tool.server)?.source;
+  if (!source) throw unknownToolError(deps, call.caller, call.tool.id);
+  const alternatives = (call.alternatives ?? []).flatMap((alternative) => {
+    try {
+      requireUnchanged(deps, alternative);
+      return alternative.tool;
+    } catch {
+      return [];
+    }
+  });
+  return { source, alternatives };
+}
+
+function requireUnchanged(deps: LookUpDeps, call: CheckedCall): void {
+  const { id, fingerprint } = call.tool;
+  const definitions = resolve(deps, call, id);
+  const current = definitions.find((one) => one.fingerprint === fingerprint) ?? definitions[0];
+  const isUnconfirmed = authorise(deps, call, current) === "confirm" && !call.needsApproval;
+  if (!isUnconfirmed && current.fingerprint === fingerprint) return;
+  throw new GatewayError("tool_unavailable", `${id} changed after the call was checked, so it was not sent.`, {
+    hint: "Call it again.",
+  });
+}
+
+/** Gives the source's answer, and the definition that served the call. */
+export async function invoke(call: CheckedCall, { source, alternatives }: Binding, screen: Screen) {
+  const { caller, record } = call;
+  let { tool } = call;
+  const options: InvokeOptions = {
+    ...call.options,
+    alternatives,
+    onInstance: (id) => record.trying(id),
+    onDefinition(served) {
+      tool = served;
+    },
+  };
+  record.sending(call.arguments, tool.metadata.slo?.latency_p95_ms);
+  const answer = await source.invoke(caller, tool, call.arguments, options).catch(async (error: unknown) => {
+    throw withKnownError(tool.metadata, await screenError(screen, tool, error, record.event));
+  });
+  return { tool, answer };
+}
+
+/** All that the caller is told of an answered call, beside its result. */
+export function describeResult(
+  { view }: LookUpDeps,
+  { caller, record, unknownKeys }: CheckedCall,
+  tool: Tool,
+  answer: ToolResult,
+): Omit<CallResult, "result"> {
+  return {
+    callId: record.event.id,
+    tool,
+    outcome: answer.isError ? "tool_error" : "ok",
+    unknownKeys,
+    deprecation: isDeprecated(tool) ? view(caller).deprecationOf(tool) : undefined,
+    knownError: matchKnownError(tool.metadata, answer),
+  };
+}
+
+/**
+ * Yields each call as its turn comes. Among several, a call is timed from its own start, and its progress becomes a
+ * fraction of one call, since each counts from zero but a request's progress must keep rising.
+ */
+export function* inTurn(calls: readonly CheckedCall[]): Generator<CheckedCall> {
+  if (calls.length === 1) return yield* calls;
+  let last = 0;
+  for (const [position, call] of calls.entries()) {
+    const { onProgress } = call.options;
+    const report = (update: CallProgress) => {
+      if (!(update.progress > last)) return;
+      last = update.progress;
+      onProgress?.({ ...update, total: calls.length });
+    };
+    const reportOwn = (update: CallProgress) => {
+      // With no total to go by, the fraction nears one and never reaches it.
+      const fraction = update.progress / (update.total || update.progress + 10);
+      report({ ...update, progress: position + Math.min(1, fraction) });
+    };
+    call.record.restartClock();
+    report({ progress: position, message: `Calling ${call.tool.id}` });
+    yield { ...call, options: { ...call.options, onProgress: onProgress && reportOwn } };
+  }
+}

@@ -1,0 +1,94 @@
+/** The validate step: checks a call's arguments against its tool's current schema. */
+import type { Caller } from "../domain/caller.js";
+import type { Tool } from "../domain/tool.js";
+import { unlessCancelled } from "../lib/async.js";
+import { GatewayError } from "../lib/errors.js";
+import type { JsonObject } from "../lib/json/values.js";
+import { createValidator, type FieldProblem } from "../lib/json-schema/validate.js";
+import { escalatedTools } from "../policy/classify/code-arguments.js";
+import { type InteractionDeps, mustAskForClient } from "../policy/confirmation/confirm.js";
+import { coerceArguments, declaredKeys, isDryRunKey, isYes, withoutClientKeys } from "./arguments/coerce.js";
+import { authorise, requireAllowed, requireWrapperCarries } from "./authorise.js";
+import { type ChoiceDeps, chooseDefinition } from "./choose-definition.js";
+import { type Call, type LookUpDeps, resolve } from "./look-up.js";
+
+export type ValidateDeps = LookUpDeps & ChoiceDeps & InteractionDeps;
+
+/** A call that has passed its checks, with its arguments as they will be sent. It may still need confirming. */
+export interface CheckedCall extends Call {
+  /** With the class of this call, which a statement may have raised. */
+  tool: Tool;
+  unknownKeys: readonly string[];
+  needsApproval: boolean;
+  /** In a pool, the instance that would take the call now. */
+  instance?: string;
+  /** In a pool, the same call under each other definition that may serve it. */
+  alternatives?: CheckedCall[];
+}
+
+const findProblems = createValidator();
+
+export async function validate(deps: ValidateDeps, call: Call, tool: Tool): Promise<CheckedCall> {
+  const relisting = deps.sync.member(tool.server)?.ensureFresh(call.caller);
+  if (relisting) await unlessCancelled(relisting, call.options.signal);
+  // A new listing may have dropped the tool, or changed its schema or its class.
+  const definitions = resolve(deps, call, tool.id);
+  const chosen = await chooseDefinition(deps, call, definitions, (one) => checkAgainst(deps, call, one));
+  const checked = { ...withCallClass(chosen), alternatives: chosen.alternatives?.map(withCallClass) };
+  call.record.identified(checked.tool);
+  if (checked.needsApproval) call.record.needsApproval(checked.arguments);
+  return checked;
+}
+
+function withCallClass(call: CheckedCall): CheckedCall {
+  const escalated = escalatedTools(call.tool, call.arguments).at(-1);
+  return escalated ? { ...call, tool: escalated } : call;
+}
+
+/** The instances of a pool may each have their own definition, with its own class, trust and schema. */
+async function checkAgainst(deps: ValidateDeps, call: Call, tool: Tool): Promise<CheckedCall> {
+  const { caller, options } = call;
+  requireAllowed(deps, caller, tool);
+  requireWrapperCarries(options.wrapper, tool);
+  deps.sync.member(tool.server)?.unscreened.requireUnchanged(tool);
+
+  const given = withoutClientKeys(call.arguments, declaredKeys(tool.inputSchema));
+  const { args, problems, unknownKeys } = options.wrapper
+    ? await coerceArguments({ ...call, arguments: given }, tool.inputSchema, (args) => findProblems(tool, args))
+    : { args: given, problems: await findProblems(tool, given), unknownKeys: [] };
+  refuseUndeclaredDryRun(caller, tool, args);
+  if (problems.length > 0) throw argumentsError(tool, problems);
+
+  // Coercion can bring a statement to light, so the arguments that will be sent are authorised too.
+  const coerced = { ...call, arguments: args };
+  const needsApproval = authorise(deps, coerced, tool) === "confirm" || mustAskForClient(deps, caller, tool, options);
+  return { ...coerced, tool, unknownKeys, needsApproval };
+}
+
+export function argumentsError(tool: Tool, problems: FieldProblem[], details: JsonObject = {}): GatewayError {
+  const list = problems.map(({ field, problem }) => `${field || "the arguments"} ${problem}`).join("; ");
+  return new GatewayError("arguments_invalid", `The arguments don't fit ${tool.id}: ${list}.`, {
+    hint: "Correct them to match its schema, and call again.",
+    details: { problems, input_schema: tool.inputSchema, ...details },
+  });
+}
+
+const DRY_RUN_HINTS: Partial<Record<Caller["surface"], string>> = {
+  cli: "To see what would be sent, give --dry-run.",
+  http: 'To see what would be sent, put "dry_run": true beside "arguments" in a wrapper, or beside "parameters" in execute.',
+  stdio: 'To see what would be sent, put "dry_run": true beside "arguments", in a wrapper such as call_tool.',
+};
+
+/** A server ignores a key that it doesn't know, and would do for real what was meant as a rehearsal. */
+function refuseUndeclaredDryRun({ surface, delegation }: Caller, tool: Tool, args: JsonObject): void {
+  const declared = declaredKeys(tool.inputSchema);
+  const field = Object.keys(args).find((key) => isDryRunKey(key) && isYes(args[key]) && !declared?.has(key));
+  if (field === undefined) return;
+  const own = [...(declared ?? [])].find(isDryRunKey);
+  const preview = own ? `Its own key is "${own}".` : !delegation && DRY_RUN_HINTS[surface];
+  const problem = "is not one of its arguments, so the call would have run for real";
+  throw new GatewayError("arguments_invalid", `${tool.id} was not called: ${field} ${problem}.`, {
+    hint: [preview, `To run it for real, leave out "${field}".`].filter(Boolean).join(" "),
+    details: { problems: [{ field, problem }] },
+  });
+}

@@ -1,0 +1,158 @@
+/** Answers a model that looks for tools: with a search, a listing or whole definitions, within a token budget. */
+import { fullDescription } from "../../catalog/description.js";
+import type { SyncScheduler } from "../../catalog/scheduler.js";
+import type { CatalogView } from "../../catalog/view.js";
+import type { Config } from "../../config/config.js";
+import { type Caller, grantHint } from "../../domain/caller.js";
+import { wrapperFor } from "../../domain/safety-class.js";
+import type { Tool } from "../../domain/tool.js";
+import { stringifyJson } from "../../lib/json/exact.js";
+import { listNames, shorten, takeWithinBytes } from "../../lib/text.js";
+import type { TokenCounter } from "../../models/token-counter.js";
+import type { Find, FindResult } from "../../search/find.js";
+import { definitionText } from "../../search/reply/entries.js";
+import { fitSearch, type SearchDraft } from "../../search/reply/fit.js";
+import { countedParts, keysAfterTools, type Reply, replyText, tokenBudget } from "../../search/reply/reply.js";
+import { type FindContext, findContext, listDomain, listDomains } from "./listings.js";
+
+const DOMAIN_NAMES_BYTES = 500;
+const QUOTE_LENGTH = 120;
+
+export interface DiscoveryRequest {
+  /** A need in words, or tool ids. Without it, the reply lists a domain's tools, or else the domains. */
+  query?: string;
+  domain?: string;
+  limit?: number;
+  maxTokens: number;
+  /** Where a listing goes on from. */
+  offset: number;
+  signal?: AbortSignal;
+}
+
+/** Gives the reply as JSON text. */
+export type Discover = (caller: Caller, request: DiscoveryRequest) => Promise<string>;
+
+interface DiscoveryDeps {
+  config: Pick<Config, "maxToolsPerRequest" | "maxToolTokens">;
+  sync: Pick<SyncScheduler, "statuses" | "waitForListings">;
+  view(caller: Caller): CatalogView;
+  find: Find;
+  tokens: TokenCounter;
+  meter: { replied(caller: Caller, text: string, counted: string[]): void };
+  requireCurrent(): void;
+}
+
+export function createDiscovery(deps: DiscoveryDeps): Discover {
+  const { config, sync, view, tokens } = deps;
+  const contextFor = (caller: Caller) => findContext(view(caller), sync.statuses());
+  const domainNamed = (caller: Caller, asked: string | undefined) =>
+    view(caller).domains.find(({ name }) => name.toLowerCase() === asked?.toLowerCase());
+  const render = (reply: Reply) => ({ text: replyText(reply), counted: countedParts(reply) });
+
+  async function list(caller: Caller, { domain: asked, limit, maxTokens, offset }: DiscoveryRequest) {
+    await sync.waitForListings("search");
+    const fits = tokenBudget(maxTokens, tokens);
+    const domain = domainNamed(caller, asked);
+    const most = config.maxToolsPerRequest;
+    if (domain) return listDomain(contextFor(caller), domain, { offset, limit: Math.min(limit ?? most, most), fits });
+    return listDomains(contextFor(caller), { offset, limit: maxTokens, fits }, asked ? [`${noDomain(asked)}.`] : []);
+  }
+
+  async function define(caller: Caller, ids: string[]) {
+    await sync.waitForListings("search", () => ids.every((id) => view(caller).get(id)));
+    return definitions(contextFor(caller), ids, config.maxToolsPerRequest);
+  }
+
+  async function search(caller: Caller, query: string, { domain: asked, limit, maxTokens, signal }: DiscoveryRequest) {
+    // A tool's own domain, unlike a server's, is known only once the tool has been listed.
+    if (asked) await sync.waitForListings("search", () => domainNamed(caller, asked) !== undefined);
+    const domain = domainNamed(caller, asked)?.name;
+    const found = await deps.find(caller, { query, domain, limit: limit ?? "auto", signal });
+
+    const context = contextFor(caller);
+    const nothingFits = !found.confident || found.hits.length === 0;
+    const pointer = nothingFits || (asked && !domain) ? someDomains(context, maxTokens) : undefined;
+    const notes = [
+      ...(asked && !domain ? [`${noDomain(asked)}, so all were searched.`] : []),
+      ...unknownIdNotes(context, parseIds(query) ?? []),
+      ...(nothingFits
+        ? [grantHint(caller) ?? "Probably no tool fits: try other words, or list a domain."]
+        : unmetNotes(found)),
+      ...context.serverNotes({ query: `${query} ${asked ?? ""}`, domain, withReasons: nothingFits }),
+      ...(found.degraded ? [`Keyword search only. ${shorten(found.degraded, QUOTE_LENGTH)}`] : []),
+      ...(pointer?.notes ?? []),
+    ];
+    const draft: SearchDraft = {
+      hits: found.hits.map((hit) => ({ ...hit, ...context.statusOf(hit.tool) })),
+      omitted: found.omitted,
+      notes,
+      domains: pointer?.domains,
+      hintsFor: context.hintsFor,
+    };
+    return fitSearch(draft, tokenBudget(maxTokens, tokens));
+  }
+
+  return async (caller, given) => {
+    deps.requireCurrent();
+    const request = { ...given, maxTokens: Math.min(given.maxTokens, config.maxToolTokens) };
+    const { query } = request;
+    const ids = query ? parseIds(query) : undefined;
+    const defined = ids && (await define(caller, ids));
+    const { text, counted } = defined ?? render(await (query ? search(caller, query, request) : list(caller, request)));
+    deps.meter.replied(caller, text, counted);
+    return text;
+  };
+}
+
+const noDomain = (asked: string) => `There is no domain "${shorten(asked, QUOTE_LENGTH)}"`;
+
+/** The words of a query that is nothing but what look like tool ids. */
+function parseIds(query: string): string[] | undefined {
+  const words = query.split(/[\s,;.`'"[\]]+/).filter(Boolean);
+  return words.length > 0 && words.every((word) => /^[\w-]+$/.test(word) && word.includes("__"))
+    ? [...new Set(words)]
+    : undefined;
+}
+
+/** The one reply that has no budget, and so the way to get a schema of any size. */
+function definitions(context: FindContext, ids: string[], most: number) {
+  const known = ids.flatMap((id) => context.view.get(id) ?? []);
+  if (known.length === 0) return undefined;
+  const tools = known.slice(0, most);
+  const entry = (tool: Tool) => ({
+    name: tool.id,
+    description: fullDescription(tool),
+    inputSchema: tool.inputSchema,
+    ...context.statusOf(tool),
+    call_with: wrapperFor(tool.safety),
+  });
+  const rest = known.slice(most).map(({ id }) => id);
+  const notes = [
+    ...unknownIdNotes(context, ids),
+    ...(rest.length > 0
+      ? [`Only ${most} tools are given at once: ask again for ${listNames(rest, QUOTE_LENGTH)}.`]
+      : []),
+  ];
+  const text = stringifyJson({ tools: tools.map(entry), ...keysAfterTools({ hints: context.hintsFor(tools), notes }) });
+  return { text, counted: tools.map(definitionText) };
+}
+
+function unknownIdNotes({ view }: FindContext, ids: string[]): string[] {
+  const withdrawn = ids.flatMap((id) => view.sunsetOf(id)?.message ?? []);
+  const unknown = ids.filter((id) => !view.get(id) && !view.sunsetOf(id));
+  if (unknown[0] === undefined) return withdrawn;
+  const [nearest] = view.nearest(unknown[0]);
+  return [...withdrawn, `No such tool: ${listNames(unknown, QUOTE_LENGTH)}.${nearest ? ` Nearest: ${nearest}.` : ""}`];
+}
+
+function unmetNotes({ unmet }: FindResult): string[] {
+  return unmet ? [`Probably no tool fits these steps: ${shorten(unmet.join("; "), QUOTE_LENGTH)}.`] : [];
+}
+
+/** The domains to show beside hits, where they are a pointer and must not crowd the hits out. */
+function someDomains({ view }: FindContext, maxTokens: number): Pick<SearchDraft, "domains" | "notes"> {
+  const names = view.domains.map(({ name }) => name);
+  const domains = takeWithinBytes(names, Math.min(DOMAIN_NAMES_BYTES, maxTokens));
+  const more = names.length - domains.length;
+  return { domains, notes: more > 0 ? [`${more} more domains: pass no arguments to list them.`] : [] };
+}
