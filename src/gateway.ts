@@ -5,8 +5,6 @@ import { createSecrets } from "./access/credentials/secrets.js";
 import { createEgress } from "./access/network/egress.js";
 import type { Calls } from "./calls/api.js";
 import { createCalls } from "./calls/call.js";
-import { withTrueReasons } from "./calls/look-up.js";
-import { createScreen } from "./calls/screen.js";
 import { Catalog } from "./catalog/catalog.js";
 import { followCatalog } from "./catalog/follow.js";
 import { type CatalogOperations, createCatalogOperations } from "./catalog/operations.js";
@@ -23,6 +21,7 @@ import { type Approvals, createApprovals } from "./features/approvals/approvals.
 import { type AuditLog, createAuditLog } from "./features/audit-log/audit-log.js";
 import type { Delegate } from "./features/delegation/api.js";
 import { createDelegations } from "./features/delegation/delegations.js";
+import { createDiscovery, type Discover } from "./features/discovery/discovery.js";
 import type { Check } from "./features/doctor/check.js";
 import { createEvaluator, type Evaluator } from "./features/evaluation/offline-search.js";
 import { createReadiness, type Readiness } from "./features/health/readiness.js";
@@ -113,6 +112,8 @@ export interface Gateway {
   readonly learning: Learning;
   readonly graph: ToolGraph;
   readonly evaluation: Evaluator;
+  /** The reply to a model that looks for tools, as `find_tools` gives it. */
+  readonly discover: Discover;
   readonly delegation: { run: Delegate };
   readonly promptsAndResources: PromptsAndResources;
   readonly registry: ToolRegistry;
@@ -272,15 +273,14 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
   if (!parts.oneShot) sqlNode?.start();
   const search = createSearch({ ...parts, meter, sqlNode });
   const { provision } = search;
-  const recorder = withTrueReasons(parts.recorder);
-  const { call, ...calls } = createCalls({ ...parts, recorder, approvals, screen: createScreen(parts) });
-  const delegations = cleanups.add(createDelegations({ ...parts, ...calls, call, provision }));
+  const calls = createCalls({ ...parts, approvals });
+  const delegations = cleanups.add(createDelegations({ ...parts, calls, provision }));
   if (parts.configWatch) cleanups.defer(parts.configWatch.follow(createReload(parts), log));
 
   return {
     sync: () => sync.all(),
     find,
-    call,
+    call: calls.call,
     config,
     catalog: createCatalogOperations(parts),
     servers: createServerOperations(parts),
@@ -314,6 +314,7 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
     problemReports: createProblemReports(parts),
     auditLog: { ...createAuditLog(parts), recentCalls: operations.activity },
     analytics,
+    discover: createDiscovery({ ...parts, meter }),
     residence: parts.residence,
     handovers: store.handovers,
     close: () => cleanups.run(),
