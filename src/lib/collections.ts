@@ -1,3 +1,5 @@
+/** Grouping by key. `Map.groupBy` needs Node 21. */
+
 export function addToGroup<K, V>(groups: Map<K, V[]>, key: K, value: V): void {
   const group = groups.get(key);
   if (group) group.push(value);

@@ -1,4 +1,4 @@
-/** Every limit on what the gateway takes in. docs/limits.md says what happens past each. */
+/** Every limit on what the gateway takes in. */
 const MB = 1024 * 1024;
 
 export const LIMITS = {

@@ -1,6 +1,7 @@
+/** The log and the progress reports that the core writes to, and a surface shows. */
 import { redact } from "./redact.js";
 
-/** Where the core reports what no caller is waiting to hear. Never stdout, which may carry MCP. */
+/** For messages that are no part of any reply. It must never write to stdout, which may carry MCP. */
 export interface Log {
   info(message: string): void;
   warn(message: string): void;

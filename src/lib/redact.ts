@@ -12,7 +12,7 @@ const WORD_LIKE = /^(?:\w{1,5}|[A-Za-z][a-z]{1,11}|\d{1,11})$/;
 /** Defaults, placeholders and the protocol's own words. Anyone can guess them, and results are full of them. */
 const NO_SECRET =
   /^(?:true|false|none|null|empty|dummy|unused|placeholder|example|default|local|test|demo|pass|password|secret|token|changeme|admin|root|user|guest|postgres|mysql|redis|mongo|neo4j|elastic|ollama|text|image|resource|object|string)$/i;
-/** Room to recognise a pattern that starts in the part of a text that is kept. */
+/** How far past a cut to look, to recognise a secret's pattern that starts before it. */
 const PATTERN_ROOM = 600;
 /** Percent-encoding, the longest spelling, takes up to this many characters for one. */
 const ENCODED_LENGTH = 9;
@@ -24,7 +24,7 @@ const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
 /** A secret as the encoders of common languages write it in JSON, a URL or a form. */
 function escapedSpellings(secret: string): string[] {
   const json = inJson(secret);
-  // Through its bytes, as half of a surrogate pair can't be percent-encoded.
+  // A round trip through bytes replaces half of a surrogate pair, which can't be percent-encoded.
   const wellFormed = Buffer.from(secret).toString();
   const url = encodeURIComponent(wellFormed);
   return [
@@ -48,7 +48,7 @@ function base64Spellings(secret: string): string[] {
   ]);
 }
 
-/** Kept, as a list of many secrets is prepared again whenever a token joins it. */
+/** Spellings are cached, since a list of many secrets is prepared again whenever a token joins it. */
 const spellingCache = new LRUCache<string, string[]>({
   maxSize: 1024 * 1024,
   sizeCalculation: (_, secret) => secret.length,
@@ -73,14 +73,14 @@ function prepare(list: readonly string[]): SecretMatcher {
   const secrets = list.filter((secret) => secret.length >= SHORTEST_SECRET && !NO_SECRET.test(secret));
   const words = secrets.filter((secret) => WORD_LIKE.test(secret));
   const spellings = new Set(secrets.flatMap((secret) => spellingCache.memo(secret)));
-  const sought = {
+  const matcher = {
     spellings: [...spellings].sort((a, b) => b.length - a.length),
     // A word may also start after an escape, such as `\n` or `%20`.
     words: words.length > 0 ? new RegExp(`(?:${words.map(asWholeWord).join("|")})(?!\\w)`, "g") : undefined,
     shortest: secrets.reduce((least, { length }) => Math.min(least, length), Number.POSITIVE_INFINITY),
   };
-  prepared.set(list, sought);
-  return sought;
+  prepared.set(list, matcher);
+  return matcher;
 }
 
 const asWholeWord = (word: string) => String.raw`${word}(?<=(?:^|\W|\\[nrt]|%[\dA-F]{2})${word})`;
@@ -93,18 +93,18 @@ function replaceKnown(text: string, { spellings, words, shortest }: SecretMatche
 }
 
 /** Binary content must stay base64, or a client would refuse the whole result. */
-function replaceInBytes(base64: string, sought: SecretMatcher): string {
+function replaceInBytes(base64: string, matcher: SecretMatcher): string {
   const asBytes = (spelling: string) => Buffer.from(spelling).toString("latin1");
   const bytes = Buffer.from(base64, "base64").toString("latin1");
-  const shown = replaceKnown(bytes, { ...sought, spellings: sought.spellings.map(asBytes) });
+  const shown = replaceKnown(bytes, { ...matcher, spellings: matcher.spellings.map(asBytes) });
   return shown === bytes ? base64 : Buffer.from(shown, "latin1").toString("base64");
 }
 
-function replaceWithin(value: unknown, sought: SecretMatcher, inKeys: SecretMatcher): unknown {
-  if (typeof value === "string") return replaceKnown(value, sought);
+function replaceWithin(value: unknown, matcher: SecretMatcher, inKeys: SecretMatcher): unknown {
+  if (typeof value === "string") return replaceKnown(value, matcher);
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) {
-    const items = value.map((item) => replaceWithin(item, sought, inKeys));
+    const items = value.map((item) => replaceWithin(item, matcher, inKeys));
     return items.some((item, at) => item !== value[at]) ? items : value;
   }
   let changed = false;
@@ -113,8 +113,8 @@ function replaceWithin(value: unknown, sought: SecretMatcher, inKeys: SecretMatc
     const name = replaceKnown(key, inKeys);
     const shown =
       isBinary && typeof item === "string" && /^[A-Za-z\d+/=]*$/.test(item.slice(0, 100))
-        ? replaceInBytes(item, sought)
-        : replaceWithin(item, sought, inKeys);
+        ? replaceInBytes(item, matcher)
+        : replaceWithin(item, matcher, inKeys);
     changed ||= name !== key || shown !== item;
     return [name, shown];
   });
@@ -127,9 +127,9 @@ function replaceWithin(value: unknown, sought: SecretMatcher, inKeys: SecretMatc
  */
 export function redactExact<T>(value: T, secrets: readonly string[]): T {
   if (secrets.length === 0) return value;
-  const sought = prepared.get(secrets) ?? prepare(secrets);
+  const matcher = prepared.get(secrets) ?? prepare(secrets);
   // A key that is a plain word is part of the value's structure.
-  return replaceWithin(value, sought, { ...sought, words: undefined }) as T;
+  return replaceWithin(value, matcher, { ...matcher, words: undefined }) as T;
 }
 
 /** How far past a cut `redact` must see, to recognise a secret that starts before it. */

@@ -3,7 +3,10 @@ import { existsSync } from "node:fs";
 import { link, mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 
-/** Linking is atomic and never replaces, so processes that start together all end up with one whole secret. */
+/**
+ * Creates a file with a random secret, unless it exists. A hard link is atomic and never replaces a file, so processes
+ * that start together all end up with the same whole secret.
+ */
 export async function ensureSecretFile(file: string): Promise<void> {
   if (existsSync(file)) return;
   const draft = `${file}.${randomUUID()}`;

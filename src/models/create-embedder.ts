@@ -3,7 +3,7 @@ import type { Embedder } from "./embedder.js";
 import { LocalEmbedder, type LocalOptions } from "./local/local-embedder.js";
 import { OpenAiEmbedder } from "./openai-embedder.js";
 
-/** Does no I/O: nothing is downloaded, launched or called until the embedder is used. */
+/** The embedder that the config names, if any. Nothing is downloaded, launched or called until it is used. */
 export function createEmbedder(config: EmbeddingsConfig, options: LocalOptions): Embedder | undefined {
   switch (config.provider) {
     case "local":

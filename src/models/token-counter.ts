@@ -18,29 +18,42 @@ const IDLE_MS = 2_000;
 /** A tokenizer that is launched this often in a minute, as by a trickle of registrations, then stays for a minute. */
 const FREQUENT_LAUNCHES = 3;
 
-export function createTokenCounter(store: TokenCountStore): TokenCounter & { close(): Promise<void> } {
-  const cache = new LRUCache<string, number>({ max: CACHED_COUNTS });
-  let tokenizer: HelperProcess<string[], number[]> | undefined;
-  let launchedAt: number[] = [];
-  let closed = false;
+/** The o200k tokenizer. It is large and slow to load, so it runs in a helper process. */
+export class Tokenizer {
+  #process: HelperProcess<string[], number[]> | undefined;
+  #launchedAt: number[] = [];
+  #closed = false;
 
-  async function tokenize(texts: string[]): Promise<number[]> {
+  async count(texts: string[]): Promise<number[]> {
     try {
-      if (!tokenizer?.alive) tokenizer = launch();
-      return await tokenizer.request(texts);
+      if (!this.#process?.alive) this.#process = this.#launch();
+      return await this.#process.request(texts);
     } catch (error) {
-      if (closed) throw new GatewayError("cancelled", "The gateway was closed before the tokens were counted.");
+      if (this.#closed) throw new GatewayError("cancelled", "The gateway was closed before the tokens were counted.");
       throw new GatewayError("internal", `The tokenizer failed: ${messageOf(error)}.`, { hint: "Try again." });
     }
   }
 
-  function launch(): HelperProcess<string[], number[]> {
-    if (closed) throw new Error("it is closed");
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#process?.stop();
+  }
+
+  #launch(): HelperProcess<string[], number[]> {
+    if (this.#closed) throw new Error("it is closed");
     const now = performance.now();
-    launchedAt = [...launchedAt.filter((at) => now - at < MINUTE_MS), now];
-    const idleMs = launchedAt.length < FREQUENT_LAUNCHES ? IDLE_MS : MINUTE_MS;
+    this.#launchedAt = [...this.#launchedAt.filter((at) => now - at < MINUTE_MS), now];
+    const idleMs = this.#launchedAt.length < FREQUENT_LAUNCHES ? IDLE_MS : MINUTE_MS;
     return new HelperProcess({ script: "models/tokenizer-main.js", idleMs });
   }
+}
+
+/** Closing the counter closes its tokenizer. */
+export function createTokenCounter(
+  store: TokenCountStore,
+  tokenizer: Pick<Tokenizer, "count" | "close"> = new Tokenizer(),
+): TokenCounter & { close(): Promise<void> } {
+  const cache = new LRUCache<string, number>({ max: CACHED_COUNTS });
 
   async function countBatch(texts: readonly string[]): Promise<number[]> {
     const keys = texts.map(fingerprintText);
@@ -56,7 +69,7 @@ export function createTokenCounter(store: TokenCountStore): TokenCounter & { clo
     if (missing().length > 0) remember(await store.get(missing()));
     const uncounted = missing();
     if (uncounted.length > 0) {
-      const tokenized = await tokenize(uncounted.map((key) => texts[keys.indexOf(key)] as string));
+      const tokenized = await tokenizer.count(uncounted.map((key) => texts[keys.indexOf(key)] as string));
       const fresh = new Map(uncounted.map((key, at) => [key, tokenized[at] as number]));
       remember(fresh);
       await store.put(fresh);
@@ -72,9 +85,6 @@ export function createTokenCounter(store: TokenCountStore): TokenCounter & { clo
       }
       return counts;
     },
-    async close() {
-      closed = true;
-      await tokenizer?.stop();
-    },
+    close: () => tokenizer.close(),
   };
 }

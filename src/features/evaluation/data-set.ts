@@ -1,11 +1,13 @@
+/** Reads an evaluation's files: the tools to search, and the queries with the tools that each should find. */
 import { closest } from "fastest-levenshtein";
-import { type ParseError, parse, parseTree, printParseErrorCode } from "jsonc-parser";
+import { parse } from "jsonc-parser";
 import { z } from "zod";
 import { buildTool } from "../../catalog/build-tool.js";
 import { readText } from "../../config/document.js";
 import type { Tool } from "../../domain/tool.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
+import { LINE_BREAK, parseJsonc } from "../../lib/json/jsonc.js";
 
 export interface Located<T> {
   value: T;
@@ -13,7 +15,6 @@ export interface Located<T> {
   line: number;
 }
 
-const LINE_BREAK = /\r\n?|\n/;
 const FORMAT = "The file needs one JSON object on each line, or one JSON list of objects.";
 
 export function invalidRecord(
@@ -37,21 +38,11 @@ function jsonLines(file: string, text: string): Located<unknown>[] {
 }
 
 function jsonList(file: string, text: string): Located<unknown>[] {
-  const breaksIn = (from: number, to: number) => text.slice(from, to).split(LINE_BREAK).length - 1;
-  const errors: ParseError[] = [];
-  const values: unknown[] = parse(text, errors, { allowTrailingComma: true });
-  const [error] = errors;
-  if (error) {
-    throw invalidRecord(
-      { file, line: 1 + breaksIn(0, error.offset) },
-      `not JSON (${printParseErrorCode(error.error)})`,
-      FORMAT,
-    );
-  }
+  const tree = parseJsonc(text, (line, cause) => invalidRecord({ file, line }, `not JSON (${cause})`, FORMAT));
   let line = 1;
-  return (parseTree(text)?.children ?? []).map(({ offset }, at, nodes) => {
-    line += breaksIn(nodes[at - 1]?.offset ?? 0, offset);
-    return { value: values[at], file, line };
+  return (tree?.children ?? []).map((node, at, nodes) => {
+    line += text.slice(nodes[at - 1]?.offset ?? 0, node.offset).split(LINE_BREAK).length - 1;
+    return { value: parse(text.slice(node.offset, node.offset + node.length)), file, line };
   });
 }
 
@@ -138,18 +129,18 @@ export async function readQueries(
   aliases?: ReadonlyMap<string, string>,
 ): Promise<JudgedQuery[]> {
   return (await readRecords(file, querySchema, QUERY_SHAPE)).map((record) => {
-    const idOf = (label: string) => {
+    const resolveLabel = (label: string) => {
       const id = toolIds.has(label) ? label : aliases?.get(label);
       if (id !== undefined) return id;
       const nearest = closest(label.slice(0, MAX_COMPARED_LABEL), [...toolIds]);
       const hint = `Write each tool as server/name, or as its id. The nearest is "${nearest}".`;
       throw invalidRecord(record, `there is no tool "${label}"`, hint);
     };
-    const idsOf = (labels: string[]) => [...new Set(labels.map(idOf))];
+    const resolveLabels = (labels: string[]) => [...new Set(labels.map(resolveLabel))];
     const { id, query, context, kind } = record.value;
-    const relevant = idsOf(record.value.relevant ?? []);
+    const relevant = resolveLabels(record.value.relevant ?? []);
     const groups = ALL_NEEDED.includes(kind ?? "") ? relevant.map((tool) => [tool]) : [relevant];
-    const given = record.value.needs?.map(idsOf) ?? [];
+    const given = record.value.needs?.map(resolveLabels) ?? [];
     const needs = given.length > 0 ? given : groups.filter((group) => group.length > 0);
     return {
       id: String(id ?? record.line),
@@ -164,7 +155,10 @@ export async function readQueries(
 /** The tools that an evaluation searches, by the id that its queries and its report use. */
 export type EvaluationTools = ReadonlyMap<string, Tool>;
 
-/** The tools as a gateway would hold them had their servers listed them. No server lists a `category`. */
+/**
+ * The tools as a gateway would build them from their servers' listings. `category` is dropped, since no server lists
+ * one.
+ */
 export function buildEvaluationTools(judged: readonly JudgedTool[]): EvaluationTools {
   const descriptions = new Map(judged.flatMap((tool) => (tool.serverDescription ? [[tool.server, tool]] : [])));
   return new Map(
@@ -175,7 +169,7 @@ export function buildEvaluationTools(judged: readonly JudgedTool[]): EvaluationT
   );
 }
 
-/** Those that a gateway would index. */
+/** The tools that a gateway would index. */
 export function searchableTools(candidates: EvaluationTools): Tool[] {
   return [...candidates.values()].filter(({ status }) => status === "active");
 }

@@ -1,3 +1,5 @@
+/** Retrieval metrics for one query. */
+
 /** What a query needed, and the tool ids that search gave for it, best first. */
 export interface Outcome {
   needs: readonly (readonly string[])[];
@@ -7,12 +9,12 @@ export interface Outcome {
 export const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
 export const hasNeed = ({ needs }: Pick<Outcome, "needs">) => needs.length > 0;
 
-const relevantOf = ({ needs }: Outcome) => new Set(needs.flat());
+const relevantTools = ({ needs }: Outcome) => new Set(needs.flat());
 const discount = (rank: number) => 1 / Math.log2(rank + 1);
 
 /** The ranks, from 1, of the relevant tools in the top k. */
 function relevantRanks(k: number, outcome: Outcome): number[] {
-  const relevant = relevantOf(outcome);
+  const relevant = relevantTools(outcome);
   return outcome.ranked.slice(0, k).flatMap((id, at) => (relevant.has(id) ? at + 1 : []));
 }
 
@@ -29,9 +31,9 @@ function found(k: number, outcome: Outcome): number {
 export const METRICS = {
   found,
   first: (_k, outcome) => found(1, outcome),
-  recall: (k, outcome) => relevantRanks(k, outcome).length / relevantOf(outcome).size,
+  recall: (k, outcome) => relevantRanks(k, outcome).length / relevantTools(outcome).size,
   ndcg(k, outcome) {
-    const ideal = Array.from({ length: Math.min(k, relevantOf(outcome).size) }, (_, at) => at + 1);
+    const ideal = Array.from({ length: Math.min(k, relevantTools(outcome).size) }, (_, at) => at + 1);
     return sum(relevantRanks(k, outcome).map(discount)) / sum(ideal.map(discount));
   },
   mrr: (k, outcome) => 1 / (relevantRanks(k, outcome)[0] ?? Number.POSITIVE_INFINITY),

@@ -1,10 +1,14 @@
+/** Runs one judged query through search, and explains a miss. */
 import type { Caller } from "../../domain/caller.js";
 import type { Feature } from "../../search/ranking/types.js";
 import type { EvaluationTools, JudgedQuery } from "./data-set.js";
 import { unmetNeeds } from "./metrics.js";
 import type { OfflineSearch } from "./offline-search.js";
 
-/** Search waits only a second for the model, but keeps a late answer. Asking again keeps load out of the figures. */
+/**
+ * A search waits only a second for the model, but caches a late answer. Asking again keeps a busy machine from lowering
+ * the figures.
+ */
 const ATTEMPTS = 3;
 
 export interface Answer extends JudgedQuery {

@@ -1,3 +1,4 @@
+/** Summarises metrics over many queries, with confidence intervals. */
 import { randomGamma, randomLcg } from "d3-random";
 import { hasNeed, METRICS, type Metric, type Outcome, sum } from "./metrics.js";
 

@@ -1,3 +1,4 @@
+/** Resolves a schema's `$ref`s within its own document. */
 import { unescape as unescapeUrl } from "node:querystring";
 import { resolvePointer } from "../json/pointer.js";
 import { isJsonObject, type JsonObject } from "../json/values.js";
@@ -7,7 +8,7 @@ export type Resolve = (holder: JsonObject, reference: string) => JsonObject | bo
 
 export function createRefResolver(root: JsonObject): Resolve {
   // A fragment is relative to the nearest schema with an `$id`: its resource.
-  const resourceOf = new Map<JsonObject, JsonObject>();
+  const resourceByHolder = new Map<JsonObject, JsonObject>();
   const resources = new Map<string, JsonObject>();
   const anchors = new Map<JsonObject, Map<string, JsonObject>>();
 
@@ -19,14 +20,14 @@ export function createRefResolver(root: JsonObject): Resolve {
     if (address) resources.set(address, node);
     const anchor = node.$anchor ?? node.$dynamicAnchor ?? fragment;
     if (typeof anchor === "string") anchors.set(resource, (anchors.get(resource) ?? new Map()).set(anchor, node));
-    if ("$ref" in node) resourceOf.set(node, resource);
+    if ("$ref" in node) resourceByHolder.set(node, resource);
     for (const key in node) index(node[key], resource);
   }
   index(root, root);
 
   return (holder, reference) => {
     const [address, encoded = ""] = reference.split("#");
-    const resource = address ? resources.get(address) : resourceOf.get(holder);
+    const resource = address ? resources.get(address) : resourceByHolder.get(holder);
     if (!resource) return undefined;
     const target = anchors.get(resource)?.get(unescapeUrl(encoded)) ?? resolvePointer(resource, `#${encoded}`);
     return isJsonObject(target) || typeof target === "boolean" ? target : undefined;

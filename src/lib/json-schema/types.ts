@@ -1,6 +1,8 @@
+/** JSON Schema's type names, and the other spellings that authors use for them. */
+
 export const JSON_TYPES = new Set<unknown>(["string", "number", "integer", "boolean", "object", "array", "null"]);
 
-/** What authors write when they think in their own language. */
+/** Type names from programming languages, which generated and handwritten schemas often use. */
 const SPELLINGS = Object.entries({
   string: /^(str|string|text|char|uuid|date|datetime)$/,
   integer: /^(u?int\d*|[iu]\d+|integer|long|short|bigint)$/,

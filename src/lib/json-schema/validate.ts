@@ -1,5 +1,5 @@
+/** Validates a call's arguments against its tool's input schema. */
 import { LRUCache } from "lru-cache";
-import type { Tool } from "../../domain/tool.js";
 import { isJsonObject, type JsonObject, nestsDeeper } from "../json/values.js";
 import { LIMITS, overNesting } from "../limits.js";
 import { check } from "./check/check.js";
@@ -10,8 +10,17 @@ import { createRefResolver, type Resolve } from "./references.js";
 
 export type { FieldProblem };
 
+/** The parts of a tool that say what it accepts. The schema in `metadata` is the operator's, and wins. */
+interface ToolSchemas {
+  fingerprint: string;
+  definition: JsonObject;
+  metadata: { inputSchema?: JsonObject | undefined };
+}
+
 const HAS_PATTERN = /"pattern":"|"patternProperties":/;
-/** An entry keeps its schema in memory after the tool has gone, so their size is bounded as well as their number. */
+/**
+ * A cache entry keeps its schema in memory after the tool has gone, so the total size is bounded as well as the count.
+ */
 const CACHE_BOUNDS = { max: 1_000, maxSize: 16_000_000 };
 let matcher: Promise<Match> | undefined;
 
@@ -37,7 +46,7 @@ async function read(schema: JsonObject, text: string): Promise<ReturnType<typeof
   return readDocument(schema, await matcher);
 }
 
-/** All but patterns, whose matcher has to be loaded. */
+/** Checks everything but `pattern` keywords, whose matcher has to be loaded first. */
 export function validateSync(schema: JsonObject, args: JsonObject): FieldProblem[] {
   const run = new Validation(readDocument(schema), check);
   check(schema, args, run);
@@ -46,15 +55,18 @@ export function validateSync(schema: JsonObject, args: JsonObject): FieldProblem
 
 const documentsToFill = new WeakMap<JsonObject, SchemaDocument>();
 
-/** An MCP server applies its own defaults. An HTTP service or a function is owed every key that it requires. */
-export function withRequiredDefaults({ inputSchema }: Tool, args: JsonObject): JsonObject {
+/**
+ * Fills in each absent required key that has a default. An MCP server does this itself, but an HTTP service or a
+ * function doesn't.
+ */
+export function withRequiredDefaults({ inputSchema }: { inputSchema: JsonObject }, args: JsonObject): JsonObject {
   const document = documentsToFill.get(inputSchema) ?? readDocument(inputSchema);
   documentsToFill.set(inputSchema, document);
   return fillRequired(args, [inputSchema], document.targetOf) as JsonObject;
 }
 
 /** Checks arguments against a tool's own schema, in its own dialect. What can't be checked is left to its server. */
-export function createValidator(): (tool: Tool, args: JsonObject) => Promise<FieldProblem[]> {
+export function createValidator(): (tool: ToolSchemas, args: JsonObject) => Promise<FieldProblem[]> {
   const documents = new LRUCache<string | JsonObject, ReturnType<typeof read>, JsonObject>({
     ...CACHE_BOUNDS,
     memoMethod(_key, _stale, { context: schema, options }) {

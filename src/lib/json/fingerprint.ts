@@ -1,3 +1,4 @@
+/** Content hashes, which key stored and derived data. */
 import { hash } from "node:crypto";
 import { restoreNumbers } from "./exact.js";
 import { isJsonObject, type JsonObject } from "./values.js";
@@ -7,7 +8,7 @@ export function fingerprintText(text: string): string {
   return hash("sha256", text).slice(0, 32);
 }
 
-/** A copy, since a replacer would take `JSON.stringify` off its fast path. */
+/** A copy with sorted keys. Sorting in a replacer would take `JSON.stringify` off its fast path. */
 function sortKeys(given: unknown): unknown {
   if (typeof given !== "object" || given === null) return given;
   const value: unknown = "toJSON" in given && typeof given.toJSON === "function" ? given.toJSON() : given;

@@ -1,3 +1,5 @@
+/** Small checks on JSON values of unknown shape. */
+
 export type JsonObject = Record<string, unknown>;
 
 export function isJsonObject(value: unknown): value is JsonObject {
@@ -18,5 +20,5 @@ export function nestsDeeper(value: unknown, levels: number): boolean {
   return false;
 }
 
-/** A time as documents give it. */
+/** A time in milliseconds as the JSON forms give it: ISO 8601, or null. */
 export const isoOrNull = (at: number | undefined) => (at === undefined ? null : new Date(at).toISOString());

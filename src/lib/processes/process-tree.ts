@@ -1,15 +1,19 @@
+/** Tracks a launched process and all that it starts, so that they can be ended together. */
 import { execFile } from "node:child_process";
 import { descendantGroups, unwatchGroup, watchGroup } from "./reaper.js";
 
 const SURVEY_DELAY_MS = 2_000;
-/** Far less than a system takes to run through its ids and give one out again. */
+/** How often to forget groups that have ended: far sooner than the system could reuse their ids. */
 const PRUNE_MS = 500;
 
 /** A process that was launched, and all that it starts. */
 export interface ProcessTree {
-  /** Looks for descendants that left the group. Once their parent has gone, nothing says whose they were. */
+  /**
+   * Looks for descendants that have left the process group. This must happen while their parent lives, as nothing links
+   * them to it afterwards.
+   */
   findDescendants(): Promise<void>;
-  /** Says that the process did something, which may have been to start another. */
+  /** Notes that the process did something, so it may have started another. Descendants are looked for shortly after. */
   noteActivity(): void;
   signal(signal: NodeJS.Signals): void;
   /** Kills whatever is left, after the process itself has exited. */
@@ -17,54 +21,54 @@ export interface ProcessTree {
 }
 
 class GroupTree implements ProcessTree {
-  private readonly groups = new Set<number>();
-  private surveying: NodeJS.Timeout | undefined;
-  private pruning: NodeJS.Timeout | undefined;
+  readonly #groups = new Set<number>();
+  #surveying: NodeJS.Timeout | undefined;
+  #pruning: NodeJS.Timeout | undefined;
 
   constructor(leader: number) {
-    this.add(leader);
+    this.#add(leader);
   }
 
   async findDescendants(): Promise<void> {
-    if (this.groups.size === 0) return;
-    const found = await descendantGroups([...this.groups]).catch(() => []);
-    const ended = this.groups.size === 0;
-    for (const id of found) this.add(id);
+    if (this.#groups.size === 0) return;
+    const found = await descendantGroups([...this.#groups]).catch(() => []);
+    const ended = this.#groups.size === 0;
+    for (const id of found) this.#add(id);
     if (ended) this.end();
-    else if (found.length > 0) this.pruning ??= setInterval(() => this.signal(0), PRUNE_MS).unref();
+    else if (found.length > 0) this.#pruning ??= setInterval(() => this.signal(0), PRUNE_MS).unref();
   }
 
   noteActivity(): void {
-    this.surveying ??= setTimeout(() => {
-      this.surveying = undefined;
+    this.#surveying ??= setTimeout(() => {
+      this.#surveying = undefined;
       void this.findDescendants();
     }, SURVEY_DELAY_MS).unref();
   }
 
   signal(signal: NodeJS.Signals | 0): void {
-    for (const id of this.groups) {
+    for (const id of this.#groups) {
       try {
         process.kill(-id, signal);
       } catch {
-        this.drop(id);
+        this.#drop(id);
       }
     }
   }
 
   end(): void {
-    clearTimeout(this.surveying);
-    clearInterval(this.pruning);
+    clearTimeout(this.#surveying);
+    clearInterval(this.#pruning);
     this.signal("SIGKILL");
-    for (const id of this.groups) this.drop(id);
+    for (const id of this.#groups) this.#drop(id);
   }
 
-  private add(id: number): void {
-    this.groups.add(id);
+  #add(id: number): void {
+    this.#groups.add(id);
     watchGroup(id);
   }
 
-  private drop(id: number): void {
-    this.groups.delete(id);
+  #drop(id: number): void {
+    this.#groups.delete(id);
     unwatchGroup(id);
   }
 }

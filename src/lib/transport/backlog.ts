@@ -1,3 +1,5 @@
+/** Bounds the notifications that wait for a slow reader. */
+
 /** How much may wait for a reader before notifications are dropped. */
 const MAX_BACKLOG_BYTES = 4 * 1024 * 1024;
 const EXPENDABLE = new Set(["notifications/progress", "notifications/message"]);
@@ -7,21 +9,21 @@ const EXPENDABLE = new Set(["notifications/progress", "notifications/message"]);
  * other callers. Past the limit, progress and logs are dropped, and a notice of a change waits only once.
  */
 export class Backlog {
-  private bytes = 0;
-  private readonly notices = new Set<string>();
+  #bytes = 0;
+  readonly #notices = new Set<string>();
 
-  /** Gives the function to call once the message has left, or nothing if it is dropped. */
+  /** Returns a function to call once the message has been sent, or undefined if the message must be dropped. */
   admit(text: string, methodOf: () => unknown): (() => void) | undefined {
-    const method = this.bytes > MAX_BACKLOG_BYTES ? String(methodOf()) : "";
+    const method = this.#bytes > MAX_BACKLOG_BYTES ? String(methodOf()) : "";
     const isNotice = method.startsWith("notifications/") && method !== "notifications/cancelled";
     if (isNotice) {
-      if (EXPENDABLE.has(method) || this.notices.has(text) || this.bytes > 2 * MAX_BACKLOG_BYTES) return undefined;
-      this.notices.add(text);
+      if (EXPENDABLE.has(method) || this.#notices.has(text) || this.#bytes > 2 * MAX_BACKLOG_BYTES) return undefined;
+      this.#notices.add(text);
     }
-    this.bytes += text.length;
+    this.#bytes += text.length;
     return () => {
-      this.bytes -= text.length;
-      if (isNotice) this.notices.delete(text);
+      this.#bytes -= text.length;
+      if (isNotice) this.#notices.delete(text);
     };
   }
 }

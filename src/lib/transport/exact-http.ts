@@ -1,4 +1,7 @@
-/** Keeps every digit over HTTP, and the limits on answers, by rewriting bodies to and from the SDK's transports. */
+/**
+ * Rewrites the HTTP bodies of the SDK's transports, to keep every digit of a number and to enforce the limits on
+ * answers.
+ */
 
 import { protectNumbers, restoreNumbers } from "../json/exact.js";
 import { isJsonObject } from "../json/values.js";
@@ -20,11 +23,11 @@ function rewriteBody(response: Response, { rewrite, whole, onOverlong }: Rewriti
   if (!response.body) return response;
   const decoder = new TextDecoder();
   let unfinished = "";
-  let heldBytes = 0;
+  let bufferedBytes = 0;
   const rewriter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, sink) {
-      heldBytes += chunk.length;
-      if (onOverlong && heldBytes > LIMITS.upstreamMessageBytes) {
+      bufferedBytes += chunk.length;
+      if (onOverlong && bufferedBytes > LIMITS.upstreamMessageBytes) {
         sink.enqueue(Buffer.from(onOverlong()));
         sink.terminate();
         return;
@@ -34,7 +37,7 @@ function rewriteBody(response: Response, { rewrite, whole, onOverlong }: Rewriti
       if (end > 0) {
         sink.enqueue(Buffer.from(rewrite(unfinished + text.slice(0, end))));
         unfinished = "";
-        heldBytes = text.length - end;
+        bufferedBytes = text.length - end;
       }
       unfinished += text.slice(end);
     },

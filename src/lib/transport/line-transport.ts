@@ -1,3 +1,4 @@
+/** MCP's stdio framing, for both sides of the gateway. */
 import type { Readable, Writable } from "node:stream";
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
 import { parseJson, stringifyJson } from "../json/exact.js";
@@ -10,51 +11,51 @@ const NEWLINE = 0x0a;
 const PARSE_ERROR = -32700;
 const INVALID_REQUEST = -32600;
 
-/**
- * MCP's stdio framing, for both sides of the gateway. The SDK's own rounds large numbers, and copies its whole buffer
- * for each chunk of a large message.
- */
+/** The SDK's own transport rounds large numbers, and copies its whole buffer for each chunk of a large message. */
 export abstract class LineTransport implements Transport {
+  readonly #input: Readable;
+  readonly #output: Writable;
+  readonly #maxLineBytes: number;
   onmessage?: (message: JSONRPCMessage) => void;
   onerror?: (error: Error) => void;
   onclose?: () => void;
 
-  private readonly backlog = new Backlog();
-  private unfinished: Buffer[] = [];
-  private lineBytes = 0;
+  readonly #backlog = new Backlog();
+  #unfinished: Buffer[] = [];
+  #lineBytes = 0;
   /** Set while a line past the limit is being discarded, until its request has been failed. */
-  private overlong: EnvelopeScanner | undefined;
-  private closed = false;
+  #overlong: EnvelopeScanner | undefined;
+  #closed = false;
 
-  constructor(
-    private readonly input: Readable,
-    private readonly output: Writable,
-    private readonly maxLineBytes: number,
-  ) {}
+  constructor(input: Readable, output: Writable, maxLineBytes: number) {
+    this.#input = input;
+    this.#output = output;
+    this.#maxLineBytes = maxLineBytes;
+  }
 
   async start(): Promise<void> {
-    this.input.on("data", this.read);
-    this.input.on("error", () => this.inputEnded());
-    this.input.on("end", () => {
+    this.#input.on("data", this.#read);
+    this.#input.on("error", () => this.inputEnded());
+    this.#input.on("end", () => {
       // The last line may lack its newline.
-      this.read(Buffer.of(NEWLINE));
+      this.#read(Buffer.of(NEWLINE));
       this.inputEnded();
     });
-    this.output.on("error", () => void this.close());
+    this.#output.on("error", () => void this.close());
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    if (this.closed) throw new Error("The connection is closed.");
+    if (this.#closed) throw new Error("The connection is closed.");
     const line = `${stringifyJson(message)}\n`;
-    if ("id" in message || !("method" in message)) return void this.output.write(line);
-    const left = this.backlog.admit(line, () => message.method);
-    if (left) this.output.write(line, left);
+    if ("id" in message || !("method" in message)) return void this.#output.write(line);
+    const left = this.#backlog.admit(line, () => message.method);
+    if (left) this.#output.write(line, left);
   }
 
   async close(): Promise<void> {
-    if (this.closed) return;
-    this.closed = true;
-    this.input.off("data", this.read);
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#input.off("data", this.#read);
     this.onclose?.();
   }
 
@@ -68,55 +69,55 @@ export abstract class LineTransport implements Transport {
     void this.close();
   }
 
-  private readonly read = (chunk: Buffer): void => {
+  readonly #read = (chunk: Buffer): void => {
     let start = 0;
     for (let stop = chunk.indexOf(NEWLINE); stop >= 0; stop = chunk.indexOf(NEWLINE, start)) {
-      this.append(chunk.subarray(start, stop));
+      this.#append(chunk.subarray(start, stop));
       start = stop + 1;
-      this.endLine();
+      this.#endLine();
     }
-    if (start < chunk.length) this.append(chunk.subarray(start));
+    if (start < chunk.length) this.#append(chunk.subarray(start));
   };
 
-  private append(piece: Buffer): void {
-    if (this.lineBytes <= this.maxLineBytes && this.lineBytes + piece.length > this.maxLineBytes) {
-      this.overlong = new EnvelopeScanner();
+  #append(piece: Buffer): void {
+    if (this.#lineBytes <= this.#maxLineBytes && this.#lineBytes + piece.length > this.#maxLineBytes) {
+      this.#overlong = new EnvelopeScanner();
     }
-    this.lineBytes += piece.length;
-    this.unfinished.push(piece);
-    if (this.lineBytes <= this.maxLineBytes) return;
+    this.#lineBytes += piece.length;
+    this.#unfinished.push(piece);
+    if (this.#lineBytes <= this.#maxLineBytes) return;
     // The id may come last, so the search for it goes on while the line is discarded.
-    for (const discarded of this.unfinished.splice(0)) if (this.overlong?.scan(discarded).known) this.failOverlong();
+    for (const discarded of this.#unfinished.splice(0)) if (this.#overlong?.scan(discarded).known) this.#failOverlong();
   }
 
-  private failOverlong(): void {
-    if (this.overlong) this.fail(this.overlong, INVALID_REQUEST, overSize(this.maxLineBytes));
-    this.overlong = undefined;
+  #failOverlong(): void {
+    if (this.#overlong) this.#fail(this.#overlong, INVALID_REQUEST, overSize(this.#maxLineBytes));
+    this.#overlong = undefined;
   }
 
-  private endLine(): void {
-    const pieces = this.unfinished.splice(0);
-    this.lineBytes = 0;
-    this.failOverlong();
+  #endLine(): void {
+    const pieces = this.#unfinished.splice(0);
+    this.#lineBytes = 0;
+    this.#failOverlong();
     const bytes = pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces);
     const line = bytes.toString().trim();
-    if (line !== "") this.deliver(line, bytes);
+    if (line !== "") this.#deliver(line, bytes);
   }
 
-  private deliver(line: string, bytes: Buffer): void {
+  #deliver(line: string, bytes: Buffer): void {
     let message: unknown;
     try {
       message = parseJson(line);
     } catch (error) {
-      this.fail(new EnvelopeScanner().scan(bytes), PARSE_ERROR, syntaxFault(error), line);
+      this.#fail(new EnvelopeScanner().scan(bytes), PARSE_ERROR, syntaxFault(error), line);
       return;
     }
     const fault = isJsonObject(message) ? nestingFault(message) : "not a JSON object";
-    if (fault) this.fail(new EnvelopeScanner().scan(bytes), INVALID_REQUEST, fault, line);
+    if (fault) this.#fail(new EnvelopeScanner().scan(bytes), INVALID_REQUEST, fault, line);
     else this.receive(message as JsonObject, line);
   }
 
-  private fail({ id, kind }: EnvelopeScanner, code: number, fault: string, line?: string): void {
+  #fail({ id, kind }: EnvelopeScanner, code: number, fault: string, line?: string): void {
     if (id === undefined || kind === undefined) this.receiveUnreadable(line, fault);
     else if (kind === "answer") this.onmessage?.(failedAnswer(id, fault));
     else this.send({ jsonrpc: "2.0", id, error: { code, message: `The request is ${fault}.` } }).catch(() => {});

@@ -1,4 +1,4 @@
-/** A message that the gateway can't take fails its own request, at once, and no other. */
+/** Handles a message that is too large, too deep or not JSON: it fails its own request at once, and no other. */
 
 import { messageOf } from "../errors.js";
 import { parseJson } from "../json/exact.js";
@@ -20,19 +20,19 @@ export function syntaxFault(error: unknown): string {
 
 export function nestingFault(message: JsonObject): string | undefined {
   const { result } = message;
-  // In a list of tools, each definition is judged alone.
+  // In a list of tools, each definition's depth is checked later, on its own.
   const isListing = isJsonObject(result) && Array.isArray(result.tools) && !("content" in result);
   const judged = isListing ? { ...message, result: { ...result, tools: [] } } : message;
   return nestsDeeper(judged, LIMITS.nesting) ? overNesting(LIMITS.nesting) : undefined;
 }
 
-/** Stands in for an answer that can't be passed on. */
+/** The error response that replaces an answer that can't be passed on. */
 export function failedAnswer(id: string | number, fault: string) {
   const message = `The gateway can't pass on the answer, which is ${fault}.`;
   return { jsonrpc: "2.0", id, error: { code: INTERNAL_ERROR, message, data: { [FAULT_KEY]: fault } } } as const;
 }
 
-/** The fault, if this error is a stand-in and not a server's own. */
+/** The fault, if this error came from `failedAnswer` and not from a server. */
 export function unreadableCause(error: unknown): string | undefined {
   return isJsonObject(error) && isJsonObject(error.data) && FAULT_KEY in error.data
     ? String(error.data[FAULT_KEY])
@@ -50,12 +50,12 @@ export class EnvelopeScanner {
   /** The text has reached the end of its object, or did not begin as one. */
   ended = false;
 
-  private depth = 0;
-  private inString = false;
-  private escaped = false;
-  private key: unknown;
+  #depth = 0;
+  #inString = false;
+  #escaped = false;
+  #key: unknown;
   /** The outermost object's key or value that is being read. */
-  private token: number[] = [];
+  #token: number[] = [];
 
   get known(): boolean {
     return this.id !== undefined && this.kind !== undefined;
@@ -64,42 +64,42 @@ export class EnvelopeScanner {
   scan(bytes: Uint8Array): this {
     for (let at = 0; at < bytes.length && !this.ended; at++) {
       const byte = bytes[at] as number;
-      if (this.inString) {
-        this.inString = this.escaped || byte !== QUOTE;
-        this.escaped = !this.escaped && byte === BACKSLASH;
-        this.keep(byte);
-      } else this.readStructure(byte);
+      if (this.#inString) {
+        this.#inString = this.#escaped || byte !== QUOTE;
+        this.#escaped = !this.#escaped && byte === BACKSLASH;
+        this.#keep(byte);
+      } else this.#readStructure(byte);
     }
     return this;
   }
 
-  private readStructure(byte: number): void {
-    if (this.depth === 0) {
-      if (byte === OPEN_OBJECT) this.depth = 1;
+  #readStructure(byte: number): void {
+    if (this.#depth === 0) {
+      if (byte === OPEN_OBJECT) this.#depth = 1;
       else this.ended = byte > (SPACE as number);
-    } else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) this.depth++;
-    else if (this.depth > 1 && (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY)) this.depth--;
-    else if (this.depth === 1 && byte === COLON) {
-      this.key = this.take();
-      if (this.key === "method") this.kind = "request";
-      if (this.key === "result" || this.key === "error") this.kind ??= "answer";
-    } else if (this.depth === 1 && (byte === COMMA || byte === CLOSE_OBJECT)) {
-      const value = this.take();
-      if (this.key === "id" && (typeof value === "string" || typeof value === "number")) this.id = value;
+    } else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) this.#depth++;
+    else if (this.#depth > 1 && (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY)) this.#depth--;
+    else if (this.#depth === 1 && byte === COLON) {
+      this.#key = this.#take();
+      if (this.#key === "method") this.kind = "request";
+      if (this.#key === "result" || this.#key === "error") this.kind ??= "answer";
+    } else if (this.#depth === 1 && (byte === COMMA || byte === CLOSE_OBJECT)) {
+      const value = this.#take();
+      if (this.#key === "id" && (typeof value === "string" || typeof value === "number")) this.id = value;
       this.ended = byte === CLOSE_OBJECT;
     } else {
-      this.inString = byte === QUOTE;
-      this.keep(byte);
+      this.#inString = byte === QUOTE;
+      this.#keep(byte);
     }
   }
 
-  private keep(byte: number): void {
-    if (this.depth === 1 && this.token.length < MAX_TOKEN_BYTES) this.token.push(byte);
+  #keep(byte: number): void {
+    if (this.#depth === 1 && this.#token.length < MAX_TOKEN_BYTES) this.#token.push(byte);
   }
 
-  private take(): unknown {
+  #take(): unknown {
     try {
-      return parseJson(Buffer.from(this.token.splice(0)).toString());
+      return parseJson(Buffer.from(this.#token.splice(0)).toString());
     } catch {
       return undefined;
     }

@@ -1,3 +1,4 @@
+/** Asks a chat model, for `enrich` and for sub-agents. */
 import type { ChatConfig } from "../../config/config.js";
 import { modelUnavailable } from "../embedder.js";
 import { describeFailure, HttpStatusError, post, type RequestLimits } from "../endpoint.js";

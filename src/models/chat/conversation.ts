@@ -1,11 +1,11 @@
-/** A conversation with a chat model, as plain JSON that any process can take up. */
+/** A conversation with a chat model, as plain JSON, so that another process can continue it. */
 import type { LanguageModelV3Content, LanguageModelV3Message, LanguageModelV3ToolResultPart } from "@ai-sdk/provider";
 import { restoreNumbers } from "../../lib/json/exact.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 
 /** A call's `input` is always JSON text here. */
 export type Message = LanguageModelV3Message;
-type Said = Extract<Message, { role: "assistant" }>;
+type AssistantMessage = Extract<Message, { role: "assistant" }>;
 
 export interface ModelTool {
   name: string;
@@ -40,21 +40,21 @@ function objectText(json: string): string {
 /** A model's answer: its text, its calls, and the message that repeats it, with the signatures of its reasoning. */
 export function readAnswer(content: readonly LanguageModelV3Content[]) {
   const calls: ModelCall[] = [];
-  const said: Said["content"] = [];
+  const parts: AssistantMessage["content"] = [];
   let text = "";
   for (const part of content) {
     const providerOptions = part.providerMetadata;
     if (part.type === "text") text += part.text;
     if (part.type === "reasoning" || (part.type === "text" && part.text.trim())) {
-      said.push({ type: part.type, text: part.text, providerOptions });
+      parts.push({ type: part.type, text: part.text, providerOptions });
     } else if (part.type === "tool-call") {
       const { toolCallId, toolName } = part;
       const input = restoreNumbers(part.input ?? "");
       calls.push({ id: toolCallId, name: toolName, input });
-      said.push({ type: "tool-call", toolCallId, toolName, input: objectText(input), providerOptions });
+      parts.push({ type: "tool-call", toolCallId, toolName, input: objectText(input), providerOptions });
     }
   }
-  const message: Message = { role: "assistant", content: said };
+  const message: Message = { role: "assistant", content: parts };
   return { text, calls, message };
 }
 

@@ -1,4 +1,7 @@
-/** What differs between the wire formats. The AI SDK's providers are used bare: its core, with a gateway and telemetry, is not. */
+/**
+ * What differs between chat APIs. Only the AI SDK's providers are used, since its core brings a hosted gateway and
+ * telemetry.
+ */
 import type { LanguageModelV3, LanguageModelV3Message } from "@ai-sdk/provider";
 import type { ChatConfig } from "../../config/config.js";
 import { parseJson, protectNumbers } from "../../lib/json/exact.js";

@@ -1,3 +1,4 @@
+/** Downloads a model's files from the Hugging Face Hub into the cache, and checks their hashes. */
 import { createHash, randomUUID } from "node:crypto";
 import { mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -9,7 +10,7 @@ import type { HubFile } from "./model-source.js";
 const PARTIAL = ".partial";
 const ABANDONED_MS = 10 * 60_000;
 
-/** A file with no pinned hash is held to the one that it had when it was downloaded. */
+/** A file with no pinned hash is checked against the hash that it had when it was downloaded. */
 const hashPath = (file: HubFile) => `${file.path}.sha256`;
 
 /** Each writer has its own partial file and renames it, so no lock is needed and a reader never sees half a file. */
@@ -19,7 +20,7 @@ export async function storeFile(file: HubFile, chunks: AsyncIterable<Uint8Array>
     await mkdir(dirname(file.path), { recursive: true });
     await removeAbandoned(dirname(file.path));
     await writeFile(partial, chunks);
-    const sha256 = await sha256Of(partial);
+    const sha256 = await hashFile(partial);
     if (!file.pinnedSha256) await writeFile(hashPath(file), sha256);
     else if (sha256 !== file.pinnedSha256) throw new Error("its SHA-256 is not the pinned one");
     await rename(partial, file.path).catch(async (error) => {
@@ -39,14 +40,14 @@ export async function storeFile(file: HubFile, chunks: AsyncIterable<Uint8Array>
 
 export async function isIntact(file: HubFile): Promise<boolean> {
   try {
-    return (await sha256Of(file.path)) === (file.pinnedSha256 ?? (await readFile(hashPath(file), "utf8")));
+    return (await hashFile(file.path)) === (file.pinnedSha256 ?? (await readFile(hashPath(file), "utf8")));
   } catch {
     return false;
   }
 }
 
 /** Reads through one buffer: a stream would leave a model's worth of garbage in the gateway's memory. */
-async function sha256Of(path: string): Promise<string> {
+async function hashFile(path: string): Promise<string> {
   const hash = createHash("sha256");
   const buffer = Buffer.allocUnsafe(1 << 20);
   const handle = await open(path);

@@ -1,3 +1,4 @@
+/** Runs an ONNX text encoder. Only the model's process loads this. */
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";

@@ -1,3 +1,4 @@
+/** Works out from the config which local model is meant, and where its files belong. */
 import { join } from "node:path";
 import type { LocalEmbeddings } from "../../config/config.js";
 import { fingerprintText } from "../../lib/json/fingerprint.js";
@@ -40,7 +41,6 @@ export interface ModelSource {
   hubFiles: HubFile[];
 }
 
-/** Works out from the config alone which model is meant, and where its files belong. */
 export function modelSource(config: LocalEmbeddings, cacheDir: string): ModelSource {
   const { pooling, queryPrefix, documentPrefix } = config;
   const repository = config.model ?? DEFAULT_MODEL;

@@ -1,3 +1,4 @@
+/** The tool graph's nodes and edges, and the sets of tools and agents that it is derived from. */
 import type { AgentConfig } from "../../config/config.js";
 import type { Tool } from "../../domain/tool.js";
 import { groupBy } from "../../lib/collections.js";

@@ -1,4 +1,7 @@
-/** Which of a server's tools can supply the identifier that another requires. */
+/**
+ * Infers prerequisites from identifiers: a tool that requires `room_id` needs one that lists rooms or returns a
+ * `room_id`.
+ */
 
 import type { Tool } from "../../domain/tool.js";
 import { addToGroup } from "../../lib/collections.js";
@@ -7,9 +10,9 @@ import { FILLERS, findActions, PREPOSITIONS, splitName } from "../../policy/clas
 import { argumentTexts } from "../text/tool-text.js";
 
 const ID_WORDS = new Set(["id", "ids", "uuid", "guid", "gid", "sid", "arn"]);
-/** Those that turn a name into an identifier come first. */
+/** Verbs of tools that look things up. Those that turn a name into an identifier come first. */
 const LOOKUP_VERBS = ["resolve", "lookup", "search", "find", "list", "get"];
-/** More suppliers than this for one identifier are not told apart by any evidence that we have. */
+/** Only this many suppliers of one identifier are kept, since there is no evidence to choose among more. */
 const MAX_SUPPLIERS = 8;
 
 export interface Supply {
@@ -31,7 +34,10 @@ export function requiredArguments({ inputSchema: { required } }: Tool): string[]
   return Array.isArray(required) ? required.filter((name) => typeof name === "string") : [];
 }
 
-/** The words of the thing that an argument identifies: none for a bare `id`, and nothing if it is no identifier. */
+/**
+ * The words for the thing that an argument identifies: an empty list for a bare `id`, and undefined if it is no
+ * identifier.
+ */
 function identifiedThing(argument: string): string[] | undefined {
   const words = splitName(argument);
   return ID_WORDS.has(words.at(-1) ?? "") ? words.slice(0, -1).map(singular) : undefined;

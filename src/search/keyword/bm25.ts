@@ -1,3 +1,4 @@
+/** Keyword scoring with BM25F, which is BM25 with a weight for each field. */
 import { FIELD_BITS, FIELD_MASK, FIELDS, type Postings, SERVER_FIELD, termOccurrences } from "./postings.js";
 
 const K1 = 1.2;
@@ -9,7 +10,10 @@ const WEIGHTS = Float64Array.from(FIELDS, ({ weight }) => weight);
 /** Terms, each with how much it counts. */
 export type WeightedTerms = ReadonlyMap<string, number>;
 
-/** Over the tools that have the field, or the few with tags or questions would all seem wordy. */
+/**
+ * Each field's mean length, among the tools that have it. Counting the rest would make the few with tags or questions
+ * seem wordy.
+ */
 function meanFieldLengths({ lengths }: Postings, admitted: Uint32Array): Float64Array {
   const width = FIELDS.length;
   const totals = new Float64Array(width);
@@ -34,13 +38,13 @@ interface Impacts {
   saturations: Float32Array;
 }
 
-/** BM25F among the admitted tools alone, so that the others can't be detected from the scores. */
+/** Its statistics come from the admitted tools alone, so that hidden tools can't be detected from the scores. */
 export class KeywordScorer {
   readonly #postings: Postings;
   readonly #isAdmitted: Uint8Array;
   readonly #admittedCount: number;
   readonly #meanLengths: Float64Array;
-  /** Kept, since the same common terms come in search after search, and theirs are the long lists. */
+  /** Cached, since the same common terms come in search after search, and they have the longest postings. */
   readonly #impacts = new Map<string, Impacts>();
 
   constructor(postings: Postings, admitted: Uint32Array) {
@@ -66,7 +70,10 @@ export class KeywordScorer {
     );
   }
 
-  /** Whether a tool has the first of these terms in its server's name, or else any of them anywhere. */
+  /**
+   * Where a tool has a term: "server" if the first of these is in its server's name, or "own" if it has any of them
+   * anywhere.
+   */
   placeOf(terms: readonly string[], position: number): "server" | "own" | undefined {
     const ids = terms.map((term) => this.#postings.termIds.get(term) ?? -1);
     const document = this.#postings.documents[position];
@@ -76,17 +83,17 @@ export class KeywordScorer {
 
   /** The term's inverse document frequency. */
   rarityOf(term: string): number {
-    return this.#impactsOf(term).rarity;
+    return this.#termImpacts(term).rarity;
   }
 
   /** By position in the catalog. Zero for a tool with none of the terms, or not admitted. */
   score(terms: WeightedTerms): Float32Array {
     const scores = new Float32Array(this.#isAdmitted.length);
-    for (const [term, weight] of terms) add(this.#impactsOf(term), weight, scores);
+    for (const [term, weight] of terms) add(this.#termImpacts(term), weight, scores);
     return scores;
   }
 
-  #impactsOf(term: string): Impacts {
+  #termImpacts(term: string): Impacts {
     let impacts = this.#impacts.get(term);
     if (!impacts) {
       impacts = this.#measure(termOccurrences(this.#postings, term));

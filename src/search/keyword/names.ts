@@ -1,3 +1,4 @@
+/** Finds the tools that a query calls by id, alias or name. */
 import type { Tool } from "../../domain/tool.js";
 
 /** Room for a few hundred ids. */
@@ -5,7 +6,6 @@ const MAX_SCANNED_LENGTH = 16_000;
 const TOKEN = /[A-Za-z0-9](?:[\w.:/-]*[A-Za-z0-9])?/g;
 const IDENTIFIER_LIKE = /[_.:/-]|[a-z0-9][A-Z]/;
 
-/** Finds the tools that a query calls by id, alias or name. */
 export class NameIndex {
   readonly #tools: readonly Tool[];
   #positions: Map<string, number | number[]> | undefined;
@@ -14,29 +14,29 @@ export class NameIndex {
     this.#tools = tools;
   }
 
-  /** For each name in the query, the positions of the admitted tools that bear it. */
+  /** For each name in the query, the positions of the admitted tools that have it. */
   namedIn(query: string, admits: (tool: Tool) => boolean): number[][] {
-    const bearersOf = (name: string) => this.#bearersOf(name).filter((at) => admits(this.#tools[at] as Tool));
+    const admittedNamed = (name: string) => this.#named(name).filter((at) => admits(this.#tools[at] as Tool));
     const text = query.slice(0, MAX_SCANNED_LENGTH);
     const items = text
       .split(/[,;\n]/)
       .map((item) => item.trim())
       .filter(Boolean);
     // A plain word, such as `search`, is a name only in a query that is nothing but a list of names.
-    const isList = items.every((item) => !item.includes(" ") && bearersOf(item).length > 0);
+    const isList = items.every((item) => !item.includes(" ") && admittedNamed(item).length > 0);
     const names = isList ? items : (text.match(TOKEN) ?? []).filter((token) => IDENTIFIER_LIKE.test(token));
-    return [...new Set(names)].map(bearersOf).filter((bearers) => bearers.length > 0);
+    return [...new Set(names)].map(admittedNamed).filter((positions) => positions.length > 0);
   }
 
   positionOf(id: string): number | undefined {
-    return this.#bearersOf(id).find((position) => this.#tools[position]?.id === id);
+    return this.#named(id).find((position) => this.#tools[position]?.id === id);
   }
 
-  #bearersOf(name: string): number[] {
+  #named(name: string): number[] {
     this.#positions ??= this.#build();
     // `server/name` and `server.name` are common ways to write an id.
-    const bearers = this.#positions.get(name) ?? this.#positions.get(name.replace(/[/.:]/, "__")) ?? [];
-    return Array.isArray(bearers) ? bearers : [bearers];
+    const positions = this.#positions.get(name) ?? this.#positions.get(name.replace(/[/.:]/, "__")) ?? [];
+    return Array.isArray(positions) ? positions : [positions];
   }
 
   #build(): Map<string, number | number[]> {

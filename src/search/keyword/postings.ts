@@ -1,3 +1,4 @@
+/** The keyword index: which fields of a tool it reads, and the inverted index of their terms. */
 import type { Tool } from "../../domain/tool.js";
 import { forEachInSlices } from "../../lib/async.js";
 import { forEachRun, runToTerms } from "../text/terms.js";
@@ -59,7 +60,7 @@ const CACHED_RUNS = 2 ** 16;
 export class Analyser {
   readonly termIds = new Map<string, number>();
   readonly #occurrences = new WeakMap<Tool, Uint32Array>();
-  /** Catalogs repeat the same few thousand words, and stemming them is most of the work. */
+  /** The terms of recent runs, by hash. Catalogs repeat a few thousand words, and stemming them is most of the work. */
   readonly #runs = new Array<{ run: string; terms: number[] } | undefined>(CACHED_RUNS).fill(undefined);
 
   occurrencesIn(tool: Tool): Uint32Array {
@@ -76,29 +77,29 @@ export class Analyser {
     const occurrences: number[] = [];
     FIELDS.forEach(({ text }, field) => {
       forEachRun(text(tool, args).slice(0, MAX_FIELD_LENGTH), (source, start, end, hash) => {
-        const terms = this.#termsIn(source, start, end, hash);
+        const terms = this.#runTerms(source, start, end, hash);
         for (let at = 0; at < terms.length; at++) occurrences.push(((terms[at] ?? 0) << FIELD_BITS) | field);
       });
     });
-    // From Node's pool, since a buffer of its own for each tool costs more than reading the tool.
+    // The memory comes from Node's pool, since allocating a buffer for each tool costs more than reading the tool.
     const { buffer, byteOffset } = Buffer.allocUnsafe(occurrences.length * Uint32Array.BYTES_PER_ELEMENT);
     const packed = new Uint32Array(buffer, byteOffset, occurrences.length);
     packed.set(occurrences);
     return packed;
   }
 
-  #termsIn(source: string, start: number, end: number, hash: number): number[] {
+  #runTerms(source: string, start: number, end: number, hash: number): number[] {
     const slot = hash & (CACHED_RUNS - 1);
     let cached = this.#runs[slot];
     if (cached?.run.length !== end - start || !source.startsWith(cached.run, start)) {
       const run = source.slice(start, end);
-      cached = { run, terms: runToTerms(run).map((term) => this.#idOf(term)) };
+      cached = { run, terms: runToTerms(run).map((term) => this.#termId(term)) };
       this.#runs[slot] = cached;
     }
     return cached.terms;
   }
 
-  #idOf(term: string): number {
+  #termId(term: string): number {
     const id = this.termIds.get(term) ?? this.termIds.size;
     this.termIds.set(term, id);
     return id;

@@ -1,3 +1,4 @@
+/** The keyword and name indexes of one set of tools, and the part of them that a caller may see. */
 import { LRUCache } from "lru-cache";
 import type { Tool } from "../../domain/tool.js";
 import type { SearchRequest } from "../ranking/types.js";
@@ -7,7 +8,7 @@ import { Analyser, buildPostings, type Postings } from "./postings.js";
 
 type Admits = SearchRequest["admits"];
 
-/** A selection's scorer can grow to about the size of the postings. */
+/** Few selections are cached, since each one's scorer can grow to about the size of the postings. */
 const MAX_SELECTIONS = 4;
 
 /** The tools that a search may see. */
@@ -26,7 +27,7 @@ export function positionsAdmitted(tools: readonly Tool[], admits: Admits): Uint3
   return positions.subarray(0, count);
 }
 
-const bytesOf = ({ buffer, byteOffset, byteLength }: Uint32Array) => Buffer.from(buffer, byteOffset, byteLength);
+const asBytes = ({ buffer, byteOffset, byteLength }: Uint32Array) => Buffer.from(buffer, byteOffset, byteLength);
 
 /** Most searches admit the same tools as a recent one, and reuse its selection with all that its scorer has counted. */
 export function createSelector(tools: readonly Tool[], postings: Postings): (admits: Admits) => Selection {
@@ -35,7 +36,7 @@ export function createSelector(tools: readonly Tool[], postings: Postings): (adm
     let selection = recent.get(admits);
     if (!selection) {
       const positions = positionsAdmitted(tools, admits);
-      const same = recent.find((other) => bytesOf(other.positions).equals(bytesOf(positions)));
+      const same = recent.find((other) => asBytes(other.positions).equals(asBytes(positions)));
       selection = same ?? { positions, keywords: new KeywordScorer(postings, positions) };
       recent.set(admits, selection);
     }
@@ -43,7 +44,7 @@ export function createSelector(tools: readonly Tool[], postings: Postings): (adm
   };
 }
 
-/** Terms of departed tools stay numbered. Past this many, starting afresh is worth reading every tool again. */
+/** The terms of removed tools keep their numbers. Past this many, the index is rebuilt from the tools' text. */
 const MAX_UNUSED_TERMS = 100_000;
 
 /** One set of tools, ready to be searched by word and by name. Never changed. */

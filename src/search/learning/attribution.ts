@@ -1,15 +1,18 @@
+/** Works out which searches led to a call, so that their wording can be credited to its tool. */
 import { LRUCache } from "lru-cache";
 import { NAMED_WINDOW_MS, WINDOW_MS } from "../../domain/analytics/picks.js";
 import type { Caller } from "../../domain/caller.js";
 import type { Credit } from "../../domain/lesson.js";
 import type { Embedder } from "../../models/embedder.js";
+import { dot } from "../../models/embedder.js";
 import type { EventStore, PastFind } from "../../store/events.js";
 import { toTerms } from "../text/terms.js";
-import { canRead, embedWordings } from "./tenant-lessons.js";
+import { canRead } from "../vector/passages.js";
+import { embedWordings } from "./tenant-lessons.js";
 
 const REWORDING_MS = 2 * 60_000;
 const MAX_REWORDINGS = 2;
-const FINDS_OF_CALLER = 50;
+const FINDS_PER_CALLER = 50;
 const MAX_CALLERS = 1_000;
 
 interface RecentFind extends PastFind {
@@ -46,32 +49,33 @@ function answeredSteps(toolId: string, finds: readonly RecentFind[]) {
     .filter(({ place }) => place >= 0);
 }
 
-/** Works out which finds led to a call. */
 export class Attribution {
-  readonly #trails = new LRUCache<string, CallerHistory>({ max: MAX_CALLERS });
-  // With these two, a run of calls costs one read and one question to the model, not one each.
+  readonly #events: Pick<EventStore, "finds">;
+  readonly #isRewording: (before: string, after: string) => Promise<boolean>;
+  readonly #histories = new LRUCache<string, CallerHistory>({ max: MAX_CALLERS });
+  // With these two caches, a run of calls costs one read of the store and one use of the model.
   readonly #stored = new LRUCache<string, { readAt: number; finds: PastFind[] }>({ max: MAX_CALLERS });
-  readonly #verdicts = new LRUCache<string, boolean>({ max: FINDS_OF_CALLER });
+  readonly #rewordingCache = new LRUCache<string, boolean>({ max: FINDS_PER_CALLER });
 
-  constructor(
-    private readonly events: Pick<EventStore, "finds">,
-    private readonly isRewording: (before: string, after: string) => Promise<boolean>,
-  ) {}
+  constructor(events: Pick<EventStore, "finds">, isRewording: (before: string, after: string) => Promise<boolean>) {
+    this.#events = events;
+    this.#isRewording = isRewording;
+  }
 
   noteFind(caller: Caller, find: PastFind): void {
-    const trail = this.#trails.get(callerKey(caller)) ?? { finds: [], burst: 0 };
-    const burst = trail.answer === undefined ? trail.burst : trail.burst + 1;
-    this.#trails.set(callerKey(caller), {
-      finds: [{ ...find, burst }, ...trail.finds].slice(0, FINDS_OF_CALLER),
+    const history = this.#histories.get(callerKey(caller)) ?? { finds: [], burst: 0 };
+    const burst = history.answer === undefined ? history.burst : history.burst + 1;
+    this.#histories.set(callerKey(caller), {
+      finds: [{ ...find, burst }, ...history.finds].slice(0, FINDS_PER_CALLER),
       burst,
     });
   }
 
-  /** This is on the call path. */
+  /** Returns what the caller had searched for before this call. It runs on the call path, so it must stay cheap. */
   noteCall(caller: Caller, toolId: string): Pick<ObservedCall, "finds" | "answers"> {
-    const trail = this.#trails.get(callerKey(caller));
-    if (trail) trail.answer ??= toolId;
-    return { finds: trail?.finds ?? [], answers: trail?.answer === toolId };
+    const history = this.#histories.get(callerKey(caller));
+    if (history) history.answer ??= toolId;
+    return { finds: history?.finds ?? [], answers: history?.answer === toolId };
   }
 
   /** Undefined when the call names a find that the caller is not known to have made. */
@@ -93,11 +97,11 @@ export class Attribution {
       .filter(({ burst, at }) => burst === find.burst && find.at - at <= REWORDING_MS);
     const credits: Credit[] = [];
     for (const { id, query } of misses.slice(0, MAX_REWORDINGS)) {
-      // Which of several steps was reworded is anyone's guess.
+      // A query of several steps is skipped, since there is no telling which one was reworded.
       if (query === text || query.includes(";")) continue;
       const pair = JSON.stringify([query, text]);
-      const reworded = this.#verdicts.get(pair) ?? (await this.isRewording(query, text));
-      this.#verdicts.set(pair, reworded);
+      const reworded = this.#rewordingCache.get(pair) ?? (await this.#isRewording(query, text));
+      this.#rewordingCache.set(pair, reworded);
       if (reworded) credits.push({ queryId: id, wording: query, kind: "reworded" });
     }
     return credits;
@@ -106,7 +110,7 @@ export class Attribution {
   async #namedFind({ caller, at, finds }: ObservedCall, queryId: string): Promise<RecentFind[]> {
     const since = at - NAMED_WINDOW_MS;
     const own = finds.filter((find) => find.id === queryId && find.at >= since);
-    return own.length > 0 ? own : this.events.finds(caller, since, queryId);
+    return own.length > 0 ? own : this.#events.finds(caller, since, queryId);
   }
 
   async #likelyFinds({ caller, toolId, at, finds, answers }: ObservedCall): Promise<RecentFind[]> {
@@ -120,7 +124,7 @@ export class Attribution {
     const stored =
       known && known.readAt > at
         ? known
-        : { readAt: Date.now(), finds: await this.events.finds(caller, at - WINDOW_MS) };
+        : { readAt: Date.now(), finds: await this.#events.finds(caller, at - WINDOW_MS) };
     this.#stored.set(callerKey(caller), stored);
     const [source] = answeredSteps(toolId, stored.finds).filter(
       ({ find }) => find.at <= at && find.at >= at - WINDOW_MS,
@@ -129,9 +133,9 @@ export class Attribution {
   }
 }
 
-/** Of the shorter wording's words. */
+/** Two searches are for one need if they share this much of the shorter one's words. */
 const SHARED_WORDS = 0.5;
-/** On the default model's scale, which is the only one known. */
+/** Or if their cosine is this high. Only the default model's scale is known. */
 const RELATED_COSINE = 0.4;
 
 /** Whether one search could be another in new words. It never loads the model. */
@@ -147,5 +151,5 @@ export async function isRewording(
   const usable = embedder?.isDefaultModel && embedder.state().kind === "ready";
   if (!usable || !wordings.every((text) => canRead(embedder, text))) return false;
   const [a, b] = await embedWordings(embedder, wordings, signal).catch(() => []);
-  return (a?.reduce((sum, value, at) => sum + value * (b?.[at] ?? 0), 0) ?? 0) >= RELATED_COSINE;
+  return a !== undefined && b !== undefined && dot(a, b) >= RELATED_COSINE;
 }

@@ -52,6 +52,7 @@ interface LearnerDeps {
 
 /** Events are only noted as they happen, to keep calls fast. The learning is done a moment later, in batches. */
 export class Learner {
+  readonly #deps: LearnerDeps;
   /** Absent when learning is off. */
   readonly coUsage: CoUsage | undefined;
   readonly #attribution: Attribution;
@@ -61,7 +62,8 @@ export class Learner {
   #timer: NodeJS.Timeout | undefined;
   #learning = Promise.resolve();
 
-  constructor(private readonly deps: LearnerDeps) {
+  constructor(deps: LearnerDeps) {
+    this.#deps = deps;
     const { config, store, embedder } = deps;
     const { signal } = this.#closing;
     const settings = {
@@ -75,7 +77,7 @@ export class Learner {
   }
 
   observe({ id, at, kind, caller, toolId, outcome, queryId, asked }: UsageEvent): void {
-    if (!caller || !this.deps.config.learning.enabled) return;
+    if (!caller || !this.#deps.config.learning.enabled) return;
     if (asked) this.#attribution.noteFind(caller, { id, at, ...asked });
     if (!toolId || (kind !== "call" && kind !== "refusal")) return;
     const before = this.#attribution.noteCall(caller, toolId);
@@ -86,7 +88,7 @@ export class Learner {
 
   /** Undefined when learning is off, or the store can't be read: search goes on without it. */
   async lessons(tenant: string): Promise<LessonIndex | undefined> {
-    return this.deps.config.learning.enabled ? this.#tenants.open(tenant).catch(() => undefined) : undefined;
+    return this.#deps.config.learning.enabled ? this.#tenants.open(tenant).catch(() => undefined) : undefined;
   }
 
   /** Gives lessons their missing vectors, loading the model only if there are any. Never rejects. */
@@ -110,13 +112,13 @@ export class Learner {
 
   async list(tenant: string): Promise<LearnedTool[]> {
     await this.flush();
-    return summariseLearned(await this.deps.store.learning.load(tenant), this.deps.config.learning.halfLifeDays);
+    return summariseLearned(await this.#deps.store.learning.load(tenant), this.#deps.config.learning.halfLifeDays);
   }
 
   /** Forgets one tool or all, and returns what was forgotten. */
   async forget(tenant: string, toolId?: string): Promise<LearnedTool[]> {
     const known = await this.list(tenant);
-    await this.deps.store.learning.forget(tenant, toolId);
+    await this.#deps.store.learning.forget(tenant, toolId);
     await this.reload(toolId);
     return known.filter((tool) => toolId === undefined || tool.toolId === toolId);
   }
@@ -134,7 +136,7 @@ export class Learner {
   }
 
   async #learn(calls: readonly ObservedCall[]): Promise<void> {
-    const { config, store, embedder } = this.deps;
+    const { config, store, embedder } = this.#deps;
     const uses: ToolUse[] = [];
     for (const call of calls) {
       // A lesson holds a query's text, so there are none when queries must not be kept.

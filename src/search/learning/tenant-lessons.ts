@@ -2,7 +2,7 @@
 import { LRUCache } from "lru-cache";
 import type { Embedder } from "../../models/embedder.js";
 import type { LearningStore } from "../../store/learning.js";
-import { embedBlends, isMostlyLatin } from "../vector/passages.js";
+import { canRead, embedBlends } from "../vector/passages.js";
 import { LessonIndex, type LessonSettings } from "./lesson-index.js";
 
 const MAX_TENANTS = 64;
@@ -10,10 +10,6 @@ const MAX_TENANTS = 64;
 const BATCH_SIZE = 8;
 const TIMEOUT_MS = 15_000;
 const RETRY_MS = 60_000;
-
-export function canRead(embedder: Embedder, text: string): boolean {
-  return !embedder.latinOnly || isMostlyLatin(text);
-}
 
 /** Unit vectors, checked like any other that the model gives. */
 export function embedWordings(embedder: Embedder, texts: string[], signal: AbortSignal): Promise<Float32Array[]> {

@@ -1,3 +1,4 @@
+/** The second pass of scoring: a closer look at the name, word order and arguments of the best few dozen tools. */
 import type { Tool } from "../../domain/tool.js";
 import type { KeywordScorer, WeightedTerms } from "../keyword/bm25.js";
 import {
@@ -38,7 +39,7 @@ const ACTION_PRIOR = 0.1;
 const OPENING_TERMS = 60;
 const SIEVE_SIZE = 1024;
 
-/** A close look at one tool against one text. Each figure is from 0 to 1, but for the counts and `effect`. */
+/** How one tool matches one text. Each figure is from 0 to 1, except the counts and `effect`. */
 export interface Details {
   /** The share of the name, less the server's, that the text has: as terms, letter for letter, and as synonyms. */
   nameTerms: number;
@@ -100,18 +101,18 @@ export function createDetailer(
   { text, sequence, stated, synonyms }: QueryTerms,
   likely: WeightedTerms,
 ): (position: number) => Details {
-  const idOf = (term: string) => postings.termIds.get(term) ?? -1;
-  const pairOf = (first: number, second: number) => first * 2 ** 26 + second;
+  const termId = (term: string) => postings.termIds.get(term) ?? -1;
+  const pairKey = (first: number, second: number) => first * 2 ** 26 + second;
   const known = [...stated.keys()].filter((term) => keywords.knows(term));
-  const rarities = new Map(known.map((term) => [idOf(term), keywords.rarityOf(term)]));
+  const rarities = new Map(known.map((term) => [termId(term), keywords.rarityOf(term)]));
   const totalRarity = [...rarities.values()].reduce((total, rarity) => total + rarity, 0);
-  // Nearly all of a tool's terms are not the text's, and this rules them out faster than the map can.
+  // Nearly all of a tool's terms are absent from the text, and this bitmap rules them out faster than the map can.
   const mayBeStated = new Uint8Array(SIEVE_SIZE);
   for (const id of rarities.keys()) mayBeStated[id % SIEVE_SIZE] = 1;
-  const pairs = new Set(sequence.slice(1).map((term, at) => pairOf(idOf(sequence[at] as string), idOf(term))));
+  const pairs = new Set(sequence.slice(1).map((term, at) => pairKey(termId(sequence[at] as string), termId(term))));
   const words = new Set(latinWords(text));
   const dataKinds = dataKindTerms(text).map((terms) =>
-    terms.map((term) => (idOf(term) << FIELD_BITS) | ARGUMENT_NAMES_FIELD),
+    terms.map((term) => (termId(term) << FIELD_BITS) | ARGUMENT_NAMES_FIELD),
   );
   const { chances, reads } = likelyActions(likely);
 
@@ -130,7 +131,7 @@ export function createDetailer(
       const field = (document[at] ?? 0) & FIELD_MASK;
       const next = document[at + 1] ?? SERVER_FIELD;
       if (at >= OPENING_TERMS || (next & FIELD_MASK) !== field) continue;
-      const pair = pairOf(id, next >>> FIELD_BITS);
+      const pair = pairKey(id, next >>> FIELD_BITS);
       if (field === NAME_FIELD && pairs.has(pair)) addNew(inName, pair);
       if (field === DESCRIPTION_FIELD && pairs.has(pair)) addNew(inDescription, pair);
     }

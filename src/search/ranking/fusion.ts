@@ -1,3 +1,4 @@
+/** The first pass of scoring: adds each tool's keyword and vector scores into one. */
 import type { KeywordScorer, WeightedTerms } from "../keyword/bm25.js";
 import type { QueryTerms } from "./query-terms.js";
 
@@ -6,13 +7,13 @@ import type { QueryTerms } from "./query-terms.js";
  * the cosine.
  */
 export const WEIGHTS = {
-  // Taken for every tool.
+  // The first pass, over every tool.
   meaning: 1,
   keyword: 0.95,
   synonyms: 0.25,
   expansion: 0.6,
   context: 0.25,
-  // Taken for the candidates.
+  // The second pass, over the best few dozen.
   nameTerms: 0.4,
   nameWords: 0.35,
   nameSynonyms: 0.5,
@@ -27,9 +28,15 @@ export const WEIGHTS = {
 
 /** How the default model's cosines spread. Taken as given, it keeps scores comparable between queries and catalogs. */
 const USUAL_DEVIATION = 0.1;
-/** For another model the spread is measured. A few tools say little, so it starts from this many of the usual. */
+/**
+ * For another model the deviation is measured. A few tools say little, so the estimate starts from this many with the
+ * usual one.
+ */
 const PRIOR_TOOLS = 8;
-/** With no word in common, a tool counts as a match if it is this close, or stands this far out from the rest. */
+/**
+ * A tool that shares no word with the text still matches if its cosine is this high, or this many deviations above the
+ * mean.
+ */
 const EVIDENT_COSINE = 0.25;
 const EVIDENT_Z_SCORE = 1.5;
 
@@ -42,7 +49,7 @@ export interface Spread {
 export interface FusionInput {
   admitted: Uint32Array;
   keywords: KeywordScorer;
-  reading: QueryTerms;
+  terms: QueryTerms;
   /** Terms that documentation is likely to use for the text, with the probability of each. */
   likely: WeightedTerms;
   cosines: Float32Array | undefined;
@@ -55,10 +62,10 @@ export interface Fused {
   scores: Float32Array;
   /** Whether a word or the meaning matches at all. */
   isEvident(position: number): boolean;
-  /** Of the cosines. Absent when vectors took no part. */
+  /** How the cosines are distributed. Absent when vectors took no part. */
   spread: Spread | undefined;
   /** What a tool's score is the sum of. */
-  partsOf(position: number): Record<string, number>;
+  partsAt(position: number): Record<string, number>;
 }
 
 function measureSpread(cosines: Float32Array, { admitted, calibrated }: FusionInput): Spread {
@@ -109,10 +116,10 @@ function addWeighted(scores: Float32Array, { values, weight }: Part): void {
 
 /** Fuses by score, not by rank, so that a clear win on one signal outweighs a narrow loss on the other. */
 export function fuse(input: FusionInput): Fused {
-  const { keywords, reading, likely, cosines } = input;
-  const stated = keywords.score(reading.stated);
-  const synonyms = keywords.score(reading.synonyms);
-  const unstated = [...likely].filter(([term]) => !reading.stated.has(term));
+  const { keywords, terms, likely, cosines } = input;
+  const stated = keywords.score(terms.stated);
+  const synonyms = keywords.score(terms.synonyms);
+  const unstated = [...likely].filter(([term]) => !terms.stated.has(term));
   const expansion = keywords.score(new Map(unstated.map(([term, probability]) => [term, Math.sqrt(probability)])));
   const spread = cosines && measureSpread(cosines, input);
   const bestStated = largestScore(stated);
@@ -137,7 +144,7 @@ export function fuse(input: FusionInput): Fused {
       (synonyms[position] ?? 0) > 0 ||
       (meaning[position] ?? 0) >= EVIDENT_Z_SCORE ||
       (cosines?.[position] ?? 0) >= EVIDENT_COSINE,
-    partsOf: (position) =>
+    partsAt: (position) =>
       Object.fromEntries(
         Object.entries(weighted).map(([name, { values, weight }]) => [name, weight * (values[position] ?? 0)]),
       ),

@@ -1,3 +1,6 @@
+/**
+ * Signals that don't depend on a query's words: a tool's risk, freshness, deprecation, health, past success and tags.
+ */
 import type { ServerStatus } from "../../catalog/server-status.js";
 import { DAY_MS, type OutcomeCounts } from "../../domain/lesson.js";
 import type { SafetyClass } from "../../domain/safety-class.js";
@@ -8,12 +11,12 @@ import type { Criteria } from "../criteria.js";
 import type { Signal } from "./types.js";
 
 const RISK: Record<SafetyClass, number> = { read: 0, write: 0.01, privileged: 0.05, destructive: 0.08 };
-/** A listing in use is refreshed daily. The loss grows from the first of these ages to the second. */
+/** A listing in use is refreshed daily, so an old one may be wrong. The loss grows between these two ages. */
 const STALE = { fromDays: 7, fullyDays: 30, loss: 0.3 };
 const RETIRING = { announced: 0.3, deprecated: 1.5 };
 const DOWN_LOSS = 0.75;
-/** The most that a record can add or take, and the number of calls that earns half of it. */
-const RECORD = { most: 0.15, calls: 5 };
+/** The most that past calls can add or take away, and the number of calls that earns half of it. */
+const PAST_CALLS = { most: 0.15, calls: 5 };
 
 const DECLARATIONS = [
   /(?:^|[.!]\s|\n)[^\p{L}\p{N}]*(?:(?:note|warning)\W+)?deprecated(?:\W*$|\s*[-–—:.,;!*\])]|\s(?:in favou?r|since|use)\b)/iu,
@@ -54,7 +57,7 @@ function stalenessLoss(ageMs: number): number {
   return STALE.loss * Math.max(0, Math.min(1, share));
 }
 
-/** What is known of a tool whatever it is asked for. Each is a signal of its own, so that an explanation names it. */
+/** Each prior is a signal of its own, so that an explanation can name it. */
 export function priorSignals({ query, server, tally }: PriorFacts): Signal[] {
   const now = Date.now();
   // A query that says "delete" has asked for the risk.
@@ -68,25 +71,25 @@ export function priorSignals({ query, server, tally }: PriorFacts): Signal[] {
       name: "success",
       forTool({ id }) {
         const { successes = 0, failures = 0 } = tally(id) ?? {};
-        return (RECORD.most * (successes - failures)) / (successes + failures + RECORD.calls);
+        return (PAST_CALLS.most * (successes - failures)) / (successes + failures + PAST_CALLS.calls);
       },
     },
   ];
 }
 
 /** In the unit of `Signal`: enough to choose among tools that fit, and too little to lift one that doesn't. */
-const GAINS = { first: 1, further: 0.25, most: 1.5 };
+const TAG_GAINS = { first: 1, further: 0.25, most: 1.5 };
 
-const countIn = ({ tags }: Tool, wanted: readonly string[]) =>
+const countTags = ({ tags }: Tool, wanted: readonly string[]) =>
   wanted.filter((parent) => tags.some((tag) => isUnder(tag, parent))).length;
 
-/** Favours a tool that has a preferred tag, and one that has more of the filter's tags than the one that it needs. */
+/** Favours a tool that has a preferred tag, or that has more than one of the filter's tags. */
 export function tagSignals({ tags = [], preferTags = [] }: Criteria): Signal[] {
   if (preferTags.length === 0 && tags.length < 2) return [];
   function forTool(tool: Tool): number {
-    const preferred = countIn(tool, preferTags);
-    const further = Math.max(0, preferred - 1) + Math.max(0, countIn(tool, tags) - 1);
-    return Math.min(GAINS.most, (preferred > 0 ? GAINS.first : 0) + GAINS.further * further);
+    const preferred = countTags(tool, preferTags);
+    const further = Math.max(0, preferred - 1) + Math.max(0, countTags(tool, tags) - 1);
+    return Math.min(TAG_GAINS.most, (preferred > 0 ? TAG_GAINS.first : 0) + TAG_GAINS.further * further);
   }
   return [{ name: "tags", forTool }];
 }

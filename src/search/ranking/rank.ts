@@ -45,7 +45,7 @@ export function rankTools(input: RankInput): Pick<Ranking, "hits" | "named" | "c
     gaps[position] =
       (1 - wholeWeight) * gapToBest(stepFor(position), position) + wholeWeight * gapToBest(whole, position);
   }
-  const top = (positions: Iterable<number>) => bestPositions(positions, gaps, limit, tools);
+  const top = (positions: Iterable<number>) => bestPositions([...positions], gaps, limit, tools);
 
   const named = input.named.map(top);
   const isNamed = new Set(named.flat());

@@ -1,3 +1,4 @@
+/** Scores every admitted tool against one text: the whole query, or one of its steps. */
 import type { Tool } from "../../domain/tool.js";
 import type { KeywordScorer } from "../keyword/bm25.js";
 import type { ToolIndex } from "../keyword/tool-index.js";
@@ -8,14 +9,14 @@ import { estimateFit } from "./confidence.js";
 import { createDetailer, DETAIL_FEATURES } from "./details.js";
 import { fuse, WEIGHTS } from "./fusion.js";
 import { analyseText } from "./query-terms.js";
-import { bestPositions, TopK } from "./top.js";
+import { bestPositions } from "./top.js";
 import type { Feature, Signal } from "./types.js";
 
-/** How many of the best tools get a close look. */
+/** How many of the best tools go on to the second pass. */
 const CANDIDATES = 40;
 
 export interface ScoringInput extends ToolIndex {
-  /** Positions in `tools`, as are all the numbers here. */
+  /** The tools that this search may give. Here and below, a tool is known by its position in `tools`. */
   admitted: Uint32Array;
   keywords: KeywordScorer;
   plan: QuerySteps;
@@ -48,28 +49,15 @@ function retrieve(text: string, { admitted, keywords, meaning, calibrated, witho
   const adapted = vector && adapter && !without.has("adapter") ? adapter.adapt(vector) : vector;
   const cosines = adapted && meaning?.cosinesOf(adapted);
   const likely = (vector && adapter?.likelyTerms(vector)) ?? new Map<string, number>();
-  const reading = analyseText(without.has("keyword") ? "" : text, (term) => keywords.knows(term), without);
+  const terms = analyseText(without.has("keyword") ? "" : text, (term) => keywords.knows(term), without);
   const expansion = without.has("keyword") || without.has("expansion") ? new Map() : likely;
   return {
     vector,
     cosines,
-    reading,
+    terms,
     likely,
-    ...fuse({ admitted, keywords, reading, likely: expansion, cosines, calibrated }),
+    ...fuse({ admitted, keywords, terms, likely: expansion, cosines, calibrated }),
   };
-}
-
-function shortlistTools(
-  { tools, admitted, limit }: ScoringInput,
-  scores: Float32Array,
-  matches: (position: number) => boolean | undefined,
-): number[] {
-  const top = new TopK(scores, Math.max(CANDIDATES, limit), tools);
-  for (let at = 0; at < admitted.length; at++) {
-    const position = admitted[at] as number;
-    if ((scores[position] as number) >= top.floor && matches(position)) top.offer(position);
-  }
-  return top.bestFirst();
 }
 
 /** Scores a text in two passes: words and meaning for every tool, and then the details for the best few dozen. */
@@ -77,10 +65,10 @@ export function createScorer(input: ScoringInput): (text: string) => Scored {
   const { tools, names, admitted, keywords, plan, signals, without } = input;
   const features = DETAIL_FEATURES.filter(({ feature }) => !without.has(feature));
   const context = plan.context === undefined ? undefined : retrieve(plan.context, input);
-  const contextOf = (position: number) => WEIGHTS.context * (context?.scores[position] ?? 0);
+  const contextScore = (position: number) => WEIGHTS.context * (context?.scores[position] ?? 0);
 
   return (text) => {
-    const { vector, cosines, reading, likely, scores, isEvident, spread, partsOf } = retrieve(text, input);
+    const { vector, cosines, terms, likely, scores, isEvident, spread, partsAt } = retrieve(text, input);
     const added: { position: number; name: string; amount: number }[] = [];
     const add = (position: number, name: string, amount = 0) => {
       if (amount === 0) return;
@@ -97,13 +85,13 @@ export function createScorer(input: ScoringInput): (text: string) => Scored {
         if (gain > 0) favoured.add(position);
       }
     }
-    if (context) for (const position of admitted) scores[position] = (scores[position] ?? 0) + contextOf(position);
+    if (context) for (const position of admitted) scores[position] = (scores[position] ?? 0) + contextScore(position);
 
     const matches = (position: number) => isEvident(position) || favoured.has(position) || context?.isEvident(position);
-    const shortlist = shortlistTools(input, scores, matches);
-    const detailsOf = createDetailer(input, keywords, reading, likely);
+    const shortlist = bestPositions(admitted, scores, Math.max(CANDIDATES, input.limit), tools, matches);
+    const detailsAt = createDetailer(input, keywords, terms, likely);
     for (const position of shortlist) {
-      const details = detailsOf(position);
+      const details = detailsAt(position);
       for (const { feature, weigh } of features) add(position, feature, weigh(details));
       for (const signal of signals) add(position, signal.name, signal.forTool?.(tools[position] as Tool));
     }
@@ -119,8 +107,8 @@ export function createScorer(input: ScoringInput): (text: string) => Scored {
         if (best === undefined) return 0;
         const lead = second === undefined ? Number.POSITIVE_INFINITY : (scores[best] ?? 0) - (scores[second] ?? 0);
         const cosine = Number.isNaN(cosines?.[best]) ? undefined : cosines?.[best];
-        const placeOf = (term: string) => keywords.placeOf([term, ...reading.alternatives(term)], best);
-        const evidence = { reading, details: detailsOf(best), placeOf, lead, rivals: admitted.length, spread, cosine };
+        const placeOf = (term: string) => keywords.placeOf([term, ...terms.alternatives(term)], best);
+        const evidence = { terms, details: detailsAt(best), placeOf, lead, toolCount: admitted.length, spread, cosine };
         return estimateFit(evidence, keywords, input.calibrated);
       },
       signalsOf(position) {
@@ -128,8 +116,8 @@ export function createScorer(input: ScoringInput): (text: string) => Scored {
         const note = (name: string, amount: number) => {
           if (amount !== 0) parts[name] = (parts[name] ?? 0) + amount;
         };
-        for (const [name, amount] of Object.entries(partsOf(position))) note(name, amount);
-        note("context", contextOf(position));
+        for (const [name, amount] of Object.entries(partsAt(position))) note(name, amount);
+        note("context", contextScore(position));
         for (const part of added) if (part.position === position) note(part.name, part.amount);
         return parts;
       },

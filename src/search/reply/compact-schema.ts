@@ -1,4 +1,6 @@
+/** Makes an input schema cheaper to show, by dropping what tells a model nothing. */
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
+import { mapValues } from "../../lib/json-schema/repair/walk.js";
 import { firstSentence } from "../../lib/text.js";
 
 const DEFINITION_KEYWORDS = ["$defs", "definitions"];
@@ -14,9 +16,6 @@ const ARGUMENT_DESCRIPTION_LENGTH = 80;
 const MAX_DEPTH = 50;
 
 type Edit = (schema: JsonObject, name?: string) => JsonObject;
-
-const mapValues = (object: JsonObject, map: (value: unknown, key: string) => unknown): JsonObject =>
-  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
 
 /** Edits a schema and all those within it. Data, such as a default or an argument named `title`, is left alone. */
 function editSchemas(schema: JsonObject, edit: Edit, name?: string, depth = 0): JsonObject {
@@ -43,7 +42,7 @@ function needsItsDraft(schema: JsonObject): boolean {
   return Array.isArray(schema.items) || "dependencies" in schema || flags.some((flag) => typeof flag === "boolean");
 }
 
-const referencesIn = (value: unknown) => [...JSON.stringify(value).matchAll(REFERENCE)].map(([, to = ""]) => to);
+const findReferences = (value: unknown) => [...JSON.stringify(value).matchAll(REFERENCE)].map(([, to = ""]) => to);
 
 /** Generated servers often attach all of an API's definitions to every tool. */
 function withoutUnusedDefinitions(schema: JsonObject): JsonObject {
@@ -51,7 +50,7 @@ function withoutUnusedDefinitions(schema: JsonObject): JsonObject {
   if (groups.length === 0) return schema;
   const kept = Object.fromEntries(Object.entries(schema).filter(([keyword]) => !groups.includes(keyword)));
   const used = new Map(groups.map((keyword) => [keyword, new Map<string, unknown>()]));
-  const references = new Set(referencesIn(kept));
+  const references = new Set(findReferences(kept));
   for (const reference of references) {
     // An anchor, an address or an escaped name could point anywhere.
     if (!/^#(?:$|\/[^%~\\]*$)/.test(reference)) return schema;
@@ -62,7 +61,7 @@ function withoutUnusedDefinitions(schema: JsonObject): JsonObject {
     const definitions = schema[keyword] as JsonObject;
     if (group.has(name) || !Object.hasOwn(definitions, name)) continue;
     group.set(name, definitions[name]);
-    for (const next of referencesIn(definitions[name])) references.add(next);
+    for (const next of findReferences(definitions[name])) references.add(next);
   }
   for (const [keyword, group] of used) if (group.size > 0) kept[keyword] = Object.fromEntries(group);
   return kept;

@@ -38,7 +38,7 @@ export const CUT_NOTE = "Cut to fit max_tokens. A query of tool names alone give
 /** What follows an entry: another, the reply's other keys, or nothing. */
 const ENTRY_ENDINGS = { entry: ',{"', keys: '],"', end: "]}" };
 
-/** Members of an object, as a piece that another follows. */
+/** An object's members as one piece, which ends with the next key's opening quote. */
 export function piece(members: object): string {
   return `${stringifyJson(members).slice(2, -1)},"`;
 }
@@ -61,19 +61,19 @@ export const COMMON_PIECES: ReadonlySet<string> = new Set([
   ),
 ]);
 
-const descriptionOf = (tool: Tool) => toolPurpose(tool) || (tool.title ?? "");
+const shortDescription = (tool: Tool) => toolPurpose(tool) || (tool.title ?? "");
 const described = (tool: Tool, description: string) => piece({ name: tool.id, description });
 const abridge = (text: string) =>
   text.length > ABRIDGED_DESCRIPTION_LENGTH ? shorten(text, ABRIDGED_DESCRIPTION_LENGTH) : text;
-const summaryOf = (tool: Tool) =>
+const summarise = (tool: Tool) =>
   tool.metadata.summary
     ? shorten(tool.metadata.summary, SUMMARY_LENGTH)
-    : firstSentence(descriptionOf(tool), SUMMARY_LENGTH);
+    : firstSentence(shortDescription(tool), SUMMARY_LENGTH);
 
 const WRITERS: Record<PieceName, (tool: Tool, schema: JsonObject) => string> = {
-  description: (tool) => described(tool, fullDescription(tool) || descriptionOf(tool)),
-  abridged: (tool) => described(tool, [descriptionOf(tool), ...toolCautions(tool)].map(abridge).join("\n")),
-  summary: (tool) => described(tool, summaryOf(tool)),
+  description: (tool) => described(tool, fullDescription(tool) || shortDescription(tool)),
+  abridged: (tool) => described(tool, [shortDescription(tool), ...toolCautions(tool)].map(abridge).join("\n")),
+  summary: (tool) => described(tool, summarise(tool)),
   schema: (_, schema) => piece({ inputSchema: schema }),
   leanSchema: (_, schema) => piece({ inputSchema: withShortDescriptions(schema) }),
   signature: (_, schema) => piece({ signature: toSignature(schema, OPTIONAL_ARGUMENT_BYTES) }),
@@ -81,14 +81,14 @@ const WRITERS: Record<PieceName, (tool: Tool, schema: JsonObject) => string> = {
 };
 
 /** Writes each piece when it is first asked for, as most replies need two of the seven. */
-function writerFor(tool: Tool): (name: PieceName) => string {
+function createWriter(tool: Tool): (name: PieceName) => string {
   const schema = compactSchema(tool.inputSchema);
   const written: Partial<Record<PieceName, string>> = {};
   return (name) => (written[name] ??= WRITERS[name](tool, schema));
 }
 
 /** Fitting a reply tries the same few tools in many forms. */
-const writers = new LRUCache<Tool, ReturnType<typeof writerFor>>({ max: 500, memoMethod: writerFor });
+const writers = new LRUCache<Tool, ReturnType<typeof createWriter>>({ max: 500, memoMethod: createWriter });
 
 /** An entry up to the keys that vary by search, and `call_with`. */
 export function entryPieces(tool: Tool, form: Form): string[] {
@@ -106,6 +106,6 @@ export function warnedDefinitionText(tool: Tool, notice: string | undefined): st
 /** The texts to count at sync, so that replies about these tools need no tokenizer. */
 export function textsToCount(tools: readonly Tool[]): string[] {
   if (tools.length === 0) return [];
-  const own = tools.flatMap((tool) => [definitionText(tool), ...Object.values(FORMS).flat().map(writerFor(tool))]);
+  const own = tools.flatMap((tool) => [definitionText(tool), ...Object.values(FORMS).flat().map(createWriter(tool))]);
   return [...new Set([...COMMON_PIECES, ...own])];
 }

@@ -1,4 +1,4 @@
-/** What gives way, and in what order, when a reply would pass its budget. */
+/** Fits a reply to its token budget, by choosing how fully to give each tool and which notes to keep. */
 import type { Tool } from "../../domain/tool.js";
 import { listNames } from "../../lib/text.js";
 import { CUT_NOTE, type Form } from "./entries.js";
@@ -52,7 +52,10 @@ function buildReply({ hits, omitted = [], hintsFor }: SearchDraft, choices: Choi
   };
 }
 
-/** Best hits whole and runners-up as signatures if that fits; else built up from nothing, the most useful first. */
+/**
+ * Gives the leading hits whole and the runners-up as signatures, if that fits. Otherwise it builds the reply up from
+ * nothing, adding the most useful part first.
+ */
 export async function fitSearch(draft: SearchDraft, fits: Fits): Promise<Reply> {
   const { hits, notes, domains } = draft;
   const forms = hits.map(({ leads }): Form => (leads ? "whole" : "signature"));

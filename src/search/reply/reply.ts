@@ -1,3 +1,4 @@
+/** The reply of `find_tools`, as text and as a count of tokens. */
 import { wrapperFor } from "../../domain/safety-class.js";
 import type { Tool } from "../../domain/tool.js";
 import { stringifyJson } from "../../lib/json/exact.js";
@@ -10,7 +11,7 @@ export interface Entry {
   form: Form;
   /** Why the tool can't be called now. */
   status?: string;
-  /** The warning, which no form leaves out. */
+  /** The deprecation warning, which every form includes. */
   deprecated?: string;
   offeredAs?: Hit["offeredAs"];
 }
@@ -23,7 +24,7 @@ export interface Reply {
   notes: readonly string[];
 }
 
-/** The least that a reply can be, and so the least budget that can be kept. */
+/** The smallest reply, which sets the smallest budget that can be kept. */
 export const NO_ROOM: Reply = { entries: [], notes: ["Raise max_tokens."] };
 export const MIN_TOKENS = 12;
 
@@ -74,11 +75,14 @@ export const countedParts = (reply: Reply) => replyPieces(reply).flatMap(({ text
 /** Whether a reply's real token count is within the budget. */
 export type Fits = (reply: Reply) => Promise<boolean>;
 
-/** A token is at least a byte, so most answers need no counts, and nearly all the rest only those already stored. */
+/**
+ * A token is at least a byte, so most replies are seen to fit from their size. Nearly all others need only the counts
+ * that a sync has stored.
+ */
 export function tokenBudget(maxTokens: number, tokens: TokenCounter): Fits {
   const known = new Map<string, number>();
-  const bytesOf = (pieces: Piece[]) => pieces.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
-  async function tokensOf(pieces: Piece[]): Promise<number> {
+  const countBytes = (pieces: Piece[]) => pieces.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
+  async function countTokens(pieces: Piece[]): Promise<number> {
     const texts = pieces.map(({ text }) => text).filter((text) => !known.has(text));
     for (const [index, count] of (await tokens.count(texts)).entries()) known.set(texts[index] as string, count);
     return pieces.reduce((sum, { text }) => sum + (known.get(text) as number), 0);
@@ -86,9 +90,9 @@ export function tokenBudget(maxTokens: number, tokens: TokenCounter): Fits {
 
   return async (reply) => {
     const pieces = replyPieces(reply);
-    if (bytesOf(pieces) <= maxTokens) return true;
-    const left = maxTokens - (await tokensOf(pieces.filter(({ counted }) => counted)));
+    if (countBytes(pieces) <= maxTokens) return true;
+    const left = maxTokens - (await countTokens(pieces.filter(({ counted }) => counted)));
     const uncounted = pieces.filter(({ counted }) => !counted);
-    return bytesOf(uncounted) <= left || (left > 0 && (await tokensOf(uncounted)) <= left);
+    return countBytes(uncounted) <= left || (left > 0 && (await countTokens(uncounted)) <= left);
   };
 }

@@ -1,3 +1,4 @@
+/** Writes a tool's input schema as a one-line signature, for replies that have no room for the schema. */
 import { exactDigits, stringifyJson } from "../../lib/json/exact.js";
 import { resolvePointer } from "../../lib/json/pointer.js";
 import { asArray, isJsonObject, type JsonObject } from "../../lib/json/values.js";
@@ -39,9 +40,9 @@ function union(types: string[]): string {
   return distinct.length === 0 || distinct.includes("any") ? "any" : distinct.join("|");
 }
 
-function describeType(schema: unknown, reading: SchemaWalk, depth: number): string {
-  if (!isJsonObject(schema) || depth > MAX_DEPTH || reading.visitsLeft-- <= 0) return "any";
-  const inner = (part: unknown) => describeType(part, reading, depth + 1);
+function describeType(schema: unknown, walk: SchemaWalk, depth: number): string {
+  if (!isJsonObject(schema) || depth > MAX_DEPTH || walk.visitsLeft-- <= 0) return "any";
+  const inner = (part: unknown) => describeType(part, walk, depth + 1);
 
   const values = "const" in schema ? [schema.const] : asArray(schema.enum);
   if (values.length > 0) {
@@ -49,7 +50,7 @@ function describeType(schema: unknown, reading: SchemaWalk, depth: number): stri
     if (literals.join("|").length <= MAX_ENUM_LENGTH) return literals.join("|");
     return [...takeWithinBytes(literals, MAX_ENUM_LENGTH / 2), "…"].join("|");
   }
-  if ("$ref" in schema) return inner(resolvePointer(reading.root, schema.$ref));
+  if ("$ref" in schema) return inner(resolvePointer(walk.root, schema.$ref));
   const choices = asArray(schema.anyOf ?? schema.oneOf);
   if (choices.length > 0 && !schema.type) return union(choices.map(inner));
   if (asArray(schema.allOf).length === 1 && !schema.type) return inner(asArray(schema.allOf)[0]);

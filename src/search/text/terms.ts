@@ -1,3 +1,4 @@
+/** Turns text and identifiers into the stemmed terms that the keyword index holds. */
 import { stem } from "porter2";
 
 const NOT_ASCII = /[^\0-\x7f]/;
@@ -20,7 +21,10 @@ export function splitRuns(text: string): string[] {
 const mix = (hash: number, code: number) => Math.imul(hash ^ code, 0x01000193) >> 1;
 const isAsciiWordCode = (code: number) => (code >= 48 && code <= 57) || ((code | 32) >= 97 && (code | 32) <= 122);
 
-/** Visits the runs that `runsOf` gives, each as a place in a text and a hash, so that no string is made for most. */
+/**
+ * Visits the runs that `splitRuns` gives, each as a range of a text and a hash. Indexing then makes no string for a run
+ * that it has seen.
+ */
 export function forEachRun(
   text: string,
   visit: (source: string, start: number, end: number, hash: number) => void,
@@ -61,7 +65,7 @@ export function latinWords(text: string): string[] {
 
 /** Longer runs are hashes or encoded data, which nobody searches for. */
 const MAX_WORD_LENGTH = 64;
-/** Most runs are this, and have no parts. */
+/** Most runs are one plain word, and need no splitting. */
 const PLAIN_WORD = /^[A-Za-z][a-z]*$/;
 /** `k8s`, `i18n`: the parts mean nothing. */
 const NUMERONYM = /^[a-z]\d{1,2}[a-z]$/i;
@@ -85,7 +89,7 @@ function asciiTerms(run: string): string[] {
     return STOP_WORDS.has(word) ? [] : [stem(word)];
   }
   const parts = NUMERONYM.test(run) ? [run] : splitIdentifier(run);
-  // The unbroken form too, so that `GitHub` meets `github`, and `S3` is more than a digit.
+  // The unbroken form is a term too, so that `GitHub` matches `github`, and `S3` is more than a digit.
   if (parts.length === 2) parts.push(run);
   return parts
     .map((part) => part.replace(ACRONYM_PLURAL, "").toLowerCase())

@@ -1,3 +1,4 @@
+/** Abbreviations and synonyms that are common in requests for tools. */
 import { toTerms } from "./terms.js";
 
 /** Short forms, each with what it stands for. Either finds the other. */

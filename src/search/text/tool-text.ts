@@ -1,3 +1,4 @@
+/** The text of a tool that search reads besides its name and description: its arguments and metadata. */
 import type { Tool } from "../../domain/tool.js";
 import { isJsonObject } from "../../lib/json/values.js";
 

@@ -1,9 +1,13 @@
+/**
+ * The query adapter: a small linear model, fitted in training/adapter, that moves a query towards the wording of tool
+ * documentation.
+ */
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { unitVector } from "../../models/embedder.js";
 import { type Quantised, VectorTable } from "./table.js";
 
-/** The default model's. */
+/** The size of the default model's vectors. */
 export const DIMENSION = 384;
 
 /** One output of a linear model. */
@@ -20,31 +24,16 @@ export interface AdapterData<Weights = Float32Array> {
 }
 
 /** A row is its scale and its bias, as little-endian floats, and then a signed byte for each weight. */
-const HEAD_BYTES = 8;
-const ROW_BYTES = HEAD_BYTES + DIMENSION;
-const INT8_MAX = 127;
-
-function encodeRow({ weights, bias }: Row): Buffer {
-  const bytes = Buffer.alloc(ROW_BYTES);
-  const scale = Math.max(...weights.map(Math.abs)) / INT8_MAX;
-  bytes.writeFloatLE(scale, 0);
-  bytes.writeFloatLE(bias, 4);
-  for (const [at, weight] of weights.entries()) bytes.writeInt8(Math.round(weight / scale), HEAD_BYTES + at);
-  return bytes;
-}
+export const HEAD_BYTES = 8;
+export const ROW_BYTES = HEAD_BYTES + DIMENSION;
 
 function decodeRow(file: Buffer, start: number): Row<Quantised> {
   const bytes = new Int8Array(file.buffer, file.byteOffset + start + HEAD_BYTES, DIMENSION);
   return { weights: { bytes, scale: file.readFloatLE(start) }, bias: file.readFloatLE(start + 4) };
 }
 
-/** A line of terms, then the rows of the shift, then a row for each term. */
-export function encodeAdapter({ shift, terms }: AdapterData): Buffer {
-  const rows = [...shift, ...terms.values()].map(encodeRow);
-  return Buffer.concat([Buffer.from(`${[...terms.keys()].join(" ")}\n`), ...rows]);
-}
-
-export function decodeAdapter(file: Buffer): AdapterData<Quantised> {
+/** The file holds a line of terms, then the rows of the shift, then a row for each term. */
+function decodeAdapter(file: Buffer): AdapterData<Quantised> {
   const lineEnd = file.indexOf("\n");
   const row = (at: number) => decodeRow(file, lineEnd + 1 + at * ROW_BYTES);
   const terms = file.toString("utf8", 0, lineEnd).split(" ");
@@ -54,10 +43,10 @@ export function decodeAdapter(file: Buffer): AdapterData<Quantised> {
   };
 }
 
-/** Log-odds of about one in fifty. */
+/** Terms that are less likely than this are dropped: log-odds of about one in fifty. */
 const LEAST_LIKELY = -3.9;
 
-/** The rows go into a vector table for the sake of its fast products. */
+/** Multiplies a vector by the rows and adds their biases. A vector table is used for its fast products. */
 export function linearModel(rows: readonly Row<Float32Array | Quantised>[]): (input: Float32Array) => Float32Array {
   const table = new VectorTable();
   for (const [at, { weights }] of rows.entries()) table.set(String(at), weights);
@@ -70,7 +59,7 @@ export function linearModel(rows: readonly Row<Float32Array | Quantised>[]): (in
   };
 }
 
-/** Carries a request from people's words towards those of documentation. It knows only the default model's vectors. */
+/** It was fitted on the default model's vectors, and works with no others. */
 export class QueryAdapter {
   readonly #shift: (vector: Float32Array) => Float32Array;
   readonly #logOdds: (vector: Float32Array) => Float32Array;

@@ -1,7 +1,8 @@
+/** The texts that are embedded for a tool or a query, and how their vectors are blended into one. */
 import type { Tool } from "../../domain/tool.js";
 import { GatewayError } from "../../lib/errors.js";
 import { fingerprintText } from "../../lib/json/fingerprint.js";
-import { unitVector } from "../../models/embedder.js";
+import { type Embedder, unitVector } from "../../models/embedder.js";
 import { asWords, isAscii } from "../text/terms.js";
 import { argumentTexts, exampleRequests, toolLabels } from "../text/tool-text.js";
 
@@ -15,7 +16,7 @@ const MAX_PASSAGE_LENGTH = 600;
 const SHORT_DESCRIPTION_LENGTH = 200;
 const ARGUMENT_DESCRIPTION_LENGTH = 60;
 const MAX_REQUESTS = 8;
-/** Shared among them, though a lone one gets only half. */
+/** The example requests share this weight, though a lone one gets only half. */
 const REQUESTS_WEIGHT = 0.6;
 
 const keys = new WeakMap<Tool, string>();
@@ -93,7 +94,7 @@ const KINDS: [RegExp, string][] = [
   [/^[^\p{L}\d]*\d\P{L}*$/u, ""],
 ];
 
-/** The user's data says little about the tool, but its kind does. */
+/** Replaces a URL, an address or a path with the name of its kind, which says more about the tool that is needed. */
 function withoutData(text: string): string {
   return text
     .split(/\s+/)
@@ -110,9 +111,12 @@ export function queryPassages(text: string): Passage[] {
 /** A letter of another script often carries a syllable or a word, so it counts for several Latin ones. */
 const LATIN_LETTERS_PER_OTHER = 3;
 
-export function isMostlyLatin(text: string): boolean {
+function isMostlyLatin(text: string): boolean {
   if (isAscii(text)) return true;
   const letters = text.match(/\p{L}/gu)?.length ?? 0;
   const latin = text.match(/\p{sc=Latin}/gu)?.length ?? 0;
   return latin >= LATIN_LETTERS_PER_OTHER * (letters - latin);
 }
+
+/** Whether a model's vector for this text means anything. */
+export const canRead = ({ latinOnly }: Embedder, text: string): boolean => !latinOnly || isMostlyLatin(text);

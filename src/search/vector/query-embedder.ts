@@ -5,7 +5,7 @@ import { abortable, settlesWithin } from "../../lib/async.js";
 import { messageOf } from "../../lib/errors.js";
 import { fingerprintText } from "../../lib/json/fingerprint.js";
 import type { Embedder } from "../../models/embedder.js";
-import { checkDimension, embedBlends, isMostlyLatin, queryPassages } from "./passages.js";
+import { canRead, checkDimension, embedBlends, queryPassages } from "./passages.js";
 import type { ToolVectors } from "./tool-vectors.js";
 
 const WAIT_MS = 1000;
@@ -46,8 +46,8 @@ export class QueryEmbedder {
   }
 
   begin(texts: readonly string[]): PendingQueryVectors {
-    const { label, latinOnly } = this.#embedder;
-    const readable = [...new Set(texts)].filter((text) => text !== "" && (!latinOnly || isMostlyLatin(text)));
+    const { label } = this.#embedder;
+    const readable = [...new Set(texts)].filter((text) => text !== "" && canRead(this.#embedder, text));
     const found = new Map<string, Float32Array>();
     const wasUnavailable = this.#modelFailure() !== undefined;
     const embedding = this.#embed(readable, found);

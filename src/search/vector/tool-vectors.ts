@@ -1,35 +1,36 @@
+/** Keeps the vectors of the current tools in memory, through changes to the set and failures of the model. */
 import type { Tool } from "../../domain/tool.js";
 import { GatewayError } from "../../lib/errors.js";
+import { backOffMs } from "../../lib/retry.js";
+import { MINUTE_MS } from "../../lib/time.js";
 import { asModelFailure, VectorLoader, type VectorLoaderDeps } from "./loader.js";
 import { toolVectorKey } from "./passages.js";
 import { VectorTable } from "./table.js";
 
-const FIRST_RETRY_MS = 2000;
-const LAST_RETRY_MS = 300_000;
+const BACK_OFF = { firstMs: 2_000, maxMs: 5 * MINUTE_MS };
 /** About as many tools as a local model embeds in the time that a search may wait. */
 const BRIEF_BACKLOG = 150;
-/** The share of rows that departed tools may keep, as finding them takes a pass over every tool. */
+/** Rows of removed tools are freed only past this share, since finding them takes a pass over every tool. */
 const SPARE_ROWS = 0.05;
 
-/** Keeps the vectors of the current tools in memory, through changes to the set and failures of the model. */
 export class ToolVectors {
   readonly table = new VectorTable();
   /** Why the last warm-up stopped short, until one succeeds. */
   failure: GatewayError | undefined;
   readonly #deps: VectorLoaderDeps;
   readonly #closing = new AbortController();
-  readonly #warmUp: VectorLoader;
+  readonly #loader: VectorLoader;
   #tools: readonly Tool[] = [];
-  #warmTools: readonly Tool[] | undefined;
+  #embeddedTools: readonly Tool[] | undefined;
   #loading: { tools: readonly Tool[]; missing: Promise<Tool[]> } | undefined;
   #running: Promise<void> | undefined;
   #rows: { tools: readonly Tool[]; version: number; rows: Int32Array } | undefined;
   #retry: NodeJS.Timeout | undefined;
-  #retryMs = FIRST_RETRY_MS;
+  #failures = 0;
 
   constructor(deps: VectorLoaderDeps) {
     this.#deps = deps;
-    this.#warmUp = new VectorLoader(deps, this.table, this.#closing.signal);
+    this.#loader = new VectorLoader(deps, this.table, this.#closing.signal);
   }
 
   setTools(tools: readonly Tool[]): void {
@@ -44,22 +45,22 @@ export class ToolVectors {
   /** Brings in the stored vectors, without the model, and gives the tools that the store had none for. */
   load(): Promise<Tool[]> {
     if (this.#loading?.tools !== this.#tools)
-      this.#loading = { tools: this.#tools, missing: this.#warmUp.load(this.#tools) };
+      this.#loading = { tools: this.#tools, missing: this.#loader.load(this.#tools) };
     return this.#loading.missing;
   }
 
-  /** Resolves when all that is worth a short wait is done: the stored vectors, and a few missing ones. */
+  /** What a search waits for: the stored vectors, and the missing ones if they are few. */
   async settle(): Promise<void> {
-    if (this.#warmTools === this.#tools) return;
+    if (this.#embeddedTools === this.#tools) return;
     this.start();
     const missing = await this.load();
-    // There is no telling when a worker will deliver.
+    // A search doesn't wait for a separate SQL worker, which may take any time.
     if (this.#deps.leftToWorker) return;
     if (missing.length > 0 && missing.length <= BRIEF_BACKLOG && !this.failure) await this.#running?.catch(() => {});
   }
 
   async warm(): Promise<void> {
-    while (this.#warmTools !== this.#tools) {
+    while (this.#embeddedTools !== this.#tools) {
       this.#running ??= this.#run().finally(() => {
         this.#running = undefined;
       });
@@ -95,24 +96,23 @@ export class ToolVectors {
     clearTimeout(this.#retry);
     this.#retry = undefined;
     try {
-      await this.#warmUp.embed(await this.load(), isWanted);
+      await this.#loader.embed(await this.load(), isWanted);
     } catch (error) {
       signal.throwIfAborted();
       throw this.#fail(asModelFailure(error));
     }
     if (!isWanted()) return;
     if (this.table.size > tools.length * (1 + SPARE_ROWS)) this.table.keepOnly(new Set(tools.map(toolVectorKey)));
-    this.#warmTools = tools;
+    this.#embeddedTools = tools;
     this.failure = undefined;
-    this.#retryMs = FIRST_RETRY_MS;
+    this.#failures = 0;
   }
 
   #fail(failure: GatewayError): GatewayError {
     if (failure.message !== this.failure?.message)
       this.#deps.log.warn(`Tools could not be embedded. ${failure.message}`);
     this.failure = failure;
-    this.#retry = setTimeout(() => this.warm().catch(() => {}), this.#retryMs).unref();
-    this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
+    this.#retry = setTimeout(() => this.warm().catch(() => {}), backOffMs(this.#failures++, BACK_OFF)).unref();
     return failure;
   }
 }

@@ -6,7 +6,7 @@ import type { Validation } from "./run.js";
 
 const has = (object: JsonObject, key: string) => Object.hasOwn(object, key) && object[key] !== undefined;
 
-function keysOf(value: unknown, run: Validation): string[] {
+function definedKeys(value: unknown, run: Validation): string[] {
   const keys = isJsonObject(value) ? Object.keys(value).filter((key) => value[key] !== undefined) : [];
   run.charge(keys.length / 2);
   return keys;
@@ -17,7 +17,7 @@ function requireAll(names: unknown, value: JsonObject, run: Validation, problem:
   else if (run.spend(names.length / 2)) {
     for (const name of names) {
       if (typeof name !== "string" || has(value, name) || run.full || !run.spend(0)) continue;
-      // A doubt, and not a pass, so that `not` and `oneOf` don't take the key to be present.
+      // A required key with a default counts as unchecked, not as present, so that `not` and `oneOf` aren't misled.
       if (findDefault(name, run.enclosing, run.document.targetOf, (steps) => run.charge(steps)) !== undefined)
         run.markUnchecked();
       else run.fail(problem, name);
@@ -31,11 +31,12 @@ export function checkRequired({ required }: JsonObject, value: unknown, run: Val
 
 export function checkProperties({ properties }: JsonObject, value: JsonObject, run: Validation): void {
   if (!isJsonObject(properties)) run.markUnchecked();
-  else for (const key of keysOf(value, run)) if (has(properties, key)) run.descend(key, properties[key], value[key]);
+  else
+    for (const key of definedKeys(value, run)) if (has(properties, key)) run.descend(key, properties[key], value[key]);
 }
 
 export function checkPatternProperties({ patternProperties }: JsonObject, value: JsonObject, run: Validation): void {
-  const keys = keysOf(value, run);
+  const keys = definedKeys(value, run);
   for (const [pattern, schema] of isJsonObject(patternProperties) ? Object.entries(patternProperties) : []) {
     run.charge(1);
     if (!run.spend(keys.length)) return;
@@ -46,11 +47,11 @@ export function checkPatternProperties({ patternProperties }: JsonObject, value:
 function mayDeclare({ properties = {}, patternProperties }: JsonObject, key: string, run: Validation): boolean {
   if (properties !== null && (!isJsonObject(properties) || has(properties, key))) return true;
   if (!isJsonObject(patternProperties)) return false;
-  return !run.spend(1) || keysOf(patternProperties, run).some((pattern) => run.matches(pattern, key) !== false);
+  return !run.spend(1) || definedKeys(patternProperties, run).some((pattern) => run.matches(pattern, key) !== false);
 }
 
 export function checkAdditional(schema: JsonObject, value: JsonObject, run: Validation): void {
-  for (const key of keysOf(value, run)) {
+  for (const key of definedKeys(value, run)) {
     if (!mayDeclare(schema, key, run)) run.descend(key, schema.additionalProperties, value[key]);
   }
 }
@@ -59,7 +60,7 @@ export function checkAdditional(schema: JsonObject, value: JsonObject, run: Vali
 export function checkUnevaluated(root: JsonObject, value: JsonObject, run: Validation): void {
   run.markUnchecked();
   const parts = new Set<unknown>([root]);
-  let keys = keysOf(value, run);
+  let keys = definedKeys(value, run);
   for (const part of parts) {
     if (typeof part === "boolean") continue;
     if (!isJsonObject(part) || !run.spend(1 + keys.length)) return;
@@ -76,14 +77,14 @@ export function checkUnevaluated(root: JsonObject, value: JsonObject, run: Valid
 }
 
 export function checkNames({ propertyNames }: JsonObject, value: JsonObject, run: Validation): void {
-  for (const key of keysOf(value, run)) {
+  for (const key of definedKeys(value, run)) {
     if (run.trial(propertyNames, key).fits === false) run.fail("is not an allowed name", key);
   }
 }
 
 export function checkDependents(dependents: unknown, value: JsonObject, run: Validation): void {
   if (!isJsonObject(dependents)) return;
-  for (const key of keysOf(value, run).filter((name) => has(dependents, name))) {
+  for (const key of definedKeys(value, run).filter((name) => has(dependents, name))) {
     if (Array.isArray(dependents[key])) requireAll(dependents[key], value, run, `is required with ${key}`);
     else run.check(dependents[key], value, run);
   }

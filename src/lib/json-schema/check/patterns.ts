@@ -1,3 +1,4 @@
+/** Runs a schema's `pattern` keywords in linear time, so that no pattern can stall the gateway. */
 import { LRUCache } from "lru-cache";
 import type { RE2JS } from "re2js";
 
@@ -5,7 +6,7 @@ import type { RE2JS } from "re2js";
 export type Match = (pattern: string, text: string, spend: (steps: number) => boolean) => boolean | undefined;
 
 const MAX_PATTERN_LENGTH = 2_000;
-/** The engine writes out a counted repeat in full. */
+/** RE2 expands a counted repeat such as `a{500}` in full, so their total is limited. */
 const MAX_REPEATS = 5_000;
 const CACHED_PATTERNS = 200;
 const STEPS_TO_COMPILE = 500;
@@ -26,7 +27,7 @@ function compile(engine: typeof RE2JS, pattern: string): RE2JS | false {
   }
 }
 
-/** Patterns run in linear time, so one that needs backtracking (a lookahead, a backreference) is left to the server. */
+/** A pattern that needs backtracking (a lookahead, a backreference) can't be run, and is left to the server. */
 export async function loadMatcher(): Promise<Match> {
   const { RE2JS: engine } = await import("re2js");
   const compiled = new LRUCache<string, RE2JS | false>({ max: CACHED_PATTERNS });

@@ -1,3 +1,4 @@
+/** The state of one validation: the problems found, and the work that is left in its budget. */
 import type { JsonObject } from "../../json/values.js";
 import { LIMITS } from "../../limits.js";
 import type { Match } from "./patterns.js";
@@ -23,19 +24,19 @@ const MAX_PROBLEM_LENGTH = 1_000;
 const MAX_NAME_LENGTH = 200;
 
 /**
- * The state of validating one call. A keyword that can't be checked passes, and raises a doubt. So a verdict has three
- * values, and `not`, `oneOf` and `if` never turn a keyword that was skipped into a refusal.
+ * A keyword that can't be checked passes, and is marked as unchecked. So a subschema fits, fails, or is unknown, and
+ * `not`, `oneOf` and `if` never turn a skipped keyword into a refusal.
  */
 export class Validation {
   readonly problems: FieldProblem[] = [];
   depth = 0;
-  /** The schemas that have been entered for the value in hand, outermost first. */
+  /** The schemas that have been entered for the current value, outermost first. */
   enclosing: JsonObject[] = [];
-  private readonly path: (string | number)[] = [];
-  private doubts = 0;
-  /** Problems from before the trial under way, which must not use up its room. */
-  private setAside = 0;
-  private steps: number = LIMITS.validationSteps;
+  readonly #path: (string | number)[] = [];
+  #unchecked = 0;
+  /** The number of problems found before the current trial, which don't count against its limit. */
+  #earlierProblems = 0;
+  #steps: number = LIMITS.validationSteps;
 
   constructor(
     readonly document: SchemaDocument,
@@ -48,34 +49,34 @@ export class Validation {
   }
 
   get full(): boolean {
-    return this.problems.length >= MAX_PROBLEMS + this.setAside;
+    return this.problems.length >= MAX_PROBLEMS + this.#earlierProblems;
   }
 
   markUnchecked(): void {
-    this.doubts++;
+    this.#unchecked++;
   }
 
-  /** Says whether that much work may be done. */
+  /** Takes this many steps from the budget, and says whether they were there. */
   readonly spend = (steps: number): boolean => {
-    const granted = steps <= this.steps;
-    if (granted) this.steps -= steps;
+    const granted = steps <= this.#steps;
+    if (granted) this.#steps -= steps;
     else this.markUnchecked();
     return granted;
   };
 
-  /** For work whose size is known only once it is done. */
+  /** Takes steps from the budget afterwards, for work whose size is known only once it is done. */
   charge(steps: number): void {
-    this.steps -= steps;
+    this.#steps -= steps;
   }
 
   fail(problem: string, child?: string): void {
     if (this.full) return;
-    this.problems.push({ field: this.fieldOf(child), problem });
+    this.problems.push({ field: this.#fieldOf(child), problem });
   }
 
   /** Says what each alternative wanted, so that the caller isn't told to satisfy them all. */
   failAlternatives(alternatives: FieldProblem[][]): void {
-    const here = this.fieldOf();
+    const here = this.#fieldOf();
     // An alternative that fails further in has the right shape, and is most likely the one that was meant.
     const near = alternatives.filter((problems) => problems.every(({ field }) => field !== here));
     if (near.length === 1) {
@@ -91,23 +92,23 @@ export class Validation {
 
   descend(step: string | number, schema: unknown, value: unknown): void {
     const { enclosing } = this;
-    this.path.push(step);
+    this.#path.push(step);
     this.enclosing = [];
     this.check(schema, value, this);
     this.enclosing = enclosing;
-    this.path.pop();
+    this.#path.pop();
   }
 
   /** Checks without reporting. `fits` is undefined when nothing failed but something was skipped. */
   trial(schema: unknown, value: unknown): { fits: boolean | undefined; problems: FieldProblem[] } {
-    const { doubts, setAside } = this;
+    const [unchecked, earlierProblems] = [this.#unchecked, this.#earlierProblems];
     const before = this.problems.length;
-    this.setAside = before;
+    this.#earlierProblems = before;
     this.check(schema, value, this);
     const problems = this.problems.splice(before);
-    const fits = problems.length > 0 ? false : this.doubts === doubts || undefined;
-    this.setAside = setAside;
-    this.doubts = fits === undefined ? this.doubts : doubts;
+    const fits = problems.length > 0 ? false : this.#unchecked === unchecked || undefined;
+    this.#earlierProblems = earlierProblems;
+    this.#unchecked = fits === undefined ? this.#unchecked : unchecked;
     return { fits, problems };
   }
 
@@ -117,8 +118,8 @@ export class Validation {
     return found;
   }
 
-  private fieldOf(child?: string): string {
-    const steps = child === undefined ? this.path : [...this.path, child];
+  #fieldOf(child?: string): string {
+    const steps = child === undefined ? this.#path : [...this.#path, child];
     this.charge(steps.length + 2);
     return steps
       .map((step, at) =>

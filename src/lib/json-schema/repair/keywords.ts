@@ -73,7 +73,7 @@ function repairDependents(value: unknown): unknown {
 }
 
 const anchor: Repair = (value) => (typeof value === "string" && ANCHOR.test(value) ? value : undefined);
-const each = (keywords: string, mend: Repair) => keywords.split(" ").map((keyword) => [keyword, mend] as const);
+const each = (keywords: string, repair: Repair) => keywords.split(" ").map((keyword) => [keyword, repair] as const);
 
 export const VALUE_REPAIRS = new Map<string, Repair>([
   ...each("title description format $comment $ref $schema $dynamicRef contentEncoding contentMediaType", text),

@@ -1,4 +1,4 @@
-/** The schemas that every surface shows. A client may reject a whole list over one of them. */
+/** Repairs the schemas that clients are shown, since a client may reject a whole tool list over one bad schema. */
 
 import { isJsonObject, type JsonObject } from "../../json/values.js";
 import { createRefResolver } from "../references.js";
@@ -22,8 +22,8 @@ function without(schema: JsonObject, keyword: string): JsonObject {
 }
 
 function repairValue(value: unknown, keyword: string): unknown {
-  const mend = VALUE_REPAIRS.get(keyword);
-  return mend ? mend(value) : value;
+  const repair = VALUE_REPAIRS.get(keyword);
+  return repair ? repair(value) : value;
 }
 
 function repairKeywords(original: JsonObject): JsonObject {
@@ -51,13 +51,13 @@ function repairReferences(root: JsonObject): JsonObject {
   });
 }
 
-function repairAll(root: JsonObject, mend: (schema: JsonObject) => JsonObject): JsonObject {
+function repairAll(root: JsonObject, repair: (schema: JsonObject) => JsonObject): JsonObject {
   let refers = false;
-  const mended = editSchemas(root, (schema) => {
+  const result = editSchemas(root, (schema) => {
     refers ||= "$ref" in schema;
-    return mend(schema);
+    return repair(schema);
   });
-  return refers ? repairReferences(mended) : mended;
+  return refers ? repairReferences(result) : result;
 }
 
 function repairInputPart(original: JsonObject): JsonObject {
@@ -98,11 +98,11 @@ export function repairOutputSchema(original: unknown): JsonObject | undefined {
   const plain = (part: JsonObject) =>
     without(CURRENT_DRAFT.test(String(part.$schema)) ? part : without(part, "$schema"), "$id");
   let repaired = false;
-  const mended = repairAll(typed, (part) => {
+  const result = repairAll(typed, (part) => {
     const schema = repairKeywords(part);
     repaired ||= schema !== part;
     return plain(schema);
   });
   // Under a negation, a part that admits more makes the whole admit less.
-  return repaired && NEGATES.test(JSON.stringify(original)) ? undefined : mended;
+  return repaired && NEGATES.test(JSON.stringify(original)) ? undefined : result;
 }

@@ -1,3 +1,4 @@
+/** Visits each subschema of a schema, and puts an object wherever a schema belongs. */
 import { isJsonObject, type JsonObject } from "../../json/values.js";
 import { typeNamed } from "../types.js";
 import { repairNames } from "./keywords.js";
