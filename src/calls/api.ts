@@ -50,8 +50,6 @@ export interface CallResult {
   tool: Tool;
   outcome: "ok" | "tool_error";
   result: ToolResult;
-  /** In a wrapper, the keys given that the schema's `properties` lack. */
-  unknownKeys: readonly string[];
   deprecation?: Deprecation;
   /** The declared error that a failed result matches. */
   knownError?: KnownError;
@@ -73,6 +71,7 @@ export interface DryRun {
   instance?: string;
   /** After any coercion. */
   arguments: JsonObject;
+  /** In a wrapper, the keys given that the schema's `properties` lack. */
   unknownKeys: readonly string[];
   /** Also false when the call has been approved already. */
   needsApproval: boolean;

@@ -9,7 +9,7 @@ import { type CallLimitDeps, createCallLimits } from "../policy/limits.js";
 import type { CallInput, CallOptions, CallOutcome, CallResult, Calls, DryRun } from "./api.js";
 import { authorise } from "./authorise.js";
 import { CallRecord, type RecordDeps, unanswered } from "./call-record.js";
-import { bind, describeResult, inTurn, invoke, mayWrite } from "./invoke.js";
+import { bind, inTurn, invoke, mayWrite, toCallResult } from "./invoke.js";
 import { lookUp, readCall } from "./look-up.js";
 import { createPaging, type PagingDeps } from "./results/paging.js";
 import { createScreen, type ScreenDeps } from "./screen.js";
@@ -33,9 +33,9 @@ export function createCalls(deps: CallDeps): Calls {
 
   /** Reserves before asking, so that a rate-limited call doesn't use up an approval or trouble the user. */
   async function admit(caller: Caller, calls: CheckedCall[], options: CallOptions) {
-    const reservation = await step("call.reserve", () => limits.admit(caller, calls));
+    const reservation = await step("call.reserve", () => limits.reserve(caller, calls));
     await step("call.confirm", () => approvals.confirm(caller, calls, options)).catch(async (error: unknown) => {
-      await reservation?.giveBackFrom(0);
+      await reservation?.releaseFrom(0);
       throw error;
     });
     reservation?.start();
@@ -49,7 +49,8 @@ export function createCalls(deps: CallDeps): Calls {
     const { tool, answer } = await step("call.invoke", () => invoke(call, binding, screen));
     const result = await step("call.screen", () => screen(tool, answer, record.event));
     step("call.record", () => record.answered(result));
-    return { ...describeResult(deps, call, tool, answer), result: await page(caller, result, options) };
+    const answered = toCallResult(deps, call, tool, result);
+    return { ...answered, result: await page(caller, answered.result, options) };
   }
 
   async function run(caller: Caller, inputs: readonly CallInput[], options: CallOptions): Promise<CallOutcome[]> {
@@ -64,7 +65,7 @@ export function createCalls(deps: CallDeps): Calls {
       if (result) results.push(result);
       if (result?.outcome !== "ok") break;
     }
-    await reservation?.giveBackFrom(records.filter((record) => record.mayHaveRun).length);
+    await reservation?.releaseFrom(records.filter((record) => record.mayHaveRun).length);
     return [...results, ...unanswered(records, results.length)];
   }
 
@@ -81,7 +82,7 @@ export function createCalls(deps: CallDeps): Calls {
   async function dryRun(caller: Caller, inputs: readonly CallInput[], options: CallOptions = {}): Promise<DryRun[]> {
     const { records, calls } = await checkAll(caller, inputs, options);
     if (!calls) throw records.find(({ error }) => error)?.error;
-    const { unapproved, deniedAs } = await approvals.foresee(caller, calls);
+    const { unapproved, deniedAs } = await approvals.preview(caller, calls);
     const denial = deniedAs === undefined ? undefined : approvalDeclined(calls, deniedAs);
     const refusal = (await limits.refusal(caller, calls)) ?? denial;
     return calls.map(({ tool, instance, arguments: args, unknownKeys }) => {

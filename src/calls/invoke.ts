@@ -2,9 +2,10 @@
 import { isDeprecated } from "../catalog/deprecation.js";
 import type { InvokeOptions } from "../domain/invocation.js";
 import { matchKnownError, withKnownError } from "../domain/known-errors.js";
-import type { CallProgress, ToolResult } from "../domain/result.js";
+import { type CallProgress, noteBlock, resultBlocks, type ToolResult } from "../domain/result.js";
 import type { Tool } from "../domain/tool.js";
 import { GatewayError } from "../lib/errors.js";
+import { listNames } from "../lib/text.js";
 import type { Source } from "../sources/source.js";
 import type { CallResult } from "./api.js";
 import { authorise } from "./authorise.js";
@@ -68,21 +69,23 @@ export async function invoke(call: CheckedCall, { source, alternatives }: Bindin
   return { tool, answer };
 }
 
-/** All that the caller is told of an answered call, beside its result. */
-export function describeResult(
-  { view }: LookUpDeps,
-  { caller, record, unknownKeys }: CheckedCall,
-  tool: Tool,
-  answer: ToolResult,
-): Omit<CallResult, "result"> {
+/** What the caller is told of an answered call. */
+export function toCallResult({ view }: LookUpDeps, call: CheckedCall, tool: Tool, result: ToolResult): CallResult {
   return {
-    callId: record.event.id,
+    callId: call.record.event.id,
     tool,
-    outcome: answer.isError ? "tool_error" : "ok",
-    unknownKeys,
-    deprecation: isDeprecated(tool) ? view(caller).deprecationOf(tool) : undefined,
-    knownError: matchKnownError(tool.metadata, answer),
+    outcome: result.isError ? "tool_error" : "ok",
+    result: noteUnknownKeys(result, call),
+    deprecation: isDeprecated(tool) ? view(call.caller).deprecationOf(tool) : undefined,
+    knownError: matchKnownError(tool.metadata, result),
   };
+}
+
+function noteUnknownKeys(result: ToolResult, { tool, unknownKeys }: CheckedCall): ToolResult {
+  if (unknownKeys.length === 0) return result;
+  const quoted = unknownKeys.map((key) => JSON.stringify(key));
+  const note = `Note: the schema of ${tool.id} lacks these keys, so they may have had no effect: ${listNames(quoted, 300)}.`;
+  return { ...result, content: [...resultBlocks(result), noteBlock(note, "arguments")] };
 }
 
 /**

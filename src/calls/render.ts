@@ -1,3 +1,4 @@
+/** The forms in which every surface shows a call's errors, notices and dry runs. */
 import { type ToolResult, textBlock } from "../domain/result.js";
 import type { GatewayError } from "../lib/errors.js";
 import { stringifyJson } from "../lib/json/exact.js";

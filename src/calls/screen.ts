@@ -1,3 +1,4 @@
+/** The screen step: scans a result for text that is meant to mislead a model, and marks or withholds it. */
 import { setImmediate } from "node:timers/promises";
 import type { Catalog } from "../catalog/catalog.js";
 import type { SyncScheduler } from "../catalog/scheduler.js";
@@ -16,11 +17,13 @@ import type { Recorder } from "../store/recorder.js";
 import type { Store } from "../store/store.js";
 
 /** What is scanned in one go, between turns of the event loop. */
-const PIECE = 32_768;
-/** Each piece starts this far back in the last, so that no sentence is seen only in halves. */
+const CHUNK = 32_768;
+/** Each chunk starts this far back in the last, so that no sentence is seen only in halves. */
 const OVERLAP = 1_024;
 
-/** Every string that a model may read, keys included. Without recursion, as nested generators are slow. */
+let scanner: Promise<typeof import("../policy/scan/scan.js")> | undefined;
+
+/** Every string that a model may read, keys included. It keeps its own stack, as nested generators are slow. */
 function* stringsOf(result: ToolResult): Generator<string> {
   const shown = resultBlocks(result).map(({ text, title, name, description, resource }) => [
     text,
@@ -39,27 +42,27 @@ function* stringsOf(result: ToolResult): Generator<string> {
   }
 }
 
-/** At a space if one is near: half of an emoji's sequence would look like hidden text. */
+/** Where to end a chunk: at a space if one is near, since half of an emoji's sequence would look like hidden text. */
 function cutNear(text: string, at: number): number {
   const space = text.slice(at, at + OVERLAP / 4).search(/\s/);
   return space < 0 ? characterBoundary(text, at) : at + space;
 }
 
-/** A result's text in bounded pieces, with a line break after each string. The last piece is the value returned. */
-export function* textChunks(result: ToolResult): Generator<string, string> {
+/** A result's text in bounded chunks, with a line break after each string. */
+function* textChunks(result: ToolResult): Generator<string> {
   let rest = "";
   for (const text of stringsOf(result)) {
     rest += `${text}\n`;
-    while (rest.length > PIECE + OVERLAP) {
-      yield rest.slice(0, cutNear(rest, PIECE));
-      rest = rest.slice(cutNear(rest, PIECE - OVERLAP));
+    while (rest.length > CHUNK + OVERLAP) {
+      yield rest.slice(0, cutNear(rest, CHUNK));
+      rest = rest.slice(cutNear(rest, CHUNK - OVERLAP));
     }
   }
-  return rest;
+  yield rest;
 }
 
 /** Gives the result, with a warning if it needs one, or rejects with `result_blocked`. `call` is the call's event. */
-export type Screen = (tool: Tool, result: ToolResult, call: UsageEvent) => ToolResult | Promise<ToolResult>;
+export type Screen = (tool: Tool, result: ToolResult, call: UsageEvent) => Promise<ToolResult>;
 
 export interface ScreenDeps {
   config: Pick<Config, "screening">;
@@ -70,27 +73,23 @@ export interface ScreenDeps {
   secrets: Pick<Secrets, "known">;
 }
 
-type Scan = (text: string) => Finding[];
-
-/** Those of the first piece that has any. A result of one piece is scanned at once. */
-function findingsIn(result: ToolResult, scan: Scan): Finding[] | Promise<Finding[]> {
-  const pieces = textChunks(result);
-  let piece = pieces.next();
-  if (piece.done) return scan(piece.value);
-  return (async () => {
-    for (; ; piece = pieces.next()) {
-      const findings = scan(piece.value);
-      if (findings.length > 0 || piece.done) return findings;
-      await setImmediate();
-    }
-  })();
+/** The findings of the first chunk that has any. Other work gets a turn between chunks. */
+async function scanResult(result: ToolResult): Promise<Finding[]> {
+  scanner ??= import("../policy/scan/scan.js");
+  const { scanResultText } = await scanner;
+  let isFirst = true;
+  for (const chunk of textChunks(result)) {
+    if (!isFirst) await setImmediate();
+    isFirst = false;
+    const findings = scanResultText(chunk);
+    if (findings.length > 0) return findings;
+  }
+  return [];
 }
 
 const distinct = (findings: Finding[], key: "kind" | "reason") => [...new Set(findings.map((each) => each[key]))];
 
 export function createScreen({ config, catalog, store, sync, recorder, secrets }: ScreenDeps): Screen {
-  let scan: Scan | undefined;
-
   function mark(tool: Tool, result: ToolResult, call: UsageEvent, findings: Finding[]): ToolResult {
     const kinds = distinct(findings, "kind");
     recorder.record(quarantineEvent("marked", tool, { call_id: call.id, kinds }, call.caller));
@@ -125,23 +124,12 @@ export function createScreen({ config, catalog, store, sync, recorder, secrets }
     );
   }
 
-  const screen: Screen = (tool, result, call) => {
+  return async (tool, result, call) => {
     const mode = config.screening.results;
-    if (mode === "off") return result;
-    if (!scan) {
-      return import("../policy/scan/scan.js").then(({ scanResultText }) => {
-        scan = scanResultText;
-        return screen(tool, result, call);
-      });
-    }
-    const act = (findings: Finding[]) => {
-      if (findings.length === 0) return result;
-      return mode === "block" ? block(tool, call, findings) : mark(tool, result, call, findings);
-    };
-    const findings = findingsIn(result, scan);
-    return Array.isArray(findings) ? act(findings) : findings.then(act);
+    const findings = mode === "off" ? [] : await scanResult(result);
+    if (findings.length === 0) return result;
+    return mode === "block" ? block(tool, call, findings) : mark(tool, result, call, findings);
   };
-  return screen;
 }
 
 /** An error quotes its server, and reaches the model as a result would. Gives the error to throw in its place. */

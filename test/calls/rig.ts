@@ -1,6 +1,4 @@
-import { errorResult } from "../../src/calls/render.js";
 import { ownerCaller } from "../../src/domain/caller.js";
-import { asGatewayError } from "../../src/lib/errors.js";
 import { callTool } from "../../src/mcp/call-tool.js";
 import { sandbox } from "../support/sandbox.js";
 
@@ -14,10 +12,7 @@ export async function gatewayWith(tools, config = {}, entry = {}) {
   const gateway = await box.open({ mcpServers: { up: { ...up.entry, ...entry } }, ...config });
   await gateway.catalog.waitForListings();
   const call = (name, args, { as = caller, ...options } = {}) =>
-    callTool(gateway, as, { name, args }, options).then(
-      ({ result }) => result,
-      (error) => errorResult(asGatewayError(error)),
-    );
+    callTool(gateway, as, { name, args }, options).then(({ result }) => result);
   const sent = () => up.received("tools/call").map(({ params }) => params.arguments);
   return { gateway, box, up, call, sent };
 }

@@ -24,6 +24,7 @@ export async function resultsRig(config = {}) {
     read,
     readAll,
     returning: (result) => rig.call("call_read_tool", { name: "up__get_data", arguments: { result } }),
-    hold: async (value) => handleOf(await rig.gateway.calls.fitResult(caller, { content: [text(value)] })),
+    hold: async (value) =>
+      handleOf(await rig.gateway.calls.page(caller, { content: [text(value)] }, { reader: "model" })),
   };
 }

@@ -1,11 +1,10 @@
-/** Keys that arrive among a call's arguments, but are meant for the gateway or the client. */
-
+/** Reads a model's arguments for a tool: drops keys that are not the tool's, and corrects slips that have one meaning. */
 import { isDeepStrictEqual } from "node:util";
 import { decodeJsonText } from "../../lib/json/exact.js";
-import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
+import { asObject, isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import type { FieldProblem } from "../../lib/json-schema/validate.js";
 import type { CallTarget } from "../api.js";
-import { coerceValues, propertiesOf, unfoldSchema } from "./coerce-values.js";
+import { coerceValues, unfoldSchema } from "./coerce-values.js";
 
 /** Gemini CLI adds this to every tool's schema, acts on it itself, and still forwards it. */
 const CLIENT_KEYS = ["wait_for_previous"];
@@ -25,7 +24,7 @@ export const isBlank = (value: unknown) =>
 
 export const isDryRunKey = (key: string) => /^-{0,2}dry[-_ ]?run$/i.test(key);
 
-/** Only a plain no lets a call run. */
+/** Whether a `dry_run` flag is on. Anything but a plain no counts, so that a doubtful value never runs a call. */
 export const isYes = (value: unknown) =>
   !isBlank(value) && (typeof value === "object" || !/^(false|0)$/i.test(String(value)));
 
@@ -44,7 +43,7 @@ const keysBySchema = new WeakMap<JsonObject, Set<string> | undefined>();
 export function declaredKeys(schema: JsonObject): Set<string> | undefined {
   if (!keysBySchema.has(schema)) {
     const forms = unfoldSchema(schema, schema).filter((form) => form.properties !== undefined);
-    const keys = forms.flatMap((form) => Object.keys(propertiesOf(form)));
+    const keys = forms.flatMap((form) => Object.keys(asObject(form.properties)));
     keysBySchema.set(schema, forms.length > 0 ? new Set(keys) : undefined);
   }
   return keysBySchema.get(schema);
@@ -58,24 +57,24 @@ function unwrapped(args: JsonObject, name: string, declared: Set<string> | undef
   return isJsonObject(inner) ? withoutClientKeys(inner, declared) : undefined;
 }
 
-/** A wrapper's arguments: as sent if they pass, else mended where they have only one meaning. */
+/** A wrapper's arguments: as sent if they pass, else coerced where they have only one meaning. */
 export async function coerceArguments(
-  { name, arguments: given, extraKeys: beside }: CallTarget,
+  { name, arguments: given, extraKeys }: CallTarget,
   schema: JsonObject,
   problemsOf: (args: JsonObject) => Promise<FieldProblem[]>,
 ): Promise<CoercedArguments> {
   const declared = declaredKeys(schema);
   let args = given;
   let outside: string[] = [];
-  if (beside && Object.keys(given).length === 0) args = unwrapped(beside, name, declared) ?? beside;
-  else if (beside) outside = Object.keys(beside).filter((key) => !isDeepStrictEqual(beside[key], given[key]));
-  // One of these may be a `dryRun`, so the call never goes without them.
+  if (extraKeys && Object.keys(given).length === 0) args = unwrapped(extraKeys, name, declared) ?? extraKeys;
+  else if (extraKeys) outside = Object.keys(extraKeys).filter((key) => !isDeepStrictEqual(extraKeys[key], given[key]));
+  // A misplaced key may be a safeguard such as `dryRun`, so the call is never sent without it.
   let misplaced = outside.filter((key) => !declared || declared.has(key));
 
   let problems = await problemsOf(args);
   if (problems.length > 0) {
     const inner = unwrapped(args, name, declared) ?? args;
-    const moved = misplaced.filter((key) => !Object.hasOwn(inner, key)).map((key) => [key, beside?.[key]]);
+    const moved = misplaced.filter((key) => !Object.hasOwn(inner, key)).map((key) => [key, extraKeys?.[key]]);
     misplaced = misplaced.filter((key) => Object.hasOwn(inner, key));
     args = coerceValues({ ...inner, ...Object.fromEntries(moved) }, schema);
     problems = await problemsOf(args);

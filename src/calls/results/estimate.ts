@@ -34,9 +34,6 @@ const WIDE_COSTS = [
   [0xff00, 3],
 ] as const;
 
-/** No unit of UTF-16 is more than three bytes, and no token less than one. */
-export const MAX_TOKENS_PER_UNIT = 3;
-
 function wideCost(code: number): number {
   for (const range of WIDE_COSTS) if (code < range[0]) return range[1];
   return 1.5;
@@ -67,7 +64,7 @@ function scan(text: string, start: number, budget: number): { end: number; token
   return { end: text.length, tokens };
 }
 
-/** It stops counting once it is past `most`. */
+/** Stops counting once it is past `most`. */
 export const estimateTokens = (text: string, most = Number.POSITIVE_INFINITY): number => scan(text, 0, most).tokens;
 
 /** Where the text from `start` must end to stay within the budget: after a line, unless that wastes half of it. */

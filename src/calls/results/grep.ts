@@ -1,15 +1,16 @@
+/** Searches a saved result with a regex, in time that is linear in its length. */
 import { setImmediate } from "node:timers/promises";
 import type { RE2JS } from "re2js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
-import { characterBoundary } from "../../lib/text.js";
+import { characterBoundary, counted } from "../../lib/text.js";
 import type { ResultQuery } from "../api.js";
 import { endWithin, estimateTokens } from "./estimate.js";
-import { counted, type Excerpt, endOfLine, lineAt, startOfLine } from "./pages.js";
+import { type Excerpt, endOfLine, lineAt, startOfLine } from "./pages.js";
 
 /** A longer line is shown as an excerpt round each match. */
-export const LONG_LINE = 500;
+const LONG_LINE = 500;
 /** How far an excerpt reaches to each side of the start of its match. */
-export const EXCERPT_RADIUS = 150;
+const EXCERPT_RADIUS = 150;
 
 /** Time is linear in the text, but also in the pattern, whose counted repeats are written out. */
 const MAX_PROGRAM = 1200;
@@ -19,7 +20,7 @@ const OVERLAP = 2048;
 const TURN_MS = 10;
 const DEADLINE_MS = 5000;
 
-export interface Match {
+interface Match {
   line: number;
   /** Where its line starts and ends. */
   start: number;
@@ -28,7 +29,7 @@ export interface Match {
 }
 
 /** A pattern with no capitals ignores case. One that is not a regex, such as `foo(`, is taken as plain text. */
-export async function compilePattern(pattern: string): Promise<{ regex: RE2JS; problem?: string }> {
+async function compilePattern(pattern: string): Promise<{ regex: RE2JS; problem?: string }> {
   const { RE2JS } = await import("re2js");
   const flags = /\p{Lu}/u.test(pattern.replace(/\\./g, "")) ? 0 : RE2JS.CASE_INSENSITIVE;
   let regex: RE2JS;
@@ -42,7 +43,7 @@ export async function compilePattern(pattern: string): Promise<{ regex: RE2JS; p
 }
 
 /** Reports each match, with the place where it ends. Gives where it stopped, if its time ran out. */
-export async function findMatches(
+async function findMatches(
   text: string,
   { regex, offset, signal }: { regex: RE2JS; offset: number; signal?: AbortSignal },
   report: (match: Match, to: number) => void,

@@ -1,5 +1,7 @@
+/** Picks a value out of a saved JSON result by a path, and outlines a value's shape. */
 import { GatewayError } from "../../lib/errors.js";
 import { exactDigits, stringifyJson, tryParseJson } from "../../lib/json/exact.js";
+import { pointerKeys } from "../../lib/json/pointer.js";
 import { isJsonObject } from "../../lib/json/values.js";
 import { shorten } from "../../lib/text.js";
 import { endWithin, estimateTokens } from "./estimate.js";
@@ -37,10 +39,7 @@ const OUTLINE_TOKENS = 200;
 type PathStep = string | { from?: number; to?: number };
 
 function parsePath(path: string): PathStep[] {
-  if (path.startsWith("/")) {
-    const keys = path.split("/").slice(1);
-    return keys.map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
-  }
+  if (path.startsWith("/")) return pointerKeys(path);
   const text = path.replace(/^\$(?=$|[.[])/, "").replace(/^\.$/, "");
   const steps: PathStep[] = [];
   for (STEP.lastIndex = 0; STEP.lastIndex < text.length; ) {

@@ -1,3 +1,4 @@
+/** Reads a saved result by position: a page from an offset, or its last lines. */
 import { characterBoundary } from "../../lib/text.js";
 import { endWithin } from "./estimate.js";
 
@@ -17,8 +18,6 @@ export function endOfLine(text: string, at: number): number {
   const end = text.indexOf("\n", at);
   return end < 0 ? text.length : end;
 }
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Part of a result, and what it is. */
 export interface Excerpt {

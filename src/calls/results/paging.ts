@@ -5,7 +5,7 @@ import { asGatewayError, GatewayError } from "../../lib/errors.js";
 import type { Store } from "../../store/store.js";
 import type { Calls } from "../api.js";
 import { errorResult } from "../render.js";
-import { estimateTokens, MAX_TOKENS_PER_UNIT } from "./estimate.js";
+import { estimateTokens } from "./estimate.js";
 import { grep } from "./grep.js";
 import { textAtPath } from "./json-path.js";
 import { type Excerpt, lastLines, pageFrom } from "./pages.js";
@@ -45,11 +45,7 @@ export function createPaging(deps: PagingDeps): Pick<Calls, "page" | "readResult
       if (reader !== "model") return result;
       const limit = deps.config.maxResultTokens;
       const { texts, others } = splitContent(result);
-      const { structuredContent, ...rest } = result;
-      const structuredLength = structuredContent === undefined ? 0 : JSON.stringify(structuredContent).length;
-      if (texts.reduce((sum, text) => sum + text.length, structuredLength) * MAX_TOKENS_PER_UNIT <= limit)
-        return result;
-
+      const { structuredContent: _, ...rest } = result;
       const structured = structuredText(result);
       const parts = structured === undefined ? texts : [...texts, structured];
       if (!exceeds(parts, limit)) return result;

@@ -1,3 +1,4 @@
+/** Splits a result into the text that a model reads and the blocks that are never paged. */
 import { isDeepStrictEqual } from "node:util";
 import {
   blockBody,

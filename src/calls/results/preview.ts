@@ -1,7 +1,7 @@
-import { characterBoundary } from "../../lib/text.js";
+import { characterBoundary, counted } from "../../lib/text.js";
 import { endWithin, estimateTokens } from "./estimate.js";
 import { outline } from "./json-path.js";
-import { counted, countLines } from "./pages.js";
+import { countLines } from "./pages.js";
 import { parseSavedJson, type SavedResult } from "./saved-results.js";
 
 const PREVIEW_TOKENS = 1000;

@@ -1,4 +1,5 @@
 /** The sub-agent's loop: asks the model, runs the calls that it makes, and stops at an answer or a limit. */
+
 import { estimateTokens } from "../../calls/results/estimate.js";
 import type { DelegateConfig } from "../../config/sections.js";
 import { GatewayError } from "../../lib/errors.js";
@@ -6,9 +7,8 @@ import { askModel, type ChatReply } from "../../models/chat/chat.js";
 import { resultMessage, userMessage } from "../../models/chat/conversation.js";
 import { modelUnavailable } from "../../models/embedder.js";
 import type { Run } from "./api.js";
-import { LAST_STEP } from "./briefing.js";
 import { findBuiltIn, runModelCall } from "./model-calls.js";
-import { toolsOnOffer } from "./toolbox.js";
+import { LAST_STEP, toolsOnOffer } from "./toolbox.js";
 
 /** Searches and reads don't count as calls, so they have a bound of their own. */
 const MAX_LOOKUPS_A_STEP = 10;

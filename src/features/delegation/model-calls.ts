@@ -9,7 +9,7 @@ import { isWarning, noteKind, type ToolResult, textBlock } from "../../domain/re
 import { asGatewayError, type ErrorCode, type GatewayError } from "../../lib/errors.js";
 import { decodeJsonText } from "../../lib/json/exact.js";
 import { asObject } from "../../lib/json/values.js";
-import { listNames, shorten } from "../../lib/text.js";
+import { shorten } from "../../lib/text.js";
 import type { ModelCall } from "../../models/chat/conversation.js";
 import type { Run } from "./api.js";
 import { BUILT_IN_TOOLS } from "./toolbox.js";
@@ -51,11 +51,8 @@ function toText(run: Run, result: ToolResult): string {
   return [...texts, structuredText(result), ...new Set(notes)].filter(Boolean).join("\n") || "(no content)";
 }
 
-function answerText(run: Run, { result, knownError, deprecation, unknownKeys }: CallResult): string {
-  const keysNote =
-    unknownKeys.length > 0 &&
-    `Note: its schema lacks these keys, so they may have had no effect: ${listNames(unknownKeys, EXCERPT_LENGTH)}.`;
-  const notes = [knownError && explainKnownError(knownError), deprecation?.message, keysNote];
+function answerText(run: Run, { result, knownError, deprecation }: CallResult): string {
+  const notes = [knownError && explainKnownError(knownError), deprecation?.message];
   return [toText(run, result), ...notes].filter(Boolean).join("\n");
 }
 

@@ -3,6 +3,7 @@
 import type { ServerConfig } from "../../config/config.js";
 import { isLegalId, toolId } from "../../domain/ids.js";
 import type { Listing } from "../../domain/listing.js";
+import { groupBy } from "../../lib/collections.js";
 import type { JsonObject } from "../../lib/json/values.js";
 
 const OWN_SCHEME = /^toolcaddy:\/\/([^/]*)\/(.*)$/s;
@@ -33,11 +34,7 @@ export function qualify({ server, own }: Address): string {
   return `toolcaddy://${encodeURIComponent(server)}/${own}`;
 }
 
-function group(entries: readonly Entry[]): Map<string, Entry[]> {
-  const groups = new Map<string, Entry[]>();
-  for (const entry of entries) groups.set(entry.own, [...(groups.get(entry.own) ?? []), entry]);
-  return groups;
-}
+const byOwnName = (entries: readonly Entry[]) => groupBy(entries, ({ own }) => own);
 
 /** How much fixed text a template has, if a URI has all of it in order; otherwise -1. */
 function matchedLength(template: string, uri: string): number {
@@ -65,13 +62,13 @@ export function buildDirectory(listed: readonly { server: ServerConfig; listing:
 
   const promptsByName = new Map(prompts.map((entry) => [toolId(entry.server, entry.own), entry]));
   const unprefixed = new Set(listed.filter(({ server }) => !server.prefix).map(({ server }) => server.name));
-  for (const [own, [entry, ...others]] of group(prompts.filter(({ server }) => unprefixed.has(server)))) {
+  for (const [own, [entry, ...others]] of byOwnName(prompts.filter(({ server }) => unprefixed.has(server)))) {
     if (entry && others.length === 0 && isLegalId(own) && !promptsByName.has(own)) promptsByName.set(own, entry);
   }
   const promptName = (entry: Entry) =>
     promptsByName.get(entry.own) === entry ? entry.own : toolId(entry.server, entry.own);
 
-  const byUri = group([...resources, ...templates]);
+  const byUri = byOwnName([...resources, ...templates]);
   // A URI stays as it is unless two servers have it. One that looks like ours comes from another gateway.
   const shownUri = (entry: Entry) =>
     byUri.get(entry.own)?.some(({ server }) => server !== entry.server) || OWN_SCHEME.test(entry.own)

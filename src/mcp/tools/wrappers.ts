@@ -1,16 +1,15 @@
 /** The three wrappers, through which a model calls the tools that it has found: one at a time, or a list in order. */
 import { z } from "zod";
-import type { CallInput, CallResult, DryRun } from "../../calls/api.js";
+import type { CallInput, DryRun } from "../../calls/api.js";
 import { isBlank, isDryRunKey, isYes, withoutClientKeys } from "../../calls/arguments/coerce.js";
 import { defineTool } from "../../calls/built-in-tool.js";
 import { CALL_EXAMPLE } from "../../calls/look-up.js";
 import { dryRunDocument, withNotices } from "../../calls/render.js";
-import { noteBlock, resultBlocks, type ToolResult, textBlock } from "../../domain/result.js";
+import { type ToolResult, textBlock } from "../../domain/result.js";
 import type { Wrapper } from "../../domain/safety-class.js";
 import { GatewayError } from "../../lib/errors.js";
 import { decodeJsonText, stringifyJson } from "../../lib/json/exact.js";
 import { asObject, type JsonObject } from "../../lib/json/values.js";
-import { listNames } from "../../lib/text.js";
 import { ANNOTATIONS, isDiscoveryMode, type ToolContext } from "./context.js";
 import { reportCalls, summariseCalls } from "./list-report.js";
 
@@ -49,10 +48,10 @@ async function runWrapper({ calls: given, ...single }: JsonObject, { gateway, ca
     const planned = await gateway.calls.dryRun(caller, (list ?? [single]).map(toCallInput), options);
     return gateway.calls.page(caller, dryRunResult(planned), options);
   }
-  if (!list) return withNotes(await gateway.call(caller, { ...options, ...toCallInput(single) }));
+  if (!list) return withNotices(await gateway.call(caller, { ...options, ...toCallInput(single) }));
 
   const outcomes = await gateway.calls.callInOrder(caller, list.map(toCallInput), options);
-  const noted = outcomes.map((call) => ("result" in call ? { ...call, result: withNotes(call) } : call));
+  const noted = outcomes.map((call) => ("result" in call ? { ...call, result: withNotices(call) } : call));
   const report = reportCalls(noted, options.reader === "script");
   return gateway.calls.page(caller, report, { ...options, summary: summariseCalls(outcomes) });
 }
@@ -89,18 +88,6 @@ const withoutFlags = (call: JsonObject): JsonObject =>
 function toCallInput(call: JsonObject): CallInput {
   const { name, arguments: args, ...others } = withoutFlags(call);
   return { name: name || undefined, arguments: args, extraKeys: Object.keys(others).length > 0 ? others : undefined };
-}
-
-function withNotes(answered: CallResult): ToolResult {
-  const { tool, unknownKeys } = answered;
-  const result = withNotices(answered);
-  if (unknownKeys.length === 0) return result;
-  const keys = listNames(
-    unknownKeys.map((key) => JSON.stringify(key)),
-    300,
-  );
-  const note = `Note: the schema of ${tool.id} lacks these keys, so they may have had no effect: ${keys}.`;
-  return { ...result, content: [...resultBlocks(result), noteBlock(note, "arguments")] };
 }
 
 function dryRunResult(calls: DryRun[]): ToolResult {
