@@ -1,4 +1,4 @@
-/** Which of the values in a server's entry are secrets. */
+/** Decides which of the values in a server's entry are secrets. */
 import { unescape as decodePercent } from "node:querystring";
 import { isPath, isSecretName, isWords, kindOfName, markedSecrets } from "../lib/secret-patterns.js";
 import type { ServerConfig } from "./config.js";
@@ -28,10 +28,10 @@ function asOption(arg: string, previous = ""): Pair {
 }
 
 /** What an endpoint is given by name, and what is on its command line or in its address. */
-function pairsOf(endpoint: Endpoint): { named: Pair[]; inline: Pair[] } {
+function namedValues(endpoint: Endpoint): { named: Pair[]; inline: Pair[] } {
   if (endpoint.kind === "function" || "reason" in endpoint) return { named: [], inline: [] };
   if (endpoint.kind === "pool") {
-    const all = endpoint.instances.map((instance) => pairsOf(instance.endpoint));
+    const all = endpoint.instances.map((instance) => namedValues(instance.endpoint));
     return { named: all.flatMap(({ named }) => named), inline: all.flatMap(({ inline }) => inline) };
   }
   if (endpoint.kind !== "stdio") return { named: Object.entries(endpoint.headers), inline: [["", endpoint.url ?? ""]] };
@@ -40,7 +40,7 @@ function pairsOf(endpoint: Endpoint): { named: Pair[]; inline: Pair[] } {
 }
 
 /** The value if its name marks it, and the secrets inside it, as in a URL, a connection string or JSON. */
-function markedIn([name, value]: Pair): string[] {
+function markedValues([name, value]: Pair): string[] {
   const kind = kindOfName(name);
   const isPlace = isPath(value) || /^https?:\/\//.test(value);
   const isMarked = kind === "password" ? !/^(OLD)?PWD$/.test(name) : isSecretName(name) && !isPlace;
@@ -68,21 +68,22 @@ function markedIn([name, value]: Pair): string[] {
 
 const isSetting = ([name, value]: Pair) =>
   value.length < SHORTEST_UNMARKED || kindOfName(name) === "setting" || isPath(value) || SETTING_SHAPE.test(value);
-const keysIn = (text: string): string[] => (isPath(text) ? [] : (text.replace(HOST, "$1").match(LIKE_A_KEY) ?? []));
-/** One word of letters and digits that is no name, under a name that is no setting's. */
-const isUnmarkedKey = (pair: Pair) =>
-  !isSetting(pair) && /^(?=.*\d)(?=.*[A-Za-z])[^\s,{}[\]"]{12,}$/.test(pair[1]) && !isWords(pair[1]);
+const keyLikeWords = (text: string): string[] =>
+  isPath(text) ? [] : (text.replace(HOST, "$1").match(LIKE_A_KEY) ?? []);
 const distinct = (secrets: string[]) => [...new Set(secrets)].filter(Boolean);
 
 /** What named secrets supplied, and variables whose own names mark them. */
 export const suppliedCredentials = (supplied: Supplied): string[] =>
-  [...supplied].flatMap(([name, value]) => (name.startsWith("secret:") ? [value] : markedIn([name, value])));
+  [...supplied].flatMap(([name, value]) => (name.startsWith("secret:") ? [value] : markedValues([name, value])));
 
-/** The values that are surely secrets, and so are taken out of the endpoint's results. */
+/**
+ * The values that a name, a place or a vendor's prefix marks as credentials. Only these are redacted from results: an
+ * opaque value under another name is as likely an id, which the caller needs.
+ */
 export function endpointCredentials(endpoint: Endpoint): string[] {
-  const { named, inline } = pairsOf(endpoint);
+  const { named, inline } = namedValues(endpoint);
   const pairs = [...named, ...inline];
-  const found = [...pairs.flatMap(markedIn), ...named.filter(isUnmarkedKey).map(([, value]) => value)];
+  const found = pairs.flatMap(markedValues);
   // A password that is also the user's or the database's name would take that name out of every result.
   const settings = pairs.flatMap(([name, value]) => [
     ...(kindOfName(name) === "setting" ? [value] : []),
@@ -93,7 +94,7 @@ export function endpointCredentials(endpoint: Endpoint): string[] {
 
 /** What no error, log or report may show of an endpoint: its credentials, and whatever may be one. */
 export function endpointSecrets(endpoint: Endpoint, supplied: Supplied = new Map()): string[] {
-  const { named, inline } = pairsOf(endpoint);
+  const { named, inline } = namedValues(endpoint);
   const given = [...named, ...supplied];
   const mayBeSecret = (pair: Pair) =>
     !isSetting(pair) && (pair[1].length >= SHORTEST_PHRASE || !isWords(pair[1]) || /[a-z]\d\d/i.test(pair[1]));
@@ -104,12 +105,12 @@ export function endpointSecrets(endpoint: Endpoint, supplied: Supplied = new Map
     ...endpointCredentials(endpoint),
     ...suppliedCredentials(supplied),
     ...[...given.filter(mayBeSecret), ...[...supplied].filter(mayBeShortSecret)].map(([, value]) => value),
-    ...[...given, ...inline].flatMap(([, value]) => keysIn(value)),
+    ...[...given, ...inline].flatMap(([, value]) => keyLikeWords(value)),
   ]);
 }
 
 /** The part of a remote server's entry that has a credential written into it, if any. */
 export function placeOfCredential(url: string, headers: Record<string, string>): "headers" | "url" | undefined {
-  if (Object.entries(headers).flatMap(markedIn).some(Boolean)) return "headers";
-  return markedIn(["", url]).some(Boolean) ? "url" : undefined;
+  if (Object.entries(headers).flatMap(markedValues).some(Boolean)) return "headers";
+  return markedValues(["", url]).some(Boolean) ? "url" : undefined;
 }
