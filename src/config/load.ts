@@ -14,13 +14,13 @@ import { defaultConfigFile, type Environment, expandHome, homeFolder, locateConf
 import { resolveChat, resolveEmbeddings } from "./models.js";
 import { resolveNamedSecrets } from "./named-secrets.js";
 import { describeIssue, describePath, EntryProblem, PARSED_ONCE } from "./problems.js";
-import { ignoredSettings, requireRestrictionsRead } from "./restricting-keys.js";
+import { ignoredSettings, requireRestrictionsRead, withoutClientSettings } from "./restricting-keys.js";
 import { SecretReader } from "./secret-reader.js";
 import { readServer } from "./server.js";
 import { documentSchema } from "./settings.js";
 import { camelKeys } from "./values.js";
 
-interface LoadOptions {
+export interface LoadOptions {
   /** Where variables come from. The default is the process's environment. */
   env?: Environment;
   cwd?: string;
@@ -59,7 +59,7 @@ export async function readConfig(
   const warnings = document.repeats.map(
     (key) => `${document.locate(key)}: ${describePath(key)} appears again further down, and only the last is used.`,
   );
-  const settings = readSettings(document, location, warnings);
+  const settings = readSettings(withoutClientSettings(document, location), location, warnings);
   const readSecret = (name: string) => secretReader.read(settings.secrets, name);
   const entries = findEntries(document, location.workingFolder, warnings);
   const servers = await Promise.all(

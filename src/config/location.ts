@@ -1,3 +1,4 @@
+/** Where the config, data and cache are, and what a config's place means for the paths in it. */
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
@@ -9,8 +10,11 @@ export function defaultConfigFile(): string {
   return join(userFolders().config, "config.json");
 }
 
-export function resolveDataDir(option?: string): string {
-  return resolve(option || process.env.TOOLCADDY_DATA_DIR || userFolders().data);
+export function resolveDataDir(
+  option?: string,
+  { env = process.env, cwd = "." }: { env?: Environment; cwd?: string } = {},
+): string {
+  return resolve(cwd, option || env.TOOLCADDY_DATA_DIR || userFolders().data);
 }
 
 /** Where downloaded models live. Several data folders share it. */

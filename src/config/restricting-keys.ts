@@ -2,8 +2,8 @@
  * Finds the keys of a config that were meant for us and are not read. Most only draw a warning. One that restricts (see
  * `KeyFacts`) stops the load, since ignoring it would leave open what its author believes to be closed.
  */
-import type { z } from "zod";
-import { keyNames } from "../domain/keys.js";
+import { z } from "zod";
+import { innerSchema, keyEntries, keyFacts, keyNames } from "../domain/keys.js";
 import { toolMetadataSchema } from "../domain/metadata.js";
 import { asArray, asObject, isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { type ConfigDocument, invalidConfig, type KeyPath } from "./document.js";
@@ -44,14 +44,18 @@ const RIGHT_PLACES: [keys: string[], advice: string][] = [
   [accessKeys(toolMetadataSchema), 'It belongs to a tool, in a server\'s "tool_overrides"'],
   [list("scopes"), 'Those that callers need go in a server\'s "required_scopes", and those for a login in its "auth"'],
   [
-    list("allow deny allowlist denylist blocklist whitelist blacklist tools_allow tools_deny"),
+    list("allow deny allowlist denylist blocklist whitelist blacklist tools_allow tools_deny exclude include block"),
     'Use "allow_tools" or "deny_tools" in a server\'s entry, or "allow" or "deny" in a profile',
   ],
+  [list("read_only"), 'To allow a server only reads, give it { "write": "deny" } under "policy.servers"'],
 ];
 
 /** Top-level keys by which a client's file is known when it has been copied out of its folder. */
 const CLIENT_KEYS = list(`mcp_servers inputs projects numStartups model theme security general ui telemetry hooks
   selectedAuthType globalShortcut preferences`);
+
+const isClientFile = (root: JsonObject, { clientFile }: ConfigLocation) =>
+  clientFile || CLIENT_KEYS.some((key) => key in root);
 
 /** One object in the file whose keys are checked. */
 interface Place {
@@ -59,6 +63,8 @@ interface Place {
   /** The restricting keys that are read here, and the other keys that resemble one. */
   restricting: string[];
   others?: string[];
+  /** Its schema, against which the value of a shortened key is tried. */
+  schema?: z.ZodType;
 }
 
 function listPlaces(root: JsonObject): Place[] {
@@ -69,13 +75,13 @@ function listPlaces(root: JsonObject): Place[] {
   });
   const open = (path: KeyPath): Place => ({ path, restricting: [] });
   return [
-    { path: [], restricting: TOP, others: ["tools", "allow_tools", "deny_tools"] },
+    { path: [], schema: settingsSchema, restricting: TOP, others: ["tools", "allow_tools", "deny_tools"] },
     { path: ["http"], restricting: HTTP },
     { path: ["mcp"], restricting: ["allowed", "excluded"] },
     { path: ["tools"], restricting: ["exclude"] },
     ...[["embeddings"], ...below("domains")].map(open),
     ...servers.flatMap((path): Place[] => [
-      { path, restricting: [...SERVER, ...TOOL_LIST_KEYS] },
+      { path, schema: serverSchema, restricting: [...SERVER, ...TOOL_LIST_KEYS] },
       { path: [...path, "sandbox"], restricting: SANDBOX },
       ...below(...path, "tool_overrides").map((tool) => ({ path: tool, restricting: OVERRIDE })),
       ...asArray(valueAt(root, [...path, "instances"])).map((_, at) => ({
@@ -98,12 +104,27 @@ const rightPlace = (key: string) => RIGHT_PLACES.find(([keys]) => keys.some((kno
 const isPolicy = (value: unknown) =>
   policySchema.safeParse(value).success && /"(strict|deny|confirm)"/.test(JSON.stringify(value));
 
+/** The restricting key that this one is the start of, as `screen` is of `screening`, if its value fits there too. */
+function completeKey(key: string, value: unknown, { schema }: Place): string | undefined {
+  const start = normalizeKey(key);
+  if (!schema || start.length < 5 || keyNames(schema).includes(key)) return undefined;
+  return keyEntries(schema).find(
+    ([name, entry]) =>
+      keyFacts(entry).restricts && normalizeKey(name).startsWith(start) && entry.safeParse(value).success,
+  )?.[0];
+}
+
+/** Claude Code's `"scope": "user"` says where a server was installed, and `"read_only": false` restricts nothing. */
+const isHarmless = (key: string, value: unknown) =>
+  (key === "scope" && typeof value === "string") || (normalizeKey(key) === "readonly" && value === false);
+
 /** What to do about a key, if it was meant to restrict and is not read. */
-function adviseOnKey(key: string, value: unknown, { path, restricting, others }: Place): string | undefined {
+function adviseOnKey(key: string, value: unknown, place: Place): string | undefined {
+  const { path, restricting, others } = place;
   if (path.length === 0 && key !== "policy" && isPolicy({ [key]: value })) return 'It belongs under "policy"';
-  if (restricting.includes(key) || others?.includes(key)) return undefined;
+  if (restricting.includes(key) || others?.includes(key) || isHarmless(key, value)) return undefined;
   if (isToolListKey(key) && restricting.includes("deny_tools")) return undefined;
-  const meant = nearMiss(key, restricting);
+  const meant = nearMiss(key, restricting) ?? completeKey(key, value, place);
   if (meant) return `Did you mean "${meant}"? Rename it`;
   const [head = "", tail] = key.split(".");
   if (tail && (head === "http" ? HTTP.includes(tail) : restricting.includes(head))) {
@@ -120,7 +141,7 @@ export function requireRestrictionsRead({ root, locate, repeats }: ConfigDocumen
   const fits = (setting: string, value: unknown) => documentSchema.safeParse({ [setting]: value }).success;
   const refuse = (path: KeyPath, fault: string, advice: string) =>
     invalidConfig(locate(path), `${describePath(path)} ${fault}, so what it restricts would be left open. ${advice}`);
-  const isClientFile = location.clientFile || CLIENT_KEYS.some((key) => key in root);
+  const inClientFile = isClientFile(root, location);
 
   // A brace in the wrong place makes a server of a setting.
   for (const section of SECTIONS) {
@@ -140,7 +161,7 @@ export function requireRestrictionsRead({ root, locate, repeats }: ConfigDocumen
         nearMiss(key, ["tool_overrides", "disabled"]) ||
         (place.path.length === 0 ? TOP : TOP_ACCESS).some((known) => resembles(key, known) && fits(known, value));
       const advice = adviseOnKey(key, value, place);
-      if (advice && (!isClientFile || isOurs())) throw refuse([...place.path, key], "is not read", advice);
+      if (advice && (!inClientFile || isOurs())) throw refuse([...place.path, key], "is not read", advice);
     }
   }
   const repeated = repeats.find((path) => {
@@ -167,4 +188,39 @@ export function ignoredSettings({ root, locate }: ConfigDocument, location: Conf
     ...keysAt(["domains"]).flatMap((name) => slips(["domains", name], keyNames(domainSchema))),
     ...misplaced.map((key) => `${locate(["mcp", key])}: "${key}" is ignored under "mcp". Move it to the top level.`),
   ];
+}
+
+/** Whether an object was written for another program. If it `restricts`, one key of ours makes it ours. */
+function isForeign(schema: z.ZodType, value: unknown, restricts: unknown): boolean {
+  const known = keyNames(schema);
+  if (known.length === 0 || schema.safeParse(value).success) return false;
+  const isUnknown = (key: string) => !known.some((name) => resembles(key, name) || nearMiss(key, [name]));
+  const keys = Object.keys(asObject(value));
+  return restricts ? keys.length > 0 && keys.every(isUnknown) : keys.some(isUnknown);
+}
+
+/** For a setting that maps names to objects, the schema of one. */
+function itemSchema(schema: z.ZodType | undefined): z.ZodType | undefined {
+  if (schema instanceof z.ZodRecord) return schema.valueType as z.ZodType;
+  return schema && itemSchema(innerSchema(schema));
+}
+
+/**
+ * Takes out of a client's file the settings of its own that share a name with ours, such as Codex's `[profiles.NAME]`,
+ * `[agents]` and `[analytics]`. Of the settings that restrict, only a named item can go: a caller who then names it is refused.
+ */
+export function withoutClientSettings(document: ConfigDocument, location: ConfigLocation): ConfigDocument {
+  if (!isClientFile(document.root, location)) return document;
+  const root = { ...document.root };
+  for (const [name, schema] of keyEntries(settingsSchema)) {
+    const value = root[name];
+    if (!isJsonObject(value)) continue;
+    const { restricts } = keyFacts(schema);
+    const item = itemSchema(schema);
+    if (item) {
+      const isOurs = (one: unknown) => (isJsonObject(one) ? !isForeign(item, one, restricts) : restricts);
+      root[name] = Object.fromEntries(Object.entries(value).filter(([, one]) => isOurs(one)));
+    } else if (!restricts && isForeign(schema, value, false)) delete root[name];
+  }
+  return { ...document, root };
 }
