@@ -1,6 +1,7 @@
 /** API tokens, which are stored only as hashes. */
 import type { ApiToken } from "../domain/token.js";
 import type { Database } from "./database.js";
+import { deleteWhere, selectWhere, updateWhere } from "./queries.js";
 import { appendRevision } from "./revisions.js";
 
 export interface ApiTokenTables {
@@ -34,7 +35,7 @@ export type ApiTokenStore = ReturnType<typeof createApiTokenStore>;
 
 export function createApiTokenStore(db: Database) {
   const { workspace } = db;
-  const all = () => db.read.selectFrom("api_tokens").selectAll().where("workspace", "=", workspace);
+  const all = () => selectWhere(db.read, "api_tokens", { workspace }).selectAll();
   return {
     /** False if the name is taken. */
     add: ({ name, id, terms, createdBy, createdAt, expiresAt }: ApiToken, hash: string) =>
@@ -59,22 +60,14 @@ export function createApiTokenStore(db: Database) {
     /** Other processes hear of it under `tokens`, with the token's id. */
     remove: (name: string) =>
       db.write(async (tx) => {
-        const [row] = await tx
-          .deleteFrom("api_tokens")
-          .where((eb) => eb.and({ workspace, name }))
-          .returningAll()
-          .execute();
+        const [row] = await deleteWhere(tx, "api_tokens", { workspace, name }).returningAll().execute();
         if (row) await appendRevision(db, tx, { topic: "tokens", subject: row.id });
         return row && fromRow(row);
       }),
 
     markUsed: (hash: string, at: number) =>
       db.tryWrite(async (tx) => {
-        await tx
-          .updateTable("api_tokens")
-          .set({ last_used_at: at })
-          .where((eb) => eb.and({ workspace, hash }))
-          .execute();
+        await updateWhere(tx, "api_tokens", { workspace, hash }, { last_used_at: at }).execute();
       }),
   };
 }

@@ -7,6 +7,7 @@ import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
 import { overSize } from "../lib/limits.js";
 import type { Database, Tables } from "./database.js";
+import { deleteWhere, selectWhere, updateWhere } from "./queries.js";
 import {
   createStandingStore,
   insertStanding,
@@ -95,10 +96,9 @@ function tooMuchWaiting(): GatewayError {
 
 export function createApprovalStore(db: Database) {
   const { workspace } = db;
-  const live = (from: Tables) =>
-    from.selectFrom("approvals").where("workspace", "=", workspace).where("expires_at", ">=", Date.now());
+  const live = (from: Tables) => selectWhere(from, "approvals", { workspace }).where("expires_at", ">=", Date.now());
   const undecided = (from: Tables) => live(from).where("approved_by", "is", null).where("denied_by", "is", null);
-  const remove = (tx: Tables) => tx.deleteFrom("approvals").where("workspace", "=", workspace);
+  const remove = (tx: Tables) => deleteWhere(tx, "approvals", { workspace });
 
   async function read(from: Tables, id: string, maxBytes?: number): Promise<Approval | undefined> {
     const row = await live(from).select(columns(maxBytes)).where("id", "=", id).executeTakeFirst();
@@ -159,10 +159,7 @@ export function createApprovalStore(db: Database) {
     request: (call_key: string, request: ApprovalRequest, most: number, preview: () => string) =>
       db.write(async (tx) => {
         await remove(tx).where("expires_at", "<", Date.now()).execute();
-        const repeated = await tx
-          .updateTable("approvals")
-          .set({ expires_at: request.expiresAt })
-          .where((eb) => eb.and({ workspace, call_key }))
+        const repeated = await updateWhere(tx, "approvals", { workspace, call_key }, { expires_at: request.expiresAt })
           .returning("id")
           .executeTakeFirst();
         if (repeated) return repeated.id;
@@ -220,7 +217,7 @@ export function createApprovalStore(db: Database) {
           await insertStanding(db, tx, approval, by);
         } else {
           const terms = { approved_by: isDenial ? null : by, denied_by: isDenial ? by : null, expires_at: expiresAt };
-          await tx.updateTable("approvals").set(terms).where("id", "=", id).execute();
+          await updateWhere(tx, "approvals", { id }, terms).execute();
         }
         return { ...approval, state: isDenial ? "denied" : "approved", decidedBy: by, expiresAt };
       }),

@@ -3,6 +3,7 @@ import type { AuditEntry, EventFilter, EventKind, FindText } from "../domain/eve
 import { parseJson } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
 import type { Database } from "./database.js";
+import { selectWhere } from "./queries.js";
 import type { Schema } from "./schema.js";
 
 export interface AuditRange<Kind extends EventKind> extends Omit<EventFilter, "since" | "until"> {
@@ -61,10 +62,8 @@ export function createAuditLogStore(db: Database): AuditLogStore {
       // One bound at each end, so that the index is entered at the position and not at the start of the range.
       if (past && order === "asc") since = Math.max(since, past.at);
       if (past && order === "desc") until = Math.min(until, past.at + 1);
-      let query = db.read
-        .selectFrom("events")
+      let query = selectWhere(db.read, "events", { workspace: db.workspace })
         .selectAll()
-        .where("workspace", "=", db.workspace)
         .where("at", ">=", since)
         .where("at", "<", until);
       if (past) query = query.where((eb) => eb("at", "!=", past.at).or("id", order === "asc" ? ">" : "<", past.id));

@@ -2,6 +2,7 @@
 import { sql } from "kysely";
 import type { Database, Tables } from "./database.js";
 import { DATABASE_NOW } from "./postgres/statements.js";
+import { deleteWhere } from "./queries.js";
 
 export interface ClaimTables {
   claims: { name: string; holder: string; expires_at: number };
@@ -48,9 +49,7 @@ export function createClaims(db: Database): Claims {
 
   function release(name: string): Promise<unknown> {
     const key = keyOf(name);
-    return write((tables) =>
-      tables.deleteFrom("claims").where("name", "=", key).where("holder", "=", holder).execute(),
-    );
+    return write((tables) => deleteWhere(tables, "claims", { name: key, holder }).execute());
   }
 
   return {

@@ -1,8 +1,9 @@
 /** What `doctor` and `status` ask of the store: its engine, any damage, and whether it can be written. */
 import { sql } from "kysely";
 import { settlesWithin } from "../lib/async.js";
-import { type Database, type Tables, upsert } from "./database.js";
+import type { Database, Tables } from "./database.js";
 import { readVersion } from "./migrate.js";
+import { upsert } from "./queries.js";
 
 export interface StoreCondition {
   /** Such as `SQLite 3.45.1`. */

@@ -1,5 +1,6 @@
 /** OAuth logins to servers, whose tokens are stored encrypted. */
-import { type Database, upsert } from "./database.js";
+import type { Database } from "./database.js";
+import { deleteWhere, selectWhere, updateWhere, upsert } from "./queries.js";
 import { appendRevision } from "./revisions.js";
 
 export interface LoginKey {
@@ -25,7 +26,7 @@ export function createCredentialStore(db: Database) {
   const { workspace } = db;
   const revisionOf = ({ source, account }: LoginKey) =>
     ({ topic: "credentials", subject: JSON.stringify([source, account]) }) as const;
-  const rows = () => db.read.selectFrom("logins").selectAll().where("workspace", "=", workspace);
+  const rows = () => selectWhere(db.read, "logins", { workspace }).selectAll();
 
   const get = ({ source, account }: LoginKey): Promise<LoginRow | undefined> =>
     rows().where("source", "=", source).where("account", "=", account).executeTakeFirst();
@@ -48,21 +49,18 @@ export function createCredentialStore(db: Database) {
     /** False if a login or logout came between. Other processes aren't told: they look when their own token fails. */
     renew: (old: LoginRow, sealed: string) =>
       db.write(async (tx) => {
-        const { numUpdatedRows } = await tx
-          .updateTable("logins")
-          .set({ sealed })
-          .where((eb) => eb.and({ workspace, source: old.source, account: old.account, sealed: old.sealed }))
-          .executeTakeFirst();
+        const { numUpdatedRows } = await updateWhere(
+          tx,
+          "logins",
+          { workspace, source: old.source, account: old.account, sealed: old.sealed },
+          { sealed },
+        ).executeTakeFirst();
         return numUpdatedRows > 0;
       }),
 
     remove: ({ source, account }: LoginKey): Promise<LoginRow | undefined> =>
       db.write(async (tx) => {
-        const row = await tx
-          .deleteFrom("logins")
-          .where((eb) => eb.and({ workspace, source, account }))
-          .returningAll()
-          .executeTakeFirst();
+        const row = await deleteWhere(tx, "logins", { workspace, source, account }).returningAll().executeTakeFirst();
         if (row) await appendRevision(db, tx, revisionOf(row));
         return row;
       }),

@@ -10,44 +10,10 @@ import { StoreHealth, unwritable } from "./health.js";
 import type { Schema } from "./schema.js";
 import { DamagedStore } from "./sqlite/connect.js";
 
+export { inBatches } from "./queries.js";
 export type Tables = Kysely<Schema>;
 
-/** Rows to a statement, which keeps bound parameters far below either database's limit. */
-const BATCH_SIZE = 128;
 const REOPEN_EVERY_MS = 5_000;
-
-/** Batch sizes are powers of two, because each size is a statement to prepare, and a long one holds much native memory. */
-export function* inBatches<T>(items: readonly T[]): Generator<T[]> {
-  for (let start = 0, size = BATCH_SIZE; start < items.length; start += size) {
-    while (start + size > items.length) size /= 2;
-    yield items.slice(start, start + size);
-  }
-}
-
-/** Runs a query for each batch of keys, and joins the rows. */
-export async function selectIn<Key, Row>(
-  keys: readonly Key[],
-  query: (batch: Key[]) => { execute(): Promise<Row[]> },
-): Promise<Row[]> {
-  const pages: Row[][] = [];
-  for (const batch of inBatches(keys)) pages.push(await query(batch).execute());
-  return pages.flat();
-}
-
-/** Inserts a row, or sets `values` in the row that has this key. `key` holds exactly the columns of a unique key. */
-export async function upsert<Name extends keyof Schema>(
-  tx: Tables,
-  table: Name,
-  key: Partial<Schema[Name]>,
-  values: Partial<Schema[Name]>,
-  onlyIfNew: Partial<Schema[Name]> = {},
-): Promise<void> {
-  await (tx as unknown as Kysely<Record<string, Record<string, unknown>>>)
-    .insertInto(table as string)
-    .values({ ...key, ...values, ...onlyIfNew })
-    .onConflict((conflict) => conflict.columns(Object.keys(key)).doUpdateSet(values as object))
-    .execute();
-}
 
 export interface Connection {
   tables: Tables;

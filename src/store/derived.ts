@@ -1,5 +1,8 @@
 /** Vectors and token counts: caches that are keyed by all that produced them, shared by workspaces, and best-effort. */
-import { type Database, inBatches, selectIn, type Tables } from "./database.js";
+
+import type { Database } from "./database.js";
+import { insertNew, selectIn, selectWhere } from "./queries.js";
+import type { Schema } from "./schema.js";
 
 export interface DerivedTables {
   /** A vector is stored as its 32-bit floats, little-endian like every platform that the model runs on. */
@@ -22,24 +25,16 @@ export const vectorToBytes = (vector: Float32Array) => Buffer.from(vector.buffer
 export const bytesToVector = (bytes: Uint8Array) => new Float32Array(new Uint8Array(bytes).buffer);
 
 /** Rows go in one order, so that nodes which store the same ones can't deadlock. */
-function insertNew<Name extends keyof DerivedTables>(db: Database, table: Name, rows: DerivedTables[Name][]) {
-  const insert = async (tx: Tables) => {
-    for (const batch of inBatches(rows.toSorted((a, b) => (a.fingerprint < b.fingerprint ? -1 : 1)))) {
-      await tx
-        .insertInto<keyof DerivedTables>(table)
-        .values(batch)
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
-    }
-  };
-  return db.write(insert, { locked: false });
+function insertShared<Name extends keyof DerivedTables>(db: Database, table: Name, rows: Schema[Name][]) {
+  const sorted = rows.toSorted((a, b) => (a.fingerprint < b.fingerprint ? -1 : 1));
+  return db.write((tx) => insertNew(tx, table, sorted), { locked: false });
 }
 
 export function createVectorStore(db: Database): VectorStore {
   return {
     // It waits for a slow database, since embedding again would take longer and may cost money.
     async get(model, fingerprints) {
-      const query = db.read.selectFrom("vectors").select(["fingerprint", "vector"]).where("model", "=", model);
+      const query = selectWhere(db.read, "vectors", { model }).select(["fingerprint", "vector"]);
       const rows = await db.health.bestEffort(
         selectIn(fingerprints, (batch) => query.where("fingerprint", "in", batch)),
       );
@@ -49,7 +44,7 @@ export function createVectorStore(db: Database): VectorStore {
     // A node embeds a tool only once, so the SQL surface would never get a vector that an outage had lost.
     put(model, vectors) {
       const rows = [...vectors].map(([fingerprint, vector]) => ({ model, fingerprint, vector: vectorToBytes(vector) }));
-      return db.health.eventually(() => insertNew(db, "vectors", rows));
+      return db.health.eventually(() => insertShared(db, "vectors", rows));
     },
   };
 }
@@ -67,7 +62,7 @@ export function createTokenCountStore(db: Database): TokenCountStore {
 
     async put(counts) {
       const rows = [...counts].map(([fingerprint, tokens]) => ({ fingerprint, tokens }));
-      await health.bestEffort(health.promptly(() => insertNew(db, "token_counts", rows)));
+      await health.bestEffort(health.promptly(() => insertShared(db, "token_counts", rows)));
     },
   };
 }

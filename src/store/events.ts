@@ -3,7 +3,8 @@ import type { Caller } from "../domain/caller.js";
 import { type FindText, UNFINISHED, type UsageEvent } from "../domain/event.js";
 import { stringifyJson } from "../lib/json/exact.js";
 import { lockRollUps, rollUp, toEvent } from "./analytics/roll-up.js";
-import { type Database, inBatches, type Tables } from "./database.js";
+import type { Database, Tables } from "./database.js";
+import { inBatches, selectWhere } from "./queries.js";
 import type { Schema } from "./schema.js";
 
 export interface EventTables {
@@ -109,9 +110,7 @@ export async function insertEvents(db: Database, tx: Tables, events: readonly Us
 
 export function createEventStore(db: Database): EventStore {
   const latest = (tenant: string, since: number) =>
-    db.read
-      .selectFrom("events")
-      .where((eb) => eb.and({ workspace: db.workspace, tenant }))
+    selectWhere(db.read, "events", { workspace: db.workspace, tenant })
       .where("at", ">=", since)
       .orderBy("at", "desc")
       .orderBy("id", "desc");
@@ -120,10 +119,8 @@ export function createEventStore(db: Database): EventStore {
     append: (events) => db.write((tx) => insertEvents(db, tx, events), { locked: false }),
 
     async mostUsed(tenant, since, flushed) {
-      const query = db.read
-        .selectFrom("events")
+      const query = selectWhere(db.read, "events", { workspace: db.workspace })
         .select("tool_id")
-        .where("workspace", "=", db.workspace)
         .where("at", ">=", since)
         .where((eb) => eb.and({ tenant, kind: "call", outcome: "ok" }))
         .groupBy("tool_id")

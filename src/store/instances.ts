@@ -1,6 +1,7 @@
 /** Whether each server's endpoints could be reached when any process last tried. */
 import type { ServerConfig } from "../config/config.js";
-import { type Database, upsert } from "./database.js";
+import type { Database } from "./database.js";
+import { selectWhere, upsert } from "./queries.js";
 import { appendRevision } from "./revisions.js";
 
 export interface InstanceTables {
@@ -24,8 +25,7 @@ export type InstanceStore = ReturnType<typeof createInstanceStore>;
 
 export function createInstanceStore(db: Database) {
   const { workspace } = db;
-  const all = () =>
-    db.read.selectFrom("instances").select(["source", "endpoint", "problem"]).where("workspace", "=", workspace);
+  const all = () => selectWhere(db.read, "instances", { workspace }).select(["source", "endpoint", "problem"]);
 
   /** Every outcome that is recorded of a source, by endpoint. */
   async function reports(source: string) {

@@ -10,8 +10,9 @@ import {
   type ToolUse,
 } from "../domain/lesson.js";
 import { fingerprintText } from "../lib/json/fingerprint.js";
-import { type Database, type Tables, upsert } from "./database.js";
+import type { Database, Tables } from "./database.js";
 import { bytesToVector, vectorToBytes } from "./derived.js";
+import { deleteWhere, insertNew, selectWhere, updateWhere, upsert } from "./queries.js";
 import { appendRevision } from "./revisions.js";
 import { asKey } from "./text.js";
 
@@ -80,11 +81,7 @@ class LessonWriter {
   }
 
   private async count(key: ToolKey, uses: readonly ToolUse[]): Promise<void> {
-    const past = await this.tx
-      .selectFrom("tallies")
-      .selectAll()
-      .where((eb) => eb.and(key))
-      .executeTakeFirst();
+    const past = await selectWhere(this.tx, "tallies", key).selectAll().executeTakeFirst();
     const kept = past ? decayFactor(past.at, this.halfLifeDays) : 0;
     const successes = uses.filter((use) => use.succeeded).length;
     const tally = {
@@ -99,11 +96,7 @@ class LessonWriter {
   /** A find credits a tool once, but a success replaces the failure of a first attempt. Says whether it counted. */
   private async credit(key: ToolKey, { queryId, wording, kind }: Credit): Promise<boolean> {
     const find = { workspace: this.workspace, query_id: queryId };
-    const earlier = await this.tx
-      .selectFrom("credits")
-      .selectAll()
-      .where((eb) => eb.and(find))
-      .execute();
+    const earlier = await selectWhere(this.tx, "credits", find).selectAll().execute();
     const own = earlier.find((row) => row.tool_id === key.tool_id);
     if (own && (own.kind === "success" || kind !== "success")) return false;
     // A find that leads to a call of its own was no miss, whichever is learned first.
@@ -111,10 +104,7 @@ class LessonWriter {
     for (const row of earlier) {
       if (row !== own && !(kind === "success" && row.kind === "reworded")) continue;
       await this.adjust({ ...key, tool_id: row.tool_id }, row.fingerprint, -CREDIT_WEIGHTS[row.kind as Credit["kind"]]);
-      await this.tx
-        .deleteFrom("credits")
-        .where((eb) => eb.and({ ...find, tool_id: row.tool_id }))
-        .execute();
+      await deleteWhere(this.tx, "credits", { ...find, tool_id: row.tool_id }).execute();
     }
     const fingerprint = fingerprintText(wording.toLowerCase().replace(/\s+/g, " "));
     await this.tx
@@ -127,11 +117,7 @@ class LessonWriter {
 
   /** Adds to a lesson's weight. Given its wording, it starts the lesson if need be, in place of the tool's faintest. */
   private async adjust(key: ToolKey, fingerprint: string, change: number, wording?: string): Promise<void> {
-    const rows = await this.tx
-      .selectFrom("lessons")
-      .select(["fingerprint", "weight", "at"])
-      .where((eb) => eb.and(key))
-      .execute();
+    const rows = await selectWhere(this.tx, "lessons", key).select(["fingerprint", "weight", "at"]).execute();
     const lessons = rows.map((row) => ({ ...row, weight: row.weight * decayFactor(row.at, this.halfLifeDays) }));
     const known = lessons.find((lesson) => lesson.fingerprint === fingerprint);
     const weight = Math.max(-MAX_WEIGHT, Math.min(MAX_WEIGHT, (known?.weight ?? 0) + change));
@@ -140,29 +126,19 @@ class LessonWriter {
 
     if (known && Math.abs(weight) < MIN_WEIGHT) await this.drop(key, fingerprint);
     else if (known) {
-      await this.tx
-        .updateTable("lessons")
-        .set(now)
-        .where((eb) => eb.and({ ...key, fingerprint }))
-        .execute();
+      await updateWhere(this.tx, "lessons", { ...key, fingerprint }, now).execute();
     } else if (wording !== undefined) {
       const surplus = lessons.sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight)).slice(MAX_LESSONS_OF_TOOL - 1);
       for (const lesson of surplus) await this.drop(key, lesson.fingerprint);
-      await this.tx
-        .insertInto("lessons")
-        .values({ ...key, fingerprint, wording, ...now })
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
+      await insertNew(this.tx, "lessons", [{ ...key, fingerprint, wording, ...now }]);
     }
   }
 
   /** The lessons that have gone unused longest are dropped. */
   private async trimTenant(tenant: string): Promise<void> {
     const { workspace } = this;
-    const surplus = await this.tx
-      .selectFrom("lessons")
+    const surplus = await selectWhere(this.tx, "lessons", { workspace, tenant })
       .select(["tool_id", "fingerprint"])
-      .where((eb) => eb.and({ workspace, tenant }))
       .orderBy("at", "desc")
       .offset(MAX_LESSONS)
       .limit(Number.MAX_SAFE_INTEGER)
@@ -171,10 +147,7 @@ class LessonWriter {
   }
 
   private async drop(key: ToolKey, fingerprint: string): Promise<void> {
-    await this.tx
-      .deleteFrom("lessons")
-      .where((eb) => eb.and({ ...key, fingerprint }))
-      .execute();
+    await deleteWhere(this.tx, "lessons", { ...key, fingerprint }).execute();
     this.changed.add(key.tool_id);
   }
 }
@@ -228,10 +201,8 @@ export function createLearningStore(db: Database): LearningStore {
         .$if(model !== undefined, (query) => query.select(["model", "vector"]))
         .where((eb) => eb.and(key))
         .execute();
-      const tallies = await db.read
-        .selectFrom("tallies")
+      const tallies = await selectWhere(db.read, "tallies", key)
         .select(["tool_id as toolId", "successes", "failures", "at"])
-        .where((eb) => eb.and(key))
         .execute();
       const lessons = rows
         .filter(({ at }) => at > Date.now() - db.retentionDays * DAY_MS)
@@ -244,21 +215,19 @@ export function createLearningStore(db: Database): LearningStore {
     putVectors: (tenant, model, lessons) =>
       db.write(async (tx) => {
         for (const { toolId, fingerprint, vector } of lessons) {
-          await tx
-            .updateTable("lessons")
-            .set({ model, vector: vectorToBytes(vector) })
-            .where((eb) => eb.and({ ...keyOf(tenant, toolId), fingerprint }))
-            .execute();
+          await updateWhere(
+            tx,
+            "lessons",
+            { ...keyOf(tenant, toolId), fingerprint },
+            { model, vector: vectorToBytes(vector) },
+          ).execute();
         }
       }),
 
     forget: (tenant, toolId) =>
       db.write(async (tx) => {
         for (const table of ["lessons", "tallies"] as const) {
-          await tx
-            .deleteFrom(table)
-            .where((eb) => eb.and(keyOf(tenant, toolId)))
-            .execute();
+          await deleteWhere(tx, table, keyOf(tenant, toolId)).execute();
         }
         await appendRevision(db, tx, { topic: "learning", subject: toolId ?? "" });
       }),

@@ -6,8 +6,9 @@ import type { Review } from "../domain/quarantine-events.js";
 import type { ToolDefinition } from "../domain/tool.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import { reviewDefinitions, reviewListing, unreviewed } from "../policy/scan/review.js";
-import { type Database, inBatches, type Tables, upsert } from "./database.js";
+import type { Database, Tables } from "./database.js";
 import type { InstanceKey } from "./instances.js";
+import { deleteWhere, inBatches, selectWhere, upsert } from "./queries.js";
 import { appendRevision } from "./revisions.js";
 import {
   type InheritedMetadata,
@@ -31,6 +32,12 @@ export interface ListingReview extends Review {
 }
 
 export const isUnwritable = (_error: unknown) => false;
+
+export async function deleteListing({ workspace }: Database, tx: Tables, endpoint: string): Promise<void> {
+  for (const table of ["listed_tools", "listings", "instances"] as const) {
+    await deleteWhere(tx, table, { workspace, endpoint }).execute();
+  }
+}
 
 export function createListingStore(db: Database, trust: TrustStore) {
   const { workspace } = db;
@@ -80,11 +87,7 @@ export function createListingStore(db: Database, trust: TrustStore) {
     endpoint: string,
     { tools: _, listedAt, ...rest }: Listing,
   ): Promise<boolean> {
-    const before = await tx
-      .selectFrom("listings")
-      .select("offer")
-      .where((eb) => eb.and({ workspace, endpoint }))
-      .executeTakeFirst();
+    const before = await selectWhere(tx, "listings", { workspace, endpoint }).select("offer").executeTakeFirst();
     const row = { offer: stringifyJson(rest), listed_at: listedAt };
     await upsert(tx, "listings", { workspace, endpoint }, row);
     return before?.offer !== row.offer;
@@ -92,10 +95,8 @@ export function createListingStore(db: Database, trust: TrustStore) {
 
   /** Says whether they changed. */
   async function replaceTools(tx: Tables, endpoint: string, { tools }: Listing): Promise<boolean> {
-    const before = await tx
-      .selectFrom("listed_tools")
+    const before = await selectWhere(tx, "listed_tools", { workspace, endpoint })
       .select("fingerprint")
-      .where((eb) => eb.and({ workspace, endpoint }))
       .orderBy("position")
       .execute();
     if (before.length === tools.length && before.every((row, at) => row.fingerprint === tools[at]?.fingerprint)) {
@@ -106,10 +107,7 @@ export function createListingStore(db: Database, trust: TrustStore) {
       tx,
       tools.filter((tool) => !known.has(tool.fingerprint)),
     );
-    await tx
-      .deleteFrom("listed_tools")
-      .where((eb) => eb.and({ workspace, endpoint }))
-      .execute();
+    await deleteWhere(tx, "listed_tools", { workspace, endpoint }).execute();
     const rows = tools.map(({ fingerprint }, position) => ({ workspace, endpoint, position, fingerprint }));
     for (const batch of inBatches(rows)) await tx.insertInto("listed_tools").values(batch).execute();
     return true;

@@ -4,7 +4,9 @@ import type { Config } from "../config/config.js";
 import { ANALYTICS_RETENTION_DAYS, AUDIT_RETENTION_DAYS } from "../config/sections.js";
 import { DAY_MS } from "../lib/time.js";
 import { pruneRollUps } from "./analytics/roll-up.js";
-import { type Database, type Tables, upsert } from "./database.js";
+import type { Database, Tables } from "./database.js";
+import { deleteListing } from "./listings.js";
+import { deleteWhere, selectWhere, updateWhere, upsert } from "./queries.js";
 import { emptyLog } from "./sqlite/connect.js";
 
 const SERVER_LOG_DAYS = 30;
@@ -18,7 +20,7 @@ export type Retention = Partial<Pick<Config, "audit" | "analytics">>;
 const daysAgo = (days: number) => Math.max(0, Date.now() - days * DAY_MS);
 
 async function isDue({ read, workspace, retentionDays }: Database): Promise<boolean> {
-  const last = await read.selectFrom("workspaces").selectAll().where("name", "=", workspace).executeTakeFirst();
+  const last = await selectWhere(read, "workspaces", { name: workspace }).selectAll().executeTakeFirst();
   return last?.query_retention_days !== retentionDays || Math.abs(Date.now() - (last.pruned_at ?? 0)) >= PRUNE_EVERY_MS;
 }
 
@@ -27,22 +29,14 @@ async function eraseQueryText(tx: Tables): Promise<boolean> {
   let erased = 0n;
   for (const { name, query_retention_days: days } of await tx.selectFrom("workspaces").selectAll().execute()) {
     if (days === null) continue;
-    const finds = await tx
-      .updateTable("events")
-      .set({ asked: null })
-      .where("workspace", "=", name)
+    const finds = await updateWhere(tx, "events", { workspace: name }, { asked: null })
       .where("at", "<=", daysAgo(days))
       .where("asked", "is not", null)
       .executeTakeFirst();
-    const lessons = await tx
-      .deleteFrom("lessons")
-      .where("workspace", "=", name)
+    const lessons = await deleteWhere(tx, "lessons", { workspace: name })
       .where("at", "<=", daysAgo(days))
       .executeTakeFirst();
-    const reports = await tx
-      .updateTable("reports")
-      .set({ asked: null })
-      .where("workspace", "=", name)
+    const reports = await updateWhere(tx, "reports", { workspace: name }, { asked: null })
       .where("asked_at", "<=", daysAgo(days))
       .where("asked", "is not", null)
       .executeTakeFirst();
@@ -51,18 +45,13 @@ async function eraseQueryText(tx: Tables): Promise<boolean> {
   return erased > 0n;
 }
 
-async function dropUnusedListings(tx: Tables, workspace: string, endpointsInUse: readonly string[]): Promise<void> {
-  const old = await tx
-    .selectFrom("listings")
+async function dropUnusedListings(db: Database, tx: Tables, endpointsInUse: readonly string[]): Promise<void> {
+  const { workspace } = db;
+  const old = await selectWhere(tx, "listings", { workspace })
     .select("endpoint")
-    .where("workspace", "=", workspace)
     .where("listed_at", "<", daysAgo(UNUSED_LISTING_DAYS))
     .execute();
-  for (const { endpoint } of old.filter((row) => !endpointsInUse.includes(row.endpoint))) {
-    for (const table of ["listed_tools", "listings", "instances"] as const) {
-      await tx.deleteFrom(table).where("workspace", "=", workspace).where("endpoint", "=", endpoint).execute();
-    }
-  }
+  for (const { endpoint } of old) if (!endpointsInUse.includes(endpoint)) await deleteListing(db, tx, endpoint);
 }
 
 /**
@@ -86,19 +75,17 @@ export async function prune(db: Database, endpointsInUse: readonly string[], ret
       ["credits", 1],
     ] as const;
     for (const [table, days] of lifetimes) {
-      await tx.deleteFrom(table).where("workspace", "=", workspace).where("at", "<", daysAgo(days)).execute();
+      await deleteWhere(tx, table, { workspace }).where("at", "<", daysAgo(days)).execute();
     }
     await pruneRollUps(tx, workspace, retention.analytics?.retention_days ?? ANALYTICS_RETENTION_DAYS);
     await tx.deleteFrom("approvals").where("expires_at", "<", Date.now()).execute();
-    await tx.deleteFrom("handovers").where("workspace", "=", workspace).where("expires_at", "<", Date.now()).execute();
+    await deleteWhere(tx, "handovers", { workspace }).where("expires_at", "<", Date.now()).execute();
     // Instances that come and go would each leave a row.
-    await tx
-      .deleteFrom("instances")
-      .where("workspace", "=", workspace)
+    await deleteWhere(tx, "instances", { workspace })
       .where("checked_at", "<", daysAgo(UNUSED_LISTING_DAYS))
       .where((eb) => eb.or([eb("endpoint", "like", "instance:%"), eb("endpoint", "like", "check:%")]))
       .execute();
-    await dropUnusedListings(tx, workspace, endpointsInUse);
+    await dropUnusedListings(db, tx, endpointsInUse);
     return eraseQueryText(tx);
   });
   if (erasedText && !db.postgres) await emptyLog(db.read);

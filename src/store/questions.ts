@@ -1,6 +1,7 @@
 /** Questions that a chat model wrote for each tool. They are keyed by its fingerprint, so a changed tool loses them. */
 import type { Tool } from "../domain/tool.js";
-import { type Database, upsert } from "./database.js";
+import type { Database } from "./database.js";
+import { selectWhere, upsert } from "./queries.js";
 import { appendRevision } from "./revisions.js";
 
 export interface QuestionTables {
@@ -14,11 +15,7 @@ export function createQuestionStore(db: Database) {
   const { workspace } = db;
   return {
     async fingerprints() {
-      const rows = await db.read
-        .selectFrom("questions")
-        .select("fingerprint")
-        .where("workspace", "=", workspace)
-        .execute();
+      const rows = await selectWhere(db.read, "questions", { workspace }).select("fingerprint").execute();
       return new Set(rows.map((row) => row.fingerprint));
     },
 

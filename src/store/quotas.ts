@@ -1,6 +1,7 @@
 /** Counts calls against quotas, for every process of a workspace. */
 import type { GatewayError } from "../lib/errors.js";
 import type { Database } from "./database.js";
+import { deleteWhere, selectWhere } from "./queries.js";
 import { asKey } from "./text.js";
 
 export interface QuotaTables {
@@ -43,9 +44,7 @@ export function createQuotaStore(db: Database) {
             .executeTakeFirst();
           if (!counted) throw refusal(charge);
           if (counted.used > calls) continue;
-          await tx
-            .deleteFrom("quota_counts")
-            .where((eb) => eb.and({ workspace, subject: asKey(subject) }))
+          await deleteWhere(tx, "quota_counts", { workspace, subject: asKey(subject) })
             .where("resets_at", "<", Date.now() - KEEP_MS)
             .execute();
         }
@@ -64,11 +63,7 @@ export function createQuotaStore(db: Database) {
       }),
 
     async used(charge: Charge): Promise<number> {
-      const row = await db.read
-        .selectFrom("quota_counts")
-        .select("used")
-        .where((eb) => eb.and(keyOf(charge)))
-        .executeTakeFirst();
+      const row = await selectWhere(db.read, "quota_counts", keyOf(charge)).select("used").executeTakeFirst();
       return row?.used ?? 0;
     },
   };

@@ -1,11 +1,14 @@
 /** Servers and instances that were registered through the API, and the instances' leases. */
+
 import type { ServerConfig } from "../config/config.js";
 import type { Caller } from "../domain/caller.js";
 import { newEventId } from "../domain/event.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
-import { type Database, inBatches, type Tables, upsert } from "./database.js";
+import type { Database, Tables } from "./database.js";
 import { insertEvents } from "./events.js";
+import { deleteListing } from "./listings.js";
+import { deleteWhere, inBatches, selectWhere, updateWhere, upsert } from "./queries.js";
 import { markInherited } from "./registry/read.js";
 import { putRestrictions, readRestrictions } from "./restrictions.js";
 import { appendRevision } from "./revisions.js";
@@ -31,10 +34,8 @@ export function createSourceStore(db: Database) {
   return {
     /** Those named, or all. */
     async registered(names?: readonly string[]): Promise<RegisteredSource[]> {
-      const all = db.read
-        .selectFrom("sources")
+      const all = selectWhere(db.read, "sources", { workspace: db.workspace })
         .select(["name", "entry"])
-        .where("workspace", "=", db.workspace)
         .where("entry", "is not", null)
         .$narrowType<{ entry: string }>()
         .orderBy("name");
@@ -112,10 +113,8 @@ export function createRegistrationStore(db: Database) {
   const { workspace } = db;
   const openedAt = Date.now();
   const live = (tables: Tables) =>
-    tables
-      .selectFrom("registered_instances")
+    selectWhere(tables, "registered_instances", { workspace })
       .selectAll()
-      .where("workspace", "=", workspace)
       .where((eb) => eb.or([eb("lease_expires_at", "is", null), eb("lease_expires_at", ">", Date.now())]))
       .orderBy("id");
 
@@ -131,9 +130,7 @@ export function createRegistrationStore(db: Database) {
   async function dropLapsed(tx: Tables, source: string): Promise<void> {
     // A node that has just started can't tell whether an earlier lease ended in an outage. Those that saw one can.
     const isNew = db.postgres !== undefined && Date.now() - openedAt < LEASE_EXTENSION_MS;
-    const dropped = await tx
-      .deleteFrom("registered_instances")
-      .where((eb) => eb.and({ workspace, source }))
+    const dropped = await deleteWhere(tx, "registered_instances", { workspace, source })
       .where("lease_expires_at", "<=", Date.now())
       .$if(isNew, (ended) => ended.where("lease_expires_at", ">", openedAt))
       .returning("id")
@@ -142,12 +139,8 @@ export function createRegistrationStore(db: Database) {
   }
 
   async function serverRows(tx: Tables, source: string): Promise<RegistrationRows> {
-    const own = tx.deleteFrom("registered_instances").where((eb) => eb.and({ workspace, source }));
-    const row = await tx
-      .selectFrom("sources")
-      .select("entry")
-      .where((eb) => eb.and({ workspace, name: source }))
-      .executeTakeFirst();
+    const own = deleteWhere(tx, "registered_instances", { workspace, source });
+    const row = await selectWhere(tx, "sources", { workspace, name: source }).select("entry").executeTakeFirst();
     const target = (id = "") => ({ source, kind: id ? ("instance" as const) : ("server" as const), id });
     return {
       entry: row?.entry ? (parseJson(row.entry) as JsonObject) : undefined,
@@ -158,20 +151,12 @@ export function createRegistrationStore(db: Database) {
       },
       async removeServer(endpoint = "") {
         await own.execute();
-        for (const table of ["listed_tools", "listings", "instances"] as const) {
-          await tx.deleteFrom(table).where("workspace", "=", workspace).where("endpoint", "=", endpoint).execute();
-        }
-        await tx
-          .updateTable("tools")
-          .set({ removed_at: Date.now() })
-          .where((eb) => eb.and({ workspace, source }))
+        await deleteListing(db, tx, endpoint);
+        await updateWhere(tx, "tools", { workspace, source }, { removed_at: Date.now() })
           .where("registered", "is not", null)
           .where("removed_at", "is", null)
           .execute();
-        await tx
-          .deleteFrom("sources")
-          .where((eb) => eb.and({ workspace, name: source }))
-          .execute();
+        await deleteWhere(tx, "sources", { workspace, name: source }).execute();
       },
       async putInstance({ id, entry, lease }) {
         const values = {
@@ -218,11 +203,12 @@ export function createRegistrationStore(db: Database) {
         if (!instance.lease) return { instance, late: false };
         const { ms, expiresAt } = instance.lease;
         const lease = { ms, expiresAt: Date.now() + ms };
-        await tx
-          .updateTable("registered_instances")
-          .set({ lease_expires_at: lease.expiresAt })
-          .where((eb) => eb.and({ workspace, source, id }))
-          .execute();
+        await updateWhere(
+          tx,
+          "registered_instances",
+          { workspace, source, id },
+          { lease_expires_at: lease.expiresAt },
+        ).execute();
         const late = expiresAt - Date.now() < Math.min(ms / 2, LATE_MS);
         if (late) await appendRevision(db, tx, { topic: "source", subject: source });
         return { instance: { ...instance, lease }, late };
@@ -230,10 +216,8 @@ export function createRegistrationStore(db: Database) {
 
     /** The rows whose lease has ended. */
     lapsed: () =>
-      db.read
-        .selectFrom("registered_instances")
+      selectWhere(db.read, "registered_instances", { workspace })
         .select(["source as server", "id", "lease_expires_at as endedAt"])
-        .where("workspace", "=", workspace)
         .where("lease_expires_at", "<=", Date.now())
         .execute(),
 

@@ -4,6 +4,7 @@ import type { FindText } from "../domain/event.js";
 import type { ReportHeading, ReportStep, StoredReport } from "../domain/report.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { Database, Tables } from "./database.js";
+import { deleteWhere, selectWhere } from "./queries.js";
 import type { Schema } from "./schema.js";
 
 export interface ReportTables {
@@ -62,20 +63,13 @@ function toStep(row: Schema["events"]): ReportStep {
 export function createReportStore(db: Database): ReportStore {
   const { workspace } = db;
   const newest = (tables: Tables) =>
-    tables
-      .selectFrom("reports")
-      .select(HEADING)
-      .where("workspace", "=", workspace)
-      .orderBy("at", "desc")
-      .orderBy("id", "desc");
-  const deletion = (tx: Tables) => tx.deleteFrom("reports").where("workspace", "=", workspace);
+    selectWhere(tables, "reports", { workspace }).select(HEADING).orderBy("at", "desc").orderBy("id", "desc");
+  const deletion = (tx: Tables) => deleteWhere(tx, "reports", { workspace });
 
   return {
     async steps({ tenant, principal, surface }, since, limit) {
-      const rows = await db.read
-        .selectFrom("events")
+      const rows = await selectWhere(db.read, "events", { workspace, tenant, principal, surface })
         .selectAll()
-        .where((eb) => eb.and({ workspace, tenant, principal, surface }))
         .where("at", ">=", since)
         .where("kind", "in", ["find", "call", "refusal"])
         .orderBy("at", "desc")

@@ -3,6 +3,7 @@ import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
 import type { LoginRow } from "./credentials.js";
 import type { Database } from "./database.js";
+import { selectWhere } from "./queries.js";
 
 type Row = Record<string, unknown>;
 
@@ -49,7 +50,7 @@ export async function resealRow(table: string, row: Row, workspace: string, rese
 export async function sampleSealed({ read, workspace }: Database): Promise<SealedText[]> {
   const found: SealedText[] = [];
   for (const table of ["logins", "sources", "registered_instances"] as const) {
-    const all = read.selectFrom(table).selectAll().where("workspace", "=", workspace).limit(SAMPLE);
+    const all = selectWhere(read, table, { workspace }).selectAll().limit(SAMPLE);
     const rows = await (table === "logins" ? all : all.where("entry", "like", '%"sealed":%')).execute();
     found.push(...rows.flatMap((row) => sealedIn(table, row) ?? []));
   }

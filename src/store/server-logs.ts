@@ -1,5 +1,6 @@
 /** The latest lines that each server has printed. */
-import { type Database, inBatches, type Tables } from "./database.js";
+import type { Database, Tables } from "./database.js";
+import { deleteWhere, inBatches, selectWhere } from "./queries.js";
 
 export interface ServerLogTables {
   server_logs: { workspace: string; source: string; position: number; at: number; line: string };
@@ -23,10 +24,7 @@ export interface ServerLogStore {
 export function createServerLogStore(db: Database): ServerLogStore {
   const { workspace } = db;
   const latest = (tables: Tables, source: string) =>
-    tables
-      .selectFrom("server_logs")
-      .where((eb) => eb.and({ workspace, source }))
-      .orderBy("position", "desc");
+    selectWhere(tables, "server_logs", { workspace, source }).orderBy("position", "desc");
 
   return {
     append: (source, lines) =>
@@ -42,9 +40,7 @@ export function createServerLogStore(db: Database): ServerLogStore {
             at,
             line: text,
           }));
-          await tx
-            .deleteFrom("server_logs")
-            .where((eb) => eb.and({ workspace, source }))
+          await deleteWhere(tx, "server_logs", { workspace, source })
             .where("position", "<=", last + rows.length - LINES_KEPT)
             .execute();
           for (const batch of inBatches(rows)) await tx.insertInto("server_logs").values(batch).execute();

@@ -2,7 +2,8 @@
 import { randomBytes } from "node:crypto";
 import type { Requester, StandingApproval, ToolVersion } from "../domain/approval.js";
 import type { SafetyClass } from "../domain/safety-class.js";
-import { type Database, type Tables, upsert } from "./database.js";
+import type { Database, Tables } from "./database.js";
+import { deleteWhere, upsert } from "./queries.js";
 import { asKey } from "./text.js";
 
 export interface StandingRow {
@@ -64,7 +65,7 @@ export function createStandingStore(db: Database) {
   const rows = () => db.read.selectFrom("standing_approvals").selectAll();
   const revoke = (id: string) =>
     db.write(async (tx) => {
-      const own = tx.deleteFrom("standing_approvals").where("workspace", "=", workspace).where("id", "=", id);
+      const own = deleteWhere(tx, "standing_approvals", { workspace, id });
       const row = await own.returningAll().executeTakeFirst();
       return row && fromRow(row);
     });

@@ -9,8 +9,9 @@ import type { ToolDefinition } from "../domain/tool.js";
 import { GatewayError } from "../lib/errors.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
-import { type Database, inBatches, selectIn, type Tables } from "./database.js";
+import type { Database, Tables } from "./database.js";
 import { insertEvents } from "./events.js";
+import { inBatches, insertNew, selectIn, selectWhere, upsertRows } from "./queries.js";
 import type { Schema } from "./schema.js";
 
 export interface ToolTables {
@@ -75,47 +76,34 @@ export async function readToolRecords(db: Database, sources: readonly string[]) 
 
 /** The definition that each of a source's tools last had, by id. */
 export async function readFingerprints(db: Database, tx: Tables, source: string): Promise<Map<string, string>> {
-  const rows = await tx
-    .selectFrom("tools")
+  const rows = await selectWhere(tx, "tools", { workspace: db.workspace, source })
     .select(["id", "fingerprint"])
-    .where((eb) => eb.and({ workspace: db.workspace, source }))
     .execute();
   return new Map(rows.map(({ id, fingerprint }) => [id, fingerprint]));
 }
 
 /** Also adds each row to its tool's history, unless that has the version. */
 export async function upsertTools(tx: Tables, rows: Schema["tools"][], at: number, author?: string): Promise<void> {
-  for (const batch of inBatches(rows)) {
-    await tx
-      .insertInto("tools")
-      .values(batch)
-      .onConflict((conflict) =>
-        conflict.columns(["workspace", "id"]).doUpdateSet((eb) => ({
-          fingerprint: eb.ref("excluded.fingerprint"),
-          version: eb.ref("excluded.version"),
-          changed_at: eb.ref("excluded.changed_at"),
-          removed_at: eb.ref("excluded.removed_at"),
-          metadata: eb.ref("excluded.metadata"),
-          registered: eb.ref("excluded.registered"),
-          external_id: eb.ref("excluded.external_id"),
-        })),
-      )
-      .execute();
-    const versions = batch.map(({ workspace, id, version, fingerprint, metadata }) => ({
-      workspace,
-      tool_id: id,
-      version,
-      fingerprint,
-      seen_at: at,
-      metadata,
-      author: author ?? null,
-    }));
-    await tx
-      .insertInto("tool_versions")
-      .values(versions)
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
-  }
+  const replaced = [
+    "fingerprint",
+    "version",
+    "changed_at",
+    "removed_at",
+    "metadata",
+    "registered",
+    "external_id",
+  ] as const;
+  await upsertRows(tx, "tools", rows, ["workspace", "id"], replaced);
+  const seen = { seen_at: at, author: author ?? null };
+  const versions = rows.map(({ workspace, id, version, fingerprint, metadata }) => ({
+    workspace,
+    tool_id: id,
+    version,
+    fingerprint,
+    metadata,
+    ...seen,
+  }));
+  await insertNew(tx, "tool_versions", versions);
 }
 
 /** By tool id: the metadata that a listed tool takes over from a registered one, and the restrictions that it came from. */
@@ -144,11 +132,7 @@ export async function updateTools(
   inherited: InheritedMetadata,
 ): Promise<ListingDiff> {
   const at = listing.listedAt;
-  const known = await tx
-    .selectFrom("tools")
-    .selectAll()
-    .where((eb) => eb.and({ workspace: db.workspace, source }))
-    .execute();
+  const known = await selectWhere(tx, "tools", { workspace: db.workspace, source }).selectAll().execute();
   const unseen = new Map(known.map((row) => [row.id, row]));
   const diff: ListingDiff = { added: [], changed: [], removed: [] };
   const rows: Schema["tools"][] = [];
@@ -204,13 +188,8 @@ export async function updateTools(
 }
 
 export async function insertDefinitions(tx: Tables, tools: readonly ListedTool[]): Promise<void> {
-  for (const batch of inBatches(tools)) {
-    await tx
-      .insertInto("definitions")
-      .values(batch.map(({ fingerprint, definition }) => ({ fingerprint, body: stringifyJson(definition) })))
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
-  }
+  const rows = tools.map(({ fingerprint, definition }) => ({ fingerprint, body: stringifyJson(definition) }));
+  await insertNew(tx, "definitions", rows);
 }
 
 /** By fingerprint. */

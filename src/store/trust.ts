@@ -3,9 +3,10 @@ import type { UsageEvent } from "../domain/event.js";
 import { type Review, reviewEvents } from "../domain/quarantine-events.js";
 import { lastTrusted, type Objections, type ToolHold, type ToolVerdict, type Trust } from "../domain/trust.js";
 import { GatewayError } from "../lib/errors.js";
-import { type Database, inBatches, type Tables, upsert } from "./database.js";
+import type { Database, Tables } from "./database.js";
 import { insertEvents } from "./events.js";
 import { isOutage } from "./health.js";
+import { deleteWhere, inBatches, upsert } from "./queries.js";
 import { appendRevision } from "./revisions.js";
 import { insertDefinitions, readDefinitions, readFingerprints } from "./tools.js";
 import { UnsavedTrust } from "./unsaved.js";
@@ -136,7 +137,7 @@ export function createTrustStore(db: Database) {
       write(source, async (tx) => {
         await upsertVerdicts(db, tx, [{ source, judged: released }]);
         for (const batch of inBatches(lifted)) {
-          const deletion = tx.deleteFrom("holds").where("workspace", "=", db.workspace).where("tool_id", "in", batch);
+          const deletion = deleteWhere(tx, "holds", { workspace: db.workspace }).where("tool_id", "in", batch);
           for (const { tool_id: id, hold: deleted } of await deletion.returningAll().execute()) {
             if (!reviewed || deleted === JSON.stringify(reviewed.get(id))) continue;
             throw new GatewayError("conflict", `${id} has been held since it was reviewed, so nothing was released.`, {
@@ -192,9 +193,7 @@ export async function insertReviews(db: Database, tx: Tables, reviews: readonly 
         .slice(VERDICTS_KEPT - 1)
         .flatMap(({ fingerprint }) => (kept.includes(fingerprint) ? [] : fingerprint));
       for (const batch of inBatches(old)) {
-        await tx
-          .deleteFrom("verdicts")
-          .where((eb) => eb.and({ workspace: db.workspace, source, tool_id: toolId }))
+        await deleteWhere(tx, "verdicts", { workspace: db.workspace, source, tool_id: toolId })
           .where("fingerprint", "in", batch)
           .where("released_by", "is", null)
           .execute();

@@ -3,7 +3,8 @@
 import { sql } from "kysely";
 import { type RecentSearch, type SentCall, searchBefore, WINDOW_MS } from "../../domain/analytics/picks.js";
 import type { UsageEvent } from "../../domain/event.js";
-import { type Database, inBatches, type Tables } from "../database.js";
+import type { Database, Tables } from "../database.js";
+import { inBatches, selectWhere, upsertRows } from "../queries.js";
 import type { Schema } from "../schema.js";
 import { asKey } from "../text.js";
 
@@ -79,7 +80,7 @@ export async function recordPicks({ workspace }: Database, tx: Tables, trails: T
   const lists = [...new Set(trails.map(([, found]) => found))];
   const searches = new Map(lists.flat().map((search) => [search.id, search]));
   for (const ids of inBatches([...searches.keys()])) {
-    const query = tx.selectFrom("picks").selectAll().where("workspace", "=", workspace).where("query_id", "in", ids);
+    const query = selectWhere(tx, "picks", { workspace }).selectAll().where("query_id", "in", ids);
     for (const row of await query.execute()) searches.get(row.query_id)?.picks.set(row.tool_id, row.succeeded === 1);
   }
 
@@ -96,12 +97,6 @@ export async function recordPicks({ workspace }: Database, tx: Tables, trails: T
     const pick = { workspace, query_id: search.id, tool_id: toolId, succeeded: Number(succeeded), at: search.at };
     changed.set(`${search.id} ${toolId}`, pick);
   }
-  for (const rows of inBatches([...changed.values()])) {
-    await tx
-      .insertInto("picks")
-      .values(rows)
-      .onConflict((conflict) => conflict.columns(["workspace", "query_id", "tool_id"]).doUpdateSet({ succeeded: 1 }))
-      .execute();
-  }
+  await upsertRows(tx, "picks", [...changed.values()], ["workspace", "query_id", "tool_id"], ["succeeded"]);
   return ranks;
 }

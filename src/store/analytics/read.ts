@@ -2,7 +2,8 @@
 import { sql } from "kysely";
 import { addCounts, type Counts, type SortKey } from "../../domain/analytics/counts.js";
 import type { Term } from "../../domain/analytics/periods.js";
-import { type Database, inBatches } from "../database.js";
+import type { Database } from "../database.js";
+import { inBatches, selectWhere } from "../queries.js";
 import { asKey } from "../text.js";
 import { type AnalyticsTables, parseCounts } from "./tables.js";
 
@@ -22,10 +23,12 @@ export type RollUpReader = ReturnType<typeof createRollUpReader>;
 
 export function createRollUpReader(db: Database) {
   const rows = (periods: readonly string[], { kind, caller, subject }: Partial<Cell>) =>
-    db.read
-      .selectFrom("roll_ups")
-      .where((eb) => eb.and({ workspace: db.workspace, kind, caller, subject: subject && asKey(subject) }))
-      .where("period", "in", periods);
+    selectWhere(db.read, "roll_ups", {
+      workspace: db.workspace,
+      kind,
+      caller,
+      subject: subject && asKey(subject),
+    }).where("period", "in", periods);
   const along = (cell: Cell, axis: Axis) => ({ ...cell, [axis]: undefined });
   const periodsOf = (terms: readonly Term[]) => terms.map(({ period }) => period);
 

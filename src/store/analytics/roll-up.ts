@@ -7,6 +7,7 @@ import { UNFINISHED, type UsageEvent } from "../../domain/event.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { DAY_MS } from "../../lib/time.js";
 import type { Database, Tables } from "../database.js";
+import { deleteWhere, selectWhere } from "../queries.js";
 import type { Schema } from "../schema.js";
 import { asKey } from "../text.js";
 import { recordPicks, searchesBefore } from "./picks.js";
@@ -119,7 +120,7 @@ export function toEvent(row: Schema["events"]): UsageEvent {
 /** Counts the calls that are still unfinished, so that a killed gateway's calls show in the figures. Best-effort. */
 export async function countUnfinishedCalls(db: Database): Promise<void> {
   const uncounted = (tables: Tables) =>
-    tables.selectFrom("events").select("id").where("workspace", "=", db.workspace).where("counted", "is", null);
+    selectWhere(tables, "events", { workspace: db.workspace }).select("id").where("counted", "is", null);
   const count = async (tx: Tables) => {
     await lockRollUps(db, tx);
     const marked = tx.updateTable("events").set({ counted: 1 }).where("id", "in", uncounted(tx));
@@ -134,9 +135,7 @@ export async function pruneRollUps(tx: Tables, workspace: string, retentionDays:
   const firstMonth = periodStart("month", Math.max(0, Date.now() - retentionDays * DAY_MS));
   for (const span of SPANS) {
     const first = span === "hour" ? Math.max(firstMonth, firstHourKept()) : firstMonth;
-    await tx
-      .deleteFrom("roll_ups")
-      .where("workspace", "=", workspace)
+    await deleteWhere(tx, "roll_ups", { workspace })
       .where("period", ">=", periodKey(span, 0))
       .where("period", "<", periodKey(span, first))
       .execute();

@@ -4,6 +4,7 @@ import { sql } from "kysely";
 import type { FindText } from "../../domain/event.js";
 import { DAY_MS } from "../../lib/time.js";
 import type { Database } from "../database.js";
+import { selectWhere } from "../queries.js";
 import type { CallerId } from "./tables.js";
 
 const MAX_EMPTY = 1_000;
@@ -37,10 +38,8 @@ const toSearch = ({ id, at, asked }: { id: string; at: number; asked: string | n
 export function createSearchLog(db: Database) {
   const { workspace } = db;
   const within = ({ who, from, to }: SearchRange) =>
-    db.read
-      .selectFrom("events")
+    selectWhere(db.read, "events", { workspace, ...who })
       .select(["id", "at", "asked"])
-      .where((eb) => eb.and({ workspace, ...who }))
       // Text that has expired may not have been erased yet.
       .where("at", ">=", Math.max(from, Date.now() - db.retentionDays * DAY_MS + 1))
       .where("at", "<", to)
@@ -64,10 +63,8 @@ export function createSearchLog(db: Database) {
           .execute();
         const ids = page.map(({ id }) => id);
         if (ids.length === 0) return;
-        const picks = await db.read
-          .selectFrom("picks")
+        const picks = await selectWhere(db.read, "picks", { workspace, succeeded: 1 })
           .select(["query_id", "tool_id"])
-          .where((eb) => eb.and({ workspace, succeeded: 1 }))
           .where("query_id", "in", ids)
           .orderBy("tool_id")
           .execute();

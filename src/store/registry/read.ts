@@ -4,7 +4,8 @@ import type { ToolMetadata } from "../../domain/metadata.js";
 import type { ToolDefinition } from "../../domain/tool.js";
 import { parseJson } from "../../lib/json/exact.js";
 import type { JsonObject } from "../../lib/json/values.js";
-import { type Database, inBatches, type Tables } from "../database.js";
+import type { Database, Tables } from "../database.js";
+import { inBatches, selectIn, selectWhere, updateWhere } from "../queries.js";
 
 /** What a version of a tool consists of. */
 export interface ToolContent {
@@ -62,17 +63,10 @@ export async function readTools({ read, workspace }: Database, ids: readonly str
 
 /** By name. */
 export async function readSources({ workspace }: Database, tables: Tables, names: readonly string[]) {
+  const query = selectWhere(tables, "sources", { workspace }).select(["name", "origin", "entry"]);
   const found = new Map<string, StoredSource>();
-  for (const batch of inBatches(names)) {
-    const rows = await tables
-      .selectFrom("sources")
-      .select(["name", "origin", "entry"])
-      .where("workspace", "=", workspace)
-      .where("name", "in", batch)
-      .execute();
-    for (const { name, origin, entry } of rows) {
-      found.set(name, { origin, entry: entry ? (parseJson(entry) as JsonObject) : undefined });
-    }
+  for (const { name, origin, entry } of await selectIn(names, (batch) => query.where("name", "in", batch))) {
+    found.set(name, { origin, entry: entry ? (parseJson(entry) as JsonObject) : undefined });
   }
   return found;
 }
@@ -107,13 +101,8 @@ export async function readRegisteredListings({ read, workspace }: Database, sour
 /** For names that are being registered afresh: marks the versions that their tools have so far as inherited. */
 export async function markInherited({ workspace }: Database, tx: Tables, sources: readonly string[]): Promise<void> {
   for (const batch of inBatches(sources)) {
-    const ids = tx.selectFrom("tools").select("id").where("workspace", "=", workspace).where("source", "in", batch);
-    await tx
-      .updateTable("tool_versions")
-      .set({ inherited: 1 })
-      .where("workspace", "=", workspace)
-      .where("tool_id", "in", ids)
-      .execute();
+    const ids = selectWhere(tx, "tools", { workspace }).select("id").where("source", "in", batch);
+    await updateWhere(tx, "tool_versions", { workspace }, { inherited: 1 }).where("tool_id", "in", ids).execute();
   }
 }
 
@@ -124,7 +113,7 @@ export interface VersionScope {
 }
 
 function versionsOf({ read, workspace }: Database, toolId: string, { withoutInherited }: VersionScope) {
-  const all = read.selectFrom("tool_versions").where((eb) => eb.and({ workspace, tool_id: toolId }));
+  const all = selectWhere(read, "tool_versions", { workspace, tool_id: toolId });
   if (!withoutInherited) return all;
   const latest = all.select("version").orderBy("version", "desc").limit(1);
   return all.where((eb) => eb("inherited", "is", null).or("version", "=", latest));

@@ -12,8 +12,9 @@ import { stringifyJson } from "../../lib/json/exact.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { reviewDefinitions } from "../../policy/scan/review.js";
 import type { Scout } from "../../policy/scan/scout.js";
-import { type Database, inBatches, type Tables } from "../database.js";
+import type { Database, Tables } from "../database.js";
 import { insertEvents } from "../events.js";
+import { inBatches, selectIn, selectWhere, upsertRows } from "../queries.js";
 import { putRestrictions, type Restriction, type RestrictionTarget, readRestrictions } from "../restrictions.js";
 import { appendRevision } from "../revisions.js";
 import type { Schema } from "../schema.js";
@@ -33,8 +34,6 @@ import {
   type ToolContent,
   type VersionScope,
 } from "./read.js";
-
-const SLICE_MS = 10;
 
 export interface ToolChange {
   id: string;
@@ -68,16 +67,6 @@ export interface RegistryWrite {
 /** A `GatewayError`, since `Database.write` reports any other error as a store that can't be written. */
 const STALE_PLAN = new GatewayError("conflict", "Another write came first.");
 
-/** Gives a function that lets the event loop turn, if it has not lately. */
-function pacer(): () => Promise<void> {
-  let sliceEnd = performance.now() + SLICE_MS;
-  return async () => {
-    if (performance.now() < sliceEnd) return;
-    await setImmediate();
-    sliceEnd = performance.now() + SLICE_MS;
-  };
-}
-
 async function assertCurrent(
   db: Database,
   tx: Tables,
@@ -88,42 +77,19 @@ async function assertCurrent(
   const names = sources.map(({ name }) => name);
   const stored = await readSources(db, tx, names);
   if (!sources.every(({ name, before }) => isDeepStrictEqual(stored.get(name), before))) throw STALE_PLAN;
-  for (const batch of inBatches(changes)) {
-    const ids = batch.map(({ id }) => id);
-    const rows = await tx
-      .selectFrom("tools")
-      .select(["id", "version", "removed_at"])
-      .where("workspace", "=", db.workspace)
-      .where("id", "in", ids)
-      .execute();
-    const now = new Map(rows.map((row) => [row.id, row]));
-    for (const { id, before } of batch) {
-      const row = now.get(id);
-      if (row?.version !== before?.version || (row && row.removed_at === null) !== before?.listed) throw STALE_PLAN;
-    }
+  const query = selectWhere(tx, "tools", { workspace: db.workspace }).select(["id", "version", "removed_at"]);
+  const ids = changes.map(({ id }) => id);
+  const now = new Map((await selectIn(ids, (batch) => query.where("id", "in", batch))).map((row) => [row.id, row]));
+  for (const { id, before } of changes) {
+    const row = now.get(id);
+    if (row?.version !== before?.version || (row && row.removed_at === null) !== before?.listed) throw STALE_PLAN;
   }
 }
 
 async function upsertSources({ workspace }: Database, tx: Tables, sources: readonly SourceChange[]): Promise<void> {
-  for (const batch of inBatches(sources)) {
-    const rows = batch.map(({ name, entry }) => ({
-      workspace,
-      name,
-      origin: "api" as const,
-      kind: "rest",
-      domain: name,
-      entry: stringifyJson(entry),
-    }));
-    await tx
-      .insertInto("sources")
-      .values(rows)
-      .onConflict((conflict) =>
-        conflict
-          .columns(["workspace", "name"])
-          .doUpdateSet((eb) => ({ origin: "api", entry: eb.ref("excluded.entry") })),
-      )
-      .execute();
-  }
+  const common = { workspace, origin: "api", kind: "rest" } as const;
+  const rows = sources.map(({ name, entry }) => ({ ...common, name, domain: name, entry: stringifyJson(entry) }));
+  await upsertRows(tx, "sources", rows, ["workspace", "name"], ["origin", "entry"]);
 }
 
 function toolRow({ workspace }: Database, change: ToolChange, at: number): Schema["tools"] {
@@ -182,7 +148,6 @@ async function writeRegistry(db: Database, write: RegistryWrite): Promise<Regist
   const at = Date.now();
 
   async function store(tx: Tables): Promise<void> {
-    // First, as the counter's lock keeps the rows still between their check and their write.
     if (touched.size > 0) await appendRevision(db, tx, { topic: "registry", subject: JSON.stringify([...touched]) });
     for (const subject of serversOf(changes.filter(({ registered }) => !registered))) {
       await appendRevision(db, tx, { topic: "metadata", subject });
@@ -193,7 +158,6 @@ async function writeRegistry(db: Database, write: RegistryWrite): Promise<Regist
     await markInherited(db, tx, fresh);
     await upsertSources(db, tx, sources);
     await putRestrictions(db, tx, write.restrictions.written);
-    const pace = pacer();
     for (const batch of inBatches(changes)) {
       const definitions = batch.map(({ after }) => after);
       const rows = batch.map((change) => toolRow(db, change, at));
@@ -201,7 +165,8 @@ async function writeRegistry(db: Database, write: RegistryWrite): Promise<Regist
       await insertDefinitions(tx, definitions);
       await upsertTools(tx, rows, at, caller.principal);
       await insertEvents(db, tx, events);
-      await pace();
+      // SQLite's driver is synchronous, so a large import would otherwise stall every call.
+      await setImmediate();
     }
     await insertReviews(db, tx, reviews);
     const holds = reviews.flatMap((each) => reviewEvents(each, previous));
