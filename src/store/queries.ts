@@ -55,7 +55,12 @@ export function updateWhere<Name extends Table>(tx: Tables, table: Name, match: 
   const query = untyped(tx)
     .updateTable(table as string)
     .set(values as Row);
-  return query.where((eb) => eb.and(complete(match))) as unknown as UpdateQueryBuilder<Schema, Name, Name, UpdateResult>;
+  return query.where((eb) => eb.and(complete(match))) as unknown as UpdateQueryBuilder<
+    Schema,
+    Name,
+    Name,
+    UpdateResult
+  >;
 }
 
 export function deleteWhere<Name extends Table>(tx: Tables, table: Name, match: Columns<Name>) {

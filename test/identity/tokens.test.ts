@@ -20,9 +20,17 @@ async function observed() {
   const store = await openStore(sandbox().dataDir, "default");
   onTestFinished(() => store.close());
   const events = [];
-  const config = { profiles: { support: {} }, servers: [] };
+  const config = { profiles: { support: {} } };
   const recorder = { record: (event) => events.push(event) };
-  const identity = createIdentity({ config, store, recorder, follow() {}, requireCurrent() {}, log: silentLog });
+  const identity = createIdentity({
+    config,
+    servers: { all: () => [] },
+    store,
+    recorder,
+    follow() {},
+    requireCurrent() {},
+    log: silentLog,
+  });
   const [reads, marks] = [vi.spyOn(store.apiTokens, "byHash"), vi.spyOn(store.apiTokens, "markUsed")];
   return { identity, config, events, reads, marks };
 }

@@ -149,7 +149,7 @@ describe.each(DATABASES)("analytics on $name", ({ missing, newPlace }) => {
     });
   });
 
-  it("events from an earlier release are added once, whichever processes do it", async () => {
+  it("events that were stored uncounted are added once, whichever processes do it", async () => {
     const one = await open();
     const other = await open(one.workspace);
     const { tables } = await openConnection(place);
@@ -163,11 +163,7 @@ describe.each(DATABASES)("analytics on $name", ({ missing, newPlace }) => {
     }));
     for (const some of [rows.slice(1), rows.slice(0, 1)]) await tables.insertInto("events").values(some).execute();
     await one.events.append([call("a")]);
-    await Promise.all(
-      [one, other].map(async ({ analytics }) => {
-        while (await analytics.backfill());
-      }),
-    );
+    await Promise.all([one, other].map(({ analytics }) => analytics.countUnfinishedCalls()));
     expect((await usage(depsOf(one), admin, {})).totals).toMatchObject({ calls: 600, searches: 1 });
     expect((await performance(depsOf(one), admin, {})).totals.rank).toMatchObject({ picks: 1, mean: 2 });
   });

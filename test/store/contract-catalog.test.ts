@@ -3,8 +3,19 @@ import { describe, expect, test, vi } from "vitest";
 import { DEFAULT_CATALOG_SETTINGS } from "../../src/config/config.js";
 import { newEventId } from "../../src/domain/event.js";
 import { toolId } from "../../src/domain/ids.js";
+import { reviewDefinitions } from "../../src/policy/scan/review.js";
 import { owner, tool } from "../support/sandbox.js";
-import { DATABASES, LONG, listingOf, ODD, ODD_STORED, SORTED, serverNamed, storesIn } from "./contract-rig.js";
+import {
+  DATABASES,
+  LONG,
+  listingOf,
+  ODD,
+  ODD_STORED,
+  SORTED,
+  saveListing,
+  serverNamed,
+  storesIn,
+} from "./contract-rig.js";
 
 const UP = { source: "up", endpoint: "key" };
 const DAY_MS = 86_400_000;
@@ -14,22 +25,21 @@ describe.each(DATABASES)("the catalog on $name", (database) => {
   const it = test.skipIf(database.missing);
 
   it("a listing comes back exactly, whatever its text, in its own workspace only", async () => {
-    const [{ listings }, other] = [await open(), await open()];
+    const [store, other] = [await open(), await open()];
+    const { listings } = store;
     const tools = [tool(ODD, { description: ODD }), tool(LONG), tool("plain")];
     const listing = listingOf(tools, { instructions: ODD });
     const ids = tools.map(({ name }) => toolId("up", name));
-    expect(await listings.save(UP, listing)).toEqual({ added: ids, changed: [], removed: [] });
+    expect(await saveListing(store, UP, listing)).toEqual({ added: ids, changed: [], removed: [] });
     expect(await listings.load(UP)).toEqual(listing);
     expect(await other.listings.load(UP)).toBeUndefined();
-    expect([...(await listings.screened("up", listing, DEFAULT_CATALOG_SETTINGS)).keys()].sort()).toEqual(
-      ids.toSorted(),
-    );
+    expect([...(await listings.records("up")).keys()].sort()).toEqual(ids.toSorted());
 
     const next = listingOf([tool("plain", { description: "New." })]);
-    const diff = await listings.save(UP, next);
+    const diff = await saveListing(store, UP, next);
     expect([diff.changed, diff.removed.sort()]).toEqual([["up__plain"], ids.slice(0, 2).sort()]);
     expect((await listings.records("up")).get("up__plain")).toMatchObject({ version: 2, changedAt: next.listedAt });
-    await listings.save(UP, listingOf([], { instructions: "None." }));
+    await saveListing(store, UP, listingOf([], { instructions: "None." }));
     expect(await listings.load(UP)).toMatchObject({ tools: [], instructions: "None." });
   });
 
@@ -37,7 +47,7 @@ describe.each(DATABASES)("the catalog on $name", (database) => {
     const writer = await open();
     const reader = await open(writer.workspace);
     let done = false;
-    const save = (n) => writer.listings.save(UP, listingOf([tool(`t${n}`)], { instructions: `t${n}` }));
+    const save = (n) => saveListing(writer, UP, listingOf([tool(`t${n}`)], { instructions: `t${n}` }));
     await save(0);
     const writing = (async () => {
       for (let n = 1; n < 15; n++) await save(n);
@@ -53,16 +63,17 @@ describe.each(DATABASES)("the catalog on $name", (database) => {
   it("workspaces can store the same definitions at once, in any order", async () => {
     const tools = Array.from({ length: 300 }, (_, n) => tool(`shared_${n}`));
     const [one, two] = [await open(), await open()];
-    await Promise.all([one.listings.save(UP, listingOf(tools)), two.listings.save(UP, listingOf(tools.toReversed()))]);
+    await Promise.all([saveListing(one, UP, listingOf(tools)), saveListing(two, UP, listingOf(tools.toReversed()))]);
     for (const { listings } of [one, two]) expect((await listings.load(UP)).tools).toHaveLength(300);
   });
 
   it("questions, holds and releases show in a tool's record", async () => {
-    const { listings, questions, trust } = await open();
+    const store = await open();
+    const { listings, questions, trust } = store;
     const listing = listingOf([tool("work")]);
     const [{ definition, fingerprint }] = listing.tools;
     const record = async () => (await listings.records("up")).get("up__work");
-    await listings.save(UP, listing);
+    await saveListing(store, UP, listing);
     await questions.put({ fingerprint, server: "up" }, ODD, [ODD]);
     const hold = { cause: "operator", at: 1, note: ODD };
     await trust.hold("up", "up__work", hold, { id: newEventId(), at: 1, kind: "quarantine", outcome: "held" });
@@ -72,7 +83,9 @@ describe.each(DATABASES)("the catalog on $name", (database) => {
 
     const verdict = { ...(await record()).trust.verdicts[0], releasedBy: ODD };
     await trust.release("up", [{ toolId: "up__work", definition, verdict }], ["up__work"], []);
-    expect((await trust.read("up")).get("up__work")).toEqual({ verdicts: [{ ...verdict, releasedBy: ODD_STORED }] });
+    expect((await trust.read(["up"])).get("up").get("up__work")).toEqual({
+      verdicts: [{ ...verdict, releasedBy: ODD_STORED }],
+    });
   });
 
   it("of two registry writes that were planned against one row, one lands", async () => {
@@ -82,7 +95,7 @@ describe.each(DATABASES)("the catalog on $name", (database) => {
     const after = { ...listed, metadata: { owner: ODD }, externalId: ODD };
     const write = {
       caller: owner,
-      settings: DEFAULT_CATALOG_SETTINGS,
+      reviews: await reviewDefinitions(first, new Map([["crm", [listed]]]), DEFAULT_CATALOG_SETTINGS),
       sources: [{ name: "crm", entry: { note: ODD } }],
       restrictions: { read: [], written: [] },
       changes: [{ id: "crm__find", server: "crm", after, registered: true }],
@@ -109,7 +122,7 @@ describe.each(DATABASES)("the catalog on $name", (database) => {
       await registrations.edit("B", (rows) => rows.putInstance({ id: name, entry: {}, lease }));
     }
     expect(await sources.registered()).toEqual(SORTED.map((name) => ({ name, entry: { description: ODD } })));
-    expect((await registrations.servers.instances(["B"])).map(({ id }) => id)).toEqual(SORTED);
+    expect((await registrations.instances(["B"])).map(({ id }) => id)).toEqual(SORTED);
     expect(await registrations.renew("B", "aa", () => {})).toMatchObject({ late: false });
 
     const ended = { ms: 1, expiresAt: Date.now() };
@@ -119,17 +132,17 @@ describe.each(DATABASES)("the catalog on $name", (database) => {
     await registrations.sweep(["B"]);
     expect(await registrations.lapsed()).toEqual([]);
     await registrations.edit("B", (rows) => rows.removeServer(undefined));
-    expect([await registrations.servers.instances(), await sources.registered(["B", ODD, LONG])]).toEqual([[], []]);
+    expect([await registrations.instances(), await sources.registered(["B", ODD, LONG])]).toEqual([[], []]);
   });
 
   it("a write that fails leaves nothing, and the next one works", async () => {
-    const { registrations, sources, writeProblem } = await open();
+    const { registrations, sources, probe } = await open();
     const failing = registrations.edit("crm", async (rows) => {
       await rows.putServer(serverNamed("crm"), {});
       await rows.putInstance({ id: null, entry: {} });
     });
     await expect(failing).rejects.toMatchObject({ code: "store_unavailable" });
-    expect([await writeProblem(), await sources.registered()]).toEqual([undefined, []]);
+    expect([await probe(), await sources.registered()]).toEqual([undefined, []]);
   });
 
   it("a server's health reaches other processes", async () => {
@@ -169,7 +182,7 @@ describe.each(DATABASES)("the catalog on $name", (database) => {
   it("pruning drops old listings, events and query text, and keeps what is in use", async () => {
     const store = await open();
     const other = { source: "other", endpoint: "unused" };
-    for (const key of [UP, other]) await store.listings.save(key, listingOf([tool("work")]));
+    for (const key of [UP, other]) await saveListing(store, key, listingOf([tool("work")]));
     const asked = { query: "need", steps: [] };
     await store.events.append([
       { id: newEventId(), at: Date.now(), kind: "find", caller: owner, outcome: "ok", asked },

@@ -3,7 +3,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
+import { DEFAULT_CATALOG_SETTINGS } from "../../src/config/config.js";
 import { toListing } from "../../src/domain/listing.js";
+import { reviewListing } from "../../src/policy/scan/review.js";
 import { openStore } from "../../src/store/store.js";
 import { queryAt, SHARED_POSTGRES } from "../support/postgres.js";
 
@@ -51,3 +53,9 @@ export const serverNamed = (name) => ({ name, domain: name, endpoint: { kind: "h
 
 export const listingOf = (tools, rest = {}) =>
   toListing({ tools, prompts: [], resources: [], templates: [], servesResources: false, warnings: [], ...rest });
+
+/** Scans a listing and stores it, as a sync does. */
+export async function saveListing(store, key, listing) {
+  const review = await reviewListing(store, key.source, listing, DEFAULT_CATALOG_SETTINGS);
+  return store.listings.replace(key, listing, review);
+}

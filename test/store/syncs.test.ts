@@ -5,6 +5,7 @@ import { loadConfig } from "../../src/config/load.js";
 import { toListing } from "../../src/domain/listing.js";
 import { openStore } from "../../src/store/store.js";
 import { callOn, owner, sandbox, tool } from "../support/sandbox.js";
+import { saveListing } from "./contract-rig.js";
 
 const definitions = fc.record({
   name: fc.constantFrom("get_item", "get-item", "get.item", "get item", "b__c", "c", "x".repeat(70), ""),
@@ -36,7 +37,7 @@ test("any sequence of syncs ends in the same state as one fresh sync", async () 
     const reported = new Set();
     for (const { server: at, offer } of steps) {
       const [server, listing] = [servers[at], toListing(offer)];
-      const { added, removed } = await store.listings.save(keyOf(server), listing);
+      const { added, removed } = await saveListing(store, keyOf(server), listing);
       for (const id of added) reported.add(id);
       for (const id of removed) reported.delete(id);
       catalog.put(server, listing, await store.listings.records(server.name));

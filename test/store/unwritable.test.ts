@@ -122,7 +122,7 @@ test.for(["with", "without"])("a read-only store %s its log is read, and left as
     import { openStore } from ${JSON.stringify(pathToFileURL(fromRoot("dist/store/store.js")).href)};
     if (process.getuid() === 0) process.setuid(65534);
     const store = await openStore(process.argv[1], process.argv[2]);
-    console.log(JSON.stringify([[...(await store.listings.records("clock")).keys()], await store.writeProblem()]));`;
+    console.log(JSON.stringify([[...(await store.listings.records("clock")).keys()], await store.probe()]));`;
   const args = ["--input-type=module", "-e", program, box.dataDir, box.configFile];
   const { stdout } = await promisify(execFile)(process.execPath, args);
   expect(JSON.parse(stdout)).toEqual([["clock__get_time"], expect.stringContaining("readonly")]);

@@ -11,7 +11,10 @@ for (let round = 0; ; round++) {
   // More tools than one statement holds, each marked like the listing itself.
   const tools = Array.from({ length: 250 }, (_, n) => ({ name: `t${n}`, description: mark }));
   const listing = toListing({ tools, instructions: mark, warnings: [] });
-  for (const source of [own, "shared"]) await store.listings.save({ source, endpoint: source }, listing);
+  for (const source of [own, "shared"]) {
+    const review = { source, tools: [], mode: "none", known: new Map(), judged: [], inherited: new Map() };
+    await store.listings.replace({ source, endpoint: source }, listing, review);
+  }
   await store.events.append([{ id: mark, at: Date.now(), kind: "call", outcome: "ok" }]);
   writeSync(1, `${mark}\n`);
   // Leaves the lock free for the others.
