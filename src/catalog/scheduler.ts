@@ -1,17 +1,18 @@
+/** Keeps a `ServerSync` for each server in the registry, and runs the syncs that are due, a few at a time. */
 import type { ServerConfig } from "../config/config.js";
 import { unknownServer } from "../config/entries.js";
 import type { Caller } from "../domain/caller.js";
 import type { ListingDiff } from "../domain/listing.js";
 import type { Log, ProgressListener } from "../lib/log.js";
 import type { OpenSource } from "../sources/kinds.js";
-import type { SourceListener } from "../sources/source.js";
+import type { Follow } from "../store/followers.js";
 import type { RegisteredListings } from "../store/registry/read.js";
-import type { Store } from "../store/store.js";
-import type { Catalog } from "./catalog.js";
 import { FirstListings, LaunchQueue, type ListingWait } from "./first-listings.js";
+import type { ServerChange, ServerRegistry } from "./server-registry.js";
 import type { ServerStatus, SyncOutcome } from "./server-status.js";
 import { ServerSync, type ServerSyncDeps } from "./server-sync.js";
-import { loadHeldListings, loadStoredListings } from "./stored-listings.js";
+import { loadRegisteredListings, loadSyncedListings } from "./stored-listings.js";
+import { NO_CHANGES, type SyncDeps } from "./sync.js";
 
 const TICK_MS = 250;
 const SERVERS_A_TICK = 250;
@@ -19,235 +20,229 @@ const MAX_TICKS_A_ROUND = 8;
 /** Stopped servers are never launched for a refresh until the gateway has been up this long. */
 const QUIET_START_MS = 10 * 60_000;
 
-interface SyncDeps {
-  servers: readonly ServerConfig[];
-  catalog: Catalog;
-  store: Store;
+interface SchedulerDeps extends SyncDeps, Pick<ServerSyncDeps, "checks"> {
+  servers: ServerRegistry;
   openSource: OpenSource;
-  checks: ServerSyncDeps["checks"];
+  /** Gives the listener for what one server prints. */
+  serverLogs: { open(): ServerSyncDeps["onOutput"] };
+  follow: Follow;
   log: Log;
   oneShot: boolean;
   onProgress?: ProgressListener;
   /** Any other server is listed only when it is called. */
   needsServer?(name: string): boolean;
-  /** Hears what a server prints. */
-  onOutput(server: ServerConfig, text: string): void;
 }
 
-/** Keeps the whole catalog in step: decides which servers are listed, and when. */
 export class SyncScheduler {
-  private readonly members = new Map<string, ServerSync>();
-  private readonly launches: LaunchQueue;
-  private readonly firstListings: FirstListings;
-  private readonly inBackground = new Set<ServerSync>();
-  /** Servers that have left the config, until their processes have ended. */
-  private leaving: Promise<unknown> = Promise.resolve();
+  /** By name. A server that is disabled or broken has none. */
+  readonly #syncs = new Map<string, ServerSync>();
+  readonly #launches: LaunchQueue;
+  readonly #firstListings: FirstListings;
+  readonly #inBackground = new Set<ServerSync>();
+  /** Settles when the processes of the servers that have left the config have ended. */
+  #stopping: Promise<unknown> = Promise.resolve();
   /** Registered servers that have left, until their calls have ended. */
-  private readonly draining = new Set<ServerSync>();
-  private ticker: NodeJS.Timeout | undefined;
-  /** Every search reads these, and there may be thousands. */
-  private knownStatuses: ServerStatus[] | undefined;
-  private ticks = 0;
-  private started = false;
-  private closed = false;
+  readonly #draining = new Set<ServerSync>();
+  /** Cached because every search reads them, and there may be thousands. */
+  #statuses: ServerStatus[] | undefined;
+  #ticker: NodeJS.Timeout | undefined;
+  #ticks = 0;
+  #listing = false;
 
-  constructor(private readonly deps: SyncDeps) {
-    this.launches = new LaunchQueue(deps.onProgress);
-    this.firstListings = new FirstListings(this.launches);
-    this.admitNew();
-  }
-
-  /** Takes up the stored listings of servers that have just joined, or of all, launching nothing. */
-  async load(servers = this.deps.servers): Promise<void> {
-    const members = servers.flatMap(({ name }) => this.members.get(name) ?? []);
-    await loadStoredListings(this.deps, members);
-    this.knownStatuses = undefined;
-  }
-
-  /** For when anything in the store may have changed. */
-  async reload(): Promise<void> {
-    for (const member of [...this.members.values()]) if (!member.server.hasRegisteredTools) await member.reload();
-  }
-
-  /** Call this once all that is stored has been loaded, or every command would repeat old news. */
-  warnOfNewHolds(): void {
-    this.deps.catalog.onHold((server, warning) => this.warn(server, warning));
-  }
-
-  /** Takes up the registered tools of those among these servers that have any. */
-  async loadHeld(names: readonly string[], justMade?: RegisteredListings): Promise<void> {
-    const servers = names
-      .flatMap((name) => this.members.get(name)?.server ?? [])
-      .filter(({ hasRegisteredTools: held }) => held);
-    await loadHeldListings(this.deps, servers, justMade);
-    this.knownStatuses = undefined;
-  }
-
-  /** Applies what the store now says of a source's tools to the listing in hand. */
-  async loadRecords(source: string): Promise<void> {
-    await this.deps.catalog.restock(source, () => this.deps.store.listings.records(source));
-    this.knownStatuses = undefined;
-  }
-
-  /** Lists what was never listed, then what is due, until closed. */
-  start(): void {
-    const startedAt = Date.now();
-    for (const server of this.deps.servers) {
-      for (const warning of this.deps.catalog.holdWarnings(server.name)) this.warn(server, warning);
-    }
-    void this.listed();
-    this.ticker = setInterval(() => this.refreshDue(Date.now() - startedAt > QUIET_START_MS), TICK_MS).unref();
-  }
-
-  /** Follows a change to the config's list of servers. An entry that is still the same object keeps its process. */
-  reconcile(): void {
-    const wanted = new Set(this.deps.servers);
-    const gone = [...this.members.values()].filter(({ server }) => !wanted.has(server));
-    for (const { server } of gone) {
-      this.members.delete(server.name);
-      this.deps.catalog.remove(server);
-    }
-    const stops = gone.map((member) => (member.server.origin === "api" ? this.drain(member) : member.close()));
-    this.leaving = Promise.allSettled([this.leaving, ...stops]).then(() => {});
-    for (const { source } of this.members.values()) source.reconcile?.();
-    // A new process may need a port or a lock that the old one holds.
-    const admitted = this.admitNew().filter((member) => !member.listed && this.isNeeded(member));
-    if (this.started) this.firstListings.add(admitted, this.leaving);
-    this.knownStatuses = undefined;
-  }
-
-  /** For when a health check has a new outcome. */
-  outdateStatuses(): void {
-    this.knownStatuses = undefined;
-  }
-
-  member(server: string): ServerSync | undefined {
-    return this.members.get(server);
-  }
-
-  /** For a name that a user typed. Undefined for a server that is disabled or broken. */
-  named(server: string): ServerSync | undefined {
-    const names = this.deps.servers.map(({ name }) => name);
-    if (names.includes(server)) return this.members.get(server);
-    throw unknownServer(server, names);
+  constructor(private readonly deps: SchedulerDeps) {
+    this.#launches = new LaunchQueue(deps.onProgress);
+    this.#firstListings = new FirstListings(this.#launches);
+    for (const server of deps.servers.all()) this.#add(server);
+    deps.servers.onChange((change) => this.#applyChange(change));
+    deps.catalog.onPut(this.invalidateStatuses);
+    this.#followOtherProcesses();
   }
 
   forServer(name: string): ServerSync | undefined {
-    return this.member(name);
+    return this.#syncs.get(name);
   }
 
+  /** For a name that a user typed: throws `not_found` if no server has it. */
   requireServer(name: string): ServerSync | undefined {
-    return this.named(name);
+    if (this.deps.servers.get(name)) return this.#syncs.get(name);
+    const names = this.deps.servers.all().map((server) => server.name);
+    throw unknownServer(name, names);
   }
 
-  /** Servers whose first listing is under way, and has not failed before. */
-  pending(): string[] {
-    return [...this.firstListings.running].flatMap((one) => (one.status().state === "pending" ? one.server.name : []));
-  }
-
-  async release(caller: Caller): Promise<void> {
-    await Promise.allSettled([...this.members.values()].map((member) => member.release(caller)));
-  }
+  member = (name: string) => this.forServer(name);
+  named = (name: string) => this.requireServer(name);
+  listed = ({ waitMs, enough }: { waitMs?: number; enough?: () => boolean } = {}) =>
+    this.waitForListings(({ 3000: "search", 5000: "inventory", 8000: "list", 30000: "delegation" } as const)[waitMs as 3000] ?? "all", enough);
 
   endpointKeys(): string[] {
-    return [...this.members.values()].map((member) => member.source.endpointKey);
-  }
-
-  listed({ waitMs, enough }: { waitMs?: number; enough?: () => boolean } = {}): Promise<void> {
-    const byMs = { 3000: "search", 5000: "inventory", 8000: "list", 30000: "delegation" } as const;
-    return this.waitForListings(byMs[waitMs as 3000] ?? "all", enough);
-  }
-
-  async waitForListings(purpose: ListingWait, until?: () => boolean): Promise<void> {
-    if (until?.()) return;
-    if (!this.started)
-      this.firstListings.add([...this.members.values()].filter((member) => !member.listed && this.isNeeded(member)));
-    this.started = true;
-    return this.firstListings.wait(this.deps.oneShot ? "all" : purpose, until);
-  }
-
-  /** Lists every server afresh. */
-  async all(): Promise<SyncOutcome[]> {
-    const diffs = new Map<string, ListingDiff>();
-    await this.launches.runAll(
-      [...this.members.values()].filter((member) => this.isNeeded(member)),
-      async (member) => {
-        diffs.set(member.server.name, await member.refreshOnDemand());
-      },
-    );
-    return this.statuses().map((server) => ({
-      server,
-      added: [],
-      changed: [],
-      removed: [],
-      ...diffs.get(server.name),
-    }));
+    return [...this.#syncs.values()].map(({ source }) => source.endpointKey);
   }
 
   statuses(): ServerStatus[] {
-    this.knownStatuses ??= this.deps.servers.map(({ name, domain, endpoint }) => ({
+    this.#statuses ??= this.deps.servers.all().map(({ name, domain, endpoint }) => ({
       name,
       domain,
       transport: endpoint.kind,
-      toolCount: this.deps.catalog.activeCount(name),
-      ...("reason" in endpoint ? { state: endpoint.kind, reason: endpoint.reason, warnings: [] } : this.statusOf(name)),
+      toolCount: this.deps.catalog.serverTools(name)?.activeCount ?? 0,
+      ...("reason" in endpoint
+        ? { state: endpoint.kind, reason: endpoint.reason, warnings: [] }
+        : (this.#syncs.get(name)?.status() ?? { state: "pending", warnings: [] })),
     }));
-    return this.knownStatuses;
+    return this.#statuses;
   }
 
-  async close(): Promise<void> {
-    this.closed = true;
-    clearInterval(this.ticker);
-    await Promise.all([...this.members.values(), ...this.draining].map((member) => member.close()));
-    await Promise.all([this.leaving, this.firstListings.ended]);
+  readonly invalidateStatuses = (): void => {
+    this.#statuses = undefined;
+  };
+
+  /** The servers whose first listing is under way, and has not failed before. */
+  pending(): string[] {
+    return [...this.#firstListings.running].flatMap((sync) => (sync.status().state === "pending" ? sync.server.name : []));
   }
 
-  /** It holds nothing that a newcomer needs, so nothing waits for it. */
-  private drain(member: ServerSync): void {
-    this.draining.add(member);
-    const forget = () => this.draining.delete(member);
-    member.close(member.server.callTimeoutMs).then(forget, forget);
+  /** Loads the stored listings of servers that have just been added and list their own tools. */
+  async loadSynced(servers: readonly ServerConfig[]): Promise<void> {
+    const stored = servers.filter(({ origin, hasRegisteredTools }) => origin !== "library" && !hasRegisteredTools);
+    const syncs = this.#syncsFor(stored);
+    if (syncs.length === 0) return;
+    await loadSyncedListings(this.deps, syncs);
+    const troubled = await this.deps.store.instances.troubled();
+    for (const { server, health } of syncs) if (troubled.has(server.name)) await health.load();
   }
 
-  private admitNew(): ServerSync[] {
-    const { deps } = this;
-    const onStatus = () => {
-      this.knownStatuses = undefined;
-    };
-    return deps.servers.flatMap((server) => {
-      const { endpoint } = server;
-      if ("reason" in endpoint || this.members.has(server.name)) return [];
-      const openSource = (listener: SourceListener) => deps.openSource(server, endpoint, listener);
-      const onOutput = (text: string) => deps.onOutput(server, text);
-      const member = new ServerSync(server, { ...deps, openSource, onStatus, onOutput });
-      this.members.set(server.name, member);
-      return member;
+  /** Loads the registered tools of those among these servers that have any. */
+  loadRegistered(servers: readonly ServerConfig[], justWritten?: RegisteredListings): Promise<void> {
+    const syncs = this.#syncsFor(servers).filter(({ server }) => server.hasRegisteredTools);
+    return loadRegisteredListings(this.deps, syncs, justWritten);
+  }
+
+  /** Builds a server's tools again, with the metadata and verdicts that the store has now. */
+  async loadRecords(name: string): Promise<void> {
+    await this.deps.catalog.load(name, () => this.deps.store.listings.records(name));
+  }
+
+  /** Call this once the stored catalog is loaded, or every command would repeat old warnings. */
+  warnOfNewQuarantines(): void {
+    this.deps.catalog.onPut((name, after, before) => {
+      const added = after.quarantineWarnings.filter((warning) => !before?.quarantineWarnings.includes(warning));
+      this.#warn(name, added);
     });
   }
 
-  private isNeeded({ server }: ServerSync): boolean {
+  /** Lists the servers that were never listed, and then whatever is due, until closed. */
+  start(): void {
+    const startedAt = Date.now();
+    for (const name of this.#syncs.keys()) this.#warn(name, this.deps.catalog.serverTools(name)?.quarantineWarnings);
+    this.#startFirstListings();
+    this.#ticker = setInterval(() => this.#tick(Date.now() - startedAt > QUIET_START_MS), TICK_MS).unref();
+  }
+
+  /** A one-shot command has no later chance to show a slow server's tools, so it always waits for all. */
+  async waitForListings(purpose: ListingWait, until?: () => boolean): Promise<void> {
+    if (until?.()) return;
+    this.#startFirstListings();
+    await this.#firstListings.wait(this.deps.oneShot ? "all" : purpose, until);
+  }
+
+  /** Syncs every server now. A server that fails is reported, not thrown. */
+  async syncAll(): Promise<SyncOutcome[]> {
+    const diffs = new Map<string, ListingDiff>();
+    const needed = [...this.#syncs.values()].filter((sync) => this.#isNeeded(sync));
+    await this.#launches.runAll(needed, async (sync) => diffs.set(sync.server.name, await sync.syncOnDemand()));
+    return this.statuses().map((server) => ({ server, ...(diffs.get(server.name) ?? NO_CHANGES) }));
+  }
+
+  /** Ends the connections that a caller had to itself. */
+  async release(caller: Caller): Promise<void> {
+    await Promise.allSettled([...this.#syncs.values()].map(({ source }) => source.release(caller)));
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#ticker);
+    await Promise.all([...this.#syncs.values(), ...this.#draining].map((sync) => sync.close()));
+    await Promise.all([this.#stopping, this.#firstListings.ended]);
+  }
+
+  #followOtherProcesses(): void {
+    const { follow } = this.deps;
+    follow("listing", (name) => this.forServer(name)?.loadStored());
+    follow("metadata", (name) => this.loadRecords(name));
+    follow("trust", (name) => this.loadRecords(name));
+    follow("health", (name) => this.forServer(name)?.health.load());
+    follow("restart", (name) => {
+      // Not awaited, so that one slow server doesn't delay the restart of another.
+      this.forServer(name)?.restart({ onlyIfRunning: true }).catch(() => {});
+    });
+    follow("everything", async () => {
+      for (const sync of [...this.#syncs.values()]) if (!sync.server.hasRegisteredTools) await sync.loadStored();
+    });
+  }
+
+  #applyChange({ added, removed, updated }: ServerChange): void {
+    const stops = this.#syncsFor(removed).map((sync) => this.#remove(sync));
+    this.#stopping = Promise.allSettled([this.#stopping, ...stops]).then(() => {});
+    for (const { after } of updated) this.#syncs.get(after.name)?.update(after);
+    for (const server of added) this.#add(server);
+    // A new process may need a port or a lock that the old one has, so it starts after that has ended.
+    if (this.#listing) this.#firstListings.add(this.#unlisted(this.#syncsFor(added)), this.#stopping);
+    this.invalidateStatuses();
+  }
+
+  #add(server: ServerConfig): void {
+    const { deps } = this;
+    const { endpoint } = server;
+    if ("reason" in endpoint) return;
+    const sync = new ServerSync(server, {
+      ...deps,
+      openSource: (listener) => deps.openSource(server, endpoint, listener),
+      onStatus: this.invalidateStatuses,
+      onOutput: deps.serverLogs.open(),
+    });
+    this.#syncs.set(server.name, sync);
+  }
+
+  /** A server from the API has no port or lock here, so its calls can finish while its replacement starts. */
+  #remove(sync: ServerSync): Promise<void> | undefined {
+    const { name, origin, callTimeoutMs } = sync.server;
+    this.#syncs.delete(name);
+    if (origin !== "api") return sync.close();
+    this.#draining.add(sync);
+    const forget = () => this.#draining.delete(sync);
+    sync.close(callTimeoutMs).then(forget, forget);
+    return undefined;
+  }
+
+  #startFirstListings(): void {
+    if (!this.#listing) this.#firstListings.add(this.#unlisted([...this.#syncs.values()]));
+    this.#listing = true;
+  }
+
+  #tick(mayLaunch: boolean): void {
+    // Idle clients must hear of a sunset too.
+    this.deps.catalog.applySunsets();
+    // Asking thousands of servers at every tick would keep an idle gateway busy.
+    if (++this.#ticks % Math.min(MAX_TICKS_A_ROUND, Math.ceil(this.#syncs.size / SERVERS_A_TICK)) > 0) return;
+    for (const sync of this.#syncs.values()) {
+      const due = sync.due(mayLaunch);
+      if (!due || !this.#isNeeded(sync) || this.#inBackground.has(sync) || this.#firstListings.running.has(sync)) continue;
+      this.#inBackground.add(sync);
+      void this.#launches.run(() => sync[due]()).then(() => this.#inBackground.delete(sync));
+    }
+  }
+
+  #syncsFor(servers: readonly ServerConfig[]): ServerSync[] {
+    return servers.flatMap(({ name }) => this.#syncs.get(name) ?? []);
+  }
+
+  #unlisted(syncs: readonly ServerSync[]): ServerSync[] {
+    return syncs.filter((sync) => !sync.listed && this.#isNeeded(sync));
+  }
+
+  #isNeeded({ server }: ServerSync): boolean {
     return this.deps.needsServer?.(server.name) ?? true;
   }
 
-  private warn({ name }: ServerConfig, warning: string): void {
-    this.deps.log.warn(`Server "${name}": ${warning}`);
-  }
-
-  private statusOf(name: string): ReturnType<ServerSync["status"]> {
-    return this.members.get(name)?.status() ?? { state: "pending", warnings: [] };
-  }
-
-  private refreshDue(mayLaunch: boolean): void {
-    // Asking thousands of servers at every tick would keep an idle gateway busy.
-    if (++this.ticks % Math.min(MAX_TICKS_A_ROUND, Math.ceil(this.members.size / SERVERS_A_TICK)) > 0) return;
-    for (const member of this.members.values()) {
-      const due = member.due();
-      if (due === undefined || (due === "daily" && !mayLaunch) || !this.isNeeded(member)) continue;
-      if (this.closed || this.inBackground.has(member) || this.firstListings.running.has(member)) continue;
-      this.inBackground.add(member);
-      void this.launches
-        .run(() => (due === "refresh" ? member.refresh() : member.syncUnlessRecent()))
-        .then(() => this.inBackground.delete(member));
-    }
+  #warn(name: string, warnings: readonly string[] = []): void {
+    for (const warning of warnings) this.deps.log.warn(`Server "${name}": ${warning}`);
   }
 }

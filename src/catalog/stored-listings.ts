@@ -1,74 +1,74 @@
+/** Fills the catalog from the store, launching no server. */
 import { setImmediate } from "node:timers/promises";
-import type { ServerConfig } from "../config/config.js";
-import type { Listing } from "../domain/listing.js";
+import { catalogSettings } from "../config/config.js";
+import type { Listing, ToolRecord } from "../domain/listing.js";
 import { forEachInSlices } from "../lib/async.js";
+import { reviewDefinitions, unreviewed } from "../policy/scan/review.js";
 import { inBatches } from "../store/database.js";
 import type { RegisteredListings } from "../store/registry/read.js";
-import type { Store } from "../store/store.js";
-import type { Catalog } from "./catalog.js";
-import type { ServerSync } from "./server-sync.js";
+import type { SyncDeps, SyncTarget } from "./sync.js";
 
-/** Fills the catalog with these servers' listings, which `readListings` gives by name, in a few queries a batch. */
-export async function restockInBatches(
-  { store, catalog }: { store: Pick<Store, "listings">; catalog: Catalog },
-  servers: readonly ServerConfig[],
-  readListings: (batch: ServerConfig[]) => Promise<ReadonlyMap<string, Listing | undefined>>,
+/** Definitions that have no verdict from this version of the scanner are scanned before they reach the catalog. */
+export async function loadListing(
+  { store, catalog }: SyncDeps,
+  target: SyncTarget,
+  listing: Listing,
+  prefetched?: Promise<Map<string, Map<string, ToolRecord>>>,
 ): Promise<void> {
-  for (const batch of inBatches(servers)) {
+  const { name } = target.server;
+  async function scannedRecords() {
+    const records = (await prefetched)?.get(name) ?? (await store.listings.records(name));
+    // The catalog asks again only if these have gone stale.
+    prefetched = undefined;
+    const unscanned = unreviewed(name, listing, records);
+    if (unscanned.length === 0) return records;
+    const settings = catalogSettings(target.server, catalog.settings);
+    const reviews = await reviewDefinitions(store, new Map([[name, unscanned]]), settings);
+    for (const review of reviews) await store.trust.saveReview(review);
+    return store.listings.records(name);
+  }
+  await catalog.load(name, scannedRecords, { listing, target });
+}
+
+/** Takes a few queries for each batch of servers. `readListings` gives a listing, or none, for each in its order. */
+async function loadInBatches(
+  deps: SyncDeps,
+  targets: readonly SyncTarget[],
+  readListings: (batch: SyncTarget[]) => Promise<(Listing | undefined)[]>,
+): Promise<void> {
+  for (const batch of inBatches(targets)) {
     const listings = await readListings(batch);
-    const listed = batch.filter(({ name }) => listings.get(name));
-    const records = store.listings.recordsOfAll(listed.map(({ name }) => name));
-    const restocks = listed.map((server) => {
-      const listing = listings.get(server.name) as Listing;
-      let shared: typeof records | undefined = records;
-      // A second reading means that the batch's was overtaken.
-      const read = async () => {
-        const found = (await shared)?.get(server.name);
-        shared = undefined;
-        return store.listings.screened(server.name, listing, catalog.settings, found);
-      };
-      return catalog.restock(server.name, read, { server, listing });
-    });
-    await Promise.all(restocks);
-    catalog.postpone();
+    const records = deps.store.listings.recordsOfAll(batch.flatMap(({ server }, at) => (listings[at] ? server.name : [])));
+    await Promise.all(batch.map((target, at) => listings[at] && loadListing(deps, target, listings[at], records)));
     await setImmediate();
   }
 }
 
-/** What `load` does for each of these new members, without a round trip for each. */
-export async function loadStoredListings(
-  deps: { store: Pick<Store, "listings" | "instances">; catalog: Catalog },
-  members: readonly ServerSync[],
-): Promise<void> {
-  const { store, catalog } = deps;
-  const listers = members.filter(({ server }) => !server.hasRegisteredTools && server.origin !== "library");
-  if (listers.length === 0) return;
-  const endpoints = new Map(listers.map(({ server, source }) => [server, source.endpointKey]));
-  await restockInBatches(deps, [...endpoints.keys()], async (batch) => {
-    const endpointOf = (server: ServerConfig) => endpoints.get(server) as string;
-    const stored = await store.listings.loadAll(batch.map(endpointOf));
-    // One that has been listed meanwhile knows better.
-    const unlisted = batch.filter(({ name }) => !catalog.listing(name));
-    return new Map(unlisted.map((server) => [server.name, stored.get(endpointOf(server))]));
+/** For servers that list their own tools. One that has been listed meanwhile keeps that newer listing. */
+export function loadSyncedListings(deps: SyncDeps, targets: readonly SyncTarget[]): Promise<void> {
+  return loadInBatches(deps, targets, async (batch) => {
+    const stored = await deps.store.listings.loadAll(batch.map(({ key }) => key.endpoint));
+    return batch.map(({ key }) => (deps.catalog.listing(key.source) ? undefined : stored.get(key.endpoint)));
   });
-  const troubled = await store.instances.troubled();
-  for (const member of listers) if (troubled.has(member.server.name)) await member.loadHealth();
 }
 
-/** Fills the catalog with the registered tools of these servers, in a few queries for each batch of them. */
-export async function loadHeldListings(
-  deps: { store: Pick<Store, "registry" | "listings">; catalog: Catalog },
-  servers: readonly ServerConfig[],
-  justMade?: RegisteredListings,
+/** For servers whose tools are registered. `justWritten` saves reading back what this process has just stored. */
+export async function loadRegisteredListings(
+  deps: SyncDeps,
+  targets: readonly SyncTarget[],
+  justWritten?: RegisteredListings,
 ): Promise<void> {
-  const { catalog } = deps;
-  const unread: ServerConfig[] = [];
-  await forEachInSlices(servers, (server) => {
-    // A listing that is already there may be from a later write.
-    const stock = catalog.listing(server.name) ? undefined : justMade?.get(server.name);
-    if (!stock) return void unread.push(server);
-    catalog.put(server, stock.listing, stock.records);
-    catalog.postpone();
+  const { store, catalog } = deps;
+  const unread: SyncTarget[] = [];
+  await forEachInSlices(targets, (target) => {
+    const { name } = target.server;
+    // A listing that is already in the catalog may be from a later write.
+    const written = catalog.listing(name) ? undefined : justWritten?.get(name);
+    if (!written) unread.push(target);
+    else if (!target.closed) catalog.put(name, written.listing, written.records);
   });
-  await restockInBatches(deps, unread, (batch) => deps.store.registry.listings(batch.map(({ name }) => name)));
+  await loadInBatches(deps, unread, async (batch) => {
+    const stored = await store.registry.listings(batch.map(({ server }) => server.name));
+    return batch.map(({ server }) => stored.get(server.name));
+  });
 }

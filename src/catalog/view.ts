@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Config, ServerConfig } from "../config/config.js";
+import type { Config, ServerConfig, ServerList } from "../config/config.js";
 import { listingForCaller } from "../domain/account-listings.js";
 import type { Caller } from "../domain/caller.js";
 import { nearestIds, toolId } from "../domain/ids.js";
@@ -68,7 +68,8 @@ export interface CatalogView extends DeprecationLookup {
 }
 
 interface ViewDeps {
-  config: Pick<Config, "servers" | "domains">;
+  config: Pick<Config, "domains">;
+  servers: ServerList;
   catalog: Pick<Catalog, "snapshot" | "listing">;
   policy: Policy;
   vetting: { instructions(server: string, caller: Caller): string | undefined };
@@ -81,16 +82,16 @@ const MAX_VIEWED_TOOLS = 2_000_000;
 const present = (texts: (string | undefined)[]) => [...new Set(texts.flatMap((text) => text || []))];
 
 /** What is said of servers and domains, less the sentences that would give a hidden tool away. */
-function textsOf({ config }: ViewDeps, snapshot: Snapshot, isHidden: ((tool: Tool) => boolean) | undefined) {
+function textsOf({ config, servers }: ViewDeps, snapshot: Snapshot, isHidden: ((tool: Tool) => boolean) | undefined) {
   const known = new Map<string, string>();
-  function about(subject: string, servers: () => readonly string[], text: string | undefined): string | undefined {
+  function about(subject: string, serverNames: () => readonly string[], text: string | undefined): string | undefined {
     if (!text || !isHidden) return text;
     const key = `${subject} ${text}`;
-    if (!known.has(key)) known.set(key, withoutMentions(text, servers(), snapshot, isHidden));
+    if (!known.has(key)) known.set(key, withoutMentions(text, serverNames(), snapshot, isHidden));
     return known.get(key) || undefined;
   }
   const serversIn = (domain: string) =>
-    config.servers.flatMap((server) => (server.domain === domain ? server.name : []));
+    servers.all().flatMap((server) => (server.domain === domain ? server.name : []));
   return {
     ofServer: (server: string, text: string | undefined) => about(`server ${server}`, () => [server], text),
     ofDomain: (name: string, key: "description" | "hint") =>
@@ -132,18 +133,18 @@ function domainsOf(
 }
 
 function buildView(deps: ViewDeps, snapshot: Snapshot, judge: CallerPolicy, caller: Caller): CatalogView {
-  const { config, catalog, vetting } = deps;
+  const { servers, catalog, vetting } = deps;
   const allowed = (tool: Tool) => judge.decide(tool).action !== "deny";
   const own = (tool: Tool) => (allowed(tool) ? tool : snapshot.variants.get(tool.id)?.find(allowed));
   const isUniform = snapshot.variants.size === 0;
   const tools = isUniform ? snapshot.tools.filter(allowed) : snapshot.tools.flatMap((tool) => own(tool) ?? []);
   const isListed = (listing: Listing | undefined) => listing && listingForCaller(listing, caller);
   const byServer = new Map<string, Tool[]>(
-    config.servers.flatMap(({ name }) => (isListed(catalog.listing(name)) ? [[name, []]] : [])),
+    servers.all().flatMap(({ name }) => (isListed(catalog.listing(name)) ? [[name, []]] : [])),
   );
   for (const tool of tools) byServer.get(tool.server)?.push(tool);
 
-  const known = config.servers.filter((server) => {
+  const known = servers.all().filter((server) => {
     const seen = byServer.get(server.name);
     return seen
       ? seen.length > 0 || judge.decidePromptsAndResources(server).action === "allow"

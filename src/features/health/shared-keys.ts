@@ -1,9 +1,21 @@
 /** Nodes on one database need one encryption key, and one admin token. */
 import type { Encrypter } from "../../access/credentials/encrypter.js";
+import type { Config } from "../../config/config.js";
 import type { Store } from "../../store/store.js";
 
 const SERVERS_NAMED = 5;
 const SHARED_VARIABLES = ["TOOLCADDY_ADMIN_TOKEN", "TOOLCADDY_ENCRYPTION_KEY"];
+
+export interface KeyDeps {
+  config: Pick<Config, "databaseUrl">;
+  store: Pick<Store, "sampleSealed">;
+  sealer: Encrypter;
+}
+
+/** Only nodes that share a database can have different keys. */
+export async function keyWarnings({ config, store, sealer }: KeyDeps): Promise<string[]> {
+  return config.databaseUrl ? keyMismatch(store, sealer) : [];
+}
 
 /** A warning, if the workspace holds secrets that this node's key doesn't open. */
 export async function keyMismatch(store: Pick<Store, "sampleSealed">, sealer: Encrypter): Promise<string[]> {

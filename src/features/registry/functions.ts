@@ -8,16 +8,16 @@ import { GatewayError, messageOf } from "../../lib/errors.js";
 import { LIMITS } from "../../lib/limits.js";
 import type { Log } from "../../lib/log.js";
 import type { Store } from "../../store/store.js";
-import type { Roster } from "./roster.js";
+import type { ServerRegistry } from "../../catalog/server-registry.js";
 import { serverWithDefaults } from "./servers/stored-servers.js";
 
 /** Tools are registered in a burst, and one listing serves them all. */
 const BURST_MS = 50;
 
 interface FunctionsDeps {
-  roster: Pick<Roster, "get" | "apply">;
+  servers: ServerRegistry;
   catalog: Pick<Catalog, "listing" | "snapshot" | "record">;
-  sync: Pick<SyncScheduler, "member" | "loadRecords">;
+  sync: Pick<SyncScheduler, "forServer" | "loadRecords">;
   store: Pick<Store, "trust">;
   log: Log;
 }
@@ -94,7 +94,7 @@ export class FunctionTools {
   }
 
   private openShelf(server: string): FunctionServer {
-    const holder = this.deps.roster.get(server);
+    const holder = this.deps.servers.get(server);
     if (holder) {
       const where = holder.origin === "config" ? "in the config" : "registered through the API";
       throw new GatewayError("conflict", `There is already a server ${JSON.stringify(server)}, ${where}.`, {
@@ -120,7 +120,7 @@ export class FunctionTools {
     const changes = [...this.changed];
     this.changed.clear();
     try {
-      this.deps.roster.apply(
+      this.deps.servers.register(
         "library",
         changes.map(([server]) => this.entryOf(server)),
       );
@@ -144,12 +144,12 @@ export class FunctionTools {
   private async list(server: string): Promise<void> {
     const { sync, catalog } = this.deps;
     const wanted = [...(this.shelves.get(server)?.functions.values() ?? [])];
-    await sync.member(server)?.refresh();
+    await sync.forServer(server)?.sync();
     const listed = catalog.listing(server)?.tools ?? [];
     const isCurrent =
       listed.length === wanted.length && listed.every((tool, at) => tool.fingerprint === wanted[at]?.fingerprint);
     // It may have joined a listing that began before the change.
-    if (!isCurrent) await sync.member(server)?.refresh();
+    if (!isCurrent) await sync.forServer(server)?.sync();
   }
 
   /** No other process has these tools, so registering one again ends a hold that a result caused. An operator's stays. */

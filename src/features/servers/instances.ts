@@ -7,7 +7,6 @@ import type { HealthCheck } from "../../config/health-check.js";
 import { groupBy } from "../../lib/collections.js";
 import { checkKey, type HealthChecks, instanceKey, serverHealthCheck } from "../../sources/health/health-checks.js";
 import { Pool } from "../../sources/pool/pool.js";
-import { isUnreachable } from "../../store/outage.js";
 import type { Store } from "../../store/store.js";
 
 export interface InstanceDeps {
@@ -53,9 +52,7 @@ export function detailedStatuses(deps: InstanceDeps): Promise<ServerStatus[]> {
     const check = server && serverHealthCheck(server);
     const tools = checkedByServer.get(name) ?? [];
     if (status.transport !== "pool" && !check && tools.length === 0) return status;
-    const reports = await deps.store.instances
-      .reports(name)
-      .catch((error) => (isUnreachable(error) ? undefined : Promise.reject(error)));
+    const reports = await deps.store.instances.reportsIfAvailable(name);
     if (!reports) return status;
     const problem = checkOutcome(deps, name, check, reports)?.problem;
     const failing = tools.flatMap(({ id, metadata }) => {
@@ -71,8 +68,3 @@ export function detailedStatuses(deps: InstanceDeps): Promise<ServerStatus[]> {
   }
   return Promise.all(deps.sync.statuses().map(withDetails));
 }
-
-export const createInstanceReports = (deps: InstanceDeps) => ({
-  instances: (name: string) => instanceStatuses(deps, name),
-  servers: () => detailedStatuses(deps),
-});

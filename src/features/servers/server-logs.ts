@@ -1,3 +1,4 @@
+/** Keeps what servers print in the store, as short lines with no secrets. */
 import { stripVTControlCharacters } from "node:util";
 import type { ServerConfig } from "../../config/config.js";
 import type { Secrets } from "../../domain/secrets.js";
@@ -21,12 +22,12 @@ function endsWithStartOf(text: string, secret: string): boolean {
 
 /** Turns what a server prints, in any pieces, into lines that are short, plain and free of its secrets. */
 export class PrintedLines {
-  private secrets: string[] = [];
+  #secrets: string[] = [];
   /** How far past the end of what is shown a secret that starts in it may reach. */
-  private margin = 0;
-  private partial = "";
+  #margin = 0;
+  #partial = "";
   /** How many more lines may belong to a private key that has begun. */
-  private keyLines = 0;
+  #keyLines = 0;
 
   constructor(secrets: readonly string[]) {
     this.seek(secrets);
@@ -35,42 +36,42 @@ export class PrintedLines {
   /** Replaces the secrets to look for. */
   seek(secrets: readonly string[]): void {
     // A private key spans lines.
-    this.secrets = [...new Set(secrets.flatMap((secret) => [secret, ...secret.split(LINE_END)]))];
-    this.margin = redactionLookahead(secrets);
+    this.#secrets = [...new Set(secrets.flatMap((secret) => [secret, ...secret.split(LINE_END)]))];
+    this.#margin = redactionLookahead(secrets);
   }
 
   /** Gives the last `limit` of the lines that the text completes. */
   push(text: string, limit: number): string[] {
-    const lines = (this.partial + text).split(LINE_END);
-    this.partial = (lines.pop() ?? "").slice(0, MAX_LINE + this.margin);
+    const lines = (this.#partial + text).split(LINE_END);
+    this.#partial = (lines.pop() ?? "").slice(0, MAX_LINE + this.#margin);
     return lines
-      .map((line) => this.outsideKey(line))
+      .map((line) => this.#outsideKey(line))
       .slice(-limit)
-      .flatMap((line) => this.clean(line));
+      .flatMap((line) => this.#clean(line));
   }
 
   /** Gives up waiting for the end of the last line, unless it stops in what may be a secret. */
   rest(): string[] {
-    const { partial } = this;
-    if (this.secrets.some((secret) => endsWithStartOf(partial, secret))) return [];
-    this.partial = "";
-    return this.clean(this.outsideKey(partial));
+    const partial = this.#partial;
+    if (this.#secrets.some((secret) => endsWithStartOf(partial, secret))) return [];
+    this.#partial = "";
+    return this.#clean(this.#outsideKey(partial));
   }
 
   /** Only the first line of a private key says what it is. */
-  private outsideKey(line: string): string {
-    const shown = this.keyLines-- > 0 ? REDACTED : line;
+  #outsideKey(line: string): string {
+    const shown = this.#keyLines-- > 0 ? REDACTED : line;
     const edge = line.includes("PRIVATE KEY") ? line.match(KEY_EDGE)?.at(-1) : undefined;
-    if (edge) this.keyLines = edge.includes("BEGIN") && line.trimEnd().endsWith(edge) ? MAX_KEY_LINES : 0;
+    if (edge) this.#keyLines = edge.includes("BEGIN") && line.trimEnd().endsWith(edge) ? MAX_KEY_LINES : 0;
     return shown;
   }
 
-  private clean(line: string): string[] {
-    const kept = line.slice(0, MAX_LINE + this.margin);
-    const text = redact(stripVTControlCharacters(kept).replace(CONTROL, ""), this.secrets);
-    const wasCut = kept.length === MAX_LINE + this.margin;
+  #clean(line: string): string[] {
+    const kept = line.slice(0, MAX_LINE + this.#margin);
+    const text = redact(stripVTControlCharacters(kept).replace(CONTROL, ""), this.#secrets);
+    const wasCut = kept.length === MAX_LINE + this.#margin;
     // The cut may have fallen within a secret, whose first part would not be recognised.
-    const end = Math.max(0, Math.min(MAX_LINE, text.length - (wasCut ? this.margin : 0)));
+    const end = Math.max(0, Math.min(MAX_LINE, text.length - (wasCut ? this.#margin : 0)));
     if (wasCut || end < text.length) return [`${text.slice(0, end)} [clipped]`];
     return text.trim() ? [text] : [];
   }
@@ -78,83 +79,82 @@ export class PrintedLines {
 
 const FLUSH_DELAY_MS = 500;
 
-interface Heard {
+/** What one deployment of a server has printed that is not stored yet. */
+interface Output {
+  server: string;
   printed: PrintedLines;
-  /** The secrets that `printed` has been told of. */
-  known?: readonly string[];
+  /** The lists of secrets that `printed` was last given. */
+  secrets: (readonly string[])[];
   waiting: Omit<LogLine, "position">[];
   /** Whether it has printed since the last flush. */
   active: boolean;
 }
 
-/** Keeps what servers print in the store, in batches, off the call path. What the store refuses is dropped. */
+function keep(output: Output, lines: readonly string[]): void {
+  const at = Date.now();
+  for (const text of lines) output.waiting.push({ at, text });
+  if (output.waiting.length > 2 * LINES_KEPT) output.waiting = output.waiting.slice(-LINES_KEPT);
+}
+
+/** Writes in batches, off the call path. What the store refuses is dropped. */
 export class ServerLogs {
-  private readonly heard = new WeakMap<ServerConfig, Heard>();
-  private readonly unsettled = new Set<ServerConfig>();
-  private timer: NodeJS.Timeout | undefined;
-  private writing: Promise<void> | undefined;
-  private closed = false;
+  readonly #unflushed = new Set<Output>();
+  #timer: NodeJS.Timeout | undefined;
+  #writing: Promise<void> | undefined;
+  #closed = false;
 
   constructor(
     private readonly store: Pick<ServerLogStore, "append">,
     private readonly secrets: Pick<Secrets, "known">,
   ) {}
 
-  readonly hear = (server: ServerConfig, text: string): void => {
-    const heard: Heard = this.heard.get(server) ?? {
-      printed: new PrintedLines([]),
-      waiting: [],
-      active: true,
+  /** Gives a listener for one server. Its replacement gets another, so that their partial lines never mix. */
+  open(): (server: ServerConfig, text: string) => void {
+    let output: Output | undefined;
+    return (server, text) => {
+      output ??= { server: server.name, printed: new PrintedLines([]), secrets: [], waiting: [], active: true };
+      const secrets = [server.secrets, this.secrets.known()];
+      if (secrets.some((list, at) => list !== output?.secrets[at])) output.printed.seek(secrets.flat());
+      output.secrets = secrets;
+      output.active = true;
+      this.#unflushed.add(output);
+      keep(output, output.printed.push(text, LINES_KEPT));
+      this.#flushSoon();
     };
-    this.heard.set(server, heard);
-    const known = this.secrets.known();
-    if (known !== heard.known) heard.printed.seek([...server.secrets, ...known]);
-    heard.known = known;
-    this.unsettled.add(server);
-    heard.active = true;
-    this.keep(heard, heard.printed.push(text, LINES_KEPT));
-    this.flushSoon();
-  };
+  }
 
   async flush(): Promise<void> {
-    while (this.writing) await this.writing;
-    this.writing = this.write().finally(() => {
-      this.writing = undefined;
+    while (this.#writing) await this.#writing;
+    this.#writing = this.#write().finally(() => {
+      this.#writing = undefined;
     });
-    await this.writing;
+    await this.#writing;
   }
 
   close(): Promise<void> {
-    this.closed = true;
-    clearTimeout(this.timer);
+    this.#closed = true;
+    clearTimeout(this.#timer);
     return this.flush();
   }
 
-  private keep(heard: Heard, lines: readonly string[]): void {
-    const at = Date.now();
-    for (const text of lines) heard.waiting.push({ at, text });
-    if (heard.waiting.length > 2 * LINES_KEPT) heard.waiting = heard.waiting.slice(-LINES_KEPT);
-  }
-
-  private flushSoon(): void {
-    if (this.closed) return;
-    this.timer ??= setTimeout(async () => {
+  #flushSoon(): void {
+    if (this.#closed) return;
+    this.#timer ??= setTimeout(async () => {
       await this.flush();
-      this.timer = undefined;
-      if (this.unsettled.size > 0) this.flushSoon();
+      this.#timer = undefined;
+      if (this.#unflushed.size > 0) this.#flushSoon();
     }, FLUSH_DELAY_MS).unref();
   }
 
-  private async write(): Promise<void> {
-    for (const server of [...this.unsettled]) {
-      const heard = this.heard.get(server) as Heard;
-      if (!heard.active || this.closed) {
-        this.keep(heard, heard.printed.rest());
-        this.unsettled.delete(server);
+  async #write(): Promise<void> {
+    for (const output of [...this.#unflushed]) {
+      if (!output.active || this.#closed) {
+        keep(output, output.printed.rest());
+        this.#unflushed.delete(output);
       }
-      heard.active = false;
-      const lines = heard.waiting.splice(0).slice(-LINES_KEPT);
-      if (lines.length > 0) await this.store.append(server.name, lines).catch(() => {});
+      output.active = false;
+      const lines = output.waiting.splice(0).slice(-LINES_KEPT);
+      if (lines.length > 0) await this.store.append(output.server, lines).catch(() => {});
     }
   }
 }

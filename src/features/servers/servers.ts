@@ -46,7 +46,7 @@ export function createServerOperations(deps: ServerOperationDeps): ServerOperati
     async restart(name) {
       const server = sync.requireServer(name);
       if (server) await store.instances.requestRestart(name);
-      await server?.restart({ start: true });
+      await server?.restart();
       return list().find((status) => status.name === name) as ServerStatus;
     },
 

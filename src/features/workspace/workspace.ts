@@ -159,10 +159,10 @@ function doubtWarning({ workspace, doubts }: Choice): string {
   );
 }
 
-/** Sets the config's workspace, and adds a warning to it if that is unclear. Gives the warning. */
-export async function resolveWorkspace(store: Pick<Store, "tables">, config: Config): Promise<string | undefined> {
+/** A copy of the config with the workspace that it has had, and with a warning if that is unclear. */
+export async function withWorkspace(store: Pick<Store, "tables">, config: Config): Promise<Config> {
   const { identity } = config;
-  if (!identity || config.databaseUrl || !isAbsolute(config.workspace)) return undefined;
+  if (!identity || config.databaseUrl || !isAbsolute(config.workspace)) return config;
   let plan = await planWorkspace(store.tables.read, config, identity);
   if (plan.record) {
     // Planned again under the lock, since another process may have been first.
@@ -178,26 +178,21 @@ export async function resolveWorkspace(store: Pick<Store, "tables">, config: Con
         });
     });
   }
-  config.workspace = plan.workspace;
-  if (plan.doubts.length === 0) return undefined;
-  const warning = doubtWarning(plan);
-  if (!config.warnings.includes(warning)) config.warnings.push(warning);
-  return warning;
+  const warnings = plan.doubts.length > 0 ? [...config.warnings, doubtWarning(plan)] : config.warnings;
+  return { ...config, workspace: plan.workspace, warnings };
 }
 
-/** Opens the config's store, in the workspace that it has had. */
-export async function openWorkspace(config: Config, dataDir: string, log: Log): Promise<Store> {
-  const place = config.databaseUrl ? { url: config.databaseUrl } : dataDir;
-  const open = () => openStore(place, config.workspace, config.queryRetentionDays, log);
-  const store = await open();
-  try {
-    const warning = await resolveWorkspace(store, config);
-    if (warning) log.warn(warning);
-  } catch (error) {
+/** Opens the config's store in the workspace that it has had, and gives the config with that workspace. */
+export async function openWorkspace(loaded: Config, dataDir: string, log: Log): Promise<{ store: Store; config: Config }> {
+  const location = loaded.databaseUrl ? { url: loaded.databaseUrl } : dataDir;
+  const open = ({ workspace }: Config) => openStore(location, workspace, loaded.queryRetentionDays, log);
+  const store = await open(loaded);
+  const config = await withWorkspace(store, loaded).catch(async (error: unknown) => {
     await store.close();
     throw error;
-  }
-  if (store.workspace === config.workspace) return store;
+  });
+  for (const warning of config.warnings.slice(loaded.warnings.length)) log.warn(warning);
+  if (store.workspace === config.workspace) return { store, config };
   await store.close();
-  return open();
+  return { store: await open(config), config };
 }

@@ -1,7 +1,8 @@
-import type { SyncScheduler } from "../../../catalog/scheduler.js";
+import { type InstanceDeps, instanceStatuses } from "../../servers/instances.js";
+import { groupBy } from "../../../lib/collections.js";
 import type { InstanceStatus, ServerStatus } from "../../../catalog/server-status.js";
 import type { CatalogView } from "../../../catalog/view.js";
-import type { Config, ServerConfig } from "../../../config/config.js";
+import type { ServerConfig } from "../../../config/config.js";
 import type { Instance } from "../../../config/endpoints.js";
 import { type Caller, mayRegister } from "../../../domain/caller.js";
 import { GatewayError } from "../../../lib/errors.js";
@@ -12,13 +13,9 @@ import { registrationEtag } from "./draft.js";
 import { mayJoin, ownsInstance, ownsServer } from "./registrar-rules.js";
 import type { InstanceDocument, LeaseDocument, ServerDocument } from "./schemas.js";
 import { withoutSealed } from "./sealed-entries.js";
-import { byServer } from "./stored-servers.js";
 
-export interface DirectoryDeps {
-  config: Pick<Config, "servers">;
-  store: Pick<Store, "sources" | "registrations">;
-  sync: Pick<SyncScheduler, "statuses">;
-  instances(server: string): Promise<InstanceStatus[]>;
+export interface DirectoryDeps extends InstanceDeps {
+  store: Pick<Store, "sources" | "registrations" | "instances">;
   view(caller: Caller): Pick<CatalogView, "servers">;
 }
 
@@ -46,14 +43,16 @@ const originOf = ({ endpoint }: Instance) =>
   "url" in endpoint && endpoint.url ? /^[^/]*\/\/[^/?#]*/.exec(endpoint.url)?.[0] : undefined;
 
 /** Shows each caller the servers that policy lets them know of, and the registrations that are theirs to change. */
-export function createDirectory({ config, store, sync, view, instances }: DirectoryDeps) {
+export function createDirectory(deps: DirectoryDeps) {
+  const { servers, store, sync, view } = deps;
+
   async function instanceDocuments(caller: Caller, server: ServerConfig, rows: readonly Row[]) {
     const { name, origin, endpoint } = server;
     if (endpoint.kind !== "pool") return [];
     const rowOf = new Map(origin === "api" ? rows.map((row) => [row.id, row]) : []);
     const origins = new Map(endpoint.instances.map((instance) => [instance.id, originOf(instance)]));
     const isRegistrar = origin === "api" ? mayRegister(caller, name) : caller.admin;
-    return (await instances(name)).flatMap((status) => {
+    return (await instanceStatuses(deps, name)).flatMap((status) => {
       const { id, tenant } = status;
       const own = isRegistrar && ownsInstance(caller, { tenant });
       if (!own && tenant !== undefined && tenant !== caller.tenant) return [];
@@ -71,10 +70,9 @@ export function createDirectory({ config, store, sync, view, instances }: Direct
   async function read(caller: Caller, only?: string): Promise<ServerDocument[]> {
     const names = only === undefined ? undefined : [only];
     const entries = new Map((await store.sources.registered(names)).map(({ name, entry }) => [name, entry]));
-    const rows = byServer(await store.registrations.instances(names));
+    const rows = groupBy(await store.registrations.instances(names), ({ server }) => server);
     const all = sync.statuses();
     const usable = new Map((caller.admin ? all : view(caller).servers(all)).map((status) => [status.name, status]));
-    const servers = new Map(config.servers.map((server) => [server.name, server]));
 
     async function describe(full: ServerStatus): Promise<ServerDocument[]> {
       const { name } = full;
@@ -115,7 +113,7 @@ export function createDirectory({ config, store, sync, view, instances }: Direct
 
     /** One that was just written, and may have gone again. */
     async instance(server: string, row: Row): Promise<InstanceDocument> {
-      const status = (await instances(server)).find(({ id }) => id === row.id);
+      const status = (await instanceStatuses(deps, server)).find(({ id }) => id === row.id);
       return instanceDocument(
         status ?? { id: row.id, weight: 1, state: "unknown", inFlight: 0 },
         String(row.entry.url),

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import type { Egress } from "../../../access/network/egress.js";
-import type { SyncScheduler } from "../../../catalog/scheduler.js";
 import type { Config } from "../../../config/config.js";
 import { describeIssue } from "../../../config/problems.js";
 import { type Caller, requireRegistrar } from "../../../domain/caller.js";
@@ -11,7 +10,7 @@ import type { JsonObject } from "../../../lib/json/values.js";
 import { restrictionsAfter } from "../../../policy/restrictions.js";
 import type { RegistrationRows } from "../../../store/registrations.js";
 import type { Store } from "../../../store/store.js";
-import type { Roster } from "../roster.js";
+import type { RegisteredServers } from "./registered-servers.js";
 import { tagsThatOpen } from "../tags/access.js";
 import { createDirectory, type DirectoryDeps, leaseDocument, noSuchServer } from "./directory.js";
 import { RegistrationDraft, registrationEtag } from "./draft.js";
@@ -69,10 +68,9 @@ interface RegistrationResult<Document> {
 }
 
 interface RegistrationDeps extends DirectoryDeps {
-  config: Pick<Config, "servers" | "secrets" | "screening" | "profiles">;
-  store: Pick<Store, "sources" | "registrations" | "apiTokens">;
-  roster: Pick<Roster, "get" | "load">;
-  sync: Pick<SyncScheduler, "member" | "statuses">;
+  config: Pick<Config, "secrets" | "screening" | "profiles">;
+  store: Pick<Store, "sources" | "registrations" | "instances" | "apiTokens">;
+  registeredServers: Pick<RegisteredServers, "load">;
   egress: Pick<Egress, "check">;
   sealed: SealedEntries;
 }
@@ -125,11 +123,11 @@ async function instanceEntry(caller: Caller, rows: RegistrationRows, id: string,
 }
 
 export function createRegistration(deps: RegistrationDeps): Registration {
-  const { store, roster, sync, sealed } = deps;
+  const { store, servers, registeredServers, sync, sealed } = deps;
   const directory = createDirectory(deps);
 
   function refuseIfTaken(name: string): void {
-    const origin = roster.get(name)?.origin ?? "api";
+    const origin = servers.get(name)?.origin ?? "api";
     if (origin === "api") return;
     throw new GatewayError("conflict", `The name "${name}" belongs to a server in the ${origin}.`, {
       hint: `Choose another name, or change that server in the ${origin}.`,
@@ -139,7 +137,7 @@ export function createRegistration(deps: RegistrationDeps): Registration {
   function claim(caller: Caller, name: string): void {
     requireRegistrar(caller, name);
     refuseIfTaken(name);
-    if (!roster.get(name)) checked("server's name", serverNameSchema, name);
+    if (!servers.get(name)) checked("server's name", serverNameSchema, name);
   }
 
   /** It is in force in this process when this resolves. */
@@ -154,14 +152,14 @@ export function createRegistration(deps: RegistrationDeps): Registration {
       await draft.commit(caller);
       return outcome;
     });
-    await roster.load([name]);
+    await registeredServers.load([name]);
     return outcome;
   }
 
   async function listTools(name: string): Promise<void> {
-    const member = sync.member(name);
-    if (member && (!member.listed || member.source.wantsListing))
-      await settlesWithin(member.refresh(), LISTING_PATIENCE_MS);
+    const server = sync.forServer(name);
+    if (server && (!server.listed || server.source.wantsListing))
+      await settlesWithin(server.sync(), LISTING_PATIENCE_MS);
   }
 
   /** Read before the transaction, and only if it can matter. */
@@ -223,7 +221,7 @@ export function createRegistration(deps: RegistrationDeps): Registration {
 
     async remove(caller, name, terms = {}) {
       requireRegistrar(caller, name);
-      const listing = roster.get(name)?.origin === "api" ? sync.member(name)?.source.endpointKey : undefined;
+      const listing = servers.get(name)?.origin === "api" ? sync.forServer(name)?.source.endpointKey : undefined;
       await store.registrations.edit(name, async (rows) => {
         // A registration that the config shadows can still be removed.
         if (!rows.entry) refuseIfTaken(name);
@@ -233,7 +231,7 @@ export function createRegistration(deps: RegistrationDeps): Registration {
         await rows.removeServer(listing);
         await rows.changed(caller, "server_deregistered");
       });
-      await roster.load([name]);
+      await registeredServers.load([name]);
     },
 
     async putInstance(caller, name, givenId, request) {
@@ -271,7 +269,7 @@ export function createRegistration(deps: RegistrationDeps): Registration {
         await rows.removeInstance(id);
         await rows.changed(caller, "instance_deregistered", { instance: id });
       });
-      await roster.load([name]);
+      await registeredServers.load([name]);
     },
 
     async heartbeat(caller, name, id) {
@@ -282,7 +280,7 @@ export function createRegistration(deps: RegistrationDeps): Registration {
           hint: "Its lease has ended, or it was deregistered. Register it again.",
         });
       }
-      if (renewal.late) await roster.load([name]);
+      if (renewal.late) await registeredServers.load([name]);
       return leaseDocument(renewal.instance.lease);
     },
   };

@@ -4,6 +4,7 @@ import type { ConfigLocation } from "../../../config/location.js";
 import { EntryProblem } from "../../../config/problems.js";
 import { readEntryEndpoint, readServerOptions } from "../../../config/server.js";
 import { Variables } from "../../../config/variables.js";
+import { groupBy } from "../../../lib/collections.js";
 import { asGatewayError } from "../../../lib/errors.js";
 import type { JsonObject } from "../../../lib/json/values.js";
 import type { StoredInstance } from "../../../store/registrations.js";
@@ -72,16 +73,6 @@ export async function readStoredServer(
   return readRegisteredEntry(name, { ...entry, instances });
 }
 
-export function byServer(instances: readonly StoredInstance[]): Map<string, StoredInstance[]> {
-  const groups = new Map<string, StoredInstance[]>();
-  for (const instance of instances) {
-    const group = groups.get(instance.server) ?? [];
-    group.push(instance);
-    groups.set(instance.server, group);
-  }
-  return groups;
-}
-
 /** The registered servers named, or all. One that can't be read is broken, and harms no other. */
 export async function loadStoredServers(
   store: Pick<Store, "sources" | "registrations">,
@@ -89,7 +80,8 @@ export async function loadStoredServers(
   names?: readonly string[],
 ): Promise<ServerConfig[]> {
   const sources = await store.sources.registered(names);
-  const instances = byServer(sources.length > 0 ? await store.registrations.instances(names) : []);
+  const rows = sources.length > 0 ? await store.registrations.instances(names) : [];
+  const instances = groupBy(rows, ({ server }) => server);
   return Promise.all(
     sources.map(({ name, entry }) =>
       readStoredServer(sealed, name, entry, instances.get(name) ?? []).catch((error: unknown) => {

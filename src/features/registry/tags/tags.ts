@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { buildTool } from "../../../catalog/build-tool.js";
 import type { Catalog } from "../../../catalog/catalog.js";
 import type { SyncScheduler } from "../../../catalog/scheduler.js";
-import type { Config } from "../../../config/config.js";
+import type { Config, ServerList } from "../../../config/config.js";
 import { type Caller, requireAdmin } from "../../../domain/caller.js";
 import type { ToolMetadata } from "../../../domain/metadata.js";
 import { isUnder, tagSchema } from "../../../domain/tags.js";
@@ -89,7 +89,8 @@ export interface Tags {
 const NAMES_BYTES = 600;
 
 interface TagDeps {
-  config: Pick<Config, "servers" | "profiles">;
+  config: Pick<Config, "profiles">;
+  servers: ServerList;
   catalog: Pick<Catalog, "snapshot" | "record">;
   sync: Pick<SyncScheduler, "waitForListings">;
   store: Pick<Store, "apiTokens">;
@@ -144,12 +145,11 @@ function refuseSurprises(tag: string, { kept_by, access_changes }: Retagging, op
   }
 }
 
-export function createTags({ config, catalog, sync, store, registry }: TagDeps): Tags {
+export function createTags({ config, servers, catalog, sync, store, registry }: TagDeps): Tags {
   function plan(from: string, to: string | undefined) {
     const hasIt = (tags: readonly string[] = []) => tags.some((tag) => isUnder(tag, from));
-    const servers = new Map(config.servers.map((server) => [server.name, server]));
     const keptBy = new Set(
-      config.servers.flatMap(({ name, tags, toolOverrides }) =>
+      servers.all().flatMap(({ name, tags, toolOverrides }) =>
         hasIt(tags) || [...toolOverrides.values()].some((override) => hasIt(override.tags)) ? name : [],
       ),
     );

@@ -14,12 +14,14 @@ import {
   refuseLifting,
   restrictionsAfter,
 } from "../../../policy/restrictions.js";
-import type { Scout } from "../../../policy/scan/scout.js";
+import { reviewDefinitions } from "../../../policy/scan/review.js";
+import { addToGroup } from "../../../lib/collections.js";
+import type { ListedTool } from "../../../domain/listing.js";
 import type { StoredTool, ToolContent } from "../../../store/registry/read.js";
 import type { RegistryWrite, SourceChange, ToolChange } from "../../../store/registry/write.js";
 import type { Restriction } from "../../../store/restrictions.js";
 import type { Store } from "../../../store/store.js";
-import type { Roster } from "../roster.js";
+import type { RegisteredServers } from "../servers/registered-servers.js";
 import { tagsThatOpen } from "../tags/access.js";
 import type { WrittenTool } from "./api.js";
 import { checkChange, newAddresses } from "./write-checks.js";
@@ -41,17 +43,16 @@ export interface Edit {
 
 export interface CommitDeps {
   config: Config;
-  store: Pick<Store, "registry" | "apiTokens">;
+  store: Pick<Store, "registry" | "trust" | "apiTokens">;
   catalog: Pick<Catalog, "announce" | "snapshot">;
   sync: Pick<SyncScheduler, "loadRecords" | "waitForListings">;
-  roster: Pick<Roster, "load">;
+  registeredServers: Pick<RegisteredServers, "load">;
   egress: Pick<Egress, "check">;
 }
 
 interface Extras extends Pick<RegistryWrite, "alongside"> {
   /** The servers to make or change along with the tools. */
   sourcesFor?(): Promise<SourceChange[]>;
-  scout?: Scout;
 }
 
 const blamed = ({ blame }: Edit, error: unknown) => (blame && error instanceof GatewayError ? blame(error) : error);
@@ -94,8 +95,14 @@ function underTerms(
   return joined;
 }
 
+function registeredByServer(changes: readonly ToolChange[]): Map<string, ListedTool[]> {
+  const byServer = new Map<string, ListedTool[]>();
+  for (const { server, after, registered } of changes) if (registered) addToGroup(byServer, server, after);
+  return byServer;
+}
+
 /** The one way in which the registry writes: plan, check, scan, store, then offer. */
-export function createCommit({ config, store, catalog, sync, roster, egress }: CommitDeps) {
+export function createCommit({ config, store, catalog, sync, registeredServers, egress }: CommitDeps) {
   async function plan(caller: Caller, edits: readonly Edit[]) {
     const stored = await store.registry.read(edits.map(({ id }) => id));
     const changes: ToolChange[] = [];
@@ -157,13 +164,14 @@ export function createCommit({ config, store, catalog, sync, roster, egress }: C
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const sources = (await sourcesFor?.()) ?? [];
       const { outcomes, ...planned } = await plan(caller, edits);
-      const made = await store.registry.write({ caller, ...planned, sources, settings: config, ...extras });
+      const reviews = await reviewDefinitions(store, registeredByServer(planned.changes), config);
+      const made = await store.registry.write({ caller, ...planned, sources, reviews, ...extras });
       if (!made) continue;
 
       // Also for what is unchanged: another node may have just written the same.
       const serversOf = (some: readonly Edit[]) => [...new Set(some.map(({ server }) => server))];
       const registered = serversOf(edits.filter((edit) => edit.registered));
-      if (registered.length > 0) await roster.load(registered, made);
+      if (registered.length > 0) await registeredServers.load(registered, made);
       for (const server of serversOf(edits.filter((edit) => !edit.registered))) await sync.loadRecords(server);
       catalog.announce();
       const { byName } = catalog.snapshot();

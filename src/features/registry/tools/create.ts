@@ -1,12 +1,10 @@
-import type { Catalog } from "../../../catalog/catalog.js";
-import type { Config, ServerConfig } from "../../../config/config.js";
+import type { Config, ServerConfig, ServerList } from "../../../config/config.js";
 import { type Caller, requireRegistrar } from "../../../domain/caller.js";
 import { toolId } from "../../../domain/ids.js";
 import { forEachInSlices } from "../../../lib/async.js";
 import { GatewayError } from "../../../lib/errors.js";
 import { isJsonObject } from "../../../lib/json/values.js";
 import { LIMITS } from "../../../lib/limits.js";
-import { Scout } from "../../../policy/scan/scout.js";
 import type { SourceChange } from "../../../store/registry/write.js";
 import type { Store } from "../../../store/store.js";
 import { serverAs } from "../servers/registrar-rules.js";
@@ -18,7 +16,7 @@ import { requireManager, screenText } from "./write-checks.js";
 interface CreateDeps {
   config: Config;
   store: Pick<Store, "registry">;
-  catalog: Pick<Catalog, "snapshot">;
+  servers: ServerList;
   commit: ReturnType<typeof createCommit>;
 }
 
@@ -28,8 +26,6 @@ interface Host {
   blame: NonNullable<Edit["blame"]>;
 }
 
-/** Fewer are scanned sooner than a thread can start. */
-const SCOUT_FROM = 1_000;
 const NOTHING_CHANGED = "Nothing was changed.";
 
 function blamer(document: unknown, index: number, alone: boolean): Host["blame"] {
@@ -54,7 +50,7 @@ function checkHost(caller: Caller, name: string, server: ServerConfig | undefine
   requireManager(caller, name, server);
 }
 
-export function toolCreator({ config, store, catalog, commit }: CreateDeps): ToolRegistry["create"] {
+export function toolCreator({ config, servers, store, commit }: CreateDeps): ToolRegistry["create"] {
   /** A server is made by its first tool. */
   async function sourcesFor(caller: Caller, hosts: ReadonlyMap<string, Host>): Promise<SourceChange[]> {
     const stored = await store.registry.sources([...hosts.keys()]);
@@ -73,12 +69,9 @@ export function toolCreator({ config, store, catalog, commit }: CreateDeps): Too
   }
 
   return async (caller, documents, { replace = false, alongside } = {}) => {
-    const servers = new Map(config.servers.map((server) => [server.name, server]));
     const hosts = new Map<string, Host>();
     const positions = new Map<string, number>();
     const edits: Edit[] = [];
-    const scout = documents.length >= SCOUT_FROM ? new Scout() : undefined;
-    const { byName } = catalog.snapshot();
 
     function admit(document: unknown, index: number, blame: Host["blame"]): void {
       const { server, serverDescription, content } = readDocument(document);
@@ -95,7 +88,6 @@ export function toolCreator({ config, store, catalog, commit }: CreateDeps): Too
       const id = toolId(server, content.definition.name);
       if (positions.has(id)) throw invalidRequest(`It has the server and name of tools[${positions.get(id)}].`);
       positions.set(id, index);
-      if (!byName.has(id)) scout?.add(content.definition);
       const next: Edit["next"] = (stored) => {
         if (replace || !stored?.listed || !stored.registered || stored.metadata.active === false) return content;
         throw new GatewayError("conflict", `${id} is already registered.`, {
@@ -106,7 +98,6 @@ export function toolCreator({ config, store, catalog, commit }: CreateDeps): Too
       edits.push({ id, server, registered: true, next, blame });
     }
 
-    try {
       await forEachInSlices(documents, (document, index) => {
         const blame = blamer(document, index, documents.length === 1);
         try {
@@ -115,9 +106,6 @@ export function toolCreator({ config, store, catalog, commit }: CreateDeps): Too
           throw error instanceof GatewayError ? blame(error) : error;
         }
       });
-      return await commit(caller, edits, { sourcesFor: () => sourcesFor(caller, hosts), scout, alongside });
-    } finally {
-      scout?.stop();
-    }
+      return commit(caller, edits, { sourcesFor: () => sourcesFor(caller, hosts), alongside });
   };
 }

@@ -1,6 +1,6 @@
 import type { Catalog } from "../../../catalog/catalog.js";
 import type { CatalogView } from "../../../catalog/view.js";
-import type { ServerConfig } from "../../../config/config.js";
+import type { ServerList } from "../../../config/config.js";
 import { type Caller, grantHint } from "../../../domain/caller.js";
 import type { Tool } from "../../../domain/tool.js";
 import { GatewayError } from "../../../lib/errors.js";
@@ -15,6 +15,7 @@ import { checkPrecondition, keysNamedBy, revise } from "./revise.js";
 import { isOpenTo, requireManager } from "./write-checks.js";
 
 interface RegistryDeps extends CommitDeps {
+  servers: ServerList;
   catalog: Catalog;
   view(caller: Caller): CatalogView;
 }
@@ -26,16 +27,9 @@ const byServerAndName = (a: Tool, b: Tool) =>
 const scopeOf = (caller: Caller) => ({ withoutInherited: !caller.admin });
 
 export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
-  const { config, store, catalog, sync, view } = deps;
+  const { config, servers, store, catalog, sync, view } = deps;
   const commit = createCommit(deps);
-  const serverMaps = new WeakMap<object, Map<string, ServerConfig>>();
-
-  function serverOf({ server }: Tool): ServerConfig | undefined {
-    const snapshot = catalog.snapshot();
-    const servers = serverMaps.get(snapshot) ?? new Map(config.servers.map((each) => [each.name, each]));
-    serverMaps.set(snapshot, servers);
-    return servers.get(server);
-  }
+  const serverOf = ({ server }: Tool) => servers.get(server);
 
   function managedBy(caller: Caller): (tool: Tool) => boolean {
     if (caller.admin || !caller.mayRegister?.length) return () => caller.admin;
@@ -140,7 +134,7 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
     originOf,
     manages: (caller, tool) => managedBy(caller)(tool),
     currentVersion: (tool) => catalog.record(tool)?.version ?? 0,
-    create: toolCreator({ config, store, catalog, commit }),
+    create: toolCreator({ config, servers, store, commit }),
 
     async update(caller, id, document, { ifMatch } = {}) {
       const tool = await awaitManaged(caller, id);

@@ -1,0 +1,60 @@
+/** The sync flow: list, fingerprint, scan, store, classify, then index and embed. When it runs is in scheduler.ts. */
+import { catalogSettings, type ServerConfig } from "../config/config.js";
+import { type Listing, type ListingDiff, type RawListing, toListing } from "../domain/listing.js";
+import type { ListingReview } from "../domain/trust.js";
+import { step } from "../lib/steps.js";
+import { reviewListing } from "../policy/scan/review.js";
+import type { InstanceKey } from "../store/instances.js";
+import type { PendingListing } from "../store/unsaved.js";
+import type { Store } from "../store/store.js";
+import type { Catalog } from "./catalog.js";
+
+export interface SyncDeps {
+  catalog: Catalog;
+  store: Store;
+}
+
+/** The server that is being synced. */
+export interface SyncTarget {
+  readonly server: ServerConfig;
+  /** What its listing is stored under. */
+  readonly key: InstanceKey;
+  /** It has been removed or replaced, so a listing that is still under way must not reach the catalog. */
+  readonly closed: boolean;
+  /** Lets calls to unchanged tools go on while a listing waits for the database. */
+  readonly pendingListing: PendingListing;
+}
+
+export const NO_CHANGES: ListingDiff = { added: [], changed: [], removed: [] };
+
+/** Gives what changed in the store, and whether anything changed in this process's catalog. */
+export async function syncServer({ store, catalog }: SyncDeps, target: SyncTarget, list: () => Promise<RawListing>) {
+  const { name } = target.server;
+  const raw = await step("sync.list", list);
+  const listing = step("sync.fingerprint", () => toListing(raw));
+
+  async function accept() {
+    const settings = catalogSettings(target.server, catalog.settings);
+    const review = await step("sync.scan", () => reviewListing(store, name, listing, settings, catalog.listing(name)));
+    const diff = await step("sync.store", () => save(store, target, listing, review));
+    const records = () => store.listings.records(name);
+    const changed = await step("sync.classify", () => catalog.load(name, records, { listing, target }));
+    return { diff, changed };
+  }
+  return target.pendingListing.track(listing, accept());
+}
+
+/** The last two steps go through the whole catalog, so they run once for a burst of syncs. */
+export function indexChanges(catalog: Catalog, engine: { index(): void; embed(): void }): void {
+  catalog.onChange(() => {
+    step("sync.index", () => engine.index());
+    step("sync.embed", () => engine.embed());
+  });
+}
+
+/** Of a program's own functions only the verdicts are stored, since no other process could call them. */
+async function save(store: Store, { server, key }: SyncTarget, listing: Listing, review: ListingReview): Promise<ListingDiff> {
+  if (server.origin !== "library") return store.listings.replace(key, listing, review);
+  await store.trust.saveReview(review);
+  return NO_CHANGES;
+}

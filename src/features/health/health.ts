@@ -1,0 +1,94 @@
+/** `gateway.health`: status, readiness, the doctor's checks and metrics. */
+import type { ServerStatus } from "../../catalog/server-status.js";
+import type { Catalog } from "../../catalog/catalog.js";
+import type { SyncScheduler } from "../../catalog/scheduler.js";
+import type { Config } from "../../config/config.js";
+import { settlesWithin } from "../../lib/async.js";
+import { unmatchedRules } from "../../policy/unmatched-rules.js";
+import type { SearchEngine } from "../../search/engine.js";
+import type { Store } from "../../store/store.js";
+import type { Check } from "../doctor/check.js";
+import type { examine } from "../doctor/examine.js";
+import type { Metrics, startMetrics } from "../metrics/metrics.js";
+import { detailedStatuses, type InstanceDeps } from "../servers/instances.js";
+import { type KeyDeps, keyWarnings } from "./shared-keys.js";
+
+/** A download or a provider that is down must not keep a node out of service, as search then goes by keyword. */
+const MODEL_WAIT_MS = 10_000;
+
+/** `degraded` serves from memory while the database is down, and `stale` has done so for as long as it may. */
+export type Readiness = "starting" | "ready" | "degraded" | "stale";
+
+export interface GatewayStatus {
+  workspace: string;
+  configFile?: string;
+  dataDir: string;
+  /** The SQLite file's path, or the PostgreSQL database's URL without its password. */
+  store: string;
+  servers: ServerStatus[];
+  toolCount: number;
+  search: { model?: string; mode: "hybrid" | "keyword"; embedded: number; total: number; degraded?: string };
+  /** Why the store refuses writes, if it does. */
+  storeProblem?: string;
+  warnings: string[];
+}
+
+export interface Health {
+  /** Launches no server and loads no model. It tries a write to the store, unless it is `passive`. */
+  status(options?: { passive?: boolean }): Promise<GatewayStatus>;
+  /** Whether a search would be answered promptly. The first use sets off the preparations for one. */
+  readiness(): Readiness;
+  /** Throws `store_unavailable` once the database has been out of reach for longer than the config allows. */
+  requireCurrent(): void;
+  /** Reaches every server and tries its credentials, for `doctor`. That stops the servers for good, so close next. */
+  examine(timeoutMs: number): Promise<Check[]>;
+  /** Loads Prometheus's client, and starts counting. */
+  startMetrics(): Promise<Metrics>;
+}
+
+type HealthDeps = InstanceDeps &
+  KeyDeps &
+  Parameters<typeof examine>[0] &
+  Parameters<typeof startMetrics>[0] & {
+    config: Config;
+    dataDir: string;
+    store: Store;
+    catalog: Pick<Catalog, "activeTools">;
+    sync: Pick<SyncScheduler, "waitForListings">;
+    engine: Pick<SearchEngine, "status" | "prepare" | "preload">;
+  };
+
+export function createHealth(deps: HealthDeps): Health {
+  const { config, store, sync, engine } = deps;
+  let preparing: Promise<void> | undefined;
+  let prepared = false;
+
+  async function prepareSearch(): Promise<void> {
+    const indexed = sync.waitForListings("search").then(() => engine.prepare());
+    await Promise.allSettled([indexed, settlesWithin(engine.preload(), MODEL_WAIT_MS)]);
+    prepared = true;
+  }
+
+  return {
+    status: async ({ passive = false } = {}) => ({
+      workspace: config.workspace,
+      configFile: config.file,
+      dataDir: deps.dataDir,
+      store: store.location,
+      servers: await detailedStatuses(deps),
+      toolCount: deps.catalog.activeTools().length,
+      search: await engine.status(),
+      storeProblem: passive ? store.health.problem : await store.probe(),
+      warnings: [...config.warnings, ...unmatchedRules(deps), ...(await keyWarnings(deps))],
+    }),
+    readiness() {
+      preparing ??= prepareSearch();
+      if (store.health.isStale(config.maxOutageSeconds)) return "stale";
+      if (!prepared) return "starting";
+      return store.health.outage ? "degraded" : "ready";
+    },
+    requireCurrent: () => store.health.assertFresh(config.maxOutageSeconds),
+    examine: async (timeoutMs) => (await import("../doctor/examine.js")).examine(deps, timeoutMs),
+    startMetrics: async () => (await import("../metrics/metrics.js")).startMetrics(deps),
+  };
+}
