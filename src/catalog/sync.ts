@@ -1,7 +1,7 @@
 /** The sync flow: list, fingerprint, scan, store, classify, then index and embed. When it runs is in scheduler.ts. */
 import { catalogSettings, type ServerConfig } from "../config/config.js";
 import { type Listing, type ListingDiff, type RawListing, toListing } from "../domain/listing.js";
-import type { ListingReview } from "../domain/trust.js";
+import type { ListingReview } from "../store/listings.js";
 import { step } from "../lib/steps.js";
 import { reviewListing } from "../policy/scan/review.js";
 import type { InstanceKey } from "../store/instances.js";
