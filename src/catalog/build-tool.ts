@@ -1,3 +1,4 @@
+/** Builds a `Tool` from a listed definition: its id, class, capabilities, labels and status. */
 import { type CatalogSettings, DEFAULT_CATALOG_SETTINGS, type ServerConfig } from "../config/config.js";
 import { toolId, toolNameSpellings } from "../domain/ids.js";
 import type { ListedTool, ToolRecord } from "../domain/listing.js";
@@ -18,9 +19,9 @@ const NOT_PLURAL = /(ss|us|is|ics|news|series|alias|canvas|kubernetes|redis|dns|
 export function deriveCapabilities(name: string): string[] {
   const actions = findActions(splitName(name));
   // In `get_or_create_user` the verbs share the last one's object.
-  const shared = objectIn(actions.at(-1)?.after ?? []);
+  const shared = objectAfter(actions.at(-1)?.after ?? []);
   const pairs = actions.flatMap(({ verb, before, after }) => {
-    const object = objectIn(after) ?? shared ?? objectIn(objectBefore(before));
+    const object = objectAfter(after) ?? shared ?? objectAfter(objectBefore(before));
     return object ? [`${verb}:${object}`] : [];
   });
   return [...new Set(pairs)];
@@ -31,7 +32,7 @@ function objectBefore(words: string[]): string[] {
   return words.slice(VERB_CLASS.has(words.at(-2) ?? "") ? -2 : -1);
 }
 
-function objectIn(words: string[]): string | undefined {
+function objectAfter(words: string[]): string | undefined {
   const end = words.findIndex((word) => PREPOSITIONS.has(word));
   const nouns = (end === -1 ? words : words.slice(0, end)).filter((word) => !FILLERS.has(word));
   const head = nouns.pop();
@@ -53,7 +54,7 @@ export type ToolOwner = Pick<ServerConfig, "name"> &
     >
   >;
 
-const textOf = (value: unknown) => (typeof value === "string" ? value : undefined);
+const asText = (value: unknown) => (typeof value === "string" ? value : undefined);
 
 function onFirstUse<Shown>(key: "inputSchema" | "outputSchema", show: (schema: unknown) => Shown): PropertyDescriptor {
   const shown = new WeakMap<object, Shown>();
@@ -67,13 +68,13 @@ function onFirstUse<Shown>(key: "inputSchema" | "outputSchema", show: (schema: u
   };
 }
 
-/** Every start builds every tool, so schemas are repaired only when read. Shared getters keep tools of one shape. */
+/** Every start builds every tool, so schemas are repaired only when read. Shared getters keep V8's shape for all tools the same. */
 const SHOWN_SCHEMAS = {
   inputSchema: onFirstUse("inputSchema", repairInputSchema),
   outputSchema: onFirstUse("outputSchema", repairOutputSchema),
 };
 
-function overridesOf({ name: server, toolOverrides }: ToolOwner, name: string): ToolMetadata | undefined {
+function configOverrides({ name: server, toolOverrides }: ToolOwner, name: string): ToolMetadata | undefined {
   return toolOverrides?.size
     ? Object.assign({}, ...toolNameSpellings(server, name).map((key) => toolOverrides.get(key)))
     : undefined;
@@ -86,7 +87,7 @@ function isHiddenFromModels({ _meta }: ToolDefinition): boolean {
   return ![visibility].flat().includes("model");
 }
 
-function statusOf(
+function toolStatus(
   owner: ToolOwner,
   definition: ToolDefinition,
   metadata: ToolMetadata,
@@ -114,14 +115,14 @@ export function buildTool(
   { inferRead, screening }: CatalogSettings = DEFAULT_CATALOG_SETTINGS,
 ): Tool {
   const { name, annotations } = definition;
-  const metadata = { ...record?.metadata, ...overridesOf(owner, name) };
+  const metadata = { ...record?.metadata, ...configOverrides(owner, name) };
   const holds = record?.trust ? reasonsToHold(record.trust, fingerprint, screening.hold) : [];
   const tool: Omit<Tool, keyof typeof SHOWN_SCHEMAS> = {
     id: toolId(owner.name, name),
     server: owner.name,
     name,
-    title: textOf(definition.title) ?? (isJsonObject(annotations) ? textOf(annotations.title) : undefined),
-    description: metadata.description ?? textOf(definition.description) ?? "",
+    title: asText(definition.title) ?? (isJsonObject(annotations) ? asText(annotations.title) : undefined),
+    description: metadata.description ?? asText(definition.description) ?? "",
     definition,
     fingerprint,
     changedAt: record?.changedAt ?? 0,
@@ -135,7 +136,7 @@ export function buildTool(
     sensitivity: metadata.sensitivity ?? owner.sensitivity,
     questions: [...(metadata.questions ?? []), ...(record?.questions ?? [])],
     metadata,
-    ...statusOf(owner, definition, metadata, holds),
+    ...toolStatus(owner, definition, metadata, holds),
   };
   return Object.defineProperties(tool, SHOWN_SCHEMAS) as Tool;
 }

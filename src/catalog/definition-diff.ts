@@ -1,3 +1,4 @@
+/** Shows the difference between two definitions to a person who must review it. */
 import type { ToolDefinition } from "../domain/tool.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import { canonicalJson } from "../lib/json/fingerprint.js";

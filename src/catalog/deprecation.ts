@@ -1,13 +1,13 @@
-/** A tool's retirement: first a warning, then from its sunset a refusal. */
+/** Deprecation: a tool first carries a warning, and from its sunset date it is refused. */
 
 import { toolId } from "../domain/ids.js";
 import type { ToolMetadata } from "../domain/metadata.js";
 import type { Snapshot } from "../domain/snapshot.js";
 import type { Tool } from "../domain/tool.js";
 
-/** As one caller is told it, on every surface. */
+/** What one caller is told, on every surface. */
 export interface Deprecation {
-  /** All the rest, for a person or a model. It never varies with the time, so that a listed tool stays the same. */
+  /** The other fields as a sentence. It doesn't vary with the time, so that a listed tool stays the same. */
   message: string;
   deprecated_on?: string;
   sunset_on?: string;
@@ -46,7 +46,7 @@ export function createDeprecationLookup(
 ): DeprecationLookup {
   const wasAllowed = (tool: Tool) => tool.pastSunset === true && allowed({ ...tool, status: "active" });
 
-  /** A successor that is itself past its sunset hands on to its own. */
+  /** A successor that is itself past its sunset is replaced by its own successor. */
   function successorOf(tool: Tool, seen = new Set<string>()): Tool | undefined {
     const { successor } = tool.metadata;
     const next = successor && (byName.get(toolId(tool.server, successor)) ?? byName.get(successor));

@@ -23,17 +23,17 @@ export function toolCautions({ metadata }: Tool): string[] {
   return [...section("Preconditions", metadata.preconditions), ...section("Side effects", metadata.side_effects)];
 }
 
-function examplesOf({ metadata, definition }: Tool): string[] {
+function exampleLines({ metadata, definition }: Tool): string[] {
   // The source's schema may have changed since an example was written, and a wrong one is worse than none.
-  const misfits = new Set(invalidExamples(metadata, definition.inputSchema).map(({ at }) => at));
-  const shown = (metadata.examples ?? []).filter((_, at) => !misfits.has(at)).slice(0, MAX_EXAMPLES);
+  const invalid = new Set(invalidExamples(metadata, definition.inputSchema).map(({ at }) => at));
+  const shown = (metadata.examples ?? []).filter((_, at) => !invalid.has(at)).slice(0, MAX_EXAMPLES);
   return shown.map((example) => {
     if (typeof example === "string") return example;
     return example.arguments ? `${example.description} ${stringifyJson(example.arguments)}` : example.description;
   });
 }
 
-function errorsOf({ metadata: { errors = [] } }: Tool): string[] {
+function errorLines({ metadata: { errors = [] } }: Tool): string[] {
   return errors.map(({ code, description, retryable }) => {
     const advice = retryable === undefined ? "" : retryable ? " (retryable)" : " (don't retry)";
     return `${code}${advice}${description ? `: ${description}` : ""}`;
@@ -42,6 +42,6 @@ function errorsOf({ metadata: { errors = [] } }: Tool): string[] {
 
 /** `notice` comes first, since clients cut long descriptions. */
 export function fullDescription(tool: Tool, notice?: string): string {
-  const notes = [...toolCautions(tool), ...section("Examples", examplesOf(tool)), ...section("Errors", errorsOf(tool))];
+  const notes = [...toolCautions(tool), ...section("Examples", exampleLines(tool)), ...section("Errors", errorLines(tool))];
   return joined(notice, toolPurpose(tool), notes.join("\n"));
 }

@@ -46,6 +46,6 @@ export function createCatalogOperations(deps: CatalogOperationDeps): CatalogOper
     inventory: (caller) => (caller && !caller.admin ? view(caller) : catalog.snapshot()).tools,
     waitForListings: (options) => sync.listed(options),
     onChange: (listener) => catalog.onChange(listener),
-    enrich: async (options) => (await import("./enrich.js")).enrichCatalog(deps, options),
+    enrich: async (options) => (await import("./enrich.js")).enrich(deps, options),
   };
 }

@@ -11,7 +11,7 @@ import type { Catalog } from "./catalog.js";
 const REMEMBERED_WARNINGS = 1_000;
 const MAX_SHOWN_NAME = 100;
 
-/** What a server offers beside tools, less whatever the scanner flags. Each part is scanned when first wanted. */
+/** A server's instructions, prompts and resources, less whatever the scanner flags. Each is scanned on first use. */
 export interface ScannedListings {
   instructions(server: string, caller: Caller): string | undefined;
   listing(server: string, caller: Caller): Listing | undefined;
@@ -35,15 +35,15 @@ export function createScannedListings({ config, catalog, log }: ScannedListingsD
     return false;
   }
 
-  function once<T>(vet: (server: string, listing: Listing) => T, unvetted: (listing: Listing) => T) {
+  function scanOnce<T>(scan: (server: string, listing: Listing) => T, unscanned: (listing: Listing) => T) {
     const known = new WeakMap<object, T>();
     return (server: string, caller: Caller): T | undefined => {
       const whole = catalog.listing(server);
       const own = whole && listingForCaller(whole, caller);
       if (!whole || !own) return undefined;
       const listing = { ...whole, ...own };
-      if (config.screening.hold === "none") return unvetted(listing);
-      if (!known.has(own)) known.set(own, vet(server, listing));
+      if (config.screening.hold === "none") return unscanned(listing);
+      if (!known.has(own)) known.set(own, scan(server, listing));
       return known.get(own);
     };
   }
@@ -54,12 +54,12 @@ export function createScannedListings({ config, catalog, log }: ScannedListingsD
     );
 
   return {
-    instructions: once(
+    instructions: scanOnce(
       (server, { instructions }) =>
         instructions && isClean(server, "its instructions", { instructions }) ? instructions : undefined,
       ({ instructions }) => instructions,
     ),
-    listing: once<Listing>(
+    listing: scanOnce<Listing>(
       (server, listing) => ({
         ...listing,
         prompts: cleanAmong(server, listing.prompts, "prompt", "name"),

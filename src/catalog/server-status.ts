@@ -1,3 +1,4 @@
+/** The state of servers and their instances, as `status` and `sync` report it. */
 import type { ServerConfig } from "../config/config.js";
 import type { Instance } from "../config/endpoints.js";
 import type { ProtocolEra } from "../domain/listing.js";

@@ -44,12 +44,10 @@ export async function syncServer({ store, catalog }: SyncDeps, target: SyncTarge
   return target.pendingListing.track(listing, accept());
 }
 
-/** The last two steps go through the whole catalog, so they run once for a burst of syncs. */
-export function indexChanges(catalog: Catalog, engine: { index(): void; embed(): void }): void {
-  catalog.onChange(() => {
-    step("sync.index", () => engine.index());
-    step("sync.embed", () => engine.embed());
-  });
+/** The last two steps go through the whole catalog, so they run on its change event, once for a burst of syncs. */
+export function indexAndEmbed(engine: { index(): unknown; embed(): void }): void {
+  step("sync.index", () => engine.index());
+  step("sync.embed", () => engine.embed());
 }
 
 /** Of a program's own functions only the verdicts are stored, since no other process could call them. */

@@ -1,3 +1,4 @@
+/** The catalog as one caller may see it: their tools, domains and servers, and text that names no hidden tool. */
 import { LRUCache } from "lru-cache";
 import type { Config, ServerConfig, ServerList } from "../config/config.js";
 import { listingForCaller } from "../domain/account-listings.js";
@@ -17,7 +18,7 @@ const WORD = /`?[\w-]+/g;
 const NAME_LIKE = /[`_-]|[a-z0-9][A-Z]/;
 
 /** Leaves out each sentence that names a hidden tool: by its id, or by its own name at one of these servers. */
-export function withoutMentions(
+function withoutMentions(
   text: string,
   servers: readonly string[],
   { byName }: Snapshot,
@@ -44,7 +45,7 @@ export interface Domain {
   toolCount: number;
 }
 
-/** The catalog as one caller may see it. Whatever policy denies them is absent from every part. */
+/** Whatever policy denies the caller is absent from every part. */
 export interface CatalogView extends DeprecationLookup {
   /** In the config's order of servers, and each server's own order. */
   readonly tools: readonly Tool[];
@@ -56,12 +57,12 @@ export interface CatalogView extends DeprecationLookup {
   admits(tool: Tool): boolean;
   /** Whether the server has, or once listed may have, anything for this caller. */
   knows(server: string): boolean;
-  /** The servers that it knows, with its own counts of their tools. */
+  /** The servers that the caller may know of, counting only the caller's tools. */
   servers(all: readonly ServerStatus[]): ServerStatus[];
   domainHint(domain: string): string | undefined;
   /** The hints that apply to a tool: its domain's, then its server's. */
   hintsFor(tool: Tool): string[];
-  /** What a server says of itself. */
+  /** The `instructions` that an MCP server gave. */
   instructionsOf(server: string): string | undefined;
   /** The ids that a mistyped one most likely meant, best first. */
   nearest(name: string): string[];
@@ -76,13 +77,13 @@ interface ViewDeps {
 }
 
 const MAX_VIEWS = 256;
-/** The tools in all views that are kept. */
+/** The limit on the tools in all cached views together. */
 const MAX_VIEWED_TOOLS = 2_000_000;
 
-const present = (texts: (string | undefined)[]) => [...new Set(texts.flatMap((text) => text || []))];
+const distinct = (texts: (string | undefined)[]) => [...new Set(texts.flatMap((text) => text || []))];
 
 /** What is said of servers and domains, less the sentences that would give a hidden tool away. */
-function textsOf({ config, servers }: ViewDeps, snapshot: Snapshot, isHidden: ((tool: Tool) => boolean) | undefined) {
+function visibleTexts({ config, servers }: ViewDeps, snapshot: Snapshot, isHidden: ((tool: Tool) => boolean) | undefined) {
   const known = new Map<string, string>();
   function about(subject: string, serverNames: () => readonly string[], text: string | undefined): string | undefined {
     if (!text || !isHidden) return text;
@@ -104,9 +105,9 @@ function textsOf({ config, servers }: ViewDeps, snapshot: Snapshot, isHidden: ((
 }
 
 /** `toolsOf` gives nothing for a server that has no listing. */
-function domainsOf(
+function buildDomains(
   servers: readonly ServerConfig[],
-  texts: ReturnType<typeof textsOf>,
+  texts: ReturnType<typeof visibleTexts>,
   toolsOf: (server: ServerConfig) => readonly Tool[] | undefined,
 ): Domain[] {
   const domains = new Map<string, Domain>();
@@ -117,7 +118,7 @@ function domainsOf(
       const domain = domains.get(name) ?? {
         name,
         description: texts.ofDomain(name, "description"),
-        hints: present([texts.ofDomain(name, "hint")]),
+        hints: distinct([texts.ofDomain(name, "hint")]),
         toolCount: 0,
       };
       if (hint && !domain.hints.includes(hint)) domain.hints.push(hint);
@@ -132,12 +133,12 @@ function domainsOf(
   return [...domains.values()];
 }
 
-function buildView(deps: ViewDeps, snapshot: Snapshot, judge: CallerPolicy, caller: Caller): CatalogView {
+function buildView(deps: ViewDeps, snapshot: Snapshot, policy: CallerPolicy, caller: Caller): CatalogView {
   const { servers, catalog, vetting } = deps;
-  const allowed = (tool: Tool) => judge.decide(tool).action !== "deny";
-  const own = (tool: Tool) => (allowed(tool) ? tool : snapshot.variants.get(tool.id)?.find(allowed));
+  const allowed = (tool: Tool) => policy.decide(tool).action !== "deny";
+  const visibleVariant = (tool: Tool) => (allowed(tool) ? tool : snapshot.variants.get(tool.id)?.find(allowed));
   const isUniform = snapshot.variants.size === 0;
-  const tools = isUniform ? snapshot.tools.filter(allowed) : snapshot.tools.flatMap((tool) => own(tool) ?? []);
+  const tools = isUniform ? snapshot.tools.filter(allowed) : snapshot.tools.flatMap((tool) => visibleVariant(tool) ?? []);
   const isListed = (listing: Listing | undefined) => listing && listingForCaller(listing, caller);
   const byServer = new Map<string, Tool[]>(
     servers.all().flatMap(({ name }) => (isListed(catalog.listing(name)) ? [[name, []]] : [])),
@@ -147,12 +148,12 @@ function buildView(deps: ViewDeps, snapshot: Snapshot, judge: CallerPolicy, call
   const known = servers.all().filter((server) => {
     const seen = byServer.get(server.name);
     return seen
-      ? seen.length > 0 || judge.decidePromptsAndResources(server).action === "allow"
-      : judge.mayReach(server);
+      ? seen.length > 0 || policy.decidePromptsAndResources(server).action === "allow"
+      : policy.mayReach(server);
   });
   const serverHints = new Map(known.map(({ name, hint }) => [name, hint]));
   const knows = (server: string) => serverHints.has(server);
-  const texts = textsOf(deps, snapshot, tools.length < snapshot.tools.length ? (tool) => !own(tool) : undefined);
+  const texts = visibleTexts(deps, snapshot, tools.length < snapshot.tools.length ? (tool) => !visibleVariant(tool) : undefined);
   const statuses = new WeakMap<readonly ServerStatus[], ServerStatus[]>();
   let admitted: Set<Tool> | undefined;
   let domains: Domain[] | undefined;
@@ -160,15 +161,15 @@ function buildView(deps: ViewDeps, snapshot: Snapshot, judge: CallerPolicy, call
   return {
     tools,
     get domains() {
-      domains ??= domainsOf(known, texts, ({ name }) => byServer.get(name));
+      domains ??= buildDomains(known, texts, ({ name }) => byServer.get(name));
       return domains;
     },
     get(name) {
       const tool = snapshot.byName.get(name);
-      return tool && own(tool);
+      return tool && visibleVariant(tool);
     },
     admits:
-      judge.isSimple && isUniform
+      policy.isSimple && isUniform
         ? allowed
         : (tool) => {
             admitted ??= new Set(tools);
@@ -177,7 +178,7 @@ function buildView(deps: ViewDeps, snapshot: Snapshot, judge: CallerPolicy, call
     ...createDeprecationLookup(snapshot, allowed),
     knows,
     servers(all) {
-      // A server's warnings can name any of its tools.
+      // Warnings are dropped because they can name hidden tools.
       const narrow = (server: ServerStatus) => ({
         ...server,
         toolCount: byServer.get(server.name)?.length ?? 0,
@@ -189,7 +190,7 @@ function buildView(deps: ViewDeps, snapshot: Snapshot, judge: CallerPolicy, call
     },
     domainHint: (domain) => texts.ofDomain(domain, "hint"),
     hintsFor: ({ domain, server }) =>
-      present([texts.ofDomain(domain, "hint"), texts.ofServer(server, serverHints.get(server))]),
+      distinct([texts.ofDomain(domain, "hint"), texts.ofServer(server, serverHints.get(server))]),
     instructionsOf: (server) =>
       knows(server) ? texts.ofServer(server, vetting.instructions(server, caller)) : undefined,
     nearest: (name) => nearestIds(tools, name),
@@ -204,7 +205,7 @@ export function createViews(deps: ViewDeps): (caller: Caller) => CatalogView {
       max: MAX_VIEWS,
       maxSize: Math.max(MAX_VIEWED_TOOLS, snapshot.tools.length + 1),
       sizeCalculation: ({ tools }) => tools.length + 1,
-      memoMethod: (judge, _stale, { context }) => buildView(deps, snapshot, judge, context),
+      memoMethod: (policy, _stale, { context }) => buildView(deps, snapshot, policy, context),
     });
   return (caller) => {
     const snapshot = deps.catalog.snapshot();

@@ -9,7 +9,7 @@ import { changesBetween } from "./changes.js";
 
 type HistoryDeps = { registry: ToolRegistry; config: Config };
 
-function verdict({ config }: HistoryDeps, before: ToolVersion | undefined, after: ToolVersion) {
+function compare({ config }: HistoryDeps, before: ToolVersion | undefined, after: ToolVersion) {
   const changes = before ? changesBetween(before, after, config.inferRead) : [];
   return { breaking: changes.some(({ breaking }) => breaking), changes };
 }
@@ -20,11 +20,11 @@ const previous = (versions: readonly ToolVersion[], { version }: ToolVersion) =>
 function summary(deps: HistoryDeps, versions: readonly ToolVersion[], shown: ToolVersion) {
   const { version, at, author = null, fingerprint } = shown;
   const changed_at = new Date(at).toISOString();
-  return { version, changed_at, author, fingerprint, ...verdict(deps, previous(versions, shown), shown) };
+  return { version, changed_at, author, fingerprint, ...compare(deps, previous(versions, shown), shown) };
 }
 
 /** The latest, with no number. */
-function numbered(versions: readonly ToolVersion[], id: string, number?: number): ToolVersion {
+export function findVersion(versions: readonly ToolVersion[], id: string, number?: number): ToolVersion {
   const found = number === undefined ? versions.at(-1) : versions.find(({ version }) => version === number);
   if (found) return found;
   throw new GatewayError("not_found", `${id} has no version ${number ?? "yet"}.`, {
@@ -50,19 +50,19 @@ export async function toolHistory(
 
 export async function toolVersion(deps: HistoryDeps, caller: Caller, id: string, number?: number) {
   const versions = await deps.registry.versions(caller, id);
-  const version = numbered(versions, id, number);
+  const version = findVersion(versions, id, number);
   return { ...summary(deps, versions, version), tool: version.document };
 }
 
 /** By default, what the latest version changed. `from` may be the later one, to see what a rollback would do. */
 export async function toolDiff(deps: HistoryDeps, caller: Caller, id: string, range: { from?: number; to?: number }) {
   const versions = await deps.registry.versions(caller, id);
-  const after = numbered(versions, id, range.to);
-  const before = range.from === undefined ? previous(versions, after) : numbered(versions, id, range.from);
+  const after = findVersion(versions, id, range.to);
+  const before = range.from === undefined ? previous(versions, after) : findVersion(versions, id, range.from);
   return {
     from: before?.version ?? null,
     to: after.version,
-    ...verdict(deps, before, after),
+    ...compare(deps, before, after),
     diff: await diffDefinitions(before?.document, after.document),
   };
 }

@@ -1,10 +1,11 @@
+/** Imports a file's tools into the registry, and exports the registry's in any API's shape. */
 import type { Caller } from "../../../domain/caller.js";
 import { toolId } from "../../../domain/ids.js";
 import type { EXPORT_SHAPES } from "../../../domain/tool-shapes.js";
 import { GatewayError } from "../../../lib/errors.js";
 import { isJsonObject } from "../../../lib/json/values.js";
 import type { ToolRegistry, WrittenTool } from "../tools/api.js";
-import { invalidRequest } from "../tools/document.js";
+import { invalidRequest, withPrefix } from "../tools/document.js";
 import type { ToolFilter } from "../tools/filter.js";
 import type { Row, ToolFile } from "./tool-file.js";
 import { fromDocument, toDocument } from "./vendor-shapes.js";
@@ -15,18 +16,13 @@ export interface ImportOptions {
   replace?: boolean;
 }
 
-function documentIn({ value, shared }: Row, fallback: string | undefined): unknown {
+function rowDocument({ value, shared }: Row, fallback: string | undefined): unknown {
   if (!isJsonObject(value)) return value;
   const document = toDocument(value);
   const server = document.server ?? shared?.server ?? fallback;
   if (server === undefined) {
-    throw invalidRequest(
-      "server: required.",
-      'Give each tool a "server", or name one for all: ?server=NAME, or --server NAME.',
-      {
-        errors: [{ field: "server", message: "required" }],
-      },
-    );
+    const hint = 'Give each tool a "server", or name one for all: ?server=NAME, or --server NAME.';
+    throw invalidRequest("server: required.", hint, { errors: [{ field: "server", message: "required" }] });
   }
   const ofList = server === (shared?.server ?? fallback) ? shared?.serverDescription : undefined;
   return { ...document, server, serverDescription: document.serverDescription ?? ofList };
@@ -35,15 +31,11 @@ function documentIn({ value, shared }: Row, fallback: string | undefined): unkno
 /** Adds the line to a refusal that names its row by position. */
 function withLine(error: unknown, { rows, single }: ToolFile): unknown {
   if (single || !(error instanceof GatewayError)) return error;
-  const { code, message, hint, details } = error;
-  const line = rows[Number(details.index)]?.line;
-  return line
-    ? new GatewayError(code, `Line ${line}, ${placed(message, details.index)}`, { hint, details: { ...details, line } })
-    : error;
+  const { index } = error.details;
+  const line = rows[Number(index)]?.line;
+  const position = error.message.startsWith("tools[") ? "" : `tools[${index}]: `;
+  return line ? withPrefix(error, `Line ${line}, ${position}`, { line }) : error;
 }
-
-const placed = (message: string, index: unknown) =>
-  message.startsWith("tools[") ? message : `tools[${index}]: ${message}`;
 
 /** Registers all of a file's tools, or none. */
 export async function importTools(
@@ -55,7 +47,7 @@ export async function importTools(
   try {
     const documents = file.rows.map((row, index) => {
       try {
-        return documentIn(row, server);
+        return rowDocument(row, server);
       } catch (error) {
         if (error instanceof GatewayError) error.details.index = index;
         throw error;

@@ -38,8 +38,8 @@ function instanceDocument(status: InstanceStatus, url: string | undefined, row: 
   return { id, url, version, tenant, region, weight, ...health, ...leaseDocument(row?.lease) };
 }
 
-/** The rest of a configured URL may hold a key. */
-const originOf = ({ endpoint }: Instance) =>
+/** Only the origin is shown, since the rest of a configured URL may hold a key. */
+const urlOrigin = ({ endpoint }: Instance) =>
   "url" in endpoint && endpoint.url ? /^[^/]*\/\/[^/?#]*/.exec(endpoint.url)?.[0] : undefined;
 
 /** Shows each caller the servers that policy lets them know of, and the registrations that are theirs to change. */
@@ -50,7 +50,7 @@ export function createDirectory(deps: DirectoryDeps) {
     const { name, origin, endpoint } = server;
     if (endpoint.kind !== "pool") return [];
     const rowOf = new Map(origin === "api" ? rows.map((row) => [row.id, row]) : []);
-    const origins = new Map(endpoint.instances.map((instance) => [instance.id, originOf(instance)]));
+    const origins = new Map(endpoint.instances.map((instance) => [instance.id, urlOrigin(instance)]));
     const isRegistrar = origin === "api" ? mayRegister(caller, name) : caller.admin;
     return (await instanceStatuses(deps, name)).flatMap((status) => {
       const { id, tenant } = status;
@@ -111,7 +111,7 @@ export function createDirectory(deps: DirectoryDeps) {
       return document;
     },
 
-    /** One that was just written, and may have gone again. */
+    /** Describes an instance that was just written, and may already have gone again. */
     async instance(server: string, row: Row): Promise<InstanceDocument> {
       const status = (await instanceStatuses(deps, server)).find(({ id }) => id === row.id);
       return instanceDocument(

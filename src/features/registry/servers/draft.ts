@@ -19,48 +19,49 @@ export function registrationEtag(entry: JsonObject, instances: readonly Instance
   return `"${fingerprintJson([entry, Object.fromEntries(fixed)])}"`;
 }
 
-/** Changes to one server, within a transaction. Nothing is written until the outcome has been read as a whole. */
+/** Changes to one server, within a transaction. Nothing is written until the result has been validated as a whole. */
 export class RegistrationDraft {
-  private entry: JsonObject | undefined;
-  private readonly instances: Map<string, InstanceRow>;
+  #entry: JsonObject | undefined;
+  readonly #instances: Map<string, InstanceRow>;
 
   constructor(
     private readonly name: string,
     private readonly rows: RegistrationRows,
     private readonly deps: { config: Pick<Config, "secrets">; sealed: SealedEntries },
   ) {
-    this.entry = rows.entry;
-    this.instances = new Map(rows.instances.map((instance) => [instance.id, instance]));
+    this.#entry = rows.entry;
+    this.#instances = new Map(rows.instances.map((instance) => [instance.id, instance]));
   }
 
   async setServer(given: JsonObject): Promise<void> {
     const { instances: _, ...entry } = given;
-    if (entry.url !== undefined && this.instances.size > 0) {
+    if (entry.url !== undefined && this.#instances.size > 0) {
       throw new GatewayError("conflict", `Server "${this.name}" can't have both a "url" of its own and instances.`, {
         hint: 'Give each address as an instance, and the server "instances": [] in place of its "url".',
       });
     }
-    const pooled = entry.url === undefined && (given.instances || this.entry?.instances || this.instances.size > 0);
-    this.entry = await this.stored(pooled ? { ...entry, instances: [] } : entry, this.entry);
+    const pooled = entry.url === undefined && (given.instances || this.#entry?.instances || this.#instances.size > 0);
+    this.#entry = await this.#seal(pooled ? { ...entry, instances: [] } : entry, this.#entry);
   }
 
   async setInstance(id: string, given: JsonObject, leaseMs?: number): Promise<InstanceRow> {
-    const entry = await this.stored(given, this.instances.get(id)?.entry);
+    const entry = await this.#seal(given, this.#instances.get(id)?.entry);
     const lease = leaseMs === undefined ? undefined : { ms: leaseMs, expiresAt: Date.now() + leaseMs };
     const instance = { id, entry, lease };
-    if (this.instances.set(id, instance).size <= MAX_INSTANCES) return instance;
+    if (this.#instances.set(id, instance).size <= MAX_INSTANCES) return instance;
     throw new GatewayError("conflict", `Server "${this.name}" has ${MAX_INSTANCES} instances, which is the most.`, {
       hint: "Deregister those that have gone, and give the others a lease.",
     });
   }
 
   removeInstance(id: string): void {
-    this.instances.delete(id);
+    this.#instances.delete(id);
   }
 
-  /** What was already so is not written again, and is no event. */
+  /** Writes only what has changed, and records an event for each such change. */
   async commit(caller: Caller): Promise<void> {
-    const { name, rows, instances, entry = {} } = this;
+    const { name, rows } = this;
+    const [entry, instances] = [this.#entry ?? {}, this.#instances];
     const server = await readStoredServer(this.deps.sealed, name, entry, [...instances.values()]).catch(
       (error: unknown) => {
         if (!(error instanceof EntryProblem)) throw error;
@@ -73,7 +74,7 @@ export class RegistrationDraft {
 
     if (entry !== rows.entry) {
       await rows.putServer(server, entry);
-      await rows.changed(caller, rows.entry ? "server_updated" : "server_registered", whereOf(entry));
+      await rows.changed(caller, rows.entry ? "server_updated" : "server_registered", hostDetail(entry));
     }
     for (const id of before.keys()) {
       if (instances.has(id)) continue;
@@ -84,20 +85,20 @@ export class RegistrationDraft {
       const old = before.get(instance.id);
       await rows.putInstance(instance);
       if (old?.entry === instance.entry && old.lease?.ms === instance.lease?.ms) continue;
-      const detail = { instance: instance.id, ...whereOf(instance.entry) };
+      const detail = { instance: instance.id, ...hostDetail(instance.entry) };
       await rows.changed(caller, old ? "instance_updated" : "instance_registered", detail);
     }
   }
 
-  /** `before` itself if it says the same, as sealing never gives one text twice. */
-  private async stored(entry: JsonObject, before: JsonObject | undefined): Promise<JsonObject> {
+  /** Encrypts an entry. An unchanged one stays `before`, since encrypting twice never gives the same text. */
+  async #seal(entry: JsonObject, before: JsonObject | undefined): Promise<JsonObject> {
     const { sealed } = this.deps;
     const was = before && (await sealed.open(this.name, before).catch(() => undefined));
     return before && isDeepStrictEqual(was, entry) ? before : sealed.seal(this.name, entry);
   }
 }
 
-/** The rest of a URL may hold a key. */
-function whereOf({ url }: JsonObject): JsonObject {
+/** Only the host is recorded, since the rest of a URL may hold a key. */
+function hostDetail({ url }: JsonObject): JsonObject {
   return typeof url === "string" && URL.canParse(url) ? { host: new URL(url).host } : {};
 }

@@ -1,4 +1,4 @@
-/** The checks on an entry that the config's own entries are spared. */
+/** Checks on an entry from the API, which the config file's entries don't need. */
 
 import { secretsNamedBy } from "../../../access/credentials/configured.js";
 import type { Egress } from "../../../access/network/egress.js";
@@ -24,7 +24,7 @@ export async function checkEntries(
     });
   }
   for (const { description, hint } of config.screening.hold === "none" ? [] : entries) {
-    // These reach every model as part of a tool's description, where nothing could hold them back.
+    // These reach every model as part of a tool's description, where they could not be quarantined.
     const [finding] = scanDefinition({ description, hint });
     if (finding) throw new GatewayError("request_invalid", `The "description" or "hint" ${finding.reason}.`);
   }

@@ -1,4 +1,4 @@
-/** What a caller who may register under a name may do there. One of a tenant other than `default` acts for it alone. */
+/** What a registrar may change. One whose tenant is not `default`, and who is no admin, acts for that tenant alone. */
 import { isDeepStrictEqual } from "node:util";
 import { DEFAULT_TENANT } from "../../../domain/accounts.js";
 import type { Caller } from "../../../domain/caller.js";
@@ -39,8 +39,8 @@ export function requireMayJoin(caller: Caller, entry: JsonObject): void {
   if (holdsCredentials(entry)) throw beyondTenant(caller, "an instance would be sent this server's credentials");
 }
 
-/** The restrictions of an admin's that a write must keep. It is refused if it lifts one of the keys `named`. */
-interface Held {
+/** An admin's restrictions. A write is refused if it would lift one of the keys `named`. */
+interface KeptRestrictions {
   terms: JsonObject;
   opens?: OpensAccess;
   named?: readonly string[];
@@ -51,7 +51,7 @@ export function serverAs(
   caller: Caller,
   given: JsonObject,
   before: JsonObject | undefined,
-  { terms, opens, named = [] }: Held,
+  { terms, opens, named = [] }: KeptRestrictions,
 ): JsonObject {
   if (before) requireOwnServer(caller, before);
   if (given.prefix === false && before?.prefix !== false && !caller.admin) {

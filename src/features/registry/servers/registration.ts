@@ -1,3 +1,5 @@
+/** `gateway.registration`: servers and instances that are registered through the API. */
+import { withoutNulls } from "../tools/document.js";
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import type { Egress } from "../../../access/network/egress.js";
@@ -29,7 +31,7 @@ import {
 import type { SealedEntries } from "./sealed-entries.js";
 
 /** A registration waits this long for the server's tools, so that they can be found once it has answered. */
-const LISTING_PATIENCE_MS = 5_000;
+const LISTING_WAIT_MS = 5_000;
 
 export interface RegistrationPrecondition {
   /** As the header: the ETags of which the registration must have one, or `*`. */
@@ -75,7 +77,7 @@ interface RegistrationDeps extends DirectoryDeps {
   sealed: SealedEntries;
 }
 
-/** Gives the value as it was written, which is what is stored. */
+/** Gives the value as it was written, not as parsed, since that is what is stored. */
 function checked<Schema extends z.ZodType>(what: string, schema: Schema, value: unknown): z.input<Schema> {
   const { error } = schema.safeParse(value);
   if (!error) return value as z.input<Schema>;
@@ -85,7 +87,7 @@ function checked<Schema extends z.ZodType>(what: string, schema: Schema, value: 
 const idOf = (id: string | undefined, url: string) =>
   checked("instance's id", instanceIdSchema, id ?? (URL.canParse(url) ? new URL(url).host : url.trim()));
 
-function meet(
+function checkPrecondition(
   name: string,
   { entry, instances }: RegistrationRows,
   { ifMatch, createOnly }: RegistrationPrecondition,
@@ -103,23 +105,23 @@ function meet(
   });
 }
 
-/** Gives the admin's terms that a write must keep. An admin's own write keeps none, and is recorded as the new terms. */
-async function termsFor(
+/** An admin's restrictions bind other callers' writes. An admin's own write is bound by none, and replaces them. */
+async function restrictionsToKeep(
   caller: Caller,
   rows: RegistrationRows,
   change: Parameters<typeof restrictionsAfter>[2],
   instance?: string,
 ) {
-  const held = await rows.restrictions(instance);
-  if (!caller.admin) return held;
-  const next = restrictionsAfter(instance ? "instance" : "server", held, change);
-  if (!isDeepStrictEqual(held, next)) await rows.putRestrictions(next, instance);
+  const kept = await rows.restrictions(instance);
+  if (!caller.admin) return kept;
+  const next = restrictionsAfter(instance ? "instance" : "server", kept, change);
+  if (!isDeepStrictEqual(kept, next)) await rows.putRestrictions(next, instance);
   return {};
 }
 
 async function instanceEntry(caller: Caller, rows: RegistrationRows, id: string, after: JsonObject) {
   const before = rows.instances.find((instance) => instance.id === id)?.entry;
-  return rules.instanceAs(caller, after, before, await termsFor(caller, rows, { before, after }, id));
+  return rules.instanceAs(caller, after, before, await restrictionsToKeep(caller, rows, { before, after }, id));
 }
 
 export function createRegistration(deps: RegistrationDeps): Registration {
@@ -134,13 +136,13 @@ export function createRegistration(deps: RegistrationDeps): Registration {
     });
   }
 
-  function claim(caller: Caller, name: string): void {
+  function requireMayWrite(caller: Caller, name: string): void {
     requireRegistrar(caller, name);
     refuseIfTaken(name);
     if (!servers.get(name)) checked("server's name", serverNameSchema, name);
   }
 
-  /** It is in force in this process when this resolves. */
+  /** The change is in force in this process when this resolves. */
   async function edit<T>(
     caller: Caller,
     name: string,
@@ -159,11 +161,11 @@ export function createRegistration(deps: RegistrationDeps): Registration {
   async function listTools(name: string): Promise<void> {
     const server = sync.forServer(name);
     if (server && (!server.listed || server.source.wantsListing))
-      await settlesWithin(server.sync(), LISTING_PATIENCE_MS);
+      await settlesWithin(server.sync(), LISTING_WAIT_MS);
   }
 
-  /** Read before the transaction, and only if it can matter. */
-  const opensFor = (caller: Caller, { tags }: JsonObject = {}) =>
+  /** Which tags give access. It is read before the transaction, and only if it can matter. */
+  const readOpeningTags = (caller: Caller, { tags }: JsonObject = {}) =>
     tags && !caller.admin ? tagsThatOpen(deps.config, store) : undefined;
 
   /**
@@ -183,12 +185,12 @@ export function createRegistration(deps: RegistrationDeps): Registration {
     if (fixed.size < (instances?.length ?? 0)) {
       throw new GatewayError("request_invalid", 'Two instances have the same "id", or the same host and no "id".');
     }
-    const opens = await opensFor(caller, given);
+    const opens = await readOpeningTags(caller, given);
     const created = await edit(caller, name, async (draft, rows) => {
       const after = await entryFrom(rows.entry);
-      const held = await termsFor(caller, rows, { before: rows.entry, after, named });
-      const entry = rules.serverAs(caller, after, rows.entry, { terms: held, opens, named });
-      meet(name, rows, terms);
+      const kept = await restrictionsToKeep(caller, rows, { before: rows.entry, after, named });
+      const entry = rules.serverAs(caller, after, rows.entry, { terms: kept, opens, named });
+      checkPrecondition(name, rows, terms);
       for (const { id, lease } of instances ? rows.instances : []) {
         if (!lease && !fixed.has(id)) draft.removeInstance(id);
       }
@@ -205,12 +207,12 @@ export function createRegistration(deps: RegistrationDeps): Registration {
     get: directory.get,
 
     async put(caller, name, entry, terms = {}) {
-      claim(caller, name);
+      requireMayWrite(caller, name);
       return write(caller, name, checked("entry", entrySchema, entry), terms, async () => entry);
     },
 
     async patch(caller, name, keys, terms = {}) {
-      claim(caller, name);
+      requireMayWrite(caller, name);
       checked("change", patchSchema, keys);
       const patched = async (stored: JsonObject | undefined) => {
         if (!stored) throw noSuchServer(name);
@@ -227,7 +229,7 @@ export function createRegistration(deps: RegistrationDeps): Registration {
         if (!rows.entry) refuseIfTaken(name);
         if (!rows.entry) throw noSuchServer(name);
         rules.requireOwnServer(caller, rows.entry);
-        meet(name, rows, terms);
+        checkPrecondition(name, rows, terms);
         await rows.removeServer(listing);
         await rows.changed(caller, "server_deregistered");
       });
@@ -235,11 +237,11 @@ export function createRegistration(deps: RegistrationDeps): Registration {
     },
 
     async putInstance(caller, name, givenId, request) {
-      claim(caller, name);
+      requireMayWrite(caller, name);
       const { server, lease_seconds: seconds, ...given } = checked("instance", instanceRequestSchema, request);
       await checkEntries(deps, [given, server ?? {}]);
       const id = idOf(givenId, given.url);
-      const opens = await opensFor(caller, server);
+      const opens = await readOpeningTags(caller, server);
       const written = await edit(caller, name, async (draft, rows) => {
         const { entry: stored, instances } = rows;
         const before = instances.find((instance) => instance.id === id);
@@ -250,7 +252,7 @@ export function createRegistration(deps: RegistrationDeps): Registration {
           rules.requireMayJoin(caller, entry);
         } else {
           const after = { ...entry, ...server };
-          const terms = await termsFor(caller, rows, { before: entry, after, named: Object.keys(server ?? {}) });
+          const terms = await restrictionsToKeep(caller, rows, { before: entry, after, named: Object.keys(server ?? {}) });
           await draft.setServer(rules.serverAs(caller, after, entry, { terms, opens }));
         }
         return { created: !before, instance };
@@ -284,8 +286,4 @@ export function createRegistration(deps: RegistrationDeps): Registration {
       return leaseDocument(renewal.instance.lease);
     },
   };
-}
-
-function withoutNulls(entry: JsonObject): JsonObject {
-  return Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== null));
 }

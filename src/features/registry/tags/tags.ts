@@ -1,3 +1,4 @@
+/** `gateway.tags`: the tree of tags, and renaming, moving and deleting a branch of it. */
 import { isDeepStrictEqual } from "node:util";
 import { buildTool } from "../../../catalog/build-tool.js";
 import type { Catalog } from "../../../catalog/catalog.js";
@@ -24,7 +25,7 @@ export interface TagNode {
   children: TagNode[];
 }
 
-export function tagTree(tools: readonly Pick<Tool, "tags">[]): TagNode[] {
+function tagTree(tools: readonly Pick<Tool, "tags">[]): TagNode[] {
   const roots: TagNode[] = [];
   const nodes = new Map<string, TagNode>();
 
@@ -118,7 +119,7 @@ function withBranchAt(tags: readonly string[], from: string, to: string | undefi
   return [...new Map(moved.map((tag) => [tag.toLowerCase(), tag])).values()];
 }
 
-function editOf({ stored, next }: Planned) {
+function metadataEdit({ stored, next }: Planned) {
   return ({ tags, ...rest }: ToolMetadata): ToolMetadata => {
     // Access was judged on the tags as they were.
     if (!isDeepStrictEqual(tags, stored)) {
@@ -128,7 +129,7 @@ function editOf({ stored, next }: Planned) {
   };
 }
 
-function refuseSurprises(tag: string, { kept_by, access_changes }: Retagging, options: RetagOptions): void {
+function refuseSideEffects(tag: string, { kept_by, access_changes }: Retagging, options: RetagOptions): void {
   const refuse = (message: string, hint: string) =>
     new GatewayError("conflict", `Nothing was changed, as ${message}.`, { hint, details: { kept_by, access_changes } });
   if (kept_by.length > 0 && !options.storedOnly) {
@@ -184,8 +185,8 @@ export function createTags({ config, servers, catalog, sync, store, registry }: 
       dry_run: options.dryRun === true,
     };
     if (options.dryRun) return outcome;
-    refuseSurprises(from, outcome, options);
-    await registry.editMetadata(caller, new Map(changing.map((change) => [change.before.id, editOf(change)])));
+    refuseSideEffects(from, outcome, options);
+    await registry.editMetadata(caller, new Map(changing.map((change) => [change.before.id, metadataEdit(change)])));
     return outcome;
   }
 

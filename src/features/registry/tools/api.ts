@@ -1,3 +1,4 @@
+/** The type of `gateway.registry`. */
 import type { Caller } from "../../../domain/caller.js";
 import type { ToolMetadata } from "../../../domain/metadata.js";
 import type { Tool, ToolDefinition } from "../../../domain/tool.js";
@@ -10,7 +11,7 @@ export interface Precondition {
   ifMatch?: string;
 }
 
-interface CreateOptions extends Pick<RegistryWrite, "alongside"> {
+export interface CreateOptions extends Pick<RegistryWrite, "alongside"> {
   replace?: boolean;
 }
 

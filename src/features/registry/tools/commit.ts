@@ -1,8 +1,9 @@
+/** The one way in which the registry writes tools. */
 import { isDeepStrictEqual } from "node:util";
 import type { Egress } from "../../../access/network/egress.js";
 import type { Catalog } from "../../../catalog/catalog.js";
 import type { SyncScheduler } from "../../../catalog/scheduler.js";
-import type { Config } from "../../../config/config.js";
+import type { Config, ServerList } from "../../../config/config.js";
 import type { Caller } from "../../../domain/caller.js";
 import { forEachInSlices } from "../../../lib/async.js";
 import { GatewayError } from "../../../lib/errors.js";
@@ -26,8 +27,8 @@ import { tagsThatOpen } from "../tags/access.js";
 import type { WrittenTool } from "./api.js";
 import { checkChange, newAddresses } from "./write-checks.js";
 
-/** Each round that is lost was won by another write. */
-const MAX_ROUNDS = 100;
+/** An attempt fails only because another write succeeded, so this many are reached only under heavy contention. */
+const MAX_ATTEMPTS = 100;
 
 export interface Edit {
   id: string;
@@ -35,39 +36,42 @@ export interface Edit {
   registered: boolean;
   /** Throws to refuse the whole write. */
   next(stored: StoredTool | undefined): ToolContent;
-  /** The metadata keys that it names. Absent when it gives the whole tool. */
+  /** The metadata keys that the request names. Absent when it gives the whole tool. */
   named?: readonly string[];
   /** Makes a refusal say which of several tools it is about. */
-  blame?(error: GatewayError): GatewayError;
+  locate?(error: GatewayError): GatewayError;
 }
 
 export interface CommitDeps {
   config: Config;
+  servers: ServerList;
   store: Pick<Store, "registry" | "trust" | "apiTokens">;
-  catalog: Pick<Catalog, "announce" | "snapshot">;
+  catalog: Pick<Catalog, "snapshot">;
   sync: Pick<SyncScheduler, "loadRecords" | "waitForListings">;
   registeredServers: Pick<RegisteredServers, "load">;
   egress: Pick<Egress, "check">;
 }
 
-interface Extras extends Pick<RegistryWrite, "alongside"> {
+interface CommitOptions extends Pick<RegistryWrite, "alongside"> {
   /** The servers to make or change along with the tools. */
-  sourcesFor?(): Promise<SourceChange[]>;
+  planServers?(): Promise<SourceChange[]>;
 }
 
-const blamed = ({ blame }: Edit, error: unknown) => (blame && error instanceof GatewayError ? blame(error) : error);
+const serverNames = (edits: readonly Edit[]) => [...new Set(edits.map(({ server }) => server))];
+
+const located = ({ locate }: Edit, error: unknown) => (locate && error instanceof GatewayError ? locate(error) : error);
 
 const isSame = (before: StoredTool, after: ToolChange["after"]) =>
   before.fingerprint === after.fingerprint &&
   before.externalId === after.externalId &&
   isDeepStrictEqual(before.metadata, after.metadata);
 
-/** The fields that can restrict. To edit a registered tool's input schema narrows it, as an override does a synced one's. */
-const fieldsOf = ({ registered, named }: Edit, { definition, metadata }: ToolContent): JsonObject =>
+/** Editing a registered tool's input schema restricts it, just as overriding a synced tool's does. */
+const restrictingFields = ({ registered, named }: Edit, { definition, metadata }: ToolContent): JsonObject =>
   registered && named ? { ...metadata, inputSchema: definition.inputSchema } : metadata;
 
-/** What someone who is no admin asks for, under an admin's terms for the tool and for its server. */
-function underTerms(
+/** What a caller who is no admin asks for, with an admin's restrictions on the tool and on its server applied. */
+function withRestrictions(
   edit: Edit,
   before: StoredTool | undefined,
   content: ToolContent,
@@ -88,99 +92,94 @@ function underTerms(
       ? { ...content, definition: { ...content.definition, inputSchema }, metadata: rest }
       : { ...content, metadata };
   if (edit.named && before) {
-    const [was, asked] = [fieldsOf(edit, before), fieldsOf(edit, content)];
+    const [was, asked] = [restrictingFields(edit, before), restrictingFields(edit, content)];
     const changed = Object.keys({ ...was, ...asked }).filter((key) => !isDeepStrictEqual(was[key], asked[key]));
-    refuseLifting(changed, asked, fieldsOf(edit, joined));
+    refuseLifting(changed, asked, restrictingFields(edit, joined));
   }
   return joined;
 }
 
-function registeredByServer(changes: readonly ToolChange[]): Map<string, ListedTool[]> {
-  const byServer = new Map<string, ListedTool[]>();
-  for (const { server, after, registered } of changes) if (registered) addToGroup(byServer, server, after);
-  return byServer;
-}
+/** Works out and checks what the edits would store, against the rows and restrictions as they are now. */
+async function plan({ config, store, egress }: CommitDeps, caller: Caller, edits: readonly Edit[]) {
+  const stored = await store.registry.read(edits.map(({ id }) => id));
+  const targets = [
+    ...edits.map(({ id, server }) => ({ kind: "tool" as const, source: server, id })),
+    ...serverNames(edits).map((source) => ({ kind: "server" as const, source, id: "" })),
+  ];
+  const allTerms = await store.registry.restrictions(targets);
+  const read = targets.map((target, at) => ({ ...target, terms: allTerms[at] ?? {} }));
+  const serverTerms = new Map(read.slice(edits.length).map(({ source, terms }) => [source, terms]));
+  const opens = !caller.admin && allTerms.some(({ tags }) => tags) ? await tagsThatOpen(config, store) : undefined;
+  const changes: ToolChange[] = [];
+  const outcomes: Omit<WrittenTool, "tool">[] = [];
+  const written: Restriction[] = [];
+  const urlsByOrigin = new Map<string, { url: string; edit: Edit }>();
 
-/** The one way in which the registry writes: plan, check, scan, store, then offer. */
-export function createCommit({ config, store, catalog, sync, registeredServers, egress }: CommitDeps) {
-  async function plan(caller: Caller, edits: readonly Edit[]) {
-    const stored = await store.registry.read(edits.map(({ id }) => id));
-    const changes: ToolChange[] = [];
-    const outcomes: Omit<WrittenTool, "tool">[] = [];
-    const addresses = new Map<string, { url: string; edit: Edit }>();
-    const places = [
-      ...edits.map(({ id, server }) => ({ kind: "tool" as const, source: server, id })),
-      ...[...new Set(edits.map(({ server }) => server))].map((source) => ({ kind: "server" as const, source, id: "" })),
-    ];
-    const terms = await store.registry.restrictions(places);
-    const read = places.map((place, at) => ({ ...place, terms: terms[at] ?? {} }));
-    const ofServers = new Map(read.slice(edits.length).map(({ source, terms }) => [source, terms]));
-    const opens = !caller.admin && terms.some(({ tags }) => tags) ? await tagsThatOpen(config, store) : undefined;
-    const written: Restriction[] = [];
-    await forEachInSlices(edits, (edit, at) => {
-      const { id, server, registered } = edit;
-      const row = stored.get(id);
-      try {
-        if (row && row.server !== server) throw new GatewayError("conflict", `The id ${id} is taken.`);
-        const before = row?.listed && row.registered === registered ? row : undefined;
-        const held = terms[at] ?? {};
-        let content = edit.next(row);
-        if (caller.admin) {
-          const next = restrictionsAfter("tool", held, {
-            before: before && fieldsOf(edit, before),
-            after: fieldsOf(edit, content),
-            named: edit.named,
-          });
-          if (!isDeepStrictEqual(held, next)) written.push({ kind: "tool", source: server, id, terms: next });
-        } else {
-          content = underTerms(edit, before, content, { tool: held, server: ofServers.get(server) ?? {}, opens });
-        }
-        const after = { ...content, fingerprint: fingerprintJson(content.definition) };
-        if (before && isSame(before, after))
-          return void outcomes.push({ version: before.version, outcome: "unchanged" });
-        checkChange(caller, before, after, config);
-        for (const url of newAddresses(before?.metadata, after.metadata)) {
-          const { protocol, username, password, host } = new URL(url);
-          const key = [protocol, username, password, host].join(" ");
-          if (!addresses.has(key)) addresses.set(key, { url, edit });
-        }
-        changes.push({ id, server, before: row, after, registered });
-        outcomes.push({ version: (row?.version ?? 0) + 1, outcome: before ? "updated" : "created" });
-      } catch (error) {
-        throw blamed(edit, error);
-      }
-    });
-    for (const { url, edit } of addresses.values()) {
-      await egress.check(url).catch((error: unknown) => Promise.reject(blamed(edit, error)));
+  function planOne(edit: Edit, terms: JsonObject): (typeof outcomes)[number] {
+    const { id, server, registered, named } = edit;
+    const row = stored.get(id);
+    if (row && row.server !== server) throw new GatewayError("conflict", `The id ${id} is taken.`);
+    const before = row?.listed && row.registered === registered ? row : undefined;
+    let content = edit.next(row);
+    if (caller.admin) {
+      const change = { before: before && restrictingFields(edit, before), after: restrictingFields(edit, content), named };
+      const next = restrictionsAfter("tool", terms, change);
+      if (!isDeepStrictEqual(terms, next)) written.push({ kind: "tool", source: server, id, terms: next });
+    } else {
+      content = withRestrictions(edit, before, content, { tool: terms, server: serverTerms.get(server) ?? {}, opens });
     }
-    return { changes, outcomes, restrictions: { read, written } };
+    const after = { ...content, fingerprint: fingerprintJson(content.definition) };
+    if (before && isSame(before, after)) return { version: before.version, outcome: "unchanged" };
+    checkChange(caller, before, after, config);
+    for (const url of newAddresses(before?.metadata, after.metadata)) {
+      const { protocol, username, password, host } = new URL(url);
+      const origin = [protocol, username, password, host].join(" ");
+      if (!urlsByOrigin.has(origin)) urlsByOrigin.set(origin, { url, edit });
+    }
+    changes.push({ id, server, before: row, after, registered });
+    return { version: (row?.version ?? 0) + 1, outcome: before ? "updated" : "created" };
   }
 
-  return async function commit(
-    caller: Caller,
-    edits: readonly Edit[],
-    { sourcesFor, ...extras }: Extras = {},
-  ): Promise<WrittenTool[]> {
-    for (let round = 0; round < MAX_ROUNDS; round++) {
-      const sources = (await sourcesFor?.()) ?? [];
-      const { outcomes, ...planned } = await plan(caller, edits);
-      const reviews = await reviewDefinitions(store, registeredByServer(planned.changes), config);
-      const made = await store.registry.write({ caller, ...planned, sources, reviews, ...extras });
-      if (!made) continue;
-
-      // Also for what is unchanged: another node may have just written the same.
-      const serversOf = (some: readonly Edit[]) => [...new Set(some.map(({ server }) => server))];
-      const registered = serversOf(edits.filter((edit) => edit.registered));
-      if (registered.length > 0) await registeredServers.load(registered, made);
-      for (const server of serversOf(edits.filter((edit) => !edit.registered))) await sync.loadRecords(server);
-      catalog.announce();
-      const { byName } = catalog.snapshot();
-      return outcomes.flatMap((outcome, at) => {
-        const tool = byName.get(edits[at]?.id ?? "");
-        if (tool) return { ...outcome, tool };
-        throw new GatewayError("conflict", `${edits[at]?.id} was written, but its server has since been removed.`);
-      });
+  await forEachInSlices(edits, (edit, at) => {
+    try {
+      outcomes.push(planOne(edit, allTerms[at] ?? {}));
+    } catch (error) {
+      throw located(edit, error);
     }
-    throw new GatewayError("busy", "Other writes to the same tools kept coming first.", { hint: "Try again." });
-  };
+  });
+  for (const { url, edit } of urlsByOrigin.values()) {
+    await egress.check(url).catch((error: unknown) => Promise.reject(located(edit, error)));
+  }
+  return { changes, outcomes, restrictions: { read, written } };
+}
+
+/** Plans, scans, stores and loads. If another write changes the rows after they were read, it starts again. */
+export async function commit(
+  deps: CommitDeps,
+  caller: Caller,
+  edits: readonly Edit[],
+  { planServers, alongside }: CommitOptions = {},
+): Promise<WrittenTool[]> {
+  const { config, store, catalog, sync, registeredServers } = deps;
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+    const sources = (await planServers?.()) ?? [];
+    const { changes, outcomes, restrictions } = await plan(deps, caller, edits);
+    const definitions = new Map<string, ListedTool[]>();
+    for (const { server, after, registered } of changes) if (registered) addToGroup(definitions, server, after);
+    const reviews = await reviewDefinitions(store, definitions, config);
+    const justWritten = await store.registry.write({ caller, changes, sources, restrictions, reviews, alongside });
+    if (!justWritten) continue;
+
+    // Unchanged tools are loaded too, since another node may have just written the same.
+    const registered = serverNames(edits.filter((edit) => edit.registered));
+    if (registered.length > 0) await registeredServers.load(registered, justWritten);
+    for (const server of serverNames(edits.filter((edit) => !edit.registered))) await sync.loadRecords(server);
+    const { byName } = catalog.snapshot();
+    return outcomes.map((outcome, at) => {
+      const tool = byName.get(edits[at]?.id ?? "");
+      if (tool) return { ...outcome, tool };
+      throw new GatewayError("conflict", `${edits[at]?.id} was written, but its server has since been removed.`);
+    });
+  }
+  throw new GatewayError("busy", "Other writes to the same tools kept coming first.", { hint: "Try again." });
 }

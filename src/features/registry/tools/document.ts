@@ -29,14 +29,14 @@ const definitionSchema = z.object({
   execution: jsonObject.optional(),
   _meta: jsonObject.optional(),
 });
-const placeSchema = z.object({
+const locationSchema = z.object({
   id: z.string().max(1000).optional().describe("Your own name for it, kept for export"),
   server: label,
   serverDescription: z.string().max(LIMITS.descriptionLength).optional(),
 });
 
 export const toolDocumentSchema = z.strictObject({
-  ...placeSchema.shape,
+  ...locationSchema.shape,
   ...toolMetadataSchema.shape,
   ...definitionSchema.shape,
 });
@@ -57,7 +57,7 @@ const READ_ONLY = new Set([
   "fingerprint",
   "changed_at",
 ]);
-/** Describes all that a write takes. The readers below check it. */
+/** For the API's description only. Writes are checked by the readers below. */
 export const toolWriteSchema = z.strictObject({
   ...Object.fromEntries(Object.entries(toolDocumentSchema.shape).map(([key, schema]) => [key, schema.nullish()])),
   metadata: jsonObject.nullish().describe("Another place for the keys of its metadata"),
@@ -68,6 +68,10 @@ export const DERIVED_KEYS = ["safety", "domain", "tags", "capabilities"] as cons
 
 export const invalidRequest = (message: string, hint?: string, details?: JsonObject) =>
   new GatewayError("request_invalid", message, { hint, details });
+
+/** A copy of a refusal that says which tool, or which line, it is about. */
+export const withPrefix = (error: GatewayError, prefix: string, details?: JsonObject, hint = error.hint) =>
+  new GatewayError(error.code, prefix + error.message, { hint, details: { ...error.details, ...details } });
 
 function parse<T>(schema: z.ZodType<T>, value: unknown): T {
   if (!isJsonObject(value)) throw invalidRequest("A tool is a JSON object.");
@@ -86,7 +90,7 @@ function parse<T>(schema: z.ZodType<T>, value: unknown): T {
 }
 
 /** Many languages send null for a field that is not set. */
-const withoutNulls = (fields: JsonObject) =>
+export const withoutNulls = (fields: JsonObject) =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null && value !== undefined));
 
 export function readMetadata(fields: JsonObject): ToolMetadata {
@@ -115,17 +119,17 @@ export function splitDocument(document: unknown) {
   const entries = Object.entries(flat).filter(([key]) => !READ_ONLY.has(key));
   const those = (test: (key: string) => boolean) => Object.fromEntries(entries.filter(([key]) => test(key)));
   return {
-    place: those((key) => Object.hasOwn(placeSchema.shape, key)),
+    location: those((key) => Object.hasOwn(locationSchema.shape, key)),
     definition: those((key) => Object.hasOwn(definitionSchema.shape, key)),
-    metadata: those((key) => !Object.hasOwn(placeSchema.shape, key) && !Object.hasOwn(definitionSchema.shape, key)),
+    metadata: those((key) => !Object.hasOwn(locationSchema.shape, key) && !Object.hasOwn(definitionSchema.shape, key)),
     nested: nested ?? {},
     fromGet: isJsonObject(nested) && entries.length < Object.keys(flat).length,
   };
 }
 
-export const readPlace = (fields: JsonObject) => parse(placeSchema, withoutNulls(fields));
+export const readLocation = (fields: JsonObject) => parse(locationSchema, withoutNulls(fields));
 
-/** A registered tool has no use for overrides: any among its metadata stand between `base` and `definition`. */
+/** A registered tool needs no overrides, so any in `fields` go into its definition: over `base`, and under `definition`. */
 export function readContent(base: JsonObject, definition: JsonObject, fields: JsonObject): ToolContent {
   const { description, inputSchema, outputSchema, ...metadata } = fields;
   return {
@@ -135,9 +139,9 @@ export function readContent(base: JsonObject, definition: JsonObject, fields: Js
 }
 
 export function readDocument(document: unknown) {
-  const { place, definition, metadata, nested, fromGet } = splitDocument(document);
+  const { location, definition, metadata, nested, fromGet } = splitDocument(document);
   if (fromGet) for (const key of DERIVED_KEYS) delete metadata[key];
-  const { id: externalId, ...where } = readPlace(place);
+  const { id: externalId, ...where } = readLocation(location);
   return { ...where, content: { ...readContent({}, definition, { ...nested, ...metadata }), externalId } };
 }
 

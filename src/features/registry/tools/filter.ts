@@ -1,3 +1,4 @@
+/** Filters on the registry's tools, and the counts of each filter's values. */
 import type { SafetyClass } from "../../../domain/safety-class.js";
 import type { Tool, ToolStatus } from "../../../domain/tool.js";
 import { passesFilters } from "../../../search/criteria.js";

@@ -1,34 +1,34 @@
+/** `gateway.registry`: reads tools for a caller, and turns each kind of write into edits for `commit`. */
 import type { Catalog } from "../../../catalog/catalog.js";
 import type { CatalogView } from "../../../catalog/view.js";
-import type { ServerList } from "../../../config/config.js";
+import { findVersion } from "../changes/history.js";
 import { type Caller, grantHint } from "../../../domain/caller.js";
 import type { Tool } from "../../../domain/tool.js";
 import { GatewayError } from "../../../lib/errors.js";
 import { wildcardPattern } from "../../../lib/text.js";
 import type { StoredTool, ToolContent } from "../../../store/registry/read.js";
-import type { Precondition, ToolRegistry, WrittenTool } from "./api.js";
-import { type CommitDeps, createCommit, type Edit } from "./commit.js";
-import { toolCreator } from "./create.js";
-import { readMetadata, toolDocument } from "./document.js";
+import type { Precondition, ToolRegistry, ToolVersion, WrittenTool } from "./api.js";
+import { type CommitDeps, commit, type Edit } from "./commit.js";
+import { createTools } from "./create.js";
+import { readMetadata, toolDocument, withPrefix } from "./document.js";
 import { countFacets, matcher, type ToolFilter } from "./filter.js";
 import { checkPrecondition, keysNamedBy, revise } from "./revise.js";
 import { isOpenTo, requireManager } from "./write-checks.js";
 
 interface RegistryDeps extends CommitDeps {
-  servers: ServerList;
   catalog: Catalog;
   view(caller: Caller): CatalogView;
+}
+
+interface Change extends Precondition, Pick<Edit, "named" | "locate"> {
+  next(stored: StoredTool, tool: Tool): ToolContent;
 }
 
 const byServerAndName = (a: Tool, b: Tool) =>
   (a.server === b.server ? a.name < b.name : a.server < b.server) ? -1 : 1;
 
-/** What an earlier holder of the server's name left is for admins. */
-const scopeOf = (caller: Caller) => ({ withoutInherited: !caller.admin });
-
 export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
-  const { config, servers, store, catalog, sync, view } = deps;
-  const commit = createCommit(deps);
+  const { servers, store, catalog, sync, view } = deps;
   const serverOf = ({ server }: Tool) => servers.get(server);
 
   function managedBy(caller: Caller): (tool: Tool) => boolean {
@@ -55,11 +55,9 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
 
   function unknownTool(caller: Caller, id: string): GatewayError {
     const nearest = view(caller).nearest(id);
+    const hint = nearest.length > 0 ? `Nearest ids: ${nearest.join(", ")}.` : grantHint(caller);
     return new GatewayError("tool_unknown", `There is no tool "${id}".`, {
-      hint:
-        nearest.length > 0
-          ? `Nearest ids: ${nearest.join(", ")}.`
-          : (grantHint(caller) ?? "List the tools to see their ids."),
+      hint: hint ?? "List the tools to see their ids.",
       details: { nearest },
     });
   }
@@ -69,101 +67,90 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
     return list(caller, filter);
   }
 
-  async function awaitTool(caller: Caller, id: string): Promise<Tool> {
-    await sync.waitForListings("inventory", () => get(caller, id) !== undefined);
+  const waitForTool = (caller: Caller, id: string) =>
+    sync.waitForListings("inventory", () => get(caller, id) !== undefined);
+
+  function requireTool(caller: Caller, id: string): Tool {
     const tool = get(caller, id);
     if (!tool) throw unknownTool(caller, id);
     return tool;
   }
 
-  function managed(caller: Caller, tool: Tool | undefined, id: string): Tool {
-    if (!tool) throw unknownTool(caller, id);
+  function managed(caller: Caller, id: string): Tool {
+    const tool = requireTool(caller, id);
     requireManager(caller, tool.server, serverOf(tool));
     return tool;
   }
 
-  const awaitManaged = async (caller: Caller, id: string) => managed(caller, await awaitTool(caller, id), id);
-
-  async function historyFor(caller: Caller, { id }: Tool) {
-    const history = await store.registry.versions(id, scopeOf(caller));
-    return history.map(({ inherited, ...version }) =>
-      inherited && !caller.admin ? { ...version, author: undefined } : version,
-    );
-  }
-
-  async function versionFor(caller: Caller, { id }: Tool, number: number) {
-    const range = await store.registry.versionRange(id, scopeOf(caller));
-    // PostgreSQL refuses to compare with a number that its column could not hold.
-    const mayExist = range && Number.isInteger(number) && number >= range.first && number <= range.last;
-    const found = mayExist && (await store.registry.version(id, number, scopeOf(caller)));
-    if (found) return found;
-    throw new GatewayError("not_found", `${id} has no version ${number}.`, {
-      hint: range && `Its versions run from ${range.first} to ${range.last}.`,
-    });
-  }
-
-  function editOf(
-    caller: Caller,
-    tool: Tool,
-    next: (stored: StoredTool) => ToolContent,
-    { ifMatch, named }: Precondition & Pick<Edit, "named">,
-  ): Edit {
+  /** Refuses a tool that has gone from the store, or whose version is not the one in `ifMatch`. */
+  function toEdit(caller: Caller, tool: Tool, { next, ifMatch, ...rest }: Change): Edit {
     const registered = originOf(tool) === "registered";
     return {
+      ...rest,
       id: tool.id,
       server: tool.server,
       registered,
-      named,
       next(stored) {
         if (!stored?.listed || stored.registered !== registered) throw unknownTool(caller, tool.id);
         checkPrecondition(tool.id, stored.version, ifMatch);
-        return next(stored);
+        return next(stored, tool);
       },
     };
   }
 
-  const change = async (...terms: Parameters<typeof editOf>) =>
-    (await commit(terms[0], [editOf(...terms)]))[0] as WrittenTool;
+  async function changeOne(caller: Caller, id: string, change: Change): Promise<WrittenTool> {
+    await waitForTool(caller, id);
+    const [written] = await commit(deps, caller, [toEdit(caller, managed(caller, id), change)]);
+    return written as WrittenTool;
+  }
+
+  /** The versions from before the server's present registration, and their authors, are for admins. */
+  async function versions(caller: Caller, id: string): Promise<ToolVersion[]> {
+    await waitForTool(caller, id);
+    const tool = managed(caller, id);
+    const history = await store.registry.versions(tool.id, { withoutInherited: !caller.admin });
+    return history.map(({ inherited, ...version }) => ({
+      ...version,
+      author: inherited && !caller.admin ? undefined : version.author,
+      document: toolDocument({ name: tool.server }, version),
+    }));
+  }
 
   return {
     list,
     tools,
-    tool: awaitTool,
-    facets: (caller, filter, most) => countFacets((each) => list(caller, each), filter, list(caller, filter), most),
     get,
     originOf,
+    versions,
+    facets: (caller, filter, most) => countFacets((each) => list(caller, each), filter, list(caller, filter), most),
     manages: (caller, tool) => managedBy(caller)(tool),
     currentVersion: (tool) => catalog.record(tool)?.version ?? 0,
-    create: toolCreator({ config, servers, store, commit }),
+    create: (caller, documents, options) => createTools(deps, caller, documents, options),
 
-    async update(caller, id, document, { ifMatch } = {}) {
-      const tool = await awaitManaged(caller, id);
-      return change(caller, tool, (stored) => revise(document, tool, stored), {
-        ifMatch,
-        named: keysNamedBy(document),
-      });
+    async tool(caller, id) {
+      await waitForTool(caller, id);
+      return requireTool(caller, id);
     },
 
-    async remove(caller, id, { ifMatch } = {}) {
-      const deactivate = (stored: StoredTool) => ({ ...stored, metadata: { ...stored.metadata, active: false } });
-      return change(caller, await awaitManaged(caller, id), deactivate, { ifMatch, named: ["active"] });
+    async update(caller, id, document, { ifMatch } = {}) {
+      const next: Change["next"] = (stored, tool) => revise(document, tool, stored);
+      return changeOne(caller, id, { next, ifMatch, named: keysNamedBy(document) });
+    },
+
+    remove(caller, id, { ifMatch } = {}) {
+      const next: Change["next"] = (stored) => ({ ...stored, metadata: { ...stored.metadata, active: false } });
+      return changeOne(caller, id, { next, ifMatch, named: ["active"] });
     },
 
     async editMetadata(caller, edits) {
-      const all = [...edits].map(([id, edit]) => ({
-        ...editOf(
-          caller,
-          managed(caller, get(caller, id), id),
-          (stored) => ({
-            ...stored,
-            metadata: readMetadata(edit(structuredClone(stored.metadata))),
-          }),
-          { named: [] },
-        ),
-        blame: ({ code, message, hint, details }: GatewayError) =>
-          new GatewayError(code, `${id}: ${message}`, { hint, details }),
-      }));
-      return commit(caller, all);
+      const all = [...edits].map(([id, edit]) =>
+        toEdit(caller, managed(caller, id), {
+          next: (stored) => ({ ...stored, metadata: readMetadata(edit(structuredClone(stored.metadata))) }),
+          named: [],
+          locate: (error) => withPrefix(error, `${id}: `),
+        }),
+      );
+      return commit(deps, caller, all);
     },
 
     async export(caller, filter = {}) {
@@ -176,22 +163,15 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
       });
     },
 
-    async versions(caller, id) {
-      const tool = await awaitManaged(caller, id);
-      const history = await historyFor(caller, tool);
-      return history.map((version) => ({ ...version, document: toolDocument({ name: tool.server }, version) }));
-    },
-
     async rollback(caller, id, version, { ifMatch } = {}) {
-      const tool = await awaitManaged(caller, id);
-      const earlier = await versionFor(caller, tool, version);
-      const restore = (stored: StoredTool) => ({
+      const earlier = findVersion(await versions(caller, id), id, version);
+      const next: Change["next"] = (stored) => ({
         ...stored,
         definition: stored.registered ? earlier.definition : stored.definition,
         metadata: earlier.metadata,
       });
-      // An admin who goes back does not adopt what stays the same. Anyone else's rollback keeps an admin's restrictions.
-      return change(caller, tool, restore, { ifMatch, named: caller.admin ? [] : undefined });
+      // An admin's rollback makes no restriction of what stays the same. Anyone else's keeps an admin's restrictions.
+      return changeOne(caller, id, { next, ifMatch, named: caller.admin ? [] : undefined });
     },
   };
 }

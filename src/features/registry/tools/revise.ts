@@ -1,3 +1,4 @@
+/** What a PUT makes of a tool, and the ETag that guards it. */
 import { isDeepStrictEqual } from "node:util";
 import { toolMetadataSchema } from "../../../domain/metadata.js";
 import type { Tool } from "../../../domain/tool.js";
@@ -5,14 +6,14 @@ import { GatewayError } from "../../../lib/errors.js";
 import { fingerprintText } from "../../../lib/json/fingerprint.js";
 import type { JsonObject } from "../../../lib/json/values.js";
 import type { StoredTool, ToolContent } from "../../../store/registry/read.js";
-import { DERIVED_KEYS, invalidRequest, readContent, readMetadata, readPlace, splitDocument } from "./document.js";
+import { DERIVED_KEYS, invalidRequest, readContent, readMetadata, readLocation, splitDocument } from "./document.js";
 
 const SHOWN_KEYS = ["title", "description", "inputSchema", "outputSchema"] as const;
 const REMOVABLE_KEYS = ["title", "outputSchema", "annotations"] as const;
 
 const isWhole = (definition: JsonObject) => "name" in definition && "inputSchema" in definition;
 
-/** A GET shows the config's overrides among the metadata, and they must not be stored for having been seen. */
+/** A GET shows the config's overrides among the metadata. Sending them back unchanged must not store them. */
 function withoutEchoes(nested: JsonObject, shown: JsonObject, stored: JsonObject): JsonObject {
   return Object.fromEntries(
     Object.entries(nested).map(([key, value]) => [key, isDeepStrictEqual(value, shown[key]) ? stored[key] : value]),
@@ -34,17 +35,17 @@ function overrides(given: JsonObject, tool: Tool): JsonObject {
   );
 }
 
-/** The metadata keys that a PUT names, unless it replaces the tool. What a GET gave names only what was edited. */
+/** The metadata keys that a PUT names, unless it replaces the tool. A GET's reply that is sent back names none. */
 export function keysNamedBy(document: unknown): string[] | undefined {
   const { definition, metadata, nested, fromGet } = splitDocument(document);
   if (fromGet) return [];
   return isWhole(definition) ? undefined : Object.keys({ ...nested, ...metadata });
 }
 
-/** What a PUT makes of a tool. `tool` is what a GET shows of it. */
+/** `tool` is what a GET shows of it. */
 export function revise(document: unknown, tool: Tool, stored: StoredTool): ToolContent {
-  const { place, definition, metadata: flat, nested, fromGet } = splitDocument(document);
-  const { server, id: externalId } = readPlace({ ...place, server: place.server ?? tool.server });
+  const { location, definition, metadata: flat, nested, fromGet } = splitDocument(document);
+  const { server, id: externalId } = readLocation({ ...location, server: location.server ?? tool.server });
   if (server !== tool.server || (definition.name ?? tool.name) !== tool.name) {
     throw invalidRequest(
       `The server and name of ${tool.id} can't change.`,
@@ -52,10 +53,10 @@ export function revise(document: unknown, tool: Tool, stored: StoredTool): ToolC
     );
   }
   // A null is dropped before the keys are checked, so clearing a misspelled key would pass for done.
-  const stray = keysNamedBy(document)?.find(
+  const misspelled = keysNamedBy(document)?.find(
     (key) => flat[key] === null && !Object.hasOwn(toolMetadataSchema.shape, key),
   );
-  if (stray !== undefined) throw invalidRequest(`${stray}: unknown key.`, "Check its spelling.");
+  if (misspelled !== undefined) throw invalidRequest(`${misspelled}: unknown key.`, "Check its spelling.");
   const whole = isWhole(definition);
   let base: JsonObject = whole ? nested : { ...stored.metadata, ...nested };
   if (fromGet) {

@@ -14,7 +14,7 @@ import type { StoredTool, ToolContent } from "../../../store/registry/read.js";
 import { ownsServer } from "../servers/registrar-rules.js";
 import { invalidRequest } from "./document.js";
 
-const REACH_KEYS = ["endpoint", "method", "security", "health_check"];
+const ADDRESS_KEYS = ["endpoint", "method", "security", "health_check"];
 /** What models read in place of a tool's definition, or beside it. */
 const PROSE_KEYS = [
   "description",
@@ -44,8 +44,8 @@ export function requireManager(caller: Caller, name: string, server: ServerConfi
 export const isOpenTo = ({ tenant }: Caller, { origin, tenants }: ServerConfig): boolean =>
   origin === "api" && tenants?.includes(tenant) !== false;
 
-/** An admin's text is trusted as the config's is. A quarantine holds definitions only, so anyone else's is refused. */
-export function screenText(caller: Caller, fields: JsonObject, { screening }: CatalogSettings): void {
+/** An admin's text is trusted, like the config's. Anyone else's is refused if flagged, as only definitions can be quarantined. */
+export function scanText(caller: Caller, fields: JsonObject, { screening }: CatalogSettings): void {
   const [finding] = caller.admin || screening.hold === "none" ? [] : scanDefinition(fields);
   if (!finding) return;
   throw new GatewayError("forbidden", `${finding.path}: this text ${finding.reason}.`, {
@@ -60,14 +60,14 @@ export function checkChange(
   settings: CatalogSettings,
 ): void {
   const changed = changedFields(before?.metadata, after.metadata);
-  const reach = before?.registered === false ? REACH_KEYS.find((key) => key in changed) : undefined;
-  if (reach)
-    throw invalidRequest(`${reach}: a synced tool is reached through its server.`, "Change the server's entry.");
-  const [misfit] = "examples" in changed ? invalidExamples(after.metadata, after.definition.inputSchema) : [];
-  if (misfit)
-    throw invalidRequest(`examples.${misfit.at}.arguments: they don't fit the input schema: ${misfit.problems}.`);
+  const addressKey = before?.registered === false ? ADDRESS_KEYS.find((key) => key in changed) : undefined;
+  if (addressKey)
+    throw invalidRequest(`${addressKey}: a synced tool is reached through its server.`, "Change the server's entry.");
+  const [invalid] = "examples" in changed ? invalidExamples(after.metadata, after.definition.inputSchema) : [];
+  if (invalid)
+    throw invalidRequest(`examples.${invalid.at}.arguments: they don't fit the input schema: ${invalid.problems}.`);
   if (caller.admin) return;
-  screenText(caller, changed, settings);
+  scanText(caller, changed, settings);
   if (!before || settings.screening.hold === "none") return;
 
   const prose = PROSE_KEYS.find((key) => key in changed);
