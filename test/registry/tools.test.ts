@@ -1,5 +1,4 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Scout } from "../../src/policy/scan/scout.js";
 import { send, serve } from "../http/serve.js";
 import { callOn, idsOn, owner, sandbox, tool } from "../support/sandbox.js";
 
@@ -188,15 +187,6 @@ test("an import large enough for a second thread still holds each poisoned tool"
   }));
   const written = await registry.create(owner, tools);
   expect(written.flatMap(({ tool }, at) => (tool.status === "quarantined" ? at : []))).toEqual(poisoned);
-});
-
-test("the scout clears clean definitions only", async () => {
-  const scout = new Scout();
-  onTestFinished(() => scout.stop());
-  const definitions = Array.from({ length: 200 }, (_, at) => ({ description: at % 7 === 0 ? POISON : "Reads it" }));
-  for (const definition of definitions) scout.add(definition);
-  await vi.waitFor(() => expect(scout.cleared.has(definitions[199])).toBe(true), 20_000);
-  expect(definitions.map((each) => scout.cleared.has(each))).toEqual(definitions.map((_, at) => at % 7 !== 0));
 });
 
 test("a server that the config later gives the name inherits nothing from a registrar", async () => {

@@ -1,3 +1,4 @@
+/** The formats of tool files, and what their readers share. */
 import { GatewayError } from "../../../lib/errors.js";
 import type { JsonObject } from "../../../lib/json/values.js";
 

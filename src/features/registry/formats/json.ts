@@ -1,3 +1,4 @@
+/** Reads JSON, JSON Lines and saved event streams, keeping line numbers and every digit of a number. */
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { SYNTAX_CAUSES } from "../../../config/document.js";
 import { exactNumber } from "../../../lib/json/exact.js";

@@ -1,6 +1,5 @@
 /** Finds the tools in a file or a request's body, whatever wraps them. */
 
-import { GatewayError } from "../../../lib/errors.js";
 import { stringifyJson } from "../../../lib/json/exact.js";
 import { isJsonObject, type JsonObject } from "../../../lib/json/values.js";
 import { LIMITS, overSize } from "../../../lib/limits.js";
@@ -13,14 +12,12 @@ const STARTS_AS_JSON = /^\s*(?:[[{]|\/[/*])/;
 
 function decode(bytes: Uint8Array): string {
   if (bytes.length > LIMITS.requestBytes) {
-    throw new GatewayError("request_invalid", `The text is ${overSize(LIMITS.requestBytes)}.`, {
-      hint: "Import less at a time.",
-    });
+    throw invalidRequest(`The text is ${overSize(LIMITS.requestBytes)}.`, "Import less at a time.");
   }
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
-    throw new GatewayError("request_invalid", "The text is not UTF-8.", { hint: "Save it as UTF-8." });
+    throw invalidRequest("The text is not UTF-8.", "Save it as UTF-8.");
   }
 }
 
@@ -65,7 +62,7 @@ export interface ToolFile {
 const LIST_KEYS = /^(?:_?meta|result_?type|ttl_?ms|cache_?scope|total|pending_servers|\$schema)$/i;
 
 /** A key that was meant for every tool must not be dropped in silence. A mapping may be there for its YAML anchor. */
-function refuseStrays(others: JsonObject, line: number): void {
+function refuseUnknownKeys(others: JsonObject, line: number): void {
   // A saved request to a model has many keys, none of them about its tools.
   if ("model" in others) return;
   for (const [key, value] of Object.entries(others)) {
@@ -98,7 +95,7 @@ export async function readToolFile(bytes: Uint8Array, format?: FileFormat): Prom
       );
     } else if ("tools" in value || "functions" in value) {
       const { tools, functions, server, serverDescription, nextCursor, next_cursor, ...others } = value;
-      refuseStrays(others, line);
+      refuseUnknownKeys(others, line);
       hasMorePages = Boolean(nextCursor ?? next_cursor);
       addList(tools ?? functions, line, { server, serverDescription });
     } else if (isJsonObject(value.result) && "tools" in value.result) addValue(value.result, line);

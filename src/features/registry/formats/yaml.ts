@@ -1,4 +1,7 @@
-/** What an unquoted YAML value means. YAML alone would make 1.1 of `version: 1.10`, and 7 of the code `007`. */
+/**
+ * Reads and writes tools as YAML. js-yaml parses and prints. Values are built here because its loader gives no line
+ * numbers, doesn't bound the size of expanded aliases, and would make 1.1 of `version: 1.10` and 7 of the code `007`.
+ */
 
 import {
   type AliasEvent,
@@ -23,7 +26,7 @@ import { LIMITS, overNesting, overSize } from "../../../lib/limits.js";
 import { errorAtLine, type Parsed, PLACED_DEPTH, repeatedKey, setKey } from "./file-format.js";
 
 /** Where a value stands. For an item of a list, that is where the list stands. */
-export interface Spot {
+interface ValueContext {
   key: string;
   /** The `type` beside it. */
   type: unknown;
@@ -37,7 +40,7 @@ const OLD_BOOLEAN = /^(?:(yes|on)|no|off)$/i;
 const DECIMAL = /^(?:(-)|\+)?(?=\.?\d)(0|[1-9]\d*)?(?:\.(\d*))?([eE][-+]?\d+)?$/;
 const HEX_OR_OCTAL = /^0(?:x[\da-fA-F]{1,256}|o[0-7]{1,256})$/;
 const GROUPED = /^-?[1-9]\d*(?:_\d+)+$/;
-export const NOT_FINITE = /^[-+]?\.(?:inf|nan)$/i;
+const NOT_FINITE = /^[-+]?\.(?:inf|nan)$/i;
 
 const VALUE_KEYS = new Set(["enum", "default", "const", "examples"]);
 const TOOL_TEXT_KEYS =
@@ -46,10 +49,10 @@ const BOOLEAN_KEYS =
   /^(?:active|retryable|strict|additionalProperties|uniqueItems|nullable|deprecated|readOnly|writeOnly)$|Hint$/;
 const NUMBER_KEYS = /^(?:min|max|exclusiveM)|^calls$|_ms$|_seconds$/;
 
-const holds = ({ key, type }: Spot, wanted: string) => type === wanted && VALUE_KEYS.has(key);
+const isValueOfType = ({ key, type }: ValueContext, wanted: string) => type === wanted && VALUE_KEYS.has(key);
 
 /** The value by YAML 1.2 alone, but that digits after a leading zero are text. */
-export function coreValue(text: string): unknown {
+function coreValue(text: string): unknown {
   if (NULL.test(text)) return null;
   if (BOOLEAN.test(text)) return /^t/i.test(text);
   if (HEX_OR_OCTAL.test(text)) return exactNumber(BigInt(text).toString());
@@ -58,17 +61,17 @@ export function coreValue(text: string): unknown {
 }
 
 /** Whether only text makes sense here, whatever the value looks like. */
-export function isMeantAsText(text: string, spot: Spot): boolean {
-  if (NULL.test(text)) return text === "null" && spot.key === "type";
-  return holds(spot, "string") || (spot.ofTool && TOOL_TEXT_KEYS.test(spot.key));
+function isMeantAsText(text: string, context: ValueContext): boolean {
+  if (NULL.test(text)) return text === "null" && context.key === "type";
+  return isValueOfType(context, "string") || (context.ofTool && TOOL_TEXT_KEYS.test(context.key));
 }
 
-export function plainValue(text: string, spot: Spot): unknown {
-  if (isMeantAsText(text, spot)) return text;
+function plainValue(text: string, context: ValueContext): unknown {
+  if (isMeantAsText(text, context)) return text;
   // YAML 1.1 spellings count where nothing else could be meant, so that the country `no` stays text.
   const old = OLD_BOOLEAN.exec(text);
-  if (old && (BOOLEAN_KEYS.test(spot.key) || holds(spot, "boolean"))) return old[1] !== undefined;
-  if (GROUPED.test(text) && (NUMBER_KEYS.test(spot.key) || holds(spot, "integer") || holds(spot, "number"))) {
+  if (old && (BOOLEAN_KEYS.test(context.key) || isValueOfType(context, "boolean"))) return old[1] !== undefined;
+  if (GROUPED.test(text) && (NUMBER_KEYS.test(context.key) || isValueOfType(context, "integer") || isValueOfType(context, "number"))) {
     return exactNumber(text.replaceAll("_", ""));
   }
   return coreValue(text);
@@ -140,7 +143,7 @@ class Builder {
     return event;
   }
 
-  #node(spot: Spot, depth: number): unknown {
+  #node(context: ValueContext, depth: number): unknown {
     const event = this.#take();
     const anchor = event.anchorStart < 0 ? undefined : this.text.slice(event.anchorStart, event.anchorEnd);
     if (event.type === EVENT_ID.ALIAS) return this.#alias(anchor ?? "");
@@ -152,8 +155,8 @@ class Builder {
     this.#bytes += VALUE_BYTES;
     const line = event.type !== EVENT_ID.SCALAR && depth < PLACED_DEPTH && this.#line();
     let value: unknown;
-    if (event.type === EVENT_ID.SCALAR) value = this.#scalar(event, tag, spot);
-    else value = event.type === EVENT_ID.SEQUENCE ? this.#list(spot, depth + 1) : this.#mapping(spot, depth + 1);
+    if (event.type === EVENT_ID.SCALAR) value = this.#scalar(event, tag, context);
+    else value = event.type === EVENT_ID.SEQUENCE ? this.#list(context, depth + 1) : this.#mapping(context, depth + 1);
     if (line) this.parsed.lines.set(value, line);
     if (anchor !== undefined) this.#anchors.set(anchor, { value, bytes: this.#bytes - before });
     return value;
@@ -162,7 +165,7 @@ class Builder {
   #alias(name: string): unknown {
     const anchor = this.#anchors.get(name);
     if (!anchor) {
-      const hint = "Quote a text that starts with *. A schema that holds itself needs $ref.";
+      const hint = "Quote a text that starts with *. A schema that isValueOfType itself needs $ref.";
       throw errorAtLine(this.#line(), `no finished value above has the anchor &${name}`, hint);
     }
     this.#bytes += anchor.bytes;
@@ -171,23 +174,23 @@ class Builder {
     throw errorAtLine(this.#line(), cause, "Import less at a time.");
   }
 
-  #scalar(event: ScalarEvent, tag: string | undefined, spot: Spot): unknown {
+  #scalar(event: ScalarEvent, tag: string | undefined, context: ValueContext): unknown {
     const text = getScalarValue(this.text, event);
     this.#bytes += text.length;
     if (tag) return tag === "!!str" || tag === "!" ? text : coreValue(text);
     if (event.style !== SCALAR_STYLE.PLAIN) return text;
-    if (text === "" && spot.key === "$ref") {
+    if (text === "" && context.key === "$ref") {
       throw errorAtLine(this.#line(), "$ref is empty, since # starts a comment", "Put the reference in quotes.");
     }
-    if (NOT_FINITE.test(text) && !isMeantAsText(text, spot)) {
+    if (NOT_FINITE.test(text) && !isMeantAsText(text, context)) {
       throw errorAtLine(this.#line(), `JSON has no number ${text}`, "Leave it out, or quote it if it is text.");
     }
-    return plainValue(text, spot);
+    return plainValue(text, context);
   }
 
-  #list(spot: Spot, depth: number): unknown[] {
+  #list(context: ValueContext, depth: number): unknown[] {
     const items: unknown[] = [];
-    while (!this.#atEnd()) items.push(this.#node(spot, depth));
+    while (!this.#atEnd()) items.push(this.#node(context, depth));
     this.#next++;
     return items;
   }
@@ -205,11 +208,11 @@ class Builder {
     return undefined;
   }
 
-  #mapping(spot: Spot, depth: number): JsonObject {
+  #mapping(context: ValueContext, depth: number): JsonObject {
     const object: JsonObject = {};
     const merged: unknown[] = [];
     const type = this.#typeAhead();
-    const ofTool = spot.ofTool && ENVELOPE_KEYS.has(spot.key);
+    const ofTool = context.ofTool && ENVELOPE_KEYS.has(context.key);
     while (!this.#atEnd()) {
       const event = this.#take();
       if (event.type !== EVENT_ID.SCALAR) {
@@ -237,7 +240,7 @@ export function readYaml(text: string): Parsed {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // Its whole message quotes the text, which may hold credentials.
-    const hint = 'Indent with spaces, and quote a text that holds ": " or starts with a symbol.';
+    const hint = 'Indent with spaces, and quote a text that isValueOfType ": " or starts with a symbol.';
     throw errorAtLine((error.mark?.line ?? 0) + 1, `this is not valid YAML: ${error.reason}`, hint);
   }
 }
@@ -251,10 +254,10 @@ function writeLongNumber(node: Node): void {
   Object.assign(node, { value: digits, tag, style: SCALAR_STYLE.PLAIN });
 }
 
-/** A schema may really give a string the default 5. A tag keeps the reader from taking that for a slip. */
-function tagIfMisread(node: Node, spot: Spot): void {
-  if (node.kind === "sequence") for (const item of node.items) tagIfMisread(item, spot);
-  if (node.kind !== "scalar" || node.tagged || node.tag === strTag.tagName || !isMeantAsText(node.value, spot)) return;
+/** A schema may really give a string the default 5. A tag keeps the reader from taking that for a mistake. */
+function tagIfMisread(node: Node, context: ValueContext): void {
+  if (node.kind === "sequence") for (const item of node.items) tagIfMisread(item, context);
+  if (node.kind !== "scalar" || node.tagged || node.tag === strTag.tagName || !isMeantAsText(node.value, context)) return;
   Object.assign(node, { tagged: true, tag: `!!${node.tag.split(":").at(-1)}` });
 }
 

@@ -1,12 +1,13 @@
 /**
- * The keys that an entry given through the API may have. It is a list of what is allowed, so that a key added to the
- * config is refused here until someone has judged it safe. The config's own readers check the values further.
+ * What the registration API takes and gives. An entry may have only the config keys that are marked as registrable, so
+ * that a new key is refused here until someone has judged it safe. The config's own readers check the values further.
  */
 
 import { z } from "zod";
 import { healthCheckSchema } from "../../../config/health-check.js";
 import { instanceTraitsSchema, MAX_INSTANCES } from "../../../config/instances.js";
-import { serverOptionsSchema } from "../../../config/server.js";
+import { REGISTRABLE_KIND_KEYS, REGISTRABLE_TYPES } from "../../../config/endpoints.js";
+import { registrableOptions } from "../../../config/server.js";
 
 const MAX_LEASE_SECONDS = 86_400;
 
@@ -34,43 +35,15 @@ const instanceSchema = z
   .partial()
   .required({ url: true });
 
-const options = serverOptionsSchema.pick({
-  domain: true,
-  category: true,
-  tags: true,
-  tenants: true,
-  required_scopes: true,
-  sensitivity: true,
-  startup_timeout_ms: true,
-  call_timeout_ms: true,
-  idle_timeout_ms: true,
-  connection: true,
-  max_connections: true,
-  max_concurrent_calls: true,
-  max_queued_calls: true,
-  retries: true,
-  circuit_breaker: true,
-  client_features: true,
-});
-
 /** All of an entry but its instances. */
 export const settingsSchema = z
   .strictObject({
-    type: z.enum(["http", "sse", "openapi", "grpc", "rest"]).describe("Without it, MCP over either HTTP transport"),
+    type: z.enum(REGISTRABLE_TYPES).describe("Without it, MCP over either HTTP transport"),
     description: z.string().max(2_000),
     hint: z.string().max(2_000),
     prefix: z.boolean(),
-    spec: z
-      .union([
-        z.url("expected a URL or the description itself; only the config may name a file"),
-        z.record(z.string(), z.unknown()),
-      ])
-      .describe("An OpenAPI description, or its URL"),
-    proto: z
-      .union([z.string(), z.record(z.string(), z.string())])
-      .describe("A .proto file's text, or texts by file name"),
-    server_variables: z.record(z.string(), z.string()),
-    ...options.shape,
+    ...REGISTRABLE_KIND_KEYS,
+    ...registrableOptions(),
     ...access,
     credentials: z.string(),
     accounts: z.record(z.string(), z.strictObject({ auth, headers: z.record(z.string(), z.unknown()) }).partial()),

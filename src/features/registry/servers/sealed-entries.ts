@@ -1,4 +1,4 @@
-/** An entry is stored as it may be shown. The keys in which that hides anything go beside it, encrypted. */
+/** A registered entry is stored with its credentials masked, and the keys that had any are stored beside it, encrypted. */
 
 import { isDeepStrictEqual } from "node:util";
 import type { Encrypter } from "../../../access/credentials/encrypter.js";
@@ -38,7 +38,7 @@ const CREDENTIAL_KEYS = new Set(["key", "token", "password", "client_secret"]);
 /** A part of a URL's path that is long and has a digit, as the keys in hosted servers' addresses do. */
 const KEY_IN_PATH = /(?<=[^/]\/)(?=[^/?]*\d)[^/?]{20,}/g;
 
-/** Names say too little of what a header or a query holds, so all their values are hidden. */
+/** Every header and query is hidden, since a name doesn't tell whether its value is a credential. */
 export function masked(entry: JsonObject): JsonObject {
   return mapSettings(entry, (text, key, parent) => {
     if (parent === "headers" || CREDENTIAL_KEYS.has(key)) return HIDDEN;
