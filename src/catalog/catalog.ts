@@ -66,6 +66,10 @@ export class Catalog {
     return this.#byServer.get(server)?.listing;
   }
 
+  warnings(server: string): string[] {
+    return this.#byServer.get(server)?.warnings ?? [];
+  }
+
   record({ server, id }: Tool): ToolRecord | undefined {
     return this.#byServer.get(server)?.records.get(id);
   }

@@ -42,6 +42,10 @@ function errorLines({ metadata: { errors = [] } }: Tool): string[] {
 
 /** `notice` comes first, since clients cut long descriptions. */
 export function fullDescription(tool: Tool, notice?: string): string {
-  const notes = [...toolCautions(tool), ...section("Examples", exampleLines(tool)), ...section("Errors", errorLines(tool))];
+  const notes = [
+    ...toolCautions(tool),
+    ...section("Examples", exampleLines(tool)),
+    ...section("Errors", errorLines(tool)),
+  ];
   return joined(notice, toolPurpose(tool), notes.join("\n"));
 }

@@ -72,7 +72,10 @@ export class SyncScheduler {
   member = (name: string) => this.forServer(name);
   named = (name: string) => this.requireServer(name);
   listed = ({ waitMs, enough }: { waitMs?: number; enough?: () => boolean } = {}) =>
-    this.waitForListings(({ 3000: "search", 5000: "inventory", 8000: "list", 30000: "delegation" } as const)[waitMs as 3000] ?? "all", enough);
+    this.waitForListings(
+      ({ 3000: "search", 5000: "inventory", 8000: "list", 30000: "delegation" } as const)[waitMs as 3000] ?? "all",
+      enough,
+    );
 
   endpointKeys(): string[] {
     return [...this.#syncs.values()].map(({ source }) => source.endpointKey);
@@ -97,7 +100,9 @@ export class SyncScheduler {
 
   /** The servers whose first listing is under way, and has not failed before. */
   pending(): string[] {
-    return [...this.#firstListings.running].flatMap((sync) => (sync.status().state === "pending" ? sync.server.name : []));
+    return [...this.#firstListings.running].flatMap((sync) =>
+      sync.status().state === "pending" ? sync.server.name : [],
+    );
   }
 
   /** Loads the stored listings of servers that have just been added and list their own tools. */
@@ -171,7 +176,9 @@ export class SyncScheduler {
     follow("health", (name) => this.forServer(name)?.health.load());
     follow("restart", (name) => {
       // Not awaited, so that one slow server doesn't delay the restart of another.
-      this.forServer(name)?.restart({ onlyIfRunning: true }).catch(() => {});
+      this.forServer(name)
+        ?.restart({ onlyIfRunning: true })
+        .catch(() => {});
     });
     follow("everything", async () => {
       for (const sync of [...this.#syncs.values()]) if (!sync.server.hasRegisteredTools) await sync.loadStored();
@@ -224,7 +231,8 @@ export class SyncScheduler {
     if (++this.#ticks % Math.min(MAX_TICKS_A_ROUND, Math.ceil(this.#syncs.size / SERVERS_A_TICK)) > 0) return;
     for (const sync of this.#syncs.values()) {
       const due = sync.due(mayLaunch);
-      if (!due || !this.#isNeeded(sync) || this.#inBackground.has(sync) || this.#firstListings.running.has(sync)) continue;
+      if (!due || !this.#isNeeded(sync) || this.#inBackground.has(sync) || this.#firstListings.running.has(sync))
+        continue;
       this.#inBackground.add(sync);
       void this.#launches.run(() => sync[due]()).then(() => this.#inBackground.delete(sync));
     }

@@ -59,7 +59,10 @@ export class ServerSync implements SyncTarget {
   }
 
   refresh = () => this.sync();
-  unscreened = { requireUnchanged: (tool: Parameters<SyncTarget["pendingListing"]["assertUnchanged"]>[0]) => this.pendingListing.assertUnchanged(tool) };
+  unscreened = {
+    requireUnchanged: (tool: Parameters<SyncTarget["pendingListing"]["assertUnchanged"]>[0]) =>
+      this.pendingListing.assertUnchanged(tool),
+  };
 
   get key(): SyncTarget["key"] {
     return { source: this.server.name, endpoint: this.source.endpointKey };
@@ -78,7 +81,13 @@ export class ServerSync implements SyncTarget {
     const { listing, warnings = [], quarantineWarnings = [] } = this.deps.catalog.serverTools(this.server.name) ?? {};
     const reason = this.health.problem;
     const state = reason !== undefined ? "down" : this.listed ? "ready" : "pending";
-    return { state, reason, era: listing?.era, listedAt: listing?.listedAt, warnings: [...warnings, ...quarantineWarnings] };
+    return {
+      state,
+      reason,
+      era: listing?.era,
+      listedAt: listing?.listedAt,
+      warnings: [...warnings, ...quarantineWarnings],
+    };
   }
 
   /** Syncs now. Concurrent callers with one handle share one listing. */
@@ -201,9 +210,9 @@ export class ServerSync implements SyncTarget {
     if (hasRegisteredTools) return this.#list(handle).then(() => NO_CHANGES);
 
     const wasOutdated = this.#outdated;
-    const warned = new Set(catalog.serverTools(name)?.warnings);
+    const warned = new Set(catalog.warnings(name));
     const { diff, changed } = await syncServer(this.deps, this, () => this.#list(handle));
-    for (const warning of catalog.serverTools(name)?.warnings ?? []) {
+    for (const warning of catalog.warnings(name)) {
       if (!warned.has(warning)) log.warn(`Server "${name}": ${warning}`);
     }
     // Without this, two processes that are shown different tools would prompt each other to list for ever.

@@ -72,7 +72,8 @@ export function buildServerTools(
 
 /** Whether callers would see no difference. */
 export function offersTheSame(a: ServerTools, b: ServerTools): boolean {
-  const same = (one: Tool[], other: Tool[]) => one.length === other.length && one.every((tool, at) => tool === other[at]);
+  const same = (one: Tool[], other: Tool[]) =>
+    one.length === other.length && one.every((tool, at) => tool === other[at]);
   return same(a.tools, b.tools) && same(a.variants, b.variants) && agreeOn(BESIDE_TOOLS, a.listing, b.listing);
 }
 

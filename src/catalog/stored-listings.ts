@@ -38,7 +38,9 @@ async function loadInBatches(
 ): Promise<void> {
   for (const batch of inBatches(targets)) {
     const listings = await readListings(batch);
-    const records = deps.store.listings.recordsOfAll(batch.flatMap(({ server }, at) => (listings[at] ? server.name : [])));
+    const records = deps.store.listings.recordsOfAll(
+      batch.flatMap(({ server }, at) => (listings[at] ? server.name : [])),
+    );
     await Promise.all(batch.map((target, at) => listings[at] && loadListing(deps, target, listings[at], records)));
     await setImmediate();
   }

@@ -1,12 +1,12 @@
 /** The sync flow: list, fingerprint, scan, store, classify, then index and embed. When it runs is in scheduler.ts. */
 import { catalogSettings, type ServerConfig } from "../config/config.js";
 import { type Listing, type ListingDiff, type RawListing, toListing } from "../domain/listing.js";
-import type { ListingReview } from "../store/listings.js";
 import { step } from "../lib/steps.js";
 import { reviewListing } from "../policy/scan/review.js";
 import type { InstanceKey } from "../store/instances.js";
-import type { PendingListing } from "../store/unsaved.js";
+import type { ListingReview } from "../store/listings.js";
 import type { Store } from "../store/store.js";
+import type { PendingListing } from "../store/unsaved.js";
 import type { Catalog } from "./catalog.js";
 
 export interface SyncDeps {
@@ -51,7 +51,12 @@ export function indexAndEmbed(engine: { index(): unknown; embed(): void }): void
 }
 
 /** Of a program's own functions only the verdicts are stored, since no other process could call them. */
-async function save(store: Store, { server, key }: SyncTarget, listing: Listing, review: ListingReview): Promise<ListingDiff> {
+async function save(
+  store: Store,
+  { server, key }: SyncTarget,
+  listing: Listing,
+  review: ListingReview,
+): Promise<ListingDiff> {
   if (server.origin !== "library") return store.listings.replace(key, listing, review);
   await store.trust.saveReview(review);
   return NO_CHANGES;

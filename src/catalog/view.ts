@@ -83,7 +83,11 @@ const MAX_VIEWED_TOOLS = 2_000_000;
 const distinct = (texts: (string | undefined)[]) => [...new Set(texts.flatMap((text) => text || []))];
 
 /** What is said of servers and domains, less the sentences that would give a hidden tool away. */
-function visibleTexts({ config, servers }: ViewDeps, snapshot: Snapshot, isHidden: ((tool: Tool) => boolean) | undefined) {
+function visibleTexts(
+  { config, servers }: ViewDeps,
+  snapshot: Snapshot,
+  isHidden: ((tool: Tool) => boolean) | undefined,
+) {
   const known = new Map<string, string>();
   function about(subject: string, serverNames: () => readonly string[], text: string | undefined): string | undefined {
     if (!text || !isHidden) return text;
@@ -138,7 +142,9 @@ function buildView(deps: ViewDeps, snapshot: Snapshot, policy: CallerPolicy, cal
   const allowed = (tool: Tool) => policy.decide(tool).action !== "deny";
   const visibleVariant = (tool: Tool) => (allowed(tool) ? tool : snapshot.variants.get(tool.id)?.find(allowed));
   const isUniform = snapshot.variants.size === 0;
-  const tools = isUniform ? snapshot.tools.filter(allowed) : snapshot.tools.flatMap((tool) => visibleVariant(tool) ?? []);
+  const tools = isUniform
+    ? snapshot.tools.filter(allowed)
+    : snapshot.tools.flatMap((tool) => visibleVariant(tool) ?? []);
   const isListed = (listing: Listing | undefined) => listing && listingForCaller(listing, caller);
   const byServer = new Map<string, Tool[]>(
     servers.all().flatMap(({ name }) => (isListed(catalog.listing(name)) ? [[name, []]] : [])),
@@ -153,7 +159,11 @@ function buildView(deps: ViewDeps, snapshot: Snapshot, policy: CallerPolicy, cal
   });
   const serverHints = new Map(known.map(({ name, hint }) => [name, hint]));
   const knows = (server: string) => serverHints.has(server);
-  const texts = visibleTexts(deps, snapshot, tools.length < snapshot.tools.length ? (tool) => !visibleVariant(tool) : undefined);
+  const texts = visibleTexts(
+    deps,
+    snapshot,
+    tools.length < snapshot.tools.length ? (tool) => !visibleVariant(tool) : undefined,
+  );
   const statuses = new WeakMap<readonly ServerStatus[], ServerStatus[]>();
   let admitted: Set<Tool> | undefined;
   let domains: Domain[] | undefined;

@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { send, serve } from "../http/serve.js";
 import { callOn, idsOn, owner, sandbox, tool } from "../support/sandbox.js";
 

@@ -1,7 +1,8 @@
 /** `gateway.health`: status, readiness, the doctor's checks and metrics. */
-import type { ServerStatus } from "../../catalog/server-status.js";
+
 import type { Catalog } from "../../catalog/catalog.js";
 import type { SyncScheduler } from "../../catalog/scheduler.js";
+import type { ServerStatus } from "../../catalog/server-status.js";
 import type { Config } from "../../config/config.js";
 import { settlesWithin } from "../../lib/async.js";
 import { unmatchedRules } from "../../policy/unmatched-rules.js";
@@ -60,7 +61,7 @@ type HealthDeps = InstanceDeps &
 
 export function createHealth(deps: HealthDeps): Health {
   const { config, store, sync, engine } = deps;
-  let preparing: Promise<void> | undefined;
+  let _preparing: Promise<void> | undefined;
   let prepared = false;
 
   async function prepareSearch(): Promise<void> {
@@ -82,7 +83,7 @@ export function createHealth(deps: HealthDeps): Health {
       warnings: [...config.warnings, ...unmatchedRules(deps), ...(await keyWarnings(deps))],
     }),
     readiness() {
-      preparing ??= prepareSearch();
+      _preparing ??= prepareSearch();
       if (store.health.isStale(config.maxOutageSeconds)) return "stale";
       if (!prepared) return "starting";
       return store.health.outage ? "degraded" : "ready";

@@ -1,7 +1,8 @@
 /** The tools that a program registers through the library, as functions of its own. */
-import { invalidRequest } from "./tools/document.js";
+
 import type { Catalog } from "../../catalog/catalog.js";
 import type { SyncScheduler } from "../../catalog/scheduler.js";
+import type { ServerRegistry } from "../../catalog/server-registry.js";
 import { toolId } from "../../domain/ids.js";
 import type { FunctionEndpoint, ToolFunction } from "../../domain/invocation.js";
 import type { ToolMetadata } from "../../domain/metadata.js";
@@ -10,8 +11,8 @@ import { GatewayError, messageOf } from "../../lib/errors.js";
 import { LIMITS } from "../../lib/limits.js";
 import type { Log } from "../../lib/log.js";
 import type { Store } from "../../store/store.js";
-import type { ServerRegistry } from "../../catalog/server-registry.js";
 import { serverWithDefaults } from "./servers/stored-servers.js";
+import { invalidRequest } from "./tools/document.js";
 
 /** Tools are registered in a burst, and one listing serves them all. */
 const BURST_MS = 50;

@@ -56,7 +56,9 @@ export function createReload(deps: ReloadDeps): (loaded: Config) => Promise<void
 function describeChange({ catalog }: ReloadDeps, server: ServerConfig, change: ServerChange): string | undefined {
   const { name, endpoint } = server;
   if (change.added.includes(server)) {
-    const wasInUse = change.removed.some((old) => old.name === name && old.origin === "config" && !("reason" in old.endpoint));
+    const wasInUse = change.removed.some(
+      (old) => old.name === name && old.origin === "config" && !("reason" in old.endpoint),
+    );
     return `"${name}" ${"reason" in endpoint ? endpoint.kind : wasInUse ? "replaced" : "added"}`;
   }
   const before = change.updated.find(({ after }) => after === server)?.before ?? server;

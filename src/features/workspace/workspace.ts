@@ -183,7 +183,11 @@ export async function withWorkspace(store: Pick<Store, "tables">, config: Config
 }
 
 /** Opens the config's store in the workspace that it has had, and gives the config with that workspace. */
-export async function openWorkspace(loaded: Config, dataDir: string, log: Log): Promise<{ store: Store; config: Config }> {
+export async function openWorkspace(
+  loaded: Config,
+  dataDir: string,
+  log: Log,
+): Promise<{ store: Store; config: Config }> {
   const location = loaded.databaseUrl ? { url: loaded.databaseUrl } : dataDir;
   const open = ({ workspace }: Config) => openStore(location, workspace, loaded.queryRetentionDays, log);
   const store = await open(loaded);

@@ -71,7 +71,10 @@ function plainValue(text: string, context: ValueContext): unknown {
   // YAML 1.1 spellings count where nothing else could be meant, so that the country `no` stays text.
   const old = OLD_BOOLEAN.exec(text);
   if (old && (BOOLEAN_KEYS.test(context.key) || isValueOfType(context, "boolean"))) return old[1] !== undefined;
-  if (GROUPED.test(text) && (NUMBER_KEYS.test(context.key) || isValueOfType(context, "integer") || isValueOfType(context, "number"))) {
+  if (
+    GROUPED.test(text) &&
+    (NUMBER_KEYS.test(context.key) || isValueOfType(context, "integer") || isValueOfType(context, "number"))
+  ) {
     return exactNumber(text.replaceAll("_", ""));
   }
   return coreValue(text);
@@ -257,7 +260,8 @@ function writeLongNumber(node: Node): void {
 /** A schema may really give a string the default 5. A tag keeps the reader from taking that for a mistake. */
 function tagIfMisread(node: Node, context: ValueContext): void {
   if (node.kind === "sequence") for (const item of node.items) tagIfMisread(item, context);
-  if (node.kind !== "scalar" || node.tagged || node.tag === strTag.tagName || !isMeantAsText(node.value, context)) return;
+  if (node.kind !== "scalar" || node.tagged || node.tag === strTag.tagName || !isMeantAsText(node.value, context))
+    return;
   Object.assign(node, { tagged: true, tag: `!!${node.tag.split(":").at(-1)}` });
 }
 

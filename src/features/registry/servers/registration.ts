@@ -1,5 +1,5 @@
 /** `gateway.registration`: servers and instances that are registered through the API. */
-import { withoutNulls } from "../tools/document.js";
+
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import type { Egress } from "../../../access/network/egress.js";
@@ -12,11 +12,12 @@ import type { JsonObject } from "../../../lib/json/values.js";
 import { restrictionsAfter } from "../../../policy/restrictions.js";
 import type { RegistrationRows } from "../../../store/registrations.js";
 import type { Store } from "../../../store/store.js";
-import type { RegisteredServers } from "./registered-servers.js";
 import { tagsThatOpen } from "../tags/access.js";
+import { withoutNulls } from "../tools/document.js";
 import { createDirectory, type DirectoryDeps, leaseDocument, noSuchServer } from "./directory.js";
 import { RegistrationDraft, registrationEtag } from "./draft.js";
 import { checkEntries } from "./entry-checks.js";
+import type { RegisteredServers } from "./registered-servers.js";
 import * as rules from "./registrar-rules.js";
 import {
   entrySchema,
@@ -160,8 +161,7 @@ export function createRegistration(deps: RegistrationDeps): Registration {
 
   async function listTools(name: string): Promise<void> {
     const server = sync.forServer(name);
-    if (server && (!server.listed || server.source.wantsListing))
-      await settlesWithin(server.sync(), LISTING_WAIT_MS);
+    if (server && (!server.listed || server.source.wantsListing)) await settlesWithin(server.sync(), LISTING_WAIT_MS);
   }
 
   /** Which tags give access. It is read before the transaction, and only if it can matter. */
@@ -252,7 +252,11 @@ export function createRegistration(deps: RegistrationDeps): Registration {
           rules.requireMayJoin(caller, entry);
         } else {
           const after = { ...entry, ...server };
-          const terms = await restrictionsToKeep(caller, rows, { before: entry, after, named: Object.keys(server ?? {}) });
+          const terms = await restrictionsToKeep(caller, rows, {
+            before: entry,
+            after,
+            named: Object.keys(server ?? {}),
+          });
           await draft.setServer(rules.serverAs(caller, after, entry, { terms, opens }));
         }
         return { created: !before, instance };

@@ -150,9 +150,11 @@ export function createTags({ config, servers, catalog, sync, store, registry }: 
   function plan(from: string, to: string | undefined) {
     const hasIt = (tags: readonly string[] = []) => tags.some((tag) => isUnder(tag, from));
     const keptBy = new Set(
-      servers.all().flatMap(({ name, tags, toolOverrides }) =>
-        hasIt(tags) || [...toolOverrides.values()].some((override) => hasIt(override.tags)) ? name : [],
-      ),
+      servers
+        .all()
+        .flatMap(({ name, tags, toolOverrides }) =>
+          hasIt(tags) || [...toolOverrides.values()].some((override) => hasIt(override.tags)) ? name : [],
+        ),
     );
     const planned = catalog.snapshot().tools.flatMap((tool): Planned | [] => {
       const server = servers.get(tool.server);

@@ -5,7 +5,9 @@ import type { Catalog } from "../../../catalog/catalog.js";
 import type { SyncScheduler } from "../../../catalog/scheduler.js";
 import type { Config, ServerList } from "../../../config/config.js";
 import type { Caller } from "../../../domain/caller.js";
+import type { ListedTool } from "../../../domain/listing.js";
 import { forEachInSlices } from "../../../lib/async.js";
+import { addToGroup } from "../../../lib/collections.js";
 import { GatewayError } from "../../../lib/errors.js";
 import { fingerprintJson } from "../../../lib/json/fingerprint.js";
 import type { JsonObject } from "../../../lib/json/values.js";
@@ -16,8 +18,6 @@ import {
   restrictionsAfter,
 } from "../../../policy/restrictions.js";
 import { reviewDefinitions } from "../../../policy/scan/review.js";
-import { addToGroup } from "../../../lib/collections.js";
-import type { ListedTool } from "../../../domain/listing.js";
 import type { StoredTool, ToolContent } from "../../../store/registry/read.js";
 import type { RegistryWrite, SourceChange, ToolChange } from "../../../store/registry/write.js";
 import type { Restriction } from "../../../store/restrictions.js";
@@ -122,7 +122,11 @@ async function plan({ config, store, egress }: CommitDeps, caller: Caller, edits
     const before = row?.listed && row.registered === registered ? row : undefined;
     let content = edit.next(row);
     if (caller.admin) {
-      const change = { before: before && restrictingFields(edit, before), after: restrictingFields(edit, content), named };
+      const change = {
+        before: before && restrictingFields(edit, before),
+        after: restrictingFields(edit, content),
+        named,
+      };
       const next = restrictionsAfter("tool", terms, change);
       if (!isDeepStrictEqual(terms, next)) written.push({ kind: "tool", source: server, id, terms: next });
     } else {

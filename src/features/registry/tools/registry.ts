@@ -1,12 +1,12 @@
 /** `gateway.registry`: reads tools for a caller, and turns each kind of write into edits for `commit`. */
 import type { Catalog } from "../../../catalog/catalog.js";
 import type { CatalogView } from "../../../catalog/view.js";
-import { findVersion } from "../changes/history.js";
 import { type Caller, grantHint } from "../../../domain/caller.js";
 import type { Tool } from "../../../domain/tool.js";
 import { GatewayError } from "../../../lib/errors.js";
 import { wildcardPattern } from "../../../lib/text.js";
 import type { StoredTool, ToolContent } from "../../../store/registry/read.js";
+import { findVersion } from "../changes/history.js";
 import type { Precondition, ToolRegistry, ToolVersion, WrittenTool } from "./api.js";
 import { type CommitDeps, commit, type Edit } from "./commit.js";
 import { createTools } from "./create.js";

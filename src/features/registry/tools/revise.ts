@@ -6,7 +6,7 @@ import { GatewayError } from "../../../lib/errors.js";
 import { fingerprintText } from "../../../lib/json/fingerprint.js";
 import type { JsonObject } from "../../../lib/json/values.js";
 import type { StoredTool, ToolContent } from "../../../store/registry/read.js";
-import { DERIVED_KEYS, invalidRequest, readContent, readMetadata, readLocation, splitDocument } from "./document.js";
+import { DERIVED_KEYS, invalidRequest, readContent, readLocation, readMetadata, splitDocument } from "./document.js";
 
 const SHOWN_KEYS = ["title", "description", "inputSchema", "outputSchema"] as const;
 const REMOVABLE_KEYS = ["title", "outputSchema", "annotations"] as const;
