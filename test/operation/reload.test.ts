@@ -93,7 +93,7 @@ test("lists, overrides, hints, timeouts and settings change with no new process,
   expect((await gateway.search.provision(owner, { toolIds: idsOn(gateway) })).tools).toHaveLength(1);
   await expect(callOn(gateway, "up__delete_all")).rejects.toMatchObject({ code: "tool_denied" });
   await expect(callOn(gateway, "up__get_a", { sleepMs: 20_000 })).rejects.toMatchObject({ code: "upstream_timeout" });
-  expect(gateway.config).toMatchObject({ coreTools: ["up__get_a"], exposure: "direct_discovery" });
+  expect(gateway.config).toMatchObject({ coreTools: ["up__get_a"], toolExposureMode: "direct_discovery" });
   expect(warnings).toContain('The change to "tool_exposure_mode" takes effect when Toolcaddy is restarted.');
   expect(up.launches()).toEqual(launches);
 });

@@ -177,7 +177,7 @@ test("a registrar keeps to their own servers, and can't get round the quarantine
   expect((await registry.create(registrar, [{ ...lead, safety: "write" }]))[0].tool.status).toBe("quarantined");
 });
 
-test("an import large enough for a second thread still holds each poisoned tool", async () => {
+test("a large import holds each poisoned tool", async () => {
   const { registry } = await sandbox().open({ mcpServers: {} }, { oneShot: true });
   const poisoned = [0, 99, 100, 1049];
   const tools = Array.from({ length: 1050 }, (_, at) => ({
