@@ -6,13 +6,14 @@ import { createEgress } from "./access/network/egress.js";
 import type { Calls } from "./calls/api.js";
 import { createCalls } from "./calls/call.js";
 import { Catalog } from "./catalog/catalog.js";
-import { followCatalog } from "./catalog/follow.js";
 import { type CatalogOperations, createCatalogOperations } from "./catalog/operations.js";
 import { createScannedListings } from "./catalog/scanned-listings.js";
 import { SyncScheduler } from "./catalog/scheduler.js";
+import { ServerRegistry } from "./catalog/server-registry.js";
 import type { SyncOutcome } from "./catalog/server-status.js";
 import { createViews } from "./catalog/view.js";
-import type { Config, ServerList } from "./config/config.js";
+import type { Config } from "./config/config.js";
+import { ConfigHolder } from "./config/holder.js";
 import { cacheDir } from "./config/location.js";
 import type { ConfigWatch } from "./config/watch.js";
 import { createAnalytics } from "./features/analytics/analytics.js";
@@ -22,11 +23,9 @@ import { type AuditLog, createAuditLog } from "./features/audit-log/audit-log.js
 import type { Delegate } from "./features/delegation/api.js";
 import { createDelegations } from "./features/delegation/delegations.js";
 import { createDiscovery, type Discover } from "./features/discovery/discovery.js";
-import type { Check } from "./features/doctor/check.js";
 import { createEvaluator, type Evaluator } from "./features/evaluation/offline-search.js";
-import { createReadiness, type Readiness } from "./features/health/readiness.js";
-import { keyMismatch } from "./features/health/shared-keys.js";
-import type { Metrics } from "./features/metrics/metrics.js";
+import { createHealth, type Health } from "./features/health/health.js";
+import { keyWarnings } from "./features/health/shared-keys.js";
 import { createOperations, type Operations } from "./features/operations/operations.js";
 import {
   createPromptsAndResources,
@@ -34,8 +33,7 @@ import {
 } from "./features/prompts-and-resources/prompts-and-resources.js";
 import { createQuarantine, type Quarantine } from "./features/quarantine/quarantine.js";
 import { FunctionTools } from "./features/registry/functions.js";
-import { Roster } from "./features/registry/roster.js";
-import { watchLeases } from "./features/registry/servers/lease-watch.js";
+import { RegisteredServers } from "./features/registry/servers/registered-servers.js";
 import { createRegistration, type Registration } from "./features/registry/servers/registration.js";
 import { SealedEntries } from "./features/registry/servers/sealed-entries.js";
 import { createTags, type Tags } from "./features/registry/tags/tags.js";
@@ -43,7 +41,6 @@ import type { ToolRegistry } from "./features/registry/tools/api.js";
 import { createToolRegistry } from "./features/registry/tools/registry.js";
 import { createReload } from "./features/reload/reload.js";
 import { createProblemReports, type ProblemReports } from "./features/reports/reports.js";
-import { createInstanceReports } from "./features/servers/instances.js";
 import { ServerLogs } from "./features/servers/server-logs.js";
 import { createServerOperations, type ServerOperations } from "./features/servers/servers.js";
 import { createSqlNode, leftToWorker } from "./features/sql/sql-node.js";
@@ -55,7 +52,7 @@ import type { Embedder } from "./models/embedder.js";
 import { createTokenCounter } from "./models/token-counter.js";
 import { createIdentity, type Identity } from "./policy/identity/identity.js";
 import { createPolicy } from "./policy/policy.js";
-import { unmatchedRules, warnOfUnmatchedRules } from "./policy/unmatched-rules.js";
+import { warnOfUnmatchedRules } from "./policy/unmatched-rules.js";
 import { createFind, type Find } from "./search/find.js";
 import { createLearning, Learner, type Learning } from "./search/learning/learner.js";
 import { createSearch, indexCatalog, type Search } from "./search/search.js";
@@ -98,17 +95,7 @@ export interface Gateway {
   readonly servers: ServerOperations;
   readonly search: Search;
   readonly calls: Omit<Calls, "call">;
-  readonly health: {
-    status: Operations["status"];
-    /** Whether a search would be answered promptly. The first use sets off the preparations for one. */
-    readiness(): Readiness;
-    /** Throws `store_unavailable` once the database has been out of reach for longer than the config allows. */
-    requireCurrent(): void;
-    /** Reaches every server and tries its credentials, for `doctor`. That stops the servers for good, so close next. */
-    examine(timeoutMs: number): Promise<Check[]>;
-    /** Loads Prometheus's client, and starts counting. */
-    startMetrics(): Promise<Metrics>;
-  };
+  readonly health: Health;
   readonly learning: Learning;
   readonly graph: ToolGraph;
   readonly evaluation: Evaluator;
@@ -148,14 +135,16 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
 
 /** The store and the services that every other part needs. */
 async function buildBase(options: GatewayOptions, cleanups: Cleanups) {
-  const { config, dataDir, oneShot = false } = options;
-  const servers: ServerList = {
-    all: () => config.servers,
-    get: (name) => config.servers.find((one) => one.name === name),
-  };
-  const secrets = createSecrets({ config });
-  const log = redactingLog(options.log, secrets.known);
-  const store = cleanups.add(await openWorkspace(config, dataDir, log));
+  const { dataDir, oneShot = false } = options;
+  const servers = new ServerRegistry(options.config.servers);
+  // The store decides the config's workspace, so until it is open the log is redacted by the config as loaded.
+  let secrets = createSecrets({ config: options.config, servers });
+  const log = redactingLog(options.log, () => secrets.known());
+  const opened = await openWorkspace(options.config, dataDir, log);
+  const store = cleanups.add(opened.store);
+  const configHolder = new ConfigHolder(opened.config);
+  const config = configHolder.view;
+  secrets = createSecrets({ config, servers });
   // Keys may be put there later, and a sandbox can hide only a folder that exists.
   if (config.databaseUrl) await mkdir(dataDir, { recursive: true, mode: 0o700 }).catch(() => {});
   hideFromSandboxes(dataDir, config.file);
@@ -182,6 +171,8 @@ async function buildBase(options: GatewayOptions, cleanups: Cleanups) {
   const base = { ...options, oneShot, cleanups, servers, secrets, log, store, embedder, recorder, tokens, learner };
   const shared = {
     ...base,
+    config,
+    configHolder,
     followers,
     follow: followers.follow,
     egress,
@@ -194,40 +185,28 @@ async function buildBase(options: GatewayOptions, cleanups: Cleanups) {
 /** The sync flow, with the stored catalog loaded. */
 async function buildCatalog(base: Awaited<ReturnType<typeof buildBase>>) {
   const { config, store, secrets, log, cleanups } = base;
-  const catalog = new Catalog(config.servers, config);
+  const catalog = new Catalog(base.servers, config);
   const residence = new StdioClient();
   const serverLogs = cleanups.add(new ServerLogs(store.serverLogs, secrets));
   const checks = cleanups.add(new HealthChecks({ ...base, catalog }));
   const openSource = sourceOpener({ ...base, catalog, checks, residence });
-  const sync = new SyncScheduler({
-    ...base,
-    servers: config.servers,
-    catalog,
-    checks,
-    openSource,
-    onOutput: serverLogs.hear,
-  });
+  const sync = new SyncScheduler({ ...base, catalog, checks, openSource, serverLogs });
   const prune = () => store.prune(sync.endpointKeys(), config);
   cleanups.add(sync);
   const policy = createPolicy({ config, servers: base.servers, catalog });
   const vetting = createScannedListings({ config, catalog, log });
-  const view = createViews({ config, catalog, policy, vetting });
+  const view = createViews({ ...base, catalog, policy, vetting });
   const sealed = new SealedEntries(base.sealer, config.workspace);
-  const roster = new Roster({ ...base, catalog, sync, sealed });
-  const activeTools = () => catalog.snapshot().tools.filter((tool) => tool.status === "active");
-  const listed: SyncScheduler["listed"] = (options) => sync.listed(options);
-  const parts = { ...base, catalog, residence, serverLogs, checks, sync, policy, vetting, view, sealed, roster };
-
-  followCatalog(parts);
-  await sync.load();
-  const lapsed = base.oneShot ? [] : await store.registrations.lapsed();
-  await roster.load();
+  await sync.loadSynced(base.servers.all());
+  const registeredServers = await RegisteredServers.open({ ...base, sync, sealed });
+  const activeTools = () => catalog.activeTools();
+  const parts = { ...base, catalog, residence, serverLogs, checks, sync, policy, vetting, view, sealed };
   // Pruning needs to know every endpoint in use, so it must not run after a load that failed.
   cleanups.defer(prune);
-  sync.warnOfNewHolds();
+  sync.warnOfNewQuarantines();
   warnOfUnmatchedRules(parts);
   catalog.onChange(() => checks.reconcile());
-  return { ...parts, lapsed, prune, activeTools, listed };
+  return { ...parts, registeredServers, roster: registeredServers, prune, activeTools, listed: sync.listed };
 }
 
 /** The find flow, with its indexes following the catalog. */
@@ -241,14 +220,12 @@ type Parts = Awaited<ReturnType<typeof buildSearch>>;
 
 /** The work that goes on between requests. */
 function startBackground(parts: Parts): void {
-  const { sync, checks, catalog, credentials, cleanups } = parts;
+  const { sync, checks, credentials, cleanups } = parts;
   sync.start();
-  checks.start(() => sync.outdateStatuses());
+  checks.start(sync.invalidateStatuses);
   cleanups.defer(parts.followers.start());
-  cleanups.defer(watchLeases(parts, parts.lapsed));
+  cleanups.defer(parts.registeredServers.watchLeases());
   const upkeep = setInterval(() => {
-    // So that idle clients hear of a sunset too.
-    catalog.announce();
     void parts.prune();
     credentials.logOutEndedTokens().catch(() => {});
   }, UPKEEP_INTERVAL_MS).unref();
@@ -258,8 +235,7 @@ function startBackground(parts: Parts): void {
 /** The call flow and the features, under the names that the surfaces use. */
 async function buildGateway(parts: Parts): Promise<Gateway> {
   const { config, store, log, sync, find, cleanups } = parts;
-  const keyWarnings = async () => (config.databaseUrl ? keyMismatch(store, parts.sealer) : []);
-  for (const warning of await keyWarnings()) log.warn(warning);
+  for (const warning of await keyWarnings(parts)) log.warn(warning);
   const { analytics, meter } = cleanups.add(createAnalytics(parts));
   if (!parts.oneShot) startBackground(parts);
 
@@ -267,7 +243,6 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
   const approvals = createApprovals(parts);
 
   const operations = createOperations(parts);
-  const reports = createInstanceReports(parts);
   const registry = createToolRegistry(parts);
   const sqlNode = parts.sqlSurface && cleanups.add(createSqlNode(parts.sqlSurface, { ...parts, registry }));
   if (!parts.oneShot) sqlNode?.start();
@@ -278,7 +253,7 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
   if (parts.configWatch) cleanups.defer(parts.configWatch.follow(createReload(parts), log));
 
   return {
-    sync: () => sync.all(),
+    sync: () => sync.syncAll(),
     find,
     call: calls.call,
     config,
@@ -286,25 +261,14 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
     servers: createServerOperations(parts),
     search,
     calls,
-    health: {
-      async status(options) {
-        const status = await operations.status(options);
-        const warnings = [...status.warnings, ...unmatchedRules(parts), ...(await keyWarnings())];
-        return { ...status, servers: await reports.servers(), warnings };
-      },
-      readiness: createReadiness(parts),
-      requireCurrent: parts.requireCurrent,
-      examine: async (timeoutMs) =>
-        (await import("./features/doctor/examine.js")).examine({ ...parts, approvals }, timeoutMs),
-      startMetrics: async () => (await import("./features/metrics/metrics.js")).startMetrics(parts),
-    },
+    health: createHealth({ ...parts, approvals }),
     learning: parts.learning,
     graph: createToolGraph(parts),
     evaluation: createEvaluator(parts),
     delegation: { run: delegations.delegate },
     promptsAndResources: createPromptsAndResources(parts),
     registry,
-    registration: createRegistration({ ...parts, instances: reports.instances }),
+    registration: createRegistration(parts),
     functions,
     tags: createTags({ ...parts, registry }),
     approvals,
