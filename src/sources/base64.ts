@@ -1,4 +1,4 @@
-/** Node's decoder skips what it can't read, and turns nearly any text into bytes. */
+/** Strict base64. Node's own decoder skips what it can't read, and turns nearly any text into bytes. */
 
 /** Base64 of random bytes has about half of its characters outside such runs. */
 const WORDS_AND_NUMBERS = /[A-Z]?[a-z]{2,}|[\d/_-]+/g;

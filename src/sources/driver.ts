@@ -1,5 +1,7 @@
+/** `Driver` is the small interface that a new protocol implements. `DriverSource` makes a full `Source` of one. */
+
+import type { Keyring } from "../access/credentials/keyring.js";
 import type { ServerConfig } from "../config/config.js";
-import { endpointCredentials } from "../config/entry-secrets.js";
 import type { Caller } from "../domain/caller.js";
 import type { DriverCall, InvokeOptions } from "../domain/invocation.js";
 import { ONLY_TOOLS, type RawListing } from "../domain/listing.js";
@@ -10,59 +12,65 @@ import { GatewayError } from "../lib/errors.js";
 import type { JsonObject } from "../lib/json/values.js";
 import { withRequiredDefaults } from "../lib/json-schema/validate.js";
 import { redactExact } from "../lib/redact.js";
-import { TransportError } from "./failures.js";
-import { CallGuard, callRules, stoppedError } from "./guards/call-guard.js";
+import { outcomeUnknown, TransportError } from "./failures.js";
+import { CallGuard, callRules } from "./guards/call-guard.js";
 import { CallQueue, type Load } from "./guards/call-queue.js";
-import { type ListingHandle, listingKey, type PingResult, type Source, type SourceListener } from "./source.js";
+import {
+  type ListingHandle,
+  listingKey,
+  type PingResult,
+  type Source,
+  type SourceListener,
+  serverCredentials,
+  withRedactionNote,
+} from "./source.js";
 
 export interface DriverPing extends Pick<DriverCall, "caller" | "signal" | "timeoutMs"> {
   tools: readonly Tool[];
 }
 
-/** What is particular to a protocol that offers only tools. `ServiceSource` adds queueing, deadlines and retries. */
+/** A protocol that offers only tools. Queueing, deadlines, retries and circuit breakers are added around it. */
 export interface Driver {
   /** Identifies what is listed. Listings are stored under it. */
   readonly key: string;
   list(signal: AbortSignal): Promise<Pick<RawListing, "tools"> & Partial<RawListing>>;
   /**
-   * An answer that says no is a result with `isError`. A failure of the transport is a `Fault`, which has
-   * `may_have_run: false` in its details only if the request is known not to have left.
+   * Returns an answer that says no as a result with `isError`. Throws a `TransportError` when there was no answer, made
+   * with `notSent` only if the request is known not to have left.
    */
   invoke(call: DriverCall): Promise<ToolResult>;
-  /** Makes contact, after a listing, and runs no tool. */
-  ping?(visit: DriverPing): Promise<PingResult>;
+  /** Checks that the server answers, without running a tool. It is called after a listing. */
+  ping?(ping: DriverPing): Promise<PingResult>;
   close?(): Promise<void> | void;
 }
-
-const GRACE_MS = 500;
-const OUTCOME_UNKNOWN = { hint: "It may have run: check before you repeat it.", details: { may_have_run: true } };
 
 /** A source that offers only tools, and holds no session. It counts as connected once this process has listed it. */
 export class DriverSource implements Source, ListingHandle {
   readonly restartAt = undefined;
   listed = false;
-  private readonly queue: CallQueue;
-  private readonly guard: CallGuard;
-  private readonly credentials: readonly string[];
-  private readonly running = new Set<AbortController>();
-  private closing: Promise<void> | undefined;
+  #server: ServerConfig;
+  #closing: Promise<void> | undefined;
+  readonly #driver: Driver;
+  readonly #keyring: Keyring;
+  readonly #queue = new CallQueue(() => this.#server);
+  readonly #guard: CallGuard;
+  readonly #credentials: readonly string[];
+  readonly #running = new Set<AbortController>();
 
-  constructor(
-    private server: ServerConfig,
-    private readonly driver: Driver,
-    listener: SourceListener,
-  ) {
-    this.credentials = [...endpointCredentials(server.endpoint), ...(server.suppliedCredentials ?? [])];
-    this.queue = new CallQueue(server);
-    this.guard = new CallGuard(server, this.queue, listener.healthChanged);
+  constructor(server: ServerConfig, driver: Driver, keyring: Keyring, listener: SourceListener) {
+    this.#server = server;
+    this.#driver = driver;
+    this.#keyring = keyring;
+    this.#credentials = serverCredentials(server);
+    this.#guard = new CallGuard(() => this.#server, this.#queue, listener.healthChanged);
   }
 
   get endpointKey(): string {
-    return listingKey(this.server, this.driver.key);
+    return listingKey(this.#server, this.#driver.key);
   }
 
   get load(): Load {
-    return this.queue.load;
+    return this.#queue.load;
   }
 
   get connected(): boolean {
@@ -74,7 +82,7 @@ export class DriverSource implements Source, ListingHandle {
   }
 
   update(server: ServerConfig): void {
-    this.server = server;
+    this.#server = server;
   }
 
   listingHandle(): ListingHandle {
@@ -82,39 +90,34 @@ export class DriverSource implements Source, ListingHandle {
   }
 
   assertAvailable(): void {
-    this.guard.breakers.check();
+    this.#guard.breakers.assertClosed();
   }
 
   async list(): Promise<RawListing> {
-    const offer = await this.within(this.server.startupTimeoutMs, undefined, (signal) => this.driver.list(signal));
+    const listing = await this.#withDeadline(this.#server.startupTimeoutMs, (signal) => this.#driver.list(signal));
     this.listed = true;
-    return { ...ONLY_TOOLS, ...offer };
+    return { ...ONLY_TOOLS, ...listing };
   }
 
   invoke(caller: Caller, tool: Tool, given: JsonObject, options: InvokeOptions): Promise<ToolResult> {
     const args = withRequiredDefaults(tool, given);
     const { signal: cancel, onProgress, meta } = options;
-    return this.guard.run(callRules(tool, this.server), cancel, (timeoutMs) =>
-      this.within(timeoutMs, cancel, async (signal) =>
-        redactExact(
-          await this.driver.invoke({ caller, tool, args, signal, timeoutMs, onProgress, meta }),
-          this.credentials,
-        ),
-      ),
-    );
+    return this.#guard.run(callRules(this.#server, tool), cancel, async (timeoutMs) => {
+      const invoke = (signal: AbortSignal) =>
+        this.#driver.invoke({ caller, tool, args, signal, timeoutMs, onProgress, meta });
+      const result = await this.#withDeadline(timeoutMs, invoke, cancel);
+      return withRedactionNote(result, redactExact(result, this.#credentials));
+    });
   }
 
-  ping(caller: Caller, tools: readonly Tool[]): Promise<PingResult> {
-    const timeoutMs = this.server.startupTimeoutMs;
-    return this.within(
-      timeoutMs,
-      undefined,
-      async (signal) => (await this.driver.ping?.({ caller, tools, signal, timeoutMs })) ?? { reached: true },
-    );
+  async ping(caller: Caller, tools: readonly Tool[]): Promise<PingResult> {
+    const timeoutMs = this.#server.startupTimeoutMs;
+    const ping = async (signal: AbortSignal) => this.#driver.ping?.({ caller, tools, signal, timeoutMs });
+    return (await this.#withDeadline(timeoutMs, ping)) ?? { reached: true };
   }
 
   request(): Promise<never> {
-    return Promise.reject(new GatewayError("not_found", `Server "${this.server.name}" offers only tools.`));
+    return Promise.reject(new GatewayError("not_found", `Server "${this.#server.name}" offers only tools.`));
   }
 
   subscribe(): Promise<never> {
@@ -125,33 +128,34 @@ export class DriverSource implements Source, ListingHandle {
 
   async reset(): Promise<void> {
     this.listed = false;
-    this.guard.breakers.reset();
+    this.#guard.breakers.reset();
   }
 
-  close(graceMs = GRACE_MS): Promise<void> {
-    const drained = this.queue.drain(stoppedError(this.server.name), graceMs);
-    this.closing ??= drained.then(() => {
-      const message = `Server "${this.server.name}" was stopped before it answered.`;
-      for (const work of this.running) work.abort(new GatewayError("upstream_unavailable", message, OUTCOME_UNKNOWN));
-      return this.driver.close?.();
+  close(graceMs?: number): Promise<void> {
+    const drained = this.#queue.drain(graceMs);
+    this.#closing ??= drained.then(() => {
+      const message = `Server "${this.#server.name}" was stopped before it answered.`;
+      for (const work of this.#running) work.abort(outcomeUnknown("upstream_unavailable", message));
+      this.#keyring.close();
+      return this.#driver.close?.();
     });
-    return this.closing;
+    return this.#closing;
   }
 
-  /** Ends on time even if the work ignores its signal. */
-  private async within<T>(
+  /** Rejects at the deadline even if the work ignores its signal. */
+  async #withDeadline<T>(
     timeoutMs: number,
-    cancel: AbortSignal | undefined,
     work: (signal: AbortSignal) => Promise<T>,
+    cancel?: AbortSignal,
   ): Promise<T> {
     const control = new AbortController();
     const timer = setTimeout(() => {
-      const message = `Server "${this.server.name}" did not answer within ${timeoutMs / 1000} s.`;
-      control.abort(new TransportError("timeout", new GatewayError("upstream_timeout", message, OUTCOME_UNKNOWN)));
+      const message = `Server "${this.#server.name}" did not answer within ${timeoutMs / 1000} s.`;
+      control.abort(new TransportError("timeout", outcomeUnknown("upstream_timeout", message)));
     }, timeoutMs);
-    const cancelled = () => control.abort(new GatewayError("cancelled", "The call was cancelled.", OUTCOME_UNKNOWN));
+    const cancelled = () => control.abort(outcomeUnknown("cancelled", "The call was cancelled."));
     cancel?.addEventListener("abort", cancelled);
-    this.running.add(control);
+    this.#running.add(control);
     try {
       return await unlessCancelled(work(control.signal), control.signal);
     } catch (error) {
@@ -159,7 +163,7 @@ export class DriverSource implements Source, ListingHandle {
     } finally {
       clearTimeout(timer);
       cancel?.removeEventListener("abort", cancelled);
-      this.running.delete(control);
+      this.#running.delete(control);
     }
   }
 }

@@ -1,13 +1,18 @@
-import { GatewayError, messageOf, type Symptom } from "../lib/errors.js";
+/**
+ * How a source reports a failure. It throws a `GatewayError`, whose `may_have_run` detail says whether the call is safe
+ * to repeat, and whose `symptom` lets the doctor suggest a fix.
+ */
+import { untrustedCertificateAdvice } from "../access/network/fetch.js";
+import { type ErrorCode, GatewayError, messageOf, rootCause, type Symptom } from "../lib/errors.js";
 
 export type TransportErrorKind =
   | "timeout"
-  /** The server's process ended under the call. */
+  /** The server's process ended during the call. */
   | "exited"
-  /** The network or the server failed in a way that may pass. */
+  /** The network or the server failed in a way that a retry may cure. */
   | "transient";
 
-/** A failure of the transport, as opposed to an answer that says no. Only these trip a breaker or are retried. */
+/** The server gave no answer, as opposed to an answer that says no. Only these errors trip a circuit breaker. */
 export class TransportError extends GatewayError {
   constructor(
     readonly kind: TransportErrorKind,
@@ -18,39 +23,47 @@ export class TransportError extends GatewayError {
 }
 
 export const SAFE_TO_REPEAT = "The call did not run, so it is safe to repeat.";
+const MAY_HAVE_RUN = "The call may have run: check before you repeat it.";
+const NEVER_CONNECTED =
+  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT|ERR_TLS_CERT_ALTNAME_INVALID|CERT_\w+)$/;
 
 export const neverRan = (error: unknown) => error instanceof GatewayError && error.details.may_have_run === false;
 
-/** A refusal by the gateway itself, of which the server knows nothing. */
-export function notSent(
-  code: GatewayError["code"],
-  message: string,
-  hint = SAFE_TO_REPEAT,
-  symptom?: Symptom,
-): GatewayError {
+/** An error for a call that is known not to have reached the server. */
+export function notSent(code: ErrorCode, message: string, hint = SAFE_TO_REPEAT, symptom?: Symptom): GatewayError {
   return new GatewayError(code, message, { hint, details: { may_have_run: false }, symptom });
 }
 
-/** A refusal of a call to what is known to be failing. */
+/** An error for a call that the server may have acted on. */
+export function outcomeUnknown(code: ErrorCode, message: string, hint = MAY_HAVE_RUN, symptom?: Symptom): GatewayError {
+  return new GatewayError(code, message, { hint, details: { may_have_run: true }, symptom });
+}
+
+export const stoppedError = (server: string) => notSent("cancelled", `The connection to "${server}" is closing.`);
+
+/** Refuses a call to a server that is known to be failing, and says when to try again. */
 export function pausedError(cause: string, waitMs: number): GatewayError {
-  return new GatewayError("upstream_unavailable", cause, {
-    hint: `The call was not sent. It can be tried again in ${Math.ceil(waitMs / 1000)} s.`,
-    details: { may_have_run: false, retry_after_ms: Math.ceil(waitMs) },
-  });
+  const hint = `The call was not sent. It can be tried again in ${Math.ceil(waitMs / 1000)} s.`;
+  return withDetails(notSent("upstream_unavailable", cause, hint), { retry_after_ms: Math.ceil(waitMs) });
 }
 
-/** A failure on its way to becoming a `GatewayError`. Its message is part of a sentence. */
-export class Trouble extends Error {
-  constructor(
-    message: string,
-    readonly symptom?: Symptom,
-  ) {
-    super(message);
-  }
+/** A copy with more details. Errors are not changed in place, as concurrent calls may share one. */
+export function withDetails(error: GatewayError, more: object, hint = error.hint): GatewayError {
+  const { code, message, details, symptom, cause } = error;
+  const copy = new GatewayError(code, message, { hint, details: { ...details, ...more }, symptom, cause });
+  return error instanceof TransportError ? new TransportError(error.kind, copy) : copy;
 }
 
-export const errorSymptom = (error: unknown) =>
-  error instanceof GatewayError || error instanceof Trouble ? error.symptom : undefined;
+/** Explains what `fetch` threw. */
+export function describeNetworkError(error: unknown): { reason: string; mayHaveRun: boolean; symptom: Symptom } {
+  const cause = rootCause(error);
+  const code = cause instanceof Error && "code" in cause ? String(cause.code) : "";
+  const advice = untrustedCertificateAdvice(code);
+  const mayHaveRun = !advice && !NEVER_CONNECTED.test(code);
+  return { reason: advice ?? messageOf(cause), mayHaveRun, symptom: networkSymptom(cause, code) };
+}
+
+export const errorSymptom = (error: unknown) => (error instanceof GatewayError ? error.symptom : undefined);
 
 export function statusSymptom(status: number): Symptom | undefined {
   if (status === 401 || status === 403) return "access_refused";
@@ -58,12 +71,12 @@ export function statusSymptom(status: number): Symptom | undefined {
   return status >= 500 ? "server_failing" : undefined;
 }
 
-/** For a failure to connect. The gRPC library and the SDK's event stream keep only its words, so those are read too. */
-export function networkSymptom(cause: unknown): Symptom {
+/** The gRPC library and the MCP SDK's event stream keep only an error's message, so that is read as well as its code. */
+function networkSymptom(cause: unknown, code: string): Symptom {
   if (cause instanceof GatewayError) return cause.symptom ?? "unreachable";
-  const said = `${cause instanceof Error && "code" in cause ? cause.code : ""} ${messageOf(cause)}`;
-  if (/ENOTFOUND|EAI_AGAIN|Name resolution/.test(said)) return "host_unknown";
-  if (/ECONNREFUSED/.test(said)) return "connection_refused";
-  if (/certificate|CERT_|"tls\./i.test(said)) return "certificate";
-  return statusSymptom(Number(/HTTP (\d{3})\b/.exec(said)?.[1])) ?? "unreachable";
+  const text = `${code} ${messageOf(cause)}`;
+  if (/ENOTFOUND|EAI_AGAIN|Name resolution/.test(text)) return "host_unknown";
+  if (/ECONNREFUSED/.test(text)) return "connection_refused";
+  if (/certificate|CERT_|"tls\./i.test(text)) return "certificate";
+  return statusSymptom(Number(/HTTP (\d{3})\b/.exec(text)?.[1])) ?? "unreachable";
 }

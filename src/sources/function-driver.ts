@@ -1,13 +1,16 @@
+/** The driver for functions that a program registers through the library. */
+
+import type { Keyring } from "../access/credentials/keyring.js";
 import type { FunctionEndpoint } from "../domain/invocation.js";
 import { fingerprintJson } from "../lib/json/fingerprint.js";
 import type { Driver } from "./driver.js";
 import { notSent } from "./failures.js";
 
-export function functionDriver(server: string, { functions }: FunctionEndpoint): Driver {
+export function functionDriver({ functions }: FunctionEndpoint, { target }: Keyring): Driver {
   return {
-    key: fingerprintJson(["function", server]),
+    key: fingerprintJson(["function", target.name]),
 
-    // Whoever changes the functions has them listed again, so a listing never expires.
+    // Registering or removing a function triggers a new listing, so a listing never expires.
     list: async () => ({
       tools: [...functions.values()].map(({ definition }) => definition),
       ttlMs: Number.MAX_SAFE_INTEGER,

@@ -1,70 +1,78 @@
+/** The table of source kinds: what opens each kind of endpoint. `SOURCE_KINDS` in config/endpoints.ts reads them. */
 import { type Credentials, credentialTarget } from "../access/credentials/credentials.js";
+import type { Keyring } from "../access/credentials/keyring.js";
 import type { Egress } from "../access/network/egress.js";
-import type { ServerConfig } from "../config/config.js";
-import type { Endpoint } from "../config/endpoints.js";
+import type { Config, ServerConfig } from "../config/config.js";
+import type { Endpoint, McpEndpoint } from "../config/endpoints.js";
 import type { Listing } from "../domain/listing.js";
 import type { Secrets } from "../domain/secrets.js";
-import type { Log } from "../lib/log.js";
-import { DriverSource } from "./driver.js";
+import { type Driver, DriverSource } from "./driver.js";
 import { functionDriver } from "./function-driver.js";
 import { grpcDriver } from "./grpc/grpc-driver.js";
+import type { HealthChecks } from "./health/health-checks.js";
+import type { Launch } from "./mcp/launch.js";
 import { LostState } from "./mcp/lost-state.js";
 import { McpSource } from "./mcp/mcp-source.js";
 import type { StdioClient } from "./mcp/stdio-client.js";
 import { openApiDriver } from "./openapi/openapi-driver.js";
-import { Pool, type PoolDeps } from "./pool/pool.js";
-import { type RestDeps, restDriver } from "./rest/rest-driver.js";
-import type { Source, SourceListener } from "./source.js";
+import { Pool } from "./pool/pool.js";
+import { restDriver } from "./rest/rest-driver.js";
+import type { Host, Source, SourceListener } from "./source.js";
 
-export interface SourceDeps extends RestDeps, Pick<PoolDeps, "checks" | "oneShot"> {
-  config: RestDeps["config"] & PoolDeps["config"];
+type Opener<E extends Endpoint> = (server: ServerConfig, endpoint: E, deps: OpenerDeps) => Source;
+
+const openMcp: Opener<McpEndpoint> = (server, endpoint, deps) => new McpSource(server, endpoint, deps);
+
+const OPENERS: { [Kind in Endpoint["kind"]]: Opener<Endpoint & { kind: Kind }> } = {
+  stdio: openMcp,
+  http: openMcp,
+  sse: openMcp,
+  url: openMcp,
+  openapi: fromDriver(openApiDriver),
+  rest: fromDriver(restDriver),
+  grpc: fromDriver(grpcDriver),
+  function: fromDriver(functionDriver),
+  pool: (server, _endpoint, deps) => new Pool(server, deps),
+};
+
+/** Makes a source of a `Driver`, which is all that a protocol needs if it offers only tools. */
+function fromDriver<E extends Endpoint>(createDriver: (endpoint: E, keyring: Keyring, deps: SourceDeps) => Driver) {
+  return (server: ServerConfig, endpoint: E, deps: OpenerDeps): Source => {
+    const keyring = deps.credentials.keyring(credentialTarget(server, endpoint));
+    return new DriverSource(server, createDriver(endpoint, keyring, deps), keyring, deps.listener);
+  };
+}
+
+/** The parts of one gateway that its sources use. */
+export interface SourceDeps {
+  config: Pick<Config, "secrets" | "region">;
   catalog: { listing(server: string): Listing | undefined };
-  residence: StdioClient;
+  checks: Pick<HealthChecks, "problem" | "noteInstance">;
   credentials: Pick<Credentials, "keyring">;
+  residence: StdioClient;
   secrets: Secrets;
   egress: Egress;
-  log: Log;
+  /** The gateway runs one command and exits, so nothing can be left to finish in the background. */
+  oneShot: boolean;
+  /** The default is this process. */
+  host?: Host;
+  /** Replaces how stdio servers are started, so that a test can run one in its own process. */
+  launchServer?: Launch;
+}
+
+export interface OpenerDeps extends SourceDeps {
+  host: Host;
+  listener: SourceListener;
+  lostState: LostState;
+  open: OpenSource;
 }
 
 export type OpenSource = (server: ServerConfig, endpoint: Endpoint, listener: SourceListener) => Source;
 
-/** Opening a source connects to nothing. */
+/** Opening a source connects to nothing: a source connects when it is first used. */
 export function sourceOpener(deps: SourceDeps): OpenSource {
-  const { residence, credentials } = deps;
-  const lostState = new LostState();
-  const open: OpenSource = (server, endpoint, listener) => {
-    const lastListing = () => deps.catalog.listing(server.name);
-    switch (endpoint.kind) {
-      case "pool":
-        return new Pool(server, listener, { ...deps, open, lastListing });
-      case "stdio":
-      case "http":
-      case "sse":
-      case "url":
-        return new McpSource(server, endpoint, listener, {
-          resident: residence.viewFor(server.name),
-          lostState,
-          credentials,
-          // The catalog has the listing of the whole pool, not of this instance.
-          lastListing: server.pooled ? () => undefined : lastListing,
-        });
-      case "function":
-        return new DriverSource(server, functionDriver(server.name, endpoint), listener);
-      case "grpc": {
-        const keyring = credentials.keyring(credentialTarget(server, endpoint));
-        return new DriverSource(server, grpcDriver(server, endpoint, keyring, deps), listener);
-      }
-      case "openapi":
-        return new DriverSource(
-          server,
-          openApiDriver(endpoint, credentials.keyring(credentialTarget(server, endpoint))),
-          listener,
-        );
-      case "rest": {
-        const keyring = credentials.keyring(credentialTarget(server, endpoint));
-        return new DriverSource(server, restDriver(server, endpoint, keyring, deps), listener);
-      }
-    }
-  };
+  const shared = { ...deps, host: deps.host ?? { env: process.env }, lostState: new LostState() };
+  const open: OpenSource = (server, endpoint, listener) =>
+    (OPENERS[endpoint.kind] as Opener<Endpoint>)(server, endpoint, { ...shared, listener, open });
   return open;
 }

@@ -1,21 +1,26 @@
+/** What the catalog and the call flow see of any server: a `Source`, which lists tools and runs them. */
 import type { ServerConfig } from "../config/config.js";
+import { endpointCredentials } from "../config/entry-secrets.js";
 import type { Caller } from "../domain/caller.js";
 import type { InvokeOptions } from "../domain/invocation.js";
 import type { ProtocolEra, RawListing } from "../domain/listing.js";
-import type { ToolResult } from "../domain/result.js";
+import { noteBlock, type ToolResult } from "../domain/result.js";
 import type { Tool } from "../domain/tool.js";
 import { fingerprintJson } from "../lib/json/fingerprint.js";
-import type { JsonObject } from "../lib/json/values.js";
+import { asObject, type JsonObject } from "../lib/json/values.js";
 import type { Load } from "./guards/call-queue.js";
 
-/** The way by which a caller reaches a source: everyone's, or their own. It outlives any one connection. */
+/**
+ * Lists a source as one caller would see it. A server may keep a connection for each caller, and list other tools on
+ * each. A handle outlives any one connection.
+ */
 export interface ListingHandle {
   readonly connected: boolean;
   /** The source has been listed over the present connection. */
   readonly listed: boolean;
-  /** True while that listing is known to hold: no change was announced since. */
+  /** That listing is still current: the server has announced no change since. */
   readonly isCurrent: boolean;
-  /** When it was last listed, for a channel that is listed apart from the others. */
+  /** When this handle last listed. Absent means the time of the server's stored listing. */
   readonly listedAt?: number;
   /** Throws while calls are refused, with the cause and when they will be taken again. */
   assertAvailable(): void;
@@ -25,18 +30,18 @@ export interface ListingHandle {
 export interface PingResult {
   /** False when there is no address to try. */
   reached: boolean;
-  /** What in the answer may or may not be a fault. */
+  /** A warning, if the answer may mean that calls will fail. */
   doubt?: string;
 }
 
-/** Where tools come from and run. It connects when it is used. */
+/** One server, of any kind. It connects when it is first used. */
 export interface Source {
-  /** Identifies what answers at the far end. Listings are stored under it. */
+  /** Identifies the program or address. Listings are stored under this key. */
   readonly endpointKey: string;
   readonly connected: boolean;
-  /** The calls that this process has there now. */
+  /** This process's running and waiting calls. */
   readonly load: Load;
-  /** When to connect with no call asking, after a crash or a failed start. */
+  /** When to reconnect in the background, after a crash or a failed start. */
   readonly restartAt: number | undefined;
   /** For a pool: its instances have changed, or have listed something, since it was last listed. */
   readonly wantsListing?: boolean;
@@ -44,9 +49,9 @@ export interface Source {
   update(server: ServerConfig): void;
   /** For a pool: takes up a change that was made in place to its server's entry. */
   reconcile?(): void;
-  /** With no caller, the channel that is best to list over. */
+  /** The caller's handle or, with no caller, the best one for a background listing. */
   listingHandle(caller?: Caller): ListingHandle;
-  /** For a source whose listing need not touch the server: makes contact, and runs no tool. Rejects if that fails. */
+  /** For a source that is listed from a file: checks that the server answers, without running a tool. */
   ping?(caller: Caller, tools: readonly Tool[]): Promise<PingResult>;
   invoke(caller: Caller, tool: Tool, args: JsonObject, options: InvokeOptions): Promise<ToolResult>;
   /** `prompts/get`, `resources/read` or `completion/complete`. None of them changes anything. */
@@ -61,15 +66,39 @@ export interface Source {
   close(graceMs?: number): Promise<void>;
 }
 
-/** What a source reports of its own accord. */
+/** The events that a source reports to the catalog. */
 export interface SourceListener {
   offerChanged(): void;
   /** What a process prints beside its messages, secrets included, and a line for each start and exit. */
   output(text: string): void;
-  /** Undefined when it is reached; otherwise why it is not. Only transport events count. */
+  /** Why the server can't be reached, or undefined once it can. A tool's own errors don't count. */
   healthChanged(problem: string | undefined): void;
 }
 
-/** Servers at one endpoint share a listing, but a registrar must not get to write another's by naming its address. */
+/** The variables and working folder of the gateway that launches a server. */
+export interface Host {
+  env: NodeJS.ProcessEnv;
+  /** Absent means this process's. */
+  cwd?: string;
+}
+
+/** Servers at one endpoint share a stored listing. A registered server has its own, so it can't overwrite another's. */
 export const listingKey = ({ origin, name }: Pick<ServerConfig, "origin" | "name">, endpointKey: string): string =>
   origin === "api" ? fingerprintJson([origin, name, endpointKey]) : endpointKey;
+
+/** The credentials in a server's entry, which are redacted from its results. */
+export function serverCredentials({ endpoint, suppliedCredentials = [] }: ServerConfig): string[] {
+  return [...endpointCredentials(endpoint), ...suppliedCredentials];
+}
+
+const REDACTION_NOTE =
+  "Note: a credential of this server was replaced with [redacted] in this result, so the result differs from the " +
+  "original. Do not write it back as it is.";
+
+/** Marks a result that redaction changed, once, so that a model doesn't save it over the real thing. */
+export function withRedactionNote<T extends JsonObject>(original: unknown, redacted: T): T {
+  if (redacted === original) return redacted;
+  const content = [redacted.content ?? []].flat();
+  if (content.some((block) => asObject(block).text === REDACTION_NOTE)) return redacted;
+  return { ...redacted, content: [...content, noteBlock(REDACTION_NOTE)] };
+}

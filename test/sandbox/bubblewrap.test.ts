@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "n
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { findProgram } from "../../src/sources/sandbox/paths.js";
+import { findProgram } from "../../src/lib/paths.js";
 import { connectClient } from "../support/clients.js";
 import { callOn, isAlive, owner, referenceServer } from "../support/sandbox.js";
 import { atHome, look, PROBE } from "./rig.js";

@@ -1,7 +1,8 @@
 // Only servers that these tests start are ever dialled. Other addresses meet `check` and `resolve`, which don't connect.
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { ConfiguredCredential } from "../../src/access/credentials/configured.js";
+import { bearerToken } from "../../src/access/credentials/credential.js";
 import { createEgress } from "../../src/access/network/egress.js";
-import { readGrantedSecret } from "../../src/access/network/grants.js";
 import { configured, listen } from "./rig.js";
 
 const FORBIDDEN = { code: "address_forbidden" };
@@ -163,7 +164,10 @@ describe("grants", () => {
   const use = { secret: "crm", server: "crm-eu", url: "https://api.example.com/mcp" };
   async function read(change, secrets = { crm: { env, grant }, own: { env } }) {
     vi.stubEnv(env, "the-value");
-    return readGrantedSecret(await configured({ secrets }), { ...use, ...change });
+    const { secret, server, url } = { ...use, ...change };
+    const auth = { type: "bearer", token: { secret } };
+    const target = { name: server, url, registered: true };
+    return bearerToken(await new ConfiguredCredential(target, "", { auth }, await configured({ secrets })).attach());
   }
 
   test.each([{}, { url: "http://crm.internal" }])("%j is granted", async (change) => {

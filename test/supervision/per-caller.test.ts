@@ -1,13 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { loadConfig } from "../../src/config/load.js";
-import { LostState } from "../../src/sources/mcp/lost-state.js";
-import { McpSource } from "../../src/sources/mcp/mcp-source.js";
-import { StdioClient } from "../../src/sources/mcp/stdio-client.js";
 import { textOf } from "../support/clients.js";
 import { startEverything } from "../support/processes.js";
 import { isAlive, owner, sandbox } from "../support/sandbox.js";
-import { failureOf, SOON, unruly, withUnruly } from "./rig.js";
+import { failureOf, SOON, withUnruly } from "./rig.js";
 
 const PER_CALLER = { connection: "per_caller" };
 const as = (session) => ({ ...owner, session });
@@ -50,19 +46,9 @@ test("a caller whose connection was lost is told once, and no other caller is", 
 });
 
 test("releasing a caller ends their connection alone", async () => {
-  const box = sandbox();
-  const up = unruly(box);
-  box.writeConfig({ mcpServers: { up: { ...up.entry, ...PER_CALLER } } });
-  const [server] = (await loadConfig(box.configFile)).servers;
-  const listener = { offerChanged() {}, healthChanged() {}, output() {} };
-  const source = new McpSource(server, server.endpoint, listener, {
-    resident: new StdioClient().viewFor(server.name),
-    lostState: new LostState(),
-    lastListing: () => undefined,
-  });
-  onTestFinished(() => source.close());
-  for (const session of ["a", "b"]) await source.request(as(session), "resources/list", {}, {});
-  await source.release(as("a"));
+  const { gateway, up } = await withUnruly(PER_CALLER);
+  for (const session of ["a", "b"]) await callAs(gateway, session);
+  await gateway.servers.release(as("a"));
   await expect.poll(() => up.pids().map(isAlive), SOON).toEqual([false, true]);
 });
 

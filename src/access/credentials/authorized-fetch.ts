@@ -1,3 +1,4 @@
+/** A `fetch` that attaches a credential, and renews it when it is refused. */
 import { redactExact } from "../../lib/redact.js";
 import type { Attachment, Credential } from "./credential.js";
 
@@ -5,6 +6,7 @@ export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>
 
 const MAX_SCOPES = 20;
 
+/** The same origin, or the same host upgraded to https. */
 export function isHomeOrigin(home: URL, url: URL): boolean {
   const upgraded = url.protocol === "https:" && url.hostname === home.hostname && !url.port && !home.port;
   return url.origin === home.origin || upgraded;
@@ -16,7 +18,7 @@ function setInQuery(url: URL, name: string, value: string): void {
   url.search = [...others, new URLSearchParams({ [name]: value })].join("&");
 }
 
-/** It replaces what the request had, but for cookies of other names. */
+/** Replaces the header, except that cookies of other names are kept. */
 export function setHeader(headers: Headers, name: string, value: string): void {
   const cookies = (name.toLowerCase() === "cookie" && headers.get(name)?.split("; ")) || [];
   const others = cookies.filter((cookie) => !`; ${value}`.includes(`; ${cookie.split("=")[0]}=`));
@@ -64,7 +66,7 @@ export function authorizedFetch(credential: Credential, address: string, send: F
       throw credential.refusal(scopes);
     }
     if (response.status < 400 || credential.secrets.length === 0) return response;
-    // Blanked while whole: an error quotes only its start, and half a key would not be recognised.
+    // Redact the whole body now: an error quotes only its start, and half a key would not be recognised.
     return new Response(redactExact(await response.text(), credential.secrets), response);
   };
 }

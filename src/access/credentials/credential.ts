@@ -1,15 +1,16 @@
+/** `Credential` is one account's way to authenticate to one server, whatever the protocol and the kind of login. */
 import type { AuthConfig } from "../../config/auth.js";
 import type { TlsConfig } from "../../config/tls.js";
 import { type ErrorCode, GatewayError } from "../../lib/errors.js";
 
-/** What credentials are wanted for: a source of any protocol. */
+/** The server that a credential is for. */
 export interface CredentialTarget {
   name: string;
-  /** It was given through the API, so it reaches only what the operator allows. */
+  /** It was registered through the API, so it reaches only the addresses that the operator allows. */
   registered?: boolean;
   /** Absent for a program. */
   url?: string;
-  /** Those that every request carries anyway. */
+  /** The headers of the server's entry, which every request carries. */
   headers?: Record<string, string>;
   auth?: AuthConfig;
   tls?: TlsConfig;
@@ -24,7 +25,7 @@ export interface Attachment {
   env?: Record<string, string>;
 }
 
-/** One account's way into one source. Every failure is a `CredentialError`. */
+/** Every failure is a `CredentialError`. */
 export interface Credential {
   readonly account: string;
   /** Its latest values, to redact from whatever the source says. Empty while it has supplied none. */
@@ -50,7 +51,7 @@ export class CredentialError extends GatewayError {
   }
 }
 
-/** Running `command` would mend it. */
+/** A login is missing or has ended. Running `command` makes one. */
 export class LoginNeeded extends CredentialError {
   constructor(
     readonly problem: string,
@@ -63,3 +64,5 @@ export class LoginNeeded extends CredentialError {
 
 export const bearerAttachment = (token: string): Attachment => ({ headers: { authorization: `Bearer ${token}` } });
 export const bearerToken = ({ headers }: Attachment) => headers?.authorization?.slice("Bearer ".length);
+
+export const HEADER_VALUE = /^[\t\x20-\x7e\xa0-\xff]*$/;

@@ -1,3 +1,4 @@
+/** Logging in to servers and out of them, and the keyring of each source. */
 import type { Config, ServerConfig, ServerList } from "../../config/config.js";
 import type { Endpoint } from "../../config/endpoints.js";
 import { unknownServer } from "../../config/entries.js";
@@ -16,7 +17,7 @@ import type { Egress } from "../network/egress.js";
 import type { AuthorizeOptions } from "../oauth/authorize.js";
 import { Logins, loginMatches } from "../oauth/logins.js";
 import type { CredentialTarget } from "./credential.js";
-import { Encrypter } from "./encrypter.js";
+import type { Encrypter } from "./encrypter.js";
 import { Keyring, type KeyringDeps, takesLogin } from "./keyring.js";
 
 /** With neither `tenant` nor `principal`, the server's shared account. */
@@ -26,7 +27,7 @@ export interface AccountRef {
   principal?: string;
 }
 
-/** That an account exists. It holds no value. */
+/** Describes an account, without any of its secrets. */
 export interface AccountInfo extends AccountRef {
   /** `stale` is a login that the config has no use for now, as after a change of URL. */
   origin: "config" | "login" | "stale";
@@ -50,8 +51,8 @@ export interface Credentials {
 interface CredentialDeps {
   config: Pick<Config, "secrets">;
   servers: ServerList;
-  dataDir: string;
-  store: Pick<Store, "workspace" | "credentials" | "claims" | "outage" | "apiTokens">;
+  sealer: Encrypter;
+  store: Pick<Store, "workspace" | "credentials" | "claims" | "apiTokens">;
   follow: Follow;
   recorder: Pick<Recorder, "record">;
   secrets: Secrets;
@@ -89,8 +90,8 @@ function whyNoLogin(target: CredentialTarget, account: string): string | undefin
 }
 
 export function createCredentials(deps: CredentialDeps): Credentials {
-  const { config, servers, dataDir, store, follow, recorder, secrets, egress } = deps;
-  const logins = new Logins(store, new Encrypter(dataDir));
+  const { config, servers, sealer, store, follow, recorder, secrets, egress } = deps;
+  const logins = new Logins(store, sealer);
   const listeners = new Set<Parameters<KeyringDeps["onLoginChange"]>[0]>();
   const onLoginChange: KeyringDeps["onLoginChange"] = (listener) => {
     listeners.add(listener);
@@ -104,7 +105,7 @@ export function createCredentials(deps: CredentialDeps): Credentials {
     for (const listener of listeners) listener();
   });
 
-  function changed(
+  function recordChange(
     caller: Caller | undefined,
     outcome: "login" | "logout",
     { source, account, issuer }: LoginRow,
@@ -114,7 +115,7 @@ export function createCredentials(deps: CredentialDeps): Credentials {
     recorder.record({ id: newEventId(), at: Date.now(), kind: "access", caller, source, outcome, detail });
   }
 
-  function describe(row: LoginRow): AccountInfo {
+  function describeLogin(row: LoginRow): AccountInfo {
     const { source: server, account, issuer } = row;
     const target = usableTarget(servers.get(server));
     const origin = target && loginMatches(row, target) && !whyNoLogin(target, account) ? "login" : "stale";
@@ -148,17 +149,14 @@ export function createCredentials(deps: CredentialDeps): Credentials {
           sharing === "shared" && method && method.type !== "oauth" ? [SHARED_ACCOUNT] : [...(accounts?.keys() ?? [])];
         return ids.map((id): AccountInfo => ({ server: server.name, ...parseAccountId(id), origin: "config" }));
       });
-      return [...configured, ...(await store.credentials.list()).map(describe)];
+      return [...configured, ...(await store.credentials.list()).map(describeLogin)];
     },
 
     async login(caller, ref, options) {
       requireAdmin(caller, "log in to a server");
       const server = servers.get(ref.server);
-      if (!server)
-        throw unknownServer(
-          ref.server,
-          servers.all().map(({ name }) => name),
-        );
+      const names = servers.all().map(({ name }) => name);
+      if (!server) throw unknownServer(ref.server, names);
       const { name, endpoint } = server;
       if ("reason" in endpoint)
         throw new GatewayError("config_invalid", `Server "${name}" is ${endpoint.kind}: ${endpoint.reason}.`);
@@ -176,8 +174,8 @@ export function createCredentials(deps: CredentialDeps): Credentials {
       const row = await authorize(await withKnownIssuer(target), secrets, options, (login) =>
         logins.add(target, account, login),
       );
-      changed(caller, "login", row);
-      return describe(row);
+      recordChange(caller, "login", row);
+      return describeLogin(row);
     },
 
     async logout(caller, ref) {
@@ -193,7 +191,7 @@ export function createCredentials(deps: CredentialDeps): Credentials {
           },
         );
       }
-      changed(caller, "logout", row);
+      recordChange(caller, "logout", row);
       return { revoked: await revoke(row).catch(() => false) };
     },
 
@@ -208,7 +206,7 @@ export function createCredentials(deps: CredentialDeps): Credentials {
       const logOut = async (key: LoginRow) => {
         const row = await store.credentials.remove(key);
         if (!row) return;
-        changed(caller, "logout", row);
+        recordChange(caller, "logout", row);
         await revoke(row).catch(() => false);
       };
       await Promise.all(rows.filter((row) => !live.has(parseAccountId(row.account).principal)).map(logOut));

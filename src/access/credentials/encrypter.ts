@@ -1,3 +1,4 @@
+/** Encrypts what the store keeps of logins and registered entries, with AES-256-GCM. */
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -9,7 +10,7 @@ const VARIABLE = "TOOLCADDY_ENCRYPTION_KEY";
 const MIN_KEY_LENGTH = 32;
 const FORMAT = "v1";
 
-/** AES-256-GCM for tokens at rest. A text opens only with the `binding` that it was sealed with. */
+/** A text decrypts only with the `binding` that it was encrypted with, so it can't be moved to another row. */
 export class Encrypter {
   private readonly file: string;
 

@@ -1,5 +1,6 @@
+/** The credentials of one server, by account. A source asks its keyring for the caller's. */
 import { LRUCache } from "lru-cache";
-import type { AccountConfig, Auth } from "../../config/auth.js";
+import type { Auth } from "../../config/auth.js";
 import { accountId, forAccountPhrase, LISTING_ACCOUNT, SHARED_ACCOUNT, type Sharing } from "../../domain/accounts.js";
 import { type Caller, callerRightsKey } from "../../domain/caller.js";
 import { fetchWithTls } from "../network/fetch.js";
@@ -7,19 +8,22 @@ import { ExchangedCredential } from "../oauth/issued-token.js";
 import { LoginCredential } from "../oauth/login-credential.js";
 import type { Logins } from "../oauth/logins.js";
 import type { Fetch } from "./authorized-fetch.js";
-import { ConfiguredCredential, GrantedCredential, type GrantedDeps } from "./configured.js";
+import { ConfiguredCredential, type ConfiguredDeps } from "./configured.js";
 import { type Credential, CredentialError, type CredentialTarget } from "./credential.js";
 import { SecretsInUse } from "./secrets.js";
 
 export const MAX_ACCOUNTS = 1_000;
 
-export interface KeyringDeps extends GrantedDeps {
+export interface KeyringDeps extends ConfiguredDeps {
   logins: Logins;
-  /** Without a login, any may have changed. Returns the function that stops listening. */
+  /** With no `login`, any may have changed. Returns the function that stops listening. */
   onLoginChange(listener: (login?: { source: string; account: string }) => void): () => void;
 }
 
-/** Whether `toolcaddy login` is how its accounts get in. Whoever registers a name must not inherit a login made under it. */
+/**
+ * Whether the server's accounts come from `toolcaddy login`. A registered server's never do, or registering a name
+ * would inherit the logins made under it.
+ */
 export function takesLogin({ url, headers, auth, registered }: CredentialTarget): boolean {
   if (url === undefined || registered) return false;
   return auth?.method
@@ -27,14 +31,13 @@ export function takesLogin({ url, headers, auth, registered }: CredentialTarget)
     : !Object.keys(headers ?? {}).some((name) => /^authorization$/i.test(name));
 }
 
-/** The credentials of one source, by account. It knows no protocol. */
 export class Keyring {
   readonly sharing: Sharing;
   readonly close: () => void;
-  /** Hears of each login and logout, in any process. */
+  /** Called after each login and logout, in any process. */
   onChange: ((account: string) => void) | undefined;
-  private held: LRUCache<string, Credential> | undefined;
-  private send: Fetch | undefined;
+  private cache: LRUCache<string, Credential> | undefined;
+  private cachedFetch: Fetch | undefined;
 
   constructor(
     readonly target: CredentialTarget,
@@ -43,31 +46,36 @@ export class Keyring {
     this.sharing = target.auth?.sharing ?? "shared";
     this.close = deps.onLoginChange((login) => {
       if (login ? login.source !== target.name : !takesLogin(target)) return;
-      for (const account of login ? [login.account] : [...(this.held?.keys() ?? [])]) {
-        this.held?.peek(account)?.forget?.();
+      for (const account of login ? [login.account] : [...(this.cache?.keys() ?? [])]) {
+        this.cache?.peek(account)?.forget?.();
         this.onChange?.(account);
       }
     });
   }
 
-  /** With the source's certificates, and no credential. */
+  /** Uses the server's certificates, and attaches no credential. */
   get fetch(): Fetch {
-    this.send ??= this.target.registered ? this.deps.egress.fetch : fetchWithTls(this.target.tls, this.deps.secrets);
-    return this.send;
+    this.cachedFetch ??= this.target.registered
+      ? this.deps.egress.fetch
+      : fetchWithTls(this.target.tls, this.deps.secrets);
+    return this.cachedFetch;
   }
 
   /** The caller's own, and never another's. Undefined if the source takes none. It may throw `login_required`. */
   forCaller(caller: Caller): Credential | undefined {
     const account = accountId(this.sharing, caller);
-    // One principal's narrower JWT must not be served by what a wider one was exchanged for.
+    // Exchanged tokens are cached by rights, so a JWT with few rights never gets a token issued for more.
     const exchanges = this.target.auth?.method?.type === "token_exchange" && !this.target.auth.accounts.has(account);
-    const credential = this.hold(account, exchanges ? callerRightsKey({ ...caller, session: undefined }) : account);
-    if (credential instanceof ExchangedCredential) credential.present(caller.bearer?.());
+    const credential = this.getOrCreate(
+      account,
+      exchanges ? callerRightsKey({ ...caller, session: undefined }) : account,
+    );
+    if (credential instanceof ExchangedCredential) credential.useJwt(caller.bearer?.());
     return credential;
   }
 
   forAccount(account: string): Credential | undefined {
-    return this.hold(account, account);
+    return this.getOrCreate(account, account);
   }
 
   /** The accounts that may list the source when no caller is asking, in the order to try them. */
@@ -92,19 +100,12 @@ export class Keyring {
     return listing ?? (method?.type === "token_exchange" ? { ...method, type: "client_credentials" } : undefined);
   }
 
-  private hold(account: string, key: string): Credential | undefined {
-    const credential = this.held?.get(key) ?? this.create(account);
+  private getOrCreate(account: string, key: string): Credential | undefined {
+    const credential = this.cache?.get(key) ?? this.create(account);
     if (!credential) return undefined;
-    this.held ??= new LRUCache({ max: this.sharing === "shared" ? 1 : MAX_ACCOUNTS });
-    this.held.set(key, credential);
+    this.cache ??= new LRUCache({ max: this.sharing === "shared" ? 1 : MAX_ACCOUNTS });
+    this.cache.set(key, credential);
     return credential;
-  }
-
-  private given(account: string, config: AccountConfig): Credential {
-    const { target, deps } = this;
-    return target.registered
-      ? new GrantedCredential(target, account, config, deps)
-      : new ConfiguredCredential(target, account, config, deps.secrets);
   }
 
   private create(account: string): Credential | undefined {
@@ -112,11 +113,11 @@ export class Keyring {
     const { secrets } = deps;
     const auth = target.auth?.method;
     const own = account === LISTING_ACCOUNT ? { auth: this.listingAuth } : target.auth?.accounts.get(account);
-    if (own) return this.given(account, own);
+    if (own) return new ConfiguredCredential(target, account, own, deps);
     if (takesLogin(target)) return new LoginCredential(target, account, deps);
     if (auth?.type === "token_exchange")
       return new ExchangedCredential(account, { target, auth, secrets, supplied: new SecretsInUse(secrets) });
-    if (account === SHARED_ACCOUNT) return auth && this.given(account, { auth });
+    if (account === SHARED_ACCOUNT) return auth && new ConfiguredCredential(target, account, { auth }, deps);
     throw new CredentialError(
       "login_required",
       `Server "${target.name}" has no account${forAccountPhrase(account)}.`,

@@ -1,3 +1,4 @@
+/** Reads named secrets, and keeps track of every secret value that logs and records must not show. */
 import { LRUCache } from "lru-cache";
 import type { Config, ServerList } from "../../config/config.js";
 import { endpointCredentials } from "../../config/entry-secrets.js";
@@ -6,23 +7,28 @@ import type { Secrets } from "../../domain/secrets.js";
 
 const KNOWN_LIMITS = { max: 1_000, maxSize: 2 * 1024 * 1024 };
 
-type SecretsConfig = Pick<Config, "secrets" | "embeddings" | "chat" | "databaseUrl">;
+type SecretsConfig = Pick<Config, "secrets" | "servers" | "embeddings" | "chat" | "databaseUrl">;
 
-function gatewaySecrets({ embeddings, chat, databaseUrl }: SecretsConfig): string[] {
-  const { TOOLCADDY_ADMIN_TOKEN, TOOLCADDY_ENCRYPTION_KEY } = process.env;
+function gatewaySecrets({ embeddings, chat, databaseUrl }: SecretsConfig, env: NodeJS.ProcessEnv): string[] {
+  const { TOOLCADDY_ADMIN_TOKEN, TOOLCADDY_ENCRYPTION_KEY } = env;
   const modelKeys = [embeddings, chat].map((model) => model && "apiKey" in model && model.apiKey);
   const inDatabaseUrl = endpointCredentials({ kind: "rest", url: databaseUrl, headers: {} });
   return [TOOLCADDY_ADMIN_TOKEN, TOOLCADDY_ENCRYPTION_KEY, ...modelKeys, ...inDatabaseUrl].flatMap((key) => key || []);
 }
 
 interface SecretsDeps {
-  config: SecretsConfig & Pick<Config, "servers">;
+  config: SecretsConfig;
+  env?: NodeJS.ProcessEnv;
   servers?: Pick<ServerList, "all">;
 }
 
-export function createSecrets({ config, servers = { all: () => config.servers } }: SecretsDeps): Secrets {
+export function createSecrets({
+  config,
+  servers = { all: () => config.servers },
+  env = process.env,
+}: SecretsDeps): Secrets {
   const reader = new SecretReader();
-  // Apart, so that a stream of short-lived tokens can't push out a key that was read once.
+  // Two caches, so that a stream of short-lived tokens can't push out a key that was read once.
   const configured = recentValues();
   const noted = recentValues();
   let known: string[] | undefined;
@@ -48,7 +54,9 @@ export function createSecrets({ config, servers = { all: () => config.servers } 
       if (current.length !== parts.length || current.some((part, at) => part !== parts[at])) known = undefined;
       parts = current;
       // The same array until its contents change, so that `redact` prepares it once.
-      known ??= [...new Set([...ofServers.flat(), ...gatewaySecrets(config), ...configured.keys(), ...noted.keys()])];
+      known ??= [
+        ...new Set([...ofServers.flat(), ...gatewaySecrets(config, env), ...configured.keys(), ...noted.keys()]),
+      ];
       return known;
     },
   };
@@ -60,7 +68,7 @@ function recentValues(): LRUCache<string, true> {
 
 const MAX_KEPT = 64;
 
-/** The values that one credential has lately given out. */
+/** The secret values that one credential has used lately, which are redacted from what its server says. */
 export class SecretsInUse {
   values: readonly string[] = [];
 

@@ -1,3 +1,4 @@
+/** Reads and checks a server's `tls` settings. */
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { createSecureContext, type SecureContext } from "node:tls";
 import { readSecretSource } from "../../config/secret-reader.js";

@@ -1,3 +1,4 @@
+/** Keeps registered servers to `registry.allowed_hosts`, so that the API can't be used to reach a private network. */
 import { lookup as systemLookup } from "node:dns/promises";
 import { isIP, type LookupFunction } from "node:net";
 import type { Agent } from "undici";
@@ -31,7 +32,7 @@ type Addresses = [string, ...string[]];
 const askSystem = async (name: string) => (await systemLookup(name, { all: true })).map(({ address }) => address);
 
 export function createEgress({ config, secrets, lookup = askSystem }: EgressDeps): Egress {
-  async function vet(target: HostPort): Promise<Addresses> {
+  async function allowedAddresses(target: HostPort): Promise<Addresses> {
     const { host, port } = target;
     const rules = config.registry.allowed_hosts;
     const ranges = rules.filter((rule) => rule.kind === "range" && (rule.port ?? port) === port);
@@ -51,28 +52,28 @@ export function createEgress({ config, secrets, lookup = askSystem }: EgressDeps
     });
   }
 
-  let pool: { agent: Promise<Agent>; registry: Config["registry"] } | undefined;
+  let current: { agent: Promise<Agent>; registry: Config["registry"] } | undefined;
   function agent(): Promise<Agent> {
     // Connections that an earlier list allowed take no new requests.
-    if (pool?.registry !== config.registry) {
-      pool?.agent.then((old) => old.close()).catch(() => {});
-      const agent = createAgent(async (url) => ({ lookup: fixedLookup(await vet(urlHostPort(url))) }));
-      pool = { agent, registry: config.registry };
+    if (current?.registry !== config.registry) {
+      current?.agent.then((old) => old.close()).catch(() => {});
+      const agent = createAgent(async (url) => ({ lookup: fixedLookup(await allowedAddresses(urlHostPort(url))) }));
+      current = { agent, registry: config.registry };
     }
-    return pool.agent;
+    return current.agent;
   }
 
   return {
     async check(written) {
       const url = httpUrl(written);
-      await vet(urlHostPort(url));
+      await allowedAddresses(urlHostPort(url));
       return url;
     },
     fetch: followingRedirects(async (url, init) => fetchThrough(await agent(), url, init), secrets),
-    resolve: async (host, port) => (await vet(toHostPort(host, port)))[0],
+    resolve: async (host, port) => (await allowedAddresses(toHostPort(host, port)))[0],
     async close() {
-      const closing = pool;
-      pool = undefined;
+      const closing = current;
+      current = undefined;
       await (await closing?.agent)?.destroy();
     },
   };

@@ -1,3 +1,4 @@
+/** `fetch` over connections that the gateway sets up itself, as for a server's own certificates. */
 import type { Agent, buildConnector } from "undici";
 import type { TlsConfig } from "../../config/tls.js";
 import type { Secrets } from "../../domain/secrets.js";
@@ -5,7 +6,7 @@ import { GatewayError } from "../../lib/errors.js";
 
 type Prepare = (target: buildConnector.Options) => Promise<buildConnector.BuildOptions>;
 
-/** A pool whose every new connection is set up, or refused, by `prepare`. Idle connections keep no process alive. */
+/** An agent whose every new connection is set up, or refused, by `prepare`. Idle connections keep no process alive. */
 export async function createAgent(prepare: Prepare): Promise<Agent> {
   const { Agent, buildConnector } = await import("undici");
   return new Agent({
@@ -35,7 +36,7 @@ interface TlsAgent {
   /** Whether the last request got a reply. */
   accepted: boolean;
 }
-const pools = new WeakMap<TlsConfig, TlsAgent>();
+const agents = new WeakMap<TlsConfig, TlsAgent>();
 
 /** The `fetch` that reaches a configured server, with its certificates. Each connection reads them, so renewals apply. */
 export function fetchWithTls(tls: TlsConfig | undefined, secrets: Secrets): typeof fetch {
@@ -45,16 +46,16 @@ export function fetchWithTls(tls: TlsConfig | undefined, secrets: Secrets): type
     return { secureContext: await secureContextOf(tls, secrets) };
   };
   return async (input, init) => {
-    const pool = pools.get(tls) ?? { agent: createAgent(prepare), accepted: false };
-    pools.set(tls, pool);
+    const entry = agents.get(tls) ?? { agent: createAgent(prepare), accepted: false };
+    agents.set(tls, entry);
     try {
-      const response = await fetchThrough(await pool.agent, input, init);
-      pool.accepted = true;
+      const response = await fetchThrough(await entry.agent, input, init);
+      entry.accepted = true;
       return response;
     } catch (error) {
-      const fault = handshakeAdvice(error, tls, pool.accepted);
-      pool.accepted = false;
-      throw fault ? new GatewayError("upstream_unavailable", fault, { symptom: "certificate" }) : error;
+      const advice = handshakeAdvice(error, tls, entry.accepted);
+      entry.accepted = false;
+      throw advice ? new GatewayError("upstream_unavailable", advice, { symptom: "certificate" }) : error;
     }
   };
 }

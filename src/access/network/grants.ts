@@ -1,13 +1,8 @@
+/** A grant lets a registered server use one of the operator's secrets, for certain hosts only. */
 import type { Config } from "../../config/config.js";
-import type { Secrets } from "../../domain/secrets.js";
 import { GatewayError } from "../../lib/errors.js";
 import { wildcardPattern } from "../../lib/text.js";
 import { covers, formatHostPort, httpUrl, urlHostPort } from "./hosts.js";
-
-interface GrantDeps {
-  config: Pick<Config, "secrets">;
-  secrets: Pick<Secrets, "read">;
-}
 
 interface SecretUse {
   secret: string;
@@ -15,17 +10,10 @@ interface SecretUse {
   server: string;
   /** Where the secret is about to be sent. */
   url: string | URL;
-  fresh?: boolean;
-}
-
-/** The only way that a registered server gets a secret. */
-export async function readGrantedSecret({ config, secrets }: GrantDeps, use: SecretUse): Promise<string> {
-  requireGrant(config, use);
-  return secrets.read({ secret: use.secret }, { fresh: use.fresh });
 }
 
 /** The refusal is the same whether or not the secret exists. */
-export function requireGrant(config: GrantDeps["config"], use: SecretUse): void {
+export function requireGrant(config: Pick<Config, "secrets">, use: SecretUse): void {
   const { secret, server } = use;
   const url = httpUrl(use.url);
   const target = urlHostPort(url);

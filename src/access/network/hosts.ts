@@ -1,3 +1,4 @@
+/** Parses addresses, and matches them against the operator's host rules. */
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
 import { canonicalHost, type HostRule } from "../../config/host-rule.js";

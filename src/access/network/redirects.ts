@@ -1,3 +1,4 @@
+/** Follows redirects by hand, so that each hop is checked and no credential leaves its origin. */
 import type { Secrets } from "../../domain/secrets.js";
 import { GatewayError } from "../../lib/errors.js";
 import { redactExact } from "../../lib/redact.js";

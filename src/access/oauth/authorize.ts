@@ -47,10 +47,10 @@ async function fetchChallenge({ url = "", headers }: CredentialTarget, { fetchFn
 }
 
 /** RFC 9728, then RFC 8414. A server that predates the first is its own issuer. */
-async function discover(target: CredentialTarget, auth: OAuth, link: Issuer) {
-  const { fetchFn } = link;
+async function discover(target: CredentialTarget, auth: OAuth, authServer: Issuer) {
+  const { fetchFn } = authServer;
   const own = resourceIndicator(target);
-  const challenge = await fetchChallenge(target, link);
+  const challenge = await fetchChallenge(target, authServer);
   const described = await discoverOAuthProtectedResourceMetadata(own, challenge, fetchFn).catch(() => undefined);
   if (described && !auth.resource) {
     if (!checkResourceAllowed({ requestedResource: own, configuredResource: described.resource }))
@@ -73,8 +73,8 @@ async function discover(target: CredentialTarget, auth: OAuth, link: Issuer) {
 }
 
 /** A client that the config names, else a metadata document, else one registered now. */
-async function chooseClient(auth: OAuth, metadata: AuthorizationServerMetadata, redirect: string, link: Issuer) {
-  if (auth.client_id) return link.client(auth.client_id, auth);
+async function chooseClient(auth: OAuth, metadata: AuthorizationServerMetadata, redirect: string, authServer: Issuer) {
+  if (auth.client_id) return authServer.client(auth.client_id, auth);
   if (auth.client_metadata_url && metadata.client_id_metadata_document_supported)
     return { client_id: auth.client_metadata_url };
   if (!metadata.registration_endpoint) {
@@ -96,7 +96,7 @@ async function chooseClient(auth: OAuth, metadata: AuthorizationServerMetadata, 
         ? "none"
         : methods.find((method) => /^client_secret_(basic|post)$/.test(method)),
   };
-  return registerClient(metadata.issuer, { metadata, clientMetadata, fetchFn: link.fetchFn });
+  return registerClient(metadata.issuer, { metadata, clientMetadata, fetchFn: authServer.fetchFn });
 }
 
 function scopeParameter(scopes: string[], { scopes_supported }: AuthorizationServerMetadata): string | undefined {
@@ -117,52 +117,58 @@ function readAuthorizationCode(params: URLSearchParams, metadata: AuthorizationS
   throw new OAuthError(params.get("error") ?? "invalid_request", params.get("error_description") ?? "no code");
 }
 
-/** `keep` stores the login, before the browser is told that all is well. */
+/** `save` stores the login, before the browser is told that all is well. */
 export async function authorize<T>(
   target: CredentialTarget,
   secrets: Secrets,
   options: AuthorizeOptions,
-  keep: (login: Login) => Promise<T>,
+  save: (login: Login) => Promise<T>,
 ): Promise<T> {
   const auth: OAuth = target.auth?.method?.type === "oauth" ? target.auth.method : { type: "oauth" };
-  const link = new Issuer(target, secrets);
-  const { metadata, scopes, resource } = await link.attempt("be found", [], () => discover(target, auth, link));
+  const authServer = new Issuer(target, secrets);
+  const { metadata, scopes, resource } = await authServer.attempt("be found", [], () =>
+    discover(target, auth, authServer),
+  );
   const { issuer } = metadata;
   const state = randomBytes(24).toString("base64url");
   const redirect = await awaitRedirect(auth.redirect_port ?? 0, state);
   try {
-    const { terms, codeVerifier } = await link.attempt("start a login", [], async () => {
-      const terms = { metadata, resource, clientInformation: await chooseClient(auth, metadata, redirect.url, link) };
+    const { grant, codeVerifier } = await authServer.attempt("start a login", [], async () => {
+      const grant = {
+        metadata,
+        resource,
+        clientInformation: await chooseClient(auth, metadata, redirect.url, authServer),
+      };
       const scope = scopeParameter([...scopes, ...(options.scopes ?? [])], metadata);
-      const started = await startAuthorization(issuer, { ...terms, redirectUrl: redirect.url, scope, state });
+      const started = await startAuthorization(issuer, { ...grant, redirectUrl: redirect.url, scope, state });
       if (!isSecureUrl(started.authorizationUrl.href)) throw new Error("its login page is not https");
       options.onUrl(started.authorizationUrl.href);
-      return { terms, ...started };
+      return { grant, ...started };
     });
-    const patience = AbortSignal.timeout(LOGIN_TIMEOUT_MS);
-    const signal = AbortSignal.any(options.signal ? [patience, options.signal] : [patience]);
-    const { params, reply } = await unlessCancelled(redirect.arrival, signal).catch(() => {
-      const why = patience.aborted ? `was not finished within ${LOGIN_TIMEOUT_MS / 60_000} minutes` : "was cancelled";
+    const timeout = AbortSignal.timeout(LOGIN_TIMEOUT_MS);
+    const signal = AbortSignal.any(options.signal ? [timeout, options.signal] : [timeout]);
+    const { params, reply } = await unlessCancelled(redirect.callback, signal).catch(() => {
+      const why = timeout.aborted ? `was not finished within ${LOGIN_TIMEOUT_MS / 60_000} minutes` : "was cancelled";
       throw new GatewayError("cancelled", `The login ${why}.`);
     });
     try {
-      const { clientInformation } = terms;
-      const answer = await link.attempt("finish the login", [clientInformation.client_secret], () =>
+      const { clientInformation } = grant;
+      const answer = await authServer.attempt("finish the login", [clientInformation.client_secret], () =>
         exchangeAuthorization(issuer, {
-          ...terms,
+          ...grant,
           authorizationCode: readAuthorizationCode(params, metadata),
           iss: params.get("iss") ?? undefined,
           codeVerifier,
           redirectUri: redirect.url,
-          fetchFn: link.fetchFn,
+          fetchFn: authServer.fetchFn,
         }),
       );
       const tokens = tokensFrom(answer);
       for (const token of [tokens.access, tokens.refresh]) if (token) secrets.remember(token);
       const client = auth.client_id ? { client_id: auth.client_id } : clientInformation;
-      const kept = await keep({ issuer, metadata, resource, client, tokens, addedScopes: options.scopes });
+      const saved = await save({ issuer, metadata, resource, client, tokens, addedScopes: options.scopes });
       await reply(true, `Toolcaddy is logged in to "${target.name}". You can close this page.`);
-      return kept;
+      return saved;
     } catch (error) {
       await reply(false, messageOf(error));
       throw error;

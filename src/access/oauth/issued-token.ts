@@ -1,3 +1,4 @@
+/** Tokens that need no person's help, and so are kept only in memory: client credentials and token exchange. */
 import { LRUCache } from "lru-cache";
 import { forAccountPhrase } from "../../domain/accounts.js";
 import type { Secrets } from "../../domain/secrets.js";
@@ -20,10 +21,9 @@ export interface GrantDeps {
   supplied: SecretsInUse;
 }
 
-/** A token that can be had again with no person's help, and so is kept only in memory. */
 export class IssuedToken {
-  private held: Tokens | undefined;
-  private asking: Promise<string> | undefined;
+  private tokens: Tokens | undefined;
+  private requesting: Promise<string> | undefined;
 
   constructor(
     private readonly deps: GrantDeps,
@@ -31,20 +31,20 @@ export class IssuedToken {
   ) {}
 
   async get(refused?: string): Promise<string> {
-    const { held } = this;
-    if (held && held.access !== refused && isFresh(held)) return held.access;
-    this.asking ??= this.ask().finally(() => {
-      this.asking = undefined;
+    const { tokens } = this;
+    if (tokens && tokens.access !== refused && isFresh(tokens)) return tokens.access;
+    this.requesting ??= this.request().finally(() => {
+      this.requesting = undefined;
     });
-    return this.asking;
+    return this.requesting;
   }
 
-  private async ask(): Promise<string> {
+  private async request(): Promise<string> {
     const { target, auth, secrets, supplied } = this.deps;
     const { Issuer } = await import("./issuer.js");
-    this.held = await new Issuer(target, secrets).grant(auth, this.subject);
-    supplied.add(this.held.access);
-    return this.held.access;
+    this.tokens = await new Issuer(target, secrets).grant(auth, this.subject);
+    supplied.add(this.tokens.access);
+    return this.tokens.access;
   }
 }
 
@@ -66,8 +66,8 @@ export class ExchangedCredential implements Credential {
   }
 
   /** Throws without a JWT, even if the same principal came with one before. */
-  present(jwt: string | undefined): void {
-    if (!jwt) throw this.lacksJwt();
+  useJwt(jwt: string | undefined): void {
+    if (!jwt) throw this.noJwtError();
     this.latest = this.bySubject.get(jwt) ?? new IssuedToken(this.deps, jwt);
     this.bySubject.set(jwt, this.latest);
   }
@@ -77,7 +77,7 @@ export class ExchangedCredential implements Credential {
   }
 
   async renew(refused?: Attachment): Promise<Attachment> {
-    if (!this.latest) throw this.lacksJwt();
+    if (!this.latest) throw this.noJwtError();
     return bearerAttachment(await this.latest.get(refused && bearerToken(refused)));
   }
 
@@ -89,7 +89,7 @@ export class ExchangedCredential implements Credential {
     );
   }
 
-  private lacksJwt(): CredentialError {
+  private noJwtError(): CredentialError {
     return new CredentialError(
       "login_required",
       `Server "${this.deps.target.name}" is reached by exchanging the caller's JWT, and this caller came without one.`,

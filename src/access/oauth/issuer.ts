@@ -106,7 +106,7 @@ export class Issuer {
     return response.ok;
   }
 
-  /** A refusal by the issuer is `login_required`, and any other failure `upstream_unavailable`. */
+  /** Runs a request to the issuer. Its refusal is `login_required`, and any other failure `upstream_unavailable`. */
   async attempt<T>(what: string, sent: (string | undefined)[], work: () => Promise<T>): Promise<T> {
     try {
       return await work();
@@ -114,8 +114,8 @@ export class Issuer {
       if (error instanceof GatewayError) throw CredentialError.from(error);
       const refused = error instanceof OAuthError && !TRANSIENT_ERRORS.has(error.code);
       const root = error instanceof Error && error.cause instanceof Error ? error.cause : error;
-      const said = refused ? `${error.code} (${error.message})` : messageOf(root);
-      const cause = redact(said, [...this.secrets.known(), ...sent.flatMap((secret) => secret ?? [])]);
+      const reason = refused ? `${error.code} (${error.message})` : messageOf(root);
+      const cause = redact(reason, [...this.secrets.known(), ...sent.flatMap((secret) => secret ?? [])]);
       throw new CredentialError(
         refused ? "login_required" : "upstream_unavailable",
         `The authorization server of "${this.target.name}" ${refused ? "refused" : "failed"} to ${what}: ${cause.slice(0, MAX_CAUSE_LENGTH)}.`,

@@ -1,3 +1,4 @@
+/** The credential that `toolcaddy login` stored, whose tokens are refreshed as they expire. */
 import { placeOfCredential } from "../../config/entry-secrets.js";
 import { forAccountPhrase, loginCommand, SHARED_ACCOUNT } from "../../domain/accounts.js";
 import type { Secrets } from "../../domain/secrets.js";
@@ -26,14 +27,13 @@ interface LoadedLogin {
 
 const NOTHING: Attachment = {};
 
-/** The tokens of `toolcaddy login`. */
 export class LoginCredential implements Credential {
-  private readonly supplied: SecretsInUse;
+  private readonly inUse: SecretsInUse;
   /** An entry that doesn't mention OAuth may need no login, and is tried without one. */
   private readonly optional: boolean;
-  private held: LoadedLogin | undefined;
-  private looked = false;
-  private changes = 0;
+  private loaded: LoadedLogin | undefined;
+  private wasLookedUp = false;
+  private generation = 0;
   private renewing: Promise<void> | undefined;
 
   constructor(
@@ -41,28 +41,28 @@ export class LoginCredential implements Credential {
     readonly account: string,
     private readonly deps: { logins: Logins; secrets: Secrets },
   ) {
-    this.supplied = new SecretsInUse(deps.secrets);
+    this.inUse = new SecretsInUse(deps.secrets);
     this.optional = account === SHARED_ACCOUNT && !target.auth?.method;
   }
 
   get secrets(): readonly string[] {
-    return this.supplied.values;
+    return this.inUse.values;
   }
 
   async attach(): Promise<Attachment> {
-    if (!this.held && !(this.optional && this.looked)) {
+    if (!this.loaded && !(this.optional && this.wasLookedUp)) {
       await this.load(this.optional).catch((error: unknown) => {
         // A server that may need no login must not depend on the store. If it does need one, a 401 tells.
         if (!(this.optional && error instanceof CredentialError && error.code === "store_unavailable")) throw error;
       });
     }
-    const before = this.held?.login.tokens;
+    const before = this.loaded?.login.tokens;
     if (before && !isFresh(before)) {
       await this.replace(before.access).catch((error: unknown) => {
         if (hasExpired(before)) throw error;
       });
     }
-    if (this.held) return bearerAttachment(this.held.login.tokens.access);
+    if (this.loaded) return bearerAttachment(this.loaded.login.tokens.access);
     if (this.optional) return NOTHING;
     throw this.refusal();
   }
@@ -70,14 +70,14 @@ export class LoginCredential implements Credential {
   async renew(refused: Attachment): Promise<Attachment | undefined> {
     const token = bearerToken(refused);
     if (token === undefined) await this.load();
-    else if (token === this.held?.login.tokens.access) await this.replace(token);
-    const next = this.held && (await this.attach());
+    else if (token === this.loaded?.login.tokens.access) await this.replace(token);
+    const next = this.loaded && (await this.attach());
     return next && bearerToken(next) !== token ? next : undefined;
   }
 
   refusal(scopes?: readonly string[]): CredentialError {
     const { name, url = "", headers = {} } = this.target;
-    const place = this.optional && !this.held && !scopes && placeOfCredential(url, headers);
+    const place = this.optional && !this.loaded && !scopes && placeOfCredential(url, headers);
     if (place) {
       const orLogIn = `If they are right, it may also need a login: ${loginCommand(name, this.account, [])}`;
       return new CredentialError(
@@ -86,10 +86,10 @@ export class LoginCredential implements Credential {
         "Check that they have not expired or been revoked.",
       );
     }
-    const problem = scopes ? "needs a login with more scopes" : this.held ? "needs a new login" : "needs a login";
-    const mayTakeKey = !this.held && !this.target.auth?.method;
+    const problem = scopes ? "needs a login with more scopes" : this.loaded ? "needs a new login" : "needs a login";
+    const mayTakeKey = !this.loaded && !this.target.auth?.method;
     const where = this.optional ? (Object.keys(headers).length > 0 ? "headers" : "auth") : "accounts";
-    const wanted = new Set([...(this.held?.login.addedScopes ?? []), ...(scopes ?? [])]);
+    const wanted = new Set([...(this.loaded?.login.addedScopes ?? []), ...(scopes ?? [])]);
     return new LoginNeeded(
       `Server "${name}" ${problem}${forAccountPhrase(this.account)}.`,
       loginCommand(name, this.account, [...wanted]),
@@ -98,30 +98,32 @@ export class LoginCredential implements Credential {
   }
 
   forget(): void {
-    this.changes++;
-    this.held = undefined;
-    this.looked = false;
+    this.generation++;
+    this.loaded = undefined;
+    this.wasLookedUp = false;
   }
 
-  private async load(dispensable = false): Promise<LoadedLogin | undefined> {
+  private async load(isOptional = false): Promise<LoadedLogin | undefined> {
     const { logins } = this.deps;
-    const { changes } = this;
-    const row = await logins.find(this.target, this.account, dispensable).catch((error: unknown) => {
+    const { generation } = this;
+    const row = await logins.find(this.target, this.account, isOptional).catch((error: unknown) => {
       const message = `The login to server "${this.target.name}" can't be read: ${messageOf(error)}`;
       const refusal = new CredentialError("store_unavailable", message);
       Object.assign(refusal.details, asGatewayError(error).details);
       throw refusal;
     });
-    const held = row && (row.sealed === this.held?.row.sealed ? this.held : { row, login: await logins.decrypt(row) });
-    if (changes !== this.changes) return this.load();
-    this.hold(held);
-    return held;
+    const loaded =
+      row && (row.sealed === this.loaded?.row.sealed ? this.loaded : { row, login: await logins.decrypt(row) });
+    if (generation !== this.generation) return this.load();
+    this.setLoaded(loaded);
+    return loaded;
   }
 
-  private hold(held: LoadedLogin | undefined): void {
-    this.held = held;
-    this.looked = true;
-    if (held) this.supplied.add(held.login.tokens.access, held.login.tokens.refresh, held.login.client.client_secret);
+  private setLoaded(loaded: LoadedLogin | undefined): void {
+    this.loaded = loaded;
+    this.wasLookedUp = true;
+    if (loaded)
+      this.inUse.add(loaded.login.tokens.access, loaded.login.tokens.refresh, loaded.login.client.client_secret);
   }
 
   private replace(stale: string): Promise<void> {
@@ -134,19 +136,19 @@ export class LoginCredential implements Credential {
   }
 
   private async refresh(stale: string): Promise<void> {
-    const held = await this.load();
-    const { changes } = this;
+    const loaded = await this.load();
+    const { generation } = this;
     // Another process may have done it while this one waited.
-    if (!held || (held.login.tokens.access !== stale && isFresh(held.login.tokens))) return;
-    if (held.ended || !held.login.tokens.refresh) throw this.refusal();
+    if (!loaded || (loaded.login.tokens.access !== stale && isFresh(loaded.login.tokens))) return;
+    if (loaded.ended || !loaded.login.tokens.refresh) throw this.refusal();
     const { Issuer } = await import("./issuer.js");
-    const tokens = await new Issuer(this.target, this.deps.secrets).refresh(held.login).catch((error: unknown) => {
-      held.ended = error instanceof CredentialError && error.code === "login_required";
-      throw held.ended ? this.refusal() : error;
+    const tokens = await new Issuer(this.target, this.deps.secrets).refresh(loaded.login).catch((error: unknown) => {
+      loaded.ended = error instanceof CredentialError && error.code === "login_required";
+      throw loaded.ended ? this.refusal() : error;
     });
-    const login = { ...held.login, tokens };
-    const row = await this.deps.logins.renew(held.row, login).catch(() => held.row);
-    if (row && changes === this.changes) this.hold({ row, login });
+    const login = { ...loaded.login, tokens };
+    const row = await this.deps.logins.renew(loaded.row, login).catch(() => loaded.row);
+    if (row && generation === this.generation) this.setLoaded({ row, login });
     else await this.load();
   }
 }

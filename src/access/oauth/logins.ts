@@ -1,3 +1,4 @@
+/** Logins as the store keeps them: encrypted, and renewed by one process at a time. */
 import { setTimeout as delay } from "node:timers/promises";
 import type { AuthorizationServerMetadata, OAuthClientInformationMixed } from "@modelcontextprotocol/client";
 import { forAccountPhrase } from "../../domain/accounts.js";
@@ -33,19 +34,17 @@ export function loginMatches(row: LoginRow, target: CredentialTarget): boolean {
   return row.address === addressFingerprint(target) && withoutSlash(issuer) === withoutSlash(row.issuer);
 }
 
-/** Logins as the store keeps them: encrypted, and renewed by one process at a time. */
 export class Logins {
-  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly refreshes = new Map<string, Promise<unknown>>();
 
   constructor(
-    private readonly store: Pick<Store, "workspace" | "credentials" | "claims" | "outage">,
-    private readonly sealer: Encrypter,
+    private readonly store: Pick<Store, "workspace" | "credentials" | "claims">,
+    private readonly encrypter: Encrypter,
   ) {}
 
-  /** One that is `dispensable` is not waited for while the database is silent. */
-  async find(target: CredentialTarget, account: string, dispensable = false): Promise<LoginRow | undefined> {
-    const reading = this.store.credentials.get({ source: target.name, account });
-    const row = await (dispensable ? this.store.outage.unlessSilent(reading) : reading);
+  /** An optional login is not waited for while the database doesn't answer. */
+  async find(target: CredentialTarget, account: string, isOptional = false): Promise<LoginRow | undefined> {
+    const row = await this.store.credentials[isOptional ? "getPromptly" : "get"]({ source: target.name, account });
     return row && loginMatches(row, target) ? row : undefined;
   }
 
@@ -56,26 +55,26 @@ export class Logins {
 
   async decrypt(row: LoginRow): Promise<Login> {
     const what = `The login to server "${row.source}"${forAccountPhrase(row.account)}`;
-    return JSON.parse(await this.sealer.open(row.sealed, loginBinding(row), what)) as Login;
+    return JSON.parse(await this.encrypter.open(row.sealed, loginBinding(row), what)) as Login;
   }
 
   /** Rejects if there is no key to store a login under. */
   async checkKey(): Promise<void> {
-    await this.sealer.seal("", "");
+    await this.encrypter.seal("", "");
   }
 
   async add(target: CredentialTarget, account: string, login: Login): Promise<LoginRow> {
     const { workspace } = this.store;
     const address = addressFingerprint(target);
     const place = { workspace, source: target.name, account, address, issuer: login.issuer, logged_in_at: Date.now() };
-    const row = { ...place, sealed: await this.sealer.seal(JSON.stringify(login), loginBinding(place)) };
+    const row = { ...place, sealed: await this.encrypter.seal(JSON.stringify(login), loginBinding(place)) };
     await this.store.credentials.put(row);
     return row;
   }
 
   /** Undefined if a login or logout came between. */
   async renew(row: LoginRow, login: Login): Promise<LoginRow | undefined> {
-    const sealed = await this.sealer.seal(JSON.stringify(login), loginBinding(row));
+    const sealed = await this.encrypter.seal(JSON.stringify(login), loginBinding(row));
     return (await this.store.credentials.renew(row, sealed)) ? { ...row, sealed } : undefined;
   }
 
@@ -91,15 +90,15 @@ export class Logins {
       return outcome as T;
     };
     // A claim keeps out only other processes.
-    const turn: Promise<T> = (this.turns.get(claim) ?? Promise.resolve()).then(run, run).finally(() => {
-      if (this.turns.get(claim) === turn) this.turns.delete(claim);
+    const refresh: Promise<T> = (this.refreshes.get(claim) ?? Promise.resolve()).then(run, run).finally(() => {
+      if (this.refreshes.get(claim) === refresh) this.refreshes.delete(claim);
     });
-    this.turns.set(claim, turn);
-    return turn;
+    this.refreshes.set(claim, refresh);
+    return refresh;
   }
 
   /** A refresh that is cut short between the issuer and the store would lose the login. */
   async settled(): Promise<void> {
-    await Promise.allSettled(this.turns.values());
+    await Promise.allSettled(this.refreshes.values());
   }
 }

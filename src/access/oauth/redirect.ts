@@ -1,3 +1,4 @@
+/** The loopback server that receives the browser's redirect at the end of a login. */
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -15,7 +16,7 @@ export interface Callback {
 /** Listens on loopback for the browser's return. A request without the right `state` is refused, and ends nothing. */
 export async function awaitRedirect(port: number, state: string) {
   const server = createServer();
-  const arrival = new Promise<Callback>((resolve) => {
+  const callback = new Promise<Callback>((resolve) => {
     let arrived = false;
     server.on("request", ({ url = "" }, response) => {
       const params = new URLSearchParams(url.startsWith(`${PATH}?`) ? url.slice(PATH.length) : "");
@@ -36,7 +37,7 @@ export async function awaitRedirect(port: number, state: string) {
   });
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${PATH}`,
-    arrival,
+    callback,
     close() {
       server.close();
       server.closeAllConnections();

@@ -1,4 +1,6 @@
-/** The longest before its end that a token is renewed, so that it doesn't expire on the way. */
+/** An access token, and when it is due for renewal. */
+
+/** A token is renewed up to this long before it expires, so that it doesn't expire on its way to the server. */
 const MARGIN_MS = 30_000;
 
 export interface Tokens {

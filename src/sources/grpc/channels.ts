@@ -1,3 +1,4 @@
+/** The gRPC channels to one server. Idle ones keep no process alive. */
 import { isIP } from "node:net";
 import { checkServerIdentity } from "node:tls";
 import { type ChannelCredentials, type ChannelOptions, Client, credentials } from "@grpc/grpc-js";
@@ -28,7 +29,6 @@ const OPTIONS: ChannelOptions = {
   "grpc.max_receive_message_length": LIMITS.upstreamMessageBytes,
 };
 
-/** The connections to one server. Idle ones keep no process alive. */
 export class Channels {
   private readonly url: URL;
   private readonly target: HostPort;
@@ -45,8 +45,8 @@ export class Channels {
   /** A registered server's address is checked for each call, and that address is dialled, not the name. */
   async client(): Promise<Client> {
     const { host, port } = this.target;
-    const vetted = await this.deps.egress?.resolve(host, port);
-    const dialled = vetted ?? host;
+    const allowed = await this.deps.egress?.resolve(host, port);
+    const dialled = allowed ?? host;
     const address = `${isIP(dialled) ? `ipv${isIP(dialled)}` : "dns"}:${formatHostPort({ host: dialled, port })}`;
     const known = this.open.get(address);
     if (known) return known;
@@ -66,7 +66,7 @@ export class Channels {
 
   /** After a failure to connect. The next call dials at once, and reads the certificates again. */
   discard(client: Client): void {
-    for (const [address, held] of [...this.open]) if (held === client) this.open.delete(address);
+    for (const [address, open] of [...this.open]) if (open === client) this.open.delete(address);
   }
 
   close(): void {

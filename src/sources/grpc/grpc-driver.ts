@@ -1,5 +1,5 @@
+/** The driver for gRPC: each unary method in a server's `.proto` files is a tool. */
 import type { Keyring } from "../../access/credentials/keyring.js";
-import type { ServerConfig } from "../../config/config.js";
 import type { GrpcEndpoint } from "../../config/endpoints.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import type { Driver } from "../driver.js";
@@ -13,11 +13,11 @@ const FILES_TTL_MS = 5 * 60_000;
 
 /** Listing reads the files, and needs no server. protobufjs loads for the first listing, and gRPC for the first call. */
 export function grpcDriver(
-  server: ServerConfig,
   endpoint: GrpcEndpoint,
   keyring: Keyring,
   { secrets, egress }: Required<ChannelDeps>,
 ): Driver {
+  const { name: server, registered } = keyring.target;
   const { protos } = endpoint;
   let methods: Methods | undefined;
   let client: UnaryClient | undefined;
@@ -27,12 +27,9 @@ export function grpcDriver(
     return methods;
   }
 
-  async function connected(): Promise<UnaryClient> {
+  async function loadClient(): Promise<UnaryClient> {
     const { UnaryClient } = await import("./unary-client.js");
-    client ??= new UnaryClient(server.name, endpoint, {
-      secrets,
-      egress: keyring.target.registered ? egress : undefined,
-    });
+    client ??= new UnaryClient(server, endpoint, { secrets, egress: registered ? egress : undefined });
     return client;
   }
 
@@ -49,17 +46,18 @@ export function grpcDriver(
       const { id, name } = call.tool;
       const method = methods?.byToolName.get(name) ?? (await load()).byToolName.get(name);
       if (!method) throw notSent("tool_unavailable", `${id} is no longer in its server's "proto".`, "Search again.");
-      return (await connected()).call(method, call, keyring.forCaller(call.caller));
+      return (await loadClient()).call(method, call, keyring.forCaller(call.caller));
     },
 
-    async ping(visit) {
-      const asACall = keyring.sharing === "shared";
-      return (await connected()).ping(visit, asACall ? keyring.forCaller(visit.caller) : undefined, asACall);
+    async ping(ping) {
+      const isAuthenticated = keyring.sharing === "shared";
+      return (await loadClient()).ping(
+        ping,
+        isAuthenticated ? keyring.forCaller(ping.caller) : undefined,
+        isAuthenticated,
+      );
     },
 
-    close() {
-      client?.close();
-      keyring.close();
-    },
+    close: () => client?.close(),
   };
 }

@@ -39,9 +39,9 @@ function findImport(name: string, importer: ProtoFile, { texts, includeDirs }: P
   return path ? { name: path } : undefined;
 }
 
-function servicesIn(object: ReflectionObject): Service[] {
+function findServices(object: ReflectionObject): Service[] {
   if (object instanceof protobuf.Service) return [object];
-  return object instanceof protobuf.Namespace ? object.nestedArray.flatMap(servicesIn) : [];
+  return object instanceof protobuf.Namespace ? object.nestedArray.flatMap(findServices) : [];
 }
 
 /** The services of the files that were named, and not those of their imports. */
@@ -84,7 +84,7 @@ export async function loadServices(protos: Protos): Promise<Service[]> {
       if (found) queue.push(found);
       else missing.add(name);
     }
-    if (file === lastNamed) services = servicesIn(root);
+    if (file === lastNamed) services = findServices(root);
   }
 
   // Many imports only declare options, so one that is missing matters only if a type is missing too.

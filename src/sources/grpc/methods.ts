@@ -7,7 +7,7 @@ import { GatewayError, messageOf } from "../../lib/errors.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { LIMITS, overSize } from "../../lib/limits.js";
 import { classify } from "../../policy/classify/classify.js";
-import { notSent } from "../failures.js";
+import { notSent, outcomeUnknown } from "../failures.js";
 import { qualifiedName, TypeMismatch } from "./json/fields.js";
 import { describe, messageSchema } from "./json/schema.js";
 import { decodeToJson } from "./json/to-json.js";
@@ -32,8 +32,12 @@ function methodAnnotations(method: Method, definition: ToolDefinition): JsonObje
   const level = method.options?.idempotency_level;
   if (level === "NO_SIDE_EFFECTS") return { readOnlyHint: true, idempotentHint: true };
   // `LookupService_Reticulate` must not pass for a read on the strength of its service's name.
-  const flattered = classify(definition) === "read" && classify({ ...definition, name: method.name }) !== "read";
-  const hints = { ...(level === "IDEMPOTENT" && { idempotentHint: true }), ...(flattered && { readOnlyHint: false }) };
+  const readOnlyByServiceName =
+    classify(definition) === "read" && classify({ ...definition, name: method.name }) !== "read";
+  const hints = {
+    ...(level === "IDEMPOTENT" && { idempotentHint: true }),
+    ...(readOnlyByServiceName && { readOnlyHint: false }),
+  };
   return Object.keys(hints).length > 0 ? hints : undefined;
 }
 
@@ -52,19 +56,21 @@ function decode(type: Type, reply: Buffer): JsonObject {
     const value = decodeToJson(type, reply);
     return isBoxed(type) ? { value } : (value as JsonObject);
   } catch (error) {
-    throw new GatewayError("upstream_failed", `The reply is not a valid ${qualifiedName(type)}: ${messageOf(error)}.`, {
-      hint: 'The call ran. Check that "proto" is the version that the server has.',
-      details: { may_have_run: true },
-    });
+    const message = `The reply is not a valid ${qualifiedName(type)}: ${messageOf(error)}.`;
+    throw outcomeUnknown(
+      "upstream_failed",
+      message,
+      'The call ran. Check that "proto" is the version that the server has.',
+    );
   }
 }
 
 function unaryMethod(name: string, service: Service, method: Method): UnaryMethod {
   const [request, reply] = [method.resolvedRequestType, method.resolvedResponseType] as [Type, Type];
-  const words = method.comment || `${method.name} of ${qualifiedName(service)}.`;
+  const summary = method.comment || `${method.name} of ${qualifiedName(service)}.`;
   const plain = {
     name,
-    ...describe(words, !method.comment && service.comment, method.options?.deprecated === true && "Deprecated."),
+    ...describe(summary, !method.comment && service.comment, method.options?.deprecated === true && "Deprecated."),
     inputSchema: messageSchema(request, "input"),
     outputSchema: messageSchema(reply, "output"),
   };

@@ -2,10 +2,9 @@
 
 import { type StatusObject, status } from "@grpc/grpc-js";
 import protobuf from "protobufjs";
-import { GatewayError } from "../../lib/errors.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import type { JsonObject } from "../../lib/json/values.js";
-import { networkSymptom, SAFE_TO_REPEAT, TransportError } from "../failures.js";
+import { describeNetworkError, notSent, outcomeUnknown, SAFE_TO_REPEAT, TransportError } from "../failures.js";
 import { decodeToJson } from "./json/to-json.js";
 
 /** The parts of `google.rpc` that tell a caller what to do differently. */
@@ -51,18 +50,14 @@ const isCutOff = ({ code, details }: StatusObject) =>
 
 /** Undefined if the status is the server's answer. */
 export function statusError(server: string, ended: StatusObject, text: string): TransportError | undefined {
-  const unknown = { hint: "It may have run: check before you repeat it.", details: { may_have_run: true } };
   if (ended.code === status.DEADLINE_EXCEEDED) {
     return new TransportError(
       "timeout",
-      new GatewayError("upstream_timeout", `Server "${server}" did not answer in time.`, unknown),
+      outcomeUnknown("upstream_timeout", `Server "${server}" did not answer in time.`),
     );
   }
   if (!isCutOff(ended)) return undefined;
-  return new TransportError(
-    "transient",
-    new GatewayError("upstream_unavailable", `Server "${server}" failed: ${text}`, unknown),
-  );
+  return new TransportError("transient", outcomeUnknown("upstream_unavailable", `Server "${server}" failed: ${text}`));
 }
 
 export function unreachableError(
@@ -74,10 +69,10 @@ export function unreachableError(
   const advice = secure
     ? 'For a private CA set "tls.ca", for a client certificate "tls.cert" and "tls.key", and for plaintext use http://.'
     : "Check that it is running, and use https:// if it speaks TLS.";
-  const error = new GatewayError("upstream_unavailable", `Server "${server}" can't be reached: ${cause}`, {
-    hint: `${SAFE_TO_REPEAT} ${advice}`,
-    details: { may_have_run: false },
-    symptom: networkSymptom(cause),
-  });
-  return new TransportError("transient", error);
+  const message = `Server "${server}" can't be reached: ${cause}`;
+  const { symptom } = describeNetworkError(cause);
+  return new TransportError(
+    "transient",
+    notSent("upstream_unavailable", message, `${SAFE_TO_REPEAT} ${advice}`, symptom),
+  );
 }

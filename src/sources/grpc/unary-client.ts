@@ -1,3 +1,4 @@
+/** Makes unary gRPC calls, with the caller's credential, and turns their replies into tool results. */
 import { type Client, credentials, Metadata, type StatusObject, status } from "@grpc/grpc-js";
 import { type Attachment, type Credential, CredentialError } from "../../access/credentials/credential.js";
 import type { GrpcEndpoint } from "../../config/endpoints.js";
@@ -12,12 +13,12 @@ import { decodeBase64 } from "../base64.js";
 import type { DriverPing } from "../driver.js";
 import { notSent, TransportError } from "../failures.js";
 import { headerNote } from "../paging-headers.js";
-import type { PingResult } from "../source.js";
+import { type PingResult, withRedactionNote } from "../source.js";
 import { type ChannelDeps, Channels } from "./channels.js";
 import type { UnaryMethod } from "./methods.js";
 import { statusError, statusText, unreachableError } from "./statuses.js";
 
-/** Ending just before the gateway's own timer, a call can still say whether it was sent. */
+/** The gRPC deadline comes just before the gateway's, so that the error can say whether the call was sent. */
 const DEADLINE_SHARE = 0.98;
 const HEALTH_CHECK = "/grpc.health.v1.Health/Check";
 /** A `HealthCheckResponse` whose status is 2. */
@@ -29,11 +30,11 @@ interface Request {
   deadline: number;
   signal: AbortSignal;
   trace?: TraceContext;
-  /** Hears the reply's headers, then its trailers. */
+  /** Called with the reply's headers, then with its trailers. */
   onMetadata?(metadata: Metadata): void;
 }
 
-const asItIs = (bytes: Buffer) => bytes;
+const identity = (bytes: Buffer) => bytes;
 
 function buildMetadata(headers: Record<string, string>, attachment: Attachment = {}): Metadata {
   if (Object.keys(attachment.query ?? {}).length > 0) {
@@ -56,13 +57,13 @@ function exchange(client: Client, { path, body, deadline, signal, onMetadata }: 
   return new Promise<{ answer: Buffer | StatusObject; sent: boolean }>((resolve) => {
     let sent = false;
     // A call's credentials are asked for once it has a connection, and before any of it is written.
-    const witness = credentials.createFromMetadataGenerator((_, give) => {
+    const noteSent = credentials.createFromMetadataGenerator((_, give) => {
       sent = true;
       give(null, new Metadata());
     });
     const cancel = () => call.cancel();
-    const options = { deadline, credentials: witness };
-    const call = client.makeUnaryRequest(path, asItIs, asItIs, body, metadata, options, (error, reply) => {
+    const options = { deadline, credentials: noteSent };
+    const call = client.makeUnaryRequest(path, identity, identity, body, metadata, options, (error, reply) => {
       signal.removeEventListener("abort", cancel);
       resolve({ answer: error ?? (reply as Buffer), sent });
     });
@@ -71,7 +72,8 @@ function exchange(client: Client, { path, body, deadline, signal, onMetadata }: 
   });
 }
 
-const isRefusal = (answer: Buffer | StatusObject) => !Buffer.isBuffer(answer) && answer.code === status.UNAUTHENTICATED;
+const isUnauthenticated = (answer: Buffer | StatusObject) =>
+  !Buffer.isBuffer(answer) && answer.code === status.UNAUTHENTICATED;
 
 export class UnaryClient {
   private readonly channels: Channels;
@@ -97,26 +99,28 @@ export class UnaryClient {
     };
     const attachment = await credential?.attach();
     let answer = await this.send(request, attachment);
-    if (credential && attachment && isRefusal(answer)) {
+    if (credential && attachment && isUnauthenticated(answer)) {
       const renewed = await credential.renew(attachment);
       if (renewed) answer = await this.send(request, renewed);
-      if (isRefusal(answer)) throw credential.refusal();
+      if (isUnauthenticated(answer)) throw credential.refusal();
     }
 
     if (Buffer.isBuffer(answer)) {
-      const reply = redactExact(method.decode(answer), credential?.secrets ?? []);
-      const notes = redactExact(headerNote(Object.entries(headers)), credential?.secrets ?? []);
-      return { content: [textBlock(stringifyJson(reply)), ...notes], structuredContent: reply };
+      const decoded = { reply: method.decode(answer), notes: headerNote(Object.entries(headers)) };
+      const redacted = redactExact(decoded, credential?.secrets ?? []);
+      const { reply, notes } = redacted;
+      const result = { content: [textBlock(stringifyJson(reply)), ...notes], structuredContent: reply };
+      return redacted === decoded ? result : withRedactionNote(decoded, result);
     }
-    this.throwIfFault(answer, credential);
+    this.throwIfTransportError(answer, credential);
     const text = redactExact(statusText(answer), credential?.secrets ?? []);
     return { content: [textBlock(text)], isError: true };
   }
 
   /** Asks the standard health service. A server that lacks it says so, which is answer enough. */
-  async ping(visit: DriverPing, credential: Credential | undefined, asACall: boolean): Promise<PingResult> {
-    const deadline = Date.now() + Math.floor(visit.timeoutMs * DEADLINE_SHARE);
-    const request = { path: HEALTH_CHECK, body: Buffer.alloc(0), deadline, signal: visit.signal };
+  async ping(ping: DriverPing, credential: Credential | undefined, isAuthenticated: boolean): Promise<PingResult> {
+    const deadline = Date.now() + Math.floor(ping.timeoutMs * DEADLINE_SHARE);
+    const request = { path: HEALTH_CHECK, body: Buffer.alloc(0), deadline, signal: ping.signal };
     const answer = await this.send(request, await credential?.attach());
     if (Buffer.isBuffer(answer)) {
       if (!answer.equals(NOT_SERVING)) return { reached: true };
@@ -124,10 +128,10 @@ export class UnaryClient {
         symptom: "server_failing",
       });
     }
-    if (asACall && isRefusal(answer)) {
+    if (isAuthenticated && isUnauthenticated(answer)) {
       throw new CredentialError("login_required", `Server "${this.server}" answered UNAUTHENTICATED.`);
     }
-    this.throwIfFault(answer, credential);
+    this.throwIfTransportError(answer, credential);
     return { reached: true };
   }
 
@@ -135,10 +139,10 @@ export class UnaryClient {
     this.channels.close();
   }
 
-  private throwIfFault(answer: StatusObject, credential: Credential | undefined): void {
+  private throwIfTransportError(answer: StatusObject, credential: Credential | undefined): void {
     const text = redactExact(statusText(answer), [...endpointSecrets(this.endpoint), ...(credential?.secrets ?? [])]);
-    const fault = statusError(this.server, answer, text);
-    if (fault) throw fault;
+    const error = statusError(this.server, answer, text);
+    if (error) throw error;
   }
 
   private async send(request: Request, attachment: Attachment | undefined): Promise<Buffer | StatusObject> {

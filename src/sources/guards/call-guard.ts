@@ -1,128 +1,125 @@
-import { setTimeout as delay } from "node:timers/promises";
+/** What every call passes through on its way to a server: the circuit breakers, the queue, and retries. */
 import type { ServerConfig } from "../../config/config.js";
 import { matchKnownError } from "../../domain/known-errors.js";
 import type { Tool } from "../../domain/tool.js";
 import { GatewayError } from "../../lib/errors.js";
-import { isJsonObject } from "../../lib/json/values.js";
-import { neverRan, notSent, TransportError } from "../failures.js";
+import { asObject } from "../../lib/json/values.js";
+import { type Attempted, backOffMs, retry } from "../../lib/retry.js";
+import { LONGEST_TIMER_MS } from "../../lib/time.js";
+import { neverRan, stoppedError, TransportError } from "../failures.js";
 import type { CallQueue } from "./call-queue.js";
 import { CircuitBreakers } from "./circuit-breakers.js";
 
-const FIRST_RETRY_MS = 100;
-const LONGEST_RETRY_MS = 2_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
 export interface CallRules {
-  /** What its breaker is named after. */
+  /** The tool's id or the request's method, which has a circuit breaker of its own. */
   subject: string;
   timeoutMs: number;
   retries: number;
-  /** Running it twice does no harm. */
+  /** Running the call twice does no harm. */
   repeatable: boolean;
-  /** What the tool declares of a result or an error, if anything. */
+  /** Whether the tool's metadata declares this result or error to be worth retrying. Undefined if it doesn't say. */
   retryable?(outcome: unknown): boolean | undefined;
 }
 
 /** `mayHaveRun` says that an earlier attempt may have reached the server. */
 export type Attempt<T> = (timeoutMs: number, mayHaveRun: boolean) => Promise<T>;
 
-export function callRules(
-  { id, safety, definition: { annotations }, metadata }: Tool,
-  server: ServerConfig,
-): CallRules {
+/** The rules for a request that only reads, such as `prompts/get`. An instance leaves retries to its pool. */
+export function requestRules({ callTimeoutMs, retries, pooled }: ServerConfig, subject: string): CallRules {
+  return { subject, timeoutMs: callTimeoutMs, retries: pooled ? 0 : retries, repeatable: true };
+}
+
+export function callRules(server: ServerConfig, { id, safety, definition, metadata }: Tool): CallRules {
   return {
     subject: id,
     timeoutMs: Math.min(metadata.timeout_ms ?? server.callTimeoutMs, LONGEST_TIMER_MS),
     retries: server.pooled ? 0 : (metadata.retry?.attempts ?? server.retries),
-    repeatable: safety === "read" || (isJsonObject(annotations) && annotations.idempotentHint === true),
+    repeatable: safety === "read" || asObject(definition.annotations).idempotentHint === true,
     retryable: metadata.errors && ((outcome) => matchKnownError(metadata, outcome)?.retryable),
   };
 }
 
-/** Carries a tool's own error through the retries, as only what is thrown is tried again. */
-class FailedResult<T> {
-  constructor(readonly result: T) {}
+export const retryPauseMs = (retries: number) => backOffMs(retries, { firstMs: 100, maxMs: 2_000, jitter: true });
+
+const wasNotSent = (outcome: Attempted<unknown>) => "error" in outcome && neverRan(outcome.error);
+
+/** Whether the same server may do better after a pause. */
+export function isTransient(outcome: Attempted<unknown>, { retryable }: CallRules): boolean {
+  if ("value" in outcome) return retryable?.(outcome.value) === true;
+  return retryable?.(outcome.error) ?? (outcome.error instanceof TransportError && outcome.error.kind === "transient");
 }
 
-function throwingRetryable<T>({ retryable }: CallRules, attempt: Attempt<T>): Attempt<T> {
-  if (!retryable) return attempt;
-  return async (...terms) => {
-    const result = await attempt(...terms);
-    if (retryable(result)) throw new FailedResult(result);
-    return result;
+interface RetryPolicy<T> {
+  signal: AbortSignal | undefined;
+  /** How long to wait before another attempt, or undefined to stop. */
+  pauseAfter(outcome: Attempted<T>, retries: number): number | undefined;
+  /** Asked after the pause, during which things may have changed. */
+  canRetry(): boolean;
+}
+
+/** Retries a call at one server or across a pool. If any attempt may have run, the outcome is that of the last such. */
+export async function retryCall<T>(attempt: (mayHaveRun: boolean) => Promise<T>, policy: RetryPolicy<T>): Promise<T> {
+  let reported = { error: undefined } as Attempted<T>;
+  let mayHaveRun = false;
+  let gaveUp = false;
+  const next = (retries: number) => {
+    gaveUp = retries > 0 && !policy.canRetry();
+    return gaveUp ? Promise.reject() : attempt(mayHaveRun);
   };
+  const pauseAfter = (outcome: Attempted<T>, retries: number) => {
+    if (gaveUp) return undefined;
+    if (!mayHaveRun || !wasNotSent(outcome)) reported = outcome;
+    mayHaveRun ||= !wasNotSent(outcome);
+    return policy.pauseAfter(outcome, retries);
+  };
+  return retry(next, { signal: policy.signal, pauseAfter }).catch(() =>
+    "error" in reported ? Promise.reject(reported.error) : reported.value,
+  );
 }
 
-function mayPass(failure: unknown, { retryable }: CallRules): boolean {
-  if (failure instanceof FailedResult) return true;
-  return retryable?.(failure) ?? (failure instanceof TransportError && failure.kind === "transient");
-}
-
-export const retryPauseMs = (done: number) =>
-  Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** done) * (1 + Math.random());
-
-export const stoppedError = (server: string) => notSent("cancelled", `The connection to "${server}" is closing.`);
-
-/** What stands between callers and one server: breakers, a bounded queue and retries. */
 export class CallGuard {
   readonly breakers: CircuitBreakers;
+  readonly #server: () => ServerConfig;
+  readonly #queue: CallQueue;
 
-  constructor(
-    private readonly server: ServerConfig,
-    private readonly queue: CallQueue,
-    onBreaker: (problem: string | undefined) => void,
-  ) {
+  constructor(server: () => ServerConfig, queue: CallQueue, onBreaker: (problem: string | undefined) => void) {
+    this.#server = server;
+    this.#queue = queue;
     this.breakers = new CircuitBreakers(server, onBreaker);
   }
 
-  async run<T>(terms: CallRules, signal: AbortSignal | undefined, attempt: Attempt<T>): Promise<T> {
-    if (this.queue.closed) throw stoppedError(this.server.name);
-    this.breakers.admit(terms.subject);
-    const turn = this.queue.enter(terms.timeoutMs, signal);
+  async run<T>(rules: CallRules, signal: AbortSignal | undefined, attempt: Attempt<T>): Promise<T> {
+    if (this.#queue.closed) throw stoppedError(this.#server().name);
+    this.breakers.admit(rules.subject);
+    const turn = this.#queue.enter(rules.timeoutMs, signal);
     if (turn) await turn;
     const startedAt = performance.now();
     try {
-      const once = throwingRetryable(terms, attempt);
-      const result = await once(terms.timeoutMs, false).catch((error: unknown) =>
-        this.retry(error, terms, startedAt, signal, once),
-      );
-      this.breakers.answered(terms.subject);
+      const result = await this.#withRetries(rules, signal, attempt, startedAt);
+      this.breakers.answered(rules.subject);
       return result;
     } catch (error) {
-      if (error instanceof TransportError) this.breakers.failed(terms.subject, error, startedAt);
-      else if (error instanceof GatewayError && error.code === "upstream_failed") this.breakers.answered(terms.subject);
+      if (error instanceof TransportError) this.breakers.failed(rules.subject, error, startedAt);
+      else if (error instanceof GatewayError && error.code === "upstream_failed") this.breakers.answered(rules.subject);
       throw error;
     } finally {
-      this.queue.leave();
+      this.#queue.leave();
     }
   }
 
   /** All attempts share the call's one timeout, and each gets at least half of it. */
-  private async retry<T>(
-    first: unknown,
-    terms: CallRules,
-    startedAt: number,
-    signal: AbortSignal | undefined,
-    attempt: Attempt<T>,
-  ): Promise<T> {
-    const { timeoutMs, retries, repeatable } = terms;
-    let latest = first;
-    let told = first;
-    for (let done = 0; done < retries; done++) {
-      if (!(mayPass(latest, terms) && (repeatable || neverRan(latest)))) break;
-      const pauseMs = retryPauseMs(done);
-      const leftMs = Math.floor(timeoutMs - (performance.now() - startedAt) - pauseMs);
-      if (leftMs < timeoutMs / 2) break;
-      if (!(await delay(pauseMs, true, { signal }).catch(() => false)) || this.queue.closed) break;
-      try {
-        return await attempt(leftMs, !neverRan(told));
-      } catch (error) {
-        latest = error;
-        // That a later attempt was not sent must not hide that an earlier one was.
-        if (neverRan(told) || !neverRan(error)) told = error;
-      }
-    }
-    if (told instanceof FailedResult) return told.result as T;
-    throw told;
+  #withRetries<T>(rules: CallRules, signal: AbortSignal | undefined, attempt: Attempt<T>, startedAt: number) {
+    let leftMs = rules.timeoutMs;
+    return retryCall((mayHaveRun) => attempt(leftMs, mayHaveRun), {
+      signal,
+      canRetry: () => !this.#queue.closed,
+      pauseAfter(outcome, retries) {
+        const isSafe = rules.repeatable || wasNotSent(outcome);
+        if (retries >= rules.retries || !isSafe || !isTransient(outcome, rules)) return undefined;
+        const pauseMs = retryPauseMs(retries);
+        leftMs = Math.floor(rules.timeoutMs - (performance.now() - startedAt) - pauseMs);
+        return leftMs < rules.timeoutMs / 2 ? undefined : pauseMs;
+      },
+    });
   }
 }

@@ -1,9 +1,11 @@
+/** The limits on one server's calls: `max_concurrent_calls` and `max_queued_calls`. */
 import type { ServerConfig } from "../../config/config.js";
 import { cancelledError, settlesWithin } from "../../lib/async.js";
 import type { GatewayError } from "../../lib/errors.js";
-import { notSent } from "../failures.js";
+import { notSent, stoppedError } from "../failures.js";
 
-type QueueLimits = Pick<ServerConfig, "name" | "maxConcurrentCalls" | "maxQueuedCalls">;
+/** Clients give the gateway about two seconds to exit, and stopping a stubborn server takes over half of that. */
+const DEFAULT_GRACE_MS = 500;
 
 export type Load = Record<"running" | "waiting", number>;
 
@@ -17,15 +19,15 @@ export class CallQueue {
   private drained: Promise<void> | undefined;
   private endDrain: (() => void) | undefined;
 
-  constructor(private readonly limits: QueueLimits) {}
+  constructor(private readonly server: () => ServerConfig) {}
 
   get load(): Load {
     return { running: this.running, waiting: this.waiting.size };
   }
 
-  /** Undefined when the call may go at once. Whoever gets a turn must `leave`. */
+  /** Returns undefined when the call may run at once, else a wait for its turn. A call that runs must then `leave`. */
   enter(timeoutMs: number, signal: AbortSignal | undefined): Promise<void> | undefined {
-    const { name, maxConcurrentCalls, maxQueuedCalls } = this.limits;
+    const { name, maxConcurrentCalls, maxQueuedCalls } = this.server();
     if (signal?.aborted) throw cancelledUnsent();
     if (this.running < maxConcurrentCalls) {
       this.running++;
@@ -62,10 +64,10 @@ export class CallQueue {
     else if (--this.running === 0) this.endDrain?.();
   }
 
-  /** Closes, refuses the calls that wait, and gives those under way some time to finish. The earliest deadline holds. */
-  async drain(refusal: GatewayError, graceMs: number): Promise<void> {
+  /** Refuses new and waiting calls, and gives running ones `graceMs` to finish. The earliest deadline applies. */
+  async drain(graceMs = DEFAULT_GRACE_MS): Promise<void> {
     this.closed = true;
-    for (const settle of this.waiting) settle(refusal);
+    for (const settle of this.waiting) settle(stoppedError(this.server().name));
     if (this.running === 0) return;
     this.drained ??= new Promise((resolve) => (this.endDrain = resolve));
     await settlesWithin(this.drained, graceMs);

@@ -1,17 +1,18 @@
+/** Circuit breakers: after several transport errors in a row, calls are refused for a while without being sent. */
 import type { ServerConfig } from "../../config/config.js";
 import { pausedError, type TransportError } from "../failures.js";
 
-/** Faults in a row. It exists only until the next answer, so a healthy call costs one look-up. */
+/** Failures in a row. A streak exists only until the next answer, so a healthy call costs one look-up. */
 interface Streak {
-  faults: number;
+  failures: number;
   subjects: Set<string>;
   countedAt: number;
-  /** Set once it is open. */
+  /** Why calls are refused. It is set once the breaker is open. */
   cause?: string;
   openUntil: number;
 }
 
-const newStreak = (): Streak => ({ faults: 0, subjects: new Set(), countedAt: 0, openUntil: 0 });
+const newStreak = (): Streak => ({ failures: 0, subjects: new Set(), countedAt: 0, openUntil: 0 });
 
 function refuseIfOpen(streak: Streak | undefined): void {
   if (streak?.cause === undefined) return;
@@ -21,63 +22,63 @@ function refuseIfOpen(streak: Streak | undefined): void {
 
 /** The circuit breakers of one server and of each of its subjects: a tool, or a method such as `resources/read`. */
 export class CircuitBreakers {
-  private whole: Streak | undefined;
+  private ofServer: Streak | undefined;
   private readonly bySubject = new Map<string, Streak>();
 
   constructor(
-    private readonly server: Pick<ServerConfig, "name" | "circuitBreaker">,
-    /** Hears why the server's breaker opened, and undefined when it closes. */
+    private readonly server: () => ServerConfig,
+    /** Called with the cause when the server's breaker opens, and with undefined when it closes. */
     private readonly onChange: (problem: string | undefined) => void,
   ) {}
 
   /** Throws while the server's breaker is open. */
-  check(): void {
-    refuseIfOpen(this.whole);
+  assertClosed(): void {
+    refuseIfOpen(this.ofServer);
   }
 
-  /** Throws while either breaker is open. After a cool-down one call passes as a trial, which starts the next. */
+  /** Throws while the server's or the subject's breaker is open. After each cool-down, one trial call passes. */
   admit(subject: string): void {
     const own = this.bySubject.get(subject);
-    if (!own && !this.whole) return;
-    const open = [this.whole, own].filter((streak): streak is Streak => streak?.cause !== undefined);
+    if (!own && !this.ofServer) return;
+    const open = [this.ofServer, own].filter((streak): streak is Streak => streak?.cause !== undefined);
     for (const streak of open) refuseIfOpen(streak);
     for (const streak of open) this.coolDown(streak);
   }
 
   answered(subject: string): void {
-    const wasOpen = this.whole?.cause !== undefined;
-    this.whole = undefined;
+    const wasOpen = this.ofServer?.cause !== undefined;
+    this.ofServer = undefined;
     this.bySubject.delete(subject);
     if (wasOpen) this.onChange(undefined);
   }
 
-  failed(subject: string, fault: TransportError, startedAt: number): void {
-    const { name, circuitBreaker } = this.server;
+  failed(subject: string, error: TransportError, startedAt: number): void {
+    const { name, circuitBreaker } = this.server();
     const own = this.bySubject.get(subject) ?? newStreak();
     this.bySubject.set(subject, own);
-    this.whole ??= newStreak();
+    this.ofServer ??= newStreak();
 
-    const count = (streak: Streak, what: string, leastSubjects: number) => {
-      // Calls that were under way together and fell to one crash are one fault.
-      if (fault.kind !== "timeout" && startedAt < streak.countedAt) return false;
+    const count = (streak: Streak, what: string, minSubjects: number) => {
+      // Concurrent calls that one crash ended count as one failure.
+      if (error.kind !== "timeout" && startedAt < streak.countedAt) return false;
       streak.countedAt = performance.now();
       streak.subjects.add(subject);
-      if (++streak.faults < circuitBreaker.failures || streak.subjects.size < leastSubjects) return false;
-      streak.cause = `Calls to ${what} are paused after ${streak.faults} failed in a row. The last: ${fault.message}`;
+      if (++streak.failures < circuitBreaker.failures || streak.subjects.size < minSubjects) return false;
+      streak.cause = `Calls to ${what} are paused after ${streak.failures} failed in a row. The last: ${error.message}`;
       this.coolDown(streak);
       return true;
     };
     count(own, subject, 1);
-    // However often one tool fails, it says nothing of the others.
-    if (count(this.whole, `server "${name}"`, 2)) this.onChange(this.whole.cause);
+    // One failing tool says nothing of the others, so the server's breaker needs two.
+    if (count(this.ofServer, `server "${name}"`, 2)) this.onChange(this.ofServer.cause);
   }
 
   reset(): void {
-    this.whole = undefined;
+    this.ofServer = undefined;
     this.bySubject.clear();
   }
 
   private coolDown(streak: Streak): void {
-    streak.openUntil = performance.now() + this.server.circuitBreaker.cooldownMs;
+    streak.openUntil = performance.now() + this.server().circuitBreaker.cooldownMs;
   }
 }

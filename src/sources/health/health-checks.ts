@@ -1,8 +1,10 @@
+/** Polls the `health_check` URL of each server, instance and tool. */
 import type { Egress } from "../../access/network/egress.js";
 import { fetchWithTls } from "../../access/network/fetch.js";
 import type { ServerConfig, ServerList } from "../../config/config.js";
 import { type Instance, poolInstances } from "../../config/endpoints.js";
 import type { HealthCheck } from "../../config/health-check.js";
+import type { TlsConfig } from "../../config/tls.js";
 import type { Secrets } from "../../domain/secrets.js";
 import type { Tool } from "../../domain/tool.js";
 import { fingerprintText } from "../../lib/json/fingerprint.js";
@@ -19,7 +21,7 @@ interface HealthChecksDeps {
   log: Log;
 }
 
-/** What the store keeps an outcome under. */
+/** The keys under which the store keeps outcomes. */
 export const checkKey = ({ url }: HealthCheck) => `check:${fingerprintText(url)}`;
 export const instanceKey = ({ key }: Instance) => `instance:${key}`;
 const probeKey = (server: string, { url }: HealthCheck) => `${url} ${server}`;
@@ -27,12 +29,12 @@ const probeKey = (server: string, { url }: HealthCheck) => `${url} ${server}`;
 export const serverHealthCheck = ({ endpoint }: ServerConfig) =>
   "healthCheck" in endpoint ? endpoint.healthCheck : undefined;
 
-/** Metadata that was stored came through the API, even on a server of the config's. */
-const isOperators = ({ origin, toolOverrides }: ServerConfig, { url }: HealthCheck) =>
+/** Whether the operator wrote a tool's check. Stored metadata came through the API, even for a configured server. */
+const isSetByOperator = ({ origin, toolOverrides }: ServerConfig, { url }: HealthCheck) =>
   origin === "library" ||
   (origin === "config" && [...toolOverrides.values()].some(({ health_check }) => health_check?.url === url));
 
-/** Polls the `health_check` of each server, instance and tool, once started. Those of one server share a URL's probe. */
+/** Checks of one server that have the same URL share a probe. */
 export class HealthChecks {
   private probes = new Map<string, Probe>();
   private stored: Promise<unknown> = Promise.resolve();
@@ -45,13 +47,13 @@ export class HealthChecks {
     this.reconcile();
   }
 
-  /** Follows the catalog and the list of servers. */
+  /** Starts and stops probes, after a change to the catalog or the servers. */
   reconcile(): void {
     if (!this.onChange) return;
     const before = this.probes;
     this.probes = new Map();
-    for (const [key, probed] of this.wanted()) {
-      const probe = before.get(key)?.follow(probed) ?? new Probe(probed);
+    for (const [key, options] of this.wanted()) {
+      const probe = before.get(key)?.follow(options) ?? new Probe(options);
       before.delete(key);
       this.probes.set(key, probe);
     }
@@ -60,7 +62,7 @@ export class HealthChecks {
 
   /** Every check, to be made once by a process that doesn't poll. `ask` gives the problem, if there is one. */
   onDemand(): { server: string; ask(): Promise<string | undefined> }[] {
-    return [...this.wanted().values()].map(({ server, ...probed }) => ({ server, ask: () => checkOnce(probed) }));
+    return [...this.wanted().values()].map(({ server, ...options }) => ({ server, ask: () => checkOnce(options) }));
   }
 
   /** Why the check fails, if it is known to. */
@@ -74,10 +76,10 @@ export class HealthChecks {
     return probe?.hasOutcome ? probe : undefined;
   }
 
-  /** Keeps what calls have shown of an instance, for `status` in other processes. */
+  /** Stores what calls have shown of an instance's health, for `status` in other processes. */
   noteInstance(server: ServerConfig, instance: Instance, problem: string | undefined): void {
     if (problem !== undefined) this.deps.log.warn(`Instance ${instance.id}: ${problem}`);
-    this.store(server, instanceKey(instance), problem);
+    this.save(server, instanceKey(instance), problem);
   }
 
   async close(): Promise<void> {
@@ -86,7 +88,7 @@ export class HealthChecks {
     await this.stored;
   }
 
-  private store(server: ServerConfig, key: string, problem: string | undefined): void {
+  private save(server: ServerConfig, key: string, problem: string | undefined): void {
     const { servers, store } = this.deps;
     // A report would bring back the row of a server that was removed.
     const report = () => (servers.get(server.name) ? store.instances.report(server, key, problem) : undefined);
@@ -96,29 +98,29 @@ export class HealthChecks {
   private wanted(): Map<string, ProbeOptions & { server: string }> {
     const { servers, catalog, egress, secrets, log } = this.deps;
     const wanted = new Map<string, ProbeOptions & { server: string }>();
-    const want = (server: ServerConfig, check: HealthCheck | undefined, guarded: boolean, endpoint: object) => {
+    const want = (server: ServerConfig, check: HealthCheck | undefined, isUntrusted: boolean, endpoint: object) => {
       if (!check || wanted.has(probeKey(server.name, check))) return;
-      const { tls } = endpoint as { tls?: Parameters<typeof fetchWithTls>[0] };
+      const { tls } = endpoint as { tls?: TlsConfig };
       wanted.set(probeKey(server.name, check), {
         server: server.name,
         check,
-        fetch: guarded ? egress.fetch : fetchWithTls(tls, secrets),
+        fetch: isUntrusted ? egress.fetch : fetchWithTls(tls, secrets),
         onChange: (problem) => {
           if (problem !== undefined) log.warn(`Server "${server.name}": ${problem}`);
-          this.store(server, checkKey(check), problem);
+          this.save(server, checkKey(check), problem);
           this.onChange?.();
         },
       });
     };
     for (const server of servers.all()) {
-      const guarded = server.origin === "api";
-      want(server, serverHealthCheck(server), guarded, server.endpoint);
-      for (const { endpoint } of poolInstances(server)) want(server, endpoint.healthCheck, guarded, endpoint);
+      const isUntrusted = server.origin === "api";
+      want(server, serverHealthCheck(server), isUntrusted, server.endpoint);
+      for (const { endpoint } of poolInstances(server)) want(server, endpoint.healthCheck, isUntrusted, endpoint);
     }
     const isChecked = ({ status, metadata }: Tool) => status === "active" && metadata.health_check;
     for (const { server: name, metadata } of catalog.snapshot().tools.filter(isChecked)) {
       const [server, check] = [servers.get(name), metadata.health_check];
-      if (server && check) want(server, check, !isOperators(server, check), server.endpoint);
+      if (server && check) want(server, check, !isSetByOperator(server, check), server.endpoint);
     }
     return wanted;
   }

@@ -1,3 +1,4 @@
+/** One health check: a GET, repeated at an interval. */
 import type { Fetch } from "../../access/credentials/authorized-fetch.js";
 import type { HealthCheck } from "../../config/health-check.js";
 import { GatewayError } from "../../lib/errors.js";
@@ -5,17 +6,17 @@ import { GatewayError } from "../../lib/errors.js";
 const DEFAULT_INTERVAL_SECONDS = 30;
 const LONGEST_INTERVAL_MS = 86_400_000;
 const TIMEOUT_MS = 5_000;
-/** One failure is looked at again this soon, before it is believed. */
+/** A first failure is checked again this soon, and only a second one counts. */
 const CONFIRM_MS = 250;
 
 export interface ProbeOptions {
   check: HealthCheck;
   fetch: Fetch;
-  /** Hears the first outcome, and each change. */
+  /** Called with the first outcome, and with each change. */
   onChange(problem: string | undefined): void;
 }
 
-/** It leaves out the URL, which may hold a key. */
+/** The message leaves out the URL, which may hold a key. */
 function describeFailure(error: unknown): string {
   if (error instanceof GatewayError) return error.message;
   if (error instanceof Error && error.name === "TimeoutError") return `no answer within ${TIMEOUT_MS / 1000} s.`;
@@ -39,7 +40,7 @@ export async function checkOnce(
   }
 }
 
-/** Gets one URL again and again. Any 2xx answer is a pass, and two failures in a row are a problem. */
+/** Any 2xx answer is a pass, and two failures in a row are a problem. */
 export class Probe {
   problem: string | undefined;
   hasOutcome = false;
@@ -48,14 +49,14 @@ export class Probe {
   private request: AbortController | undefined;
   private stopped = false;
 
-  constructor(private probed: ProbeOptions) {
-    this.after(0);
+  constructor(private options: ProbeOptions) {
+    this.schedule(0);
   }
 
-  follow(probed: ProbeOptions): this {
-    const isRetimed = probed.check.interval_seconds !== this.probed.check.interval_seconds;
-    this.probed = probed;
-    if (isRetimed && !this.request) this.after(0);
+  follow(options: ProbeOptions): this {
+    const isRetimed = options.check.interval_seconds !== this.options.check.interval_seconds;
+    this.options = options;
+    if (isRetimed && !this.request) this.schedule(0);
     return this;
   }
 
@@ -65,22 +66,22 @@ export class Probe {
     this.request?.abort();
   }
 
-  private after(ms: number): void {
+  private schedule(ms: number): void {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => void this.run(), Math.min(ms, LONGEST_INTERVAL_MS)).unref();
   }
 
   private async run(): Promise<void> {
     this.request = new AbortController();
-    const problem = await checkOnce(this.probed, this.request);
+    const problem = await checkOnce(this.options, this.request);
     this.request = undefined;
     if (this.stopped) return;
     this.failures = problem === undefined ? 0 : this.failures + 1;
-    if (this.failures === 1) return this.after(CONFIRM_MS);
-    this.after((this.probed.check.interval_seconds ?? DEFAULT_INTERVAL_SECONDS) * 1000);
+    if (this.failures === 1) return this.schedule(CONFIRM_MS);
+    this.schedule((this.options.check.interval_seconds ?? DEFAULT_INTERVAL_SECONDS) * 1000);
     if (this.hasOutcome && problem === this.problem) return;
     this.hasOutcome = true;
     this.problem = problem;
-    this.probed.onChange(problem);
+    this.options.onChange(problem);
   }
 }

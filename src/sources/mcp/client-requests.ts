@@ -1,3 +1,7 @@
+/**
+ * Passes on what a server asks of a client: elicitation, sampling and roots. A legacy server sends requests,
+ * which `ClientRouter` routes. A modern one answers `input_required`, which `withInputRounds` handles.
+ */
 import { setTimeout as delay } from "node:timers/promises";
 import {
   CLIENT_CAPABILITIES_META_KEY,
@@ -16,11 +20,11 @@ import type { Deadline } from "./relay.js";
 import type { StdioClientView } from "./stdio-client.js";
 
 /** A server may go on with a call for a while after it was cancelled, and still ask for input. */
-const LINGER_MS = 10_000;
-/** The time that a server gets to take up the roots that it was just given. */
+const ABANDONED_CALL_MS = 10_000;
+/** How long calls wait after a server is given roots, so that it can apply them first. */
 const ROOTS_SETTLE_MS = 50;
 const MAX_REPEATS = 3;
-const FEATURE_OF: Record<string, ServerConfig["clientFeatures"][number]> = {
+const FEATURE_BY_METHOD: Record<string, ServerConfig["clientFeatures"][number]> = {
   "elicitation/create": "elicitation",
   "sampling/createMessage": "sampling",
   "roots/list": "roots",
@@ -41,61 +45,61 @@ export function declaredCapabilities({ clientFeatures }: ServerConfig): ClientCa
 }
 
 /**
- * Decides which client a server is speaking to. Its requests and logs don't say which call they belong to, so they
- * reach a client only when no other can be meant.
+ * Decides which client a server's request or log is for. Those don't say which call they belong to, so they reach a
+ * client only when no other client can be meant.
  */
 export class ClientRouter {
   /** Resolves once the server has had the roots that it asked for between calls. */
   settling: Promise<unknown> | undefined;
-  private readonly visits = new Set<ActiveCall>();
-  private readonly lingering = new Set<ActiveCall>();
+  private readonly calls = new Set<ActiveCall>();
+  private readonly abandoned = new Set<ActiveCall>();
   private onlyUser: Peer | "nobody" | "several" = "nobody";
 
-  constructor(private readonly resident: StdioClientView) {}
+  constructor(private readonly stdioClient: StdioClientView) {}
 
-  /** Notes a call under way. Returns the function to call when it ends. */
-  enter(visit: ActiveCall): (answered: boolean) => void {
-    const { peer } = visit;
+  /** Records a running call. Call the returned function when it ends. */
+  enter(call: ActiveCall): (answered: boolean) => void {
+    const { peer } = call;
     const sameUser =
       this.onlyUser === "nobody" || (this.onlyUser !== "several" && this.onlyUser.client === peer?.client);
     this.onlyUser = peer && sameUser ? peer : "several";
-    this.visits.add(visit);
+    this.calls.add(call);
     return (answered) => {
-      this.visits.delete(visit);
+      this.calls.delete(call);
       if (answered) return;
-      this.lingering.add(visit);
-      setTimeout(() => this.lingering.delete(visit), LINGER_MS).unref();
+      this.abandoned.add(call);
+      setTimeout(() => this.abandoned.delete(call), ABANDONED_CALL_MS).unref();
     };
   }
 
   notify(method: string, params: JsonObject): void {
-    if (!this.ambiguous) this.addressee?.notify(method, params);
+    if (!this.ambiguous) this.recipient?.notify(method, params);
   }
 
   async answer(request: InputRequest, signal: AbortSignal): Promise<JsonObject> {
-    const feature = Object.hasOwn(FEATURE_OF, request.method) ? FEATURE_OF[request.method] : undefined;
+    const feature = Object.hasOwn(FEATURE_BY_METHOD, request.method) ? FEATURE_BY_METHOD[request.method] : undefined;
     if (feature && this.ambiguous) throw new ProtocolError(INTERNAL_ERROR, AMBIGUOUS);
-    const peer = this.addressee;
-    const inCall = this.visits.size > 0;
+    const peer = this.recipient;
+    const inCall = this.calls.size > 0;
     if (!feature || !peer?.capabilities[feature] || !(inCall || peer.era === "legacy")) {
       // Between calls an error is the better answer: a server would remember an empty list.
       if (feature === "roots" && inCall) return { roots: [] };
       throw new ProtocolError(METHOD_NOT_FOUND, `The client does not support ${request.method}.`);
     }
-    const releases = [...this.visits].map(({ deadline }) => deadline.hold());
-    const answer = this.ask(peer, request, signal).finally(() => releases.map((release) => release()));
+    const resumes = [...this.calls].map(({ deadline }) => deadline.pause());
+    const answer = this.ask(peer, request, signal).finally(() => resumes.map((resume) => resume()));
     if (feature === "roots" && !inCall) this.settle(answer);
     return answer;
   }
 
   private get ambiguous(): boolean {
-    const clients = new Set([...this.visits, ...this.lingering].map(({ peer }) => peer?.client));
+    const clients = new Set([...this.calls, ...this.abandoned].map(({ peer }) => peer?.client));
     return clients.size > 1;
   }
 
-  private get addressee(): Peer | undefined {
-    if (this.visits.size > 0) return [...this.visits].at(-1)?.peer;
-    return this.resident.peer ?? (typeof this.onlyUser === "object" ? this.onlyUser : undefined);
+  private get recipient(): Peer | undefined {
+    if (this.calls.size > 0) return [...this.calls].at(-1)?.peer;
+    return this.stdioClient.peer ?? (typeof this.onlyUser === "object" ? this.onlyUser : undefined);
   }
 
   private async ask(peer: Peer, request: InputRequest, signal: AbortSignal): Promise<JsonObject> {
@@ -116,7 +120,7 @@ export class ClientRouter {
 }
 
 const MAX_ROUNDS = 100;
-/** A server that asks nothing is only saying "not yet". */
+/** The wait after an `input_required` that has no requests, which only means "not yet". */
 const POLL_MS = 250;
 
 /** A modern server is told with each request what the client behind it can do. */
@@ -160,7 +164,7 @@ export async function withInputRounds(
       throw new GatewayError("upstream_failed", `Server "${server}" still wants input after ${MAX_ROUNDS} rounds.`);
     const inputResponses = await askClient(server, result.inputRequests, options);
     result = await send({ inputResponses, requestState: result.requestState }).catch((error: unknown) => {
-      // Whatever became of this round, the earlier ones ran.
+      // Even if this round was not sent, the earlier ones ran.
       if (error instanceof GatewayError && "may_have_run" in error.details) error.details.may_have_run = true;
       throw error;
     });

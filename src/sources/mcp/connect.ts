@@ -1,6 +1,6 @@
+/** Opens the transport to an MCP server and makes the handshake, finding out which protocol era it speaks. */
 import {
   Client,
-  type ClientCapabilities,
   type JSONRPCMessage,
   ProtocolError,
   SdkHttpError,
@@ -10,7 +10,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { authorizedFetch, type Fetch } from "../../access/credentials/authorized-fetch.js";
 import { type Credential, CredentialError } from "../../access/credentials/credential.js";
-import type { HttpEndpoint, McpEndpoint, StdioEndpoint } from "../../config/endpoints.js";
+import type { HttpEndpoint, StdioEndpoint } from "../../config/endpoints.js";
 import type { ProtocolEra } from "../../domain/listing.js";
 import { settlesWithin, unlessCancelled } from "../../lib/async.js";
 import type { JsonObject } from "../../lib/json/values.js";
@@ -18,32 +18,26 @@ import { LIMITS } from "../../lib/limits.js";
 import { exactFetch } from "../../lib/transport/exact-http.js";
 import { LineTransport } from "../../lib/transport/line-transport.js";
 import { IDENTITY } from "../../lib/version.js";
-import { Trouble } from "../failures.js";
+import { declaredCapabilities } from "./client-requests.js";
+import { RequestFailure } from "./errors.js";
 import { type Exit, launch, type ServerProcess } from "./launch.js";
+import type { McpContext } from "./mcp-source.js";
 
 /** MCP over the pipes of a server that we launch. The server ends with the transport, and the transport with it. */
 export class ProcessTransport extends LineTransport {
-  // The SDK tells a stdio transport by these two, and then takes silence after its era probe to mean legacy.
+  // The SDK recognises a stdio transport by these two, and then takes silence after its era probe to mean legacy.
   readonly pid: number | undefined;
   readonly stderr: NodeJS.ReadableStream;
   /** How the server ended. Set before `onclose`. */
-  ending: Exit | undefined;
-
-  private readonly server: ServerProcess;
+  exit: Exit | undefined;
 
   constructor(
-    endpoint: StdioEndpoint,
+    private readonly server: ServerProcess,
     private readonly onOutput: (text: string) => void,
   ) {
-    const server = launch(endpoint);
     super(server.child.stdout, server.child.stdin, LIMITS.upstreamMessageBytes);
-    this.server = server;
     this.pid = server.child.pid;
     this.stderr = server.child.stderr.setEncoding("utf8").on("data", onOutput);
-  }
-
-  get ended(): Promise<Exit> {
-    return this.server.ended;
   }
 
   override async start(): Promise<void> {
@@ -53,7 +47,7 @@ export class ProcessTransport extends LineTransport {
 
   override async close(): Promise<void> {
     await this.server.stop();
-    this.ending = await this.server.ended;
+    this.exit = await this.server.ended;
     await super.close();
   }
 
@@ -64,26 +58,18 @@ export class ProcessTransport extends LineTransport {
   }
 
   /** A banner or a log line. */
-  protected override receiveUnreadable(line: string | undefined, fault?: string): void {
-    this.onOutput(`${line ?? `(a line on stdout that is ${fault})`}\n`);
+  protected override receiveUnreadable(line: string | undefined, problem?: string): void {
+    this.onOutput(`${line ?? `(a line on stdout that is ${problem})`}\n`);
   }
 }
 
-const GOODBYE_MS = 500;
+const END_SESSION_MS = 500;
 
 class StreamableTransport extends StreamableHTTPClientTransport {
   override async close(): Promise<void> {
-    await settlesWithin(this.terminateSession(), GOODBYE_MS);
+    await settlesWithin(this.terminateSession(), END_SESSION_MS);
     await super.close();
   }
-}
-
-export function httpTransport({ url, headers }: HttpEndpoint, kind: "http" | "sse", send: Fetch): Transport {
-  const fetch: Fetch = (to, init) => exactFetch(send, to, init);
-  const options = { requestInit: { headers }, fetch };
-  return kind === "sse"
-    ? new SSEClientTransport(new URL(url), options)
-    : new StreamableTransport(new URL(url), options);
 }
 
 /** Some legacy servers ignore a method that they don't know. One that is only slow to start is caught by a retry. */
@@ -91,68 +77,68 @@ const STDIO_PROBE_MS = 4_000;
 /** What a server answers to a POST when its URL is for legacy SSE, by the specification's compatibility section. */
 const NOT_STREAMABLE = new Set([400, 404, 405]);
 
-export interface ConnectRequest {
-  endpoint: McpEndpoint;
+interface ConnectRequest {
+  context: McpContext;
   credential: Credential | undefined;
-  /** With the server's certificates. */
-  fetch: Fetch;
   knownEra: ProtocolEra | undefined;
-  capabilities: ClientCapabilities;
-  timeoutMs: number;
   /** Fires at the deadline, or when the gateway closes. */
   signal: AbortSignal;
-  /** Hears what a process prints beside its messages. */
+  /** Called with what a process prints beside its messages. */
   onOutput(text: string): void;
-  /** Hears of each start and exit, as the rest of a sentence. */
-  onProcessEvent(event: string): void;
   /** Sets the client's handlers, before anything can arrive. */
   prepare(client: Client): void;
 }
 
-/** The server's process ended before it was ready. The message says how. */
-export class EndedEarly extends Trouble {}
-
 async function handshake(request: ConnectRequest, transport: Transport, probeMs: number | undefined): Promise<Client> {
+  const server = request.context.server();
   const client = new Client(IDENTITY, {
-    capabilities: request.capabilities,
+    capabilities: declaredCapabilities(server),
     versionNegotiation: probeMs === undefined ? undefined : { mode: "auto", probe: { timeoutMs: probeMs } },
   });
   request.prepare(client);
   try {
-    await unlessCancelled(client.connect(transport, { timeout: request.timeoutMs }), request.signal);
+    await unlessCancelled(client.connect(transport, { timeout: server.startupTimeoutMs }), request.signal);
     return client;
   } catch (error) {
-    const ending = transport instanceof ProcessTransport ? transport.ending : undefined;
+    const exit = transport instanceof ProcessTransport ? transport.exit : undefined;
     await transport.close();
-    throw ending && !(error instanceof ProtocolError) ? new EndedEarly(ending.how, ending.symptom) : error;
+    if (!exit || error instanceof ProtocolError) throw error;
+    throw new RequestFailure("lost", exit.how, { symptom: exit.symptom });
   }
 }
 
 async function connectProcess(request: ConnectRequest, endpoint: StdioEndpoint): Promise<Client> {
+  const { host, listener, launchServer = launch } = request.context;
+  const logEvent = (event: string) => listener.output(`[toolcaddy] The server ${event}.\n`);
   const attempt = (probeMs?: number) => {
-    const transport = new ProcessTransport(endpoint, request.onOutput);
-    if (transport.pid !== undefined) request.onProcessEvent(`started as process ${transport.pid}`);
-    void transport.ended.then(({ how }) => request.onProcessEvent(how));
-    return handshake(request, transport, probeMs);
+    const server = launchServer(endpoint, host);
+    if (server.child.pid !== undefined) logEvent(`started as process ${server.child.pid}`);
+    void server.ended.then(({ how }) => logEvent(how));
+    return handshake(request, new ProcessTransport(server, request.onOutput), probeMs);
   };
   const firstProbeMs = request.knownEra === "legacy" ? undefined : STDIO_PROBE_MS;
   try {
     return await attempt(firstProbeMs);
   } catch (error) {
     if (request.signal.aborted) throw error;
-    // It refused `initialize`, so it may be modern only. Or it died of the probe, as some legacy servers do.
-    if (error instanceof ProtocolError) return attempt(request.timeoutMs);
-    if (error instanceof EndedEarly && request.knownEra !== "legacy") return attempt();
+    // A server that refuses `initialize` may be modern only. One that exits may be a legacy server that the probe
+    // crashed.
+    if (error instanceof ProtocolError) return attempt(request.context.server().startupTimeoutMs);
+    if (error instanceof RequestFailure && request.knownEra !== "legacy") return attempt();
     throw error;
   }
 }
 
 async function connectUrl(request: ConnectRequest, endpoint: HttpEndpoint, send: Fetch): Promise<Client> {
-  const attempt = (kind: "http" | "sse", probeMs?: number) =>
-    handshake(request, httpTransport(endpoint, kind, send), probeMs);
+  const fetch: Fetch = (to, init) => exactFetch(send, to, init);
+  const attempt = (kind: "http" | "sse", probeMs?: number) => {
+    const HttpTransport = kind === "sse" ? SSEClientTransport : StreamableTransport;
+    const transport = new HttpTransport(new URL(endpoint.url), { requestInit: { headers: endpoint.headers }, fetch });
+    return handshake(request, transport, probeMs);
+  };
   if (endpoint.kind === "sse") return attempt("sse");
   try {
-    return await attempt("http", request.timeoutMs);
+    return await attempt("http", request.context.server().startupTimeoutMs);
   } catch (error) {
     if (!(error instanceof SdkHttpError)) throw error;
     // Some legacy servers fail on a request that comes before `initialize`.
@@ -163,23 +149,24 @@ async function connectUrl(request: ConnectRequest, endpoint: HttpEndpoint, send:
 }
 
 async function connectUrlAs(credential: Credential, request: ConnectRequest, endpoint: HttpEndpoint): Promise<Client> {
-  const send = authorizedFetch(credential, endpoint.url, request.fetch);
-  // The SDK's handshakes rewrap what `fetch` throws, and its event stream keeps only the words.
+  const send = authorizedFetch(credential, endpoint.url, request.context.keyring.fetch);
+  // The SDK's handshakes wrap what `fetch` throws, or keep only its message, so the original error is kept here.
   let refusal: CredentialError | undefined;
-  const noting: Fetch = (url, init) =>
+  const sendAndRemember: Fetch = (url, init) =>
     send(url, init).catch((error: unknown) => {
       if (error instanceof CredentialError) refusal = error;
       throw error;
     });
-  return connectUrl(request, endpoint, noting).catch((error: unknown) => Promise.reject(refusal ?? error));
+  return connectUrl(request, endpoint, sendAndRemember).catch((error: unknown) => Promise.reject(refusal ?? error));
 }
 
-/** Reaches a server in whichever era it speaks. The probe uses the same process, so a server is launched once. */
+/** The probe for the era uses the process that will serve calls, so a server is normally launched once. */
 export async function connect(request: ConnectRequest): Promise<Client> {
-  const { endpoint, credential } = request;
-  if (endpoint.kind !== "stdio")
-    return credential ? connectUrlAs(credential, request, endpoint) : connectUrl(request, endpoint, request.fetch);
-  if (!credential) return connectProcess(request, endpoint);
-  const { env } = await unlessCancelled(credential.attach(), request.signal);
-  return connectProcess(request, { ...endpoint, env: { ...endpoint.env, ...env } });
+  const { credential, signal } = request;
+  const { endpoint, keyring } = request.context;
+  if (endpoint.kind !== "stdio") {
+    return credential ? connectUrlAs(credential, request, endpoint) : connectUrl(request, endpoint, keyring.fetch);
+  }
+  const attachment = credential && (await unlessCancelled(credential.attach(), signal));
+  return connectProcess(request, { ...endpoint, env: { ...endpoint.env, ...attachment?.env } });
 }

@@ -1,7 +1,8 @@
+/** Starts and stops a stdio server's process, in its sandbox if it has one. */
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { existsSync } from "node:fs";
 import { PassThrough, type Writable } from "node:stream";
-import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
+import { DEFAULT_INHERITED_ENV_VARS } from "@modelcontextprotocol/client/stdio";
 import spawn from "cross-spawn";
 import type { StdioEndpoint } from "../../config/endpoints.js";
 import { LAUNCHED_BY_GATEWAY } from "../../config/own-entry.js";
@@ -13,34 +14,36 @@ import { inBubblewrap } from "../sandbox/bubblewrap.js";
 import { inContainer } from "../sandbox/container.js";
 import { onReplaced } from "../sandbox/mounts.js";
 import type { LaunchPlan } from "../sandbox/plan.js";
+import type { Host } from "../source.js";
 
 /** Beyond the SDK's set: what launchers such as npx and uvx, and servers that open a browser, need to work. */
 const INHERITED =
   /^(TMPDIR|TMP|TZ|LANG|LC_\w+|XDG_\w+|DISPLAY|WAYLAND_DISPLAY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|REQUESTS_CA_BUNDLE|(HTTPS?|NO)_PROXY|PATHEXT|COMSPEC|WINDIR|PROGRAMDATA)$/i;
 
+const isWindows = process.platform === "win32";
+/** Windows ignores case in the names of variables. */
+const canonicalName = (name: string) => (isWindows ? name.toUpperCase() : name);
+
 /** A server's own `env` over a small safe base. The gateway's other variables may be another service's secrets. */
-export function childEnvironment(own: Record<string, string>): Record<string, string> {
-  const base = getDefaultEnvironment();
-  for (const [name, value] of Object.entries(process.env)) {
-    // A proxy's URL can hold a password.
-    if (value !== undefined && INHERITED.test(name) && !/\/\/[^/]*@|:[^/]*@/.test(value)) base[name] = value;
-  }
-  if (process.platform === "win32") {
-    // Names ignore case there, and with two spellings of one name the wrong one may win.
-    const ownNames = new Set(Object.keys(own).map((name) => name.toUpperCase()));
-    for (const name of Object.keys(base)) if (ownNames.has(name.toUpperCase())) delete base[name];
-  }
-  return { ...base, [LAUNCHED_BY_GATEWAY]: "1", ...own };
+export function childEnvironment(host: Host, own: Record<string, string>): Record<string, string> {
+  const ownNames = new Set(Object.keys(own).map(canonicalName));
+  const base = Object.entries(host.env).flatMap(([name, value]) => {
+    if (value === undefined || ownNames.has(canonicalName(name))) return [];
+    // A value that starts with "()" is an exported shell function, and a proxy's URL can hold a password.
+    const isBasic = DEFAULT_INHERITED_ENV_VARS.includes(canonicalName(name)) && !value.startsWith("()");
+    return isBasic || (INHERITED.test(name) && !/\/\/[^/]*@|:[^/]*@/.test(value)) ? [[name, value]] : [];
+  });
+  return { ...Object.fromEntries(base), [LAUNCHED_BY_GATEWAY]: "1", ...own };
 }
 
 /** How long each step of a stop gets: the end of stdin, then SIGTERM. Clients give the gateway itself two seconds. */
 const STOP_STEP_MS = 500;
-/** The time that descendants get to exit after the server has. They may hold its pipes, and have last words. */
+/** How long descendants get to exit after the server has. They may hold its pipes, and still be printing. */
 const DRAIN_MS = 250;
-const SURVEY_WAIT_MS = 200;
+const FIND_DESCENDANTS_MS = 200;
 /** A clean-up that takes longer goes on by itself. */
 const CLEAN_UP_WAIT_MS = 500;
-const FIRST_WORDS = 1_000;
+const STDERR_HEAD_LENGTH = 1_000;
 
 export interface Exit {
   /** Such as "exited with status 1". */
@@ -50,15 +53,17 @@ export interface Exit {
 
 export interface ServerProcess {
   readonly child: Pick<ChildProcessWithoutNullStreams, "pid" | "stdin" | "stdout" | "stderr">;
-  /** Resolves once its output is read. */
+  /** Resolves when the process has exited and its output has been read. */
   readonly ended: Promise<Exit>;
   /** Ends the server and all that it started. */
   stop(): Promise<void>;
 }
 
+export type Launch = (endpoint: StdioEndpoint, host: Host) => ServerProcess;
+
 const notStarted = (why: string, symptom?: Symptom): Exit => ({ how: `could not start: ${why}`, symptom });
 
-function launchFault(error: NodeJS.ErrnoException, { command, cwd }: LaunchPlan): Exit {
+function spawnFailure(error: NodeJS.ErrnoException, { command, cwd }: LaunchPlan): Exit {
   if (cwd !== undefined && !existsSync(cwd)) return notStarted(`its folder ${cwd} does not exist`, "folder_missing");
   if (error.code === "ENOENT") return notStarted(`the command "${command}" was not found`, "command_missing");
   if (error.code === "EACCES")
@@ -67,13 +72,16 @@ function launchFault(error: NodeJS.ErrnoException, { command, cwd }: LaunchPlan)
 }
 
 /** The one place where a server's process is started. One whose sandbox can't be made is not started at all. */
-export function launch(endpoint: StdioEndpoint): ServerProcess {
-  const { command, args, cwd, env, sandbox } = endpoint;
-  if (!sandbox) return start({ command, args, cwd, env: childEnvironment(env) });
+export function launch(endpoint: StdioEndpoint, host: Host): ServerProcess {
+  const { command, args, cwd = host.cwd, env, sandbox } = endpoint;
+  if (!sandbox) return start({ command, args, cwd, env: childEnvironment(host, env) });
   let plan: LaunchPlan | undefined;
   try {
-    const base = childEnvironment({});
-    plan = sandbox.type === "bubblewrap" ? inBubblewrap(endpoint, sandbox, base) : inContainer(endpoint, sandbox, base);
+    const base = childEnvironment(host, {});
+    plan =
+      sandbox.type === "bubblewrap"
+        ? inBubblewrap(endpoint, sandbox, base, host)
+        : inContainer(endpoint, sandbox, base, host);
     return startSandboxed(plan);
   } catch (error) {
     void plan?.cleanUp?.();
@@ -84,7 +92,7 @@ export function launch(endpoint: StdioEndpoint): ServerProcess {
 
 function startSandboxed(plan: LaunchPlan): ServerProcess {
   let uncovered: Exit | undefined;
-  let firstWords = "";
+  let stderrHead = "";
   let answered = false;
   const stopWatching = onReplaced(plan.coveredFiles ?? [], (file) => {
     uncovered = { how: `was stopped, as ${file} was replaced and its sandbox no longer hid it` };
@@ -99,14 +107,14 @@ function startSandboxed(plan: LaunchPlan): ServerProcess {
   }
   const { child } = server;
   child.stderr.on("data", (text) => {
-    if (firstWords.length < FIRST_WORDS) firstWords += text;
+    if (stderrHead.length < STDERR_HEAD_LENGTH) stderrHead += text;
   });
   child.stdout.once("resume", () => child.stdout.once("data", () => (answered = true)));
-  const ended = server.ended.then(async (ending) => {
+  const ended = server.ended.then(async (exit) => {
     stopWatching();
     if (plan.cleanUp) await settlesWithin(plan.cleanUp(), CLEAN_UP_WAIT_MS);
-    const fault = answered ? undefined : plan.explainExit?.(child.exitCode, firstWords);
-    return uncovered ?? (fault ? notStarted(fault.message, fault.symptom) : ending);
+    const problem = answered ? undefined : plan.explainExit?.(child.exitCode, stderrHead);
+    return uncovered ?? (problem ? notStarted(problem.message, problem.symptom) : exit);
   });
   return { child, ended, stop: async () => void (await Promise.all([server.stop(), ended])) };
 }
@@ -117,7 +125,7 @@ function start(plan: LaunchPlan) {
     env: plan.env,
     stdio: plan.privateInput === undefined ? "pipe" : ["pipe", "pipe", "pipe", "pipe"],
     // A process group of its own, because launchers such as npx and sh don't pass signals on.
-    detached: process.platform !== "win32",
+    detached: !isWindows,
     windowsHide: true,
   }) as ChildProcessWithoutNullStreams;
   (child.stdio[3] as Writable | undefined)?.on("error", () => {}).end(plan.privateInput);
@@ -128,7 +136,7 @@ function start(plan: LaunchPlan) {
 
   const drained = new Promise((resolve) => child.once("close", resolve));
   const ended = new Promise<Exit>((resolve) => {
-    child.on("error", (error) => resolve(launchFault(error, plan)));
+    child.on("error", (error) => resolve(spawnFailure(error, plan)));
     child.once("exit", async (status, signal) => {
       tree?.signal("SIGTERM");
       await settlesWithin(drained, DRAIN_MS);
@@ -138,7 +146,7 @@ function start(plan: LaunchPlan) {
   });
 
   async function stop(): Promise<void> {
-    if (tree && running() && child.stdout.readable) await settlesWithin(tree.findDescendants(), SURVEY_WAIT_MS);
+    if (tree && running() && child.stdout.readable) await settlesWithin(tree.findDescendants(), FIND_DESCENDANTS_MS);
     child.stdin.end();
     for (const signal of ["SIGTERM", "SIGKILL"] as const) {
       if (await settlesWithin(ended, STOP_STEP_MS)) break;

@@ -1,3 +1,4 @@
+/** Reads a connected server's lists, page by page, and subscribes to its notifications of changes. */
 import { type Client, type McpSubscription, METHOD_NOT_FOUND } from "@modelcontextprotocol/client";
 import type { RawListing } from "../../domain/listing.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
@@ -7,7 +8,7 @@ type ListRequest = (method: string, params: JsonObject, timeoutMs: number) => Pr
 
 const MAX_PAGES = 10_000;
 /** A first call waits for the listing, and some servers page through a whole drive to list their resources. */
-const SIDE_LIST_MS = 5_000;
+const OPTIONAL_LIST_MS = 5_000;
 
 interface Pages {
   items: unknown[];
@@ -47,16 +48,16 @@ async function readPages(
   }
 }
 
-/** Prompts, resources or templates: each once, by the key that names it. A failure here never costs a server its tools. */
-async function readSideList(request: ListRequest, declared: unknown, method: string, key: string, nameKey: string) {
+/** Reads prompts, resources or templates, without duplicates. A failure is only a warning, so the tools still work. */
+async function readOptionalList(request: ListRequest, declared: unknown, method: string, key: string, nameKey: string) {
   const pages: Pages = { items: [] };
-  const stopAt = performance.now() + SIDE_LIST_MS;
+  const stopAt = performance.now() + OPTIONAL_LIST_MS;
   if (declared) {
     await readPages(pages, method, key, (params) =>
       request(method, params, Math.max(1, Math.round(stopAt - performance.now()))),
     ).catch((error: unknown) => {
       const timedOut = error instanceof GatewayError && error.code === "upstream_timeout";
-      const cause = timedOut ? `it took over ${SIDE_LIST_MS / 1000} s.` : messageOf(error);
+      const cause = timedOut ? `it took over ${OPTIONAL_LIST_MS / 1000} s.` : messageOf(error);
       if (!isUnknownMethod(error)) pages.warning = `Its answer to ${method} is incomplete: ${cause}`;
     });
   }
@@ -76,9 +77,9 @@ export async function readListing(client: Client, request: ListRequest, timeoutM
     },
   );
   const [prompts, resources, templates] = await Promise.all([
-    readSideList(request, declared.prompts, "prompts/list", "prompts", "name"),
-    readSideList(request, declared.resources, "resources/list", "resources", "uri"),
-    readSideList(request, declared.resources, "resources/templates/list", "resourceTemplates", "uriTemplate"),
+    readOptionalList(request, declared.prompts, "prompts/list", "prompts", "name"),
+    readOptionalList(request, declared.resources, "resources/list", "resources", "uri"),
+    readOptionalList(request, declared.resources, "resources/templates/list", "resourceTemplates", "uriTemplate"),
   ]);
   return {
     tools: tools.items,
@@ -98,11 +99,11 @@ const LISTEN_ACK_MS = 2_000;
 interface ChangeSubscriptionsDeps {
   client: Client;
   request(method: string, params: JsonObject): Promise<unknown>;
-  /** The server ended the stream, so changes would now go unheard. */
+  /** The server ended the listen stream, so changes would now be missed. */
   onStreamEnd(): void;
 }
 
-/** Asks a server for its change notices: on one listen stream if it is modern, and resource by resource if not. */
+/** Subscribes to changes: on one listen stream if the server is modern, and resource by resource if it is legacy. */
 export class ChangeSubscriptions {
   private watched = new Set<string>();
   private stream: McpSubscription | undefined;
@@ -110,7 +111,7 @@ export class ChangeSubscriptions {
 
   constructor(private readonly deps: ChangeSubscriptionsDeps) {}
 
-  /** Makes these the resources whose updates are sent, beside changes to the lists. */
+  /** Subscribes to exactly these resources, and to changes of the lists. */
   watch(uris: readonly string[]): Promise<void> {
     const change = this.lastChange.then(() =>
       this.deps.client.getProtocolEra() === "modern" ? this.listen(uris) : this.subscribe(uris),
@@ -141,7 +142,7 @@ export class ChangeSubscriptions {
       resourceSubscriptions: uris.length > 0 ? [...uris] : undefined,
     };
     const old = this.stream;
-    // The new stream opens first, so that no notice falls between the two.
+    // The new stream opens before the old one closes, so that no notification is missed.
     this.stream = Object.values(filter).some(Boolean)
       ? await client.listen(filter, { timeout: LISTEN_ACK_MS })
       : undefined;

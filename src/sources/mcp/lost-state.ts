@@ -1,13 +1,26 @@
+/** Tells a caller, once, that a server lost the state that it kept for them, as when its process restarts. */
 import { LRUCache } from "lru-cache";
 import { type Caller, callerKey } from "../../domain/caller.js";
+import { noteBlock, textBlock } from "../../domain/result.js";
 import { GatewayError } from "../../lib/errors.js";
-import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
-import { TransportError } from "../failures.js";
+import { asArray, asObject, type JsonObject } from "../../lib/json/values.js";
+import { withDetails } from "../failures.js";
 
 const MAX_REMEMBERED = 100_000;
 export const RECONFIGURED = "was reconnected for a change to its settings";
 
-/** The callers whose state at a server is gone, until each has been told. It outlives sources, which a reload replaces. */
+/** How the note is added to the result of each method. A completion has no place for one. */
+const WITH_NOTE: Record<string, (result: JsonObject, text: string) => JsonObject> = {
+  "tools/call": ({ content }, text) => ({ content: [...asArray(content), noteBlock(text)] }),
+  "prompts/get": ({ messages }, text) => ({
+    messages: [...asArray(messages), { role: "user", content: textBlock(text) }],
+  }),
+  "resources/read": ({ contents }, text) => ({
+    contents: [...asArray(contents), { uri: "toolcaddy:state_lost", mimeType: "text/plain", text }],
+  }),
+};
+
+/** The callers who have yet to be told. It belongs to the gateway, since a reload may replace a source. */
 export class LostState {
   private readonly causes = new LRUCache<string, string>({ maxSize: MAX_REMEMBERED, sizeCalculation: () => 1 });
 
@@ -26,16 +39,18 @@ export class LostState {
   }
 
   /**
-   * Has a reply say that the caller's state is gone, if it is: a result through `withNote`, an error in its hint.
-   * A pool may try another instance after an error, so there only a result ends the telling.
+   * If the caller's state is gone, adds a note to the result, or to the error's hint. A pool may drop an error and try
+   * another instance, so there only a result counts as having told the caller.
    */
-  async tell<T extends JsonObject>(
+  async annotate<T extends JsonObject>(
     { name, pooled }: { name: string; pooled?: true },
     caller: Caller,
+    method: string,
     reply: Promise<T>,
-    withNote: (result: T, note: string) => T,
   ): Promise<T> {
-    const take = (told: boolean) => {
+    const withNote = WITH_NOTE[method];
+    if (!withNote) return reply;
+    const takeNote = (told: boolean) => {
       const cause = this.causes.size > 0 && this.causes.get(callerKey(caller) + name);
       if (!cause) return undefined;
       if (told) this.forget(name, caller);
@@ -45,16 +60,12 @@ export class LostState {
       );
     };
     const result = await reply.catch((error: unknown) => {
-      const note = error instanceof GatewayError && error.code !== "cancelled" && take(!pooled);
+      const note = error instanceof GatewayError && error.code !== "cancelled" && takeNote(!pooled);
       if (!note) throw error;
-      const hint = error.hint ? `${error.hint} ${note}` : note;
-      const { code, message, details, symptom } = error;
-      const told = new GatewayError(code, message, { hint, details: { ...details, state_lost: true }, symptom });
-      throw error instanceof TransportError ? new TransportError(error.kind, told) : told;
+      throw withDetails(error, { state_lost: true }, error.hint ? `${error.hint} ${note}` : note);
     });
-    const note = take(true);
+    const note = takeNote(true);
     if (!note) return result;
-    const _meta = { ...(isJsonObject(result._meta) && result._meta), "toolcaddy/state_lost": true };
-    return { ...withNote(result, note), _meta };
+    return { ...result, ...withNote(result, note), _meta: { ...asObject(result._meta), "toolcaddy/state_lost": true } };
   }
 }

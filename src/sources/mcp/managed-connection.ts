@@ -1,70 +1,22 @@
-import { type Credential, CredentialError } from "../../access/credentials/credential.js";
-import type { Keyring } from "../../access/credentials/keyring.js";
+/** Keeps one connection to a server: opens it on first use, opens it again when it is lost, and closes it when idle. */
+import { CredentialError } from "../../access/credentials/credential.js";
 import type { ServerConfig } from "../../config/config.js";
-import type { McpEndpoint } from "../../config/endpoints.js";
 import { accountId } from "../../domain/accounts.js";
 import { type Caller, callerKey } from "../../domain/caller.js";
 import type { ProtocolEra, RawListing } from "../../domain/listing.js";
 import { unlessCancelled } from "../../lib/async.js";
 import { messageOf } from "../../lib/errors.js";
-import { neverRan, notSent, TransportError } from "../failures.js";
-import { type Attempt, stoppedError } from "../guards/call-guard.js";
+import { neverRan, notSent, stoppedError, TransportError } from "../failures.js";
+import type { Attempt } from "../guards/call-guard.js";
 import { cancelledUnsent } from "../guards/call-queue.js";
-import type { CircuitBreakers } from "../guards/circuit-breakers.js";
-import type { ListingHandle, SourceListener } from "../source.js";
+import type { ListingHandle } from "../source.js";
+import type { Account } from "./account.js";
 import type { Connection } from "./connection.js";
-import type { LostState } from "./lost-state.js";
-import type { RestartPolicy } from "./restart-policy.js";
-import type { StdioClientView } from "./stdio-client.js";
-
-export type UpdateListener = (uri: string) => void;
-
-/** Who wants to hear of changes to which resources. It outlives any one connection. */
-export class Subscribers {
-  private readonly byUri = new Map<string, Set<UpdateListener>>();
-
-  get uris(): string[] {
-    return [...this.byUri.keys()];
-  }
-
-  add(uri: string, listener: UpdateListener): void {
-    this.byUri.set(uri, (this.byUri.get(uri) ?? new Set<UpdateListener>()).add(listener));
-  }
-
-  remove(uri: string, listener: UpdateListener): void {
-    const listeners = this.byUri.get(uri);
-    if (listeners?.delete(listener) && listeners.size === 0) this.byUri.delete(uri);
-  }
-
-  /** An update may name a part of the resource that was subscribed to. */
-  tell(updated: string): void {
-    for (const [uri, listeners] of this.byUri) {
-      const isWithin = updated.startsWith(uri) && (uri.endsWith("/") || /^($|[/?#])/.test(updated.slice(uri.length)));
-      if (isWithin) for (const listener of listeners) listener(updated);
-    }
-  }
-}
 
 /** Keeps a server that ends each connection at once from being reconnected in a tight loop. */
 const RECONNECT_GAP_MS = 1_000;
 /** An HTTP caller may never say that it has gone. It counts as live for as long as a quiet session does. */
 const HTTP_CALLER_LIVES_MS = 24 * 60 * 60_000;
-
-/** What all the links of one account to one server have in common. */
-export interface ManagedConnectionDeps {
-  server: ServerConfig;
-  endpoint: McpEndpoint;
-  listener: SourceListener;
-  resident: StdioClientView;
-  keyring: Pick<Keyring, "fetch"> | undefined;
-  credential: Credential | undefined;
-  vitals: RestartPolicy;
-  breakers: Pick<CircuitBreakers, "check">;
-  lostState: LostState;
-  /** Gives the offer of the whole server. `privateTo` is the one account that may be shown this listing, if any. */
-  onListed(offer: RawListing, privateTo: string | undefined): RawListing | Promise<RawListing>;
-  era?: ProtocolEra;
-}
 
 /** Callers with the same key share a connection. */
 export function ownerKey({ connection }: ServerConfig, caller: Caller): string {
@@ -72,35 +24,37 @@ export function ownerKey({ connection }: ServerConfig, caller: Caller): string {
   return connection === "per_caller" ? callerKey(caller) : accountId("per_caller", caller);
 }
 
+export type Request<T> = (connection: Connection, timeoutMs: number) => Promise<T>;
+type UpdateListener = (uri: string) => void;
 type Work<T> = (connection: Connection) => Promise<T>;
 
-/** One connection at a time to a server: made when it is used, made again when it is lost, and let go when idle. */
 export class ManagedConnection implements ListingHandle {
   listed = false;
   isCurrent = false;
   listedAt = 0;
-  /** Its latest call timed out. */
-  stalled = false;
+  /** The latest call timed out. */
+  timedOut = false;
   usedAt = Date.now();
-  /** An `ownerKey`. Anyone may use the link while its connection is stateless. */
+  /** An `ownerKey`. While the connection is stateless, other callers may use it too. */
   owner: string | undefined;
-  /** The account of a remote caller who has used this connection. What it lists from then on may show their state. */
+  /** The account of a remote caller who has used this connection. Later listings may reveal their state. */
   privateTo: string | undefined;
 
   /** The callers who may have state in this connection, each with the time until which they count as live. */
-  private readonly holders = new Map<string, number>();
+  private readonly stateOwners = new Map<string, number>();
   private connection: Connection | undefined;
   private opening: { done: Promise<Connection>; abort: AbortController } | undefined;
   private stopping: Promise<unknown> | undefined;
   private triedAt = 0;
-  private changesHeard = 0;
-  private users = 0;
-  private readonly subscribers = new Subscribers();
+  private changeCount = 0;
+  private activeUses = 0;
+  /** Subscriptions to resources. They outlive any one connection. */
+  private readonly subscribers = new Set<{ uri: string; onUpdate: UpdateListener }>();
   /** The idle timer while connected, and otherwise the one that reconnects for subscribers. */
   private timer: NodeJS.Timeout | undefined;
   private closed = false;
 
-  constructor(private readonly deps: ManagedConnectionDeps) {}
+  constructor(private readonly account: Account) {}
 
   get connected(): boolean {
     return this.connection !== undefined;
@@ -111,84 +65,82 @@ export class ManagedConnection implements ListingHandle {
   }
 
   /** A live caller may have state in this connection. */
-  get holdsState(): boolean {
-    return [...this.holders.values()].some((until) => until > Date.now());
+  get hasState(): boolean {
+    return [...this.stateOwners.values()].some((until) => until > Date.now());
   }
 
   get inUse(): boolean {
-    return this.users > 0 || this.subscribers.uris.length > 0;
+    return this.activeUses > 0 || this.subscribers.size > 0;
   }
 
   assertAvailable(): void {
-    this.deps.breakers.check();
-    if (!this.connection && !this.opening) this.deps.vitals.check();
+    this.account.guard.breakers.assertClosed();
+    if (!this.connection && !this.opening) this.account.restarts.assertMayStart();
   }
 
   list(knownEra?: ProtocolEra): Promise<RawListing> {
-    this.deps.era ??= knownEra;
+    this.account.era ??= knownEra;
     return this.use(async (connection) => {
-      const heardBefore = this.changesHeard;
-      const before = this.privateTo;
-      const offer = await connection.list();
-      this.deps.era = offer.era;
+      const changesBefore = this.changeCount;
+      const wasPrivateTo = this.privateTo;
+      const listing = await connection.list();
+      this.account.era = listing.era;
       if (connection === this.connection) {
         this.listed = true;
         this.listedAt = Date.now();
-        this.isCurrent = this.changesHeard === heardBefore;
+        this.isCurrent = this.changeCount === changesBefore;
       }
-      return this.deps.onListed(offer, before ?? this.privateTo);
+      return this.account.recordListing(listing, wasPrivateTo ?? this.privateTo);
     });
   }
 
-  /** The attempts at one call. Once it may have run, it stays on its connection: with that gone, the server may have exited. */
-  attempts<T>(
-    caller: Caller,
-    work: (connection: Connection, timeoutMs: number) => Promise<T>,
-    signal?: AbortSignal,
-  ): Attempt<T> {
+  /** Makes the attempts at one call. A call that may have run is retried only on the same connection. */
+  attempts<T>(caller: Caller, request: Request<T>, signal?: AbortSignal): Attempt<T> {
     let sentOver: Connection | undefined;
     return (timeoutMs, mayHaveRun) => {
-      if (mayHaveRun && sentOver !== this.connection) return Promise.reject(stoppedError(this.deps.server.name));
+      if (mayHaveRun && sentOver !== this.connection) return Promise.reject(stoppedError(this.account.server.name));
       const send: Work<T> = (connection) => {
         sentOver = connection;
         return connection.stateful
-          ? this.holding(caller, connection, () => work(connection, timeoutMs))
-          : work(connection, timeoutMs);
+          ? this.withState(caller, connection, () => request(connection, timeoutMs))
+          : request(connection, timeoutMs);
       };
       return this.call(send, signal, !mayHaveRun);
     };
   }
 
   async subscribe(uri: string, onUpdate: UpdateListener): Promise<() => void> {
+    const subscriber = { uri, onUpdate };
     const unsubscribe = () => {
-      this.subscribers.remove(uri, onUpdate);
-      this.connection?.watch(this.subscribers.uris).catch(() => {});
+      this.subscribers.delete(subscriber);
+      if (this.connection) this.watchResources(this.connection).catch(() => {});
     };
-    this.subscribers.add(uri, onUpdate);
-    await this.call((connection) => connection.watch(this.subscribers.uris)).catch((error: unknown) => {
+    this.subscribers.add(subscriber);
+    await this.call((connection) => this.watchResources(connection)).catch((error: unknown) => {
       unsubscribe();
       throw error;
     });
     return unsubscribe;
   }
 
-  /** For a caller who will not use it again. Says whether they had state here. */
+  /** Forgets a caller who has left. Returns whether they had state here. */
   release(caller: string): boolean {
-    return this.holders.delete(caller);
+    return this.stateOwners.delete(caller);
   }
 
-  /** Has every caller with state here told that it is gone. */
+  /** Records that every caller with state here must be told that it is gone. */
   loseState(cause: string): void {
-    for (const caller of this.holders.keys()) this.deps.lostState.add(this.deps.server.name, caller, cause);
-    this.holders.clear();
+    for (const caller of this.stateOwners.keys())
+      this.account.context.lostState.add(this.account.server.name, caller, cause);
+    this.stateOwners.clear();
   }
 
   /** Resolves when the server has gone. The next use connects again. `cause` is told to callers who had state there. */
   async disconnect(cause: string): Promise<void> {
     const { connection, opening } = this;
     opening?.abort.abort();
-    this.forget(cause);
-    await this.noteStopping(connection?.close() ?? opening?.done);
+    this.clear(cause);
+    await this.awaitStop(connection?.close() ?? opening?.done);
   }
 
   close(cause: string): Promise<void> {
@@ -196,10 +148,22 @@ export class ManagedConnection implements ListingHandle {
     return this.disconnect(cause);
   }
 
-  /** Work that may leave state in a connection. */
-  private async holding<T>(caller: Caller, connection: Connection, work: () => Promise<T>): Promise<T> {
-    const { server } = this.deps;
-    // A server that had no sessions when this link was lent may have come back with them.
+  private watchResources(connection: Connection): Promise<void> {
+    return connection.watch([...new Set([...this.subscribers].map(({ uri }) => uri))]);
+  }
+
+  /** An update may name a part of the resource that was subscribed to. */
+  private notifySubscribers(updated: string): void {
+    for (const { uri, onUpdate } of this.subscribers) {
+      if (updated.startsWith(uri) && (uri.endsWith("/") || /^($|[/?#])/.test(updated.slice(uri.length))))
+        onUpdate(updated);
+    }
+  }
+
+  /** Runs work that may leave the caller's state in the connection. */
+  private async withState<T>(caller: Caller, connection: Connection, work: () => Promise<T>): Promise<T> {
+    const { server } = this.account;
+    // A stateless connection is shared. The server may since have restarted with sessions.
     if (this.owner !== ownerKey(server, caller))
       throw notSent("upstream_unavailable", `Server "${server.name}" now needs a connection for each caller.`);
     const remote = caller.surface === "http";
@@ -208,23 +172,23 @@ export class ManagedConnection implements ListingHandle {
       return await work();
     } finally {
       const until = remote ? Date.now() + HTTP_CALLER_LIVES_MS : Number.POSITIVE_INFINITY;
-      if (connection === this.connection) this.holders.set(callerKey(caller), until);
+      if (connection === this.connection) this.stateOwners.set(callerKey(caller), until);
     }
   }
 
-  /** Work for a caller. Listings don't count as use: they expire sooner than a server idles, and would keep it up. */
+  /** Runs a caller's work and restarts the idle timer. Listings don't restart it, or no server would ever be idle. */
   private async call<T>(work: Work<T>, signal?: AbortSignal, mayReconnect = true): Promise<T> {
-    const { vitals } = this.deps;
-    if (!this.connection && !this.opening) vitals.check();
+    const { restarts } = this.account;
+    if (!this.connection && !this.opening) restarts.assertMayStart();
     try {
       this.usedAt = Date.now();
       const result = await this.use(work, signal, mayReconnect);
-      this.stalled = false;
-      vitals.answered();
+      this.timedOut = false;
+      restarts.answered();
       return result;
     } catch (error) {
-      this.stalled = error instanceof TransportError && error.kind === "timeout";
-      if (error instanceof CredentialError && this.connection) vitals.lockedOut(error.message);
+      this.timedOut = error instanceof TransportError && error.kind === "timeout";
+      if (error instanceof CredentialError && this.connection) restarts.credentialFailed(error.message);
       throw error;
     } finally {
       this.usedAt = Date.now();
@@ -234,7 +198,7 @@ export class ManagedConnection implements ListingHandle {
 
   private async use<T>(work: Work<T>, signal?: AbortSignal, mayReconnect = true): Promise<T> {
     const used = this.connection;
-    this.users++;
+    this.activeUses++;
     try {
       return await work(used ?? (await this.connect(signal)));
     } catch (error) {
@@ -242,13 +206,13 @@ export class ManagedConnection implements ListingHandle {
       if (!mayReconnect || !neverRan(error) || !used || this.connection === used) throw error;
       return await work(this.connection ?? (await this.connect(signal)));
     } finally {
-      this.users--;
+      this.activeUses--;
     }
   }
 
   /** Concurrent callers share one attempt. */
   private async connect(signal?: AbortSignal): Promise<Connection> {
-    if (this.closed) throw stoppedError(this.deps.server.name);
+    if (this.closed) throw stoppedError(this.account.server.name);
     if (!this.opening) {
       const abort = new AbortController();
       this.opening = { abort, done: this.open(abort.signal) };
@@ -259,32 +223,29 @@ export class ManagedConnection implements ListingHandle {
   }
 
   private async open(abandoned: AbortSignal): Promise<Connection> {
-    const { server, endpoint, listener, resident, keyring, credential, vitals } = this.deps;
-    // The last process may hold a lock or a port. And a gateway that answers from its store never needs the SDK's client.
+    const { server, context, credential, restarts } = this.account;
+    // Wait for the last process, which may hold a lock or a port. The SDK's client is slow to load, and a gateway that
+    // answers from its store never needs it.
     const [, { Connection }] = await Promise.all([this.stopping, import("./connection.js")]);
     if (abandoned.aborted) throw stoppedError(server.name);
     this.triedAt = Date.now();
     const connection = await Connection.open({
-      server,
-      endpoint,
-      resident,
-      keyring,
+      context,
       credential,
-      knownEra: this.deps.era,
-      closing: abandoned,
-      onOutput: (text) => listener.output(text),
-      onResourceUpdated: (uri) => this.subscribers.tell(uri),
-      onOfferChanged: () => {
-        this.changesHeard++;
+      knownEra: this.account.era,
+      signal: abandoned,
+      onResourceUpdated: (uri) => this.notifySubscribers(uri),
+      onListChanged: () => {
+        this.changeCount++;
         this.isCurrent = false;
-        listener.offerChanged();
+        context.listener.offerChanged();
       },
-      onEnded: (problem) => this.ended(problem),
+      onEnded: (problem) => this.onEnded(problem),
     }).catch((error: unknown) => {
       if (abandoned.aborted) throw stoppedError(server.name);
-      if (error instanceof CredentialError) vitals.lockedOut(error.message);
-      else vitals.failedToStart(messageOf(error), Date.now() - this.triedAt);
-      this.forget("failed to start");
+      if (error instanceof CredentialError) restarts.credentialFailed(error.message);
+      else restarts.failedToStart(messageOf(error), Date.now() - this.triedAt);
+      this.clear("failed to start");
       throw error;
     });
     if (abandoned.aborted) {
@@ -293,40 +254,40 @@ export class ManagedConnection implements ListingHandle {
     }
     this.opening = undefined;
     this.connection = connection;
-    if (this.subscribers.uris.length > 0) connection.watch(this.subscribers.uris).catch(() => {});
-    const isKept = () => this.inUse || (server.keepsState && this.holdsState);
+    if (this.subscribers.size > 0) this.watchResources(connection).catch(() => {});
+    const isKept = () => this.inUse || (this.account.server.keepsState && this.hasState);
     const stopIfIdle = () => (isKept() ? this.timer?.refresh() : this.disconnect("was stopped for being idle"));
     clearTimeout(this.timer);
     this.timer = server.idleTimeoutMs > 0 ? setTimeout(stopIfIdle, server.idleTimeoutMs).unref() : undefined;
-    vitals.started();
+    restarts.started();
     return connection;
   }
 
-  private ended(problem: string | undefined): void {
-    const { server, vitals } = this.deps;
+  private onEnded(problem: string | undefined): void {
+    const { server, restarts } = this.account;
     const now = Date.now();
     const wanted = server.idleTimeoutMs === 0 || now - this.usedAt < server.idleTimeoutMs;
-    if (problem !== undefined) vitals.lost(problem, now - this.triedAt, wanted);
-    this.forget(this.deps.endpoint.kind === "stdio" ? "exited and needed a restart" : "lost its session");
+    if (problem !== undefined) restarts.lost(problem, now - this.triedAt, wanted);
+    this.clear(server.endpoint.kind === "stdio" ? "exited and needed a restart" : "lost its session");
   }
 
-  private noteStopping(stop: Promise<unknown> | undefined): Promise<unknown> {
+  private awaitStop(stop: Promise<unknown> | undefined): Promise<unknown> {
     this.stopping = Promise.allSettled([this.stopping, stop]).then(() => {});
     return this.stopping;
   }
 
-  private forget(cause: string): void {
+  private clear(cause: string): void {
     this.connection = undefined;
     this.opening = undefined;
     this.listed = false;
     this.isCurrent = false;
     this.privateTo = undefined;
-    this.stalled = false;
+    this.timedOut = false;
     this.loseState(cause);
     clearTimeout(this.timer);
-    if (this.closed || this.subscribers.uris.length === 0) return;
-    const at = Math.max(this.deps.vitals.restartAt ?? 0, this.triedAt + RECONNECT_GAP_MS);
-    const reconnect = () => this.subscribers.uris.length > 0 && this.connect().catch(() => {});
+    if (this.closed || this.subscribers.size === 0) return;
+    const at = Math.max(this.account.restarts.restartAt ?? 0, this.triedAt + RECONNECT_GAP_MS);
+    const reconnect = () => this.subscribers.size > 0 && this.connect().catch(() => {});
     this.timer = setTimeout(reconnect, Math.max(0, at - Date.now())).unref();
   }
 }

@@ -1,3 +1,8 @@
+/**
+ * Sends JSON-RPC requests over a connection that the SDK has opened, and returns each answer unchanged. The SDK's own
+ * requests strip keys that they don't know, reject a whole list for one odd tool, and drop a malformed answer, which
+ * leaves its caller waiting.
+ */
 import {
   CLIENT_CAPABILITIES_META_KEY,
   CLIENT_INFO_META_KEY,
@@ -10,33 +15,33 @@ import type { CallProgress } from "../../domain/result.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import { unreadableCause } from "../../lib/transport/unreadable.js";
 import { IDENTITY } from "../../lib/version.js";
-import { RequestFailure, refusal, transportFailure } from "./errors.js";
+import { RequestFailure, rpcFailure, transportFailure } from "./errors.js";
 
 /** Progress extends a deadline, up to this many times its length. */
-const CEILING = 10;
+const MAX_EXTENSIONS = 10;
 
 /** The time that a server has to answer one request. It stands still while the server waits for a person. */
 export class Deadline {
   private readonly timer: NodeJS.Timeout;
   private startedAt = performance.now();
-  private holds = 0;
+  private pauses = 0;
 
   constructor(
     private readonly ms: number,
     expire: () => void,
   ) {
-    this.timer = setTimeout(() => this.holds === 0 && expire(), ms);
+    this.timer = setTimeout(() => this.pauses === 0 && expire(), ms);
   }
 
   extend(): void {
-    if (performance.now() - this.startedAt < this.ms * (CEILING - 1)) this.timer.refresh();
+    if (performance.now() - this.startedAt < this.ms * (MAX_EXTENSIONS - 1)) this.timer.refresh();
   }
 
-  /** Returns the function that lets the time run again, from the start. */
-  hold(): () => void {
-    this.holds++;
+  /** Stops the clock. The returned function restarts it from zero. */
+  pause(): () => void {
+    this.pauses++;
     return () => {
-      this.holds--;
+      this.pauses--;
       this.startedAt = performance.now();
       this.timer.refresh();
     };
@@ -47,7 +52,7 @@ export class Deadline {
   }
 }
 
-/** The SDK numbers its own few requests from zero. Some servers take only numbers as ids. */
+/** The SDK numbers its own few requests from zero. Some servers receive only numbers as ids. */
 const FIRST_ID = 1_000_000;
 
 export interface RelayOptions {
@@ -68,27 +73,20 @@ interface Pending {
 function readOutcome(result: unknown, error: unknown): JsonObject | RequestFailure {
   const fault = unreadableCause(error);
   if (fault) return new RequestFailure("bad_answer", `gave an answer that is ${fault}`);
-  if (error !== undefined && error !== null) return refusal(error);
+  if (error !== undefined && error !== null) return rpcFailure(error);
   return isJsonObject(result) ? result : new RequestFailure("bad_answer", "gave a result that is not an object");
 }
 
-/**
- * Carries requests over a connection that the SDK has opened, and brings back each answer as it came. The SDK's own
- * requests strip keys that they don't know, reject a whole list for one odd tool, and drop a malformed answer, which
- * leaves its caller waiting.
- */
 export class Relay {
   private readonly pending = new Map<number, Pending>();
-  private readonly transport: Transport;
   private readonly envelope: JsonObject | undefined;
   private nextId = FIRST_ID;
 
   constructor(
     client: Client,
-    transport: Transport,
+    private readonly transport: Transport,
     private readonly redact: (text: string) => string,
   ) {
-    this.transport = transport;
     if (client.getProtocolEra() === "modern") {
       this.envelope = {
         [PROTOCOL_VERSION_META_KEY]: client.getNegotiatedProtocolVersion(),
@@ -97,7 +95,7 @@ export class Relay {
       };
     }
     const toSdk = transport.onmessage;
-    transport.onmessage = (message, extra) => void (this.take(message) || toSdk?.(message, extra));
+    transport.onmessage = (message, extra) => void (this.receive(message) || toSdk?.(message, extra));
   }
 
   get idle(): boolean {
@@ -111,7 +109,9 @@ export class Relay {
     { timeoutMs, signal, onProgress, meta, headers, onSend }: RelayOptions,
   ): Promise<JsonObject> {
     if (signal?.aborted)
-      return Promise.reject(new RequestFailure("cancelled", "was not sent the request, which was cancelled", false));
+      return Promise.reject(
+        new RequestFailure("cancelled", "was not sent the request, which was cancelled", { mayHaveRun: false }),
+      );
     const id = this.nextId++;
     // Over modern HTTP, a request is cancelled by closing its stream.
     const stream = this.envelope && this.transport.hasPerRequestStream ? new AbortController() : undefined;
@@ -158,20 +158,16 @@ export class Relay {
   }
 
   notify(method: string, params: JsonObject): void {
-    const message = {
-      jsonrpc: "2.0",
-      method,
-      params: this.envelope ? { ...params, _meta: this.envelope } : params,
-    } as const;
-    this.transport.send(message).catch(() => {});
+    const withEnvelope = this.envelope ? { ...params, _meta: this.envelope } : params;
+    this.transport.send({ jsonrpc: "2.0", method, params: withEnvelope }).catch(() => {});
   }
 
   failAll(failure: RequestFailure): void {
     for (const { settle } of this.pending.values()) settle(failure);
   }
 
-  /** Says whether the message was for one of our requests. */
-  private take(message: JSONRPCMessage): boolean {
+  /** Returns whether the message was for one of our requests. Any other goes to the SDK. */
+  private receive(message: JSONRPCMessage): boolean {
     const { id, method, params, result, error }: JsonObject = message;
     if (method === "notifications/progress" && isJsonObject(params)) {
       const { progressToken, _meta, ...progress } = params;

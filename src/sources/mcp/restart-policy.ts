@@ -1,44 +1,46 @@
+/** Decides when an MCP server that crashed or failed to start is started again, and whether calls may start it. */
 import type { ServerConfig } from "../../config/config.js";
 import { pausedError } from "../failures.js";
 import { BackOff } from "../guards/back-off.js";
 
-/** A connection that lasted this long did not fail for the same reason as the one before. */
+/** A connection that lasted this long resets the back-off when it is lost. */
 const STABLE_MS = 10_000;
-/** A URL that fails this quickly costs nothing to try, and may be back at any moment. */
+/** A URL that fails this quickly is cheap to try, so calls to it are never paused. */
 const CHEAP_ATTEMPT_MS = 1_000;
 
-/** What a server's starts and exits say of its health, and when it is next worth starting. */
+export type ReportHealth = (problem: string | undefined, isCredentialProblem?: boolean) => void;
+
 export class RestartPolicy {
   private readonly backOff = new BackOff();
   private problem: string | undefined;
-  private holdsCalls = false;
+  private pausesCalls = false;
   private restartWanted = false;
 
   constructor(
-    private readonly server: Pick<ServerConfig, "endpoint" | "circuitBreaker">,
-    private readonly report: (problem: string | undefined, ofCredential?: boolean) => void,
+    private readonly server: () => ServerConfig,
+    private readonly report: ReportHealth,
   ) {}
 
-  /** When to start it with no call asking, if at all. */
+  /** When to start the server in the background, if at all. */
   get restartAt(): number | undefined {
     return this.restartWanted ? this.backOff.nextAt : undefined;
   }
 
-  /** Throws while a call should not start it. A caller never waits longer than a breaker's cool-down. */
-  check(): void {
-    if (this.problem === undefined || !this.holdsCalls) return;
+  /** Throws while calls may not start the server. They are never paused for longer than a breaker's cool-down. */
+  assertMayStart(): void {
+    if (this.problem === undefined || !this.pausesCalls) return;
     const { nextAt, lastAt } = this.backOff;
-    const waitMs = Math.min(nextAt, lastAt + this.server.circuitBreaker.cooldownMs) - Date.now();
+    const waitMs = Math.min(nextAt, lastAt + this.server().circuitBreaker.cooldownMs) - Date.now();
     if (waitMs > 0) throw pausedError(this.problem, waitMs);
   }
 
-  /** Failures are not yet forgotten, since it may exit again at once. */
+  /** The back-off is kept until a call is answered, since the server may exit again at once. */
   started(): void {
     this.restartWanted = false;
     this.setProblem(undefined);
   }
 
-  /** With a connection for each caller, this may come after another's has failed. */
+  /** With a connection for each caller, an answer may come after another connection has failed. */
   answered(): void {
     this.backOff.reset();
     if (this.problem !== undefined) this.started();
@@ -46,31 +48,29 @@ export class RestartPolicy {
 
   failedToStart(problem: string, tookMs: number): void {
     this.backOff.fail();
-    this.holdsCalls = this.server.endpoint.kind === "stdio" || tookMs > CHEAP_ATTEMPT_MS;
+    this.pausesCalls = this.server().endpoint.kind === "stdio" || tookMs > CHEAP_ATTEMPT_MS;
     this.restartWanted = true;
     this.setProblem(problem);
   }
 
-  /** Its credential is missing or refused. No call is held off, as a login may come at any moment. */
-  lockedOut(problem: string): void {
+  /** The credential is missing or was refused. Calls are not paused, as a login may come at any moment. */
+  credentialFailed(problem: string): void {
     this.backOff.fail();
-    this.holdsCalls = false;
+    this.pausesCalls = false;
     this.restartWanted = true;
-    this.problem = problem;
-    this.report(problem, true);
+    this.setProblem(problem, true);
   }
 
-  /** It is worth starting now. */
-  wake(): void {
+  restartNow(): void {
     this.restartWanted = true;
   }
 
-  /** One loss is not ill health: the restart will show whether it is well. */
+  /** One lost connection does not mark the server as down: the restart will show whether it is. */
   lost(problem: string, lastedMs: number, inUse: boolean): void {
     if (lastedMs > STABLE_MS) this.backOff.reset();
     this.backOff.fail();
     const again = this.backOff.failures > 1;
-    this.holdsCalls = this.server.endpoint.kind === "stdio";
+    this.pausesCalls = this.server().endpoint.kind === "stdio";
     this.restartWanted = inUse || again;
     if (again) this.setProblem(problem);
   }
@@ -81,8 +81,8 @@ export class RestartPolicy {
     this.restartWanted = false;
   }
 
-  private setProblem(problem: string | undefined): void {
+  private setProblem(problem: string | undefined, isCredentialProblem = false): void {
     this.problem = problem;
-    this.report(problem);
+    this.report(problem, isCredentialProblem);
   }
 }

@@ -1,36 +1,37 @@
+/** The client of a stdio gateway, which a server may ask for its roots or send logs to between calls. */
 import { EventEmitter } from "node:events";
 import type { Peer } from "../../domain/peer.js";
 
-/** A stdio gateway's one client, as one server can reach it between calls. */
+/** The client, as far as one server may reach it. */
 export interface StdioClientView {
   readonly peer: Peer | undefined;
   onRootsChange(listener: () => void): () => void;
 }
 
-/** A request for roots says nothing of who asks, and a server may ask only once, before its tools are known. */
+/** Roots stay available: a request for them doesn't reveal the server, and it may ask only once, as it starts. */
 function rootsOnly(peer: Peer): Peer {
   const { client, era, logLevel, capabilities } = peer;
   const { roots } = capabilities;
   return { client, era, logLevel, capabilities: roots ? { roots } : {}, ask: peer.ask.bind(peer), notify() {} };
 }
 
-/** Holds that client. A server that is hidden from it can send it no log and no question. */
+/** A server that is hidden from the client can send it no log and no question. */
 export class StdioClient {
-  private occupant: { peer: Peer; knows(server: string): boolean } | undefined;
+  private attached: { peer: Peer; canSee(server: string): boolean } | undefined;
   private readonly changes = new EventEmitter().setMaxListeners(0);
 
   /** Call this when the client arrives, and when it says that its roots have changed. */
-  announce(peer: Peer, knows: (server: string) => boolean): void {
-    this.occupant = { peer, knows };
+  announce(peer: Peer, canSee: (server: string) => boolean): void {
+    this.attached = { peer, canSee };
     if (peer.capabilities.roots) this.changes.emit("roots");
   }
 
   viewFor(server: string): StdioClientView {
-    const current = () => this.occupant;
+    const current = () => this.attached;
     return {
       get peer() {
-        const occupant = current();
-        return occupant && (occupant.knows(server) ? occupant.peer : rootsOnly(occupant.peer));
+        const attached = current();
+        return attached && (attached.canSee(server) ? attached.peer : rootsOnly(attached.peer));
       },
       onRootsChange: (listener) => {
         this.changes.on("roots", listener);

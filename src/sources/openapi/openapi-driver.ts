@@ -1,3 +1,4 @@
+/** The driver for OpenAPI: each operation of a description is a tool. */
 import { statSync } from "node:fs";
 import type { Keyring } from "../../access/credentials/keyring.js";
 import type { OpenApiEndpoint } from "../../config/endpoints.js";
@@ -10,8 +11,8 @@ import { VERSION } from "../../lib/version.js";
 import type { Driver } from "../driver.js";
 import type { OpenApiService } from "./service.js";
 
-/** So that a start lists an edited file again, without reading it. */
-function editOf(spec: OpenApiEndpoint["spec"]): unknown {
+/** Part of the listing's key, so that an edited file is listed again at the next start. */
+function fileStamp(spec: OpenApiEndpoint["spec"]): unknown {
   if (typeof spec !== "string" || !spec.startsWith("file:")) return undefined;
   try {
     const { mtimeMs, size } = statSync(new URL(spec));
@@ -21,7 +22,7 @@ function editOf(spec: OpenApiEndpoint["spec"]): unknown {
   }
 }
 
-/** Each operation of an OpenAPI description is a tool. Nothing is loaded until a listing or a call needs it. */
+/** Nothing is loaded until a listing or a call needs it. */
 export function openApiDriver(endpoint: OpenApiEndpoint, keyring: Keyring): Driver {
   const { spec, url, headers, auth, serverVariables } = endpoint;
   // A description that is downloaded with one account's credential is not for the others to see.
@@ -34,7 +35,7 @@ export function openApiDriver(endpoint: OpenApiEndpoint, keyring: Keyring): Driv
     services.set(account, service);
     return service;
   }
-  async function serviceOf(caller?: Caller): Promise<OpenApiService> {
+  async function serviceFor(caller?: Caller): Promise<OpenApiService> {
     if (byAccount) return open(caller && visibleAccounts(caller).find((one) => services.has(one)));
     const [opened] = services.values();
     return opened ?? open((await keyring.listingAccounts())[0]);
@@ -53,10 +54,9 @@ export function openApiDriver(endpoint: OpenApiEndpoint, keyring: Keyring): Driv
   }
   const access = byAccount ? [...(auth?.accounts.keys() ?? [])] : Boolean(auth);
   return {
-    key: fingerprintJson(["openapi", VERSION, spec, editOf(spec), url, headers, access, serverVariables]),
-    list: async (signal) => (byAccount ? listEach(signal) : (await serviceOf()).list(signal)),
-    invoke: async (call) => (await serviceOf(call.caller)).invoke(call),
-    ping: async (visit) => (await (byAccount ? open((await keyring.listingAccounts())[0]) : serviceOf())).ping(visit),
-    close: () => keyring.close(),
+    key: fingerprintJson(["openapi", VERSION, spec, fileStamp(spec), url, headers, access, serverVariables]),
+    list: async (signal) => (byAccount ? listEach(signal) : (await serviceFor()).list(signal)),
+    invoke: async (call) => (await serviceFor(call.caller)).invoke(call),
+    ping: async (ping) => (await (byAccount ? open((await keyring.listingAccounts())[0]) : serviceFor())).ping(ping),
   };
 }

@@ -1,3 +1,4 @@
+/** Loads one OpenAPI description, and calls its operations. */
 import { isHomeOrigin } from "../../access/credentials/authorized-fetch.js";
 import type { Credential } from "../../access/credentials/credential.js";
 import type { Keyring } from "../../access/credentials/keyring.js";
@@ -12,7 +13,7 @@ import { buildRequest } from "./call/request.js";
 import { isUnchanged, loadDescription, Reader, type Versions } from "./read/load.js";
 import { type Built, buildTools } from "./tools/build.js";
 
-/** A service as its OpenAPI description has it. The parsed documents are let go once its tools are built. */
+/** Only the built tools are kept in memory, not the parsed documents. */
 export class OpenApiService implements Pick<Driver, "list" | "invoke"> {
   private loaded: { built: Built; versions: Versions } | undefined;
   /** The origin that the config vouches for. A downloaded description does not get to choose where a key goes. */
@@ -30,7 +31,7 @@ export class OpenApiService implements Pick<Driver, "list" | "invoke"> {
 
   async list(signal: AbortSignal) {
     const { tools, warnings, base } = await this.load(signal);
-    const withheld = base && this.withholdsFrom(base);
+    const withheld = base && this.whyCredentialsAreWithheld(base);
     return { tools, warnings: withheld ? [...warnings, withheld] : warnings };
   }
 
@@ -42,10 +43,10 @@ export class OpenApiService implements Pick<Driver, "list" | "invoke"> {
     if (!plan.base) {
       throw notSent("not_executable", `The description of ${tool.id} gives no address.`, 'Give its server a "url".');
     }
-    const withheld = plan.base === built.base && this.withholdsFrom(plan.base);
+    const withheld = plan.base === built.base && this.whyCredentialsAreWithheld(plan.base);
     if (withheld)
       throw notSent("not_executable", `${tool.id} can't be called. ${withheld}`, "Mend the server's entry.");
-    const credential = plan.places ? this.credentialOf(caller, plan.places) : undefined;
+    const credential = plan.places ? this.placedCredential(caller, plan.places) : undefined;
     const access = { keyring: this.keyring, home: this.home ?? built.base, credential };
     return callHttp(buildRequest(plan, plan.base, args), access, { signal, meta });
   }
@@ -54,9 +55,14 @@ export class OpenApiService implements Pick<Driver, "list" | "invoke"> {
     const { base, plans } = this.loaded?.built ?? (await this.load(signal));
     if (!base) return { reached: false };
     const places = [...plans.values()].find((plan) => plan.places)?.places ?? undefined;
-    const asACall = places !== undefined && this.keyring.sharing === "shared";
-    const credential = asACall ? this.credentialOf(caller, places) : undefined;
-    return pingAddress(new URL(base), { keyring: this.keyring, home: this.home ?? base, credential }, signal, asACall);
+    const isAuthenticated = places !== undefined && this.keyring.sharing === "shared";
+    const credential = isAuthenticated ? this.placedCredential(caller, places) : undefined;
+    return pingAddress(
+      new URL(base),
+      { keyring: this.keyring, home: this.home ?? base, credential },
+      signal,
+      isAuthenticated,
+    );
   }
 
   private async load(signal: AbortSignal): Promise<Built> {
@@ -70,15 +76,17 @@ export class OpenApiService implements Pick<Driver, "list" | "invoke"> {
     return fresh.built;
   }
 
-  private withholdsFrom(base: string): string | undefined {
+  private whyCredentialsAreWithheld(base: string): string | undefined {
     const { auth, headers } = this.endpoint;
     if (!this.home || isHomeOrigin(new URL(this.home), new URL(base))) return undefined;
     if (!auth && Object.keys(headers).length === 0) return undefined;
     return `Its description names a server at another origin. To send its credentials there, set "url" to ${base}`;
   }
 
-  /** The config has the last word, where it names a header or a query parameter. */
-  private credentialOf(caller: Caller, places: KeyPlace[]): Credential | undefined {
+  /**
+   * The caller's credential, placed where the description says, unless the config names a header or query parameter.
+   */
+  private placedCredential(caller: Caller, places: KeyPlace[]): Credential | undefined {
     const credential = this.keyring.forCaller(caller);
     const auth = credential && accountAuth(this.keyring.target, credential);
     if (!credential || (auth?.type === "api_key" && (auth.header || auth.query))) return credential;

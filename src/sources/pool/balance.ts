@@ -1,9 +1,10 @@
+/** Load balancing: which of a pool's eligible instances takes a call. */
 import { fingerprintText } from "../../lib/json/fingerprint.js";
 import type { PoolMember } from "./member.js";
 
 export interface Preferences {
   region?: string;
-  /** Whose calls must keep to one instance, since it holds their state. */
+  /** Calls with the same key go to the same instance, which may hold their state. */
   stickyKey?: string;
 }
 
@@ -22,12 +23,14 @@ function distance({ instance }: PoolMember, key: string): number {
 
 /** The members that are equally good for a call: by health, then region, then calls in flight for their weight. */
 export function shortlist(members: readonly PoolMember[], { region, stickyKey }: Preferences): PoolMember[] {
-  const well = withLowest(members, (member) => (member.state === "down" ? 2 : Number(member.isStarting && !stickyKey)));
-  const near = withLowest(well, ({ instance }) => Number(region !== undefined && instance.region !== region));
-  if (stickyKey) return withLowest(near, (member) => distance(member, stickyKey));
+  const healthiest = withLowest(members, (member) =>
+    member.state === "down" ? 2 : Number(member.isStarting && !stickyKey),
+  );
+  const nearest = withLowest(healthiest, ({ instance }) => Number(region !== undefined && instance.region !== region));
+  if (stickyKey) return withLowest(nearest, (member) => distance(member, stickyKey));
   // Load counts in whole shares, or an idle instance of weight 1 would take every call that overlaps another.
-  const lightest = Math.min(...near.map(({ instance }) => instance.weight));
-  return withLowest(near, ({ inFlight, instance }) => Math.floor((inFlight * lightest) / instance.weight));
+  const lightest = Math.min(...nearest.map(({ instance }) => instance.weight));
+  return withLowest(nearest, ({ inFlight, instance }) => Math.floor((inFlight * lightest) / instance.weight));
 }
 
 /** The next in a smooth weighted rotation. */

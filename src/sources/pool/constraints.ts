@@ -1,5 +1,4 @@
-/** Which instances may serve a call. No I/O. */
-
+/** Checks a call's routing constraints, and finds the instances that meet them. */
 import type { Instance } from "../../config/endpoints.js";
 import type { ToolMetadata } from "../../domain/metadata.js";
 import type { RoutingConstraints } from "../../domain/routing.js";
@@ -11,16 +10,16 @@ const MAX_NAMED = 10;
 
 export type Constraint = "instances" | "tenant" | "definition" | "version" | "client" | "health";
 
-export function validateRoutingConstraints(wishes: RoutingConstraints): void {
-  for (const [name, value] of Object.entries(wishes)) {
+export function validateRoutingConstraints(routing: RoutingConstraints): void {
+  for (const [name, value] of Object.entries(routing)) {
     if (value === undefined || (typeof value === "string" && value.length <= MAX_CONSTRAINT_LENGTH)) continue;
     throw new GatewayError(
       "request_invalid",
       `The ${name} must be text of at most ${MAX_CONSTRAINT_LENGTH} characters.`,
     );
   }
-  if (wishes.version === undefined || isRange(wishes.version)) return;
-  throw new GatewayError("request_invalid", `${JSON.stringify(wishes.version)} is not a version range.`, {
+  if (routing.version === undefined || isRange(routing.version)) return;
+  throw new GatewayError("request_invalid", `${JSON.stringify(routing.version)} is not a version range.`, {
     hint: 'Give one such as "2.1.0", "^2" or ">=1.4 <3".',
   });
 }
@@ -36,7 +35,7 @@ export function noInstanceError(constraint: Constraint, message: string, hint: s
 const joinDistinct = (texts: (string | undefined)[]) =>
   [...new Set(texts.flatMap((text) => text ?? []))].slice(0, MAX_NAMED).join(", ");
 
-/** Those that suit the version and client wished for. Throws if none does. A server with one address is `[{}]`. */
+/** The instances that match the version and client. Throws if none does. A server with one address passes `[{}]`. */
 export function matchingInstances<T extends Pick<Instance, "version" | "compatibleClients">>(
   all: readonly T[],
   { id, metadata }: { id: string; metadata: ToolMetadata },

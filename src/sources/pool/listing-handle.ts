@@ -1,24 +1,24 @@
+/** Lists a pool's instances, or those that serve one tenant, and returns the merged listing of the whole pool. */
 import type { RawListing } from "../../domain/listing.js";
 import { settlesWithin } from "../../lib/async.js";
 import type { ListingHandle } from "../source.js";
 import type { PoolMember } from "./member.js";
 
-/** Once one instance has answered, the others are waited for this long, and then heard in the background. */
+/** Once one instance has answered, the others get this long. After that, they finish in the background. */
 const STRAGGLER_WAIT_MS = 1_000;
 
 interface PoolListingDeps {
   members(): readonly PoolMember[];
-  /** A tenant's channel lists what is in doubt, before a call. The pool's own lists every instance. */
+  /** A handle for calls lists only the outdated instances. The pool's own handle lists them all. */
   forCalls: boolean;
-  /** Whether the merged listing is behind for a reason other than its members' own. */
+  /** Whether instances have come or gone since the last merge. */
   isBehind(): boolean;
   merge(): RawListing;
-  onLate(): void;
+  onLateListing(): void;
   /** A one-shot command has no background, so its sync waits for all. */
-  patient: boolean;
+  waitsForAll: boolean;
 }
 
-/** Lists some of a pool's instances, and gives the offer of the whole pool. */
 export class PoolListingHandle implements ListingHandle {
   constructor(private readonly deps: PoolListingDeps) {}
 
@@ -32,8 +32,8 @@ export class PoolListingHandle implements ListingHandle {
 
   get isCurrent(): boolean {
     const { members, forCalls, isBehind } = this.deps;
-    const inDoubt = (member: PoolMember) => member.isStale && (forCalls || member.source.connected);
-    return !isBehind() && !members().some((member) => member.hasUnmergedListing || inDoubt(member));
+    const isOutdated = (member: PoolMember) => member.isStale && (forCalls || member.source.connected);
+    return !isBehind() && !members().some((member) => member.hasUnmergedListing || isOutdated(member));
   }
 
   assertAvailable(): void {}
@@ -42,26 +42,21 @@ export class PoolListingHandle implements ListingHandle {
     const { members, forCalls, merge } = this.deps;
     const all = members();
     const due = all.filter((member) => !member.hasUnmergedListing && (member.isStale || !forCalls));
-    if (due.length > 0)
-      await this.hear(
-        due,
-        all.some((member) => !due.includes(member) && isServing(member)),
-      );
+    const othersServe = all.some((member) => !due.includes(member) && member.listed && member.state !== "down");
+    if (due.length > 0) await this.listAll(due, othersServe);
     return merge();
   }
 
-  private async hear(due: readonly PoolMember[], othersServe: boolean): Promise<void> {
-    const { onLate, patient, forCalls } = this.deps;
+  private async listAll(due: readonly PoolMember[], othersServe: boolean): Promise<void> {
+    const { onLateListing, waitsForAll, forCalls } = this.deps;
     const listings = due.map((member) => member.list());
     const ended = Promise.allSettled(listings);
-    // A failure to list must not fail a call, which has its own ways round a dead instance.
+    // A failure to list must not fail a call, which can fail over by itself.
     if (!othersServe)
       await Promise.any(listings).catch((all: AggregateError) => forCalls || Promise.reject(all.errors[0]));
-    if (patient && !forCalls) await ended;
+    if (waitsForAll && !forCalls) await ended;
     else if (!(await settlesWithin(ended, STRAGGLER_WAIT_MS))) {
-      for (const listing of listings) listing.then(onLate, () => {});
+      for (const listing of listings) listing.then(onLateListing, () => {});
     }
   }
 }
-
-const isServing = (member: PoolMember) => member.listed && member.state !== "down";

@@ -1,4 +1,4 @@
-/** The instances of one server may list different tools, or different definitions of one. */
+/** Merges the listings of a pool's instances, which may have different tools, or different definitions of one. */
 
 import type { ServerConfig } from "../../config/config.js";
 import { type Instance, poolInstances } from "../../config/endpoints.js";
@@ -15,8 +15,8 @@ import type { Visibility } from "../../domain/tool.js";
 import { newestFirst } from "../../domain/versions.js";
 
 /**
- * The listings that count: those of the present instances. That of a registered instance which has left counts until
- * another serves its callers, so that its tools are known to be down rather than unknown.
+ * The listings of the present instances. That of a registered instance which has left is kept until another serves its
+ * tenants, so that its tools are reported as down rather than unknown.
  */
 export function currentInstanceListings(server: ServerConfig, known: readonly InstanceListing[]): InstanceListing[] {
   const instances = poolInstances(server);
@@ -24,19 +24,19 @@ export function currentInstanceListings(server: ServerConfig, known: readonly In
   const present = known.flatMap((listing) => listing.instances.filter(({ key }) => keys.has(key)));
   const served = new Set(present.map(({ tenant }) => tenant));
   const deployed = new Set(instances.map(({ tenant }) => tenant));
-  const isMissed = ({ tenant }: InstanceRef) =>
+  const isUnreplaced = ({ tenant }: InstanceRef) =>
     server.origin !== "config" && !served.has(tenant) && (deployed.has(tenant) || !served.has(undefined));
   return known
     .map((listing) => ({
       ...listing,
-      instances: listing.instances.filter((one) => keys.has(one.key) || isMissed(one)),
+      instances: listing.instances.filter((one) => keys.has(one.key) || isUnreplaced(one)),
     }))
     .filter((listing) => listing.instances.length > 0);
 }
 
 type VisibleDefinition = ListedTool & { reach?: Visibility };
 
-/** A listing's definitions that are in force, each with whom it is for. A tool's main definition comes first. */
+/** A listing's current definitions, each with who may see it. A tool's main definition comes first. */
 export function currentDefinitions(server: ServerConfig, listing: Listing): VisibleDefinition[] {
   const definitions = definitionsByTenant(server, listing);
   if (!listing.byAccount) return definitions;
@@ -50,17 +50,17 @@ export function currentDefinitions(server: ServerConfig, listing: Listing): Visi
 function definitionsByTenant(server: ServerConfig, listing: Listing): VisibleDefinition[] {
   if (!listing.byInstance) return allDefinitions(listing);
   const listings = currentInstanceListings(server, listing.byInstance);
-  const tenantsOf = new Map<string, Set<string | undefined>>();
+  const tenantsByFingerprint = new Map<string, Set<string | undefined>>();
   for (const { instances, fingerprints } of listings) {
     const tenants = new Set(instances.map(({ tenant }) => tenant));
     for (const fingerprint of fingerprints) {
-      tenantsOf.set(fingerprint, new Set([...(tenantsOf.get(fingerprint) ?? []), ...tenants]));
+      tenantsByFingerprint.set(fingerprint, new Set([...(tenantsByFingerprint.get(fingerprint) ?? []), ...tenants]));
     }
   }
   const everyone = [...poolInstances(server), ...listings.flatMap(({ instances }) => instances)];
   const deployed = [...new Set(everyone.flatMap(({ tenant }) => tenant ?? []))].sort();
   return allDefinitions(listing).flatMap((listed) => {
-    const tenants = tenantsOf.get(listed.fingerprint);
+    const tenants = tenantsByFingerprint.get(listed.fingerprint);
     if (!tenants) return [];
     if (!tenants.has(undefined)) return { ...listed, reach: { only: deployed.filter((one) => tenants.has(one)) } };
     const except = deployed.filter((one) => !tenants.has(one));
@@ -76,26 +76,22 @@ export interface ListedInstance {
 const sharedThenNewest = (a: InstanceRef, b: InstanceRef) =>
   Number(a.tenant !== undefined) - Number(b.tenant !== undefined) || newestFirst(a.version, b.version);
 
-function byInstance(heard: readonly ListedInstance[], last: Listing | undefined): InstanceListing[] {
+function byInstance(answered: readonly ListedInstance[], last: Listing | undefined): InstanceListing[] {
   const groups = new Map<string, InstanceListing>();
-  const add = (fingerprints: string[], listers: readonly InstanceRef[]) => {
+  const add = (fingerprints: string[], instances: readonly InstanceRef[]) => {
     const group = groups.get(fingerprints.join()) ?? { instances: [], fingerprints };
-    group.instances.push(...listers.map(({ key, tenant, version }) => ({ key, tenant, version })));
+    group.instances.push(...instances.map(({ key, tenant, version }) => ({ key, tenant, version })));
     groups.set(fingerprints.join(), group);
   };
-  const keys = new Set(heard.map(({ instance }) => instance.key));
+  const keys = new Set(answered.map(({ instance }) => instance.key));
   // The earlier lists go first, so that of two definitions with one version, the one that was current stays so.
   for (const { instances, fingerprints } of last?.byInstance ?? []) {
-    add(
-      fingerprints,
-      instances.filter(({ key }) => !keys.has(key)),
-    );
+    const silent = instances.filter(({ key }) => !keys.has(key));
+    add(fingerprints, silent);
   }
-  for (const { instance, listing } of heard) {
-    add(
-      allDefinitions(listing).map(({ fingerprint }) => fingerprint),
-      [instance],
-    );
+  for (const { instance, listing } of answered) {
+    const fingerprints = allDefinitions(listing).map(({ fingerprint }) => fingerprint);
+    add(fingerprints, [instance]);
   }
   for (const { instances } of groups.values())
     instances.sort((a, b) => sharedThenNewest(a, b) || (a.key < b.key ? -1 : 1));
@@ -103,18 +99,18 @@ function byInstance(heard: readonly ListedInstance[], last: Listing | undefined)
 }
 
 /**
- * One offer for a pool. An instance that was not heard keeps what it listed last, so health changes no definition.
- * Prompts, resources and instructions are a shared instance's, since every tenant is shown them.
+ * An instance that did not answer keeps what it listed last, so an outage changes no definition. Prompts, resources and
+ * instructions come from a shared instance, since every tenant sees them.
  */
 export function mergeListings(
   server: ServerConfig,
-  heard: readonly ListedInstance[],
+  answered: readonly ListedInstance[],
   last: Listing | undefined,
 ): RawListing {
-  const listings = currentInstanceListings(server, byInstance(heard, last)).sort((a, b) =>
+  const listings = currentInstanceListings(server, byInstance(answered, last)).sort((a, b) =>
     sharedThenNewest(a.instances[0] as InstanceRef, b.instances[0] as InstanceRef),
   );
-  const known = [...(last ? allDefinitions(last) : []), ...heard.flatMap(({ listing }) => allDefinitions(listing))];
+  const known = [...(last ? allDefinitions(last) : []), ...answered.flatMap(({ listing }) => allDefinitions(listing))];
   const byFingerprint = new Map(known.map((listed) => [listed.fingerprint, listed]));
   const main = new Map<string, ListedTool>();
   const variants: ListedTool[] = [];
@@ -124,17 +120,17 @@ export function mergeListings(
     else main.set(listed.definition.name, listed);
   }
 
-  const shared = heard.filter(({ instance }) => instance.tenant === undefined);
+  const shared = answered.filter(({ instance }) => instance.tenant === undefined);
   const lead = shared.sort((a, b) => sharedThenNewest(a.instance, b.instance))[0]?.listing ?? last;
-  const ttls = heard.flatMap(({ listing }) => listing.ttlMs ?? []);
+  const ttls = answered.flatMap(({ listing }) => listing.ttlMs ?? []);
   return {
     tools: [...main.values()].map(({ definition }) => definition),
     variants,
     byInstance: listings,
     byAccount: mergeAccountListings(
       shared.map(({ listing }) => listing),
-      heard.length < poolInstances(server).length ? last : undefined,
-      heard.filter((one) => !shared.includes(one)).map(({ listing }) => listing),
+      answered.length < poolInstances(server).length ? last : undefined,
+      answered.filter((one) => !shared.includes(one)).map(({ listing }) => listing),
     ),
     prompts: lead?.prompts ?? [],
     resources: lead?.resources ?? [],
@@ -143,6 +139,6 @@ export function mergeListings(
     instructions: lead?.instructions,
     era: lead?.era,
     ttlMs: ttls.length > 0 ? Math.min(...ttls) : undefined,
-    warnings: heard.flatMap(({ instance, listing }) => listing.warnings.map((text) => `${instance.id}: ${text}`)),
+    warnings: answered.flatMap(({ instance, listing }) => listing.warnings.map((text) => `${instance.id}: ${text}`)),
   };
 }

@@ -1,50 +1,49 @@
+/** One instance of a pool: its source, its load and health, and what it listed last. */
 import type { ServerConfig } from "../../config/config.js";
-import type { DirectEndpoint, Instance } from "../../config/endpoints.js";
+import type { Instance } from "../../config/endpoints.js";
 import { allDefinitions, hasExpired, type Listing, toListing } from "../../domain/listing.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import { TransportError } from "../failures.js";
 import { BackOff } from "../guards/back-off.js";
-import type { Source, SourceListener } from "../source.js";
+import type { OpenerDeps } from "../kinds.js";
+import type { Source } from "../source.js";
 
-const LEAST_REST_MS = 1_000;
-/** Listing one of these is an exchange with the instance itself. Another kind may be listed from a file. */
-const LISTS_ITSELF = new Set(["stdio", "http", "sse", "url"]);
+const MIN_RECHECK_MS = 1_000;
 
-export interface MemberDeps extends Pick<SourceListener, "offerChanged" | "output"> {
-  open(server: ServerConfig, endpoint: DirectEndpoint, listener: SourceListener): Source;
-  /** Called when it is first reached, goes down, or comes back. */
-  onState(member: PoolMember): void;
-}
+/** The server's entry as one instance sees it. */
+const instanceEntry = (server: ServerConfig, { endpoint }: Instance): ServerConfig => ({
+  ...server,
+  endpoint,
+  pooled: true,
+});
 
-/** One instance of a pool: its source, its load and health, and what it listed last. */
 export class PoolMember {
   readonly source: Source;
   inFlight = 0;
   /** Its standing in the weighted rotation. */
   credit = 0;
-  /** By the last contact that this process had with it. */
+  /** According to this process's last contact with the instance. */
   state: "unknown" | "up" | "down" = "unknown";
   problem: string | undefined;
   listing: Listing | undefined;
   fingerprints: ReadonlySet<string> | undefined;
-  /** The pool has yet to pass `listing` on. */
+  /** The pool has not yet merged `listing` into the server's. */
   hasUnmergedListing = false;
-  private relisting: Promise<void> | undefined;
+  private pendingListing: Promise<void> | undefined;
   private readonly backOff = new BackOff();
-  private revival: NodeJS.Timeout | undefined;
+  private recheckTimer: NodeJS.Timeout | undefined;
   private onIdle: (() => void) | undefined;
   private closed = false;
 
   constructor(
-    public instance: Instance,
     server: ServerConfig,
-    private readonly deps: MemberDeps,
+    public instance: Instance,
+    private readonly deps: Pick<OpenerDeps, "open" | "listener">,
+    /** Called when the instance is first reached, goes down, or comes back. */
+    private readonly onState: (member: PoolMember) => void,
   ) {
-    // Inherited, not copied, since a reload changes the server's settings in place.
-    const own: ServerConfig = Object.assign(Object.create(server), { endpoint: instance.endpoint, pooled: true });
-    this.source = deps.open(own, instance.endpoint, {
-      offerChanged: deps.offerChanged,
-      output: deps.output,
+    this.source = deps.open(instanceEntry(server, instance), instance.endpoint, {
+      ...deps.listener,
       healthChanged: (problem) => problem !== undefined && this.fail(problem),
     });
   }
@@ -54,23 +53,28 @@ export class PoolMember {
     return this.listing !== undefined && this.source.listingHandle().listed;
   }
 
-  /** It is worth listing now, before a call. */
+  /** It should be listed again before a call. */
   get isStale(): boolean {
-    if (this.state === "down" || this.relisting) return false;
+    if (this.state === "down" || this.pendingListing) return false;
     return !this.source.listingHandle().isCurrent || hasExpired(this.listing);
   }
 
-  /** A listing is holding up its first call. */
+  /** Its first listing is still running. */
   get isStarting(): boolean {
-    return this.relisting !== undefined && !this.listed;
+    return this.pendingListing !== undefined && !this.listed;
+  }
+
+  update(server: ServerConfig, instance: Instance): void {
+    this.instance = instance;
+    this.source.update(instanceEntry(server, instance));
   }
 
   /** Concurrent callers share one listing. */
   list(): Promise<void> {
-    this.relisting ??= this.readListing().finally(() => {
-      this.relisting = undefined;
+    this.pendingListing ??= this.readListing().finally(() => {
+      this.pendingListing = undefined;
     });
-    return this.relisting;
+    return this.pendingListing;
   }
 
   async run<T>(work: (source: Source) => Promise<T>): Promise<T> {
@@ -78,7 +82,7 @@ export class PoolMember {
     try {
       const result = await work(this.source);
       this.backOff.reset();
-      this.become("up");
+      this.setState("up");
       return result;
     } catch (error) {
       if (error instanceof TransportError) this.fail(error.message);
@@ -90,7 +94,7 @@ export class PoolMember {
 
   async reset(): Promise<void> {
     this.backOff.reset();
-    this.become("unknown");
+    this.setState("unknown");
     await this.source.reset();
   }
 
@@ -102,7 +106,7 @@ export class PoolMember {
 
   close(graceMs?: number): Promise<void> {
     this.closed = true;
-    clearTimeout(this.revival);
+    clearTimeout(this.recheckTimer);
     return this.source.close(graceMs);
   }
 
@@ -115,29 +119,30 @@ export class PoolMember {
     }
     this.fingerprints = new Set(allDefinitions(this.listing).map(({ fingerprint }) => fingerprint));
     this.hasUnmergedListing = true;
-    if (LISTS_ITSELF.has(this.instance.endpoint.kind)) this.become("up");
-    else if (this.state === "down") this.become("unknown");
+    // A source with `ping` may be listed from a file, which doesn't show that the instance is up.
+    if (!this.source.ping) this.setState("up");
+    else if (this.state === "down") this.setState("unknown");
   }
 
-  /** Calls avoid it until a listing, made in the background after a rest, succeeds. */
+  /** Marks the instance as down. Calls avoid it until a background listing, made after a back-off, succeeds. */
   private fail(problem: string): void {
     if (this.closed) return;
-    this.become("down", problem);
-    if (this.revival) return;
+    this.setState("down", problem);
+    if (this.recheckTimer) return;
     this.backOff.fail();
-    const revive = () => {
-      this.revival = undefined;
-      this.list().then(this.deps.offerChanged, () => {});
+    const recheck = () => {
+      this.recheckTimer = undefined;
+      this.list().then(this.deps.listener.offerChanged, () => {});
     };
-    this.revival = setTimeout(revive, Math.max(LEAST_REST_MS, this.backOff.nextAt - Date.now())).unref();
+    this.recheckTimer = setTimeout(recheck, Math.max(MIN_RECHECK_MS, this.backOff.nextAt - Date.now())).unref();
   }
 
-  private become(state: PoolMember["state"], problem?: string): void {
+  private setState(state: PoolMember["state"], problem?: string): void {
     if (state === this.state || this.closed) return;
     this.state = state;
     this.problem = problem;
-    clearTimeout(this.revival);
-    this.revival = undefined;
-    this.deps.onState(this);
+    clearTimeout(this.recheckTimer);
+    this.recheckTimer = undefined;
+    this.onState(this);
   }
 }

@@ -1,6 +1,7 @@
+/** The source for a server with several instances. It picks an instance for each call, and fails over to another. */
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import type { Config, ServerConfig } from "../../config/config.js";
+import type { ServerConfig } from "../../config/config.js";
 import { type Instance, poolInstances } from "../../config/endpoints.js";
 import { type Caller, callerKey } from "../../domain/caller.js";
 import type { InvokeOptions } from "../../domain/invocation.js";
@@ -13,54 +14,44 @@ import { asGatewayError, type GatewayError } from "../../lib/errors.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { notSent, TransportError } from "../failures.js";
-import { type CallRules, callRules } from "../guards/call-guard.js";
+import { type CallRules, callRules, requestRules } from "../guards/call-guard.js";
 import type { Load } from "../guards/call-queue.js";
-import type { HealthChecks } from "../health/health-checks.js";
 import { emptyPoolMessage } from "../health/server-health.js";
-import type { ListingHandle, Source, SourceListener } from "../source.js";
+import type { OpenerDeps } from "../kinds.js";
+import type { ListingHandle, Source } from "../source.js";
 import { nextInRotation, shortlist, takeTurn } from "./balance.js";
 import { matchingInstances, noInstanceError } from "./constraints.js";
 import { withFailover } from "./failover.js";
 import { PoolListingHandle } from "./listing-handle.js";
 import { mergeListings } from "./listings.js";
-import { type MemberDeps, PoolMember } from "./member.js";
+import { PoolMember } from "./member.js";
 
-export interface PoolDeps extends Pick<MemberDeps, "open"> {
-  config: Pick<Config, "region">;
-  checks: Pick<HealthChecks, "problem" | "noteInstance">;
-  lastListing(): Listing | undefined;
-  oneShot: boolean;
-}
-
-/** Several instances of one server, each a source of its own. It follows the list in the server's entry. */
 export class Pool implements Source {
   readonly restartAt = undefined;
-  private byKey = new Map<string, PoolMember>();
-  private instances: readonly Instance[] | undefined;
+  private byKey: Map<string, PoolMember>;
   private readonly leaving = new Set<PoolMember>();
-  private readonly channels = new Map<string | undefined, ListingHandle>();
-  private readonly whole: ListingHandle;
-  private stored: { listing: Listing; byKey: Map<string, ReadonlySet<string>> } | undefined;
+  private readonly handlesByTenant = new Map<string | undefined, ListingHandle>();
+  private readonly poolHandle: ListingHandle;
+  private storedFingerprints: { listing: Listing; byKey: Map<string, ReadonlySet<string>> } | undefined;
   private membersChanged = false;
-  /** A command that runs once would always take the rotation's first turn, so it draws an instance by weight. */
-  private readonly drawn: string | undefined;
+  /** A one-shot command would always take the rotation's first turn, so it picks an instance at random, by weight. */
+  private readonly randomKey: string | undefined;
   private problem: string | undefined;
 
   constructor(
     private server: ServerConfig,
-    private readonly listener: SourceListener,
-    private readonly deps: PoolDeps,
+    private readonly deps: OpenerDeps,
   ) {
-    this.drawn = deps.oneShot ? randomUUID() : undefined;
-    this.whole = this.channelOver(() => this.members, false);
-    this.reconcile();
+    this.randomKey = deps.oneShot ? randomUUID() : undefined;
+    this.poolHandle = this.createHandle(() => this.members, false);
+    this.byKey = new Map(poolInstances(server).map((instance) => [instance.key, this.openMember(instance)]));
   }
 
   get members(): PoolMember[] {
     return [...this.byKey.values()];
   }
 
-  /** Registered instances come and go, and every node sees the same ones, so there the name is key enough. */
+  /** Registered instances come and go, and every node sees the same ones, so a registered pool's name is enough. */
   get endpointKey(): string {
     const { origin, name } = this.server;
     return fingerprintJson(["pool", origin, name, ...(origin === "config" ? this.byKey.keys() : [])]);
@@ -72,77 +63,77 @@ export class Pool implements Source {
   }
 
   get connected(): boolean {
-    return this.whole.connected;
+    return this.poolHandle.connected;
   }
 
   get wantsListing(): boolean {
-    const isNew = (member: PoolMember) => member.isStale && this.fingerprintsOf(member) === undefined;
+    const isNew = (member: PoolMember) => member.isStale && this.listedFingerprints(member) === undefined;
     return (
       !this.server.hasRegisteredTools &&
       (this.membersChanged || this.members.some((member) => member.hasUnmergedListing || isNew(member)))
     );
   }
 
-  /** Takes up a new list of instances. Those that stay keep their connections, and those that left finish their calls. */
-  reconcile(): void {
-    const { endpoint } = this.server;
-    if (endpoint.kind !== "pool" || endpoint.instances === this.instances) return;
+  /** Instances that stay keep their connections, and those that have left finish their calls. */
+  update(server: ServerConfig): void {
     const before = this.byKey;
-    const isFirst = this.instances === undefined;
-    this.instances = endpoint.instances;
+    this.server = server;
     this.byKey = new Map(
-      endpoint.instances.map((instance) => {
+      poolInstances(server).map((instance) => {
         const old = before.get(instance.key);
         if (!old || !isDeepStrictEqual(old.instance.endpoint, instance.endpoint))
-          return [instance.key, this.admit(instance)];
-        old.instance = instance;
+          return [instance.key, this.openMember(instance)];
+        old.update(server, instance);
         return [instance.key, old];
       }),
     );
     const gone = [...before].flatMap(([key, member]) => (this.byKey.get(key) === member ? [] : member));
     for (const member of gone) this.drain(member);
-    this.membersChanged ||= !isFirst && (gone.length > 0 || this.byKey.size !== before.size);
-    if (!isFirst) this.reportHealth();
+    this.membersChanged ||= gone.length > 0 || this.byKey.size !== before.size;
+    this.reportHealth();
   }
 
-  update(server: ServerConfig): void {
-    this.server = server;
-    this.reconcile();
+  reconcile(): void {
+    this.update(this.server);
   }
 
   listingHandle(caller?: Caller): ListingHandle {
-    if (!caller) return this.whole;
+    if (!caller) return this.poolHandle;
     const tenant = poolInstances(this.server).some((one) => one.tenant === caller.tenant) ? caller.tenant : undefined;
-    const channel = this.channels.get(tenant) ?? this.channelOver(() => this.serving(tenant), true);
-    this.channels.set(tenant, channel);
-    return channel;
+    const handle = this.handlesByTenant.get(tenant) ?? this.createHandle(() => this.serving(tenant), true);
+    this.handlesByTenant.set(tenant, handle);
+    return handle;
   }
 
-  /** The definitions that an instance which suits the call lists, in the order given. Throws if there is none. */
-  offered(caller: Caller, definitions: readonly Tool[], wishes: RoutingConstraints = {}): Map<Tool, { isUp: boolean }> {
-    const suitable = this.suitable(caller, definitions, wishes);
+  /** Those of the definitions that a suitable instance lists, in the order given. Throws if there is none. */
+  offered(
+    caller: Caller,
+    definitions: readonly Tool[],
+    routing: RoutingConstraints = {},
+  ): Map<Tool, { isUp: boolean }> {
+    const suitable = this.suitable(caller, definitions, routing);
     const isUp = (member: PoolMember) => member.state !== "down" && this.failedCheck(member) === undefined;
     return new Map(
       definitions.flatMap((tool) => {
-        const having = suitable.filter((member) => this.has(member, tool));
+        const having = suitable.filter((member) => this.lists(member, tool));
         return having.length > 0 ? [[tool, { isUp: having.some(isUp) }] as const] : [];
       }),
     );
   }
 
   /** The instance that would take a call now. Throws if there is none, naming the constraint that left none. */
-  nextInstance(caller: Caller, definitions: readonly Tool[], wishes: RoutingConstraints = {}): string {
-    return nextInRotation(this.best(this.eligible(caller, definitions, wishes), caller, wishes)).instance.id;
+  nextInstance(caller: Caller, definitions: readonly Tool[], routing: RoutingConstraints = {}): string {
+    return nextInRotation(this.best(this.eligible(caller, definitions, routing), caller, routing)).instance.id;
   }
 
   invoke(caller: Caller, tool: Tool, args: JsonObject, options: InvokeOptions): Promise<ToolResult> {
     const definitions = [tool, ...(options.alternatives ?? [])];
     const eligible = () => this.eligible(caller, definitions, options.routing ?? {});
-    const repeatable = definitions.every((one) => callRules(one, this.server).repeatable);
-    return this.send(caller, { ...callRules(tool, this.server), repeatable }, options, eligible, async (member) => {
+    const repeatable = definitions.every((one) => callRules(this.server, one).repeatable);
+    return this.send(caller, { ...callRules(this.server, tool), repeatable }, options, eligible, async (member) => {
       if (!this.server.hasRegisteredTools && !member.listed) await this.listBeforeCall(member, options.signal);
-      const own = definitions.find((one) => this.has(member, one));
-      if (!own) throw this.lacking(tool);
+      const own = definitions.find((one) => this.lists(member, one));
+      if (!own) throw this.definitionGone(tool);
       options.onDefinition?.(own);
       return member.run((source) => source.invoke(caller, own, args, options));
     });
@@ -168,15 +159,10 @@ export class Pool implements Source {
     await Promise.all([...this.members, ...this.leaving].map((member) => member.close(graceMs)));
   }
 
-  private admit(instance: Instance): PoolMember {
-    const { server, listener, deps } = this;
-    return new PoolMember(instance, server, {
-      ...listener,
-      open: deps.open,
-      onState: (member) => {
-        if (member.state !== "unknown") deps.checks.noteInstance(server, member.instance, member.problem);
-        this.reportHealth();
-      },
+  private openMember(instance: Instance): PoolMember {
+    return new PoolMember(this.server, instance, this.deps, ({ state, instance, problem }) => {
+      if (state !== "unknown") this.deps.checks.noteInstance(this.server, instance, problem);
+      this.reportHealth();
     });
   }
 
@@ -188,76 +174,70 @@ export class Pool implements Source {
       .then(() => this.leaving.delete(member));
   }
 
-  /** It names no instance, since every tenant is told. */
+  /** The message names no instance, since every tenant sees it. */
   private reportHealth(): void {
     const isDown = this.members.every(({ state }) => state === "down") && this.byKey.size > 0;
     const problem = isDown ? `Every instance of server "${this.server.name}" is down.` : undefined;
     if (problem !== this.problem || this.members.some(({ state }) => state === "up"))
-      this.listener.healthChanged(problem);
+      this.deps.listener.healthChanged(problem);
     this.problem = problem;
   }
 
-  private channelOver(members: () => readonly PoolMember[], forCalls: boolean): ListingHandle {
+  private createHandle(members: () => readonly PoolMember[], forCalls: boolean): ListingHandle {
     return new PoolListingHandle({
       members: this.server.hasRegisteredTools ? () => [] : members,
       forCalls,
       isBehind: () => this.membersChanged && !this.server.hasRegisteredTools,
       merge: () => this.merge(),
-      onLate: this.listener.offerChanged,
-      patient: this.deps.oneShot,
+      onLateListing: this.deps.listener.offerChanged,
+      waitsForAll: this.deps.oneShot,
     });
   }
 
   private merge(): RawListing {
     const { members } = this;
-    const heard = members.flatMap(({ instance, listing }) => (listing ? { instance, listing } : []));
-    const last = this.deps.lastListing();
+    const listed = members.flatMap(({ instance, listing }) => (listing ? { instance, listing } : []));
+    const last = this.deps.catalog.listing(this.server.name);
     const problem = members.find((member) => member.problem)?.problem;
-    if (problem && heard.length === 0 && !last) throw notSent("upstream_unavailable", problem);
+    if (problem && listed.length === 0 && !last) throw notSent("upstream_unavailable", problem);
     for (const member of members) member.hasUnmergedListing = false;
     this.membersChanged = false;
-    return mergeListings(this.server, heard, last);
+    return mergeListings(this.server, listed, last);
   }
 
   private serving(tenant: string | undefined): PoolMember[] {
     return servingTenant(poolInstances(this.server), tenant).flatMap(({ key }) => this.byKey.get(key) ?? []);
   }
 
-  private fingerprintsOf({ fingerprints, instance }: PoolMember): ReadonlySet<string> | undefined {
-    const listing = fingerprints ? undefined : this.deps.lastListing();
+  private listedFingerprints({ fingerprints, instance }: PoolMember): ReadonlySet<string> | undefined {
+    const listing = fingerprints ? undefined : this.deps.catalog.listing(this.server.name);
     if (!listing) return fingerprints;
-    if (this.stored?.listing !== listing) {
+    if (this.storedFingerprints?.listing !== listing) {
       const pairs = (listing.byInstance ?? []).flatMap((one) => {
         const listed = new Set(one.fingerprints);
         return one.instances.map(({ key }) => [key, listed] as const);
       });
-      this.stored = { listing, byKey: new Map(pairs) };
+      this.storedFingerprints = { listing, byKey: new Map(pairs) };
     }
-    return this.stored.byKey.get(instance.key);
+    return this.storedFingerprints.byKey.get(instance.key);
   }
 
-  /** Every instance has the tools that the registry holds. One that was never listed may have any, and is listed first. */
-  private has(member: PoolMember, { fingerprint }: Tool): boolean {
-    return this.server.hasRegisteredTools || this.fingerprintsOf(member)?.has(fingerprint) !== false;
+  /** Every instance has the registered tools. One that was never listed may have any, and is listed before the call. */
+  private lists(member: PoolMember, { fingerprint }: Tool): boolean {
+    return this.server.hasRegisteredTools || this.listedFingerprints(member)?.has(fingerprint) !== false;
   }
 
-  private lacking({ id }: Tool): GatewayError {
-    return noInstanceError(
-      "definition",
-      `No instance now lists ${id} as it was checked.`,
-      "Search for the tool again.",
-    );
+  private definitionGone({ id }: Tool): GatewayError {
+    const message = `No instance now lists ${id} as it was checked.`;
+    return noInstanceError("definition", message, "Search for the tool again.");
   }
 
   /** Applies each constraint but health. With no definitions, it is for a prompt or a resource. */
-  private suitable(caller: Caller, definitions: readonly Tool[], wishes: RoutingConstraints): readonly PoolMember[] {
+  private suitable(caller: Caller, definitions: readonly Tool[], routing: RoutingConstraints): readonly PoolMember[] {
     const { server } = this;
     if (this.byKey.size === 0) {
-      throw noInstanceError(
-        "instances",
-        emptyPoolMessage(server),
-        "Try again when one has been added or has registered.",
-      );
+      const hint = "Try again when one has been added or has registered.";
+      throw noInstanceError("instances", emptyPoolMessage(server), hint);
     }
     let members = this.serving(caller.tenant);
     if (members.length === 0) {
@@ -265,65 +245,60 @@ export class Pool implements Source {
       throw noInstanceError("tenant", message, "Ask its operator to add one.");
     }
     const [tool] = definitions;
-    if (tool) {
-      members = members.filter((member) => definitions.some((one) => this.has(member, one)));
-      if (members.length === 0) throw this.lacking(tool);
-      const instances = members.map(({ instance }) => instance);
-      const suited = new Set(matchingInstances(instances, tool, wishes));
-      members = members.filter(({ instance }) => suited.has(instance));
-    }
-    return members;
+    if (!tool) return members;
+    members = members.filter((member) => definitions.some((one) => this.lists(member, one)));
+    if (members.length === 0) throw this.definitionGone(tool);
+    const instances = members.map(({ instance }) => instance);
+    const matching = new Set(matchingInstances(instances, tool, routing));
+    return members.filter(({ instance }) => matching.has(instance));
   }
 
   private failedCheck({ instance }: PoolMember): string | undefined {
     return this.deps.checks.problem(this.server, instance.endpoint.healthCheck);
   }
 
-  private eligible(caller: Caller, definitions: readonly Tool[], wishes: RoutingConstraints): readonly PoolMember[] {
-    const members = this.suitable(caller, definitions, wishes);
+  private eligible(caller: Caller, definitions: readonly Tool[], routing: RoutingConstraints): readonly PoolMember[] {
+    const members = this.suitable(caller, definitions, routing);
     const problems = members.map((member) => this.failedCheck(member));
-    const well = members.filter((_, at) => problems[at] === undefined);
-    if (well.length > 0) return well;
+    const healthy = members.filter((_, at) => problems[at] === undefined);
+    if (healthy.length > 0) return healthy;
     const message = `Every instance of server "${this.server.name}" that could take the call is down. ${problems[0]}`;
     throw noInstanceError("health", message, "The call was not sent. Try again when a check has passed.");
   }
 
-  private best(members: readonly PoolMember[], caller: Caller, wishes: RoutingConstraints = {}): PoolMember[] {
-    const stickyKey = this.server.connection === "per_caller" ? callerKey(caller) : this.drawn;
-    return shortlist(members, { region: wishes.region ?? this.deps.config.region, stickyKey });
+  private best(members: readonly PoolMember[], caller: Caller, routing: RoutingConstraints = {}): PoolMember[] {
+    const stickyKey = this.server.connection === "per_caller" ? callerKey(caller) : this.randomKey;
+    return shortlist(members, { region: routing.region ?? this.deps.config.region, stickyKey });
   }
 
-  /** Whatever stops the listing, the call has not left. */
+  /** If the listing fails, the call was not sent, and so can go to another instance. */
   private async listBeforeCall(member: PoolMember, signal: AbortSignal | undefined): Promise<void> {
     member.source.listingHandle().assertAvailable();
     await unlessCancelled(member.list(), signal).catch((cause: unknown) => {
       const { code, message } = asGatewayError(cause);
-      throw cause instanceof TransportError
-        ? new TransportError(cause.kind, notSent(code, message))
-        : notSent(code, message);
+      const error = notSent(code, message);
+      throw cause instanceof TransportError ? new TransportError(cause.kind, error) : error;
     });
-    this.listener.offerChanged();
+    this.deps.listener.offerChanged();
   }
 
   private read<T>(caller: Caller, subject: string, options: InvokeOptions, work: (source: Source) => Promise<T>) {
-    const { callTimeoutMs: timeoutMs, retries } = this.server;
     const eligible = () => this.eligible(caller, [], {});
-    const terms = { subject, timeoutMs, retries, repeatable: true };
-    return this.send(caller, terms, options, eligible, (member) => member.run(work));
+    return this.send(caller, requestRules(this.server, subject), options, eligible, (member) => member.run(work));
   }
 
   private send<T>(
     caller: Caller,
-    terms: CallRules,
-    { signal, routing: wishes, onInstance }: InvokeOptions,
+    rules: CallRules,
+    { signal, routing, onInstance }: InvokeOptions,
     eligible: () => readonly PoolMember[],
     attempt: (member: PoolMember) => Promise<T>,
   ): Promise<T> {
     const choose = (members: readonly PoolMember[]) => {
-      const member = takeTurn(this.best(members, caller, wishes));
+      const member = takeTurn(this.best(members, caller, routing));
       onInstance?.(member.instance.id);
       return member;
     };
-    return withFailover({ terms, signal, eligible, choose, attempt });
+    return withFailover({ rules, signal, eligible, choose, attempt });
   }
 }

@@ -1,71 +1,56 @@
+/** Sends an HTTP request for an OpenAPI or plain HTTP tool, with its credential, and classifies its failures. */
 import { authorizedFetch, type Fetch, isHomeOrigin, setHeader } from "../../access/credentials/authorized-fetch.js";
 import { type Credential, CredentialError } from "../../access/credentials/credential.js";
 import type { Keyring } from "../../access/credentials/keyring.js";
-import { untrustedCertificateAdvice } from "../../access/network/fetch.js";
 import { followingRedirects } from "../../access/network/redirects.js";
 import { endpointCredentials, endpointSecrets } from "../../config/entry-secrets.js";
 import type { DriverCall } from "../../domain/invocation.js";
 import type { ToolResult } from "../../domain/result.js";
-import { GatewayError, messageOf, rootCause } from "../../lib/errors.js";
+import { GatewayError } from "../../lib/errors.js";
 import { LIMITS } from "../../lib/limits.js";
 import { redactExact } from "../../lib/redact.js";
 import { readTrace } from "../../lib/transport/trace-context.js";
 import { VERSION } from "../../lib/version.js";
-import { networkSymptom, SAFE_TO_REPEAT, TransportError } from "../failures.js";
-import type { PingResult } from "../source.js";
+import { describeNetworkError, neverRan, notSent, outcomeUnknown, TransportError, withDetails } from "../failures.js";
+import { type PingResult, withRedactionNote } from "../source.js";
 import { buffered, isJsonType, statusLine, toToolResult } from "./reply.js";
 
-const NEVER_CONNECTED =
-  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT|ERR_TLS_CERT_ALTNAME_INVALID|CERT_\w+)$/;
 const MAX_QUOTE_LENGTH = 500;
 
-const outcome = (mayHaveRun: boolean, details: object = {}) => ({
-  hint: mayHaveRun ? "It may have run: check before you repeat it." : SAFE_TO_REPEAT,
-  details: { may_have_run: mayHaveRun, ...details },
-});
-
 /** For what `fetch` threw. `acted` says that the server has answered an earlier hop, and may have done the work. */
-export function networkFailure(server: string, error: unknown, acted: boolean): GatewayError {
+function networkFailure(server: string, error: unknown, acted: boolean): GatewayError {
   if (error instanceof GatewayError) {
-    const { code, message, hint, details, symptom } = error;
-    const mayHaveRun = acted || (details.may_have_run !== false && code !== "address_forbidden");
-    if (!acted && details.may_have_run === false) return error;
-    const told = new GatewayError(code, message, { hint, details: { ...details, may_have_run: mayHaveRun }, symptom });
-    return code === "upstream_unavailable" ? new TransportError("transient", told) : told;
+    if (!acted && neverRan(error)) return error;
+    const failure = withDetails(error, { may_have_run: acted || error.code !== "address_forbidden" });
+    return error.code === "upstream_unavailable" ? new TransportError("transient", failure) : failure;
   }
-  const cause = rootCause(error);
-  const code = cause instanceof Error && "code" in cause ? String(cause.code) : "";
-  const distrust = untrustedCertificateAdvice(code);
-  const message = `Server "${server}" could not be reached: ${distrust ?? `${messageOf(cause)}.`}`;
-  const mayHaveRun = acted || !(distrust || NEVER_CONNECTED.test(code));
-  const symptom = networkSymptom(cause);
-  return new TransportError(
-    "transient",
-    new GatewayError("upstream_unavailable", message, { ...outcome(mayHaveRun), symptom }),
-  );
+  const { reason, mayHaveRun, symptom } = describeNetworkError(error);
+  const message = `Server "${server}" could not be reached: ${reason.replace(/\.$/, "")}.`;
+  const failure = (acted || mayHaveRun ? outcomeUnknown : notSent)("upstream_unavailable", message, undefined, symptom);
+  return new TransportError("transient", failure);
 }
 
 /** 501 and 505 say what the server will never do, which is an answer like a 4xx. */
-export const isFailure = (status: number) => status === 429 || (status >= 500 && status !== 501 && status !== 505);
+const isFailure = (status: number) => status === 429 || (status >= 500 && status !== 501 && status !== 505);
 
-function waitAskedFor(header: string | null): number | undefined {
+function parseRetryAfter(header: string | null): number | undefined {
   const waitMs = /^\d+$/.test(header ?? "") ? Number(header) * 1000 : Date.parse(header ?? "") - Date.now();
   return Number.isFinite(waitMs) ? Math.max(0, waitMs) : undefined;
 }
 
-/** A 429 is no `Fault`: it is about one account, and a quick retry would only prolong it. */
-export function statusFailure(server: string, response: Response, body: string, acted: boolean): GatewayError {
+/** A 429 is no `TransportError`: it is about one account, and a quick retry would only prolong it. */
+function statusFailure(server: string, response: Response, body: string, acted: boolean): GatewayError {
   const { status, headers } = response;
   const quote = body.replace(/\s+/g, " ").trim().slice(0, MAX_QUOTE_LENGTH);
   const message = `Server "${server}" answered ${statusLine(status)}${quote ? `: ${quote}` : "."}`;
-  const waitMs = waitAskedFor(headers.get("retry-after"));
+  const waitMs = parseRetryAfter(headers.get("retry-after"));
   const details = { http_status: status, ...(waitMs !== undefined && { retry_after_ms: waitMs }) };
   if (status !== 429) {
-    const code = status === 502 || status === 503 || status === 504 ? "upstream_unavailable" : "upstream_failed";
-    return new TransportError("transient", new GatewayError(code, message, outcome(true, details)));
+    const code = GATEWAY_FAILURES.includes(status) ? "upstream_unavailable" : "upstream_failed";
+    return new TransportError("transient", withDetails(outcomeUnknown(code, message), details));
   }
   const hint = `Try again ${waitMs ? `in ${Math.ceil(waitMs / 1000)} s` : "later"}.`;
-  return new GatewayError("rate_limited", message, { ...outcome(acted, details), ...(!acted && { hint }) });
+  return withDetails(acted ? outcomeUnknown("rate_limited", message) : notSent("rate_limited", message, hint), details);
 }
 
 export interface HttpRequest {
@@ -84,11 +69,11 @@ export interface Access {
   credentialHome?: string;
 }
 
-const endpointOf = ({ keyring: { target } }: Access) =>
+const accessEndpoint = ({ keyring: { target } }: Access) =>
   ({ kind: "rest", url: target.url, headers: target.headers ?? {} }) as const;
 
 function accessSecrets(access: Access): string[] {
-  return [...endpointCredentials(endpointOf(access)), ...(access.credential?.secrets ?? [])];
+  return [...endpointCredentials(accessEndpoint(access)), ...(access.credential?.secrets ?? [])];
 }
 
 /** Follows redirects and reads the whole reply, of at most `limit` bytes. Rejects with a `GatewayError`. */
@@ -136,9 +121,12 @@ export async function callHttp(
   const secrets = accessSecrets(access);
   const notes =
     method === request.method ? [] : [`The ${request.method} was redirected, so this is the reply to a GET.`];
-  if (!isFailure(response.status)) return redactExact(await toToolResult(response, request.url, notes), secrets);
-  const said = redactExact(await response.text(), [...secrets, ...endpointSecrets(endpointOf(access))]);
-  throw statusFailure(access.keyring.target.name, response, said, acted);
+  if (!isFailure(response.status)) {
+    const result = await toToolResult(response, request.url, notes);
+    return withRedactionNote(result, redactExact(result, secrets));
+  }
+  const text = redactExact(await response.text(), [...secrets, ...endpointSecrets(accessEndpoint(access))]);
+  throw statusFailure(access.keyring.target.name, response, text, acted);
 }
 
 const GATEWAY_FAILURES = [502, 503, 504];
@@ -151,15 +139,15 @@ export async function pingAddress(
   url: URL,
   access: Access,
   signal: AbortSignal,
-  asACall: boolean,
+  isAuthenticated: boolean,
 ): Promise<PingResult> {
   const { response } = await send({ method: "HEAD", url, headers: new Headers() }, access, signal, 0);
   const { status } = response;
   const answer = `Server "${access.keyring.target.name}" answered HTTP ${status} at its base address.`;
   if (GATEWAY_FAILURES.includes(status))
     throw new GatewayError("upstream_unavailable", answer, { symptom: "server_failing" });
-  if (status === 401 && asACall) throw new CredentialError("login_required", answer);
+  if (status === 401 && isAuthenticated) throw new CredentialError("login_required", answer);
   // Some API gateways answer 403 for any path that is no route.
-  const doubted = status === 500 || (status === 403 && asACall);
+  const doubted = status === 500 || (status === 403 && isAuthenticated);
   return { reached: true, doubt: doubted ? `${answer} Its calls may be refused too.` : undefined };
 }

@@ -1,3 +1,4 @@
+/** Moves a configured key to where an operation says that it goes: a header, the query or a cookie. */
 import {
   type Attachment,
   bearerAttachment,

@@ -1,3 +1,4 @@
+/** Reads an HTTP reply, and turns it into a tool result. */
 import { STATUS_CODES } from "node:http";
 import { MIMEType } from "node:util";
 import type { ToolResult } from "../../domain/result.js";

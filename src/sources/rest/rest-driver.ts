@@ -1,11 +1,9 @@
-import { ConfiguredCredential } from "../../access/credentials/configured.js";
+/** The driver for plain HTTP: each tool's metadata says how it is called. */
+import { ConfiguredCredential, type ConfiguredDeps } from "../../access/credentials/configured.js";
 import type { Keyring } from "../../access/credentials/keyring.js";
-import { readGrantedSecret } from "../../access/network/grants.js";
-import type { Config, ServerConfig } from "../../config/config.js";
 import type { RestEndpoint } from "../../config/endpoints.js";
 import { SHARED_ACCOUNT } from "../../domain/accounts.js";
 import type { Caller } from "../../domain/caller.js";
-import type { Secrets } from "../../domain/secrets.js";
 import type { Tool } from "../../domain/tool.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
@@ -17,11 +15,6 @@ import { accountAuth, DEFAULT_KEY_HEADER, type KeyPlace, withKeyPlace } from "./
 import { encode, fillPath, urlUnder, valueText } from "./url-parts.js";
 
 const ORIGIN_AND_REST = /^(https?:\/\/[^/?#]+)?(.*)$/is;
-
-export interface RestDeps {
-  config: Pick<Config, "secrets">;
-  secrets: Secrets;
-}
 
 function buildToolRequest({ id, metadata }: Tool, args: JsonObject, base: string | undefined): HttpRequest {
   const { endpoint, method = "POST" } = metadata;
@@ -60,18 +53,14 @@ function declaredKeyPlace({ security }: Tool["metadata"]): KeyPlace | undefined 
   return { in: security.in ?? "header", name: security.name ?? DEFAULT_KEY_HEADER };
 }
 
-/** Plain HTTP: each tool's metadata says how it is called. */
-export function restDriver(server: ServerConfig, endpoint: RestEndpoint, keyring: Keyring, deps: RestDeps): Driver {
+export function restDriver(endpoint: RestEndpoint, keyring: Keyring, deps: ConfiguredDeps): Driver {
   const { url: home, tools } = endpoint;
+  const { target } = keyring;
 
   /** A secret that a tool names is for that tool's own address. */
   function namedSecret(secret: string, url: URL, place: KeyPlace): Access {
-    const read: Secrets["read"] = (ref, options) =>
-      server.origin === "api"
-        ? readGrantedSecret(deps, { secret, server: server.name, url, ...options })
-        : deps.secrets.read(ref, options);
     const auth = { type: "bearer", token: { secret } } as const;
-    const credential = new ConfiguredCredential(keyring.target, SHARED_ACCOUNT, { auth }, { ...deps.secrets, read });
+    const credential = new ConfiguredCredential(target, SHARED_ACCOUNT, { auth }, deps);
     return { keyring, home, credential: withKeyPlace(credential, auth, place), credentialHome: url.href };
   }
 
@@ -83,12 +72,12 @@ export function restDriver(server: ServerConfig, endpoint: RestEndpoint, keyring
     return {
       keyring,
       home,
-      credential: own && place ? withKeyPlace(own, accountAuth(keyring.target, own), place) : own,
+      credential: own && place ? withKeyPlace(own, accountAuth(target, own), place) : own,
     };
   }
 
   return {
-    key: fingerprintJson(["rest", server.origin, server.name, ...(tools ? [tools] : [])]),
+    key: fingerprintJson(["rest", target.registered ? "api" : "config", target.name, ...(tools ? [tools] : [])]),
     list: async () => ({ tools: tools ?? [] }),
     async invoke({ caller, tool, args, signal, meta }) {
       const request = buildToolRequest(tool, args, home);
@@ -104,12 +93,11 @@ export function restDriver(server: ServerConfig, endpoint: RestEndpoint, keyring
       let doubt: string | undefined;
       for (const [address, tool] of byAddress) {
         const url = new URL(address);
-        const asACall = keyring.sharing === "shared" && tool.metadata.security?.scheme !== "none";
-        const access = asACall ? accessFor(caller, tool, url) : { keyring, home, credential: undefined };
-        doubt = (await pingAddress(url, access, signal, asACall)).doubt ?? doubt;
+        const isAuthenticated = keyring.sharing === "shared" && tool.metadata.security?.scheme !== "none";
+        const access = isAuthenticated ? accessFor(caller, tool, url) : { keyring, home, credential: undefined };
+        doubt = (await pingAddress(url, access, signal, isAuthenticated)).doubt ?? doubt;
       }
       return { reached: byAddress.size > 0, doubt };
     },
-    close: () => keyring.close(),
   };
 }

@@ -1,3 +1,4 @@
+/** Builds a URL from a call's arguments, so that no argument can change the route. */
 import { exactDigits, stringifyJson } from "../../lib/json/exact.js";
 import { notSent } from "../failures.js";
 

@@ -1,27 +1,29 @@
+/** Plans the launch of a server in bubblewrap, on Linux. */
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import type { StdioEndpoint } from "../../config/endpoints.js";
 import type { BubblewrapSandbox } from "../../config/sandbox.js";
-import { Trouble } from "../failures.js";
-import { hiddenPaths, type Mount, mountPaths, namedMounts, plantedLink, withCovers } from "./mounts.js";
-import { findProgram, isWithin, isWithinAny, linksTo, realPath } from "./paths.js";
-import { type LaunchPlan, SandboxProblem, type Variables } from "./plan.js";
+import { findProgram, isWithin } from "../../lib/paths.js";
+import type { Host } from "../source.js";
+import { hiddenPaths, hidingGatewayFiles, linkInWritable, type Mount, mountPaths, namedMounts } from "./mounts.js";
+import { isWithinAny, linksTo, realPath } from "./paths.js";
+import { type LaunchPlan, sandboxError, type Variables } from "./plan.js";
 import { findSecretFiles, requiredPaths, systemPaths } from "./required-paths.js";
 
 const ISOLATION = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"];
-/** These name places that the sandbox lacks. */
+/** These variables name places that don't exist in the sandbox. */
 const HOST_ONLY = /^(TMPDIR|TMP|XDG_\w+|DISPLAY|WAYLAND_DISPLAY)$/;
 /** The home folder can't be written, and launchers such as npx and uvx need a cache. */
 const CACHES = { XDG_CACHE_HOME: "/tmp/.cache", npm_config_cache: "/tmp/.cache/npm" };
 const CERTIFICATE_VARIABLES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE"];
 
-function findBubblewrap(): string {
+function findBubblewrap({ env }: Host): string {
   if (process.platform !== "linux") {
-    throw new SandboxProblem('bubblewrap runs only on Linux. Give its "sandbox" a "type" of "docker" and an "image"');
+    throw sandboxError('bubblewrap runs only on Linux. Give its "sandbox" a "type" of "docker" and an "image"');
   }
-  const found = findProgram("bwrap", process.env.PATH);
+  const found = findProgram("bwrap", env.PATH);
   if (found) return found;
-  throw new SandboxProblem(
+  throw sandboxError(
     'its sandbox needs "bwrap", which is not on the PATH. Install the bubblewrap package',
     "sandbox_missing",
   );
@@ -37,28 +39,33 @@ function mountArguments({ kind, path }: Mount): string[] {
   return [kind === "write" ? "--bind" : "--ro-bind", kind === "empty_file" ? "/dev/null" : path, path];
 }
 
-function faultOf(_status: number | null, stderr: string): SandboxProblem | undefined {
-  const [, said] = /^bwrap: (.*)/.exec(stderr) ?? [];
-  if (said === undefined) return undefined;
-  if (said.startsWith("execvp")) {
-    return new SandboxProblem(
-      `its command can't run in the sandbox (${said}). Add the folders that it needs to "sandbox.readable"`,
+function explainExit(_status: number | null, stderr: string) {
+  const [, reason] = /^bwrap: (.*)/.exec(stderr) ?? [];
+  if (reason === undefined) return undefined;
+  if (reason.startsWith("execvp")) {
+    return sandboxError(
+      `its command can't run in the sandbox (${reason}). Add the folders that it needs to "sandbox.readable"`,
     );
   }
-  const advice = /namespace|uid map|RTM_NEW|mount proc|make \/ slave/i.test(said)
+  const advice = /namespace|uid map|RTM_NEW|mount proc|make \/ slave/i.test(reason)
     ? "Allow it unprivileged user namespaces (on Ubuntu, with an AppArmor profile for bwrap), or use a container"
     : 'Check the folders in its "sandbox"';
-  return new SandboxProblem(`bubblewrap could not make its sandbox (${said}). ${advice}`);
+  return sandboxError(`bubblewrap could not make its sandbox (${reason}). ${advice}`);
 }
 
 /** Starts from an empty file system. Each thing is mounted at its real path, and the links to it are made again. */
-export function inBubblewrap(endpoint: StdioEndpoint, sandbox: BubblewrapSandbox, inherited: Variables): LaunchPlan {
-  const bwrap = findBubblewrap();
+export function inBubblewrap(
+  endpoint: StdioEndpoint,
+  sandbox: BubblewrapSandbox,
+  inherited: Variables,
+  host: Host,
+): LaunchPlan {
+  const bwrap = findBubblewrap(host);
   const env = environment(endpoint.env, inherited);
-  const cwd = realPath(endpoint.cwd ?? ".");
-  if (!cwd) throw new SandboxProblem(`its folder ${endpoint.cwd ?? "."} does not exist`, "folder_missing");
+  const cwd = realPath(endpoint.cwd ?? host.cwd ?? ".");
+  if (!cwd) throw sandboxError(`its folder ${endpoint.cwd ?? "."} does not exist`, "folder_missing");
   const program = findProgram(endpoint.command, env.PATH, cwd);
-  if (!program) throw new SandboxProblem(`the command "${endpoint.command}" was not found`, "command_missing");
+  if (!program) throw sandboxError(`the command "${endpoint.command}" was not found`, "command_missing");
 
   const named = namedMounts(sandbox);
   const granted = mountPaths(named, "read", "write");
@@ -67,12 +74,18 @@ export function inBubblewrap(endpoint: StdioEndpoint, sandbox: BubblewrapSandbox
   const hidden = hiddenPaths();
   const isSafe = (path: string) => {
     const real = realPath(path);
-    return real !== undefined && !isWithinAny(real, hidden) && !plantedLink(path, writable);
+    return real !== undefined && !isWithinAny(real, hidden) && !linkInWritable(path, writable);
   };
   const needed = [
     ...systemPaths(),
     ...CERTIFICATE_VARIABLES.flatMap((name) => (sandbox.network && env[name]?.startsWith("/") ? env[name] : [])),
-    ...requiredPaths(program, endpoint.args, { cwd, home, searchPath: env.PATH, writable })
+    ...requiredPaths(program, endpoint.args, {
+      cwd,
+      home,
+      runtimeDir: host.env.XDG_RUNTIME_DIR,
+      searchPath: env.PATH,
+      writable,
+    })
       .filter(([cause = ""]) => isSafe(cause))
       .flat(),
   ].filter(isSafe);
@@ -86,7 +99,7 @@ export function inBubblewrap(endpoint: StdioEndpoint, sandbox: BubblewrapSandbox
     .filter((folder) => isWithinAny(folder, code))
     .flatMap(findSecretFiles)
     .filter((file) => !isWithinAny(file, granted));
-  const mounts = withCovers([
+  const mounts = hidingGatewayFiles([
     ...[...new Set(emptied)].map((path): Mount => ({ path, kind: "empty_folder" })),
     ...[...read].map((path): Mount => ({ path, kind: "read" })),
     ...[...new Set(secretFiles)].map((path): Mount => ({ path, kind: "empty_file" })),
@@ -96,10 +109,10 @@ export function inBubblewrap(endpoint: StdioEndpoint, sandbox: BubblewrapSandbox
     (mounts.findLast((mount) => isWithin(path, mount.path))?.kind ?? "empty_folder") !== "empty_folder";
   const reached = [...needed, ...named.map((mount) => mount.named), ...(realPath(home) ? [homedir()] : [])];
   const links = new Map(reached.flatMap(linksTo).map(({ path, target }) => [path, target]));
-  const sealed = [...mountPaths(mounts, "empty_folder"), ...(granted.includes("/") ? [] : ["/"])];
+  const readOnly = [...mountPaths(mounts, "empty_folder"), ...(granted.includes("/") ? [] : ["/"])];
 
   const settings = Object.entries(env).flatMap(([name, value]) => ["--setenv", name, value]);
-  if (settings.some((word) => word.includes("\0"))) throw new Trouble('its "env" holds a NUL character');
+  if (settings.some((word) => word.includes("\0"))) throw new Error('its "env" holds a NUL character');
   return {
     command: bwrap,
     args: [
@@ -109,13 +122,13 @@ export function inBubblewrap(endpoint: StdioEndpoint, sandbox: BubblewrapSandbox
       ...["--proc", "/proc", "--dev", "/dev"],
       ...[...links].flatMap(([path, target]) => (isMounted(path) ? [] : ["--symlink", target, path])),
       ...["--dir", cwd, "--chdir", cwd],
-      ...sealed.flatMap((path) => (path === "/tmp" ? [] : ["--remount-ro", path])),
+      ...readOnly.flatMap((path) => (path === "/tmp" ? [] : ["--remount-ro", path])),
       ...["--args", "3", "--", program, ...endpoint.args],
     ],
     // Bubblewrap itself runs outside the sandbox, so it must not heed a server's LD_PRELOAD.
     env: {},
     privateInput: settings.map((word) => `${word}\0`).join(""),
     coveredFiles: mountPaths(mounts, "empty_file"),
-    explainExit: faultOf,
+    explainExit,
   };
 }

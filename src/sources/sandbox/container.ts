@@ -1,14 +1,15 @@
+/** Plans the launch of a server in a Docker or Podman container. */
 import { randomBytes } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { StdioEndpoint } from "../../config/endpoints.js";
 import type { ContainerSandbox } from "../../config/sandbox.js";
+import { findProgram, isWithin } from "../../lib/paths.js";
 import { runAtEnd } from "../../lib/processes/reaper.js";
-import { Trouble } from "../failures.js";
-import { type Mount, mountPaths, namedMounts, withCovers } from "./mounts.js";
-import { findProgram, isWithin } from "./paths.js";
-import { type LaunchPlan, SandboxProblem, type Variables } from "./plan.js";
+import type { Host } from "../source.js";
+import { hidingGatewayFiles, type Mount, mountPaths, namedMounts } from "./mounts.js";
+import { type LaunchPlan, sandboxError, type Variables } from "./plan.js";
 
 const ISOLATION = [
   ...["--read-only", "--tmpfs", "/tmp:rw,exec,mode=1777", "--cap-drop", "ALL"],
@@ -22,7 +23,7 @@ const ENGINE_VARIABLE = /^(DOCKER_|CONTAINERS?_|PODMAN_|REGISTRY_AUTH_FILE$|SSH_
 const STEERS_CLIENT = /^(LD_|DYLD_|XDG_|SSL_CERT_|(PATH|HOME|USERPROFILE|TMPDIR|GODEBUG|(HTTPS?|ALL|NO)_PROXY)$)/i;
 
 /** The same path, except that C:\work is /c/work. */
-function inside(path: string): string {
+function containerPath(path: string): string {
   if (process.platform !== "win32") return path;
   return path.replace(/^(\w):/, (_, drive: string) => `/${drive.toLowerCase()}`).replaceAll("\\", "/");
 }
@@ -32,7 +33,7 @@ function mountOption({ kind, path }: Mount, target: string): string[] {
   const source = kind === "empty_file" ? "/dev/null" : path;
   const fields = [
     ...(kind === "empty_folder" ? ["type=tmpfs"] : ["type=bind", `source=${source}`]),
-    `target=${inside(target)}`,
+    `target=${containerPath(target)}`,
     ...(kind === "write" ? [] : ["readonly"]),
   ];
   return ["--mount", fields.map((one) => (/[",\n]/.test(one) ? `"${one.replaceAll('"', '""')}"` : one)).join(",")];
@@ -46,29 +47,34 @@ function userOptions({ type, user }: ContainerSandbox): string[] {
   return ["--user", `${process.getuid()}:${process.getgid()}`];
 }
 
-export function inContainer(endpoint: StdioEndpoint, sandbox: ContainerSandbox, inherited: Variables): LaunchPlan {
+export function inContainer(
+  endpoint: StdioEndpoint,
+  sandbox: ContainerSandbox,
+  inherited: Variables,
+  host: Host,
+): LaunchPlan {
   const { type, image } = sandbox;
-  const engine = findProgram(type, process.env.PATH);
+  const engine = findProgram(type, host.env.PATH);
   if (!engine)
-    throw new SandboxProblem(`its sandbox needs "${type}", which is not on the PATH. Install it`, "sandbox_missing");
+    throw sandboxError(`its sandbox needs "${type}", which is not on the PATH. Install it`, "sandbox_missing");
   const named = namedMounts(sandbox);
-  const mounts = withCovers(named);
+  const mounts = hidingGatewayFiles(named);
   // A folder appears where the config says that it is, which on macOS is often behind a link.
-  const targetsOf = ({ path }: Mount) =>
+  const targetPaths = ({ path }: Mount) =>
     new Set(named.flatMap((one) => (isWithin(path, one.path) ? join(one.named, path.slice(one.path.length)) : [])));
-  const volumes = new Map(mounts.flatMap((mount) => [...targetsOf(mount)].map((target) => [target, mount] as const)));
+  const volumes = new Map(mounts.flatMap((mount) => [...targetPaths(mount)].map((target) => [target, mount] as const)));
 
   const own = Object.entries(endpoint.env);
-  const filed = own.filter(([name]) => ENGINE_VARIABLE.test(name) || STEERS_CLIENT.test(name));
-  const passed = own.filter((variable) => !filed.includes(variable));
-  const unfit = filed.find((pair) => /[\r\n]/.test(pair.join())) ?? own.find(([name]) => !/^[\w.-]+$/.test(name));
-  if (unfit) throw new Trouble(`${JSON.stringify(unfit[0])} in its "env" can't be passed to a container`);
+  const inFile = own.filter(([name]) => ENGINE_VARIABLE.test(name) || STEERS_CLIENT.test(name));
+  const inEnvironment = own.filter((variable) => !inFile.includes(variable));
+  const invalid = inFile.find((pair) => /[\r\n]/.test(pair.join())) ?? own.find(([name]) => !/^[\w.-]+$/.test(name));
+  if (invalid) throw new Error(`${JSON.stringify(invalid[0])} in its "env" can't be inEnvironment to a container`);
   const name = `toolcaddy-${randomBytes(8).toString("hex")}`;
   const envFile = join(tmpdir(), `${name}.env`);
-  if (filed.length > 0) {
-    writeFileSync(envFile, filed.map((pair) => `${pair.join("=")}\n`).join(""), { mode: 0o600, flag: "wx" });
+  if (inFile.length > 0) {
+    writeFileSync(envFile, inFile.map((pair) => `${pair.join("=")}\n`).join(""), { mode: 0o600, flag: "wx" });
   }
-  const engineVariables = Object.entries(process.env).filter(([key]) => ENGINE_VARIABLE.test(key));
+  const engineVariables = Object.entries(host.env).filter(([key]) => ENGINE_VARIABLE.test(key));
   const engineEnv = { ...inherited, ...Object.fromEntries(engineVariables) };
   // Ending the client doesn't end its container.
   const remove = runAtEnd(engine, ["rm", "--force", "--volumes", name], engineEnv);
@@ -81,19 +87,19 @@ export function inContainer(endpoint: StdioEndpoint, sandbox: ContainerSandbox, 
       ...(sandbox.network ? [] : ["--network", "none"]),
       ...userOptions(sandbox),
       ...[...volumes].flatMap(([target, mount]) => mountOption(mount, target)),
-      ...(endpoint.cwd ? ["--workdir", inside(endpoint.cwd)] : []),
+      ...(endpoint.cwd ? ["--workdir", containerPath(endpoint.cwd)] : []),
       ...("HOME" in endpoint.env ? [] : ["--env", "HOME=/tmp"]),
-      ...passed.flatMap(([key]) => ["--env", key]),
-      ...(filed.length > 0 ? ["--env-file", envFile] : []),
+      ...inEnvironment.flatMap(([key]) => ["--env", key]),
+      ...(inFile.length > 0 ? ["--env-file", envFile] : []),
       ...["--entrypoint", endpoint.command, image, ...endpoint.args],
     ],
-    env: { ...engineEnv, ...Object.fromEntries(passed) },
+    env: { ...engineEnv, ...Object.fromEntries(inEnvironment) },
     coveredFiles: mountPaths(mounts, "empty_file"),
     explainExit(status, stderr) {
       if (status === 126 || status === 127)
-        return new Trouble(`"${endpoint.command}" can't be run in ${image}. Check its "command"`);
+        return new Error(`"${endpoint.command}" can't be run in ${image}. Check its "command"`);
       if (status !== 125 && !/connect to (the docker|podman)/i.test(stderr)) return undefined;
-      return new Trouble(`${type} could not make its container. Check that "${type} run --rm ${image}" works`);
+      return new Error(`${type} could not make its container. Check that "${type} run --rm ${image}" works`);
     },
     async cleanUp() {
       rmSync(envFile, { force: true });

@@ -1,9 +1,11 @@
+/** What a sandbox mounts, and how the gateway's own files are hidden in it. */
 import { watch } from "node:fs";
 import { basename, dirname } from "node:path";
 import { defaultConfigFile, resolveDataDir } from "../../config/location.js";
 import type { SandboxConfig } from "../../config/sandbox.js";
-import { ancestors, isFolder, isWithin, isWithinAny, linksTo, realPath } from "./paths.js";
-import { SandboxProblem } from "./plan.js";
+import { isWithin } from "../../lib/paths.js";
+import { ancestors, isFolder, isWithinAny, linksTo, realPath } from "./paths.js";
+import { sandboxError } from "./plan.js";
 
 export interface Mount {
   /** Has no links in it. */
@@ -11,7 +13,7 @@ export interface Mount {
   kind: "read" | "write" | "empty_folder" | "empty_file";
 }
 
-/** For the whole process, since one gateway's servers have no business in another's files either. */
+/** Shared by every gateway in the process, so that no server can read any gateway's files. */
 const gatewayPaths = new Set<string>();
 
 export function hideFromSandboxes(...paths: (string | undefined)[]): void {
@@ -24,7 +26,7 @@ export function hiddenPaths(): string[] {
 }
 
 /** A server could have made such a link, to be given whatever it points at on its next start. */
-export const plantedLink = (path: string, writable: readonly string[]) =>
+export const linkInWritable = (path: string, writable: readonly string[]) =>
   linksTo(path).find((link) => isWithinAny(link.path, writable));
 
 /** The folders that the config names, each with the path that it was named by. */
@@ -33,17 +35,18 @@ export function namedMounts({ writable, readable }: SandboxConfig): (Mount & { n
   const changeable = writable.flatMap((path) => realPath(path) ?? []);
   const mount = (kind: Mount["kind"]) => (named: string) => {
     const path = realPath(named);
-    const refusal = (why: string) => new SandboxProblem(`its sandbox names ${named}, which ${why}`);
+    const refusal = (why: string) => sandboxError(`its sandbox names ${named}, which ${why}`);
     if (!path) throw refusal('does not exist. Create it, or take it out of "sandbox"');
     if (isWithinAny(path, hidden)) throw refusal("holds Toolcaddy's own data or config. Name another folder");
-    if (plantedLink(named, changeable)) throw refusal("is reached by a link in a writable folder. Name its real path");
+    if (linkInWritable(named, changeable))
+      throw refusal("is reached by a link in a writable folder. Name its real path");
     return { path, kind, named };
   };
   return [...writable.map(mount("write")), ...readable.map(mount("read"))];
 }
 
-/** Adds covers for the gateway's own files, and puts each mount after those that it lies in. */
-export function withCovers(mounts: readonly Mount[]): Mount[] {
+/** Adds empty mounts over the gateway's own files, and puts each mount after those that contain it. */
+export function hidingGatewayFiles(mounts: readonly Mount[]): Mount[] {
   const all = [...mounts];
   const inOrder = () => all.sort((a, b) => a.path.length - b.path.length);
   for (const path of hiddenPaths().sort()) {

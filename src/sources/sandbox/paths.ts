@@ -1,19 +1,16 @@
-import { accessSync, constants, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
-import { delimiter, dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
+/** Real paths and symbolic links, which decide what a mount exposes. */
+import { lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { dirname, isAbsolute, join, parse, sep } from "node:path";
+import { isWithin } from "../../lib/paths.js";
 
 export interface Symlink {
   path: string;
   target: string;
 }
 
-export function isWithin(path: string, folder: string): boolean {
-  const way = relative(folder, path);
-  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
-}
-
 export const isWithinAny = (path: string, folders: readonly string[]) => folders.some((one) => isWithin(path, one));
 
-/** Nothing, for a path that doesn't exist or can't be reached. */
+/** Undefined for a path that doesn't exist or can't be reached. */
 export function realPath(path: string): string | undefined {
   try {
     return realpathSync.native(path);
@@ -43,23 +40,4 @@ export function linksTo(path: string): Symlink[] {
     reached = realpathSync.native(next);
   }
   return links;
-}
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-/** Where a shell in `cwd` would find the command. Without `cwd`, relative folders of the path are passed over. */
-export function findProgram(command: string, searchPath = "", cwd?: string): string | undefined {
-  const folders = command.includes("/") ? [cwd ?? ""] : searchPath.split(delimiter);
-  const file = process.platform === "win32" ? `${command}.exe` : command;
-  return folders
-    .filter((folder) => cwd !== undefined || isAbsolute(folder))
-    .map((folder) => resolve(cwd ?? "", folder, file))
-    .find(isProgram);
 }

@@ -1,5 +1,5 @@
-import type { Symptom } from "../../lib/errors.js";
-import { Trouble } from "../failures.js";
+/** What a sandbox hands to the launcher. */
+import { GatewayError, type Symptom } from "../../lib/errors.js";
 
 export type Variables = Record<string, string>;
 
@@ -11,17 +11,14 @@ export interface LaunchPlan {
   env: NodeJS.ProcessEnv;
   /** Sent on descriptor 3, where other users can't read it as they can a command line. */
   privateInput?: string;
-  /** Files that are covered over. A cover comes off when its file is replaced. */
+  /** Files that are hidden by mounting an empty one over them. Replacing such a file undoes the mount. */
   coveredFiles?: string[];
   /** Why the sandbox failed, if an exit before any output shows that it did. */
-  explainExit?(status: number | null, stderr: string): Trouble | undefined;
+  explainExit?(status: number | null, stderr: string): { message: string; symptom?: Symptom } | undefined;
   /** Removes what outlasts the process. */
   cleanUp?(): Promise<void>;
 }
 
-/** The sandbox can't be made. The message says why, and what to do. */
-export class SandboxProblem extends Trouble {
-  constructor(message: string, symptom: Symptom = "sandbox_failed") {
-    super(message, symptom);
-  }
-}
+/** The sandbox can't be made. The message, which follows "could not start:", says why and what to do. */
+export const sandboxError = (message: string, symptom: Symptom = "sandbox_failed") =>
+  new GatewayError("upstream_unavailable", message, { symptom });

@@ -1,3 +1,4 @@
+/** Names and look-ups of protobuf fields, shared by the JSON converters. */
 import protobuf, { type Field, type OneOf, type ReflectionObject, type Type } from "protobufjs";
 
 /** A message as protobufjs encodes and decodes it. */
@@ -5,7 +6,7 @@ export type Wire = Record<string, unknown>;
 
 /** A JSON value that does not fit its field. */
 export class TypeMismatch extends Error {
-  /** Filled in on the way out of the value. */
+  /** Where the value is. `at` adds each key as the error passes up. */
   readonly path: (string | number)[] = [];
 }
 
@@ -42,7 +43,7 @@ export function fieldNamed(type: Type, key: string): Field | undefined {
 
 export const mapKeyType = (field: Field) => (field instanceof protobuf.MapField ? field.keyType : undefined);
 
-/** A field marked `optional` is alone in a oneof of its own, which is no choice. */
+/** The field's oneof. A field marked `optional` is alone in a synthetic one, which doesn't count. */
 export function realOneof({ partOf }: Field): OneOf | undefined {
   return partOf && partOf.fieldsArray.length > 1 ? partOf : undefined;
 }

@@ -59,11 +59,11 @@ function keySchema(type: string): JsonObject {
 export function messageSchema(top: Type, direction: Direction): JsonObject {
   const uses = countUses(top);
   const shared = new Set<Type | Enum>();
-  const formOf = (form: Form) => form[direction] ?? form.input;
+  const schemaFor = (form: Form) => form[direction] ?? form.input;
 
   function itemSchema(field: Field, depth: number): JsonObject {
     const { resolvedType: type } = field;
-    if (!type) return formOf(scalar(field.type));
+    if (!type) return schemaFor(scalar(field.type));
     if (isNullValue(field)) return { type: "null" };
     if (type instanceof protobuf.Type && hasOwnForm(type)) return typeSchema(type, depth);
     if (type === top) return { $ref: "#" };
@@ -93,7 +93,7 @@ export function messageSchema(top: Type, direction: Direction): JsonObject {
   function typeSchema(type: Type | Enum, depth: number): JsonObject {
     if (type instanceof protobuf.Enum) return enumSchema(type, direction);
     const special = wellKnown(type);
-    if (special || isAny(type)) return special ? formOf(special) : ANY;
+    if (special || isAny(type)) return special ? schemaFor(special) : ANY;
     // Below the top, REQUIRED holds for a create and not for an update with a mask, so it is left to the server.
     const needed = (field: Field) =>
       field.required || (direction === "input" && type === top && behaviours(field).includes("REQUIRED"));

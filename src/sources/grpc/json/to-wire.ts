@@ -68,7 +68,7 @@ function takesNull(field: Field): boolean {
   return isNullValue(field) || qualifiedName(field.resolvedType) === "google.protobuf.Value";
 }
 
-/** Throws a `Misfit`. */
+/** Throws a `TypeMismatch`. */
 export function toWire(type: Type, json: unknown): Wire {
   const special = wellKnown(type);
   if (special) return special.toWire(json);

@@ -13,50 +13,50 @@ interface WellKnown extends Form {
 const TIMESTAMP = /^(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?(Z|[+-]\d\d:\d\d)$/;
 const DURATION = /^(-?)(\d{1,12})(?:\.(\d{1,9}))?s$/;
 
-const nanosOf = (fraction = "") => Number(fraction.padEnd(9, "0"));
+const parseNanos = (fraction = "") => Number(fraction.padEnd(9, "0"));
 /** With 0, 3, 6 or 9 digits. */
-const fractionOf = (nanos: number) =>
+const formatNanos = (nanos: number) =>
   nanos
     ? `.${String(nanos)
         .padStart(9, "0")
         .replace(/(000){1,2}$/, "")}`
     : "";
-const textOf = (json: unknown) => (typeof json === "string" ? json : "?");
+const asText = (json: unknown) => (typeof json === "string" ? json : "?");
 
 const timestamp: WellKnown = {
   input: { type: "string", format: "date-time" },
   toWire(json) {
-    const [, day = "", time, fraction, zone] = TIMESTAMP.exec(textOf(json).toUpperCase()) ?? [];
+    const [, day = "", time, fraction, zone] = TIMESTAMP.exec(asText(json).toUpperCase()) ?? [];
     const ms = Date.parse(`${day}T${time}${zone}`);
     // Date.parse takes 30 February for a day in March.
     if (Number.isNaN(ms) || !new Date(day).toISOString().startsWith(day)) {
       throw new TypeMismatch("expected a time with its zone, such as 2030-01-31T09:30:00Z");
     }
-    return { seconds: ms / 1000, nanos: nanosOf(fraction) };
+    return { seconds: ms / 1000, nanos: parseNanos(fraction) };
   },
   toJson: ({ seconds, nanos }) =>
-    new Date(Number(String(seconds ?? 0)) * 1000).toISOString().replace(".000", fractionOf(Number(nanos ?? 0))),
+    new Date(Number(String(seconds ?? 0)) * 1000).toISOString().replace(".000", formatNanos(Number(nanos ?? 0))),
 };
 
 const duration: WellKnown = {
   input: { type: "string", pattern: "^-?\\d+(\\.\\d+)?s$", description: 'Seconds, such as "1.5s".' },
   toWire(json) {
-    const [, minus, seconds, fraction] = DURATION.exec(textOf(json)) ?? [];
+    const [, minus, seconds, fraction] = DURATION.exec(asText(json)) ?? [];
     if (seconds === undefined) throw new TypeMismatch('expected seconds, such as "1.5s"');
     const sign = minus ? -1 : 1;
-    return { seconds: sign * Number(seconds), nanos: sign * nanosOf(fraction) };
+    return { seconds: sign * Number(seconds), nanos: sign * parseNanos(fraction) };
   },
   toJson(wire) {
     const [seconds, nanos] = [Number(String(wire.seconds ?? 0)), Number(wire.nanos ?? 0)];
-    return `${seconds < 0 || nanos < 0 ? "-" : ""}${Math.abs(seconds)}${fractionOf(Math.abs(nanos))}s`;
+    return `${seconds < 0 || nanos < 0 ? "-" : ""}${Math.abs(seconds)}${formatNanos(Math.abs(nanos))}s`;
   },
 };
 
 const fieldMask: WellKnown = {
   input: { type: "string", description: 'Field paths with commas between, such as "title,owner.displayName".' },
   toWire(json) {
-    if (/[^\w.,*\s]/.test(textOf(json))) throw new TypeMismatch("expected field paths with commas between");
-    const paths = textOf(json).match(/[^,\s]+/g) ?? [];
+    if (/[^\w.,*\s]/.test(asText(json))) throw new TypeMismatch("expected field paths with commas between");
+    const paths = asText(json).match(/[^,\s]+/g) ?? [];
     return { paths: paths.map((path) => path.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`)) };
   },
   toJson: ({ paths }) => (paths as string[]).map(lowerCamel).join(","),
@@ -94,11 +94,11 @@ const value: WellKnown = {
     return typeof leaf === "boolean" ? { boolValue: leaf } : { nullValue: 0 };
   },
   toJson(wire) {
-    const held = wire[wire.kind as string];
-    if (wire.kind === "listValue") return list.toJson(held as Wire);
-    if (wire.kind === "structValue") return struct.toJson(held as Wire);
-    if (wire.kind === "numberValue") return scalar("double").toJson(held);
-    return wire.kind === "nullValue" ? null : (held ?? null);
+    const inner = wire[wire.kind as string];
+    if (wire.kind === "listValue") return list.toJson(inner as Wire);
+    if (wire.kind === "structValue") return struct.toJson(inner as Wire);
+    if (wire.kind === "numberValue") return scalar("double").toJson(inner);
+    return wire.kind === "nullValue" ? null : (inner ?? null);
   },
 };
 

@@ -1,4 +1,6 @@
+/** Builds the HTTP request for a call to an operation: its path, query, headers, cookies and body. */
 import { randomUUID } from "node:crypto";
+import { HEADER_VALUE } from "../../../access/credentials/credential.js";
 import { stringifyJson } from "../../../lib/json/exact.js";
 import { asObject, isJsonObject, type JsonObject } from "../../../lib/json/values.js";
 import { decodeBase64, readsAsText } from "../../base64.js";
@@ -83,11 +85,11 @@ function matchFields({ fields }: Body, values: Iterable<[string, unknown]>): [Bo
   ]);
 }
 
-/** `left` has the arguments that are no parameters. */
-export function buildPayload(body: Body, left: ReadonlyMap<string, unknown>): Payload | undefined {
+/** `remaining` has the arguments that are not parameters. */
+export function buildPayload(body: Body, remaining: ReadonlyMap<string, unknown>): Payload | undefined {
   const { kind, argument, mediaType: type } = body;
-  if (argument ? !left.has(argument) : left.size === 0 && !body.required) return undefined;
-  const whole = argument && left.get(argument);
+  if (argument ? !remaining.has(argument) : remaining.size === 0 && !body.required) return undefined;
+  const whole = argument && remaining.get(argument);
   if (argument && kind === "json") return { type, content: stringifyJson(whole) };
   if (argument && kind === "binary") {
     const file = readFileArgument(argument, whole);
@@ -95,7 +97,7 @@ export function buildPayload(body: Body, left: ReadonlyMap<string, unknown>): Pa
   }
   if (argument && !isJsonObject(whole)) return { type, content: valueText(whole) };
 
-  const fields = matchFields(body, isJsonObject(whole) ? Object.entries(whole) : left);
+  const fields = matchFields(body, isJsonObject(whole) ? Object.entries(whole) : remaining);
   if (kind === "json") {
     return { type, content: stringifyJson(Object.fromEntries(fields.map(([{ name }, value]) => [name, value]))) };
   }
@@ -105,13 +107,11 @@ export function buildPayload(body: Body, left: ReadonlyMap<string, unknown>): Pa
   return { type, content: pairs.map((pair) => pair.join("=")).join("&") };
 }
 
-const HEADER_VALUE = /^[\t\x20-\x7e\xa0-\xff]*$/;
-
 export function buildRequest(plan: Plan, base: string, args: JsonObject): HttpRequest {
-  const left = new Map(Object.entries(args).filter(([, value]) => value !== undefined));
+  const remaining = new Map(Object.entries(args).filter(([, value]) => value !== undefined));
   const given = plan.parameters.flatMap((parameter): [Parameter, unknown][] => {
-    const value = left.get(parameter.argument) ?? undefined;
-    left.delete(parameter.argument);
+    const value = remaining.get(parameter.argument) ?? undefined;
+    remaining.delete(parameter.argument);
     return value === undefined ? [] : [[parameter, value]];
   });
   const within = (location: Location) => given.filter(([parameter]) => parameter.in === location);
@@ -131,7 +131,7 @@ export function buildRequest(plan: Plan, base: string, args: JsonObject): HttpRe
   }
   const cookies = pairsWithin("cookie");
   if (cookies.length > 0) headers.set("cookie", cookies.join("; "));
-  const payload = plan.body && buildPayload(plan.body, left);
+  const payload = plan.body && buildPayload(plan.body, remaining);
   if (payload) headers.set("content-type", payload.type);
   return { method: plan.method, url: urlUnder(base, path, pairsWithin("query")), headers, body: payload?.content };
 }

@@ -19,10 +19,10 @@ export const verbatim: Escape = (text) => text;
 export const keepingReserved: Escape = (text) => encode(text).replace(HARMLESS_RESERVED, decodeURIComponent);
 
 const present = (value: unknown) => value !== null && value !== undefined;
-const membersOf = (value: object) => Object.entries(value).filter(([, item]) => present(item));
+const presentEntries = (value: object) => Object.entries(value).filter(([, item]) => present(item));
 
 function joined({ style }: Field, value: unknown, escaped: Escape): string {
-  const items = isJsonObject(value) ? membersOf(value).flat() : [value].flat().filter(present);
+  const items = isJsonObject(value) ? presentEntries(value).flat() : [value].flat().filter(present);
   const delimiter = DELIMITERS.get(style);
   return items.map((item) => escaped(valueText(item))).join(delimiter ? escaped(delimiter) : ",");
 }
@@ -30,17 +30,17 @@ function joined({ style }: Field, value: unknown, escaped: Escape): string {
 function bracketed(name: string, value: unknown): Pair[] {
   if (typeof value !== "object" || value === null) return [[name, valueText(value)]];
   const isPlainList = Array.isArray(value) && value.every((item) => typeof item !== "object");
-  return membersOf(value).flatMap(([key, item]) => bracketed(`${name}[${isPlainList ? "" : key}]`, item));
+  return presentEntries(value).flatMap(([key, item]) => bracketed(`${name}[${isPlainList ? "" : key}]`, item));
 }
 
 /** For a query, a cookie or a form. */
 export function toPairs(field: Field, given: unknown, escaped: Escape): Pair[] {
   const { name, style, explode } = field;
   const value = field.json ? stringifyJson(given) : given;
-  if (typeof value === "object" && value && membersOf(value).length === 0) return [];
+  if (typeof value === "object" && value && presentEntries(value).length === 0) return [];
   if (!explode && style !== "deepObject") return [[escaped(name), joined(field, value, escaped)]];
   const members: [string, unknown][] =
-    style === "deepObject" ? bracketed(name, value) : isJsonObject(value) ? membersOf(value) : [[name, value]];
+    style === "deepObject" ? bracketed(name, value) : isJsonObject(value) ? presentEntries(value) : [[name, value]];
   return members.flatMap(([key, items]) =>
     [items].flat().flatMap((item): Pair[] => (present(item) ? [[escaped(key), escaped(valueText(item))]] : [])),
   );

@@ -1,6 +1,7 @@
-import { unescape as decodePercent } from "node:querystring";
+/** Parses an OpenAPI description, and follows its references. */
 import { messageOf } from "../../../lib/errors.js";
 import { parseJson } from "../../../lib/json/exact.js";
+import { resolvePointer } from "../../../lib/json/pointer.js";
 import { asObject, isJsonObject, type JsonObject } from "../../../lib/json/values.js";
 
 const MAX_HOPS = 32;
@@ -27,12 +28,8 @@ export class Description {
   /** Throws if there is nothing there. */
   target(reference: string): unknown {
     const [written = "", pointer = ""] = reference.split("#");
-    let node = written ? this.document(written) : this.root;
-    for (const step of decodePercent(pointer).split("/").slice(1)) {
-      const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
-      node = typeof node === "object" && node && Object.hasOwn(node, key) ? Reflect.get(node, key) : undefined;
-    }
-    if (node === undefined || /^[^/]/.test(pointer)) throw new Error(`"#${pointer}" leads nowhere`);
+    const node = resolvePointer(written ? this.document(written) : this.root, `#${pointer}`);
+    if (node === undefined) throw new Error(`"#${pointer}" leads nowhere`);
     return node;
   }
 
@@ -47,7 +44,7 @@ export class Description {
     return node;
   }
 
-  /** For a part that a call can do without. */
+  /** Like `follow`, but gives an empty object for a broken reference. For parts that a call can do without. */
   peek(value: unknown): JsonObject {
     try {
       return this.follow(value);
@@ -67,9 +64,6 @@ export class Description {
   }
 }
 
-/** Far above what real descriptions use, and far below what would exhaust memory. */
-const MAX_ALIASES = 10_000;
-
 /** Windows PowerShell saves a download as UTF-16. */
 function decode(bytes: Uint8Array): string {
   return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
@@ -81,8 +75,7 @@ export async function parseDocument(bytes: Uint8Array): Promise<unknown> {
   if (/^\s*</.test(text)) throw new Error("it is a web page; name the JSON or YAML document that the page shows");
   try {
     if (/^\s*[{[]/.test(text)) return parseJson(text);
-    const { parse } = await import("yaml");
-    return parse(text, { merge: true, uniqueKeys: false, maxAliasCount: MAX_ALIASES, logLevel: "error" });
+    return (await import("./yaml.js")).parseYaml(text);
   } catch (error) {
     // The lines after the first quote the document.
     throw new Error(`it is not valid JSON or YAML: ${messageOf(error).split(/:?\n/)[0]}`);

@@ -1,3 +1,4 @@
+/** Reads an OpenAPI description, and the documents that it refers to, from files and over HTTP. */
 import { createHash } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
@@ -5,7 +6,7 @@ import pLimit from "p-limit";
 import type { OpenApiEndpoint } from "../../../config/endpoints.js";
 import { GatewayError, messageOf } from "../../../lib/errors.js";
 import { LIMITS, overSize } from "../../../lib/limits.js";
-import { errorSymptom, notSent, statusSymptom, Trouble } from "../../failures.js";
+import { notSent, statusSymptom } from "../../failures.js";
 import { type Access, send } from "../../rest/exchange.js";
 import { statusLine } from "../../rest/reply.js";
 import { anchorReferences, asOpenApi, Description, INLINE, parseDocument } from "./description.js";
@@ -43,10 +44,10 @@ export class Reader {
   }
 
   async currentStamp(address: string, known: Version | undefined): Promise<string> {
-    return (await (address.startsWith("file:") ? this.look(address) : this.download(address, known))).stamp;
+    return (await (address.startsWith("file:") ? this.statFile(address) : this.download(address, known))).stamp;
   }
 
-  private async look(address: string): Promise<Version> {
+  private async statFile(address: string): Promise<Version> {
     const found = await stat(new URL(address)).catch((error: NodeJS.ErrnoException) => {
       throw error.code === "ENOENT" ? new Error("there is no such file") : error;
     });
@@ -56,7 +57,7 @@ export class Reader {
   }
 
   private async readFile(address: string): Promise<Reading> {
-    return { ...(await this.look(address)), bytes: await readFile(new URL(address)), address };
+    return { ...(await this.statFile(address)), bytes: await readFile(new URL(address)), address };
   }
 
   private async download(address: string, known?: Version): Promise<Reading> {
@@ -66,14 +67,17 @@ export class Reader {
     const { response, url } = await send(request, this.access, this.signal, LIMITS.descriptionBytes);
     const bytes = new Uint8Array(await response.arrayBuffer());
     if (known && response.status === 304) return { ...known, bytes, address };
-    if (!response.ok)
-      throw new Trouble(`the answer was ${statusLine(response.status)}`, statusSymptom(response.status));
+    if (!response.ok) {
+      const message = `the answer was ${statusLine(response.status)}`;
+      throw new GatewayError("upstream_failed", message, { hint: CHECK_SPEC, symptom: statusSymptom(response.status) });
+    }
     const stamp = createHash("sha256").update(bytes).digest("hex");
     return { stamp, etag: response.headers.get("etag") ?? undefined, bytes, address: url.href };
   }
 }
 
 const AT_ONCE = 8;
+const CHECK_SPEC = 'Check the server\'s "spec".';
 /** How far a chain of documents, each referred to by the last, is followed. */
 const MAX_ROUNDS = 32;
 
@@ -83,8 +87,7 @@ export type Versions = ReadonlyMap<string, Version | undefined>;
 function unreadable(address: string, error: unknown): GatewayError {
   const what = address === INLINE ? 'in "spec"' : displayName(address);
   const message = `The OpenAPI description ${what} can't be read: ${messageOf(error).replace(/\.$/, "")}.`;
-  if (!(error instanceof GatewayError))
-    return notSent("upstream_failed", message, 'Check the server\'s "spec".', errorSymptom(error));
+  if (!(error instanceof GatewayError)) return notSent("upstream_failed", message, CHECK_SPEC);
   return notSent(error.code, message, error.code === "upstream_unavailable" ? undefined : error.hint, error.symptom);
 }
 
@@ -92,7 +95,8 @@ function unreadable(address: string, error: unknown): GatewayError {
 export async function isUnchanged(versions: Versions, reader: Reader): Promise<boolean> {
   const same = await pLimit(AT_ONCE).map([...versions], async ([address, known]) => {
     const stamp = await reader.currentStamp(address, known).catch((error: unknown) => {
-      if (known && !address.startsWith("file:") && error instanceof GatewayError) throw unreadable(address, error);
+      // An HTTP error status is an answer, and counts as a change. Only a failure to get one has `may_have_run`.
+      if (known && error instanceof GatewayError && "may_have_run" in error.details) throw unreadable(address, error);
     });
     return stamp === known?.stamp;
   });

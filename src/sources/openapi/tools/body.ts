@@ -1,3 +1,4 @@
+/** Turns an operation's request body into a tool's arguments. */
 import { asArray, asObject, type JsonObject } from "../../../lib/json/values.js";
 import { isJsonType, isTextType } from "../../rest/reply.js";
 import type { Body, BodyField } from "../plan.js";

@@ -1,3 +1,4 @@
+/** Turns an operation's parameters into a tool's input schema. */
 import { asObject, type JsonObject } from "../../../lib/json/values.js";
 import { isJsonType } from "../../rest/reply.js";
 import { PLACEHOLDER } from "../../rest/url-parts.js";

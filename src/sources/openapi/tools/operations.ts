@@ -1,3 +1,4 @@
+/** Finds a description's operations, and names them and their arguments. */
 import { fingerprintText } from "../../../lib/json/fingerprint.js";
 import { asArray, asObject, isJsonObject, type JsonObject } from "../../../lib/json/values.js";
 import { type Description, trimmedText } from "../read/description.js";
@@ -60,8 +61,8 @@ function ownName(entry: Entry): string {
   return /^[\w-]+$/.test(id) ? id : words(id) || routeName(entry);
 }
 
-/** All that share a name give it up, so that reordering a description never moves a name to another operation. */
-function setApart(named: Map<Entry, string>, longer: (entry: Entry, name: string) => string): void {
+/** Every operation that shares a name gets a longer one, so reordering a description never moves a name. */
+function lengthenDuplicates(named: Map<Entry, string>, longer: (entry: Entry, name: string) => string): void {
   const uses = new Map<string, number>();
   for (const name of named.values()) uses.set(name, (uses.get(name) ?? 0) + 1);
   for (const [entry, name] of named) if (uses.get(name) !== 1) named.set(entry, longer(entry, name));
@@ -69,8 +70,8 @@ function setApart(named: Map<Entry, string>, longer: (entry: Entry, name: string
 
 export function nameOperations(entries: Entry[]): Map<Entry, string> {
   const named = new Map(entries.map((entry) => [entry, ownName(entry)]));
-  setApart(named, (entry, name) => (name === routeName(entry) ? name : `${name}_${routeName(entry)}`));
-  setApart(named, ({ method, path }, name) => `${name}_${fingerprintText(method + path).slice(0, 6)}`);
+  lengthenDuplicates(named, (entry, name) => (name === routeName(entry) ? name : `${name}_${routeName(entry)}`));
+  lengthenDuplicates(named, ({ method, path }, name) => `${name}_${fingerprintText(method + path).slice(0, 6)}`);
   return named;
 }
 

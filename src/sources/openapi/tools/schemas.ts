@@ -55,7 +55,7 @@ export class Schemas {
 
   constructor(readonly description: Description) {}
 
-  /** What a link stands for. */
+  /** The converted schema that a reference names. */
   at(reference: string): Converted {
     let schema = this.named.get(reference);
     if (schema) return schema;
@@ -98,7 +98,7 @@ export class Schemas {
   convert(written: unknown, depth = 0): Converted {
     if (!isJsonObject(written)) return written === false ? { not: {} } : {};
     if (depth > MAX_DEPTH) throw new Error(`a schema is nested deeper than ${MAX_DEPTH} levels`);
-    const schema = { ...this.keywordsOf(written, depth + 1), ...this.membersOf(written, depth + 1) };
+    const schema = { ...this.convertKeywords(written, depth + 1), ...this.convertProperties(written, depth + 1) };
     const [only, ...more] = asArray(schema.allOf);
     let whole: Converted = schema;
     if (typeof written.$ref === "string") whole = new SchemaRef(written.$ref, schema);
@@ -110,7 +110,7 @@ export class Schemas {
     return written.nullable === true || written["x-nullable"] === true ? orNull(whole) : whole;
   }
 
-  private keywordsOf(written: JsonObject, depth: number): JsonObject {
+  private convertKeywords(written: JsonObject, depth: number): JsonObject {
     const schema: JsonObject = {};
     for (const [keyword, value] of Object.entries(written)) {
       if (KEPT.has(keyword) && value !== undefined) schema[keyword] = value;
@@ -132,7 +132,7 @@ export class Schemas {
   }
 
   /** What only the server may set is left out. */
-  private membersOf(written: JsonObject, depth: number): JsonObject {
+  private convertProperties(written: JsonObject, depth: number): JsonObject {
     const all = Object.entries(asObject(written.properties));
     const readOnly = new Set<unknown>(
       all.filter(([, one]) => this.description.peek(one).readOnly).map(([name]) => name),

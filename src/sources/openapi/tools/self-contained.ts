@@ -1,16 +1,17 @@
+/** Makes a tool's schema self-contained, by writing out the schemas that it refers to. */
 import { isJsonObject, type JsonObject, nestsDeeper } from "../../../lib/json/values.js";
 import { LIMITS, overNesting } from "../../../lib/limits.js";
 import { type Converted, SchemaRef, type Schemas } from "./schemas.js";
 
 /** In some descriptions every type leads to every other. Those farthest from the arguments are left unspecified. */
-const MAX_LINKED_LENGTH = 40_000;
-const MAX_LINK_DEPTH = 10;
+const MAX_REFERENCED_LENGTH = 40_000;
+const MAX_REFERENCE_DEPTH = 10;
 /** Repeating this much is no longer than referring to it. */
 const SHORT_LENGTH = 120;
 
 interface Measure {
   length: number;
-  links: string[];
+  references: string[];
 }
 const measures = new WeakMap<Converted, Measure>();
 
@@ -20,37 +21,37 @@ function measure(schema: Converted): Measure {
   // A YAML alias can make a default or an enum contain itself.
   if (nestsDeeper(schema, LIMITS.definitionNesting))
     throw new Error(`a schema is ${overNesting(LIMITS.definitionNesting)}`);
-  const links: string[] = [];
+  const references: string[] = [];
   const { length } = JSON.stringify(schema, (_, value) => {
-    if (value instanceof SchemaRef) links.push(value.reference);
+    if (value instanceof SchemaRef) references.push(value.reference);
     return value;
   });
-  measures.set(schema, { length, links });
-  return { length, links };
+  measures.set(schema, { length, references });
+  return { length, references };
 }
 
-/** How often each linked schema that fits is used, nearest first. */
-function usesFrom(root: JsonObject, schemas: Schemas): Map<string, number> {
+/** How often each referenced schema that fits is used, nearest first. */
+function countUses(root: JsonObject, schemas: Schemas): Map<string, number> {
   const uses = new Map<string, number>();
-  let room = MAX_LINKED_LENGTH;
-  let level = measure(root).links;
+  let room = MAX_REFERENCED_LENGTH;
+  let level = measure(root).references;
   for (let depth = 0; level.length > 0; depth++) {
     level = level.flatMap((reference) => {
       const before = uses.get(reference) ?? 0;
-      const { length, links } = measure(schemas.at(reference));
-      if (before === 0 && (length > room || depth >= MAX_LINK_DEPTH)) return [];
+      const { length, references } = measure(schemas.at(reference));
+      if (before === 0 && (length > room || depth >= MAX_REFERENCE_DEPTH)) return [];
       uses.set(reference, before + 1);
       if (before > 0) return [];
       room -= length;
-      return links;
+      return references;
     });
   }
   return uses;
 }
 
-/** Writes each linked schema in place, or under `$defs` if it is used again, as every circular one is. */
+/** Writes each referenced schema in place, or under `$defs` if it is used again, as every circular one is. */
 export function selfContained(root: JsonObject, schemas: Schemas): JsonObject {
-  const uses = usesFrom(root, schemas);
+  const uses = countUses(root, schemas);
   const names = new Map<string, string>();
 
   function nameFor(reference: string): string {
@@ -61,17 +62,17 @@ export function selfContained(root: JsonObject, schemas: Schemas): JsonObject {
     return name;
   }
 
-  function linked(reference: string): unknown {
+  function referenced(reference: string): unknown {
     const target = schemas.at(reference);
     const count = uses.get(reference);
     if (!count) return target instanceof SchemaRef || !target.type ? {} : { type: target.type };
-    const { length, links } = measure(target);
-    const inPlace = count === 1 || (links.length === 0 && length <= SHORT_LENGTH);
+    const { length, references } = measure(target);
+    const inPlace = count === 1 || (references.length === 0 && length <= SHORT_LENGTH);
     return inPlace ? write(target) : { $ref: `#/$defs/${nameFor(reference)}` };
   }
 
   function write(node: unknown): unknown {
-    if (node instanceof SchemaRef) return Object.assign({}, linked(node.reference), write(node.beside));
+    if (node instanceof SchemaRef) return Object.assign({}, referenced(node.reference), write(node.beside));
     if (Array.isArray(node)) return node.map(write);
     return isJsonObject(node) ? Object.fromEntries(Object.entries(node).map(([key, one]) => [key, write(one)])) : node;
   }
