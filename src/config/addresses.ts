@@ -79,7 +79,9 @@ export async function readStdio(raw: JsonObject, { variables, location }: EntryC
   return { kind: "stdio", command, args, env, ...(cwd && { cwd }) };
 }
 
-/** Cursor takes a whole command line as `command`. A path with spaces is left whole: it doesn't start with a bare word. */
+/**
+ * Cursor takes a whole command line as `command`. A path with spaces is left whole: it doesn't start with a bare word.
+ */
 export function splitCommandLine(command: string): string[] {
   if (!/^[\w.-]+\s/.test(command)) return [command];
   const words = command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];

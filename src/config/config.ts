@@ -79,7 +79,7 @@ export interface ChatConfig {
 }
 
 export interface UnusableEndpoint {
-  /** `disabled` was the user's choice; `broken` needs mending. */
+  /** `disabled` is the user's choice; `broken` is a fault in the entry. */
   kind: "disabled" | "broken";
   reason: string;
   missing?: MissingValue;
@@ -123,7 +123,7 @@ export interface OpenAiEmbeddings extends Prefixes {
   batchSize: number;
 }
 
-/** The settings that bear on what a listing's tools become. */
+/** The settings that decide how listed tools are classed and quarantined. */
 export type CatalogSettings = Pick<Config, "inferRead" | "screening">;
 
 export const DEFAULT_CATALOG_SETTINGS: CatalogSettings = {

@@ -1,3 +1,4 @@
+/** Reads `database_url`, and shows it without its password. */
 import type { ConfigLocation } from "./location.js";
 import { EntryProblem } from "./problems.js";
 import { Variables } from "./variables.js";
@@ -35,7 +36,7 @@ export function resolveDatabaseUrl(written: string, location: ConfigLocation): s
   return url.href;
 }
 
-/** Without the password, which the query may hold too. */
+/** The URL without its password, and without its query, which may hold one too. */
 export function shownDatabaseUrl(text: string): string {
   const url = new URL(text);
   const host = url.searchParams.get("host");

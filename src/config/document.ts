@@ -1,7 +1,11 @@
+/** Parses a config file, JSON with comments or TOML, and keeps the line of each key for error messages. */
+
 import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
-import { findNodeAtLocation, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { findNodeAtLocation, type Node, type printParseErrorCode } from "jsonc-parser";
+import { groupBy } from "../lib/collections.js";
 import { GatewayError, messageOf } from "../lib/errors.js";
+import { LINE_BREAK, lineAt, parseJsonc } from "../lib/json/jsonc.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 
 export type KeyPath = readonly PropertyKey[];
@@ -9,7 +13,7 @@ export type KeyPath = readonly PropertyKey[];
 /** A config as it was written, before any key is understood. */
 export interface ConfigDocument {
   root: JsonObject;
-  /** The file and, where it is known, the line of a key: the start of a message. */
+  /** Gives the file and, if known, the line of a key, to start an error message with. */
   locate(path: KeyPath): string;
   /** Keys that one object holds more than once. `root` has the last of each. */
   repeats: KeyPath[];
@@ -31,8 +35,9 @@ export const SYNTAX_CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode
   UnexpectedEndOfComment: "a comment is not closed",
   UnexpectedEndOfString: "a string is not closed",
 };
-const LINE_BREAK = /\r\n?|\n/;
-/** Their values reach a server as text, so a number keeps its spelling: `3.10`, or an id of 19 digits. */
+/**
+ * The values under these keys reach a server as text, so a number keeps its spelling: `3.10`, or an id of 19 digits.
+ */
 const TEXT_HOLDERS = new Set<unknown>(["args", "env", "headers"]);
 
 export function invalidConfig(place: string, cause: string, hint = "Mend it and try again."): GatewayError {
@@ -59,7 +64,7 @@ export async function parseDocument(file: string, text: string): Promise<ConfigD
   return isToml(file) ? parseToml(file, text) : parseJson(file, text);
 }
 
-/** Rejects with a cause that reads well after the file's name. */
+/** Reads a UTF-8 file. An error's message is worded to follow the file's name. */
 export async function readText(file: string, options?: { ignoreBOM: boolean }): Promise<string> {
   try {
     return new TextDecoder("utf-8", { fatal: true, ...options }).decode(await readFile(file));
@@ -73,28 +78,25 @@ export async function readText(file: string, options?: { ignoreBOM: boolean }): 
 }
 
 function parseJson(file: string, text: string): ConfigDocument {
-  const placeAt = (offset: number) => `${file}, line ${text.slice(0, offset).split(LINE_BREAK).length}`;
-  const errors: ParseError[] = [];
-  const tree = parseTree(text, errors, { allowTrailingComma: true });
-  if (errors[0]) {
-    const code = printParseErrorCode(errors[0].error);
-    throw invalidConfig(placeAt(errors[0].offset), SYNTAX_CAUSES[code] ?? code);
-  }
+  const placeAt = (offset: number) => `${file}, line ${lineAt(text, offset)}`;
+  const tree = parseJsonc(text, (line, cause) => invalidConfig(`${file}, line ${line}`, cause));
   if (tree?.type !== "object") {
     throw invalidConfig(placeAt(tree?.offset ?? 0), 'expected an object, such as { "mcpServers": {} }');
   }
 
   const repeats: KeyPath[] = [];
   const plainValue = (node: Node, path: KeyPath): unknown => {
-    if (node.type === "object") return objectOf([node], path);
+    if (node.type === "object") return mergedObject([node], path);
     if (node.type === "array") return node.children?.map((child, index) => plainValue(child, [...path, index]));
     const keepsSpelling = node.type === "number" && TEXT_HOLDERS.has(path.at(-2));
     return keepsSpelling ? text.slice(node.offset, node.offset + node.length) : node.value;
   };
-  const objectOf = (nodes: Node[], path: KeyPath): JsonObject => {
-    const members = [...valuesByKey(nodes)].map(([key, values]) => {
+  const mergedObject = (nodes: Node[], path: KeyPath): JsonObject => {
+    const properties = nodes.flatMap((node) => node.children ?? []).map(({ children }) => children as [Node, Node]);
+    const members = [...groupBy(properties, ([name]): string => name.value)].map(([key, pairs]) => {
+      const values = pairs.map(([, value]) => value);
       // Pasting from two READMEs leaves two `mcpServers` blocks, and both are meant.
-      if (path.length === 0 && values.every(({ type }) => type === "object")) return [key, objectOf(values, [key])];
+      if (path.length === 0 && values.every(({ type }) => type === "object")) return [key, mergedObject(values, [key])];
       if (values.length > 1) repeats.push([...path, key]);
       return [key, plainValue(values.at(-1) as Node, [...path, key])];
     });
@@ -105,18 +107,7 @@ function parseJson(file: string, text: string): ConfigDocument {
     const node = findNodeAtLocation(tree, path as (string | number)[]);
     return node ? placeAt(node.offset) : locate(path.slice(0, -1));
   };
-  return { root: objectOf([tree], []), locate, repeats };
-}
-
-function valuesByKey(objects: Node[]): Map<string, Node[]> {
-  const groups = new Map<string, Node[]>();
-  for (const property of objects.flatMap((object) => object.children ?? [])) {
-    const [key, value] = property.children as [Node, Node];
-    const group = groups.get(key.value);
-    if (group) group.push(value);
-    else groups.set(key.value, [value]);
-  }
-  return groups;
+  return { root: mergedObject([tree], []), locate, repeats };
 }
 
 async function parseToml(file: string, text: string): Promise<ConfigDocument> {

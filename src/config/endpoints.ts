@@ -203,7 +203,9 @@ interface SourceKind {
   impliedBy?: string;
   /** Its own keys, beside the `command` or `url` keys of addresses.ts. */
   keys?: z.ZodObject;
-  /** The keys that it may have when registered through the API. Without this, only the config file may name the kind. */
+  /**
+   * The keys that it may have when registered through the API. Without this, only the config file may name the kind.
+   */
   registered?: Record<string, z.ZodType>;
   read(entry: JsonObject, context: EntryContext): { kind: string } | Promise<{ kind: string }>;
 }

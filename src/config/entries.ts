@@ -11,7 +11,7 @@ export interface ServerEntry {
   name: string;
   value: unknown;
   path: KeyPath;
-  /** Why a list elsewhere in the file turns it off. */
+  /** Set, to the reason, when a list elsewhere in the file turns the server off. */
   excluded?: string;
   deniedTools: string[];
 }

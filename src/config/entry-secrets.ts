@@ -27,7 +27,7 @@ function asOption(arg: string, previous = ""): Pair {
   return name && value && !isSecretName(flag) ? [name, value] : [flag, arg];
 }
 
-/** What an endpoint is given by name, and what is on its command line or in its address. */
+/** An endpoint's variables or headers (`named`), and the values on its command line or in its URL (`inline`). */
 function namedValues(endpoint: Endpoint): { named: Pair[]; inline: Pair[] } {
   if (endpoint.kind === "function" || "reason" in endpoint) return { named: [], inline: [] };
   if (endpoint.kind === "pool") {
@@ -44,7 +44,7 @@ function markedValues([name, value]: Pair): string[] {
   const kind = kindOfName(name);
   const isPlace = isPath(value) || /^https?:\/\//.test(value);
   const isMarked = kind === "password" ? !/^(OLD)?PWD$/.test(name) : isSecretName(name) && !isPlace;
-  // `AUTH=oauth` and `--key name` choose something.
+  // In `AUTH=oauth` and `--key name`, the value is an option and not a secret.
   const isChoice = kind === "ambiguous" && /^[a-z]{1,7}$/i.test(value) && !/pass|pin/i.test(name);
   const whole = isMarked && !isChoice ? [value, value.replace(/^(Bearer|Basic|Token) +/i, "")] : [];
   const cookies = /cookie/i.test(name) ? (value.match(/(?<==)[^\s;]{8,}/g) ?? []).filter((one) => !isWords(one)) : [];
@@ -72,7 +72,7 @@ const keyLikeWords = (text: string): string[] =>
   isPath(text) ? [] : (text.replace(HOST, "$1").match(LIKE_A_KEY) ?? []);
 const distinct = (secrets: string[]) => [...new Set(secrets)].filter(Boolean);
 
-/** What named secrets supplied, and variables whose own names mark them. */
+/** The values of named secrets, and of variables whose own names mark them as credentials. */
 export const suppliedCredentials = (supplied: Supplied): string[] =>
   [...supplied].flatMap(([name, value]) => (name.startsWith("secret:") ? [value] : markedValues([name, value])));
 

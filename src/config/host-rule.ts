@@ -1,3 +1,4 @@
+/** Reads a list of allowed hosts: names, wildcards and address ranges. */
 import { isIP } from "node:net";
 import { z } from "zod";
 

@@ -41,7 +41,7 @@ const listSchema = z.object({ instances: z.array(z.record(z.string(), z.unknown(
 /** An instance's values for these keys are added to the entry's. For any other key, they replace the entry's. */
 const MERGED_KEYS = ["headers", "env"];
 const SERVER_KEYS = ["required_scopes", "sensitivity", "tool_overrides", "instances"];
-/** Stands in for an address, so that an entry with no instances can still say what kind they would be. */
+/** A placeholder address, with which an entry that has no instances can still be read to find its kind. */
 const NO_ADDRESS = "https://instance.invalid/";
 
 type ReadOne = (raw: JsonObject) => Promise<Instance["endpoint"]>;

@@ -50,7 +50,7 @@ export function homeFolder(env: Environment): string {
   return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
 }
 
-/** No shell stands between a config and the gateway, so `~` is ours to expand. */
+/** No shell sees a config's paths, so `~` is expanded here. */
 export function expandHome(path: string, home: string): string {
   return /^~([\\/]|$)/.test(path) ? join(home, path.slice(1)) : path;
 }
@@ -62,7 +62,7 @@ export function resolvePath(path: string, { projectFolder, home, registered }: C
 
 export function locateConfig(file: string | undefined, env: Environment, workingFolder: string): ConfigLocation {
   const home = homeFolder(env);
-  const projectFolder = (file && projectOf(file, home)) ?? workingFolder;
+  const projectFolder = (file && findProjectFolder(file, home)) ?? workingFolder;
   const workspaceFolder = file === defaultConfigFile() ? workingFolder : projectFolder;
   const gemini = file !== undefined && basename(dirname(file)) === ".gemini";
   const clientFile =
@@ -71,8 +71,8 @@ export function locateConfig(file: string | undefined, env: Environment, working
   return { env, home, workingFolder, projectFolder, workspaceFolder, gemini, clientFile };
 }
 
-/** Nothing, for a client's user-wide file: its project is wherever the client runs. */
-function projectOf(file: string, home: string): string | undefined {
+/** Undefined for a client's user-wide file, whose project is wherever the client runs. */
+function findProjectFolder(file: string, home: string): string | undefined {
   if (USER_WIDE_FILE.test(file)) return undefined;
   const folder = dirname(file);
   if (!CLIENT_FOLDERS.has(basename(folder))) return folder;

@@ -47,12 +47,12 @@ export type SecretSource =
   | { env: string }
   | { file: string }
   | { command: string; args: string[]; cwd: string }
-  /** Why it can't be read, which matters only to what uses it. */
+  /** Why the secret can't be read. This breaks only what uses it. */
   | { problem: string };
 
-export interface NamedSecret {
+interface NamedSecret {
   source: SecretSource;
-  /** Absent means until the upstream refuses it. */
+  /** How long a value is reused. Absent means until the upstream refuses it. */
   ttlMs?: number;
   timeoutMs: number;
   /** The servers registered through the API that may use it, and where they may send it. */

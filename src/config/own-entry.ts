@@ -1,8 +1,11 @@
-/** Knowing Toolcaddy itself among the servers of a client's file. */
+/** Recognises Toolcaddy's own entry among the servers of a client's file. */
 import { createRequire } from "node:module";
 import { isJsonObject } from "../lib/json/values.js";
 
-/** Set for every server that a gateway launches, so that one which a script hides can tell. */
+/**
+ * This variable is set for every launched server, so that a gateway started by a wrapper script knows that it is
+ * nested.
+ */
 export const LAUNCHED_BY_GATEWAY = "TOOLCADDY_UPSTREAM";
 
 const PROGRAM = /(^|[\\/])toolcaddy(@[^\\/]*|\.(cmd|exe|ps1)|[\\/]dist[\\/]cli[\\/]main\.js)?$/i;

@@ -1,8 +1,9 @@
+/** How a fault in the config is described, and how a misspelt key is recognised. */
 import { distance } from "fastest-levenshtein";
 import type { z } from "zod";
 import type { KeyPath } from "./document.js";
 
-/** What an entry refers to and can't be had: environment variables, or a named secret. */
+/** What an entry needs and the gateway lacks: environment variables, or a named secret. */
 export type MissingValue = { variables: string[] } | { secret: string };
 
 /** A fault that puts one part of the config out of use, and leaves the rest working. */
@@ -24,7 +25,7 @@ export function describePath(path: KeyPath): string {
   return JSON.stringify(path.map(String).join("."));
 }
 
-/** Compiling a parser for each schema costs a start more than a config's few entries win back. */
+/** Turns off Zod's compiled parsers, which cost more at start-up than they save on a config's few entries. */
 export const PARSED_ONCE = { jitless: true };
 
 export function parseEntry<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
@@ -38,7 +39,7 @@ export function normalizeKey(key: string): string {
   return key.toLowerCase().replace(/[\s_-]/g, "");
 }
 
-/** The known key that an unknown one is probably a slip for. */
+/** The known key of which an unknown one is probably a misspelling. */
 export function nearMiss(key: string, known: readonly string[]): string | undefined {
   if (known.includes(key)) return undefined;
   const folded = normalizeKey(key);

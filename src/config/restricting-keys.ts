@@ -93,7 +93,10 @@ function listPlaces(root: JsonObject): Place[] {
   ];
 }
 
-/** A short word is one letter away from too many others, so only its case and its plural may differ. */
+/**
+ * Whether `key` is probably meant as `known`. A short word has too many neighbours, so only its case and plural may
+ * differ.
+ */
 function resembles(key: string, known: string): boolean {
   const singular = (word: string) => normalizeKey(word).replace(/s$/, "");
   return singular(key) === singular(known) || (known.length > 5 && nearMiss(key, [known]) !== undefined);
@@ -143,7 +146,7 @@ export function requireRestrictionsRead({ root, locate, repeats }: ConfigDocumen
     invalidConfig(locate(path), `${describePath(path)} ${fault}, so what it restricts would be left open. ${advice}`);
   const inClientFile = isClientFile(root, location);
 
-  // A brace in the wrong place makes a server of a setting.
+  // A misplaced brace can put a setting among the servers.
   for (const section of SECTIONS) {
     for (const [name, value] of Object.entries(asObject(valueAt(root, section)))) {
       const isServer = ENTRY_KEYS.some((key) => key in asObject(value));

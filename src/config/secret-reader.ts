@@ -1,3 +1,4 @@
+/** Reads named secrets from variables, files and commands. */
 import { once } from "node:events";
 import { createReadStream } from "node:fs";
 import type { Readable } from "node:stream";
@@ -8,7 +9,7 @@ import type { Environment } from "./location.js";
 import type { NamedSecrets, SecretSource } from "./named-secrets.js";
 import { nearMiss } from "./problems.js";
 
-/** Room for a bundle of certificates. */
+/** Large enough for a bundle of certificates. */
 const MAX_BYTES = 1024 * 1024;
 /** A vault's CLI may leave an agent running that holds its output open. */
 const DRAIN_MS = 250;
@@ -19,7 +20,10 @@ const FAULTS: Record<string, string> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: "does not hold text",
 };
 
-/** The rest of a sentence about a file or command. Other errors' messages may quote what was read or passed. */
+/**
+ * Its message completes a sentence about the file or command. No other error's message is shown, as it may quote the
+ * secret.
+ */
 class SourceFault extends Error {}
 
 /** Rejects with the cause, which never holds the value. */
@@ -97,13 +101,13 @@ const MAX_READINGS = 1_000;
 
 interface Reading {
   value: Promise<string>;
-  /** Absent while it is under way. */
+  /** Absent while the read is under way. */
   doneAt?: number;
 }
 
-/** Reads named secrets. Those who ask at once share one reading, and a failed one is forgotten. */
+/** Caches the values of named secrets. Concurrent callers share one read, and a failed read is not cached. */
 export class SecretReader {
-  /** By source, so that editing a secret in the config needs no invalidation. */
+  /** Keyed by source, so that editing a secret in the config needs no invalidation. */
   readonly #readings = new LRUCache<string, Reading>({ max: MAX_READINGS });
 
   constructor(private readonly env: Environment = process.env) {}

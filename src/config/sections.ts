@@ -1,4 +1,6 @@
-/** The settings whose value is an object with keys of its own. Most refuse an unknown key, as a slip could be costly. */
+/**
+ * The settings whose value is an object with keys of its own. Most refuse an unknown key, as a slip could be costly.
+ */
 import { z } from "zod";
 import { key } from "../domain/keys.js";
 import { SAFETY_CLASSES, type SafetyClass } from "../domain/safety-class.js";

@@ -292,7 +292,9 @@ const MISPLACED = {
   quota: PER_TOOL_OR_CALLER,
 };
 
-/** A client's own file must still load, so there a misspelt access key breaks only the server that it would leave open. */
+/**
+ * A client's own file must still load, so there a misspelt access key breaks only the server that it would leave open.
+ */
 function checkKeys(raw: JsonObject, warn: (message: string) => void): void {
   for (const name of Object.keys(raw)) {
     const meant = nearMiss(name, ACCESS_KEYS);

@@ -10,7 +10,7 @@ import { EntryProblem, parseEntry } from "./problems.js";
 import { text } from "./values.js";
 
 /** PEM text: in a file, in a named secret, or as a variable supplied it. */
-export type Pem = { file: string } | { secret: string } | string;
+type Pem = { file: string } | { secret: string } | string;
 
 export interface TlsConfig {
   cert?: Pem;

@@ -37,7 +37,10 @@ export function isToolListKey(key: string): boolean {
   return ALLOWING.has(normalizeKey(key)) || DENYING.has(normalizeKey(key));
 }
 
-/** An entry's lists, under any client's keys. One that can't be understood throws, so none is lost. */
+/**
+ * Reads an entry's tool lists, under any client's keys. A list that can't be understood throws, so that none is
+ * dropped.
+ */
 export function readToolLists(entry: JsonObject, warn: (message: string) => void = () => {}) {
   const allowed: string[][] = [];
   const denied: string[] = [];
@@ -73,7 +76,10 @@ export function readToolFilter(
   return { admitsTool: (name) => !deny(name) && allows.every((allow) => allow(name)), namedTools };
 }
 
-/** A pattern reaches a tool's id only if it starts like one, or `*file*` would match every tool of a server "files". */
+/**
+ * A pattern is tried against a tool's id only if it starts like an id, or `*file*` would match every tool of a server
+ * "files".
+ */
 function toolMatcher(server: string, patterns: readonly string[]): (name: string) => boolean {
   const [byName, byId] = [
     wildcardPattern(patterns),

@@ -92,7 +92,7 @@ export class Variables {
     throw new EntryProblem(`the environment ${which} not set`, { variables: [...this.#missing.keys()] });
   }
 
-  /** Nothing, for a form that belongs to a shell, such as `${1}` or `${name%.txt}`. */
+  /** Undefined for a form that belongs to a shell, such as `${1}` or `${name%.txt}`. */
   #resolve(body: string): string | undefined {
     const builtIn = this.#builtIn(body);
     if (builtIn !== undefined) return builtIn;

@@ -5,7 +5,7 @@ import { accountId, LISTING_ACCOUNT } from "./accounts.js";
 import type { Caller } from "./caller.js";
 import { type ListedTool, type Listing, ONLY_TOOLS, type RawListing, toListing } from "./listing.js";
 
-/** One offer, and the accounts that were given it. */
+/** One version of a server's listing, and the accounts that were given it. */
 export interface AccountListing extends Pick<RawListing, "prompts" | "resources" | "templates" | "instructions"> {
   accounts: string[];
   fingerprints: string[];
@@ -27,18 +27,18 @@ export const visibleAccounts = (caller: Caller) => [
 export const isVisibleToAccounts = ({ listed, given }: AccountVisibility, accounts: readonly string[]) =>
   given.has(accounts.find((account) => listed.has(account)) ?? "");
 
-/** By fingerprint. */
+/** Which accounts may see each definition, by its fingerprint. */
 export function visibilityByFingerprint(byAccount: readonly AccountListing[]): Map<string, AccountVisibility> {
   const listed = new Set(byAccount.flatMap(({ accounts }) => accounts));
-  const reaches = new Map<string, { listed: Set<string>; given: Set<string> }>();
+  const visibility = new Map<string, { listed: Set<string>; given: Set<string> }>();
   for (const { accounts, fingerprints } of byAccount) {
     for (const fingerprint of fingerprints) {
-      const reach = reaches.get(fingerprint) ?? { listed, given: new Set() };
-      for (const account of accounts) reach.given.add(account);
-      reaches.set(fingerprint, reach);
+      const accountSet = visibility.get(fingerprint) ?? { listed, given: new Set() };
+      for (const account of accounts) accountSet.given.add(account);
+      visibility.set(fingerprint, accountSet);
     }
   }
-  return reaches;
+  return visibility;
 }
 
 /** What a caller is shown beside tools. Undefined if the server was listed with no account of theirs. */
@@ -53,7 +53,7 @@ export function listingForCaller<T extends Pick<Listing, "byAccount">>(
   )[0];
 }
 
-/** Each account's own listing. One that is the same for everyone belongs to `LISTING`. */
+/** Each account's own listing. One that is the same for everyone belongs to `LISTING_ACCOUNT`. */
 export function splitByAccount(listing: Listing): Map<string, Listing> {
   const { byAccount, variants = [], ...common } = listing;
   if (!byAccount) return new Map([[LISTING_ACCOUNT, listing]]);
@@ -66,7 +66,7 @@ export function splitByAccount(listing: Listing): Map<string, Listing> {
   );
 }
 
-const contentOf = ({ tools, prompts, resources, templates, instructions }: Listing) => ({
+const shownContent = ({ tools, prompts, resources, templates, instructions }: Listing) => ({
   fingerprints: tools.map(({ fingerprint }) => fingerprint),
   prompts,
   resources,
@@ -78,7 +78,7 @@ const contentKeys = new WeakMap<Listing, string>();
 
 /** Equal for listings that show a caller the same. */
 export function contentKey(listing: Listing): string {
-  const key = contentKeys.get(listing) ?? fingerprintJson(contentOf(listing));
+  const key = contentKeys.get(listing) ?? fingerprintJson(shownContent(listing));
   contentKeys.set(listing, key);
   return key;
 }
@@ -90,7 +90,7 @@ export function joinAccounts(parts: readonly (readonly [account: string, listing
   const variants = new Map<string, ListedTool>();
   for (const [account, listing] of parts) {
     if (groups.get(contentKey(listing))?.accounts.push(account)) continue;
-    groups.set(contentKey(listing), { accounts: [account], ...contentOf(listing) });
+    groups.set(contentKey(listing), { accounts: [account], ...shownContent(listing) });
     for (const listed of listing.tools) {
       const first = main.get(listed.definition.name);
       if (!first) main.set(listed.definition.name, listed);
@@ -114,7 +114,7 @@ export function joinAccounts(parts: readonly (readonly [account: string, listing
 }
 
 /**
- * For a pool: what its instances give each account between them. `last` stands for those that were not heard. Of an
+ * For a pool: what its instances give each account between them. `last` stands for those that did not answer. Of an
  * instance that is `dedicated` to a tenant only the tools count, as only tools can be kept from other tenants.
  */
 export function mergeAccountListings(

@@ -7,7 +7,7 @@ export const SHARING = ["shared", "per_tenant", "per_caller"] as const;
 export type Sharing = (typeof SHARING)[number];
 
 export const SHARED_ACCOUNT = "shared";
-/** The gateway's own, with which it lists a server whose accounts are its callers'. No caller acts through it. */
+/** The account with which the gateway lists a server whose callers have accounts of their own. No call uses it. */
 export const LISTING_ACCOUNT = "listing";
 export const DEFAULT_TENANT = "default";
 
@@ -21,7 +21,10 @@ function splitAtSlash(name: string): [tenant: string, principal: string] {
   return slash < 0 ? [DEFAULT_TENANT, name] : [name.slice(0, slash), name.slice(slash + 1)];
 }
 
-/** From a key of `accounts`: a tenant, or `TENANT/PRINCIPAL`, or a principal of the default tenant. */
+/**
+ * The account id for a key of the config's `accounts`: a tenant, or `TENANT/PRINCIPAL`, or a principal of the default
+ * tenant.
+ */
 export function accountIdFromKey(sharing: Sharing, name: string): string {
   const [tenant, principal] = sharing === "per_caller" ? splitAtSlash(name) : [name, ""];
   return accountId(sharing, { tenant, principal });
@@ -35,7 +38,7 @@ export function parseAccountId(account: string): { tenant?: string; principal?: 
   return { tenant: decodeURIComponent(tenant), principal };
 }
 
-/** The end of a sentence: nothing, or ` for tenant "acme"`. */
+/** Words that end a sentence about an account: nothing, or ` for tenant "acme"`. */
 export function forAccountPhrase(account: string): string {
   const { tenant, principal } = parseAccountId(account);
   if (principal !== undefined) return ` for caller ${JSON.stringify(principal)}`;

@@ -1,3 +1,4 @@
+/** Approvals: a call that waits for a person, and a person's standing consent. */
 import type { JsonObject } from "../lib/json/values.js";
 import type { Caller } from "./caller.js";
 import type { SafetyClass } from "./safety-class.js";
@@ -9,7 +10,7 @@ export interface CallToConfirm {
   needsApproval: boolean;
 }
 
-/** Whom an approval or an allowance is for: a caller, on any connection. */
+/** Whom an approval or a quota is for: a caller, on any connection. */
 export type Requester = Pick<Caller, "principal" | "tenant" | "profile">;
 
 export const requesterKey = ({ tenant, principal, profile }: Requester) => JSON.stringify([tenant, principal, profile]);
@@ -42,9 +43,9 @@ export interface ApprovalRequest extends Requester {
   safety: SafetyClass;
   /** For a list, `{ calls }`. */
   arguments: JsonObject;
-  /** Those that need the approval, and that "always" would cover. */
+  /** The tools that need the approval, and that "always" would cover. */
   tools: ToolToApprove[];
-  /** One for each call that a denial would stop. */
+  /** A key for each call that a denial would stop. */
   denialKeys: string[];
   expiresAt: number;
 }
@@ -52,7 +53,7 @@ export interface ApprovalRequest extends Requester {
 /** A stored request. */
 export interface Approval extends Omit<ApprovalRequest, "arguments" | "denialKeys"> {
   id: string;
-  /** Large ones are left out, unless this request alone was asked for. */
+  /** Large arguments are left out of a list, and given when this one request is read. */
   arguments?: JsonObject;
   /** In place of large arguments, their JSON with long values cut. */
   preview?: string;
@@ -62,7 +63,7 @@ export interface Approval extends Omit<ApprovalRequest, "arguments" | "denialKey
   requestedAt: number;
 }
 
-/** "Always for this tool". */
+/** A standing approval: the answer "always for this tool". */
 export interface StandingApproval extends Requester, ToolVersion {
   id: string;
   approvedBy: string;

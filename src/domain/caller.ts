@@ -1,3 +1,4 @@
+/** The caller: who is asking, and the rules that depend on that alone. */
 import { GatewayError } from "../lib/errors.js";
 import { wildcardPattern } from "../lib/text.js";
 import type { CallerRights, Profile } from "./rights.js";
@@ -7,11 +8,11 @@ export interface Caller {
   principal: string;
   tenant: string;
   surface: "stdio" | "http" | "cli" | "library" | "sql";
-  /** May approve, release, and manage tokens and the registry. It opens no tool. */
+  /** An admin may approve, release, and manage tokens and the registry. Being one grants no tools. */
   admin: boolean;
   /** A profile in the config, which is looked up at each use so that an edit reaches running callers. */
   profile?: string;
-  /** Their own, from a token. With neither these nor a profile, they hold every scope. */
+  /** The rights from their token. A caller with neither rights nor a profile has every scope. */
   rights?: CallerRights;
   /** Their JWT was issued to a user, and not to a service acting for itself. */
   user?: boolean;
@@ -27,12 +28,15 @@ export interface Caller {
   delegation?: { id: string; domain: string };
 }
 
-/** Whose state something is: a result's handle, a parked call, a connection of their own. */
+/** Identifies the owner of per-caller state: a saved result, a suspended request or a connection. */
 export function callerKey({ principal, tenant, session }: Caller): string {
   return JSON.stringify([tenant, principal, session]);
 }
 
-/** One principal can come with different rights, as with two JWTs, and must not take up what the other opened. */
+/**
+ * Like `callerKey`, with the rights too: one principal may have two JWTs, and must not resume with one what the other
+ * began.
+ */
 export function callerRightsKey(caller: Caller): string {
   return JSON.stringify([callerKey(caller), caller.profile, caller.rights]);
 }
@@ -47,7 +51,7 @@ export function isPerson({ admin, user, surface }: Caller): boolean {
   return admin || user === true || (surface !== "http" && surface !== "sql");
 }
 
-/** How to get tools, for a caller who has none by default. */
+/** Advice on getting tools, for a caller who has none by default. */
 export function grantHint({ rights, mayRegister }: Caller): string | undefined {
   if (rights?.allow?.scopes?.length !== 0) return undefined;
   return mayRegister

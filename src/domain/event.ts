@@ -1,8 +1,12 @@
+/** Events: the record of each find, call and change, and the filters that select them. */
 import { randomBytes } from "node:crypto";
 import type { JsonObject } from "../lib/json/values.js";
 import type { Caller } from "./caller.js";
 
-/** All but finds. A `gap` stands for events that were dropped or late while the store could not take them. */
+/**
+ * The audit log has every kind of event but finds. A `gap` stands for events that were dropped or late while the store
+ * could not take them.
+ */
 export const AUDIT_KINDS = [
   "call",
   "refusal",
@@ -26,7 +30,7 @@ export const UNFINISHED = "unfinished";
 export interface UsageEvent {
   id: string;
   at: number;
-  /** Only analytics reads the last two: the tokens that a caller was sent, and the end of a task. */
+  /** Only analytics reads `context` and `feedback`: the tokens that a caller was sent, and the end of a task. */
   kind: EventKind | "context" | "feedback";
   /** Absent for a change that a source made. */
   caller?: Caller;
@@ -43,7 +47,7 @@ export interface UsageEvent {
   recordedAhead?: boolean;
 }
 
-/** What only the moment could tell. It is added to the roll-ups, and not stored with the event. */
+/** Figures that are known only when the event happens. They go into the roll-ups, and are not stored with the event. */
 export interface Measures {
   /** From sending a call to its end, without the wait for checks and confirmation. */
   latencyMs?: number;
@@ -65,7 +69,7 @@ let sequence = 0;
 /** Whether one process made both ids. */
 export const isSameProcess = (a: string, b: string) => a.endsWith(b.slice(-PROCESS_PART.length));
 
-/** Short enough to quote, and rising with time, so that inserts stay at the end of the index. */
+/** An id is short enough to quote, and rises with time, so that inserts stay at the end of the index. */
 export function newEventId(): string {
   sequence = (sequence + 1) % 36 ** 3;
   return Date.now().toString(36) + sequence.toString(36).padStart(3, "0") + PROCESS_PART;

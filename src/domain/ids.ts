@@ -1,10 +1,11 @@
+/** Tool ids: how one is made from a server's and a tool's names, and how a mistyped one is matched. */
 import { distance } from "fastest-levenshtein";
 import { fingerprintJson } from "../lib/json/fingerprint.js";
 import type { Tool } from "./tool.js";
 
 const MAX_ID_LENGTH = 50;
 const HASH_LENGTH = 8;
-/** A long server name gives way first, but keeps this much. */
+/** When an id is too long, the server's name is cut first, but never below this length. */
 const MIN_SERVER_LENGTH = 12;
 const LEGAL = /^[A-Za-z0-9_-]+$/;
 const ENDS_LIKE_A_HASH = new RegExp(`-[0-9a-f]{${HASH_LENGTH}}$`);

@@ -1,4 +1,7 @@
-/** A config key is one entry in a Zod object, made with `key()`. Types, checks and the reference page all derive from it. */
+/**
+ * A config key is one entry in a Zod object, made with `key()`. Types, checks and the reference page all derive from
+ * it.
+ */
 import { z } from "zod";
 
 export interface KeyFacts {

@@ -7,27 +7,27 @@ import { resultTexts, type ToolResult } from "./result.js";
 
 export type KnownError = NonNullable<ToolMetadata["errors"]>[number];
 
-/** A code comes early in a message. Further on is the data that it quotes. */
+/** Only the start of a message is searched for a code. The rest tends to quote data. */
 const MAX_READ = 1_000;
-/** The failures that quote a server. */
+/** The error codes whose message quotes the server. */
 const QUOTING: readonly GatewayError["code"][] = ["upstream_failed", "upstream_unavailable"];
 
-function codesIn(value: unknown, depth = 2): string[] {
+function findCodes(value: unknown, depth = 2): string[] {
   if (!isJsonObject(value) || depth === 0) return [];
   const own = [value.code, value.status, value.error].filter((code) => ["string", "number"].includes(typeof code));
-  return [...own.map(String), ...codesIn(value.error, depth - 1), ...codesIn(value.data, depth - 1)];
+  return [...own.map(String), ...findCodes(value.error, depth - 1), ...findCodes(value.data, depth - 1)];
 }
 
-function evidenceIn(outcome: unknown): { codes: string[]; text: string } | undefined {
+function readFailure(outcome: unknown): { codes: string[]; text: string } | undefined {
   if (outcome instanceof GatewayError) {
     const { code, message, details } = outcome;
-    return QUOTING.includes(code) ? { codes: codesIn(details.upstream_error), text: message } : undefined;
+    return QUOTING.includes(code) ? { codes: findCodes(details.upstream_error), text: message } : undefined;
   }
   if (!isJsonObject(outcome) || outcome.isError !== true) return undefined;
-  return { codes: codesIn(outcome.structuredContent), text: resultTexts(outcome as ToolResult)[0] ?? "" };
+  return { codes: findCodes(outcome.structuredContent), text: resultTexts(outcome as ToolResult)[0] ?? "" };
 }
 
-/** A number must be given as a code, or "no order 503" would pass for a status. */
+/** A number counts only after a word such as "status", or "no order 503" would pass for a status. */
 function patternFor(code: string): RegExp {
   const before = /^-?\d+$/.test(code) ? String.raw`^|\b(?:http|status|code|error)\W{1,4}` : String.raw`^|[^\w-]`;
   return new RegExp(`(?:${before})${code.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?![\\w-])`, "i");
@@ -35,7 +35,7 @@ function patternFor(code: string): RegExp {
 
 /** `outcome` is what a call gave or threw. A code in a field of its own counts before one in the text. */
 export function matchKnownError({ errors }: ToolMetadata, outcome: unknown): KnownError | undefined {
-  const evidence = errors && evidenceIn(outcome);
+  const evidence = errors && readFailure(outcome);
   if (!evidence) return undefined;
   const text = evidence.text.slice(0, MAX_READ);
   return (
@@ -50,7 +50,7 @@ export function explainKnownError({ code, description, retryable }: KnownError):
   return `Known error ${code}${meaning}.${retryable === undefined ? "" : advice}`;
 }
 
-/** The error to throw in its place. */
+/** Adds the explanation to an error that the tool declares. Any other error is returned as it is. */
 export function withKnownError(metadata: ToolMetadata, error: unknown): unknown {
   const known = matchKnownError(metadata, error);
   if (!known || !(error instanceof GatewayError)) return error;

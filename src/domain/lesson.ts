@@ -1,12 +1,13 @@
+/** What search learns from the calls that follow it. */
 export const DAY_MS = 86_400_000;
 
 /** A wording that has led to a tool. */
 export interface Lesson {
   toolId: string;
-  /** Of the wording. */
+  /** The fingerprint of the wording. */
   fingerprint: string;
   wording: string;
-  /** As it stood at `at`. Below zero, the wording counts against the tool. */
+  /** The weight at time `at`, before decay. Below zero, the wording counts against the tool. */
   weight: number;
   at: number;
 }
@@ -36,7 +37,7 @@ export interface ToolUse {
   credits: Credit[];
 }
 
-/** The share that is left now of what was learned at a time. */
+/** The share that is left now of a weight that was learned at time `at`. */
 export function decayFactor(at: number, halfLifeDays: number, now = Date.now()): number {
   return 2 ** (Math.min(0, at - now) / (halfLifeDays * DAY_MS));
 }

@@ -1,3 +1,4 @@
+/** A listing: the tools, prompts and resources that a server offers. */
 import { fingerprintJson } from "../lib/json/fingerprint.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { LIMITS } from "../lib/limits.js";
@@ -8,7 +9,7 @@ import type { Trust } from "./trust.js";
 
 export type ProtocolEra = "legacy" | "modern";
 
-/** What a source offers, as it said it. */
+/** A listing as its source gave it, before its tools are checked and fingerprinted. */
 export interface RawListing {
   tools: unknown[];
   /** For a pool: the other definitions that its instances give of those tools, and which instance lists what. */
@@ -29,7 +30,7 @@ export interface RawListing {
   warnings: string[];
 }
 
-/** The rest of the offer of a source that has nothing but tools. */
+/** The empty parts of a listing, for a source that has only tools. */
 export const ONLY_TOOLS = { prompts: [], resources: [], templates: [], servesResources: false, warnings: [] };
 
 export interface ListedTool {
@@ -37,7 +38,7 @@ export interface ListedTool {
   fingerprint: string;
 }
 
-/** What a source last offered. */
+/** A source's latest listing, with each tool fingerprinted. */
 export interface Listing extends Omit<RawListing, "tools"> {
   tools: ListedTool[];
   listedAt: number;
@@ -46,9 +47,9 @@ export interface Listing extends Omit<RawListing, "tools"> {
 /** What the store knows of a tool beyond its definition. */
 export interface ToolRecord {
   changedAt: number;
-  /** Its place in its history. */
+  /** The number of this definition in the tool's history. */
   version?: number;
-  /** What the registrar calls it. */
+  /** The id that whoever registered it gave it. */
   externalId?: string;
   metadata?: ToolMetadata;
   /** Written by a chat model, for the current definition. */
@@ -56,7 +57,7 @@ export interface ToolRecord {
   trust?: Trust;
 }
 
-/** Tool ids. */
+/** The ids of the tools that a new listing adds, changes and removes. */
 export interface ListingDiff {
   added: string[];
   changed: string[];
@@ -68,15 +69,13 @@ function isDefinition(entry: unknown): entry is ToolDefinition {
 }
 
 /** Fingerprints each definition, and sets aside, with a warning, those that can't be addressed by name. */
-export function toListing(offer: RawListing): Listing {
+export function toListing(raw: RawListing): Listing {
   const byName = new Map<string, ListedTool>();
-  const warnings = new Set(offer.warnings);
-  if (offer.tools.length > LIMITS.toolsPerServer) {
-    warnings.add(
-      `It lists ${offer.tools.length} tools; those past the limit of ${LIMITS.toolsPerServer} are left out.`,
-    );
+  const warnings = new Set(raw.warnings);
+  if (raw.tools.length > LIMITS.toolsPerServer) {
+    warnings.add(`It lists ${raw.tools.length} tools; those past the limit of ${LIMITS.toolsPerServer} are left out.`);
   }
-  for (const entry of offer.tools.slice(0, LIMITS.toolsPerServer)) {
+  for (const entry of raw.tools.slice(0, LIMITS.toolsPerServer)) {
     if (!isDefinition(entry)) {
       warnings.add("It lists a tool with no name, which is left out.");
       continue;
@@ -89,7 +88,7 @@ export function toListing(offer: RawListing): Listing {
       warnings.add(`It lists "${definition.name}" more than once; the first definition is used.`);
     }
   }
-  return { ...offer, tools: [...byName.values()], warnings: [...warnings], listedAt: Date.now() };
+  return { ...raw, tools: [...byName.values()], warnings: [...warnings], listedAt: Date.now() };
 }
 
 export function hasSameTools(one: Listing, other: Listing): boolean {
@@ -97,7 +96,9 @@ export function hasSameTools(one: Listing, other: Listing): boolean {
   return one.tools.length === other.tools.length && other.tools.every(({ fingerprint }) => known.has(fingerprint));
 }
 
-/** How long a connected server's listing is trusted when it names no time, and the least when it does. */
+/**
+ * How long a connected server's listing stays fresh if the server gives no time, and the least time that it may give.
+ */
 const DEFAULT_TTL_MS = 5 * 60_000;
 export const MIN_TTL_MS = 1_000;
 

@@ -18,7 +18,10 @@ export interface InvalidExample {
   problems: string;
 }
 
-/** The examples whose arguments a call would be refused for. `inputSchema` is the definition's, which an override replaces. */
+/**
+ * The examples whose arguments a call would be refused for. `inputSchema` is the definition's, which an override
+ * replaces.
+ */
 export function invalidExamples(
   { examples = [], inputSchema: override }: ToolMetadata,
   inputSchema: unknown,
@@ -44,7 +47,7 @@ function isEndpoint(text: string): boolean {
   return /^https?:\/\/[^/?#{}@\\]+([/?]|$)/i.test(text) && URL.canParse(text);
 }
 
-export const endpointSchema = z
+const endpointSchema = z
   .string()
   .refine(
     isEndpoint,
@@ -54,7 +57,7 @@ export const endpointSchema = z
 
 export const methodSchema = z.enum(["GET", "POST", "PUT", "PATCH", "DELETE"]);
 
-export const securitySchema = z
+const securitySchema = z
   .strictObject({
     scheme: key(
       z.enum(["none", "api_key", "bearer", "oauth2", "mtls"]),
@@ -202,7 +205,7 @@ export const toolMetadataSchema = z
 
 export type ToolMetadata = z.infer<typeof toolMetadataSchema>;
 
-/** The rules that span fields, for `superRefine`. They are apart because zod can't pick from a refined object. */
+/** The rules that span fields, for `superRefine`. They are kept apart because Zod can't pick from a refined object. */
 export function checkMetadata(metadata: ToolMetadata, context: z.RefinementCtx): void {
   const refuse = (message: string, ...path: (string | number)[]) => context.addIssue({ code: "custom", path, message });
   const { deprecated_on, sunset_on } = metadata;

@@ -8,7 +8,9 @@ export function methodHints(method: string): JsonObject {
   return { readOnlyHint: false, ...(method === "PUT" && { idempotentHint: true }) };
 }
 
-/** For classing a plain HTTP tool that has no annotations. Such services take reads by POST too, so that says nothing. */
+/**
+ * For classing a plain HTTP tool that has no annotations. Such services take reads by POST too, so that says nothing.
+ */
 export function withMethodHints(definition: ToolDefinition, method = "POST"): ToolDefinition {
   return method === "POST" ? definition : { annotations: methodHints(method), ...definition };
 }

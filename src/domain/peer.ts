@@ -1,3 +1,4 @@
+/** The MCP client behind a request. */
 import type { JsonObject } from "../lib/json/values.js";
 import type { ProtocolEra } from "./listing.js";
 
@@ -13,7 +14,7 @@ export interface Peer {
   readonly client: object;
   readonly era: ProtocolEra;
   readonly capabilities: JsonObject;
-  /** Only if the client chose one. */
+  /** The log level, if the client chose one. */
   readonly logLevel: string | undefined;
   /** Its user has refused this call, in answer to another request. That holds even if it needs no approval by now. */
   readonly hasDeclined?: boolean;

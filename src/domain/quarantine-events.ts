@@ -1,3 +1,4 @@
+/** The audit events that record a tool's going into and out of quarantine. */
 import type { JsonObject } from "../lib/json/values.js";
 import type { Caller } from "./caller.js";
 import { newEventId, type UsageEvent } from "./event.js";

@@ -1,3 +1,4 @@
+/** The shape of a problem report. */
 import { z } from "zod";
 import type { JsonObject } from "../lib/json/values.js";
 

@@ -1,3 +1,4 @@
+/** A tool's result, and the blocks that the gateway adds to it. */
 import { asObject, isJsonObject, type JsonObject } from "../lib/json/values.js";
 
 /** An MCP tool result, with every key that its source gave it. */
@@ -27,7 +28,7 @@ export interface CallProgress {
   message?: string;
 }
 
-/** Known by identity, so that no server can pass off a block of its own as one and have it escape paging. */
+/** Warning blocks are recognised by identity, so that no server can imitate one and have it escape paging. */
 const warnings = new WeakSet<JsonObject>();
 
 /** A block of the gateway's own, which stays beside a result's preview and each of its pages. */

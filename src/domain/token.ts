@@ -6,7 +6,7 @@ import { isoOrNull } from "../lib/json/values.js";
 import type { Caller } from "./caller.js";
 import { type CallerRights, type Rights, rightsSchema } from "./rights.js";
 
-/** Lets people and secret scanners tell one at sight. */
+/** The prefix lets people and secret scanners recognise a token. */
 const PREFIX = "tcy_";
 const SECRET_BYTES = 24;
 const SHAPE = new RegExp(`^${PREFIX}[0-9a-f]{${SECRET_BYTES * 2}}$`);
@@ -63,7 +63,7 @@ export function tokenCaller(token: ApiToken): Caller {
   };
 }
 
-/** As REST, `--json` and the audit log show it. */
+/** A token as REST, `--json` and the audit log show it. */
 export function tokenDocument(token: ApiToken) {
   const { tenant, admin, profile = null, rights, register } = token.terms;
   return {

@@ -38,7 +38,7 @@ const WRITERS: { [Shape in ToolShape]: (tool: ToolEssentials) => ShapedTool[Shap
     type: "function",
     function: { ...heading(tool), parameters: tool.inputSchema, ...strictness(tool) },
   }),
-  // Left unsaid, this API turns strict mode on wherever it can.
+  // Without an explicit `strict`, this API turns strict mode on wherever it can.
   "openai-responses": (tool) => ({
     type: "function",
     ...heading(tool),

@@ -1,3 +1,4 @@
+/** A tool: the definition that its source lists, and what the catalog makes of it. */
 import { type JsonObject, nestsDeeper } from "../lib/json/values.js";
 import { LIMITS, overNesting, overSize } from "../lib/limits.js";
 import type { AccountVisibility } from "./account-listings.js";
@@ -30,7 +31,7 @@ export interface Tool {
   description: string;
   /** Repaired so that clients accept it. Calls are validated against the one in `metadata`, else in `definition`. */
   inputSchema: JsonObject;
-  /** Repaired likewise. Its root may be of any type. */
+  /** Repaired in the same way. Its root may be of any type. */
   outputSchema?: JsonObject;
   definition: ToolDefinition;
   fingerprint: string;
@@ -44,15 +45,17 @@ export interface Tool {
   /** Verb and object pairs, such as `create:issue`. */
   capabilities: readonly string[];
   safety: SafetyClass;
-  /** Set only on one call's copy of the tool, whose statement has raised `safety`: the class in the catalog. */
+  /**
+   * The class in the catalog. It is set only on one call's copy of the tool, whose SQL statement has raised `safety`.
+   */
   raisedFrom?: SafetyClass;
-  /** A caller needs them all: its own and its server's. */
+  /** The scopes that a caller needs: all of the tool's own, and all of its server's. */
   scopes: readonly string[];
   sensitivity?: string;
   status: ToolStatus;
   /** Why the status is not `active`. */
   statusReason?: string;
-  /** Set when that is why it is inactive. */
+  /** Set when it is inactive because its `sunset_on` has passed. */
   pastSunset?: true;
   /** Set when it is inactive only because its server keeps it for an MCP App, away from models. */
   appOnly?: true;
@@ -61,7 +64,7 @@ export interface Tool {
   metadata: ToolMetadata;
 }
 
-/** Stored with the definition, so the key and its values can never change. */
+/** Marks a definition that was over a limit. It is stored, so the key and its values can never change. */
 const OVER_LIMIT = "toolcaddy/over_limit";
 
 const REASONS = new Map<unknown, string>([

@@ -1,4 +1,7 @@
-/** What is known of a tool's trust, and whether that holds it. No scanning and no I/O: every start runs this. */
+/**
+ * Decides from stored verdicts whether a tool is quarantined. It does no scanning and no I/O, since every start runs
+ * it.
+ */
 
 import { z } from "zod";
 import { key } from "./keys.js";
@@ -32,7 +35,7 @@ export type HoldMode = ScreeningConfig["hold"];
 export const HOLD_CAUSES = ["flagged", "lowered", "changed", "added", "result", "operator", "unscreened"] as const;
 export type HoldCause = (typeof HOLD_CAUSES)[number];
 
-/** What speaks against a definition. */
+/** The reasons to quarantine a definition. */
 export interface Objections {
   findings?: Finding[];
   lowered?: { from: SafetyClass; to: SafetyClass };
@@ -40,7 +43,7 @@ export interface Objections {
   unreviewed?: "changed" | "added";
 }
 
-/** What was made of one definition of one tool. */
+/** The result of scanning one definition of one tool. */
 export interface Verdict {
   fingerprint: string;
   scanner: number;
@@ -51,7 +54,7 @@ export interface Verdict {
   releasedBy?: string;
 }
 
-/** On the tool itself, so that no change of definition ends it. */
+/** A hold on the tool itself, which no change of its definition ends. */
 export interface ToolHold {
   cause: "operator" | "result";
   at: number;
@@ -82,7 +85,7 @@ export function lastTrusted(verdicts: readonly Verdict[] = []): Verdict | undefi
   return last;
 }
 
-/** Later than any before it, whatever the clocks of other nodes said. */
+/** A `trustedAt` that is later than every earlier one, even if another node's clock ran ahead. */
 export const nextTrustedAt = (trust: Trust | undefined): number =>
   Math.max(Date.now(), (lastTrusted(trust?.verdicts)?.trustedAt ?? 0) + 1);
 

@@ -20,7 +20,7 @@ export function inRange(version: string | undefined, range: string): boolean {
   return exact !== undefined && satisfies(exact, range);
 }
 
-/** One that is unknown comes last. */
+/** Orders versions from the newest. An unknown version comes last. */
 export function newestFirst(a: string | undefined, b: string | undefined): number {
   const [first, second] = [asSemver(a), asSemver(b)];
   return first && second ? compare(second, first) : Number(!first) - Number(!second);

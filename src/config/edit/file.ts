@@ -1,3 +1,4 @@
+/** Edits a config file safely: under a lock, and in one atomic rename. */
 import { access, constants, type FileHandle, lstat, mkdir, open, realpath, rename, rm, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
@@ -8,7 +9,7 @@ import * as json from "./json-text.js";
 const LOCK_PATIENCE_MS = 3_000;
 const LOCK_POLL_MS = 25;
 
-/** The draft is also the lock, so that two edits at once both take effect. */
+/** Creates the temporary file that will replace the config. It is also the lock, so concurrent edits take turns. */
 async function openDraft(draft: string): Promise<FileHandle> {
   const giveUpAt = Date.now() + LOCK_PATIENCE_MS;
   for (;;) {
@@ -47,7 +48,7 @@ async function replace(path: string, edit: Edit, mode?: number): Promise<void> {
     }
     await draft.sync();
     await draft.close();
-    // The file's own program knows nothing of our lock.
+    // The client that owns the file ignores our lock, so check that it has not written meanwhile.
     if (before && (await readConfigText(file, { ignoreBOM: true })) !== whole) {
       throw new GatewayError("conflict", `${path} changed while it was being edited.`, { hint: "Try again." });
     }
@@ -59,7 +60,7 @@ async function replace(path: string, edit: Edit, mode?: number): Promise<void> {
   }
 }
 
-/** Replaces a file's text at one stroke, keeping its byte order mark, owner, mode and links. No file reads as "". */
+/** Replaces a file's text atomically, keeping its byte order mark, owner, mode and links. No file reads as "". */
 export function replaceFile(path: string, edit: Edit, { mode }: { mode?: number } = {}): Promise<void> {
   return replace(path, edit, mode).catch((error: unknown) => {
     if (error instanceof GatewayError) throw error;
@@ -76,7 +77,7 @@ export async function editorFor(file: string): Promise<TextEditor> {
   return isToml(file) ? import("./toml-text.js") : json;
 }
 
-/** The least text that an editor can add servers to. */
+/** An empty config, to which an editor can add servers. */
 export function blankConfig(file: string): string {
   return isToml(file) ? "[mcp_servers]\n" : '{\n  "mcpServers": {}\n}\n';
 }

@@ -1,4 +1,6 @@
-/** Edits to JSON with comments that touch only their own key. jsonc-parser's `modify` takes neighbouring comments too. */
+/**
+ * Edits to JSON with comments that touch only their own key. jsonc-parser's `modify` takes neighbouring comments too.
+ */
 import { createScanner, type Node, parseTree } from "jsonc-parser";
 import type { KeyPath } from "../document.js";
 
@@ -47,7 +49,7 @@ export function hasKey(text: string, path: KeyPath): boolean {
   return nodeAt(text, path) !== undefined;
 }
 
-/** Makes the objects on the way, as needed. */
+/** Sets a key, creating any missing objects on its path. */
 export function setKey(text: string, path: KeyPath, value: unknown): string {
   const present = nodeAt(text, path);
   if (present) return splice(text, present.offset, endOf(present), JSON.stringify(value));
@@ -69,7 +71,7 @@ function removeMember(text: string, member: Node): string {
   return spare === undefined ? rest : splice(rest, spare, spare + 1);
 }
 
-/** Removes every repeat of the key too, lest an earlier one come into use. */
+/** Removes a key and every repeat of it, since an earlier repeat would otherwise come into use. */
 export function removeKey(text: string, path: KeyPath): string {
   const member = nodeAt(text, path)?.parent;
   return member ? removeKey(removeMember(text, member), path) : text;

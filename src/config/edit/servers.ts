@@ -1,3 +1,4 @@
+/** Adds, removes, enables or disables a server in a config file. */
 import { GatewayError } from "../../lib/errors.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import type { ServerConfig } from "../config.js";
@@ -12,19 +13,19 @@ export type ServerEdit = { name: string } & (
   | { action: "remove" | "enable" | "disable" }
 );
 
-async function entriesOf(path: string, text: string): Promise<ServerEntry[]> {
+async function parseEntries(path: string, text: string): Promise<ServerEntry[]> {
   return findEntries(await parseDocument(path, text), process.cwd(), []);
 }
 
 async function withoutServer(path: string, text: string, name: string): Promise<string> {
-  const entry = (await entriesOf(path, text)).find((candidate) => candidate.name === name);
+  const entry = (await parseEntries(path, text)).find((candidate) => candidate.name === name);
   const { removeKey } = await editorFor(path);
   // Another section may have an entry of the same name, which this one was hiding.
   return entry ? withoutServer(path, removeKey(text, entry.path), name) : text;
 }
 
-/** Uses the switch that the entry has already, since its client may know only that one. */
-function switched(
+/** Uses whichever of `enabled` and `disabled` the entry already has, since its client may know only that one. */
+function withServerSwitched(
   text: string,
   { name, path, value, excluded }: ServerEntry,
   on: boolean,
@@ -43,9 +44,9 @@ function switched(
   return hasEnabled ? edited : setKey(text, [...path, "disabled"], true);
 }
 
-async function edited(path: string, text: string, edit: ServerEdit): Promise<string> {
+async function applyEdit(path: string, text: string, edit: ServerEdit): Promise<string> {
   const editor = await editorFor(path);
-  const entries = await entriesOf(path, text);
+  const entries = await parseEntries(path, text);
   const entry = entries.find(({ name }) => name === edit.name);
   if (edit.action === "add") {
     if (entry) {
@@ -66,14 +67,14 @@ async function edited(path: string, text: string, edit: ServerEdit): Promise<str
     );
   return edit.action === "remove"
     ? withoutServer(path, text, edit.name)
-    : switched(text, entry, edit.action === "enable", editor);
+    : withServerSwitched(text, entry, edit.action === "enable", editor);
 }
 
 /** Changes one server in the file, if the result loads. Gives that server as it then is. */
 export async function editServer(path: string, edit: ServerEdit): Promise<ServerConfig | undefined> {
   let server: ServerConfig | undefined;
   await replaceFile(path, async (before) => {
-    const text = await edited(path, before.trim() ? before : blankConfig(path), edit);
+    const text = await applyEdit(path, before.trim() ? before : blankConfig(path), edit);
     const { servers } = await readConfig(await parseDocument(path, text), { path });
     server = servers.find(({ name }) => name === edit.name);
     // A variable may be unset here, and set where the gateway runs.

@@ -6,11 +6,11 @@ import type { KeyPath } from "../document.js";
 /** A header, a key with its value, or a line with neither. */
 interface Statement {
   text: string;
-  /** From the root. Absent for a comment or a blank line. */
+  /** Its key's path from the root. Absent for a comment or a blank line. */
   path?: string[];
   /** The table that it opens or is in. */
   table: string[];
-  /** Up to its value. Absent for a header. */
+  /** The text before its value. Absent for a header. */
   lead?: string;
 }
 
@@ -26,7 +26,7 @@ function keysOf(value: unknown): string[] {
   return first ? [first[0], ...keysOf(first[1])] : [];
 }
 
-function isWhole(text: string): boolean {
+function parses(text: string): boolean {
   try {
     return Boolean(read(text));
   } catch {
@@ -34,13 +34,13 @@ function isWhole(text: string): boolean {
   }
 }
 
-function statementsOf(source: string): Statement[] {
+function splitStatements(source: string): Statement[] {
   const statements: Statement[] = [];
   let table: string[] = [];
   let text = "";
   for (const line of source.split(/(?<=\n)/)) {
     text += line;
-    if (!isWhole(text)) continue;
+    if (!parses(text)) continue;
     const lead = KEY.exec(text)?.[0];
     const isHeader = /^\s*\[/.test(text);
     if (isHeader) table = keysOf(read(text));
@@ -62,7 +62,7 @@ function inline(value: unknown): string {
   return isJsonObject(value) ? `{ ${pairsOf(value).join(", ")} }` : String(value);
 }
 
-/** With no value, the key goes. */
+/** Copies an object with one key changed. An undefined value removes the key. */
 function withKey(holder: unknown, [key, ...rest]: KeyPath, value: unknown): unknown {
   if (key === undefined) return value;
   const object = isJsonObject(holder) ? holder : {};
@@ -70,18 +70,18 @@ function withKey(holder: unknown, [key, ...rest]: KeyPath, value: unknown): unkn
   return Object.fromEntries(pairs.filter(([, item]) => item !== undefined));
 }
 
-/** Gives a statement's value anew, with the key at `path`, which may lie within it, changed. */
+/** Rewrites a statement's value. `path` is the statement's own key, or one inside its inline table. */
 function rewrite(statement: Statement, path: KeyPath, value: unknown): void {
   const { text, lead = "", path: own = [] } = statement;
   const written = text.slice(lead.length);
-  const end = [...written.matchAll(/[ \t]*(#|\r?\n|$)/g)].find(({ index }) => isWhole(`v=${written.slice(0, index)}`));
+  const end = [...written.matchAll(/[ \t]*(#|\r?\n|$)/g)].find(({ index }) => parses(`v=${written.slice(0, index)}`));
   const next = withKey(read(`v=${written}`).v, path.slice(own.length), value);
   statement.text = lead + inline(next) + written.slice(end?.index);
 }
 
-/** Comments on lines of their own stay. */
+/** Removes a key or a table. Comments on lines of their own stay. */
 export function removeKey(text: string, path: KeyPath): string {
-  const statements = statementsOf(text);
+  const statements = splitStatements(text);
   const holder = statements.find(
     ({ path: own, lead }) => lead && own && own.length < path.length && startsWith(path, own),
   );
@@ -96,7 +96,7 @@ export function removeKey(text: string, path: KeyPath): string {
 export function setKey(text: string, path: KeyPath, value: unknown): string {
   const eol = text.includes("\r\n") ? "\r\n" : "\n";
   const ended = (part: string) => (part === "" || part.endsWith("\n") ? part : part + eol);
-  const statements = statementsOf(text);
+  const statements = splitStatements(text);
   const holder = statements.find(({ path: own, lead }) => lead && own && startsWith(path, own));
   if (holder) {
     rewrite(holder, path, value);

@@ -2,11 +2,14 @@
 
 import { UNFINISHED, type UsageEvent } from "../event.js";
 
-/** Each bucket ends 10% above the one before, so one value stands for all in it to within 5%. Stored, so fixed. */
+/**
+ * Each bucket ends 10% above the one before, so one value stands for all in it to within 5%. Bucket numbers are stored,
+ * so never change these.
+ */
 const GROWTH = 1.1;
 const LEAST_MS = 0.01;
 
-export const latencyBucket = (ms: number) => Math.ceil(Math.log(Math.max(ms, LEAST_MS) / LEAST_MS) / Math.log(GROWTH));
+const latencyBucket = (ms: number) => Math.ceil(Math.log(Math.max(ms, LEAST_MS) / LEAST_MS) / Math.log(GROWTH));
 
 const middleOf = (bucket: number) => (2 * LEAST_MS * GROWTH ** bucket) / (GROWTH + 1);
 
@@ -23,7 +26,9 @@ export function latencyPercentile(buckets: readonly (readonly [number, number])[
 export const SORT_KEYS = ["calls", "errors", "refusals", "slo_breaches", "time"] as const;
 export type SortKey = (typeof SORT_KEYS)[number];
 
-/** A name is a family, such as `call`, then a colon and a member, such as `ok`. They are stored, so never rename one. */
+/**
+ * A name is a family, such as `call`, then a colon and a member, such as `ok`. They are stored, so never rename one.
+ */
 export type Counts = Map<string, number>;
 
 export function addCount(counts: Counts, name: string, amount = 1): void {

@@ -1,12 +1,11 @@
-import { DAY_MS, HOUR_MS } from "../../lib/time.js";
-
 /** The hours, days, weeks and months that events are rolled up by, in UTC. */
+import { DAY_MS, HOUR_MS } from "../../lib/time.js";
 
 export const INTERVALS = ["hour", "day", "month"] as const;
 export type Interval = (typeof INTERVALS)[number];
 
 /**
- * No report is by week, but a list takes as long as it has periods to add up, and weeks spare it most of its days.
+ * No report is by week. Weeks are stored so that a long range can be added up from fewer periods.
  * They start on a month's 1st, 8th, 15th, 22nd and 29th, and end with it.
  */
 export const SPANS = [...INTERVALS, "week"] as const;
@@ -27,7 +26,7 @@ export function periodEnd(span: Span, at: number): number {
   return periodStart(span, periodStart(span, at) + LONGEST_MS[span]);
 }
 
-/** Such as `d2026-01-31`. Those of one span sort by time. */
+/** A period's stored key, such as `d2026-01-31`. The keys of one span sort by time. */
 export const periodKey = (span: Span, at: number) =>
   span.charAt(0) + new Date(periodStart(span, at)).toISOString().slice(0, ISO_LENGTH[span]);
 

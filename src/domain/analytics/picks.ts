@@ -28,7 +28,7 @@ export function searchBefore(call: SentCall, searches: readonly RecentSearch[]):
   const isRecent = (search: RecentSearch) =>
     search.at <= at && search.at >= at - WINDOW_MS && (!alone || isSameProcess(search.id, id));
   const latest = searches.find((search) => isRecent(search) && search.ranks.has(toolId));
-  // A tool that is merely in use again is no answer to a later search, which has had its own.
+  // If the latest search already led to a call, a tool that is called again counts for the search that first found it.
   const inUse = latest?.picks.size
     ? searches.find((search) => isRecent(search) && search.picks.has(toolId))
     : undefined;

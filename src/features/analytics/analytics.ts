@@ -55,7 +55,7 @@ export function createAnalytics(deps: AnalyticsDeps) {
           "Feedback takes completed, true or false, and perhaps a search's id.",
         );
       }
-      // With one id for one verdict, the store takes no second.
+      // The event's id derives from the search, so that the store drops any second feedback on it.
       const id = named ? fingerprintJson([store.workspace, caller.tenant, caller.principal, queryId]) : newEventId();
       const outcome = completed ? "completed" : "failed";
       recorder.record({ id, at: Date.now(), kind: "feedback", caller, queryId, outcome });

@@ -1,3 +1,4 @@
+/** What the surfaces can ask of analytics. */
 import type { SortKey } from "../../domain/analytics/counts.js";
 import type { Interval } from "../../domain/analytics/periods.js";
 import type { Caller } from "../../domain/caller.js";
@@ -29,7 +30,7 @@ export interface ReportQuery extends Selection {
 
 export interface Feedback {
   completed: boolean;
-  /** A search that was made for the task. Only the first verdict on each counts. */
+  /** A search that was made for the task. Only the first feedback on each counts. */
   queryId?: string;
 }
 
@@ -38,7 +39,7 @@ export interface Analytics {
   usage(caller: Caller, query?: ReportQuery): Promise<UsageReport>;
   performance(caller: Caller, query?: ReportQuery): Promise<PerformanceReport>;
   feedback(caller: Caller, feedback: Feedback): void;
-  /** The lines of one file of an `eval` set. A refusal comes ahead of any. */
+  /** The lines of one file of an `eval` set. A refusal is thrown before the first line. */
   evalSet(caller: Caller, file: (typeof EVAL_FILES)[number], selection?: Selection): Promise<AsyncIterable<string>>;
   readonly meter: Pick<TokenMeter, "listed" | "replied">;
 }

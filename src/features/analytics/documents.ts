@@ -88,5 +88,4 @@ export type CallUsage = z.infer<typeof callUsage>;
 export type Usage = z.infer<typeof usage>;
 export type Latency = z.infer<typeof latency>;
 export type CallPerformance = z.infer<typeof callPerformance>;
-export type Performance = z.infer<typeof performance>;
 export type SloStanding = z.infer<typeof slo>;

@@ -11,51 +11,61 @@ import type { TokenCounter } from "../../models/token-counter.js";
 import { definitionText } from "../../search/reply/entries.js";
 import type { Recorder } from "../../store/recorder.js";
 
-/** A list that is fetched again takes the place of the last, and so saves nothing more. */
+/**
+ * A caller's saving is counted at most this often, since a refetched tool list only replaces the last in its context.
+ */
 const CREDIT_EVERY_MS = 30 * 60_000;
 const MAX_CALLERS = 10_000;
-/** The counting waits for whatever the client does first with the reply. */
+/** Counting is put off, so that it doesn't slow the client's next request. */
 const DELAY_MS = 250;
 const TOOLS_AT_ONCE = 100;
 
 const sum = (numbers: readonly number[]) => numbers.reduce((total, number) => total + number, 0);
-const bytesOf = (text: string) => Buffer.byteLength(text);
+const byteLength = (text: string) => Buffer.byteLength(text);
 
-/** Records the tokens that callers are sent, beside what a flat list would have cost. It counts a moment later. */
+interface MeterDeps {
+  config: Pick<Config, "toolExposureMode">;
+  tokens: TokenCounter;
+  view(caller: Caller): CatalogView;
+  recorder: Pick<Recorder, "record">;
+}
+
+/** Records the tokens that callers are sent, beside what a flat list would have cost. It counts in the background. */
 export class TokenMeter {
+  readonly #deps: MeterDeps;
   readonly #credited = new LRUCache<string, true>({ max: MAX_CALLERS, ttl: CREDIT_EVERY_MS });
   readonly #costs = new WeakMap<Tool, number>();
   #waiting: (() => Promise<void>)[] = [];
   #timer: NodeJS.Timeout | undefined;
   #counting = Promise.resolve();
 
-  constructor(
-    private readonly deps: { config: Config; tokens: TokenCounter; view(caller: Caller): CatalogView } & {
-      recorder: Pick<Recorder, "record">;
-    },
-  ) {}
+  constructor(deps: MeterDeps) {
+    this.#deps = deps;
+  }
 
   listed(caller: Caller, list: readonly JsonObject[]): void {
     const tools = this.#toCredit(caller);
     if (!tools) return;
     this.#later(caller, "list", async () => {
-      const flat = await this.#costOf(tools);
-      if (this.deps.config.toolExposureMode === "direct_flat") return { flat, lists: flat };
-      return { flat, lists: sum(await this.deps.tokens.count([stringifyJson(list)])) };
+      const flat = await this.#flatListTokens(tools);
+      if (this.#deps.config.toolExposureMode === "direct_flat") return { flat, lists: flat };
+      return { flat, lists: sum(await this.#deps.tokens.count([stringifyJson(list)])) };
     });
   }
 
-  /** `counted` are the parts whose counts a sync has stored. The rest would need the tokenizer, so a byte is a token. */
+  /**
+   * `counted` are the parts whose counts a sync has stored. The rest would need the tokenizer, so a byte is a token.
+   */
   replied(caller: Caller, text: string, counted: readonly string[]): void {
     this.#later(caller, "reply", async () => {
-      const rest = Math.max(0, bytesOf(text) - sum(counted.map(bytesOf)));
-      return { replies: rest + sum(await this.deps.tokens.count(counted)) };
+      const rest = Math.max(0, byteLength(text) - sum(counted.map(byteLength)));
+      return { replies: rest + sum(await this.#deps.tokens.count(counted)) };
     });
   }
 
   provisioned(caller: Caller, replies: number): void {
     const tools = this.#toCredit(caller) ?? [];
-    this.#later(caller, "provision", async () => ({ flat: await this.#costOf(tools), replies }));
+    this.#later(caller, "provision", async () => ({ flat: await this.#flatListTokens(tools), replies }));
   }
 
   /** Resolves when all so far is recorded. Never rejects. */
@@ -72,20 +82,20 @@ export class TokenMeter {
     const key = `${caller.surface} ${callerKey(caller)}`;
     if (this.#credited.has(key)) return undefined;
     this.#credited.set(key, true);
-    return this.deps.view(caller).tools;
+    return this.#deps.view(caller).tools;
   }
 
   #later(caller: Caller, outcome: string, count: () => Promise<Measures["tokens"]>): void {
     const event = { id: newEventId(), at: Date.now(), kind: "context" as const, caller, outcome };
-    this.#waiting.push(async () => this.deps.recorder.record({ ...event, measures: { tokens: await count() } }));
+    this.#waiting.push(async () => this.#deps.recorder.record({ ...event, measures: { tokens: await count() } }));
     this.#timer ??= setTimeout(() => this.flush(), DELAY_MS).unref();
   }
 
-  async #costOf(tools: readonly Tool[]): Promise<number> {
+  async #flatListTokens(tools: readonly Tool[]): Promise<number> {
     const fresh = tools.filter((tool) => !this.#costs.has(tool));
     while (fresh.length > 0) {
       const some = fresh.splice(-TOOLS_AT_ONCE);
-      const counts = await this.deps.tokens.count(some.map(definitionText));
+      const counts = await this.#deps.tokens.count(some.map(definitionText));
       for (const [at, tool] of some.entries()) this.#costs.set(tool, counts[at] ?? 0);
       await setImmediate();
     }

@@ -1,3 +1,5 @@
+/** Reads the audit log: a page at a time, or whole as an export. */
+
 import { type Caller, requireAdmin } from "../../domain/caller.js";
 import {
   AUDIT_KINDS,
@@ -11,8 +13,9 @@ import {
 import { GatewayError } from "../../lib/errors.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import { parseTime } from "../../lib/time.js";
-import type { AuditLogStore, AuditRange } from "../../store/audit-log.js";
+import type { ActivityFilter, AuditRange, CallRecord } from "../../store/audit-log.js";
 import type { Recorder } from "../../store/recorder.js";
+import type { Store } from "../../store/store.js";
 
 export const EXPORT_FORMATS = ["jsonl", "csv"] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
@@ -21,14 +24,14 @@ const COLUMNS = [
   ...(["id", "at", "kind", "outcome", "principal", "tenant", "profile", "surface"] as const),
   ...(["server", "tool_id", "duration_ms", "query_id", "detail"] as const),
 ] satisfies (keyof AuditEntry)[];
-/** What a terminal would obey, or a reader of lines would split at. */
+/** Characters that a terminal would obey, or that a reader of lines would split at. They are escaped. */
 const UNSEEN = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
 
 const visible = (text: string) =>
   text.replace(UNSEEN, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 /** One piece of text for each page, and one line for each entry. */
-export async function* exportText(pages: AsyncIterable<AuditEntry[]>, format: ExportFormat): AsyncGenerator<string> {
+async function* exportText(pages: AsyncIterable<AuditEntry[]>, format: ExportFormat): AsyncGenerator<string> {
   if (format === "jsonl") {
     for await (const page of pages) yield page.map((entry) => `${visible(stringifyJson(entry))}\n`).join("");
     return;
@@ -62,27 +65,29 @@ export interface AuditPage<Kind extends EventKind = AuditKind> {
   nextCursor?: string;
 }
 
-/** For admins, who see every tenant of the workspace. */
+/** All but `recentCalls` are for admins, who see every tenant of the workspace. */
 export interface AuditLog {
   /** Newest first. Entries that arrive between pages shift nothing. */
   list(caller: Caller, query?: AuditFilter & Paging): Promise<AuditPage>;
-  /** Likewise, with finds. */
+  /** Like `list`, with finds too. */
   activity(caller: Caller, query?: EventFilter & Paging): Promise<AuditPage<EventKind>>;
   /** All that matches, oldest first, read a page at a time. A refusal is thrown at once, ahead of any text. */
   export(caller: Caller, filter: AuditFilter, format: ExportFormat): AsyncIterable<string>;
+  /** The latest calls and refusals of the caller's tenant, newest first. An admin finds any call by its id. */
+  recentCalls(caller: Caller, filter: ActivityFilter): Promise<CallRecord[]>;
 }
 
-type FilterOf<Kind> = Omit<EventFilter, "kind"> & { kind?: readonly Kind[] };
+type KindFilter<Kind> = Omit<EventFilter, "kind"> & { kind?: readonly Kind[] };
 
-function rangeOf<Kind extends EventKind>(filter: FilterOf<Kind>, all: readonly Kind[]): AuditRange<Kind> {
+function toRange<Kind extends EventKind>(filter: KindFilter<Kind>, all: readonly Kind[]): AuditRange<Kind> {
   const kind = filter.kind?.length ? filter.kind : all;
   return { ...filter, kind, since: parseTime("since", filter.since), until: parseTime("until", filter.until) };
 }
 
-const positionOf = ({ at, id }: AuditEntry) => ({ at: Date.parse(at), id });
-const cursorOf = ({ at, id }: AuditEntry<EventKind>) => Buffer.from(`${Date.parse(at)}:${id}`).toString("base64url");
+const toPosition = ({ at, id }: AuditEntry) => ({ at: Date.parse(at), id });
+const toCursor = ({ at, id }: AuditEntry<EventKind>) => Buffer.from(`${Date.parse(at)}:${id}`).toString("base64url");
 
-function positionIn(cursor: string) {
+function parseCursor(cursor: string) {
   const [, at, id] = /^(\d{1,15}):([\w-]+)$/.exec(Buffer.from(cursor, "base64url").toString()) ?? [];
   if (id) return { at: Number(at), id };
   throw new GatewayError("request_invalid", "The cursor is not one that the audit log gave.", {
@@ -91,49 +96,55 @@ function positionIn(cursor: string) {
 }
 
 interface AuditLogDeps {
-  store: { auditLog: AuditLogStore };
+  store: Pick<Store, "auditLog" | "activity">;
   recorder: Pick<Recorder, "flush">;
 }
 
 export function createAuditLog({ store, recorder }: AuditLogDeps): AuditLog {
   async function* pages(range: AuditRange<AuditKind>): AsyncGenerator<AuditEntry[]> {
     await recorder.flush();
-    // Or the export of a busy gateway might never end.
+    // Without a fixed end, the export of a busy gateway might never finish.
     const until = range.until ?? Date.now() + 1;
     let last: AuditEntry | undefined;
     do {
-      const page = await store.auditLog.read({ ...range, until }, "asc", MAX_AUDIT_PAGE, last && positionOf(last));
+      const page = await store.auditLog.read({ ...range, until }, "asc", MAX_AUDIT_PAGE, last && toPosition(last));
       yield page;
       last = page[MAX_AUDIT_PAGE - 1];
     } while (last);
   }
 
-  async function pageOf<Kind extends EventKind>(query: FilterOf<Kind> & Paging, kinds: readonly Kind[]) {
+  async function readPage<Kind extends EventKind>(query: KindFilter<Kind> & Paging, kinds: readonly Kind[]) {
     const { limit = DEFAULT_PAGE, cursor, ...filter } = query;
     if (!Number.isInteger(limit) || limit < 1 || limit > MAX_AUDIT_PAGE) {
       throw new GatewayError("request_invalid", `"limit" must be a whole number from 1 to ${MAX_AUDIT_PAGE}.`);
     }
-    const [range, after] = [rangeOf(filter, kinds), cursor ? positionIn(cursor) : undefined];
+    const [range, after] = [toRange(filter, kinds), cursor ? parseCursor(cursor) : undefined];
     await recorder.flush();
     const found = await store.auditLog.read(range, "desc", limit + 1, after);
     const last = found.length > limit ? found[limit - 1] : undefined;
-    return { events: found.slice(0, limit), nextCursor: last && cursorOf(last) };
+    return { events: found.slice(0, limit), nextCursor: last && toCursor(last) };
   }
 
   return {
     async list(caller, query = {}) {
       requireAdmin(caller, "read the audit log");
-      return pageOf(query, AUDIT_KINDS);
+      return readPage(query, AUDIT_KINDS);
     },
 
     async activity(caller, query = {}) {
       requireAdmin(caller, "read the activity log");
-      return pageOf(query, EVENT_KINDS);
+      return readPage(query, EVENT_KINDS);
+    },
+
+    async recentCalls({ tenant, admin }, filter) {
+      await recorder.flush();
+      const calls = await store.activity(admin && filter.callId ? undefined : tenant, filter);
+      return admin ? calls : calls.map((call) => ({ ...call, arguments: undefined }));
     },
 
     export(caller, filter, format) {
       requireAdmin(caller, "export the audit log");
-      return exportText(pages(rangeOf(filter, AUDIT_KINDS)), format);
+      return exportText(pages(toRange(filter, AUDIT_KINDS)), format);
     },
   };
 }

@@ -2,7 +2,7 @@ import { asGatewayError } from "../../lib/errors.js";
 
 export const AREAS = ["config", "servers", "credentials", "model", "store", "review"] as const;
 
-/** One thing that was looked at. Only a `fault` fails the command. */
+/** The result of one of the doctor's checks. Only a `fault` fails the command. */
 export interface Check {
   area: (typeof AREAS)[number];
   /** A server, an instance as `SERVER/INSTANCE`, a secret, or a part such as `chat`. */
@@ -13,7 +13,7 @@ export interface Check {
   fix?: string;
 }
 
-/** The checks that can be made about one subject. */
+/** Builders for the results about one subject. */
 export function checksAbout(area: Check["area"], subject: string) {
   return {
     ok: (message: string): Check => ({ area, subject, status: "ok", message }),

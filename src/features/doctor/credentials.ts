@@ -1,3 +1,5 @@
+/** Checks secrets, the encryption key, certificates and stored logins. */
+
 import { X509Certificate } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { type Credentials, credentialTarget } from "../../access/credentials/credentials.js";
@@ -10,12 +12,13 @@ import { ownerCaller } from "../../domain/caller.js";
 import type { Secrets } from "../../domain/secrets.js";
 import { messageOf } from "../../lib/errors.js";
 import { shellQuote } from "../../lib/text.js";
+import { DAY_MS } from "../../lib/time.js";
 import type { Store } from "../../store/store.js";
 import { keyMismatch } from "../health/shared-keys.js";
 import { type Check, checksAbout } from "./check.js";
 import { serverFault } from "./server-faults.js";
 
-const EXPIRY_NOTICE_MS = 14 * 86_400_000;
+const EXPIRY_NOTICE_MS = 14 * DAY_MS;
 
 export interface AccessDeps {
   config: Pick<Config, "secrets">;
@@ -83,7 +86,7 @@ async function checkKey({ sealer, store }: AccessDeps): Promise<Check[]> {
   return [ok(`The key in ${source} is usable.`)];
 }
 
-/** Those that belong to no one server. */
+/** Checks the credentials that belong to no single server: named secrets, the encryption key and unused logins. */
 export async function checkSharedCredentials(deps: AccessDeps): Promise<Check[]> {
   const named = Object.entries(deps.config.secrets).map(([secret, { source }]) => {
     const { ok, fault } = checksAbout("credentials", secret);

@@ -1,3 +1,4 @@
+/** Checks the embedding model and the chat model. */
 import { existsSync } from "node:fs";
 import type { Config, EmbeddingsConfig } from "../../config/config.js";
 import { cacheDir } from "../../config/location.js";
@@ -10,7 +11,7 @@ import { type Check, checksAbout } from "./check.js";
 const NEEDS_KEY = /^api\.(openai|anthropic)\.com$/;
 const { ok, skipped, warning, fault, failure } = checksAbout("model", "embeddings");
 
-/** Looked at first, since loading the model would download it. */
+/** The cache is checked first, since loading a missing model would download it. */
 async function cacheProblem(config: EmbeddingsConfig): Promise<Check | undefined> {
   if (config.provider !== "local") return undefined;
   const { hubFiles, label, folder } = modelSource(config, cacheDir());
@@ -41,7 +42,7 @@ export async function checkEmbeddings(config: EmbeddingsConfig, timeoutMs: numbe
   }
 }
 
-/** Only its settings, since asking it anything costs money. */
+/** Checks only the chat model's settings, since a request to it costs money. */
 export function checkChat({
   chat,
   toolExposureMode: exposure,

@@ -32,7 +32,7 @@ function programFix(name: string, { command, sandbox }: StdioEndpoint, symptom: 
       sandbox?.type === "bubblewrap"
         ? "Install bubblewrap: sudo apt install bubblewrap, or sudo dnf install bubblewrap."
         : `Install ${sandbox?.type} and put it on the PATH, or change "sandbox.type".`,
-    sandbox_failed: 'Mend its "sandbox" as the message says. See docs/sandbox.md.',
+    sandbox_failed: 'Mend its "sandbox" as the message says.',
     folder_missing: 'Create the folder, or correct its "cwd".',
     command_missing: `Install ${Object.hasOwn(COMES_WITH, program) ? COMES_WITH[program] : program}, or give the program's absolute path as its "command".`,
     command_not_executable: `Run: chmod +x ${shellQuote(command)}`,
@@ -60,14 +60,14 @@ export function serverFault(subject: string, name: string, endpoint: Endpoint, e
 }
 
 /** For an entry that could not be read, whose reason ends with its place in the file. */
-export function entryFault(name: string, { reason, missing: lacks }: UnusableEndpoint): Check {
+export function entryFault(name: string, { reason, missing }: UnusableEndpoint): Check {
   const message = `Its entry can't be used: ${reason}.`;
-  if (!lacks) {
+  if (!missing) {
     const fix = `Correct the entry, or run: toolcaddy server disable ${shellQuote(name)}`;
     return checksAbout("servers", name).fault(message, fix);
   }
-  if ("secret" in lacks) return checksAbout("credentials", name).fault(message, 'Mend that entry under "secrets".');
-  const example = lacks.variables.map((variable) => `${variable}=…`).join(" ");
+  if ("secret" in missing) return checksAbout("credentials", name).fault(message, 'Mend that entry under "secrets".');
+  const example = missing.variables.map((variable) => `${variable}=…`).join(" ");
   const fix = `Set it where the gateway starts (export ${example}), or under "env" in the client's entry for Toolcaddy.`;
   return checksAbout("credentials", name).fault(message, fix);
 }

@@ -1,14 +1,15 @@
+/** Checks that each server, and each instance of a pool, answers. */
 import pLimit from "p-limit";
 import type { Catalog } from "../../catalog/catalog.js";
 import type { SyncScheduler } from "../../catalog/scheduler.js";
-import type { Config, ServerConfig } from "../../config/config.js";
+import type { ServerConfig, ServerList } from "../../config/config.js";
 import type { Endpoint } from "../../config/endpoints.js";
 import { ownerCaller } from "../../domain/caller.js";
 import type { Tool } from "../../domain/tool.js";
 import { settlesWithin } from "../../lib/async.js";
 import { groupBy } from "../../lib/collections.js";
 import { GatewayError } from "../../lib/errors.js";
-import { shellQuote } from "../../lib/text.js";
+import { counted, shellQuote } from "../../lib/text.js";
 import type { HealthChecks } from "../../sources/health/health-checks.js";
 import { Pool } from "../../sources/pool/pool.js";
 import type { Source } from "../../sources/source.js";
@@ -20,14 +21,14 @@ const PROGRAMS_AT_ONCE = 8;
 const ADDRESSES_AT_ONCE = 64;
 
 export interface ServerDeps extends AccessDeps {
-  config: Pick<Config, "servers" | "secrets">;
+  servers: ServerList;
   catalog: Pick<Catalog, "snapshot" | "listing" | "warnings">;
   sync: Pick<SyncScheduler, "member">;
   checks: Pick<HealthChecks, "onDemand">;
 }
 
 /** A server, or one instance of a pool. */
-interface Place {
+interface Target {
   subject: string;
   server: ServerConfig;
   endpoint: Endpoint;
@@ -36,7 +37,7 @@ interface Place {
   list(): Promise<number | undefined>;
 }
 
-function placesOf({ sync, catalog }: ServerDeps, server: ServerConfig, endpoint: Endpoint): Place[] {
+function listTargets({ sync, catalog }: ServerDeps, server: ServerConfig, endpoint: Endpoint): Target[] {
   const member = sync.member(server.name);
   if (!member) return [];
   const { source } = member;
@@ -57,14 +58,17 @@ function placesOf({ sync, catalog }: ServerDeps, server: ServerConfig, endpoint:
 export async function checkServers(deps: ServerDeps, timeoutMs: number): Promise<Check[]> {
   const [programs, addresses] = [pLimit(PROGRAMS_AT_ONCE), pLimit(ADDRESSES_AT_ONCE)];
 
-  async function reach({ subject, server, endpoint, source, list }: Place, tools: () => Tool[]): Promise<Check[]> {
+  async function contactTarget(
+    { subject, server, endpoint, source, list }: Target,
+    tools: () => Tool[],
+  ): Promise<Check[]> {
     const certificates = await checkCertificates(deps, subject, endpoint);
     if (certificates.some(({ status }) => status === "fault")) return certificates;
     const started = performance.now();
     const count = await list();
     const contact = (await source.ping?.(ownerCaller("cli"), tools())) ?? { reached: true };
     const { ok, warning, skipped } = checksAbout("servers", subject);
-    const offering = count === undefined ? "" : `, with ${count} tool${count === 1 ? "" : "s"}`;
+    const offering = count === undefined ? "" : `, with ${counted(count, "tool")}`;
     return [
       contact.reached
         ? ok(`Answered in ${Math.round(performance.now() - started)} ms${offering}.`)
@@ -75,9 +79,9 @@ export async function checkServers(deps: ServerDeps, timeoutMs: number): Promise
     ];
   }
 
-  async function inTime(place: Place, tools: () => Tool[]): Promise<Check[]> {
-    const { subject, server, endpoint, source } = place;
-    const work = reach(place, tools);
+  async function checkTarget(target: Target, tools: () => Tool[]): Promise<Check[]> {
+    const { subject, server, endpoint, source } = target;
+    const work = contactTarget(target, tools);
     try {
       if (await settlesWithin(work, timeoutMs)) return await work;
       throw new GatewayError("upstream_timeout", `It did not answer within ${timeoutMs / 1000} s.`);
@@ -96,22 +100,22 @@ export async function checkServers(deps: ServerDeps, timeoutMs: number): Promise
     if (endpoint.kind === "disabled")
       return [skipped(`Disabled. To use it: toolcaddy server enable ${shellQuote(name)}`)];
     if ("reason" in endpoint) return [entryFault(name, endpoint)];
-    const places = placesOf(deps, server, endpoint);
-    if (places.length === 0) return [fault("It has no instances.", "Start one that registers itself, or add one.")];
+    const targets = listTargets(deps, server, endpoint);
+    if (targets.length === 0) return [fault("It has no instances.", "Start one that registers itself, or add one.")];
     // A listing may have just changed them. A catalog of registered tools is too large to search for each server.
     const tools = () =>
       server.hasRegisteredTools
         ? (byServer.get(name) ?? [])
         : deps.catalog.snapshot().tools.filter((tool) => tool.server === name);
-    const limit = (place: Place) => (place.endpoint.kind === "stdio" ? programs : addresses);
-    const reached = await Promise.all(places.map((place) => limit(place)(inTime, place, tools)));
+    const limit = (target: Target) => (target.endpoint.kind === "stdio" ? programs : addresses);
+    const reached = await Promise.all(targets.map((target) => limit(target)(checkTarget, target, tools)));
     const oddities = deps.catalog
       .warnings(name)
       .map((text) => warning(text, "If you need what it names, correct it at its source or in its entry."));
     return [...reached.flat(), ...oddities];
   }
 
-  const listed = await Promise.all(deps.config.servers.map(checkServer));
+  const listed = await Promise.all(deps.servers.all().map(checkServer));
   const probed = await addresses.map(deps.checks.onDemand(), async ({ server, ask }) => {
     const problem = await ask();
     const fix = 'Calls avoid it until this passes. Mend the server, or the URL of the "health_check".';

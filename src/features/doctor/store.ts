@@ -1,3 +1,4 @@
+/** Checks that the store opens, is intact and can be written. */
 import type { Config } from "../../config/config.js";
 import { shellQuote } from "../../lib/text.js";
 import { RESTORE_HINT } from "../../store/sqlite/connect.js";
@@ -28,7 +29,7 @@ async function inspect(store: Store, dataDir: string): Promise<Check[]> {
   ];
 }
 
-/** On a connection of its own, which prunes nothing, so that it can be done with a config that has faults. */
+/** Opens the store apart from any gateway, and prunes nothing, so that it also works with a config that has faults. */
 export async function checkStore(config: Pick<Config, "databaseUrl" | "workspace">, dataDir: string): Promise<Check[]> {
   let store: Store | undefined;
   try {

@@ -21,14 +21,14 @@ export interface Place extends ClientSettings {
 
 export interface DiscoverOptions {
   home: string;
-  /** Beside those that the clients name. */
+  /** Project folders to look in, beside those that the clients name. */
   projects: string[];
   clients?: string[];
 }
 
 export const slug = (text: string) => text.replace(/[^A-Za-z0-9]+/g, "-").replace(/^-|-$/g, "");
 
-const profileOf = ({ id }: Client, project: string) =>
+const projectProfile = ({ id }: Client, project: string) =>
   [id, slug(basename(project)), fingerprintJson(project).slice(0, 6)].filter(Boolean).join("-");
 
 const unreadable = (folder: string): ClientSettings => ({
@@ -75,7 +75,7 @@ export async function discover({ home, projects, clients }: DiscoverOptions, war
     for (const folder of new Set(folders.map(realPath))) {
       if (!installation.project) break;
       const scope = await installation.project(folder).catch(skip(`${client.label} in ${folder}`));
-      add(scope ?? unreadable(folder), profileOf(client, folder), folder);
+      add(scope ?? unreadable(folder), projectProfile(client, folder), folder);
     }
   }
   return [...places.filter(({ project }) => !project), ...places.filter(({ project }) => project)];

@@ -1,7 +1,10 @@
+/** Applies edits to a file's text, each to one key. */
+
 import { isDeepStrictEqual } from "node:util";
 import { editorFor } from "../../config/edit/file.js";
 import { valueAt } from "../../config/entries.js";
 import { describePath } from "../../config/problems.js";
+import { groupBy } from "../../lib/collections.js";
 import { GatewayError } from "../../lib/errors.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import { parseRoot, realPath } from "./files.js";
@@ -16,13 +19,7 @@ export interface Edit {
 
 /** In the order of first mention, and once for a file that has several names. */
 export function byFile(edits: Edit[]): [file: string, edits: Edit[]][] {
-  const groups = new Map<string, [string, Edit[]]>();
-  for (const edit of edits) {
-    const group = groups.get(realPath(edit.file)) ?? [edit.file, []];
-    group[1].push(edit);
-    groups.set(realPath(edit.file), group);
-  }
-  return [...groups.values()];
+  return [...groupBy(edits, ({ file }) => realPath(file)).values()].map((own) => [(own[0] as Edit).file, own]);
 }
 
 /** TOML's tables have no prototype, which a strict comparison would count. */

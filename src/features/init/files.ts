@@ -1,40 +1,38 @@
+/** Reads clients' files, and compares paths through their links. */
 import { execFile } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { promisify } from "node:util";
 import { invalidConfig, type KeyPath, parseDocument, readConfigText } from "../../config/document.js";
 import { valueAt } from "../../config/entries.js";
 import { describePath } from "../../config/problems.js";
 import { GatewayError } from "../../lib/errors.js";
-import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
+import { asObject, isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import type { Section } from "./clients/client.js";
 
 export async function parseRoot(file: string, text: string): Promise<JsonObject> {
   return text.trim() ? (await parseDocument(file, text)).root : {};
 }
 
-export const textOf = async (file: string) => (existsSync(file) ? readConfigText(file) : "");
+export const readTextOrEmpty = async (file: string) => (existsSync(file) ? readConfigText(file) : "");
 
 /** A file that is missing or empty has no keys. */
-export const readRoot = async (file: string) => parseRoot(file, await textOf(file));
+export const readRoot = async (file: string) => parseRoot(file, await readTextOrEmpty(file));
 
-export function objectAt(root: JsonObject, path: KeyPath): JsonObject {
-  const value = valueAt(root, path);
-  return isJsonObject(value) ? value : {};
-}
+export const objectAt = (root: JsonObject, path: KeyPath) => asObject(valueAt(root, path));
 
 export function listAt(root: JsonObject, path: KeyPath): string[] {
   return [valueAt(root, path)].flat().filter((item) => typeof item === "string");
 }
 
-export function sectionOf(file: string, root: JsonObject, path: string[]): Section {
+export function toSection(file: string, root: JsonObject, path: string[]): Section {
   const entries = valueAt(root, path) ?? {};
   if (!isJsonObject(entries)) throw invalidConfig(file, `${describePath(path)} is not an object of servers`);
   return { file, path, entries };
 }
 
-export const readSection = async (file: string, path: string[]) => sectionOf(file, await readRoot(file), path);
+export const readSection = async (file: string, path: string[]) => toSection(file, await readRoot(file), path);
 
 /** For a project's file that holds servers and no rules, so that a slip in it hides none of the project's rules. */
 export const readServersFile = (file: string, path: string[]): Promise<Section> =>
@@ -49,15 +47,10 @@ export async function textsUnder(folder: string, ending: string): Promise<string
   return Promise.all(files.map((file) => readFile(file, "utf8").catch(() => "")));
 }
 
-/** Also for a file that has yet to be made. */
+/** Resolves links, also for a file that has yet to be made. */
 export function realPath(path: string): string {
   if (existsSync(path)) return realpathSync(path);
   return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-}
-
-export function isWithin(folder: string, path: string): boolean {
-  const way = relative(realPath(folder), realPath(path));
-  return !/^\.\.([\\/]|$)/.test(way) && !isAbsolute(way);
 }
 
 export const isSamePath = (a: string, b: string) => relative(realPath(a), realPath(b)) === "";
@@ -67,7 +60,7 @@ function isInRepository(path: string): boolean {
   return folder !== path && (existsSync(join(folder, ".git")) || isInRepository(folder));
 }
 
-/** In a repository that git can't or won't read, any file may be. */
+/** Whether git tracks a file. If git can't read the repository, the file is assumed to be tracked. */
 export async function isCheckedIn(file: string): Promise<boolean> {
   if (!existsSync(file) || !isInRepository(file)) return false;
   // A repository's own settings can name a monitor for git to run.

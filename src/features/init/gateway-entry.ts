@@ -8,23 +8,23 @@ import type { Section } from "./clients/client.js";
 import type { Place } from "./discover.js";
 import { isSamePath, listAt, objectAt } from "./files.js";
 import { lastingPath, nodeProgram } from "./programs.js";
-import { variablesOf } from "./translate.js";
+import { neededVariables } from "./translate.js";
 
 export interface GatewayPaths {
   configFile: string;
   dataDir: string;
 }
 
-function optionOf(entry: JsonObject, flag: string, variable: string): string | undefined {
+function readOption(entry: JsonObject, flag: string, variable: string): string | undefined {
   const args = listAt(entry, ["args"]).flatMap((arg) =>
     arg.startsWith(`${flag}=`) ? [flag, arg.slice(flag.length + 1)] : arg,
   );
   return args.includes(flag) ? args[args.indexOf(flag) + 1] : listAt(entry, ["env", variable])[0];
 }
 
-export const profileIn = (entry: JsonObject) => optionOf(entry, "--profile", "TOOLCADDY_PROFILE");
+export const entryProfile = (entry: JsonObject) => readOption(entry, "--profile", "TOOLCADDY_PROFILE");
 
-/** One that init wrote, or that the user did for the same config and no profile. Any other is a gateway apart. */
+/** Finds our gateway's entry: one that init wrote, or that the user wrote for the same config with no profile. */
 export function ownEntryName(
   { client }: Place,
   { entries }: Section,
@@ -33,19 +33,19 @@ export function ownEntryName(
   return Object.keys(entries).find((name) => {
     const entry = objectAt(entries, [name]);
     if (!entry.command || !isGatewayEntry(name, entry)) return false;
-    const file = configPath(optionOf(entry, "--config", "TOOLCADDY_CONFIG"), {
+    const file = configPath(readOption(entry, "--config", "TOOLCADDY_CONFIG"), {
       env: { ...process.env, TOOLCADDY_CONFIG: "" },
     });
-    const profile = profileIn(entry) ?? client.id;
+    const profile = entryProfile(entry) ?? client.id;
     return isSamePath(file, configFile) && new RegExp(`^${client.id}(-(.+-)?[0-9a-f]{6})?$`).test(profile);
   });
 }
 
 /** One name for all of a client's places, so that a project's gateway takes the place of the user's. */
-export function gatewayName({ client }: Place, all: Place[], launch: GatewayPaths): string {
+export function gatewayName({ client }: Place, all: Place[], paths: GatewayPaths): string {
   const places = all.filter((place) => place.client === client);
   const [own] = places.flatMap((place) =>
-    place.sections.flatMap((section) => ownEntryName(place, section, launch) ?? []),
+    place.sections.flatMap((section) => ownEntryName(place, section, paths) ?? []),
   );
   const taken = places.flatMap(({ sections }) => sections.flatMap(({ entries }) => Object.keys(entries)));
   let name = "toolcaddy";
@@ -53,7 +53,7 @@ export function gatewayName({ client }: Place, all: Place[], launch: GatewayPath
   return own ?? name;
 }
 
-/** As after an upgrade of Node, or a move of the package. */
+/** Whether the entry's program is gone, as after an upgrade of Node or a move of the package. */
 export function isStale(entry: JsonObject): boolean {
   return ![String(entry.command), listAt(entry, ["args"])[0] ?? ""].every((path) => existsSync(path));
 }
@@ -61,21 +61,21 @@ export function isStale(entry: JsonObject): boolean {
 /** `needs` are the parts of the config that this gateway will use. Keys that the user gave `present` are kept. */
 export function gatewayEntry(
   { client, profile }: Place,
-  launch: GatewayPaths,
+  paths: GatewayPaths,
   needs: JsonObject[],
   present: JsonObject,
 ): JsonObject {
   const sealing = process.env.TOOLCADDY_ENCRYPTION_KEY ? ["TOOLCADDY_ENCRYPTION_KEY"] : [];
-  const variables = [...new Set([...listAt(present, ["env_vars"]), ...needs.flatMap(variablesOf), ...sealing])].filter(
-    (name) => name !== "PATH",
-  );
+  const variables = [
+    ...new Set([...listAt(present, ["env_vars"]), ...needs.flatMap(neededVariables), ...sealing]),
+  ].filter((name) => name !== "PATH");
   const timeoutMs = Math.max(0, ...needs.map(({ call_timeout_ms }) => Number(call_timeout_ms ?? 0)));
   const { reference } = client;
   const movedCache = process.env.TOOLCADDY_CACHE_DIR || process.env.XDG_CACHE_HOME;
   return {
     ...present,
     command: nodeProgram(),
-    args: [cliFile(), "serve", "--config", launch.configFile, "--data-dir", launch.dataDir, "--profile", profile],
+    args: [cliFile(), "serve", "--config", paths.configFile, "--data-dir", paths.dataDir, "--profile", profile],
     env: {
       ...(reference && Object.fromEntries(variables.map((name) => [name, reference(name)]))),
       ...objectAt(present, ["env"]),

@@ -10,7 +10,7 @@ import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import type { Edit } from "./edits.js";
 import { readRoot, realPath } from "./files.js";
 import type { GatewayPaths } from "./gateway-entry.js";
-import type { Member } from "./profiles.js";
+import type { Member } from "./plan.js";
 
 export interface Membership {
   project?: string;
@@ -35,24 +35,24 @@ export function backupFolder({ dataDir, configFile }: GatewayPaths): string {
   return join(dataDir, "backups", fingerprintJson(realPath(configFile)).slice(0, 8));
 }
 
-const journalFile = (launch: GatewayPaths) => join(backupFolder(launch), "journal.json");
+const journalFile = (paths: GatewayPaths) => join(backupFolder(paths), "journal.json");
 
-export async function readJournal(launch: GatewayPaths): Promise<Journal> {
-  return { steps: [], memberships: {}, ...(await readRoot(journalFile(launch))) };
+export async function readJournal(paths: GatewayPaths): Promise<Journal> {
+  return { steps: [], memberships: {}, ...(await readRoot(journalFile(paths))) };
 }
 
-export async function writeJournal(launch: GatewayPaths, journal: Journal): Promise<void> {
-  if (journal.steps.length === 0) return rm(journalFile(launch), { force: true });
-  await mkdir(backupFolder(launch), { recursive: true, mode: 0o700 });
-  await replaceFile(journalFile(launch), async () => `${stringifyJson(journal, 2)}\n`);
+export async function writeJournal(paths: GatewayPaths, journal: Journal): Promise<void> {
+  if (journal.steps.length === 0) return rm(journalFile(paths), { force: true });
+  await mkdir(backupFolder(paths), { recursive: true, mode: 0o700 });
+  await replaceFile(journalFile(paths), async () => `${stringifyJson(journal, 2)}\n`);
 }
 
 /** Gives the copy's path, or nothing if there is no file. */
-export async function backUp(launch: GatewayPaths, file: string): Promise<string | undefined> {
+export async function backUp(paths: GatewayPaths, file: string): Promise<string | undefined> {
   if (!existsSync(file)) return undefined;
-  await mkdir(backupFolder(launch), { recursive: true, mode: 0o700 });
+  await mkdir(backupFolder(paths), { recursive: true, mode: 0o700 });
   const time = new Date().toISOString().replace(/[-:.]/g, "");
-  const copy = join(backupFolder(launch), `${time}-${fingerprintJson(file).slice(0, 4)}-${basename(file)}`);
+  const copy = join(backupFolder(paths), `${time}-${fingerprintJson(file).slice(0, 4)}-${basename(file)}`);
   await writeFile(copy, await readFile(file), { mode: 0o600, flag: "wx" });
   return copy;
 }

@@ -1,4 +1,4 @@
-/** Showing what an entry launches, without its credentials. */
+/** Shows what an entry launches, without its credentials. */
 import { endpointSecrets } from "../../config/entry-secrets.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { REDACTED, redact } from "../../lib/redact.js";

@@ -1,24 +1,96 @@
-/** Turns findings into edits. It is worked out twice: to show, and again for the servers that did connect. */
+/** What each place's profile must hold, and the edits that keep whatever the user has since changed in it. */
+
+import { isDeepStrictEqual } from "node:util";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import type { Section } from "./clients/client.js";
 import type { Place } from "./discover.js";
 import { type Edit, isSameValue } from "./edits.js";
-import { objectAt } from "./files.js";
-import { gatewayEntry, gatewayName, isStale, ownEntryName, profileIn } from "./gateway-entry.js";
+import { listAt, objectAt } from "./files.js";
+import { entryProfile, gatewayEntry, gatewayName, isStale, ownEntryName } from "./gateway-entry.js";
 import type { Membership } from "./journal.js";
 import type { Setup } from "./prepare.js";
-import { haveSameRights, type Member, membersOf, profileEdits, updatedProfile } from "./profiles.js";
-import { isInScope } from "./survey.js";
+import { type FoundServer, isInScope } from "./survey.js";
+
+/** A server that a client has through the gateway. */
+export interface Member {
+  /** What the client called it, and so what its rules and its projects' overrides name. */
+  name: string;
+  as: string;
+  denied: string[];
+  inherited?: boolean;
+}
+
+const unique = (items: string[]) => [...new Set(items)];
+const serverNames = (members: Member[]) => unique(members.map(({ as }) => as));
+const deniedToolIds = (members: Member[]) =>
+  unique(members.flatMap(({ as, denied }) => denied.map((tool) => `${as}__${tool}`)));
+
+export const haveSameRights = (a: Member[], b: Member[]) =>
+  [serverNames, deniedToolIds].every((listOf) => isDeepStrictEqual(listOf(a).sort(), listOf(b).sort()));
+
+/** `user` is what a project inherits. */
+export function profileMembers(place: Place, findings: FoundServer[], earlier: Member[], user: Member[]): Member[] {
+  const here = findings.filter((finding) => finding.place === place);
+  const moved = here.filter(({ stays }) => !stays).map(({ name, as, denied }) => ({ name, as, denied }));
+  const own = [
+    ...earlier.filter(({ name, inherited }) => !inherited && !moved.some((one) => one.name === name)),
+    ...moved,
+  ];
+  const overridden = [...own, ...here.filter(({ counts }) => counts)].map(({ name }) => name);
+  const inherited = user.filter(({ name }) => !overridden.includes(name) && !place.whyOff?.(name));
+  return [...inherited.map((member) => ({ ...member, inherited: true })), ...own].map((member) => ({
+    ...member,
+    denied: unique([...member.denied, ...(place.deniedTools?.(member.name) ?? [])]),
+  }));
+}
+
+/** `base` is the profile as it stands, which was written for `before`. */
+export function updatedProfile(base: JsonObject, before: Member[], after: Member[]): JsonObject {
+  const updated = (path: string[], listOf: (members: Member[]) => string[]) => {
+    const [was, is] = [listOf(before), listOf(after)];
+    const kept = listAt(base, path).filter((item) => is.includes(item) || !was.includes(item));
+    return unique([...kept, ...is.filter((item) => !was.includes(item))]);
+  };
+  const tools = updated(["deny", "tools"], deniedToolIds);
+  const deny = objectAt(base, ["deny"]);
+  return {
+    ...base,
+    allow: { ...objectAt(base, ["allow"]), servers: updated(["allow", "servers"], serverNames) },
+    ...((tools.length > 0 || "tools" in deny) && { deny: { ...deny, tools } }),
+  };
+}
+
+export function profileEdits(file: string, name: string, present: JsonObject | undefined, wanted: JsonObject): Edit[] {
+  if (!present) return [{ file, path: ["profiles", name], after: wanted }];
+  return (
+    [
+      ["allow", "servers"],
+      ["deny", "tools"],
+    ] as const
+  ).flatMap(([list, key]) => {
+    const [before, after] = [present, wanted].map((profile) => objectAt(profile, [list])[key]);
+    // A profile that the user has opened to every server stays open.
+    const isOpen = list === "allow" && !("allow" in present);
+    return isOpen || isDeepStrictEqual(before, after)
+      ? []
+      : { file, path: ["profiles", name, list, key], before, after };
+  });
+}
+
+/**
+ * Turns the servers that were found into edits. The plan is made twice: to show, and again for the servers that
+ * connected.
+ */
 
 export interface Plan {
-  /** The config's come first, since clients will need it. */
+  /** The edits to Toolcaddy's config come first, since the clients' entries depend on it. */
   edits: Edit[];
   /** The places that have a gateway. */
   served: Place[];
   memberships: Record<string, Membership>;
 }
 
-interface Standing {
+interface ProfileChange {
   before: Member[];
   after: Member[];
   /** The profile that was written for `before`. */
@@ -32,15 +104,15 @@ function ownEntries(setup: Setup, place: Place): JsonObject[] {
   });
 }
 
-function standingOf(setup: Setup, place: Place, user: Standing | undefined): Standing {
+function profileChange(setup: Setup, place: Place, user: ProfileChange | undefined): ProfileChange {
   const profile = objectAt(setup.root, ["profiles"])[place.profile];
   const entries = ownEntries(setup, place);
   const recorded = isJsonObject(profile) ? (setup.memberships[place.profile]?.members ?? []) : [];
   // A gateway that was set up by hand, with no profile, offered every server.
-  const sawAll = entries.some((entry) => profileIn(entry) === undefined);
+  const sawAll = entries.some((entry) => entryProfile(entry) === undefined);
   const all = [...setup.existing.keys()].map((name) => ({ name, as: name, denied: [] }));
   const earlier = sawAll ? all : entries.length > 0 ? recorded : [];
-  const after = membersOf(
+  const after = profileMembers(
     place,
     setup.findings,
     earlier.filter(({ as }) => setup.existing.has(as)),
@@ -51,7 +123,7 @@ function standingOf(setup: Setup, place: Place, user: Standing | undefined): Sta
     : { base: user?.base ?? {}, before: user?.before ?? [], after };
 }
 
-function clientEdits(setup: Setup, place: Place, name: string, { before, after }: Standing): Edit[] {
+function clientEdits(setup: Setup, place: Place, name: string, { before, after }: ProfileChange): Edit[] {
   const movedFrom = (section: Section) =>
     setup.findings.filter((finding) => finding.section === section && !finding.stays);
   const holders = place.sections.filter(
@@ -69,7 +141,7 @@ function clientEdits(setup: Setup, place: Place, name: string, { before, after }
     const key = ownEntryName(place, section, setup) ?? name;
     const present = objectAt(entries, [key]);
     const isSettled = movedFrom(section).length === 0 && haveSameRights(before, after);
-    const isCurrent = isSettled && profileIn(present) === place.profile && !isStale(present);
+    const isCurrent = isSettled && entryProfile(present) === place.profile && !isStale(present);
     const entry = isCurrent ? present : gatewayEntry(place, setup, needs, present);
     return [
       ...(isSameValue(entry, present) ? [] : [{ file, path: [...path, key], before: entries[key], after: entry }]),
@@ -93,11 +165,11 @@ export function planFor(setup: Setup): Plan {
   const theirs: Edit[] = [];
   const served: Place[] = [];
   const memberships = { ...setup.memberships };
-  const users = new Map<Place["client"], Standing>();
+  const users = new Map<Place["client"], ProfileChange>();
 
   for (const place of places) {
     const user = users.get(place.client);
-    const standing = standingOf(setup, place, user);
+    const standing = profileChange(setup, place, user);
     const { base, before, after } = standing;
     if (!place.project) users.set(place.client, standing);
     const name = gatewayName(place, places, setup);

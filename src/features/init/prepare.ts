@@ -1,4 +1,4 @@
-/** Reads all that set-up goes by. It writes and launches nothing. */
+/** Reads all that init needs to make its plan. It writes and launches nothing. */
 import type { Config } from "../../config/config.js";
 import { isToml, parseDocument } from "../../config/document.js";
 import { blankConfig } from "../../config/edit/file.js";
@@ -10,7 +10,7 @@ import { GatewayError } from "../../lib/errors.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { discover, type Place } from "./discover.js";
 import { withEdits } from "./edits.js";
-import { isSamePath, realPath, textOf } from "./files.js";
+import { isSamePath, readTextOrEmpty, realPath } from "./files.js";
 import { type GatewayPaths, gatewayName, ownEntryName } from "./gateway-entry.js";
 import { type Membership, readJournal } from "./journal.js";
 import { merge } from "./merge.js";
@@ -30,36 +30,33 @@ export interface Setup extends GatewayPaths {
   warnings: string[];
 }
 
-function otherGateways(places: Place[], launch: GatewayPaths): string[] {
+function otherGateways(places: Place[], paths: GatewayPaths): string[] {
   return places.flatMap((place) =>
     place.sections.flatMap((section) =>
       Object.entries(section.entries)
-        .filter(([name, entry]) => isGatewayEntry(name, entry) && name !== ownEntryName(place, section, launch))
+        .filter(([name, entry]) => isGatewayEntry(name, entry) && name !== ownEntryName(place, section, paths))
         // One with the name of ours, as a teammate may have checked in, would override it, and is replaced.
-        .filter(([name]) => name !== gatewayName(place, places, launch))
+        .filter(([name]) => name !== gatewayName(place, places, paths))
         .map(([name]) => `${section.file}: "${name}" is a Toolcaddy with a set-up of its own, and is left as it is.`),
     ),
   );
 }
 
-export async function prepare(launch: GatewayPaths, reach: InitScope, clients?: string[]): Promise<Setup> {
-  const { configFile } = launch;
-  const { memberships } = await readJournal(launch);
+export async function prepare(paths: GatewayPaths, scope: InitScope, clients?: string[]): Promise<Setup> {
+  const { configFile } = paths;
+  const { memberships } = await readJournal(paths);
   const projects = [process.cwd(), ...Object.values(memberships).flatMap(({ project }) => project ?? [])];
   const warnings: string[] = [];
   const places = await discover({ home: homeFolder(process.env), projects, clients }, warnings);
   const owner = places.find(({ sections }) => sections.some(({ file }) => isSamePath(file, configFile)));
   if (owner) {
-    throw new GatewayError(
-      "request_invalid",
-      `${configFile} is ${owner.client.label}'s own file, so servers can't move to it.`,
-      {
-        hint: "Leave out --config and TOOLCADDY_CONFIG, or name a new file.",
-      },
-    );
+    const message = `${configFile} is ${owner.client.label}'s own file, so servers can't move to it.`;
+    throw new GatewayError("request_invalid", message, {
+      hint: "Leave out --config and TOOLCADDY_CONFIG, or name a new file.",
+    });
   }
 
-  const written = await textOf(configFile);
+  const written = await readTextOrEmpty(configFile);
   const text = written.trim() ? written : blankConfig(configFile);
   const document = await parseDocument(configFile, text);
   const { root } = document;
@@ -67,12 +64,12 @@ export async function prepare(launch: GatewayPaths, reach: InitScope, clients?: 
     isToml(configFile) ? "mcp_servers" : "mcpServers",
   ];
   const existing = new Map(findEntries(document, process.cwd(), []).map(({ name, value }) => [name, value]));
-  const findings = survey(places, reach);
+  const findings = survey(places, scope);
   const added = merge(findings, existing);
-  warnings.push(...otherGateways(places, launch));
+  warnings.push(...otherGateways(places, paths));
   return {
-    ...launch,
-    scope: reach,
+    ...paths,
+    scope,
     places,
     findings,
     text,

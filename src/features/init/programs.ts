@@ -1,6 +1,7 @@
 /** Paths that still work when a desktop app starts the gateway, with no shell's set-up behind it. */
-import { accessSync, constants, statSync } from "node:fs";
-import { delimiter, dirname, isAbsolute, join } from "node:path";
+
+import { delimiter, dirname, isAbsolute } from "node:path";
+import { findProgram } from "../../lib/paths.js";
 import { isSamePath, realPath } from "./files.js";
 
 /** What npx and `npm run` put on the PATH for one command. */
@@ -17,24 +18,8 @@ export function lastingPath(): string {
   return [...new Set(folders)].join(delimiter);
 }
 
-function isProgram(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
-
-export function findProgram(name: string, path = lastingPath()): string | undefined {
-  const needsEnding = process.platform === "win32" && !/\.(exe|cmd|bat|com)$/i.test(name);
-  const endings = needsEnding ? (process.env.PATHEXT ?? ".EXE;.CMD").toLowerCase().split(";") : [""];
-  const folders = path.split(delimiter).filter((folder) => isAbsolute(folder));
-  return folders.flatMap((folder) => endings.map((ending) => join(folder, name + ending))).find(isProgram);
-}
-
 /** A link on the PATH outlives an upgrade, where the real file is in a folder named for its version. */
 export function nodeProgram(): string {
-  const onPath = findProgram("node");
+  const onPath = findProgram("node", lastingPath());
   return onPath && isSamePath(onPath, process.execPath) ? onPath : process.execPath;
 }

@@ -14,7 +14,7 @@ export interface FoundServer {
   place: Place;
   section: Section;
   name: string;
-  /** The client would start it, or it is switched off in a way that also hides one that it overrides. */
+  /** It overrides a user-wide server of the same name, whether the client would start it or it is switched off. */
   counts: boolean;
   /** In a project's file that this run leaves alone. It matters only for what it overrides. */
   outOfScope: boolean;
@@ -48,16 +48,16 @@ function isWritable(file: string): boolean {
   }
 }
 
-/** Such a project can't be given a gateway of its own, and the user's would ignore its rules. */
-function limitsOutOfReach(project: Place, user: Place, name: string, reach: InitScope): boolean {
+/** Whether a project that init may not edit has rules for a server. The user-wide gateway would ignore those rules. */
+function hasRulesOutOfScope(project: Place, user: Place, name: string, scope: InitScope): boolean {
   const mayServe = (section: Section) =>
-    isInScope(project, section, reach) ||
+    isInScope(project, section, scope) ||
     Object.entries(section.entries).some(([key, value]) => isGatewayEntry(key, value));
   const [own = 0, common = 0] = [project, user].map(({ deniedTools }) => deniedTools?.(name).length);
   return !project.sections.some(mayServe) && (own > common || project.whyOff?.(name) !== undefined);
 }
 
-function whyNot({ place, section, name }: FoundServer, places: Place[], reach: InitScope): string | undefined {
+function reasonToStay({ place, section, name }: FoundServer, places: Place[], scope: InitScope): string | undefined {
   const value = section.entries[name];
   const approval = section.approval?.(name);
   if (isJsonObject(value) && (String(value.disabled) === "true" || String(value.enabled) === "false"))
@@ -65,22 +65,22 @@ function whyNot({ place, section, name }: FoundServer, places: Place[], reach: I
   if (approval === "refused") return `you told ${place.client.label} not to run it`;
   const off = place.whyOff?.(name);
   if (off) return off;
-  if (approval === "undecided" && !reach.trustProject) {
+  if (approval === "undecided" && !scope.trustProject) {
     return "it came with the project, and there is no sign that you approved it; to launch it, add --trust-project";
   }
   const bearing = place.project ? [place] : places.filter(({ client }) => client === place.client);
   const bound = bearing.map(({ whyBound }) => whyBound?.(name)).find(Boolean);
   if (bound) return `${bound}, which would stop applying behind the gateway`;
-  const limited = bearing.find((other) => other !== place && limitsOutOfReach(other, place, name, reach));
+  const limited = bearing.find((other) => other !== place && hasRulesOutOfScope(other, place, name, scope));
   if (limited) return `${limited.project} has rules for it, and that project's files are left alone`;
   if (place.sections.filter(({ entries }) => Object.hasOwn(entries, name)).length > 1)
     return "two of this client's files define it";
   return isWritable(section.file) ? undefined : "its file is read-only";
 }
 
-function examine(finding: FoundServer, places: Place[], reach: InitScope): FoundServer {
-  const { place, section, name, outOfScope: outOfReach } = finding;
-  const stays = outOfReach ? "it is in another project" : whyNot(finding, places, reach);
+function examine(finding: FoundServer, places: Place[], scope: InitScope): FoundServer {
+  const { place, section, name, outOfScope } = finding;
+  const stays = outOfScope ? "it is in another project" : reasonToStay(finding, places, scope);
   if (stays) return { ...finding, stays };
   try {
     const { entry, denied } = translate(section.entries[name], place);
@@ -93,7 +93,7 @@ function examine(finding: FoundServer, places: Place[], reach: InitScope): Found
   }
 }
 
-/** Moving a project's server would bring to light the user's of the same name, if that one stays. */
+/** Keeps a project's server in place if moving it would uncover a user-wide server of the same name. */
 export function keepOverrides(findings: FoundServer[]): void {
   const staying = findings.filter(({ place, stays }) => !place.project && stays && stays !== "it is disabled");
   for (const finding of findings.filter(({ place, stays }) => place.project && !stays)) {
@@ -102,7 +102,7 @@ export function keepOverrides(findings: FoundServer[]): void {
   }
 }
 
-export function survey(places: Place[], reach: InitScope): FoundServer[] {
+export function survey(places: Place[], scope: InitScope): FoundServer[] {
   const findings = places.flatMap((place) =>
     place.sections.flatMap((section) =>
       Object.entries(section.entries)
@@ -110,12 +110,8 @@ export function survey(places: Place[], reach: InitScope): FoundServer[] {
         .filter(([name, value]) => typeof value !== "string" && !isGatewayEntry(name, value))
         .map(([name]) => {
           const counts = (section.approval?.(name) ?? "approved") === "approved";
-          const outOfReach = !isInScope(place, section, reach);
-          return examine(
-            { place, section, name, counts, outOfScope: outOfReach, entry: {}, denied: [], as: name },
-            places,
-            reach,
-          );
+          const outOfScope = !isInScope(place, section, scope);
+          return examine({ place, section, name, counts, outOfScope, entry: {}, denied: [], as: name }, places, scope);
         }),
     ),
   );

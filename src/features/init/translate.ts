@@ -1,18 +1,18 @@
 /** Rewrites a client's entry so that it means the same in Toolcaddy's config, and so that equal servers look equal. */
 import { basename, isAbsolute, join, resolve } from "node:path";
-import { splitCommandLine } from "../../config/addresses.js";
+import { addressSchema, splitCommandLine } from "../../config/addresses.js";
 import { EntryProblem, normalizeKey } from "../../config/problems.js";
 import { serverOptionsSchema } from "../../config/server.js";
 import { isToolListKey, readToolLists } from "../../config/tool-filter.js";
 import { ENVIRONMENT_FORM, LONE_BARE_NAME, nestedStrings, REFERENCE } from "../../config/variables.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
+import { findProgram } from "../../lib/paths.js";
 import type { Place } from "./discover.js";
 import { listAt, objectAt } from "./files.js";
-import { findProgram } from "./programs.js";
+import { lastingPath } from "./programs.js";
 
-const ADDRESS_KEYS = `type transport transportType command args cwd env envFile env_vars url httpUrl serverUrl headers
-  http_headers env_http_headers bearer_token_env_var auth timeout`.split(/\s+/);
-/** Without these a client only asks more often, or shows less. */
+const ADDRESS_KEYS = [...Object.keys(addressSchema.shape), "auth", "timeout"];
+/** Keys that can be dropped: without them a client only asks more often, or shows less. */
 const NEEDLESS_KEYS =
   /^(\/\/|[_$#]|(enabled|disabled|autoApprove|alwaysAllow|trust|required|gallery|version|name|default_tools_approval_mode)$)/;
 const OPTION_KEYS = Object.keys(serverOptionsSchema.shape).filter((key) => key !== "tool_timeout_sec");
@@ -73,7 +73,7 @@ function stdioEntry(raw: JsonObject, { client, project }: Source): JsonObject {
   const cwd = anchored(raw.cwd, project);
   const base = typeof cwd === "string" ? cwd : project;
   const isRelative = /[\\/]/.test(program) && !isAbsolute(program) && !/^(~|\$\{)/.test(program);
-  const onPath = /[\\/$]/.test(program) ? undefined : findProgram(program, listAt(env, ["PATH"])[0]);
+  const onPath = /[\\/$]/.test(program) ? undefined : findProgram(program, listAt(env, ["PATH"])[0] ?? lastingPath());
   const inherited = client.reference ? inheritedBy(args).filter((name) => !(name in env)) : [];
   return {
     command: isRelative && base && isAbsolute(base) ? join(base, program) : (onPath ?? program),
@@ -142,7 +142,7 @@ export function translate(value: unknown, source: Source): { entry: JsonObject; 
 }
 
 /** The environment variables that the gateway must have for an entry. */
-export function variablesOf(entry: JsonObject): string[] {
+export function neededVariables(entry: JsonObject): string[] {
   const referred = nestedStrings(entry)
     .flatMap((text) => [...text.matchAll(REFERENCE)])
     .flatMap(([, escaped, body = ""]) =>

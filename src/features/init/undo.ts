@@ -6,7 +6,7 @@ import { valueAt } from "../../config/entries.js";
 import { GatewayError } from "../../lib/errors.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import { type Edit, isSameValue, withEdits } from "./edits.js";
-import { parseRoot, textOf } from "./files.js";
+import { parseRoot, readTextOrEmpty } from "./files.js";
 import type { GatewayPaths } from "./gateway-entry.js";
 import { type JournalStep, readJournal, textBefore, writeJournal } from "./journal.js";
 
@@ -17,7 +17,7 @@ export interface Restoration {
   reason?: string;
 }
 
-/** What the user has since made of a key stands, but no client keeps a gateway whose profile is gone. */
+/** Reverses an edit unless the user has changed the key since. A gateway's entry always goes, as its profile does. */
 function reversal(edit: Edit, now: unknown, isConfig: boolean): Edit[] {
   const { before, after } = edit;
   const back = { ...edit, before: now, after: before };
@@ -55,7 +55,7 @@ async function rewind(
 
 async function restore(file: string, steps: JournalStep[], isConfig: boolean, dryRun: boolean): Promise<Restoration> {
   if (!existsSync(file)) return { file, outcome: "missing" };
-  let result = await rewind(await textOf(file), steps, isConfig);
+  let result = await rewind(await readTextOrEmpty(file), steps, isConfig);
   if (result.exact && steps[0]?.backup === undefined) {
     if (!dryRun) await rm(file);
     return { file, outcome: "removed" };
@@ -69,12 +69,12 @@ async function restore(file: string, steps: JournalStep[], isConfig: boolean, dr
   return { file, outcome: result.exact ? "restored" : "merged" };
 }
 
-export async function undo(launch: GatewayPaths, dryRun: boolean): Promise<Restoration[]> {
-  const journal = await readJournal(launch);
-  const clientFiles = new Set(journal.steps.map(({ file }) => file).filter((file) => file !== launch.configFile));
+export async function undo(paths: GatewayPaths, dryRun: boolean): Promise<Restoration[]> {
+  const journal = await readJournal(paths);
+  const clientFiles = new Set(journal.steps.map(({ file }) => file).filter((file) => file !== paths.configFile));
   const restorations: Restoration[] = [];
-  for (const file of [...clientFiles, launch.configFile]) {
-    const isConfig = file === launch.configFile;
+  for (const file of [...clientFiles, paths.configFile]) {
+    const isConfig = file === paths.configFile;
     const steps = journal.steps.filter((step) => step.file === file);
     // A client that could not be restored still needs the config.
     if (steps.length === 0 || (isConfig && restorations.some(({ outcome }) => outcome === "failed"))) continue;
@@ -85,7 +85,7 @@ export async function undo(launch: GatewayPaths, dryRun: boolean): Promise<Resto
     restorations.push(restoration);
     if (dryRun || restoration.outcome === "failed") continue;
     journal.steps = journal.steps.filter((step) => step.file !== file);
-    await writeJournal(launch, journal);
+    await writeJournal(paths, journal);
     if (restoration.outcome === "merged" || restoration.outcome === "missing") continue;
     for (const { backup } of steps) if (backup) await rm(backup, { force: true });
   }

@@ -1,3 +1,4 @@
+/** Counts finds, calls and refusals for Prometheus, with a bounded number of labels. */
 import { Counter, Histogram, type Registry } from "prom-client";
 import type { Catalog } from "../../catalog/catalog.js";
 import type { UsageEvent } from "../../domain/event.js";
@@ -18,7 +19,7 @@ const MAX_TOOLS = 500;
 const UNKNOWN = "(unknown)";
 const SECONDS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60];
 
-/** Returns what hears each event. */
+/** Registers the counters, and returns the listener that feeds events to them. */
 export function countEvents(registry: Registry, catalog: Pick<Catalog, "snapshot">): (event: UsageEvent) => void {
   const registers = [registry];
   const counter = (name: string, help: string, labelNames: string[]) =>

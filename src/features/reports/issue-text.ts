@@ -1,3 +1,4 @@
+/** Writes a problem report as text that is safe to post to a public issue tracker. */
 import { homedir } from "node:os";
 import type { Report, ReportStep, StoredReport } from "../../domain/report.js";
 import { stringifyJson } from "../../lib/json/exact.js";
@@ -18,7 +19,10 @@ function stepLines({ at, kind, outcome, duration_ms, tool_id, query, hits, messa
   return [head, ...notes.flatMap((note) => (note ? `  ${note.replaceAll("\n", "\n  ")}` : []))];
 }
 
-/** For an issue tracker. All that others wrote is fenced, so that no mention, link or image comes alive. It names no caller. */
+/**
+ * For an issue tracker. All that others wrote is fenced, so that no mention, link or image comes alive. It names no
+ * caller.
+ */
 export function issueText({ summary, details, environment, context }: StoredReport): Report["issue"] {
   const sections = {
     "What went wrong": [summary, details].filter(Boolean).join("\n\n"),
@@ -35,7 +39,10 @@ export function issueText({ summary, details, environment, context }: StoredRepo
   };
 }
 
-/** Anyone's, as a server or the client may run on another machine. In JSON, backslashes come doubled. */
+/**
+ * Matches any user's home folder, as a server or the client may run on another machine. In JSON, backslashes come
+ * doubled.
+ */
 const HOME_FOLDER =
   /\/(?:home|Users)\/[^\s/"':]+|\b[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2}(?:[^\\/"':\n]{1,64}(?=[\\/])|[^\s\\/"':]+)/g;
 

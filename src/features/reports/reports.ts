@@ -1,3 +1,5 @@
+/** Problem reports: what an agent says went wrong, kept with its latest finds and calls for an admin to read. */
+
 import { release } from "node:os";
 import type { Config } from "../../config/config.js";
 import { type Caller, requireAdmin } from "../../domain/caller.js";
@@ -8,15 +10,18 @@ import { GatewayError } from "../../lib/errors.js";
 import { mapLeaves } from "../../lib/json/exact.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { redact } from "../../lib/redact.js";
+import { HOUR_MS } from "../../lib/time.js";
 import { VERSION } from "../../lib/version.js";
 import type { Recorder } from "../../store/recorder.js";
 import type { ReportStore } from "../../store/reports.js";
 import { issueText, publicText } from "./issue-text.js";
 
-const HOUR_MS = 3_600_000;
 const LENGTHS = { summary: 200, details: 4_000, note: 500, name: 100 };
 const STEPS = 20;
-/** The latest, which with the lengths keeps an issue under the 65,536 characters that GitHub takes. */
+/**
+ * Only the latest steps keep their arguments. With `LENGTHS`, that keeps an issue under the 65,536 characters that
+ * GitHub takes.
+ */
 const STEPS_WITH_ARGUMENTS = 3;
 const HITS = 5;
 const BOUNDS = { windowMs: HOUR_MS, inWindow: 5, forCaller: 50, inAll: 500 };
@@ -95,7 +100,7 @@ export function createProblemReports(deps: ReportDeps): ProblemReports {
     async get(caller, id) {
       requireAdmin(caller, "read problem reports");
       const stored = (await store.reports.get(id)) ?? missing(id);
-      // Again, as a secret or a pattern may have become known since the report was stored.
+      // Redact again, as a secret or a pattern may have become known since the report was stored.
       const again = (leaf: unknown) => (typeof leaf === "string" ? redact(leaf, secrets.known()) : leaf);
       const { summary, details, context } = stored;
       const report = { ...stored, ...(mapLeaves({ summary, details, context }, again) as object) };

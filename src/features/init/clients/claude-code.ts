@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { JsonObject } from "../../../lib/json/values.js";
-import { isCheckedIn, isSamePath, listAt, objectAt, readRoot, readServersFile, sectionOf } from "../files.js";
-import { rulesIn, subagentRules } from "./claude-rules.js";
+import { isCheckedIn, isSamePath, listAt, objectAt, readRoot, readServersFile, toSection } from "../files.js";
+import { readRules, subagentRules } from "./claude-rules.js";
 import type { Client, ClientSettings, Section } from "./client.js";
 
 const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
@@ -52,10 +52,10 @@ export const claudeCode: Client = {
       const trusted = state.hasTrustDialogAccepted === true ? all : [...settings, state, ...(isOwn ? [local] : [])];
       const checkedIn = await readServersFile(join(folder, ".mcp.json"), ["mcpServers"]);
       const personal =
-        known || !existsSync(checkedIn.file) ? [sectionOf(file, root, ["projects", key, "mcpServers"])] : [];
+        known || !existsSync(checkedIn.file) ? [toSection(file, root, ["projects", key, "mcpServers"])] : [];
       return {
         sections: [{ ...checkedIn, inProject: true, approval: approvalBy(trusted, all) }, ...personal],
-        ...rulesIn(
+        ...readRules(
           [...settings, shared, local],
           [...subagents, ...(await subagentRules(join(folder, ".claude")))],
           listAt(state, ["disabledMcpServers"]),
@@ -64,7 +64,7 @@ export const claudeCode: Client = {
     }
 
     return {
-      user: { sections: [sectionOf(file, root, ["mcpServers"])], ...rulesIn(settings, subagents) },
+      user: { sections: [toSection(file, root, ["mcpServers"])], ...readRules(settings, subagents) },
       projects,
       project,
     };

@@ -5,7 +5,7 @@ import { wildcardPattern } from "../../../lib/text.js";
 import { listAt, objectAt, textsUnder } from "../files.js";
 import type { ClientSettings } from "./client.js";
 
-/** As it stands in a tool's name. */
+/** A server's name as Claude Code writes it in a tool's name. */
 const spelt = (server: string) => server.replace(/[^\w-]/g, "_");
 
 /** The patterns of a server's tools that rules such as `mcp__github` and `mcp__*__delete_*` name. */
@@ -44,7 +44,7 @@ export async function subagentRules(folder: string): Promise<string[]> {
   });
 }
 
-export function rulesIn(
+export function readRules(
   settings: JsonObject[],
   subagents: string[],
   disabled: string[] = [],

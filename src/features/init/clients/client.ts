@@ -1,4 +1,4 @@
-/** What set-up needs to know of an MCP client. */
+/** What init needs to know of an MCP client. */
 import type { JsonObject } from "../../../lib/json/values.js";
 
 export const CLIENT_IDS = ["claude-code", "claude-desktop", "cursor", "vscode", "codex", "gemini", "windsurf"] as const;
@@ -45,6 +45,6 @@ export interface Client {
   reference?(variable: string): string;
   /** Its entry for the gateway needs these keys too. `timeoutMs` is the longest that a server's calls were given. */
   extraKeys?(needs: { variables: string[]; timeoutMs: number }): JsonObject;
-  /** What is switched off in its window is kept where it can't be read. */
+  /** The client stores which servers are switched off in its window somewhere that init can't read. */
   hidesSwitches?: boolean;
 }

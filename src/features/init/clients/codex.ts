@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { isSamePath, objectAt, readRoot, readSection, sectionOf } from "../files.js";
+import { isSamePath, objectAt, readRoot, readSection, toSection } from "../files.js";
 import type { Client, ClientSettings } from "./client.js";
 
 const DEFAULT_TOOL_TIMEOUT_MS = 60_000;
@@ -14,7 +14,7 @@ export const codex: Client = {
   async read(home) {
     const file = join(process.env.CODEX_HOME || join(home, ".codex"), "config.toml");
     const root = await readRoot(file);
-    const user = sectionOf(file, root, ["mcp_servers"]);
+    const user = toSection(file, root, ["mcp_servers"]);
     const projects = Object.keys(objectAt(root, ["projects"]));
 
     async function project(folder: string): Promise<ClientSettings> {

@@ -1,19 +1,20 @@
 import { dirname, join } from "node:path";
 import { ownNames } from "../../../config/entries.js";
 import type { JsonObject } from "../../../lib/json/values.js";
-import { isCheckedIn, isWithin, listAt, objectAt, readRoot, sectionOf, textsUnder } from "../files.js";
+import { isWithin } from "../../../lib/paths.js";
+import { isCheckedIn, listAt, objectAt, readRoot, realPath, textsUnder, toSection } from "../files.js";
 import type { Client, ClientSettings } from "./client.js";
 
 const DEFAULT_TIMEOUT_MS = 600_000;
 
-async function scopeIn(folder: string, switches: JsonObject): Promise<ClientSettings> {
+async function readGeminiSettings(folder: string, switches: JsonObject): Promise<ClientSettings> {
   const file = join(folder, "settings.json");
   const root = await readRoot(file);
   const allowed = listAt(root, ["mcp", "allowed"]);
   const excludedTools = [...listAt(root, ["excludeTools"]), ...listAt(root, ["tools", "exclude"])];
   const rules = (await textsUnder(join(folder, "policies"), ".toml")).join("\n") + JSON.stringify(root.hooks ?? "");
   return {
-    sections: [sectionOf(file, root, ["mcpServers"])],
+    sections: [toSection(file, root, ["mcpServers"])],
     allowList: allowed.length > 0 ? { file, path: ["mcp", "allowed"], names: allowed } : undefined,
     whyOff(server) {
       if (listAt(root, ["mcp", "excluded"]).includes(server)) return 'it is in "mcp.excluded"';
@@ -29,9 +30,9 @@ async function scopeIn(folder: string, switches: JsonObject): Promise<ClientSett
 }
 
 /** The rule for the nearest folder decides. */
-function trustIn(rules: JsonObject, folder: string): unknown {
+function folderTrust(rules: JsonObject, folder: string): unknown {
   const covering = Object.entries(rules).filter(([path, rule]) =>
-    isWithin(rule === "TRUST_PARENT" ? dirname(path) : path, folder),
+    isWithin(realPath(folder), realPath(rule === "TRUST_PARENT" ? dirname(path) : path)),
   );
   return covering.sort(([a], [b]) => b.length - a.length)[0]?.[1];
 }
@@ -44,11 +45,11 @@ export const gemini: Client = {
   async read(home) {
     const own = join(process.env.GEMINI_CLI_HOME || home, ".gemini");
     const switches = await readRoot(join(own, "mcp-server-enablement.json"));
-    const user = await scopeIn(own, switches);
+    const user = await readGeminiSettings(own, switches);
 
     async function project(folder: string): Promise<ClientSettings> {
-      const scope = await scopeIn(join(folder, ".gemini"), switches);
-      const trust = trustIn(await readRoot(join(own, "trustedFolders.json")), folder);
+      const scope = await readGeminiSettings(join(folder, ".gemini"), switches);
+      const trust = folderTrust(await readRoot(join(own, "trustedFolders.json")), folder);
       const isOwn = trust !== undefined || !(await isCheckedIn(join(folder, ".gemini", "settings.json")));
       const approval = trust === "DO_NOT_TRUST" ? "refused" : isOwn ? "approved" : "undecided";
       return {

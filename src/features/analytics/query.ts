@@ -1,5 +1,4 @@
-/** Checks what a report is asked for, against the clock and the caller's rights. */
-
+/** Checks a report's query against the clock and the caller's rights, and reads the counts that it selects. */
 import type { CatalogView } from "../../catalog/view.js";
 import { addCounts, type Counts } from "../../domain/analytics/counts.js";
 import {
@@ -21,13 +20,13 @@ import { type CallerId, callerKey } from "../../store/analytics/tables.js";
 import type { ReportQuery, Selection } from "./api.js";
 
 const DEFAULT_DAYS = 7;
-const MOST_DAYS_BY_HOUR_UNASKED = 2;
-const MOST_DAYS_BY_DAY = 400;
+const DEFAULT_HOURLY_DAYS = 2;
+const MAX_DAILY_DAYS = 400;
 
-export const invalid = (message: string, hint: string) => new GatewayError("request_invalid", message, { hint });
+const invalid = (message: string, hint: string) => new GatewayError("request_invalid", message, { hint });
 
-/** Undefined for everyone. */
-export function whoIn(asker: Caller, { caller, tenant }: Selection): CallerId | undefined {
+/** The caller whose activity is asked for, or undefined for everyone's. */
+export function selectCaller(asker: Caller, { caller, tenant }: Selection): CallerId | undefined {
   const who = { principal: caller ?? asker.principal, tenant: tenant ?? asker.tenant };
   if (who.principal !== asker.principal || who.tenant !== asker.tenant) requireAdmin(asker, "see others' activity");
   if (!asker.admin || caller !== undefined) return who;
@@ -35,7 +34,7 @@ export function whoIn(asker: Caller, { caller, tenant }: Selection): CallerId | 
   throw invalid('"tenant" only says whose "caller" is meant.', "Name a caller too, or leave the tenant out.");
 }
 
-export function timesIn({ since, until }: Selection, defaultDays = Number.POSITIVE_INFINITY) {
+export function selectTimes({ since, until }: Selection, defaultDays = Number.POSITIVE_INFINITY) {
   const soon = Date.now() + 1;
   const to = Math.min(parseTime("until", until, "Z") ?? soon, soon);
   const from = Math.max(0, parseTime("since", since, "Z") ?? to - defaultDays * DAY_MS);
@@ -43,29 +42,24 @@ export function timesIn({ since, until }: Selection, defaultDays = Number.POSITI
   throw invalid('"since" must be before both "until" and now.', "An age counts back from now, so 7d is before 1d.");
 }
 
-export function rangeIn(query: ReportQuery): { interval: Interval; from: number; to: number } {
-  const { from, to } = timesIn(query, DEFAULT_DAYS);
+function selectRange(query: ReportQuery): { interval: Interval; from: number; to: number } {
+  const { from, to } = selectTimes(query, DEFAULT_DAYS);
   const days = Math.round((to - from) / DAY_MS);
   const hoursKept = from >= firstHourKept();
-  const coarse = days <= MOST_DAYS_BY_DAY ? "day" : "month";
-  const { interval = hoursKept && days <= MOST_DAYS_BY_HOUR_UNASKED ? "hour" : coarse } = query;
+  const coarse = days <= MAX_DAILY_DAYS ? "day" : "month";
+  const { interval = hoursKept && days <= DEFAULT_HOURLY_DAYS ? "hour" : coarse } = query;
   if (interval === "hour" && !hoursKept) {
     throw invalid(`Hours are kept for ${DAYS_KEPT_BY_HOUR} days.`, 'Give a later "since", or the interval "day".');
   }
   if (interval === "day" && coarse === "month") {
-    throw invalid(
-      `A report by day spans at most ${MOST_DAYS_BY_DAY} days.`,
-      'Shorten it, or use the interval "month".',
-    );
+    throw invalid(`A report by day spans at most ${MAX_DAILY_DAYS} days.`, 'Shorten it, or use the interval "month".');
   }
   return { interval, from: periodStart(interval, from), to: periodEnd(interval, to - 1) };
 }
 
-/** Reads all the counts that a report is made of. */
-
 const DEFAULT_LIMIT = 20;
 
-export interface SurveyDeps {
+export interface QueryDeps {
   view(caller: Caller): CatalogView;
   reader: RollUpReader;
 }
@@ -76,12 +70,12 @@ function unknown(noun: string, name: string, nearest: string | undefined): Gatew
   });
 }
 
-export async function survey({ reader, view: viewOf }: SurveyDeps, asker: Caller, query: ReportQuery) {
+export async function readReportCounts({ reader, view: viewOf }: QueryDeps, asker: Caller, query: ReportQuery) {
   const { server, sort = "calls", limit = DEFAULT_LIMIT, offset = 0 } = query;
   if (server && query.tool)
     throw invalid('"tool" and "server" can\'t be used together.', "A tool's id names its server.");
-  const who = whoIn(asker, query);
-  const { interval, from, to } = rangeIn(query);
+  const who = selectCaller(asker, query);
+  const { interval, from, to } = selectRange(query);
   const terms = coveringPeriods(from, to, Date.now());
   const view = viewOf(asker);
   const tool = query.tool && (view.get(query.tool)?.id ?? query.tool);
