@@ -49,7 +49,7 @@ import { Cleanups } from "./lib/cleanups.js";
 import { type Log, type ProgressListener, redactingLog } from "./lib/log.js";
 import { createEmbedder } from "./models/create-embedder.js";
 import type { Embedder } from "./models/embedder.js";
-import { createTokenCounter } from "./models/token-counter.js";
+import { createTokenCounter, type Tokenizer } from "./models/token-counter.js";
 import { createIdentity, type Identity } from "./policy/identity/identity.js";
 import { createPolicy } from "./policy/policy.js";
 import { warnOfUnmatchedRules } from "./policy/unmatched-rules.js";
@@ -77,6 +77,7 @@ export interface GatewayOptions {
   onProgress?: ProgressListener;
   /** Used in place of the model that the config names. The gateway closes it. */
   embedder?: Embedder;
+  tokenizer?: Tokenizer;
   /** A one-shot command does no work in the background: it lists and embeds only what it is asked to. */
   oneShot?: boolean;
   /** For a gateway with one caller: whether a server is worth launching to list its tools. */
@@ -162,7 +163,7 @@ async function buildBase(options: GatewayOptions, cleanups: Cleanups) {
     const lost = await recorder.close();
     if (lost > 0) log.warn(`Neither the store nor the data folder can be written, so events are lost: ${lost}.`);
   });
-  const tokens = cleanups.add(createTokenCounter(store.tokenCounts));
+  const tokens = cleanups.add(createTokenCounter(store.tokenCounts, options.tokenizer));
   const learner = cleanups.add(new Learner({ config, store, embedder }));
   const followers = createFollowers(store, log);
   const egress = cleanups.add(createEgress({ config, secrets }));
