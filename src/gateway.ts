@@ -59,8 +59,10 @@ import { createSearch, indexCatalog, type Search } from "./search/search.js";
 import { createToolGraph, type ToolGraph } from "./search/tool-graph.js";
 import { HealthChecks } from "./sources/health/health-checks.js";
 import { sourceOpener } from "./sources/kinds.js";
+import type { Launch } from "./sources/mcp/launch.js";
 import { StdioClient } from "./sources/mcp/stdio-client.js";
 import { hideFromSandboxes } from "./sources/sandbox/mounts.js";
+import type { Host } from "./sources/source.js";
 import { createFollowers } from "./store/followers.js";
 import type { OpenHandoverStore } from "./store/postgres/handovers.js";
 import { createRecorder } from "./store/recorder.js";
@@ -77,7 +79,12 @@ export interface GatewayOptions {
   onProgress?: ProgressListener;
   /** Used in place of the model that the config names. The gateway closes it. */
   embedder?: Embedder;
+  /** Used in place of a tokenizer of its own. The gateway closes it. */
   tokenizer?: Tokenizer;
+  /** The variables and working folder that servers start from. The default is the process's. */
+  host?: Host;
+  /** Starts a stdio server, in place of a child process. */
+  launchServer?: Launch;
   /** A one-shot command does no work in the background: it lists and embeds only what it is asked to. */
   oneShot?: boolean;
   /** For a gateway with one caller: whether a server is worth launching to list its tools. */
