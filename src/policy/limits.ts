@@ -206,7 +206,6 @@ export interface Reservation {
   start(): void;
   /** Releases the calls from this position on, which were never sent. Call it once at most. */
   releaseFrom(position: number): Promise<void>;
-  giveBackFrom(position: number): Promise<void>;
 }
 
 type Calls = readonly { tool: Tool }[];
@@ -219,9 +218,6 @@ export function createCallLimits({ config, store }: CallLimitDeps) {
   });
 
   return {
-    admit(caller: Caller, calls: Calls): Promise<Reservation | undefined> {
-      return this.reserve(caller, calls);
-    },
     /** Reserves all of the calls or none. The rate comes first, so that a flood never reaches the store. */
     async reserve(caller: Caller, calls: Calls): Promise<Reservation | undefined> {
       const { rates, quotas } = limitsOf(caller, calls);
@@ -231,9 +227,6 @@ export function createCallLimits({ config, store }: CallLimitDeps) {
         const release = quotas.length > 0 ? await takeQuotas(store.quotas, quotas) : undefined;
         return {
           start: rate.start,
-          giveBackFrom(position) {
-            return (this as Reservation).releaseFrom(position);
-          },
           async releaseFrom(position) {
             rate.releaseFrom(position);
             await release?.(position);

@@ -146,11 +146,9 @@ export function createActivityStore(db: Database) {
     tenant: string | undefined,
     { callId, server, toolId, errorsOnly, limit }: ActivityFilter,
   ): Promise<CallRecord[]> => {
-    const rows = await db.read
-      .selectFrom("events")
+    const match = { workspace: db.workspace, tenant, id: callId, source: server, tool_id: toolId };
+    const rows = await selectWhere(db.read, "events", match)
       .selectAll()
-      // A key whose value is undefined sets no condition.
-      .where((eb) => eb.and({ workspace: db.workspace, tenant, id: callId, source: server, tool_id: toolId }))
       .where("kind", "in", ["call", "refusal"])
       .$if(errorsOnly === true, (query) => query.where("outcome", "!=", "ok"))
       .orderBy("at", "desc")

@@ -1,11 +1,9 @@
 /** What each server last offered, keyed by its endpoint so that a changed command or URL starts afresh. */
 import { sql } from "kysely";
-import { type CatalogSettings, DEFAULT_CATALOG_SETTINGS } from "../config/config.js";
 import type { Listing, ListingDiff, ToolRecord } from "../domain/listing.js";
 import type { Review } from "../domain/quarantine-events.js";
 import type { ToolDefinition } from "../domain/tool.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
-import { reviewDefinitions, reviewListing, unreviewed } from "../policy/scan/review.js";
 import type { Database, Tables } from "./database.js";
 import type { InstanceKey } from "./instances.js";
 import { deleteWhere, inBatches, selectWhere, upsert } from "./queries.js";
@@ -30,8 +28,6 @@ export interface ListingTables {
 export interface ListingReview extends Review {
   inherited: InheritedMetadata;
 }
-
-export const isUnwritable = (_error: unknown) => false;
 
 export async function deleteListing({ workspace }: Database, tx: Tables, endpoint: string): Promise<void> {
   for (const table of ["listed_tools", "listings", "instances"] as const) {
@@ -113,7 +109,7 @@ export function createListingStore(db: Database, trust: TrustStore) {
     return true;
   }
 
-  const own = {
+  return {
     load: async ({ endpoint }: InstanceKey) => (await loadAll([endpoint])).get(endpoint),
     loadAll,
     /** By tool id. */
@@ -142,27 +138,4 @@ export function createListingStore(db: Database, trust: TrustStore) {
       return stored ?? { added: [], changed: [], removed: [] };
     },
   };
-  const old = {
-    save: async (
-      key: InstanceKey,
-      listing: Listing,
-      settings = DEFAULT_CATALOG_SETTINGS,
-      last?: Listing,
-    ): Promise<ListingDiff> =>
-      own.replace(key, listing, await reviewListing({ trust, listings: own }, key.source, listing, settings, last)),
-    async screened(
-      source: string,
-      listing: Listing,
-      settings: CatalogSettings,
-      justRead?: Map<string, ToolRecord>,
-    ): Promise<Map<string, ToolRecord>> {
-      const found = justRead ?? (await own.records(source));
-      const unseen = unreviewed(source, listing, found);
-      if (unseen.length === 0) return found;
-      for (const review of await reviewDefinitions({ trust }, new Map([[source, unseen]]), settings))
-        await trust.saveReview(review);
-      return own.records(source);
-    },
-  };
-  return { ...own, ...old };
 }

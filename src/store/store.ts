@@ -19,7 +19,6 @@ import { createInstanceStore } from "./instances.js";
 import { createLearningStore } from "./learning.js";
 import { createListingStore } from "./listings.js";
 import { describeLocation, openConnection, type StoreLocation } from "./open.js";
-import { outageView } from "./outage.js";
 import { createHandovers, type HandoverTerms } from "./postgres/handovers.js";
 import { prune, type Retention } from "./prune.js";
 import { createQuestionStore } from "./questions.js";
@@ -35,20 +34,19 @@ import { createTrustStore } from "./trust.js";
 export type Store = Awaited<ReturnType<typeof openStore>>;
 
 /** No query text is stored unless `retentionDays` allows it. */
-export async function openStore(place: StoreLocation, workspace: string, retentionDays = 0, log: Log = silentLog) {
-  const db = new Database(await openConnection(place), workspace, retentionDays, log);
+export async function openStore(location: StoreLocation, workspace: string, retentionDays = 0, log: Log = silentLog) {
+  const db = new Database(await openConnection(location), workspace, retentionDays, log);
   const newRevisions = await followRevisions(db).catch((error) => db.close().then(() => Promise.reject(error)));
   const trust = createTrustStore(db);
   return {
     workspace,
-    location: describeLocation(place),
+    location: describeLocation(location),
     health: db.health as HealthReport,
-    outage: outageView(db.health),
     /** For work that spans workspaces. */
     tables: db as Pick<Database, "read" | "write">,
     listings: createListingStore(db, trust),
     sources: createSourceStore(db),
-    registry: createRegistryStore(db, trust),
+    registry: createRegistryStore(db),
     registrations: createRegistrationStore(db),
     instances: createInstanceStore(db),
     questions: createQuestionStore(db),
@@ -57,7 +55,6 @@ export async function openStore(place: StoreLocation, workspace: string, retenti
       reader: createRollUpReader(db),
       searches: createSearchLog(db),
       countUnfinishedCalls: () => countUnfinishedCalls(db),
-      backfill: () => countUnfinishedCalls(db).then(() => false),
     },
     activity: createActivityStore(db),
     auditLog: createAuditLogStore(db),
@@ -84,9 +81,8 @@ export async function openStore(place: StoreLocation, workspace: string, retenti
     prune: (endpointsInUse: readonly string[], retention?: Retention) =>
       db.health.bestEffort(prune(db, endpointsInUse, retention)),
     condition: () => readCondition(db),
+    /** Why the store can't be written, if it can't, found by trying. */
     probe: () => probeWrites(db),
-    writeProblem: () => probeWrites(db),
-    knownProblem: () => db.health.problem,
     close: () => db.close(),
   };
 }

@@ -110,11 +110,6 @@ export function createTrustStore(db: Database) {
 
     hold,
 
-    holdInMemory(source: string, toolId: string, toolHold: ToolHold) {
-      unsaved(source).keepHold(toolId, toolHold);
-      void db.health.eventually(() => write(source, async () => {}));
-    },
-
     /** Never rejects: a hold that the store refuses is kept in memory and stored later. Says whether `event` was stored. */
     holdAtOnce: (source: string, toolId: string, toolHold: ToolHold, event: UsageEvent): Promise<boolean> =>
       hold(source, toolId, toolHold, event).then(

@@ -25,6 +25,7 @@ async function observed() {
   const identity = createIdentity({
     config,
     servers: { all: () => [] },
+    credentials: { logOutEndedTokens() {} },
     store,
     recorder,
     follow() {},
@@ -112,7 +113,7 @@ test("the command's token works at once in a running gateway, and revoking it en
     quota: { calls: 9, per: "day" },
   });
 
-  const release = vi.spyOn(gateway, "release");
+  const release = vi.spyOn(gateway.servers, "release");
   const session = await legacySession(url, token);
   const streams = [await session.stream(token), await listen(url, token)];
   const bystander = await listen(url, (await create({ name: "other" })).token);

@@ -83,11 +83,8 @@ describe.each(DATABASES)("callers on $name", (database) => {
     const old = await approvals.request("old", request, 1);
     const id = await approvals.request("key", request, 1);
     expect(await approvals.pending(9)).toMatchObject([{ id, principal: ODD_STORED, arguments: { text: ODD } }]);
-    expect([await approvals.spend(id), await approvals.catalog.decide(old, "denied", "x", soon())]).toEqual([
-      false,
-      undefined,
-    ]);
-    await approvals.catalog.decide(id, "once", ODD, soon());
+    expect([await approvals.spend(id), await approvals.decide(old, "denied", "x", soon())]).toEqual([false, undefined]);
+    await approvals.decide(id, "once", ODD, soon());
     expect(await approvals.decided(request)).toEqual([{ id, state: "approved", key: "key", denialKeys: ["call"] }]);
     expect((await Promise.all(stores.map((store) => store.approvals.spend(id)))).sort()).toEqual([false, true]);
     await approvals.withdraw([await approvals.request("key", request, 1)]);
@@ -97,12 +94,7 @@ describe.each(DATABASES)("callers on $name", (database) => {
   it.each(NAMES)("a standing approval for a name that is %s is for that caller alone", async (_, name) => {
     const { approvals } = await open();
     const { standing } = approvals;
-    await approvals.catalog.decide(
-      await approvals.request("key", requestBy(callerNamed(name)), 5),
-      "always",
-      "admin",
-      soon(),
-    );
+    await approvals.decide(await approvals.request("key", requestBy(callerNamed(name)), 5), "always", "admin", soon());
     await standing.grant(callerNamed(name), [VERSION]);
     const found = await standing.find(callerNamed(name), VERSION.toolId);
     expect(await standing.all()).toEqual([{ ...found, ...VERSION }]);

@@ -106,10 +106,8 @@ describe.each(DATABASES)("the catalog on $name", (database) => {
     expect((await registry.read(["crm__find"])).get("crm__find")).toMatchObject({ ...after, externalId: ODD_STORED });
     expect(await registry.versions("crm__find")).toMatchObject([{ version: 1, author: "local", inherited: false }]);
     const own = { withoutInherited: true };
-    expect(await registry.version("crm__find", 1, own)).toEqual((await registry.versions("crm__find"))[0]);
-    expect(await registry.version("crm__find", 2)).toBeUndefined();
-    expect(await registry.versionRange("crm__find", own)).toEqual({ first: 1, last: 1 });
-    expect(await registry.versionRange("crm__absent")).toBeUndefined();
+    expect(await registry.versions("crm__find", own)).toEqual(await registry.versions("crm__find"));
+    expect(await registry.versions("crm__absent")).toEqual([]);
     expect((await registry.listings(["crm"])).get("crm").tools).toEqual([listed]);
     expect((await registry.sources(["crm"])).get("crm")).toEqual({ origin: "api", entry: { note: ODD } });
   });

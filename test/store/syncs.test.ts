@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Catalog } from "../../src/catalog/catalog.js";
+import { ServerRegistry } from "../../src/catalog/server-registry.js";
 import { loadConfig } from "../../src/config/load.js";
 import { toListing } from "../../src/domain/listing.js";
 import { openStore } from "../../src/store/store.js";
@@ -33,14 +34,14 @@ test("any sequence of syncs ends in the same state as one fresh sync", async () 
 
   async function stateAfter(steps) {
     const store = await openStore(dataDir, `workspace ${workspaces++}`);
-    const catalog = new Catalog(servers);
+    const catalog = new Catalog(new ServerRegistry(servers));
     const reported = new Set();
     for (const { server: at, offer } of steps) {
       const [server, listing] = [servers[at], toListing(offer)];
       const { added, removed } = await saveListing(store, keyOf(server), listing);
       for (const id of added) reported.add(id);
       for (const id of removed) reported.delete(id);
-      catalog.put(server, listing, await store.listings.records(server.name));
+      catalog.put(server.name, listing, await store.listings.records(server.name));
     }
     const stored = await Promise.all(servers.map((server) => store.listings.load(keyOf(server))));
     await store.close();

@@ -103,7 +103,7 @@ test("a running gateway and a command share their state after a swap", async () 
   link("c.json", "..2/c.json");
   remove("..1");
   await expect.poll(() => running.config.servers.length, { timeout: 10_000 }).toBe(2);
-  expect((await running.status()).warnings).toEqual([]);
+  expect((await running.health.status()).warnings).toEqual([]);
   await (await open("c.json")).quarantine.hold(owner, "up__get_mail");
   await expect
     .poll(() => callOn(running, "up__get_mail").catch(({ code }) => code), { timeout: 10_000 })

@@ -7,7 +7,7 @@ import { GatewayError } from "../../lib/errors.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import type { Outcome, QueuedTool, SqlSurface } from "../../store/postgres/surface/surface.js";
 import { toDocument } from "../registry/formats/vendor-shapes.js";
-import type { Roster } from "../registry/roster.js";
+import type { RegisteredServers } from "../registry/servers/registered-servers.js";
 import type { ToolRegistry } from "../registry/tools/api.js";
 
 const DEFAULT_SERVER = "sql";
@@ -15,7 +15,7 @@ const DEFAULT_SERVER = "sql";
 export interface RegistrarDeps {
   catalog: Pick<Catalog, "snapshot">;
   registry: Pick<ToolRegistry, "create">;
-  roster: Pick<Roster, "load">;
+  registeredServers: Pick<RegisteredServers, "load">;
 }
 
 /** The rights of a token that may register under any name, and is no admin's. */
@@ -88,7 +88,7 @@ export async function takeRegistrations(deps: RegistrarDeps, queue: SqlSurface["
   }
 
   async function recover(run: readonly QueuedTool[]): Promise<void> {
-    await deps.roster.load([...new Set(run.map((queued) => placeOf(queued).server))]);
+    await deps.registeredServers.load([...new Set(run.map((queued) => placeOf(queued).server))]);
     const { byName } = deps.catalog.snapshot();
     await queue.settle(run.map((queued) => outcomeOf(queued, byName.get(placeOf(queued).id))));
   }

@@ -128,7 +128,6 @@ export interface Confirmation {
   confirm(caller: Caller, calls: readonly CallToConfirm[], options: ConfirmOptions): Promise<void>;
   /** What `confirm` would find, with nothing asked or spent: the tools that lack approval, and any denial. */
   preview(caller: Caller, calls: readonly CallToConfirm[]): Promise<{ unapproved: string[]; deniedAs?: string }>;
-  foresee: Confirmation["preview"];
 }
 
 const callsKey = (caller: Caller, calls: readonly CallToConfirm[]) =>
@@ -263,9 +262,6 @@ export function createConfirmation(deps: ApprovalDeps): Confirmation {
       if (answer === "declined") throw approvalDeclined(calls);
     },
 
-    foresee(caller, calls) {
-      return this.preview(caller, calls);
-    },
     async preview(caller, calls) {
       const { uncovered } = await checkStanding(caller, calls);
       const { approval, denial } = await decisionsOn(caller, calls);

@@ -20,14 +20,13 @@ import {
 import { forEachInSlices } from "../../lib/async.js";
 import type { ListingReview } from "../../store/listings.js";
 import type { Store } from "../../store/store.js";
-import type { TrustStore } from "../../store/trust.js";
 import { classify } from "../classify/classify.js";
 import { inheritedMetadata } from "../restrictions.js";
 import { SCANNER_VERSION, scanDefinition } from "./scan.js";
 
 /** Reviews what a server has just listed. `previous` is what it listed last. */
 export async function reviewListing(
-  store: { trust: TrustStore; listings: Pick<Store["listings"], "inheritedRestrictions"> },
+  store: Pick<Store, "trust" | "listings">,
   source: string,
   listing: Listing,
   settings: CatalogSettings,
@@ -47,7 +46,7 @@ export async function reviewListing(
 
 /** Gives one review for each source, in order. `before` has the definitions that a pool listed side by side last time. */
 export async function reviewDefinitions(
-  store: { trust: TrustStore },
+  store: Pick<Store, "trust">,
   bySource: ReadonlyMap<string, readonly ListedTool[]>,
   settings: CatalogSettings,
   before: readonly ListedTool[] = [],
@@ -57,7 +56,7 @@ export async function reviewDefinitions(
   const scans: (() => void)[] = [];
   for (const [source, tools] of bySource) {
     const known = trustBySource.get(source) ?? new Map<string, Trust>();
-    const listed = { now: fingerprintsOf(tools), before: fingerprintsOf(before) };
+    const listed = { now: fingerprintSet(tools), before: fingerprintSet(before) };
     const open = tools.flatMap((tool) => {
       const id = toolId(source, tool.definition.name);
       const trust = known.get(id);
@@ -92,7 +91,7 @@ export function unreviewed(source: string, listing: Listing, records: ReadonlyMa
   );
 }
 
-const fingerprintsOf = (tools: readonly ListedTool[]) => new Set(tools.map(({ fingerprint }) => fingerprint));
+const fingerprintSet = (tools: readonly ListedTool[]) => new Set(tools.map(({ fingerprint }) => fingerprint));
 
 /** A later scanner's verdict is not outdated, or two releases on one store would keep overwriting each other's. */
 const isOutdated = (verdict: Verdict | undefined): boolean =>

@@ -112,25 +112,12 @@ export interface VersionScope {
   withoutInherited?: boolean;
 }
 
-function versionsOf({ read, workspace }: Database, toolId: string, { withoutInherited }: VersionScope) {
+/** Oldest first. */
+export async function readVersions({ read, workspace }: Database, toolId: string, { withoutInherited }: VersionScope) {
   const all = selectWhere(read, "tool_versions", { workspace, tool_id: toolId });
-  if (!withoutInherited) return all;
   const latest = all.select("version").orderBy("version", "desc").limit(1);
-  return all.where((eb) => eb("inherited", "is", null).or("version", "=", latest));
-}
-
-/** Nothing, for a tool that has no version. */
-export async function readVersionRange(db: Database, toolId: string, scope: VersionScope) {
-  const { first, last } = await versionsOf(db, toolId, scope)
-    .select(({ fn }) => [fn.min<number | null>("version").as("first"), fn.max<number | null>("version").as("last")])
-    .executeTakeFirstOrThrow();
-  return first === null || last === null ? undefined : { first, last };
-}
-
-/** Oldest first: all of them, or `only` that one. */
-export async function readVersions(db: Database, toolId: string, scope: VersionScope, only?: number) {
-  const versions = versionsOf(db, toolId, scope);
-  const rows = await (only === undefined ? versions : versions.where("version", "=", only))
+  const versions = withoutInherited ? all.where((eb) => eb("inherited", "is", null).or("version", "=", latest)) : all;
+  const rows = await versions
     .innerJoin("definitions", "definitions.fingerprint", "tool_versions.fingerprint")
     .select(["version", "seen_at", "author", "metadata", "inherited", "definitions.fingerprint", "body"])
     .orderBy("version")

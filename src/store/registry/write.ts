@@ -1,7 +1,6 @@
 /** Writes registered tools, their servers and their verdicts, all or nothing. */
 import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import type { CatalogSettings } from "../../config/config.js";
 import type { Caller } from "../../domain/caller.js";
 import { newEventId, type UsageEvent } from "../../domain/event.js";
 import { toolId } from "../../domain/ids.js";
@@ -10,8 +9,6 @@ import { type Review, reviewEvents } from "../../domain/quarantine-events.js";
 import { GatewayError } from "../../lib/errors.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import type { JsonObject } from "../../lib/json/values.js";
-import { reviewDefinitions } from "../../policy/scan/review.js";
-import type { Scout } from "../../policy/scan/scout.js";
 import type { Database, Tables } from "../database.js";
 import { insertEvents } from "../events.js";
 import { inBatches, selectIn, selectWhere, upsertRows } from "../queries.js";
@@ -19,14 +16,13 @@ import { putRestrictions, type Restriction, type RestrictionTarget, readRestrict
 import { appendRevision } from "../revisions.js";
 import type { Schema } from "../schema.js";
 import { insertDefinitions, upsertTools } from "../tools.js";
-import { insertReviews, type TrustStore } from "../trust.js";
+import { insertReviews } from "../trust.js";
 import {
   markInherited,
   type RegisteredListings,
   readRegisteredListings,
   readSources,
   readTools,
-  readVersionRange,
   readVersions,
   registeredListing,
   type StoredSource,
@@ -57,9 +53,7 @@ export interface RegistryWrite {
   /** The terms that the changes were planned against, and for an admin's write, those that replace them. */
   restrictions: { read: readonly Restriction[]; written: readonly Restriction[] };
   /** The verdicts on the registered definitions among the changes, one review for each server. */
-  reviews?: readonly Review[];
-  settings?: CatalogSettings;
-  scout?: Scout;
+  reviews: readonly Review[];
   /** Done in the same transaction, if there is anything to store. */
   alongside?(tx: Tables): Promise<void>;
 }
@@ -118,7 +112,7 @@ function changeEvent(caller: Caller, { id, server, before, after }: ToolChange, 
 }
 
 /** All that the store now holds of the servers that a write has made, which saves reading thousands of rows back. */
-function newServers({ sources, changes, reviews = [] }: RegistryWrite, at: number): RegisteredListings {
+function newServers({ sources, changes, reviews }: RegistryWrite, at: number): RegisteredListings {
   const made = new Set(sources.flatMap(({ name, before }) => (before ? [] : name)));
   const contents = new Map(changes.map(({ id, after }) => [id, after]));
   const listings: RegisteredListings = new Map();
@@ -138,7 +132,7 @@ function newServers({ sources, changes, reviews = [] }: RegistryWrite, at: numbe
 
 /** Gives undefined, and stores nothing, if a row has changed since the write was planned. */
 async function writeRegistry(db: Database, write: RegistryWrite): Promise<RegisteredListings | undefined> {
-  const { caller, changes, reviews = [] } = write;
+  const { caller, changes, reviews } = write;
   const sources = write.sources.filter(({ before, entry }) => !isDeepStrictEqual(before?.entry, entry));
   if (changes.length + sources.length + write.restrictions.written.length === 0) return new Map();
   const previous = new Map(changes.flatMap(({ id, before }) => (before ? [[id, before.fingerprint]] : [])));
@@ -179,23 +173,13 @@ async function writeRegistry(db: Database, write: RegistryWrite): Promise<Regist
   );
 }
 
-export function createRegistryStore(db: Database, trust: TrustStore) {
+export function createRegistryStore(db: Database) {
   return {
     read: (ids: readonly string[]) => readTools(db, ids),
     sources: (names: readonly string[]) => readSources(db, db.read, names),
     restrictions: (places: readonly RestrictionTarget[]) => readRestrictions(db, db.read, places),
     versions: (toolId: string, scope: VersionScope = {}) => readVersions(db, toolId, scope),
-    version: async (toolId: string, number: number, scope: VersionScope = {}) =>
-      (await readVersions(db, toolId, scope, number)).at(0),
-    versionRange: (toolId: string, scope: VersionScope = {}) => readVersionRange(db, toolId, scope),
     listings: (sources: readonly string[]) => readRegisteredListings(db, sources),
-    async write(write: RegistryWrite) {
-      if (write.reviews || !write.settings) return writeRegistry(db, write);
-      const bySource = new Map<string, ToolChange["after"][]>();
-      for (const { server, after, registered } of write.changes) {
-        if (registered) (bySource.get(server) ?? bySource.set(server, []).get(server))?.push(after);
-      }
-      return writeRegistry(db, { ...write, reviews: await reviewDefinitions({ trust }, bySource, write.settings) });
-    },
+    write: (write: RegistryWrite) => writeRegistry(db, write),
   };
 }
