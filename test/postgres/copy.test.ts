@@ -10,6 +10,7 @@ import { member } from "../approvals/rig.js";
 import { run, runJson } from "../cli/run.js";
 import { ask, logIn, withIssuer } from "../credentials/rig.js";
 import { LOOPBACK, service } from "../registration/rig.js";
+import { unsealedEntry } from "../store/contract-rig.js";
 import { newDatabase, queryAt, SHARED_POSTGRES } from "../support/postgres.js";
 import { callOn, idsOn, owner, sandbox, tool } from "../support/sandbox.js";
 
@@ -41,7 +42,7 @@ describe.skipIf(!SHARED_POSTGRES)("store copy", () => {
     await old.registration.put(owner, "keyed", { url: (await service()).url, headers: { "x-key": "hunter2" } });
     await old.identity.create(owner, { name: "ci" });
     await old.quarantine.hold(owner, "up__get_mail");
-    await old.warm();
+    await old.search.warm();
     await old.find(owner, { query: "read my note", limit: 5 });
     await callOn(old, "up__get_note");
     await old.call(member, { name: "up__delete_note", arguments: {} }).catch(() => {});
@@ -53,7 +54,7 @@ describe.skipIf(!SHARED_POSTGRES)("store copy", () => {
       held: await gateway.quarantine.list(owner),
       lessons: (await gateway.learning.list(owner)).flatMap(({ lessons }) => lessons.map(({ wording }) => wording)),
       events: (await gateway.auditLog.list(owner)).events,
-      keyed: gateway.config.servers.find(({ name }) => name === "keyed").endpoint,
+      keyed: await unsealedEntry(gateway.config, box.dataDir, "keyed"),
     });
     const before = await stateOf(old);
     expect(before).toMatchObject({ history: [{}, {}], tokens: [{}], approvals: [{}], lessons: ["read my note"] });
@@ -79,12 +80,15 @@ describe.skipIf(!SHARED_POSTGRES)("store copy", () => {
     const options = { oneShot: true, log: { info() {}, warn: (line) => warnings.push(line) } };
     const stranger = await sandbox().open(moved, options);
     expect(warnings).toEqual([expect.stringMatching(/"crm", "keyed".*TOOLCADDY_ENCRYPTION_KEY/)]);
-    expect((await stranger.status()).warnings).toContain(warnings.pop());
+    expect((await stranger.health.status()).warnings).toContain(warnings.pop());
 
     vi.stubEnv("TOOLCADDY_ENCRYPTION_KEY", key);
     const node = await sandbox().open(moved, options);
     expect(await stateOf(node)).toEqual(before);
-    expect((await node.status()).search).toMatchObject({ embedded: before.ids.length, total: before.ids.length });
+    expect((await node.health.status()).search).toMatchObject({
+      embedded: before.ids.length,
+      total: before.ids.length,
+    });
     expect([await ask(node, "crm__get_user"), warnings]).toEqual(["ada", []]);
 
     const again = await run(box, ["store", "copy"], { env });

@@ -35,7 +35,7 @@ describe.skipIf(!SHARED_POSTGRES)("embeddings in SQL", () => {
     for (const { fingerprint, text } of await pending(db)) {
       expect(await deliver(db, fingerprint, (await model.embedDocuments([text]))[0])).toBe(true);
     }
-    await node.warm();
+    await node.search.warm();
     const query = "will it rain tomorrow";
     const [vector] = await model.embedQueries([query]);
     const ranked = "select id from pvw_list_agent_tools($1) order by similarity desc";
@@ -63,7 +63,7 @@ describe.skipIf(!SHARED_POSTGRES)("embeddings in SQL", () => {
     await deliver(db, fingerprint, [1e-60, -9, 1]);
     expect(await pending(db)).toEqual(rows.slice(1));
     for (const row of rows) await deliver(db, row.fingerprint, model.vectorOf(row.text));
-    await embedding.warm();
+    await embedding.search.warm();
     await soon(() => dimensions(db)).toEqual([3]);
     const [expected] = await embeddings(reference);
     expect(await embeddings(db)).toEqual([expected.map((value) => expect.closeTo(value, 5))]);
@@ -76,7 +76,7 @@ describe.skipIf(!SHARED_POSTGRES)("embeddings in SQL", () => {
     const [running, starting] = [letterModel("letters", 3), letterModel("letters", 3)];
     const first = await db.node({}, running.options());
     await db.register("before");
-    await first.warm();
+    await first.search.warm();
     const reader = await newRole(db.adminUrl);
     await db.query(`grant select on vw_agent_tool to ${reader.name}`);
     const similarity = (query) => db.column(`select similarity from pvw_list_agent_tools(${query})`);
@@ -114,7 +114,7 @@ describe.skipIf(!SHARED_POSTGRES)("embeddings in SQL", () => {
     const [old, fresh] = [letterModel("old", 3), letterModel("new", 5, gate)];
     const first = await db.node({}, old.options());
     await db.register("find_lead");
-    await first.warm();
+    await first.search.warm();
     const rolled = await db.node({}, fresh.options());
     await first.close();
     await db.register("send_mail");
@@ -122,16 +122,16 @@ describe.skipIf(!SHARED_POSTGRES)("embeddings in SQL", () => {
     expect(await bestOn(rolled, "find lead")).toEqual(["sql__find_lead", "keyword"]);
 
     const straggler = await db.node({}, old.options());
-    await straggler.warm();
+    await straggler.search.warm();
     release();
-    await rolled.warm();
+    await rolled.search.warm();
     expect(await dimensions(db)).toEqual([3, 3]);
     await straggler.close();
     await soon(() => dimensions(db)).toEqual([5, 5]);
 
     const late = await db.node({}, old.options());
-    await late.warm();
-    await rolled.warm();
+    await late.search.warm();
+    await rolled.search.warm();
     expect(await db.query("select model, shown from vw_agent_tool_model order by 1")).toEqual([
       { model: "new", shown: true },
       { model: "old", shown: false },

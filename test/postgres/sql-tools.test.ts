@@ -67,7 +67,7 @@ describe.skipIf(!SHARED_POSTGRES)("tools in SQL", () => {
     const first = await db.node({ mcpServers: { up } });
     await first.sync();
     first.functions.put("app", { definition: tool("own"), fingerprint: "0", metadata: {}, run: async () => ({}) });
-    await first.warm();
+    await first.search.warm();
     expect(idsOn(first)).toContain("app__own");
     expect(await db.query("select id, category from vw_agent_tool order by id")).toEqual([
       { id: "up__get_note", category: "notes" },
@@ -103,7 +103,7 @@ describe.skipIf(!SHARED_POSTGRES)("tools in SQL", () => {
     const command = await db.node({ workspace: "other" }, { oneShot: true });
     await db.register("waits");
     await db.query(`select create_or_replace_agent_tool('{"name":"t","category":"c","toolDescription":"d"}', 'other')`);
-    await command.warm();
+    await command.search.warm();
     expect(await db.query("select id, workspace from vw_agent_tool")).toEqual([{ id: "sql__t", workspace: "other" }]);
     expect(await db.query("select from pvw_list_agent_tools(null)")).toEqual([]);
     expect(await db.query("select from list_pending_tool_embeddings()")).toEqual([]);
@@ -118,7 +118,7 @@ describe.skipIf(!SHARED_POSTGRES)("tools in SQL", () => {
     const page = readFileSync(fromRoot("docs/sql.md"), "utf8");
     for (const [, block] of page.matchAll(/```sql\n(.*?)```/gs)) {
       await db.query(block.replace(/to tool_(\w+);/g, (_, role) => `to ${roles[role].name};`));
-      await node.warm();
+      await node.search.warm();
     }
     const uses = {
       reader: ["select from vw_agent_tool", "select from pvw_list_agent_tools('[1,2,3]')"],
@@ -154,7 +154,7 @@ describe.skipIf(!SHARED_POSTGRES)("tools in SQL", () => {
     await db.query("update toolcaddy.surface set version = 999; drop view toolcaddy.vw_agent_tool");
     const later = await db.node();
     await later.registry.create(owner, [{ server: "crm", ...tool("t") }]);
-    await later.warm();
+    await later.search.warm();
     expect(await db.query("select from toolcaddy.published_tools")).toEqual([]);
     expect(await db.column("select to_regclass('toolcaddy.vw_agent_tool')")).toEqual([null]);
   });

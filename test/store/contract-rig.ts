@@ -3,8 +3,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
+import { Encrypter } from "../../src/access/credentials/encrypter.js";
 import { DEFAULT_CATALOG_SETTINGS } from "../../src/config/config.js";
 import { toListing } from "../../src/domain/listing.js";
+import { SealedEntries } from "../../src/features/registry/servers/sealed-entries.js";
 import { reviewListing } from "../../src/policy/scan/review.js";
 import { openStore } from "../../src/store/store.js";
 import { queryAt, SHARED_POSTGRES } from "../support/postgres.js";
@@ -58,4 +60,11 @@ export const listingOf = (tools, rest = {}) =>
 export async function saveListing(store, key, listing) {
   const review = await reviewListing(store, key.source, listing, DEFAULT_CATALOG_SETTINGS);
   return store.listings.replace(key, listing, review);
+}
+
+/** A registered server's entry as a gateway with this config reads it, credentials included. */
+export async function unsealedEntry({ databaseUrl, workspace }, dataDir, name) {
+  const store = await openStore(databaseUrl ? { url: databaseUrl } : dataDir, workspace);
+  const [{ entry }] = await store.sources.registered([name]).finally(() => store.close());
+  return new SealedEntries(new Encrypter(dataDir), workspace).open(name, entry);
 }

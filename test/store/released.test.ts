@@ -5,6 +5,7 @@
  * "read my note", called `up__get_note`, was refused `up__delete_note` for want of approval, and closed. The SQLite
  * files are as it left them, with the data still in the log, and the other is the output of `pg_dump --inserts`.
  */
+
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
@@ -14,6 +15,7 @@ import { copyIntoMemory } from "../../src/store/sqlite/memory-copy.js";
 import { openStore } from "../../src/store/store.js";
 import { newDatabase, queryAt, SHARED_POSTGRES } from "../support/postgres.js";
 import { callOn, fromRoot, owner, sandbox } from "../support/sandbox.js";
+import { unsealedEntry } from "./contract-rig.js";
 
 const released = (name) => readFileSync(fromRoot(`test/store/released/${name}`));
 const { config, madeAt, secrets } = JSON.parse(released("facts.json"));
@@ -58,7 +60,7 @@ test.for(["sqlite", "postgres"])(
     ]);
     expect(await gateway.registry.versions(owner, "sales__find_lead")).toHaveLength(2);
     expect(gateway.catalog.view(owner).get("sales__find_lead").description).toBe("Look up a prospect");
-    expect(JSON.stringify(gateway.config.servers.find(({ name }) => name === "keyed").endpoint)).toContain("hunter2");
+    expect(JSON.stringify(await unsealedEntry(gateway.config, box.dataDir, "keyed"))).toContain("hunter2");
     expect(await gateway.learning.list(owner)).toMatchObject([
       { toolId: "up__get_note", lessons: [{ wording: "read my note" }] },
     ]);
