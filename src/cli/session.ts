@@ -67,7 +67,7 @@ export async function withSession(
   const caller = localCaller(config, oneShot ? "cli" : "stdio", options.actAs);
   const dataDir = dataFolder(options.dataDir);
   const needsServer = (name: string) => mayNeedServer(config, options.actAs, name);
-  const gateway = await openGateway({
+  const gateway = await (io().openGateway ?? openGateway)({
     needsServer,
     config,
     configWatch,

@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { resolve } from "node:path";
 import { resolveDataDir } from "../config/location.js";
+import type { openGateway } from "../gateway.js";
 
 /** All that a command takes from outside. */
 export interface Surroundings {
@@ -11,6 +12,8 @@ export interface Surroundings {
   stderr: NodeJS.WriteStream;
   /** Stops the command. Its reason may name a signal, such as `SIGTERM`; any other reason counts as `SIGINT`. */
   signal?: AbortSignal;
+  /** Opens the command's gateway, for a host that gives it parts of its own. */
+  openGateway?: typeof openGateway;
   /** Present when the command has the process to itself, and so may tune V8 or exit without closing. */
   ownProcess?: { exitAtNextSignal(): void };
 }

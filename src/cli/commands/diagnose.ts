@@ -14,6 +14,7 @@ import { silentLog } from "../../lib/log.js";
 import { DEFAULT_EMBEDDINGS } from "../../models/local/model-source.js";
 import { hideFromSandboxes } from "../../sources/sandbox/mounts.js";
 import { describeLocation } from "../../store/open.js";
+import { runs } from "../surroundings.js";
 
 interface DoctorOptions {
   configFile: string | undefined;
@@ -23,7 +24,8 @@ interface DoctorOptions {
   signal: AbortSignal;
 }
 
-const open = (config: Config, dataDir: string) => openGateway({ config, dataDir, log: silentLog, oneShot: true });
+const open = (config: Config, dataDir: string) =>
+  (runs.getStore()?.io?.openGateway ?? openGateway)({ config, dataDir, log: silentLog, oneShot: true });
 
 async function examineAndClose(gateway: Gateway, { timeoutMs, signal }: DoctorOptions): Promise<Check[]> {
   try {

@@ -40,7 +40,12 @@ async function withGateway<Result>(
   messages: Messages,
   work: (gateway: Gateway) => Promise<Result>,
 ): Promise<Result> {
-  const gateway = await openGateway({ ...given, log: silentLog, onProgress: messages.progress, oneShot: true });
+  const gateway = await (io().openGateway ?? openGateway)({
+    ...given,
+    log: silentLog,
+    onProgress: messages.progress,
+    oneShot: true,
+  });
   try {
     return await work(gateway);
   } finally {
