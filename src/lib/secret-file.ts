@@ -1,3 +1,4 @@
+/** A secret that is kept in a file and made on first use. */
 import { randomBytes, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { link, mkdir, rm, writeFile } from "node:fs/promises";

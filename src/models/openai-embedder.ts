@@ -14,7 +14,7 @@ import {
 import { describeFailure, type Endpoint, HttpStatusError, post, type RequestLimits } from "./endpoint.js";
 
 /** The vectors in the inputs' order. One bad vector fails them all, as it casts doubt on the rest. */
-export function readVectors(answer: string, count: number, dimensions: number | undefined): Float32Array[] {
+function readVectors(answer: string, count: number, dimensions: number | undefined): Float32Array[] {
   const entries = readEntries(answer);
   if (entries.length !== count) throw new Error(`it gave ${entries.length} vectors for ${count} texts`);
   const byIndex = new Map(

@@ -2,11 +2,11 @@
 
 import type { Catalog } from "../catalog/catalog.js";
 import type { SyncScheduler } from "../catalog/scheduler.js";
+import { indexAndEmbed } from "../catalog/sync.js";
 import type { Config } from "../config/config.js";
 import { type Caller, ownerCaller } from "../domain/caller.js";
 import type { Tool } from "../domain/tool.js";
 import type { Cleanups } from "../lib/cleanups.js";
-import { step } from "../lib/steps.js";
 import type { TokenCounter } from "../models/token-counter.js";
 import type { Store } from "../store/store.js";
 import { type FindRequest, withFilters } from "./criteria.js";
@@ -46,10 +46,7 @@ export function indexCatalog(deps: IndexDeps) {
   // A one-shot command indexes only when it searches.
   if (deps.oneShot) return { engine, precounter };
 
-  function update(): void {
-    void step("sync.index", () => engine.index());
-    step("sync.embed", () => engine.embed());
-  }
+  const update = () => indexAndEmbed(engine);
   const first = setTimeout(update, FIRST_INDEX_MS).unref();
   cleanups.defer(() => clearTimeout(first));
   cleanups.defer(catalog.onChange(update));
@@ -58,7 +55,7 @@ export function indexCatalog(deps: IndexDeps) {
   return { engine, precounter };
 }
 
-export interface Similarities {
+interface Similarities {
   tools: { tool: Tool; similarity: number | null }[];
   degraded?: string;
 }

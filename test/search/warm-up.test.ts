@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { GatewayError } from "../../src/lib/errors.js";
+import { openStore } from "../../src/store/store.js";
 import { finderOf, office, realModel, tempFolder, tool } from "./rig.js";
 
 const model = realModel();
@@ -139,17 +140,14 @@ test.each([
 });
 
 test("a store that refuses writes doesn't stop search, and is reported once", async () => {
-  const refuse = () => Promise.reject(new Error("disk full"));
   const warnings = [];
-  const { finder, search } = await finderOf(office, {
-    embedder: model,
-    vectors: { get: async () => new Map(), put: refuse },
-    claims: { runExclusively: refuse },
-    log: { warn: (message) => warnings.push(message) },
-  });
+  const store = await openStore(await tempFolder(), "test", 0, { warn: (message) => warnings.push(message) });
+  onTestFinished(() => store.close());
+  for (const table of ["vectors", "claims"]) await store.tables.read.schema.dropTable(table).execute();
+  const { finder, search } = await finderOf(office, { embedder: model, vectors: store.vectors, claims: store.claims });
   await finder.warm();
   expect((await search("will it rain")).mode).toBe("hybrid");
-  expect(warnings).toEqual([expect.stringContaining("disk full")]);
+  expect(warnings).toEqual([expect.stringContaining("no such table")]);
 });
 
 test("closing ends a warm-up that is under way", async () => {

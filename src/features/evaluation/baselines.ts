@@ -25,7 +25,7 @@ const B = 0.75;
 const plainWords = (text: string) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 
 /** Textbook BM25: no fields, stems or stop words. */
-export function plainBm25(tools: readonly Tool[]): Baseline {
+function plainBm25(tools: readonly Tool[]): Baseline {
   const postings = new Map<string, Map<number, number>>();
   const lengths = tools.map((tool, at) => {
     const words = plainWords(`${asWords(tool.name)} ${tool.description}`);
@@ -58,7 +58,7 @@ interface CosineDeps {
 }
 
 /** The cosine between the query as it stands and one vector for each tool. */
-export async function plainCosine(tools: readonly Tool[], deps: CosineDeps): Promise<Baseline> {
+async function plainCosine(tools: readonly Tool[], deps: CosineDeps): Promise<Baseline> {
   const texts = tools.map(({ name, description }) => `${name}: ${description}`);
   const documents = await embedAndStore(texts, deps.embedder, deps.vectors, deps);
   return async (query) => {

@@ -9,7 +9,7 @@ import { GatewayError, messageOf } from "../../lib/errors.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import { LINE_BREAK, parseJsonc } from "../../lib/json/jsonc.js";
 
-export interface Located<T> {
+interface Located<T> {
   value: T;
   file: string;
   line: number;
@@ -17,11 +17,7 @@ export interface Located<T> {
 
 const FORMAT = "The file needs one JSON object on each line, or one JSON list of objects.";
 
-export function invalidRecord(
-  { file, line }: { file: string; line?: number },
-  cause: string,
-  hint: string,
-): GatewayError {
+function invalidRecord({ file, line }: { file: string; line?: number }, cause: string, hint: string): GatewayError {
   const place = line === undefined ? file : `${file}, line ${line}`;
   return new GatewayError("request_invalid", `${place}: ${cause}.`, { hint, details: { file, line } });
 }

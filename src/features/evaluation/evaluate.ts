@@ -9,7 +9,7 @@ import { prepareModel } from "./offline-search.js";
 import { type Answer, createSearcher, findMiss, type Miss, type SearcherDeps } from "./searcher.js";
 import { type Comparison, compare, type Summary, summarise } from "./summary.js";
 
-export interface EvaluationOptions extends SearcherDeps {
+interface EvaluationOptions extends SearcherDeps {
   queries: readonly JudgedQuery[];
   k: number;
   /** The hits to ask search for, unless k is more. */

@@ -14,7 +14,7 @@ const ABANDONED_MS = 10 * 60_000;
 const hashPath = (file: HubFile) => `${file.path}.sha256`;
 
 /** Each writer has its own partial file and renames it, so no lock is needed and a reader never sees half a file. */
-export async function storeFile(file: HubFile, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+async function storeFile(file: HubFile, chunks: AsyncIterable<Uint8Array>): Promise<void> {
   const partial = `${file.path}.${randomUUID()}${PARTIAL}`;
   try {
     await mkdir(dirname(file.path), { recursive: true });

@@ -12,7 +12,7 @@ interface Tokenizer {
   encode(text: string, options?: { add_special_tokens: boolean }): { ids: number[] };
 }
 
-export type Encoder = (text: string) => Promise<Float32Array>;
+type Encoder = (text: string) => Promise<Float32Array>;
 
 /** The runtime's threads spin between runs, so its default of one for each core would burn a whole machine. */
 const THREADS = Math.min(2, availableParallelism());

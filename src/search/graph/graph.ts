@@ -6,8 +6,7 @@ import { wildcardPattern } from "../../lib/text.js";
 
 export type NodeKind = "server" | "agent" | "tool" | "capability" | "domain" | "permission";
 
-export type EdgeKind =
-  "owns_tool" | "handles_domain" | "has_capability" | "requires_scope" | "works_with" | "conflicts_with";
+type EdgeKind = "owns_tool" | "handles_domain" | "has_capability" | "requires_scope" | "works_with" | "conflicts_with";
 
 export interface GraphNode {
   /** `kind:name`. A tool's name here is its id. */

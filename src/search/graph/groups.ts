@@ -17,7 +17,7 @@ const MAX_GROUPS_PER_TERM = 50;
 const COVERAGE = { from: 0.15, to: 0.75 };
 const CLOSENESS = { from: 0.15, to: 0.45 };
 
-export interface ToolGroup {
+interface ToolGroup {
   kind: "agent" | "domain" | "server";
   text: string;
   agent?: Agent;

@@ -45,7 +45,7 @@ function describingTexts(tool: Tool): string[] {
   return [tool.description, ...described].map((text) => text.slice(0, MAX_TEXT_LENGTH));
 }
 
-export function statedPrerequisites(tool: Tool, sibling: (name: string) => Tool | undefined): Tool[] {
+function statedPrerequisites(tool: Tool, sibling: (name: string) => Tool | undefined): Tool[] {
   const found = new Set<Tool>();
   for (const sentence of describingTexts(tool).flatMap((text) => text.split(SENTENCE_END))) {
     for (const { 0: name, index } of sentence.matchAll(NAME)) {

@@ -25,7 +25,7 @@ const MIN_OVERLAP = 0.6;
 /** Each tool is compared with at most this many tools of the same name, which keeps the work linear. */
 const MAX_COMPARISONS = 20;
 
-export interface LookAlike {
+interface LookAlike {
   tool: Tool;
   /** The first tool in the catalog that it resembles. */
   original: Tool;
@@ -45,7 +45,7 @@ function nameKey({ name }: Tool): string {
 }
 
 /** Returns a function that is given each tool in turn, and says which earlier tool a model could mistake it for. */
-export function lookAlikeFinder(): (tool: Tool) => LookAlike | undefined {
+function lookAlikeFinder(): (tool: Tool) => LookAlike | undefined {
   const byDescription = new Map<string, Tool>();
   const byName = new Map<string, { tool: Tool; terms: Set<string> }[]>();
   return (tool) => {

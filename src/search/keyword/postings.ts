@@ -16,7 +16,7 @@ interface Field {
   text(tool: Tool, args: readonly ArgumentText[]): string;
 }
 
-export const MAX_FIELD_LENGTH = 4000;
+const MAX_FIELD_LENGTH = 4000;
 
 const name: Field = { weight: 2, text: (tool) => tool.name };
 const server: Field = {

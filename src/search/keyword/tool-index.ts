@@ -1,12 +1,11 @@
 /** The keyword and name indexes of one set of tools, and the part of them that a caller may see. */
 import { LRUCache } from "lru-cache";
 import type { Tool } from "../../domain/tool.js";
-import type { SearchRequest } from "../ranking/types.js";
 import { KeywordScorer } from "./bm25.js";
 import { NameIndex } from "./names.js";
 import { Analyser, buildPostings, type Postings } from "./postings.js";
 
-type Admits = SearchRequest["admits"];
+type Admits = (tool: Tool) => boolean;
 
 /** Few selections are cached, since each one's scorer can grow to about the size of the postings. */
 const MAX_SELECTIONS = 4;
@@ -30,7 +29,7 @@ export function positionsAdmitted(tools: readonly Tool[], admits: Admits): Uint3
 const asBytes = ({ buffer, byteOffset, byteLength }: Uint32Array) => Buffer.from(buffer, byteOffset, byteLength);
 
 /** Most searches admit the same tools as a recent one, and reuse its selection with all that its scorer has counted. */
-export function createSelector(tools: readonly Tool[], postings: Postings): (admits: Admits) => Selection {
+function createSelector(tools: readonly Tool[], postings: Postings): (admits: Admits) => Selection {
   const recent = new LRUCache<Admits, Selection>({ max: MAX_SELECTIONS });
   return (admits) => {
     let selection = recent.get(admits);

@@ -24,7 +24,7 @@ export interface LearnedTool {
 }
 
 /** What was learned, as it stands now: the most used tool first, and its strongest lesson first. */
-export function summariseLearned({ lessons, tallies }: Learned, halfLifeDays: number): LearnedTool[] {
+function summariseLearned({ lessons, tallies }: Learned, halfLifeDays: number): LearnedTool[] {
   const tools = new Map<string, LearnedTool>();
   for (const { toolId, successes, failures, at } of tallies) {
     const kept = decayFactor(at, halfLifeDays);

@@ -28,7 +28,7 @@ const DATA_KINDS = (
 ).map(([pattern, names]) => ({ pattern, terms: toTerms(names) }));
 
 /** For each kind of data in a text, the terms of an argument's name that would show a place for it. */
-export function dataKindTerms(text: string): string[][] {
+function dataKindTerms(text: string): string[][] {
   return DATA_KINDS.filter(({ pattern }) => pattern.test(text)).map(({ terms }) => terms);
 }
 

@@ -46,7 +46,7 @@ export interface Spread {
   best: number;
 }
 
-export interface FusionInput {
+interface FusionInput {
   admitted: Uint32Array;
   keywords: KeywordScorer;
   terms: QueryTerms;
@@ -57,7 +57,7 @@ export interface FusionInput {
 }
 
 /** How every admitted tool answers one text. The arrays go by position in the catalog. */
-export interface Fused {
+interface Fused {
   /** Only differences between admitted tools have meaning. */
   scores: Float32Array;
   /** Whether a word or the meaning matches at all. */

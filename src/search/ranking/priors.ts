@@ -7,7 +7,6 @@ import type { SafetyClass } from "../../domain/safety-class.js";
 import { isUnder } from "../../domain/tags.js";
 import type { Tool } from "../../domain/tool.js";
 import { splitName, VERB_CLASS } from "../../policy/classify/words.js";
-import type { Criteria } from "../criteria.js";
 import type { Signal } from "./types.js";
 
 const RISK: Record<SafetyClass, number> = { read: 0, write: 0.01, privileged: 0.05, destructive: 0.08 };
@@ -84,7 +83,10 @@ const countTags = ({ tags }: Tool, wanted: readonly string[]) =>
   wanted.filter((parent) => tags.some((tag) => isUnder(tag, parent))).length;
 
 /** Favours a tool that has a preferred tag, or that has more than one of the filter's tags. */
-export function tagSignals({ tags = [], preferTags = [] }: Criteria): Signal[] {
+export function tagSignals({
+  tags = [],
+  preferTags = [],
+}: Partial<Record<"tags" | "preferTags", readonly string[]>>): Signal[] {
   if (preferTags.length === 0 && tags.length < 2) return [];
   function forTool(tool: Tool): number {
     const preferred = countTags(tool, preferTags);

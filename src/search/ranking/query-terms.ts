@@ -33,7 +33,7 @@ function* corrections(word: string, stem: string): Generator<string> {
  * The known terms that an unknown word may stand for: one that is a slip of the finger away, or two run together.
  * It tries the edits of the word, so the cost doesn't grow with the catalog.
  */
-export function respell(word: string, knows: Knows): string[] {
+function respell(word: string, knows: Knows): string[] {
   const [stem] = toTerms(word);
   if (!stem || knows(stem) || word.length < MIN_LENGTH.edited || word.length > MAX_LENGTH) return [];
   for (const term of corrections(word, stem)) if (knows(term)) return [term];

@@ -18,7 +18,7 @@ const HEAD_LENGTH = 5;
  */
 const UNMET_BELOW = 0.2;
 
-export interface RankInput extends ScoringInput {
+interface RankInput extends ScoringInput {
   /** For each tool name in the query, the admitted tools that have it. */
   named: number[][];
 }

@@ -29,7 +29,7 @@ function splitSentence(sentence: string): string[] {
 }
 
 /** The parts of a piece of prose that may each state a need: its sentences, cut again wherever a new verb starts. */
-export function splitClauses(prose: string): string[] {
+function splitClauses(prose: string): string[] {
   const clauses = prose.split(SURE_BREAK).flatMap(splitSentence);
   return [...new Set(clauses.map((clause) => clause.trim()))].filter(isSubstantial);
 }

@@ -45,7 +45,7 @@ export function forEachRun(
 }
 
 /** The parts of an ASCII run: `getHTTPStatus2` gives get, HTTP, Status and 2. */
-export function splitIdentifier(run: string): string[] {
+function splitIdentifier(run: string): string[] {
   return run.match(IDENTIFIER_PART) ?? [];
 }
 

@@ -25,7 +25,7 @@ export interface QueryVectors {
 }
 
 /** A search's query, on its way through the model. */
-export interface PendingQueryVectors {
+interface PendingQueryVectors {
   /** Waits a second at most for the query's vectors and the tools'. */
   wait(signal: AbortSignal | undefined): Promise<void>;
   /** The vectors that are ready by now. Use the result at once, as the table's rows move when tools change. */

@@ -8,7 +8,7 @@ import { JSON_TYPES, typeNamed } from "../types.js";
 /** Undefined leaves the keyword out. */
 type Repair = (value: unknown) => unknown;
 
-export const ANCHOR = /^[A-Za-z_][-\w.]*$/;
+const ANCHOR = /^[A-Za-z_][-\w.]*$/;
 
 const sameIfWhole = (list: unknown[], kept: unknown[]) => (kept.length === list.length ? list : kept);
 
@@ -57,7 +57,7 @@ function compiles(pattern: string): boolean {
 const PYTHON_FORMS: Record<string, string> = { "\\A": "^", "\\Z": "$", "\\z": "$", "(?P<": "(?<", "\\-": "\\x2d" };
 
 /** Clients compile patterns in Unicode mode, which refuses needless escapes and Python's forms. */
-export function repairPattern(value: unknown): string | undefined {
+function repairPattern(value: unknown): string | undefined {
   if (typeof value !== "string") return undefined;
   if (compiles(value)) return value;
   const rewritten = value.replace(
@@ -93,7 +93,8 @@ export const VALUE_REPAIRS = new Map<string, Repair>([
   ["examples", (value) => (Array.isArray(value) ? value : value === null ? undefined : [value])],
 ]);
 
-/** Rewrites the forms of older drafts that span several keywords. Each gives the same object if it has nothing to do. */
+// The functions below rewrite older drafts' forms that span several keywords. Each returns the same object if it has
+// nothing to do.
 
 /** Draft-03 marks the property itself as required. */
 export function gatherRequired(schema: JsonObject): JsonObject {
