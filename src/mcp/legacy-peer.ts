@@ -16,6 +16,14 @@ const UNPARSED: StandardSchemaV1 = {
   "~standard": { version: 1, vendor: "toolcaddy", validate: (value) => ({ value }) },
 };
 
+/** The part of the SDK's context that answering a request needs. */
+export interface RequestContext extends Pick<ServerContext, "http"> {
+  mcpReq: Pick<
+    ServerContext["mcpReq"],
+    "id" | "method" | "signal" | "_meta" | "envelope" | "notify" | "inputResponses"
+  >;
+}
+
 /** What is known of a legacy client for as long as it is connected. */
 export interface LegacyClient {
   server: Server;
@@ -29,7 +37,7 @@ export class LegacyPeer implements Peer {
   constructor(
     readonly client: LegacyClient,
     /** Cleared when the call has been answered. */
-    public context?: ServerContext,
+    public context?: RequestContext,
   ) {}
 
   get capabilities(): JsonObject {

@@ -11,7 +11,7 @@ import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { withTrace } from "../lib/transport/trace-context.js";
 import { IDENTITY } from "../lib/version.js";
 import { Exchange } from "./exchange.js";
-import { type LegacyClient, LegacyPeer } from "./legacy-peer.js";
+import { type LegacyClient, LegacyPeer, type RequestContext } from "./legacy-peer.js";
 import { asProtocolError, type McpSurface, METHODS, type Method, type Session } from "./methods.js";
 import { readsResultsInCode } from "./notes.js";
 import { Subscriptions } from "./subscriptions.js";
@@ -36,8 +36,13 @@ interface SessionDeps {
   suspended: SuspendedRequests;
 }
 
+export interface McpSession extends Session {
+  /** Answers `tools/call` without the SDK's dispatch. Absent for a modern client. */
+  callDirectly?(params: JsonObject, context: RequestContext): Promise<JsonObject>;
+}
+
 /** A session is cheap to make: modern HTTP makes one for each request. */
-export function createMcpSession({ gateway, surface, caller, era, suspended }: SessionDeps): Session {
+export function createMcpSession({ gateway, surface, caller, era, suspended }: SessionDeps): McpSession {
   const server = new Server(IDENTITY, { capabilities: CAPABILITIES, instructions: surface.instructions(caller) });
   const client: LegacyClient = { server };
   const notify = (method: string, params?: JsonObject) => void server.notification({ method, params }).catch(() => {});
@@ -45,13 +50,13 @@ export function createMcpSession({ gateway, surface, caller, era, suspended }: S
     listChanged: (list) => notify(`notifications/${list}/list_changed`),
     resourceUpdated: (uri) => notify("notifications/resources/updated", { uri }),
   });
-  const session: Session = { surface, caller, server, subscriptions };
+  const session: McpSession = { surface, caller, server, subscriptions };
   server.onclose = () => {
     subscriptions.close();
     if (caller.session) void gateway.servers.release(caller);
   };
 
-  function callOptions(peer: Peer & { context?: ServerContext }, { mcpReq, http }: ServerContext): CallOptions {
+  function callOptions(peer: Peer & { context?: RequestContext }, { mcpReq, http }: RequestContext): CallOptions {
     const { progressToken: _, ...given } = mcpReq._meta ?? {};
     const envelope: JsonObject = mcpReq.envelope ?? {};
     const clientInfo = envelope[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
@@ -66,7 +71,7 @@ export function createMcpSession({ gateway, surface, caller, era, suspended }: S
     };
   }
 
-  async function serveLegacy(method: Method, params: JsonObject, context: ServerContext): Promise<JsonObject> {
+  async function serveLegacy(method: Method, params: JsonObject, context: RequestContext): Promise<JsonObject> {
     const peer = new LegacyPeer(client, context);
     try {
       return await method(session, params, callOptions(peer, context));
@@ -94,6 +99,7 @@ export function createMcpSession({ gateway, surface, caller, era, suspended }: S
   }
 
   if (era === "legacy") {
+    session.callDirectly = (params, context) => serveLegacy(METHODS["tools/call"] as Method, params, context);
     server.setRequestHandler("logging/setLevel", ({ params }) => {
       client.logLevel = params.level;
       return {};
@@ -108,7 +114,7 @@ export function createMcpSession({ gateway, surface, caller, era, suspended }: S
   return session;
 }
 
-function sendProgress(context: ServerContext | undefined, progress: CallProgress): void {
+function sendProgress(context: RequestContext | undefined, progress: CallProgress): void {
   // Some clients fail on progress that they didn't ask for.
   const progressToken = context?.mcpReq._meta?.progressToken;
   if (progressToken === undefined) return;

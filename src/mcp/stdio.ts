@@ -7,9 +7,9 @@ import type { Gateway } from "../gateway.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { LIMITS } from "../lib/limits.js";
 import { LineTransport } from "../lib/transport/line-transport.js";
+import { createCallShortcut } from "./call-shortcut.js";
 import { gatewaySurface } from "./gateway-surface.js";
-import type { Session } from "./methods.js";
-import { createMcpSession } from "./session.js";
+import { createMcpSession, type McpSession } from "./session.js";
 import { SuspendedRequests } from "./suspended-requests.js";
 
 /** A script may write its requests and close the pipe at once. It gets the answers that come within this time. */
@@ -83,7 +83,7 @@ export function serveMcpOnStdio(
 ): Promise<void> {
   const transport = new StdioTransport(stdin, stdout);
   const suspended = new SuspendedRequests();
-  let session: Session | undefined;
+  let session: McpSession | undefined;
   serveStdio(
     ({ era }) => {
       session = createMcpSession({ gateway, surface, caller, era, suspended });
@@ -92,8 +92,10 @@ export function serveMcpOnStdio(
     { transport },
   );
 
+  const shortcut = createCallShortcut(transport);
   const dispatch = transport.onmessage;
   transport.onmessage = (message) => {
+    if (session && shortcut.take(message, session)) return;
     dispatch?.(message);
     if (!("method" in message)) return;
     if (message.method === "notifications/cancelled")
@@ -102,5 +104,5 @@ export function serveMcpOnStdio(
     // If this is the client's first message, the SDK has yet to make the session.
     setImmediate(() => void session?.subscriptions.openStream(message, message.id));
   };
-  return transport.ended;
+  return transport.ended.then(shortcut.cancelAll);
 }

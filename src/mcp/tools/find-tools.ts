@@ -4,10 +4,12 @@ import { defineTool, invalidArgument, runTool } from "../../calls/built-in-tool.
 import { textBlock } from "../../domain/result.js";
 import { exactDigits } from "../../lib/json/exact.js";
 import { listNames } from "../../lib/text.js";
+import { AUTO_LIMIT } from "../../search/find.js";
 import { MIN_TOKENS } from "../../search/reply/reply.js";
 import { domainNames, isDiscoveryMode, type ToolContext } from "./context.js";
 
-export const DEFAULT_LIMIT = 8;
+/** @deprecated Use `AUTO_LIMIT`. */
+export const DEFAULT_LIMIT = AUTO_LIMIT;
 const HINT = 'For example: {"query": "jira add comment to issue"}.';
 
 /** Search quality was measured with this wording: models write far better queries for it than people do. */
@@ -32,7 +34,7 @@ export const FIND_TOOLS = defineTool({
     query: z.preprocess(joinSteps, z.string()).optional(),
     domain: z.string().trim().optional(),
     // The default is only shown: without a limit, the search decides how many hits are worth giving.
-    limit: z.int().min(1).optional().meta({ default: DEFAULT_LIMIT }),
+    limit: z.int().min(1).optional().meta({ default: AUTO_LIMIT }),
     max_tokens: z.int().min(MIN_TOKENS).default(2000),
     offset: z.int().min(0).optional(),
   }),
