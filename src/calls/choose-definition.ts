@@ -16,7 +16,7 @@ import type { Call } from "./look-up.js";
 import type { CheckedCall } from "./validate.js";
 
 export interface ChoiceDeps {
-  sync: Pick<SyncScheduler, "member">;
+  sync: Pick<SyncScheduler, "forServer">;
   checks: Pick<HealthChecks, "problem">;
   policy: Policy;
 }
@@ -46,7 +46,7 @@ export async function chooseDefinition(
 
 /** The tool's pool, if it has one. Throws if its server is down, or has one address that doesn't suit the call. */
 function findPool({ sync, checks }: ChoiceDeps, tool: Tool, routing: RoutingConstraints | undefined): Pool | undefined {
-  const member = sync.member(tool.server);
+  const member = sync.forServer(tool.server);
   if (routing) validateRoutingConstraints(routing);
   if (!member) return undefined;
   const { server, source } = member;

@@ -26,7 +26,7 @@ export const mayWrite = (call: CheckedCall): boolean =>
 export function bind(deps: LookUpDeps, call: CheckedCall): Binding {
   deps.requireCurrent();
   requireUnchanged(deps, call);
-  const source = deps.sync.member(call.tool.server)?.source;
+  const source = deps.sync.forServer(call.tool.server)?.source;
   if (!source) throw unknownToolError(deps, call.caller, call.tool.id);
   const alternatives = (call.alternatives ?? []).flatMap((alternative) => {
     try {

@@ -22,7 +22,7 @@ const MAX_SHOWN_NAME = 100;
 
 export interface LookUpDeps {
   catalog: Pick<Catalog, "snapshot">;
-  sync: Pick<SyncScheduler, "waitForListings" | "statuses" | "member">;
+  sync: Pick<SyncScheduler, "waitForListings" | "statuses" | "forServer">;
   policy: Policy;
   view(caller: Caller): CatalogView;
   requireCurrent(): void;
@@ -102,7 +102,7 @@ async function waitForTool(deps: LookUpDeps, call: Call): Promise<void> {
     options.signal,
   );
 
-  const server = likely && !isKnown(deps, call) ? deps.sync.member(likely.name) : undefined;
+  const server = likely && !isKnown(deps, call) ? deps.sync.forServer(likely.name) : undefined;
   if (!server) return;
   const { listedByAccount, source } = server;
   const mayListMore = listedByAccount || source.connected || source.wantsListing || (wasDown && !server.listed);

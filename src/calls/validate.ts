@@ -29,7 +29,7 @@ export interface CheckedCall extends Call {
 const findProblems = createValidator();
 
 export async function validate(deps: ValidateDeps, call: Call, tool: Tool): Promise<CheckedCall> {
-  const relisting = deps.sync.member(tool.server)?.ensureFresh(call.caller);
+  const relisting = deps.sync.forServer(tool.server)?.ensureFresh(call.caller);
   if (relisting) await unlessCancelled(relisting, call.options.signal);
   // A new listing may have dropped the tool, or changed its schema or its class.
   const definitions = resolve(deps, call, tool.id);
@@ -50,7 +50,7 @@ async function checkAgainst(deps: ValidateDeps, call: Call, tool: Tool): Promise
   const { caller, options } = call;
   requireAllowed(deps, caller, tool);
   requireWrapperCarries(options.wrapper, tool);
-  deps.sync.member(tool.server)?.unscreened.requireUnchanged(tool);
+  deps.sync.forServer(tool.server)?.pendingListing.assertUnchanged(tool);
 
   const given = withoutClientKeys(call.arguments, declaredKeys(tool.inputSchema));
   const { args, problems, unknownKeys } = options.wrapper

@@ -79,7 +79,7 @@ export interface PromptsAndResources {
 interface PromptsAndResourcesDeps {
   servers: ServerList;
   catalog: Pick<Catalog, "snapshot" | "onChange">;
-  sync: Pick<SyncScheduler, "waitForListings" | "member">;
+  sync: Pick<SyncScheduler, "waitForListings" | "forServer">;
   policy: Policy;
   vetting: Pick<ScannedListings, "listing">;
   recorder: Pick<Recorder, "record">;
@@ -131,7 +131,7 @@ export function createPromptsAndResources(deps: PromptsAndResourcesDeps): Prompt
   async function whenListed(caller: Caller, mayHave: (server: ServerConfig) => boolean): Promise<Directory> {
     deps.requireCurrent();
     const isAwaited = (server: ServerConfig) =>
-      sync.member(server.name)?.listed === false && isOpenTo(caller, server) && mayHave(server);
+      sync.forServer(server.name)?.listed === false && isOpenTo(caller, server) && mayHave(server);
     await sync.waitForListings("all", () => !servers.all().some(isAwaited));
     return directoryFor(caller);
   }
@@ -164,7 +164,7 @@ export function createPromptsAndResources(deps: PromptsAndResourcesDeps): Prompt
   ): Promise<T> {
     let refusal: unknown;
     for (const address of addresses) {
-      const member = sync.member(address.server);
+      const member = sync.forServer(address.server);
       try {
         if (member) return await work(member.source, address);
       } catch (error) {

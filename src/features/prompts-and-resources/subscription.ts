@@ -4,7 +4,7 @@ import type { Source } from "../../sources/source.js";
 
 interface SubscriptionDeps {
   catalog: Pick<Catalog, "onChange">;
-  sync: Pick<SyncScheduler, "member">;
+  sync: Pick<SyncScheduler, "forServer">;
   isAllowed(): boolean;
 }
 
@@ -20,7 +20,7 @@ export async function subscribeByName(
   const endCurrent = () => void current.then((unsubscribe) => unsubscribe?.());
 
   const stopFollowing = catalog.onChange(() => {
-    const next = isAllowed() ? sync.member(server)?.source : undefined;
+    const next = isAllowed() ? sync.forServer(server)?.source : undefined;
     if (next === source) return;
     endCurrent();
     source = next;
