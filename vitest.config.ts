@@ -1,18 +1,60 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
+/** Tests that need installs, a browser, PostgreSQL, bubblewrap, the conformance suite or many processes. */
+const E2E_FILES = [
+  "test/**/*.e2e.test.ts",
+  "test/{install,conformance,differential,postgres,nodes}/*.test.ts",
+  "test/audit-log/ahead.test.ts",
+  "test/cli/terminal.test.ts",
+  "test/credentials/processes.test.ts",
+  "test/dashboard/{approvals,catalog,pages,playground,reports,shell}.test.ts",
+  "test/delegate/confirmation.test.ts",
+  "test/doctor/doctor.test.ts",
+  "test/http/{drain,generated}.test.ts",
+  "test/init/meaning.test.ts",
+  "test/instances/failover.test.ts",
+  "test/library/examples.test.ts",
+  "test/limits/{surfaces,upstream}.test.ts",
+  "test/mcp/{backlog,end-to-end,fidelity}.test.ts",
+  "test/models/{download,local}.test.ts",
+  "test/registration/leases.test.ts",
+  "test/sandbox/{bubblewrap,container}.test.ts",
+  "test/store/{crash,released,syncs,unwritable}.test.ts",
+  "test/supervision/{health,processes,state}.test.ts",
+];
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
-    globalSetup: "test/support/before-all.ts",
-    setupFiles: "test/support/after-each.ts",
-    // Loading the gateway afresh for each file would take a fifth of the run.
+    setupFiles: ["test/support/after-each.ts"],
+    // Loading the gateway afresh for each file would take longer than most files do.
     isolate: false,
-    // Most tests launch real servers, so the limits only catch a hang.
+    // These limits only catch a hang.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    // Tests mostly wait for other processes, so even two cores can run two files at once.
-    maxWorkers: Math.max(2, availableParallelism() - 1),
     expect: { poll: { timeout: 20_000 } },
+    // Tests often wait for a timer or a process, so even two cores can run three files at once.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "default",
+          include: ["test/**/*.test.ts"],
+          exclude: E2E_FILES,
+          setupFiles: ["test/support/empty-home.ts"],
+          globalSetup: "test/support/before-all.ts",
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: "e2e",
+          include: E2E_FILES,
+          globalSetup: "test/support/before-all.ts",
+          env: { TEST_E2E: "1" },
+        },
+      },
+    ],
   },
 });

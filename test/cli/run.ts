@@ -1,18 +1,19 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import { E2E, startInProcess, within } from "../support/in-process.js";
 import { CLI } from "../support/sandbox.js";
 
-/** Starts the built command in a sandbox. `output` grows as it writes, and `ended` resolves when it has exited. */
+const placeOf = (box, env) => ({ cwd: box.cwd, env: { ...box.env, COLUMNS: undefined, ...env } });
+
+/** Starts the built command as a real process. `output` grows as it writes, and `ended` resolves when it has exited. */
 export function start(box, args, env = {}) {
-  const child = spawn(process.execPath, [CLI, ...args], {
-    cwd: box.cwd,
-    env: { ...box.env, COLUMNS: undefined, ...env },
-  });
+  const child = spawn(process.execPath, [CLI, ...args], placeOf(box, env));
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) {
-    child[name].setEncoding("utf8").on("data", (text) => {
-      output[name] += text;
+    child[name].setEncoding("utf8").on("data", (chunk) => {
+      output[name] += chunk;
     });
   }
   const ended = once(child, "close").then(([status]) => ({ status, ...output }));
@@ -23,10 +24,20 @@ export function start(box, args, env = {}) {
   return { child, output, ended };
 }
 
-export function run(box, args, { env = {}, input = "" } = {}) {
-  const { child, ended } = start(box, args, env);
-  child.stdin.end(input);
-  return ended;
+/** Runs a command to its end: in this process, except in an end-to-end test. */
+export function run(box, args, { env = {}, input = "", ownProcess = E2E } = {}) {
+  if (ownProcess) {
+    const { child, ended } = start(box, args, env);
+    child.stdin.end(input);
+    return ended;
+  }
+  const place = placeOf(box, env);
+  return within(place, async () => {
+    const command = startInProcess(place, args);
+    command.stdin.end(input);
+    const [status, stdout, stderr] = await Promise.all([command.ended, text(command.stdout), text(command.stderr)]);
+    return { status, stdout, stderr };
+  });
 }
 
 export async function runJson(box, args, options = {}) {

@@ -3,34 +3,21 @@ import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "n
 import { dirname, join } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
-import { vi } from "vitest";
-import { buildProgram } from "../../src/cli/program.js";
 import { loadConfig } from "../../src/config/load.js";
 import { localCaller } from "../../src/domain/caller.js";
 import { openGateway } from "../../src/gateway.js";
 import { silentLog } from "../../src/lib/log.js";
+import { runJson } from "../cli/run.js";
 import { sandbox, tool } from "../support/sandbox.js";
 
 export const LINUX = process.platform === "linux";
 export const CONFIG = ".config/toolcaddy/config.json";
 
-/** The command in this process, which saves a start, with no variables but `env`. */
-async function initHere(env, cwd, args) {
-  const folder = process.cwd();
-  for (const name of Object.keys({ ...process.env, ...env })) vi.stubEnv(name, env[name]);
-  const [out, err] = [process.stdout, process.stderr].map((stream) => vi.spyOn(stream, "write").mockReturnValue(true));
-  process.chdir(cwd);
-  try {
-    await buildProgram().parseAsync(["init", ...args, "--json"], { from: "user" });
-    const printed = out.mock.calls.map(([text]) => text).join("");
-    if (process.exitCode) throw new Error(`init exited with ${process.exitCode}: ${printed}`);
-    return JSON.parse(printed);
-  } finally {
-    process.exitCode = undefined;
-    process.chdir(folder);
-    for (const spy of [out, err]) spy.mockRestore();
-    vi.unstubAllEnvs();
-  }
+/** Always in this process, which saves a start. */
+async function init(place, args) {
+  const { status, stdout, json } = await runJson(place, ["init", ...args], { ownProcess: false });
+  if (status !== 0) throw Object.assign(new Error(`init exited with ${status}: ${stdout}`), json.error);
+  return json;
 }
 
 /** A user's home folder with a project in it. No variable points a client at the real one. */
@@ -66,7 +53,7 @@ export function machine({ config = '{ "embeddings": "none" }' } = {}) {
     read: (path) => (path.endsWith(".toml") ? parseToml : parseJsonc)(text(path).replace("\ufeff", "")),
     server: (name, ...tools) =>
       box.fixture(name, { tools: (tools.length > 0 ? tools : ["get"]).map((one) => tool(one)) }),
-    init: (...args) => initHere(env, project, args),
+    init: (...args) => init({ env, cwd: project }, args),
     /** Every file's bytes and mode. */
     snapshot: (keep = (_path) => true) =>
       Object.fromEntries(

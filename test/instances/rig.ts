@@ -42,8 +42,8 @@ export async function instance(name, tools = [GET_ORDER]) {
 }
 
 /** The name of the instance that answers. */
-export async function who(gateway, { caller = owner, name = "shop__get_order", args = {}, ...wishes } = {}) {
-  const { result } = await gateway.call(caller, { name, arguments: args, wishes });
+export async function who(gateway, { caller = owner, name = "shop__get_order", args = {}, ...routing } = {}) {
+  const { result } = await gateway.call(caller, { name, arguments: args, routing });
   return result.content[0].text;
 }
 

@@ -1,4 +1,4 @@
-// The tests start Node some thousands of times, so what each start would repeat is done once here.
+// Runs once before each project's tests, and prepares what they share: server bundles, the model and PostgreSQL.
 
 import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -40,22 +40,32 @@ async function fetchModel() {
   for (const file of missing) await download(file, new AbortController().signal, () => {});
 }
 
-export default async function beforeAll() {
+/** Gives the server if it started one. */
+async function providePostgres() {
+  if (process.env.TEST_POSTGRES_URL) return;
+  if (canStartPostgres()) {
+    const postgres = await startPostgres();
+    process.env.TEST_POSTGRES_URL = postgres.url;
+    return postgres;
+  }
+  const why = "initdb is not on the PATH, and TEST_POSTGRES_URL is not set";
+  if (process.env.TEST_STORE === "postgres") throw new Error(`TEST_STORE needs PostgreSQL, but ${why}.`);
+  console.warn(`Skipping the PostgreSQL tests: ${why}.`);
+}
+
+export default async function beforeAll(project) {
+  const e2e = project.name === "e2e";
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "toolcaddy-tests-")));
   // Without the model, only the tests that need it fail.
   await Promise.all([bundleServers(scratch), fetchModel().catch((error) => console.warn(error.message))]);
-  const postgres = !process.env.TEST_POSTGRES_URL && canStartPostgres() ? await startPostgres() : undefined;
-  if (postgres) process.env.TEST_POSTGRES_URL = postgres.url;
-  if (!process.env.TEST_POSTGRES_URL) {
-    const why = "initdb is not on the PATH, and TEST_POSTGRES_URL is not set";
-    if (process.env.TEST_STORE === "postgres") throw new Error(`TEST_STORE needs PostgreSQL, but ${why}.`);
-    console.warn(`Skipping test/postgres and the PostgreSQL half of test/store/contract*: ${why}.`);
-  }
-  if (!BROWSER) console.warn("Skipping test/dashboard: chromium is not on the PATH, and TEST_CHROMIUM is not set.");
-  process.env.TEST_SERVER_BUNDLES = scratch;
+  const postgres = e2e || process.env.TEST_STORE === "postgres" ? await providePostgres() : undefined;
+  if (e2e && !BROWSER)
+    console.warn("Skipping the browser tests: chromium is not on the PATH, and TEST_CHROMIUM is not set.");
+  process.env.TEST_SCRATCH = scratch;
+  process.env.TOOLCADDY_CACHE_DIR = cacheDir();
   process.env.NODE_COMPILE_CACHE = join(scratch, "compiled");
-  // Node parses these at every start. From here on, only npm leaves loopback.
-  process.env.TEST_EXTRA_CA_CERTS = process.env.NODE_EXTRA_CA_CERTS ?? "";
+  // Node parses extra certificates at every start. From here on only npm leaves loopback, so only it is given them.
+  process.env.TEST_EXTRA_CA_CERTS ??= process.env.NODE_EXTRA_CA_CERTS ?? "";
   delete process.env.NODE_EXTRA_CA_CERTS;
   return async () => {
     await postgres?.remove();

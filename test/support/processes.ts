@@ -2,8 +2,22 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { pathToFileURL } from "node:url";
 import { onTestFinished } from "vitest";
+import { E2E, startInProcess, within } from "./in-process.js";
 import { CLI, fromRoot, referenceServer } from "./sandbox.js";
 import { serverFile } from "./server-files.js";
+
+function outputMatching(pattern, { stdout, stderr }, exited) {
+  let output = "";
+  return new Promise((resolve, reject) => {
+    for (const stream of [stdout, stderr]) {
+      stream.on("data", (chunk) => {
+        output = (output + chunk).slice(-10_000);
+        if (pattern.test(output)) resolve(pattern.exec(output));
+      });
+    }
+    exited.then(() => reject(new Error(`It exited early: ${output}`)));
+  });
+}
 
 /** Starts a Node program for the length of the test, and waits for its output to match. */
 export async function startUntil(args, env, pattern) {
@@ -14,17 +28,7 @@ export async function startUntil(args, env, pattern) {
     await exited;
   };
   onTestFinished(() => kill());
-  let output = "";
-  const match = await new Promise((resolve, reject) => {
-    for (const stream of [child.stdout, child.stderr]) {
-      stream.on("data", (chunk) => {
-        output = (output + chunk).slice(-10_000);
-        if (pattern.test(output)) resolve(pattern.exec(output));
-      });
-    }
-    exited.then(() => reject(new Error(`It exited early: ${output}`)));
-  });
-  return { match, kill, child };
+  return { match: await outputMatching(pattern, child, exited), kill, child };
 }
 
 async function startOnPort(args, port, path) {
@@ -50,12 +54,18 @@ export const startTalking = (name) => startOnPort(talkingServer("modern", name).
 
 export const ADMIN_TOKEN = "a-token-for-tests-only";
 
+/** `toolcaddy serve --http`: in this process, except in an end-to-end test, which also gets the `child`. */
 export async function startHttpGateway(box) {
   const env = { ...box.env, TOOLCADDY_ADMIN_TOKEN: ADMIN_TOKEN };
-  const { match, ...rest } = await startUntil(
-    [CLI, "serve", "--http", "--port", "0"],
-    env,
-    /http:\/\/127\.0\.0\.1:\d+/,
-  );
-  return { url: match[0], ...rest };
+  const args = ["serve", "--http", "--port", "0"];
+  const address = /http:\/\/127\.0\.0\.1:\d+/;
+  if (E2E) {
+    const { match, ...rest } = await startUntil([CLI, ...args], env, address);
+    return { url: match[0], ...rest };
+  }
+  const [url] = await within({ env }, () => {
+    const command = startInProcess({ env }, args);
+    return outputMatching(address, command, command.ended);
+  });
+  return { url };
 }

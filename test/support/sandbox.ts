@@ -15,8 +15,8 @@ import { onTestFinished } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
 import { cacheDir } from "../../src/config/location.js";
 import { ownerCaller } from "../../src/domain/caller.js";
-import { openGateway } from "../../src/gateway.js";
 import { silentLog } from "../../src/lib/log.js";
+import { FIXTURE_SERVER, openTestGateway } from "./in-process.js";
 import { newDatabaseNow } from "./postgres.js";
 import { serverFile } from "./server-files.js";
 
@@ -41,6 +41,7 @@ function replaceFile(path, text) {
 }
 
 export function isAlive(pid) {
+  if (!Number.isInteger(pid)) throw new Error("There is no process id. Put `ownProcess: true` in the server's script.");
   try {
     process.kill(pid, 0);
     // An orphan that has exited stays visible until something reaps it.
@@ -67,7 +68,7 @@ export function sandbox() {
     /** The folder that the filesystem server may use. */
     files,
 
-    /** For a gateway in another process. The model's cache is shared, so that it is downloaded once. */
+    /** For a command. The model's cache is shared, so that it is downloaded once. */
     env: {
       ...process.env,
       HOME: home,
@@ -83,10 +84,10 @@ export function sandbox() {
       everything: referenceServer("everything"),
     }),
 
-    /** A scripted server: see fixture-server.mjs. */
+    /** A scripted server: see scripted-server.mjs. With `ownProcess` in its script, it is always a real process. */
     fixture(name, script) {
       const file = join(home, `${encodeURIComponent(name)}.script.json`);
-      const rewrite = (next) => replaceFile(file, JSON.stringify(next));
+      const rewrite = (next) => replaceFile(file, JSON.stringify({ ownProcess: script.ownProcess, ...next }));
       const lines = () =>
         existsSync(`${file}.log`) ? readFileSync(`${file}.log`, "utf8").split("\n").slice(0, -1) : [];
       const received = (method) =>
@@ -95,7 +96,7 @@ export function sandbox() {
           .filter((message) => message.method === method);
       rewrite(script);
       return {
-        entry: { command: process.execPath, args: [fromRoot("test/support/fixture-server.mjs"), file] },
+        entry: { command: process.execPath, args: [FIXTURE_SERVER, file] },
         rewrite,
         received,
         launches: () => received("launched").map((message) => message.params),
@@ -112,7 +113,12 @@ export function sandbox() {
     /** A gateway in this process. */
     async open(config = undefined, options = {}) {
       if (config) this.writeConfig(config);
-      const gateway = await openGateway({ config: await loadConfig(configFile), dataDir, log: silentLog, ...options });
+      const gateway = await openTestGateway({
+        config: await loadConfig(configFile),
+        dataDir,
+        log: silentLog,
+        ...options,
+      });
       onTestFinished(() => gateway.close());
       return gateway;
     },

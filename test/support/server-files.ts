@@ -14,6 +14,6 @@ export const SERVER_SOURCES = {
 
 /** Tests run the bundles that before-all.ts makes. Benchmarks run the servers as they are published. */
 export function serverFile(name) {
-  const bundles = process.env.TEST_SERVER_BUNDLES;
+  const bundles = process.env.TEST_SCRATCH;
   return bundles ? join(bundles, `${name}.mjs`) : SERVER_SOURCES[name];
 }

@@ -1,0 +1,106 @@
+// Starting Node is most of what a test would cost, so commands and scripted servers run in the test's own process,
+// and all gateways share one tokenizer and one model. End-to-end tests start real commands and servers instead.
+import { readFileSync } from "node:fs";
+import { PassThrough } from "node:stream";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { isDeepStrictEqual } from "node:util";
+import { onTestFinished } from "vitest";
+import { runCommand } from "../../src/cli/program.js";
+import { cacheDir } from "../../src/config/location.js";
+import { openGateway } from "../../src/gateway.js";
+import { silentLog } from "../../src/lib/log.js";
+import { createEmbedder } from "../../src/models/create-embedder.js";
+import { DEFAULT_EMBEDDINGS } from "../../src/models/local/model-source.js";
+import { Tokenizer } from "../../src/models/token-counter.js";
+import { childEnvironment, launch } from "../../src/sources/mcp/launch.js";
+import { serveScript } from "./scripted-server.mjs";
+
+export const E2E = process.env.TEST_E2E === "1";
+export const FIXTURE_SERVER = fileURLToPath(new URL("fixture-server.mjs", import.meta.url));
+
+const pipes = () => ({ stdin: new PassThrough(), stdout: new PassThrough(), stderr: new PassThrough() });
+
+/** Runs a scripted server over streams. Any other server, and one whose script says `ownProcess`, is launched. */
+function launchServer(endpoint, host) {
+  const [program, file] = endpoint.args;
+  const isScripted = endpoint.command === process.execPath && program === FIXTURE_SERVER && !endpoint.sandbox;
+  if (E2E || !isScripted || JSON.parse(readFileSync(file, "utf8")).ownProcess) return launch(endpoint, host);
+
+  const child = pipes();
+  const exited = new AbortController();
+  const exit = (status) => exited.abort(status);
+  const ended = new Promise((resolve) => {
+    exited.signal.addEventListener("abort", async () => {
+      child.stdout.end();
+      child.stderr.end();
+      await nextTurn();
+      resolve({ how: `exited with status ${exited.signal.reason}` });
+    });
+  });
+  serveScript(file, { ...child, env: childEnvironment(host, endpoint.env), exit, signal: exited.signal });
+  return {
+    child,
+    ended,
+    async stop() {
+      // As a process would, it reads what was written before the end.
+      await nextTurn();
+      exit(0);
+      await ended;
+    },
+  };
+}
+
+/** A part that outlives the gateways that are given it. Its process ends with this one. */
+const shared = (part) =>
+  new Proxy(part, {
+    get: (_, key) => (key === "close" ? async () => {} : (part[key]?.bind?.(part) ?? part[key])),
+  });
+
+const MODEL_CACHE = cacheDir();
+const tokenizer = shared(new Tokenizer());
+export const sharedModel = shared(createEmbedder(DEFAULT_EMBEDDINGS, { cacheDir: MODEL_CACHE, log: silentLog }));
+
+export function openTestGateway(options) {
+  const usesDefaultModel =
+    cacheDir() === MODEL_CACHE && isDeepStrictEqual(options.config.embeddings, DEFAULT_EMBEDDINGS);
+  return openGateway({ launchServer, tokenizer, embedder: usesDefaultModel ? sharedModel : undefined, ...options });
+}
+
+function moveTo({ env, cwd }) {
+  for (const name of Object.keys({ ...process.env, ...env })) {
+    if (env[name] === undefined) delete process.env[name];
+    else process.env[name] = env[name];
+  }
+  process.chdir(cwd);
+}
+
+let visitors = 0;
+let original;
+
+/** Below the command line, code reads the process's own variables and folder. So they are the command's meanwhile. */
+export async function within({ env, cwd = process.cwd() }, work) {
+  if (visitors++ === 0) original = { env: { ...process.env }, cwd: process.cwd() };
+  moveTo({ env, cwd });
+  try {
+    return await work();
+  } finally {
+    if (--visitors === 0) moveTo(original);
+  }
+}
+
+/** Starts `toolcaddy` for the length of the test. Call it `within` the same place. `ended` gives the exit status. */
+export function startInProcess({ env, cwd = process.cwd() }, args) {
+  const streams = pipes();
+  const stopper = new AbortController();
+  const surroundings = { ...streams, env, cwd, signal: stopper.signal, openGateway: openTestGateway };
+  const ended = runCommand(args, surroundings).finally(() => {
+    streams.stdout.end();
+    streams.stderr.end();
+  });
+  onTestFinished(async () => {
+    stopper.abort("SIGINT");
+    await ended;
+  });
+  return { ...streams, ended };
+}
