@@ -29,6 +29,8 @@ export default defineConfig({
     setupFiles: ["test/support/after-each.ts"],
     // Loading the gateway afresh for each file would take longer than most files do.
     isolate: false,
+    // Compiled modules are kept on disk, so a second run starts sooner.
+    experimental: { fsModuleCache: true },
     // These limits only catch a hang.
     testTimeout: 120_000,
     hookTimeout: 120_000,
