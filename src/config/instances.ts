@@ -5,7 +5,6 @@ import { key } from "../domain/keys.js";
 import { clientRuleSchema, versionSchema } from "../domain/versions.js";
 import { fingerprintJson } from "../lib/json/fingerprint.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
-import type { ServerConfig } from "./config.js";
 import type { DirectEndpoint, Instance, PoolEndpoint } from "./endpoints.js";
 import { EntryProblem, nearMiss, parseEntry } from "./problems.js";
 import { isToolListKey } from "./tool-filter.js";
@@ -117,9 +116,4 @@ function emptyPoolKind(shared: JsonObject, readOne: ReadOne): Promise<DirectEndp
     ({ kind }) => kind,
     () => "url",
   );
-}
-
-/** Whether a running server can take the new endpoint in place: a pool's instances come and go while it runs. */
-export function isSamePool(old: ServerConfig["endpoint"], next: ServerConfig["endpoint"]): boolean {
-  return old.kind === "pool" && next.kind === "pool" && (old.of === "rest") === (next.of === "rest");
 }

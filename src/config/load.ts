@@ -18,7 +18,7 @@ import { ignoredSettings, requireRestrictionsRead, withoutClientSettings } from 
 import { SecretReader } from "./secret-reader.js";
 import { readServer } from "./server.js";
 import { documentSchema } from "./settings.js";
-import { camelKeys } from "./values.js";
+import { camelKeys, frozenCopy } from "./values.js";
 
 export interface LoadOptions {
   /** Where variables come from. The default is the process's environment. */
@@ -69,7 +69,8 @@ export async function readConfig(
   const fingerprints = Object.fromEntries(entries.map(({ name, value }) => [name, fingerprintJson(value ?? null)]));
   const named = settings.workspace !== undefined;
   const identity = path && file ? { path, file, entries: fingerprints, named } : undefined;
-  return { ...settings, file, identity, workspace: settings.workspace ?? file ?? "default", servers, warnings };
+  const workspace = settings.workspace ?? file ?? "default";
+  return frozenCopy({ ...settings, file, identity, workspace, servers, warnings });
 }
 
 /** Reads all but the servers. A bad setting stops the load, as there is no safe guess at what it meant. */

@@ -23,7 +23,7 @@ const ADDRESSES_AT_ONCE = 64;
 export interface ServerDeps extends AccessDeps {
   servers: ServerList;
   catalog: Pick<Catalog, "snapshot" | "listing" | "warnings">;
-  sync: Pick<SyncScheduler, "member">;
+  sync: Pick<SyncScheduler, "forServer">;
   checks: Pick<HealthChecks, "onDemand">;
 }
 
@@ -38,11 +38,11 @@ interface Target {
 }
 
 function listTargets({ sync, catalog }: ServerDeps, server: ServerConfig, endpoint: Endpoint): Target[] {
-  const member = sync.member(server.name);
-  if (!member) return [];
-  const { source } = member;
+  const serverSync = sync.forServer(server.name);
+  if (!serverSync) return [];
+  const { source } = serverSync;
   if (!(source instanceof Pool)) {
-    const list = () => member.refresh().then(() => catalog.listing(server.name)?.tools.length);
+    const list = () => serverSync.sync().then(() => catalog.listing(server.name)?.tools.length);
     return [{ subject: server.name, server, endpoint, source, list }];
   }
   return source.members.map((one) => ({

@@ -12,7 +12,7 @@ import { boundedLabel, countEvents, MAX_SERVERS } from "./counters.js";
 
 interface GaugeDeps {
   catalog: Pick<Catalog, "snapshot">;
-  sync: Pick<SyncScheduler, "statuses" | "member">;
+  sync: Pick<SyncScheduler, "statuses" | "forServer">;
   store: Pick<Store, "health">;
   recorder: Pick<Recorder, "unwritten">;
 }
@@ -41,7 +41,7 @@ function registerGauges(registry: Registry, { catalog, sync, store, recorder }: 
   ];
   function load(kind: "running" | "waiting"): Sample[] {
     const label = boundedLabel(MAX_SERVERS);
-    return sync.statuses().map(({ name }) => [label(name), sync.member(name)?.source.load[kind] ?? 0]);
+    return sync.statuses().map(({ name }) => [label(name), sync.forServer(name)?.source.load[kind] ?? 0]);
   }
 
   labelled("tools", "Tools in the catalog.", "status", () => {
