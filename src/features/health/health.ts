@@ -3,16 +3,14 @@
 import type { Catalog } from "../../catalog/catalog.js";
 import type { SyncScheduler } from "../../catalog/scheduler.js";
 import type { ServerStatus } from "../../catalog/server-status.js";
-import type { Config } from "../../config/config.js";
 import { settlesWithin } from "../../lib/async.js";
 import { unmatchedRules } from "../../policy/unmatched-rules.js";
 import type { SearchEngine } from "../../search/engine.js";
-import type { Store } from "../../store/store.js";
 import type { Check } from "../doctor/check.js";
 import type { examine } from "../doctor/examine.js";
 import type { Metrics, startMetrics } from "../metrics/metrics.js";
 import { detailedStatuses, type InstanceDeps } from "../servers/instances.js";
-import { type KeyDeps, keyWarnings } from "./shared-keys.js";
+import { keyWarnings } from "./shared-keys.js";
 
 /** A download or a provider that is down must not keep a node out of service, as search then goes by keyword. */
 const MODEL_WAIT_MS = 10_000;
@@ -48,12 +46,10 @@ export interface Health {
 }
 
 type HealthDeps = InstanceDeps &
-  KeyDeps &
+  Parameters<typeof keyWarnings>[0] &
   Parameters<typeof examine>[0] &
   Parameters<typeof startMetrics>[0] & {
-    config: Config;
     dataDir: string;
-    store: Store;
     catalog: Pick<Catalog, "activeTools">;
     sync: Pick<SyncScheduler, "waitForListings">;
     engine: Pick<SearchEngine, "status" | "prepare" | "preload">;

@@ -6,15 +6,9 @@ import type { Store } from "../../store/store.js";
 const SERVERS_NAMED = 5;
 const SHARED_VARIABLES = ["TOOLCADDY_ADMIN_TOKEN", "TOOLCADDY_ENCRYPTION_KEY"];
 
-export interface KeyDeps {
-  config: Pick<Config, "databaseUrl">;
-  store: Pick<Store, "sampleSealed">;
-  sealer: Encrypter;
-}
-
 /** Only nodes that share a database can have different keys. */
-export async function keyWarnings({ config, store, sealer }: KeyDeps): Promise<string[]> {
-  return config.databaseUrl ? keyMismatch(store, sealer) : [];
+export async function keyWarnings(deps: { config: Config; store: Store; sealer: Encrypter }): Promise<string[]> {
+  return deps.config.databaseUrl ? keyMismatch(deps.store, deps.sealer) : [];
 }
 
 /** A warning, if the workspace holds secrets that this node's key doesn't open. */
@@ -32,7 +26,7 @@ export async function keyMismatch(store: Pick<Store, "sampleSealed">, sealer: En
   ];
 }
 
-/** A warning for each that this node would make up for itself. */
+/** A warning for each secret that this node would make up for itself, for want of its variable. */
 export function unsharedKeys({ needsToken }: { needsToken: boolean }): string[] {
   return SHARED_VARIABLES.slice(needsToken ? 0 : 1)
     .filter((name) => !process.env[name]?.trim())

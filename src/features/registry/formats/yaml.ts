@@ -4,23 +4,22 @@
  */
 
 import {
-  type AliasEvent,
   type Document,
   dump,
-  EVENT_ID,
   type Event,
-  getScalarValue,
-  type MappingEvent,
+  eventsToAst,
+  FAILSAFE_SCHEMA,
+  type MappingNode,
   type Node,
   parseEvents,
   SCALAR_STYLE,
-  type ScalarEvent,
-  type SequenceEvent,
+  type ScalarNode,
   strTag,
   visit,
   YAMLException,
 } from "js-yaml";
 import { exactDigits, exactNumber } from "../../../lib/json/exact.js";
+import { LINE_BREAK } from "../../../lib/json/jsonc.js";
 import { isJsonObject, type JsonObject, nestsDeeper } from "../../../lib/json/values.js";
 import { LIMITS, overNesting, overSize } from "../../../lib/limits.js";
 import { errorAtLine, type Parsed, PLACED_DEPTH, repeatedKey, setKey } from "./file-format.js";
@@ -80,178 +79,132 @@ function plainValue(text: string, context: ValueContext): unknown {
   return coreValue(text);
 }
 
-type NodeEvent = ScalarEvent | SequenceEvent | MappingEvent | AliasEvent;
-
 /** The keys that lead from the top of a file to a tool's own. */
 const ENVELOPE_KEYS = new Set(["", "result", "tools", "function", "metadata", "<<"]);
 const JSON_TAGS = /^!(?:!(?:str|int|float|bool|null|seq|map))?$/;
 /** What a value takes as JSON, beyond its text. */
 const VALUE_BYTES = 2;
 
-/** For each event that opens a collection, the index after the one that closes it. */
-function endsOf(events: readonly Event[]): Uint32Array {
-  const ends = new Uint32Array(events.length);
-  const open: number[] = [];
-  events.forEach(({ type }, at) => {
-    if (type === EVENT_ID.POP) ends[open.pop() as number] = at + 1;
-    else if (type !== EVENT_ID.SCALAR && type !== EVENT_ID.ALIAS) open.push(at);
+const scalarText = (node: Node | undefined) => (node?.kind === "scalar" ? node.value : undefined);
+const declaredType = ({ items }: MappingNode) => scalarText(items.find(({ key }) => scalarText(key) === "type")?.value);
+
+/** Where each node starts, in the order of the text. The parser's events have that, and its tree does not. */
+function nodeOffsets(events: readonly Event[]): number[] {
+  return events.flatMap((event) => {
+    if (!("anchorStart" in event)) return [];
+    return "start" in event ? event.start : "valueStart" in event ? event.valueStart : event.anchorStart;
   });
-  return ends;
 }
 
-/** Builds JSON values from the parser's events, which unlike its own values have positions and spellings. */
-class Builder {
-  readonly parsed: Parsed = { values: [], lines: new Map() };
-  readonly #anchors = new Map<string, { value: unknown; bytes: number }>();
-  readonly #ends: Uint32Array;
-  #next = 0;
-  #offset = 0;
-  #counted = { offset: 0, line: 1 };
+function buildValues(text: string, events: Event[]): Parsed {
+  const parsed: Parsed = { values: [], lines: new Map() };
+  const anchors = new Map<string, { value: unknown; bytes: number }>();
+  const offsets = nodeOffsets(events).values();
+  let offset = 0;
+  let counted = { offset: 0, line: 1 };
   /** The size so far, with aliases written out. */
-  #bytes = 0;
+  let bytes = 0;
 
-  constructor(
-    readonly text: string,
-    readonly events: Event[],
-  ) {
-    this.#ends = endsOf(events);
+  /** Must be called once for each node, keys included. An empty scalar has no offset of its own. */
+  function advance(): void {
+    offset = Math.max(offset, offsets.next().value ?? 0);
   }
 
-  documents(): Parsed {
-    for (; this.#next < this.events.length; this.#next++) {
-      this.#next++;
-      if (this.#atEnd()) continue;
-      const value = this.#node({ key: "", type: undefined, ofTool: true }, 0);
-      const line = this.parsed.lines.get(value) ?? this.#line();
-      if (this.#anchors.size > 0 && nestsDeeper(value, LIMITS.nesting)) {
-        throw errorAtLine(line, `with its aliases written out, this is ${overNesting(LIMITS.nesting)}`);
-      }
-      if (value !== null) this.parsed.values.push({ value, line });
+  function line(): number {
+    counted = { offset, line: counted.line + text.slice(counted.offset, offset).split(LINE_BREAK).length - 1 };
+    return counted.line;
+  }
+
+  function build(node: Node, context: ValueContext, depth: number): unknown {
+    advance();
+    if (node.kind === "alias") return alias(node.anchor);
+    if (node.tagged && !JSON_TAGS.test(node.tag)) {
+      throw errorAtLine(line(), `the tag ${node.tag} has no meaning in JSON`, "Remove it.");
     }
-    return this.parsed;
-  }
-
-  #atEnd = () => this.events[this.#next]?.type === EVENT_ID.POP;
-
-  #line(): number {
-    const breaks = this.text.slice(this.#counted.offset, this.#offset).match(/\r\n?|\n/g)?.length ?? 0;
-    this.#counted = { offset: this.#offset, line: this.#counted.line + breaks };
-    return this.#counted.line;
-  }
-
-  #take(): NodeEvent {
-    const event = this.events[this.#next++] as NodeEvent;
-    const start = "start" in event ? event.start : "valueStart" in event ? event.valueStart : event.anchorStart;
-    this.#offset = Math.max(this.#offset, start);
-    return event;
-  }
-
-  #node(context: ValueContext, depth: number): unknown {
-    const event = this.#take();
-    const anchor = event.anchorStart < 0 ? undefined : this.text.slice(event.anchorStart, event.anchorEnd);
-    if (event.type === EVENT_ID.ALIAS) return this.#alias(anchor ?? "");
-    const tag = event.tagStart < 0 ? undefined : this.text.slice(event.tagStart, event.tagEnd);
-    if (tag && !JSON_TAGS.test(tag))
-      throw errorAtLine(this.#line(), `the tag ${tag} has no meaning in JSON`, "Remove it.");
-
-    const before = this.#bytes;
-    this.#bytes += VALUE_BYTES;
-    const line = event.type !== EVENT_ID.SCALAR && depth < PLACED_DEPTH && this.#line();
+    const bytesBefore = bytes;
+    bytes += VALUE_BYTES;
+    const start = node.kind !== "scalar" && depth < PLACED_DEPTH && line();
     let value: unknown;
-    if (event.type === EVENT_ID.SCALAR) value = this.#scalar(event, tag, context);
-    else value = event.type === EVENT_ID.SEQUENCE ? this.#list(context, depth + 1) : this.#mapping(context, depth + 1);
-    if (line) this.parsed.lines.set(value, line);
-    if (anchor !== undefined) this.#anchors.set(anchor, { value, bytes: this.#bytes - before });
+    if (node.kind === "scalar") value = scalar(node, context);
+    else if (node.kind === "mapping") value = mapping(node, context, depth + 1);
+    else value = node.items.map((item) => build(item, context, depth + 1));
+    if (start) parsed.lines.set(value, start);
+    if (node.anchor !== undefined) anchors.set(node.anchor, { value, bytes: bytes - bytesBefore });
     return value;
   }
 
-  #alias(name: string): unknown {
-    const anchor = this.#anchors.get(name);
+  function alias(name: string): unknown {
+    const anchor = anchors.get(name);
     if (!anchor) {
-      const hint = "Quote a text that starts with *. A schema that isValueOfType itself needs $ref.";
-      throw errorAtLine(this.#line(), `no finished value above has the anchor &${name}`, hint);
+      const hint = "Quote a text that starts with *. A schema that holds itself needs $ref.";
+      throw errorAtLine(line(), `no finished value above has the anchor &${name}`, hint);
     }
-    this.#bytes += anchor.bytes;
-    if (this.#bytes <= LIMITS.requestBytes) return anchor.value;
+    bytes += anchor.bytes;
+    if (bytes <= LIMITS.requestBytes) return anchor.value;
     const cause = `with its aliases written out, the text is ${overSize(LIMITS.requestBytes)}`;
-    throw errorAtLine(this.#line(), cause, "Import less at a time.");
+    throw errorAtLine(line(), cause, "Import less at a time.");
   }
 
-  #scalar(event: ScalarEvent, tag: string | undefined, context: ValueContext): unknown {
-    const text = getScalarValue(this.text, event);
-    this.#bytes += text.length;
-    if (tag) return tag === "!!str" || tag === "!" ? text : coreValue(text);
-    if (event.style !== SCALAR_STYLE.PLAIN) return text;
-    if (text === "" && context.key === "$ref") {
-      throw errorAtLine(this.#line(), "$ref is empty, since # starts a comment", "Put the reference in quotes.");
+  function scalar({ value, tag, tagged, style }: ScalarNode, context: ValueContext): unknown {
+    bytes += value.length;
+    if (tagged) return tag === "!!str" || tag === "!" ? value : coreValue(value);
+    if (style !== SCALAR_STYLE.PLAIN) return value;
+    if (value === "" && context.key === "$ref") {
+      throw errorAtLine(line(), "$ref is empty, since # starts a comment", "Put the reference in quotes.");
     }
-    if (NOT_FINITE.test(text) && !isMeantAsText(text, context)) {
-      throw errorAtLine(this.#line(), `JSON has no number ${text}`, "Leave it out, or quote it if it is text.");
+    if (NOT_FINITE.test(value) && !isMeantAsText(value, context)) {
+      throw errorAtLine(line(), `JSON has no number ${value}`, "Leave it out, or quote it if it is text.");
     }
-    return plainValue(text, context);
+    return plainValue(value, context);
   }
 
-  #list(context: ValueContext, depth: number): unknown[] {
-    const items: unknown[] = [];
-    while (!this.#atEnd()) items.push(this.#node(context, depth));
-    this.#next++;
-    return items;
-  }
-
-  /** The `type` of the mapping that was just opened, which may follow the keys that it bears on. */
-  #typeAhead(): string | undefined {
-    const after = (at: number) => this.#ends[at] || at + 1;
-    const textAt = (at: number) => {
-      const event = this.events[at];
-      return event?.type === EVENT_ID.SCALAR ? getScalarValue(this.text, event) : undefined;
-    };
-    for (let at = this.#next; this.events[at]?.type !== EVENT_ID.POP; at = after(after(at))) {
-      if (textAt(at) === "type") return textAt(at + 1);
-    }
-    return undefined;
-  }
-
-  #mapping(context: ValueContext, depth: number): JsonObject {
+  function mapping(node: MappingNode, context: ValueContext, depth: number): JsonObject {
     const object: JsonObject = {};
     const merged: unknown[] = [];
-    const type = this.#typeAhead();
-    const ofTool = context.ofTool && ENVELOPE_KEYS.has(context.key);
-    while (!this.#atEnd()) {
-      const event = this.#take();
-      if (event.type !== EVENT_ID.SCALAR) {
-        throw errorAtLine(this.#line(), "a key is not text", "Quote a value that starts with {, [ or *.");
+    const [type, ofTool] = [declaredType(node), context.ofTool && ENVELOPE_KEYS.has(context.key)];
+    for (const item of node.items) {
+      advance();
+      if (item.key.kind !== "scalar") {
+        throw errorAtLine(line(), "a key is not text", "Quote a value that starts with {, [ or *.");
       }
-      const key = getScalarValue(this.text, event);
-      this.#bytes += key.length;
-      if (Object.hasOwn(object, key)) throw repeatedKey(this.#line(), key);
-      const value = this.#node({ key, type, ofTool }, depth);
-      if (key === "<<" && event.style === SCALAR_STYLE.PLAIN) merged.push(value);
+      const key = item.key.value;
+      bytes += key.length;
+      if (Object.hasOwn(object, key)) throw repeatedKey(line(), key);
+      const value = build(item.value, { key, type, ofTool }, depth);
+      if (key === "<<" && item.key.style === SCALAR_STYLE.PLAIN) merged.push(value);
       else setKey(object, key, value);
     }
-    this.#next++;
     for (const base of merged.flat()) {
-      if (!isJsonObject(base)) throw errorAtLine(this.#line(), "<< takes a mapping, or a list of them");
+      if (!isJsonObject(base)) throw errorAtLine(line(), "<< takes a mapping, or a list of them");
       for (const [key, value] of Object.entries(base)) if (!Object.hasOwn(object, key)) setKey(object, key, value);
     }
     return object;
   }
+
+  for (const { contents } of eventsToAst(events, { source: text, schema: FAILSAFE_SCHEMA })) {
+    const value = contents && build(contents, { key: "", type: undefined, ofTool: true }, 0);
+    const start = parsed.lines.get(value) ?? line();
+    if (anchors.size > 0 && nestsDeeper(value, LIMITS.nesting)) {
+      throw errorAtLine(start, `with its aliases written out, this is ${overNesting(LIMITS.nesting)}`);
+    }
+    if (value !== null) parsed.values.push({ value, line: start });
+  }
+  return parsed;
 }
 
 export function readYaml(text: string): Parsed {
   try {
-    return new Builder(text, parseEvents(text, { maxDepth: LIMITS.nesting })).documents();
+    return buildValues(text, parseEvents(text, { maxDepth: LIMITS.nesting }));
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    // Its whole message quotes the text, which may hold credentials.
-    const hint = 'Indent with spaces, and quote a text that isValueOfType ": " or starts with a symbol.';
+    // Only the reason is shown, since the whole message quotes the text, which may hold credentials.
+    const hint = 'Indent with spaces, and quote a text that holds ": " or starts with a symbol.';
     throw errorAtLine((error.mark?.line ?? 0) + 1, `this is not valid YAML: ${error.reason}`, hint);
   }
 }
 
-const textOf = (node: Node | undefined) => (node?.kind === "scalar" ? node.value : undefined);
-
 function writeLongNumber(node: Node): void {
-  const digits = exactDigits(textOf(node));
+  const digits = exactDigits(scalarText(node));
   if (digits === undefined) return;
   const tag = `tag:yaml.org,2002:${/^-?\d+$/.test(digits) ? "int" : "float"}`;
   Object.assign(node, { value: digits, tag, style: SCALAR_STYLE.PLAIN });
@@ -269,8 +222,8 @@ function keepValues(documents: Document[]): void {
   visit(documents, writeLongNumber);
   visit(documents, (node) => {
     if (node.kind !== "mapping") return;
-    const type = textOf(node.items.find(({ key }) => textOf(key) === "type")?.value);
-    for (const { key, value } of node.items) tagIfMisread(value, { key: textOf(key) ?? "", type, ofTool: false });
+    const type = declaredType(node);
+    for (const { key, value } of node.items) tagIfMisread(value, { key: scalarText(key) ?? "", type, ofTool: false });
   });
 }
 

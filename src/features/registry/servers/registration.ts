@@ -14,6 +14,7 @@ import type { RegistrationRows } from "../../../store/registrations.js";
 import type { Store } from "../../../store/store.js";
 import { tagsThatOpen } from "../tags/access.js";
 import { withoutNulls } from "../tools/document.js";
+import { entityTags } from "../tools/revise.js";
 import { createDirectory, type DirectoryDeps, leaseDocument, noSuchServer } from "./directory.js";
 import { RegistrationDraft, registrationEtag } from "./draft.js";
 import { checkEntries } from "./entry-checks.js";
@@ -98,9 +99,8 @@ function checkPrecondition(
       hint: "Change it with PUT or PATCH.",
     });
   }
-  // A shell takes the quotes off a tag, and a proxy that compresses marks it as weak.
-  const offered = ifMatch?.split(",").map((tag) => tag.trim().replace(/^(?:W\/)?"?(\w+)"?$/, '"$1"'));
-  if (!offered || (entry && (offered.includes("*") || offered.includes(registrationEtag(entry, instances))))) return;
+  const matches = (tag: string) => entry && (tag === "*" || `"${tag}"` === registrationEtag(entry, instances));
+  if (ifMatch === undefined || entityTags(ifMatch).some(matches)) return;
   throw new GatewayError("precondition_failed", `Server "${name}" has changed since that ETag was given.`, {
     hint: "Read it again, and make the change anew.",
   });

@@ -80,11 +80,13 @@ export function revise(document: unknown, tool: Tool, stored: StoredTool): ToolC
  */
 export const toolEtag = (version: number, body: string) => `"${version}-${fingerprintText(body).slice(0, 16)}"`;
 
-const VERSION_IN_TAG = /^(?:W\/)?"?(\d+)(?:-[0-9a-f]{16})?"?$/;
+/** The tags in an `If-Match` header. A shell may have taken their quotes off, and a proxy may have marked them weak. */
+export const entityTags = (ifMatch: string) =>
+  ifMatch.split(",").map((tag) => tag.trim().replace(/^(?:W\/)?"?|"$/g, ""));
 
 export function checkPrecondition(id: string, version: number, ifMatch: string | undefined): void {
-  const holds = (tag: string) => tag === "*" || Number(VERSION_IN_TAG.exec(tag)?.[1]) === version;
-  if (ifMatch === undefined || ifMatch.split(",").some((tag) => holds(tag.trim()))) return;
+  const matches = (tag: string) => tag === "*" || Number(/^(\d+)(?:-[0-9a-f]{16})?$/.exec(tag)?.[1]) === version;
+  if (ifMatch === undefined || entityTags(ifMatch).some(matches)) return;
   throw new GatewayError("precondition_failed", `${id} has changed since it was read: it is at version ${version}.`, {
     hint: "Read it again, and make your change to what you get.",
     details: { registry_version: version },
