@@ -4,7 +4,7 @@ import { catalogSettings } from "../config/config.js";
 import type { Listing, ToolRecord } from "../domain/listing.js";
 import { forEachInSlices } from "../lib/async.js";
 import { reviewDefinitions, unreviewed } from "../policy/scan/review.js";
-import { inBatches } from "../store/database.js";
+import { inBatches } from "../store/queries.js";
 import type { RegisteredListings } from "../store/registry/read.js";
 import type { SyncDeps, SyncTarget } from "./sync.js";
 

@@ -1,7 +1,7 @@
 /** Reads JSON, JSON Lines and saved event streams, keeping line numbers and every digit of a number. */
 import { printParseErrorCode, visit } from "jsonc-parser";
-import { SYNTAX_CAUSES } from "../../../config/document.js";
 import { exactNumber } from "../../../lib/json/exact.js";
+import { syntaxCause } from "../../../lib/json/jsonc.js";
 import type { JsonObject } from "../../../lib/json/values.js";
 import { LIMITS, overNesting } from "../../../lib/limits.js";
 import { errorAtLine, type Parsed, PLACED_DEPTH, repeatedKey, setKey } from "./file-format.js";
@@ -66,7 +66,7 @@ export function readJson(given: string): Parsed {
         add(typeof value === "number" ? exactNumber(text.slice(offset, offset + length)) : value, line + 1),
       onError(error, offset, _length, line) {
         const code = printParseErrorCode(error);
-        if (code !== "CommaExpected" || open.length > 1) refuse(SYNTAX_CAUSES[code] ?? code, offset, line + 1);
+        if (code !== "CommaExpected" || open.length > 1) refuse(syntaxCause(error), offset, line + 1);
       },
     },
     { allowTrailingComma: true },
