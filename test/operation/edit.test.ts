@@ -47,7 +47,8 @@ test("with no config, adding a server makes one at the default path", async () =
   const box = sandbox();
   const env = { TOOLCADDY_CONFIG: undefined, XDG_CONFIG_HOME: undefined, APPDATA: box.home };
   const args = ["server", "add", "web", "--url", "http://127.0.0.1:1/mcp", "--header", "X-Key: a:b"];
-  const { json } = await runJson(box, args, { env });
+  // The default path comes from the home that a process starts with.
+  const { json } = await runJson(box, args, { env, ownProcess: true });
   expect(json.config_file.startsWith(box.home)).toBe(true);
   expect(JSON.parse(read(json.config_file))).toEqual({
     mcpServers: { web: { url: "http://127.0.0.1:1/mcp", headers: { "X-Key": "a:b" } } },

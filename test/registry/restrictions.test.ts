@@ -3,41 +3,10 @@ import { createRestrictions } from "../../src/store/migrations/016-restrictions.
 import { openConnection } from "../../src/store/open.js";
 import { send } from "../http/serve.js";
 import { FIND_LEAD, rig, service, soon } from "../registration/rig.js";
-import { SHARED_POSTGRES } from "../support/postgres.js";
 import { owner } from "../support/sandbox.js";
-import { sqlDatabase } from "../support/sql.js";
+import { LOOSER, RESTRICTIONS } from "./restrictions.js";
 
 const TOOL = "/tools/registry/crm__find_lead";
-const RESTRICTIONS = {
-  scopes: ["crm:read"],
-  tags: ["pii"],
-  sensitivity: "high",
-  safety: "destructive",
-  deprecated_on: "2090-01-01",
-  sunset_on: "2091-01-01",
-  successor: "search_leads",
-  rate_limit: { calls: 5, per_seconds: 60 },
-  quota: { calls: 100, per: "day" },
-  compatible_clients: ["cursor"],
-  timeout_ms: 1_000,
-  retry: { attempts: 0 },
-  active: false,
-};
-const LOOSER = {
-  scopes: [],
-  tags: [],
-  sensitivity: "low",
-  safety: "read",
-  deprecated_on: "2090-06-01",
-  sunset_on: "2095-01-01",
-  successor: "other",
-  rate_limit: { calls: 5, per_seconds: 1 },
-  quota: { calls: 100, per: "hour" },
-  compatible_clients: ["cursor", "vscode"],
-  timeout_ms: 9_000,
-  retry: { attempts: 3 },
-  active: true,
-};
 
 async function setUp(config = {}) {
   const { box, gateway, url } = await rig(config);
@@ -250,15 +219,4 @@ test("a store from before restrictions were recorded has them worked out from it
     { type: "rest" },
     { type: "rest", required_scopes: ["b"] },
   ]);
-});
-
-test.skipIf(!SHARED_POSTGRES)("a registration from SQL keeps an admin's restrictions", async () => {
-  const database = await sqlDatabase();
-  const node = await database.node();
-  await database.register("find_lead");
-  await database.outcomes();
-  await node.registry.update(owner, "sql__find_lead", RESTRICTIONS);
-  await database.register("find_lead", { ...LOOSER, owner: "sales" });
-  expect((await database.outcomes()).map(({ status }) => status)).toEqual(["accepted", "accepted"]);
-  expect(node.registry.get(owner, "sql__find_lead").metadata).toMatchObject({ ...RESTRICTIONS, owner: "sales" });
 });

@@ -1,0 +1,31 @@
+/** What an admin might set on a tool, and a registration that would loosen each of those. */
+export const RESTRICTIONS = {
+  scopes: ["crm:read"],
+  tags: ["pii"],
+  sensitivity: "high",
+  safety: "destructive",
+  deprecated_on: "2090-01-01",
+  sunset_on: "2091-01-01",
+  successor: "search_leads",
+  rate_limit: { calls: 5, per_seconds: 60 },
+  quota: { calls: 100, per: "day" },
+  compatible_clients: ["cursor"],
+  timeout_ms: 1_000,
+  retry: { attempts: 0 },
+  active: false,
+};
+export const LOOSER = {
+  scopes: [],
+  tags: [],
+  sensitivity: "low",
+  safety: "read",
+  deprecated_on: "2090-06-01",
+  sunset_on: "2095-01-01",
+  successor: "other",
+  rate_limit: { calls: 5, per_seconds: 1 },
+  quota: { calls: 100, per: "hour" },
+  compatible_clients: ["cursor", "vscode"],
+  timeout_ms: 9_000,
+  retry: { attempts: 3 },
+  active: true,
+};
