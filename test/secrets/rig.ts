@@ -47,5 +47,5 @@ export const node = (script, ...args) => [process.execPath, "-e", script, ...arg
 
 export async function configured(input, cwd = undefined) {
   const config = await loadConfig(input, { cwd });
-  return { config, secrets: createSecrets({ config }) };
+  return { config, secrets: createSecrets({ config, servers: { all: () => config.servers } }) };
 }
