@@ -43,7 +43,7 @@ function configIn(box, rest = {}) {
 async function start(rest) {
   const box = sandbox();
   const { gateway, url } = await serve(box, configIn(box, rest));
-  await gateway.warm();
+  await gateway.search.warm();
   const as = (token) => ({
     get: async (path) => (await send(`${url}/api/v1/${path}`, { headers: bearer(token) })).json,
     post: async (path, body) =>
