@@ -145,14 +145,6 @@ export class Catalog {
     this.#events.on("put", listener);
   }
 
-  announce(): void {
-    this.applySunsets();
-    if (!this.#pendingChange) return;
-    clearTimeout(this.#pendingChange.timer);
-    this.#pendingChange = undefined;
-    this.#events.emit("change");
-  }
-
   #rebuild(name: string): void {
     const own = this.#byServer.get(name);
     if (own) this.put(name, own.listing, own.records);

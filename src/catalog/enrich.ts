@@ -1,14 +1,11 @@
 /** Has a chat model write the questions that users might ask for each tool, which search then matches. */
+
 import pLimit from "p-limit";
-import type { Config, ServerList } from "../config/config.js";
 import { requireChat } from "../config/models.js";
 import type { Tool } from "../domain/tool.js";
 import { isJsonObject } from "../lib/json/values.js";
-import type { ProgressListener } from "../lib/log.js";
 import { createChat } from "../models/chat/chat.js";
-import type { QuestionStore } from "../store/questions.js";
-import type { Catalog } from "./catalog.js";
-import type { SyncScheduler } from "./scheduler.js";
+import type { CatalogParts } from "./parts.js";
 
 const REQUESTS_AT_ONCE = 4;
 const QUESTIONS = 6;
@@ -55,14 +52,7 @@ export interface EnrichOptions {
   signal?: AbortSignal;
 }
 
-export interface EnrichDeps {
-  config: Pick<Config, "chat">;
-  servers: ServerList;
-  catalog: Catalog;
-  sync: SyncScheduler;
-  store: { questions: QuestionStore };
-  onProgress?: ProgressListener;
-}
+export type EnrichDeps = CatalogParts<"config" | "store" | "servers" | "catalog" | "sync" | "onProgress">;
 
 /** Each answer is stored as it comes, so a second run resumes where the first stopped. */
 export async function enrich(deps: EnrichDeps, options: EnrichOptions): Promise<EnrichOutcome> {

@@ -1,12 +1,10 @@
 import { LRUCache } from "lru-cache";
-import type { Config } from "../config/config.js";
 import { listingForCaller } from "../domain/account-listings.js";
 import type { Caller } from "../domain/caller.js";
 import type { Listing } from "../domain/listing.js";
 import type { JsonObject } from "../lib/json/values.js";
-import type { Log } from "../lib/log.js";
 import { scanDefinition } from "../policy/scan/scan.js";
-import type { Catalog } from "./catalog.js";
+import type { CatalogParts } from "./parts.js";
 
 const REMEMBERED_WARNINGS = 1_000;
 const MAX_SHOWN_NAME = 100;
@@ -17,11 +15,7 @@ export interface ScannedListings {
   listing(server: string, caller: Caller): Listing | undefined;
 }
 
-interface ScannedListingsDeps {
-  config: Pick<Config, "screening">;
-  catalog: Pick<Catalog, "listing">;
-  log: Log;
-}
+type ScannedListingsDeps = CatalogParts<"config" | "catalog" | "log">;
 
 export function createScannedListings({ config, catalog, log }: ScannedListingsDeps): ScannedListings {
   const warned = new LRUCache<string, true>({ max: REMEMBERED_WARNINGS });

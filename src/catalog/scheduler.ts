@@ -1,18 +1,18 @@
 /** Keeps a `ServerSync` for each server in the registry, and runs the syncs that are due, a few at a time. */
+
 import type { ServerConfig } from "../config/config.js";
 import { unknownServer } from "../config/entries.js";
 import type { Caller } from "../domain/caller.js";
 import type { ListingDiff } from "../domain/listing.js";
-import type { Log, ProgressListener } from "../lib/log.js";
 import type { OpenSource } from "../sources/kinds.js";
-import type { Follow } from "../store/followers.js";
 import type { RegisteredListings } from "../store/registry/read.js";
 import { FirstListings, LaunchQueue, type ListingWait } from "./first-listings.js";
-import type { ServerChange, ServerRegistry } from "./server-registry.js";
+import type { CatalogParts } from "./parts.js";
+import type { ServerChange } from "./server-registry.js";
 import type { ServerStatus, SyncOutcome } from "./server-status.js";
 import { ServerSync, type ServerSyncDeps } from "./server-sync.js";
 import { loadRegisteredListings, loadSyncedListings } from "./stored-listings.js";
-import { NO_CHANGES, type SyncDeps } from "./sync.js";
+import { NO_CHANGES } from "./sync.js";
 
 const TICK_MS = 250;
 const SERVERS_A_TICK = 250;
@@ -20,15 +20,11 @@ const MAX_TICKS_A_ROUND = 8;
 /** Stopped servers are never launched for a refresh until the gateway has been up this long. */
 const QUIET_START_MS = 10 * 60_000;
 
-interface SchedulerDeps extends SyncDeps, Pick<ServerSyncDeps, "checks"> {
-  servers: ServerRegistry;
+interface SchedulerDeps
+  extends CatalogParts<"store" | "follow" | "checks" | "servers" | "catalog" | "log" | "onProgress" | "oneShot"> {
   openSource: OpenSource;
   /** Gives the listener for what one server prints. */
   serverLogs: { open(): ServerSyncDeps["onOutput"] };
-  follow: Follow;
-  log: Log;
-  oneShot: boolean;
-  onProgress?: ProgressListener;
   /** Any other server is listed only when it is called. */
   needsServer?(name: string): boolean;
 }
@@ -68,14 +64,6 @@ export class SyncScheduler {
     const names = this.deps.servers.all().map((server) => server.name);
     throw unknownServer(name, names);
   }
-
-  member = (name: string) => this.forServer(name);
-  named = (name: string) => this.requireServer(name);
-  listed = ({ waitMs, enough }: { waitMs?: number; enough?: () => boolean } = {}) =>
-    this.waitForListings(
-      ({ 3000: "search", 5000: "inventory", 8000: "list", 30000: "delegation" } as const)[waitMs as 3000] ?? "all",
-      enough,
-    );
 
   endpointKeys(): string[] {
     return [...this.#syncs.values()].map(({ source }) => source.endpointKey);

@@ -5,14 +5,13 @@ import type { Caller } from "../domain/caller.js";
 import { hasExpired, hasSameTools, type ListingDiff, MIN_TTL_MS } from "../domain/listing.js";
 import { settlesWithin } from "../lib/async.js";
 import { GatewayError, messageOf } from "../lib/errors.js";
-import type { Log } from "../lib/log.js";
 import { DAY_MS } from "../lib/time.js";
-import type { HealthChecks } from "../sources/health/health-checks.js";
 import { ServerHealth } from "../sources/health/server-health.js";
 import type { ListingHandle, Source, SourceListener } from "../sources/source.js";
+import type { CatalogParts } from "./parts.js";
 import type { ServerStatus } from "./server-status.js";
 import { loadListing } from "./stored-listings.js";
-import { NO_CHANGES, type SyncDeps, type SyncTarget, syncServer } from "./sync.js";
+import { NO_CHANGES, type SyncTarget, syncServer } from "./sync.js";
 
 /** Some servers announce a change for each tool while they start. Waiting turns the burst into one listing. */
 const NOTICE_DELAY_MS = 100;
@@ -21,9 +20,7 @@ const MAX_NOTICE_DELAY_MS = 30_000;
 const RELIST_WAIT_MS = 1_500;
 const CLAIM_POLL_MS = 200;
 
-export interface ServerSyncDeps extends SyncDeps {
-  checks: Pick<HealthChecks, "problem">;
-  log: Log;
+export interface ServerSyncDeps extends CatalogParts<"store" | "catalog" | "checks" | "log"> {
   /** Called whenever the server's health changes. */
   onStatus(): void;
   /** Hears a server's stderr and stray stdout, unredacted and in any pieces, and a line for each start and exit. */
@@ -57,12 +54,6 @@ export class ServerSync implements SyncTarget {
     this.health = new ServerHealth(() => this.server, this.source, deps);
     this.pendingListing = deps.store.listings.pending();
   }
-
-  refresh = () => this.sync();
-  unscreened = {
-    requireUnchanged: (tool: Parameters<SyncTarget["pendingListing"]["assertUnchanged"]>[0]) =>
-      this.pendingListing.assertUnchanged(tool),
-  };
 
   get key(): SyncTarget["key"] {
     return { source: this.server.name, endpoint: this.source.endpointKey };

@@ -1,4 +1,5 @@
 /** The sync flow: list, fingerprint, scan, store, classify, then index and embed. When it runs is in scheduler.ts. */
+
 import { catalogSettings, type ServerConfig } from "../config/config.js";
 import { type Listing, type ListingDiff, type RawListing, toListing } from "../domain/listing.js";
 import { step } from "../lib/steps.js";
@@ -7,12 +8,9 @@ import type { InstanceKey } from "../store/instances.js";
 import type { ListingReview } from "../store/listings.js";
 import type { Store } from "../store/store.js";
 import type { PendingListing } from "../store/unsaved.js";
-import type { Catalog } from "./catalog.js";
+import type { CatalogParts } from "./parts.js";
 
-export interface SyncDeps {
-  catalog: Catalog;
-  store: Store;
-}
+export type SyncDeps = CatalogParts<"store" | "catalog">;
 
 /** The server that is being synced. */
 export interface SyncTarget {

@@ -1,15 +1,17 @@
 /** The catalog as one caller may see it: their tools, domains and servers, and text that names no hidden tool. */
+
 import { LRUCache } from "lru-cache";
-import type { Config, ServerConfig, ServerList } from "../config/config.js";
+import type { ServerConfig } from "../config/config.js";
 import { listingForCaller } from "../domain/account-listings.js";
 import type { Caller } from "../domain/caller.js";
 import { nearestIds, toolId } from "../domain/ids.js";
 import type { Listing } from "../domain/listing.js";
 import type { Snapshot } from "../domain/snapshot.js";
 import type { Tool } from "../domain/tool.js";
-import type { CallerPolicy, Policy } from "../policy/policy.js";
-import type { Catalog } from "./catalog.js";
+import type { CallerPolicy } from "../policy/policy.js";
 import { createDeprecationLookup, type DeprecationLookup } from "./deprecation.js";
+import type { CatalogParts } from "./parts.js";
+import type { ScannedListings } from "./scanned-listings.js";
 import type { ServerStatus } from "./server-status.js";
 
 const SENTENCE_END = /(?<=\n|[.!?] )/;
@@ -68,12 +70,8 @@ export interface CatalogView extends DeprecationLookup {
   nearest(name: string): string[];
 }
 
-interface ViewDeps {
-  config: Pick<Config, "domains">;
-  servers: ServerList;
-  catalog: Pick<Catalog, "snapshot" | "listing">;
-  policy: Policy;
-  vetting: { instructions(server: string, caller: Caller): string | undefined };
+interface ViewDeps extends CatalogParts<"config" | "servers" | "catalog" | "policy"> {
+  vetting: Pick<ScannedListings, "instructions">;
 }
 
 const MAX_VIEWS = 256;

@@ -1,16 +1,13 @@
 /** `gateway.health`: status, readiness, the doctor's checks and metrics. */
 
-import type { Catalog } from "../../catalog/catalog.js";
-import type { SyncScheduler } from "../../catalog/scheduler.js";
 import type { ServerStatus } from "../../catalog/server-status.js";
 import { settlesWithin } from "../../lib/async.js";
 import { unmatchedRules } from "../../policy/unmatched-rules.js";
 import type { SearchEngine } from "../../search/engine.js";
-import type { Check } from "../doctor/check.js";
 import type { examine } from "../doctor/examine.js";
-import type { Metrics, startMetrics } from "../metrics/metrics.js";
+import type { startMetrics } from "../metrics/metrics.js";
 import { detailedStatuses, type InstanceDeps } from "../servers/instances.js";
-import { keyWarnings } from "./shared-keys.js";
+import { keyWarnings } from "../workspace/shared-keys.js";
 
 /** A download or a provider that is down must not keep a node out of service, as search then goes by keyword. */
 const MODEL_WAIT_MS = 10_000;
@@ -32,30 +29,14 @@ export interface GatewayStatus {
   warnings: string[];
 }
 
-export interface Health {
-  /** Launches no server and loads no model. It tries a write to the store, unless it is `passive`. */
-  status(options?: { passive?: boolean }): Promise<GatewayStatus>;
-  /** Whether a search would be answered promptly. The first use sets off the preparations for one. */
-  readiness(): Readiness;
-  /** Throws `store_unavailable` once the database has been out of reach for longer than the config allows. */
-  requireCurrent(): void;
-  /** Reaches every server and tries its credentials, for `doctor`. That stops the servers for good, so close next. */
-  examine(timeoutMs: number): Promise<Check[]>;
-  /** Loads Prometheus's client, and starts counting. */
-  startMetrics(): Promise<Metrics>;
-}
+export type Health = ReturnType<typeof createHealth>;
 
 type HealthDeps = InstanceDeps &
   Parameters<typeof keyWarnings>[0] &
   Parameters<typeof examine>[0] &
-  Parameters<typeof startMetrics>[0] & {
-    dataDir: string;
-    catalog: Pick<Catalog, "activeTools">;
-    sync: Pick<SyncScheduler, "waitForListings">;
-    engine: Pick<SearchEngine, "status" | "prepare" | "preload">;
-  };
+  Parameters<typeof startMetrics>[0] & { dataDir: string; engine: SearchEngine };
 
-export function createHealth(deps: HealthDeps): Health {
+export function createHealth(deps: HealthDeps) {
   const { config, store, sync, engine } = deps;
   let _preparing: Promise<void> | undefined;
   let prepared = false;
@@ -67,7 +48,8 @@ export function createHealth(deps: HealthDeps): Health {
   }
 
   return {
-    status: async ({ passive = false } = {}) => ({
+    /** Launches no server and loads no model. It tries a write to the store, unless it is `passive`. */
+    status: async ({ passive = false } = {}): Promise<GatewayStatus> => ({
       workspace: config.workspace,
       configFile: config.file,
       dataDir: deps.dataDir,
@@ -78,14 +60,18 @@ export function createHealth(deps: HealthDeps): Health {
       storeProblem: passive ? store.health.problem : await store.probe(),
       warnings: [...config.warnings, ...unmatchedRules(deps), ...(await keyWarnings(deps))],
     }),
-    readiness() {
+    /** Whether a search would be answered promptly. The first use sets off the preparations for one. */
+    readiness(): Readiness {
       _preparing ??= prepareSearch();
       if (store.health.isStale(config.maxOutageSeconds)) return "stale";
       if (!prepared) return "starting";
       return store.health.outage ? "degraded" : "ready";
     },
+    /** Throws `store_unavailable` once the database has been out of reach for longer than the config allows. */
     requireCurrent: () => store.health.assertFresh(config.maxOutageSeconds),
-    examine: async (timeoutMs) => (await import("../doctor/examine.js")).examine(deps, timeoutMs),
+    /** Reaches every server and tries its credentials, for `doctor`. That stops the servers for good, so close next. */
+    examine: async (timeoutMs: number) => (await import("../doctor/examine.js")).examine(deps, timeoutMs),
+    /** Loads Prometheus's client, and starts counting. */
     startMetrics: async () => (await import("../metrics/metrics.js")).startMetrics(deps),
   };
 }

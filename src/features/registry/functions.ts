@@ -1,29 +1,19 @@
 /** The tools that a program registers through the library, as functions of its own. */
 
-import type { Catalog } from "../../catalog/catalog.js";
-import type { SyncScheduler } from "../../catalog/scheduler.js";
-import type { ServerRegistry } from "../../catalog/server-registry.js";
+import type { CatalogParts } from "../../catalog/parts.js";
 import { toolId } from "../../domain/ids.js";
 import type { FunctionEndpoint, ToolFunction } from "../../domain/invocation.js";
 import type { ToolMetadata } from "../../domain/metadata.js";
 import { quarantineEvent } from "../../domain/quarantine-events.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import { LIMITS } from "../../lib/limits.js";
-import type { Log } from "../../lib/log.js";
-import type { Store } from "../../store/store.js";
 import { serverWithDefaults } from "./servers/stored-servers.js";
 import { invalidRequest } from "./tools/document.js";
 
 /** Tools are registered in a burst, and one listing serves them all. */
 const BURST_MS = 50;
 
-interface FunctionsDeps {
-  servers: ServerRegistry;
-  catalog: Pick<Catalog, "listing" | "snapshot" | "record">;
-  sync: Pick<SyncScheduler, "forServer" | "loadRecords">;
-  store: Pick<Store, "trust">;
-  log: Log;
-}
+type FunctionsDeps = CatalogParts<"store" | "servers" | "catalog" | "sync" | "log">;
 
 interface FunctionServer extends FunctionEndpoint {
   functions: Map<string, ToolFunction>;

@@ -1,22 +1,17 @@
 /** Brings a running gateway in line with a config file that has changed. */
+
 import { isDeepStrictEqual } from "node:util";
-import type { Catalog } from "../../catalog/catalog.js";
-import type { ServerChange, ServerRegistry } from "../../catalog/server-registry.js";
+import type { CatalogParts } from "../../catalog/parts.js";
+import type { ServerChange } from "../../catalog/server-registry.js";
 import type { Config, ServerConfig } from "../../config/config.js";
 import type { ConfigHolder } from "../../config/holder.js";
 import { messageOf } from "../../lib/errors.js";
-import type { Log } from "../../lib/log.js";
-import type { Store } from "../../store/store.js";
 import type { RegisteredServers } from "../registry/servers/registered-servers.js";
 import { withWorkspace } from "../workspace/workspace.js";
 
-interface ReloadDeps {
+interface ReloadDeps extends CatalogParts<"store" | "servers" | "catalog" | "log"> {
   configHolder: ConfigHolder;
-  servers: ServerRegistry;
-  catalog: Pick<Catalog, "listing" | "rebuildAll">;
-  registeredServers: Pick<RegisteredServers, "load">;
-  store: Pick<Store, "tables">;
-  log: Log;
+  registeredServers: RegisteredServers;
 }
 
 export function createReload(deps: ReloadDeps): (loaded: Config) => Promise<void> {

@@ -1,21 +1,14 @@
 /** The state of instances and health checks: what this process has seen, or else what any process last stored. */
-import type { Catalog } from "../../catalog/catalog.js";
-import type { SyncScheduler } from "../../catalog/scheduler.js";
+
+import type { CatalogParts } from "../../catalog/parts.js";
 import type { InstanceStatus, ServerStatus } from "../../catalog/server-status.js";
-import type { ServerList } from "../../config/config.js";
 import type { HealthCheck } from "../../config/health-check.js";
 import { groupBy } from "../../lib/collections.js";
-import { checkKey, type HealthChecks, instanceKey, serverHealthCheck } from "../../sources/health/health-checks.js";
+import { checkKey, instanceKey, serverHealthCheck } from "../../sources/health/health-checks.js";
 import { Pool } from "../../sources/pool/pool.js";
 import type { Store } from "../../store/store.js";
 
-export interface InstanceDeps {
-  servers: ServerList;
-  catalog: Pick<Catalog, "snapshot">;
-  sync: Pick<SyncScheduler, "forServer" | "statuses">;
-  checks: Pick<HealthChecks, "probe">;
-  store: Pick<Store, "instances">;
-}
+export type InstanceDeps = CatalogParts<"store" | "checks" | "servers" | "catalog" | "sync">;
 
 type Reports = Awaited<ReturnType<Store["instances"]["reports"]>>;
 

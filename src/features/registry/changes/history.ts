@@ -4,9 +4,10 @@ import { diffDefinitions } from "../../../catalog/definition-diff.js";
 import type { Config } from "../../../config/config.js";
 import type { Caller } from "../../../domain/caller.js";
 import { GatewayError } from "../../../lib/errors.js";
-import type { ToolRegistry, ToolVersion } from "../tools/api.js";
+import type { ToolRegistry } from "../tools/registry.js";
 import { changesBetween } from "./changes.js";
 
+type ToolVersion = Awaited<ReturnType<ToolRegistry["versions"]>>[number];
 type HistoryDeps = { registry: ToolRegistry; config: Config };
 
 function compare({ config }: HistoryDeps, before: ToolVersion | undefined, after: ToolVersion) {
@@ -24,7 +25,7 @@ function summary(deps: HistoryDeps, versions: readonly ToolVersion[], shown: Too
 }
 
 /** The latest, with no number. */
-export function findVersion(versions: readonly ToolVersion[], id: string, number?: number): ToolVersion {
+export function findVersion<T extends { version: number }>(versions: readonly T[], id: string, number?: number): T {
   const found = number === undefined ? versions.at(-1) : versions.find(({ version }) => version === number);
   if (found) return found;
   throw new GatewayError("not_found", `${id} has no version ${number ?? "yet"}.`, {

@@ -4,9 +4,9 @@ import { toolId } from "../../../domain/ids.js";
 import type { EXPORT_SHAPES } from "../../../domain/tool-shapes.js";
 import { GatewayError } from "../../../lib/errors.js";
 import { isJsonObject } from "../../../lib/json/values.js";
-import type { ToolRegistry, WrittenTool } from "../tools/api.js";
 import { invalidRequest, withPrefix } from "../tools/document.js";
 import type { ToolFilter } from "../tools/filter.js";
+import type { ToolRegistry } from "../tools/registry.js";
 import type { Row, ToolFile } from "./tool-file.js";
 import { fromDocument, toDocument } from "./vendor-shapes.js";
 
@@ -43,7 +43,7 @@ export async function importTools(
   caller: Caller,
   file: ToolFile,
   { server, replace }: ImportOptions,
-): Promise<WrittenTool[]> {
+) {
   try {
     const documents = file.rows.map((row, index) => {
       try {

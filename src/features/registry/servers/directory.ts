@@ -1,5 +1,5 @@
+import type { CatalogParts } from "../../../catalog/parts.js";
 import type { InstanceStatus, ServerStatus } from "../../../catalog/server-status.js";
-import type { CatalogView } from "../../../catalog/view.js";
 import type { ServerConfig } from "../../../config/config.js";
 import type { Instance } from "../../../config/endpoints.js";
 import { type Caller, mayRegister } from "../../../domain/caller.js";
@@ -7,17 +7,13 @@ import { groupBy } from "../../../lib/collections.js";
 import { GatewayError } from "../../../lib/errors.js";
 import { isoOrNull, type JsonObject } from "../../../lib/json/values.js";
 import type { StoredInstance } from "../../../store/registrations.js";
-import type { Store } from "../../../store/store.js";
 import { type InstanceDeps, instanceStatuses } from "../../servers/instances.js";
 import { registrationEtag } from "./draft.js";
 import { mayJoin, ownsInstance, ownsServer } from "./registrar-rules.js";
 import type { InstanceDocument, LeaseDocument, ServerDocument } from "./schemas.js";
 import { withoutSealed } from "./sealed-entries.js";
 
-export interface DirectoryDeps extends InstanceDeps {
-  store: Pick<Store, "sources" | "registrations" | "instances">;
-  view(caller: Caller): Pick<CatalogView, "servers">;
-}
+export type DirectoryDeps = InstanceDeps & CatalogParts<"view">;
 
 type Row = Omit<StoredInstance, "server">;
 

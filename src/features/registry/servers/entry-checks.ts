@@ -1,8 +1,8 @@
 /** Checks on an entry from the API, which the config file's entries don't need. */
 
 import { secretsNamedBy } from "../../../access/credentials/configured.js";
-import type { Egress } from "../../../access/network/egress.js";
 import { requireGrant } from "../../../access/network/grants.js";
+import type { CatalogParts } from "../../../catalog/parts.js";
 import type { Config, ServerConfig } from "../../../config/config.js";
 import { GatewayError } from "../../../lib/errors.js";
 import type { JsonObject } from "../../../lib/json/values.js";
@@ -13,7 +13,7 @@ const HAS_SCHEME = /^\s*[a-z][\w+.-]*:\/\//i;
 
 /** Checks what a request says, before anything is stored. Each address is checked again at each connection. */
 export async function checkEntries(
-  { config, egress }: { config: Pick<Config, "screening">; egress: Pick<Egress, "check"> },
+  { config, egress }: CatalogParts<"config" | "egress">,
   entries: readonly JsonObject[],
 ): Promise<void> {
   const settings = entries.flatMap(settingsOf);

@@ -1,7 +1,5 @@
 /** Keeps the server registry in step with the servers that are registered in the store, and with their leases. */
-import type { SyncScheduler } from "../../../catalog/scheduler.js";
-import type { ServerRegistry } from "../../../catalog/server-registry.js";
-import type { Follow } from "../../../store/followers.js";
+import type { CatalogParts } from "../../../catalog/parts.js";
 import type { RegisteredListings } from "../../../store/registry/read.js";
 import type { Store } from "../../../store/store.js";
 import type { SealedEntries } from "./sealed-entries.js";
@@ -10,13 +8,8 @@ import { loadStoredServers } from "./stored-servers.js";
 const LEASE_CHECK_MS = 200;
 const SWEEP_RETRY_MS = 5_000;
 
-interface RegisteredServersDeps {
-  servers: ServerRegistry;
-  store: Pick<Store, "sources" | "registrations">;
+interface RegisteredServersDeps extends CatalogParts<"store" | "follow" | "servers" | "sync" | "oneShot"> {
   sealed: SealedEntries;
-  sync: Pick<SyncScheduler, "loadSynced" | "loadRegistered">;
-  follow: Follow;
-  oneShot: boolean;
 }
 
 type Leases = Awaited<ReturnType<Store["registrations"]["lapsed"]>>;

@@ -2,8 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
-import type { Egress } from "../../../access/network/egress.js";
-import type { Config } from "../../../config/config.js";
+import type { CatalogParts } from "../../../catalog/parts.js";
 import { describeIssue } from "../../../config/problems.js";
 import { type Caller, requireRegistrar } from "../../../domain/caller.js";
 import { settlesWithin } from "../../../lib/async.js";
@@ -11,7 +10,6 @@ import { GatewayError } from "../../../lib/errors.js";
 import type { JsonObject } from "../../../lib/json/values.js";
 import { restrictionsAfter } from "../../../policy/restrictions.js";
 import type { RegistrationRows } from "../../../store/registrations.js";
-import type { Store } from "../../../store/store.js";
 import { tagsThatOpen } from "../tags/access.js";
 import { withoutNulls } from "../tools/document.js";
 import { entityTags } from "../tools/revise.js";
@@ -20,62 +18,21 @@ import { RegistrationDraft, registrationEtag } from "./draft.js";
 import { checkEntries } from "./entry-checks.js";
 import type { RegisteredServers } from "./registered-servers.js";
 import * as rules from "./registrar-rules.js";
-import {
-  entrySchema,
-  type InstanceDocument,
-  instanceIdSchema,
-  instanceRequestSchema,
-  type LeaseDocument,
-  patchSchema,
-  type ServerDocument,
-  serverNameSchema,
-} from "./schemas.js";
+import { entrySchema, instanceIdSchema, instanceRequestSchema, patchSchema, serverNameSchema } from "./schemas.js";
 import type { SealedEntries } from "./sealed-entries.js";
 
 /** A registration waits this long for the server's tools, so that they can be found once it has answered. */
 const LISTING_WAIT_MS = 5_000;
 
-export interface RegistrationPrecondition {
+interface Conditions {
   /** As the header: the ETags of which the registration must have one, or `*`. */
   ifMatch?: string;
   /** The server must not be registered yet. */
   createOnly?: boolean;
 }
 
-export interface Registration {
-  /** Every server that the caller may use or register, whatever its origin. */
-  list(caller: Caller): Promise<ServerDocument[]>;
-  get(caller: Caller, name: string): Promise<ServerDocument>;
-  put(
-    caller: Caller,
-    name: string,
-    entry: JsonObject,
-    terms?: RegistrationPrecondition,
-  ): Promise<RegistrationResult<ServerDocument>>;
-  patch(caller: Caller, name: string, keys: JsonObject, terms?: RegistrationPrecondition): Promise<ServerDocument>;
-  remove(caller: Caller, name: string, terms?: RegistrationPrecondition): Promise<void>;
-  /** Registers the server too, if need be. Without an id, it is the URL's host and port. */
-  putInstance(
-    caller: Caller,
-    name: string,
-    id: string | undefined,
-    request: JsonObject,
-  ): Promise<RegistrationResult<InstanceDocument>>;
-  removeInstance(caller: Caller, name: string, id: string): Promise<void>;
-  /** Rejects with `lease_expired` if the instance has to register again. */
-  heartbeat(caller: Caller, name: string, id: string): Promise<LeaseDocument>;
-}
-
-interface RegistrationResult<Document> {
-  created: boolean;
-  document: Document;
-}
-
-interface RegistrationDeps extends DirectoryDeps {
-  config: Pick<Config, "secrets" | "screening" | "profiles">;
-  store: Pick<Store, "sources" | "registrations" | "instances" | "apiTokens">;
-  registeredServers: Pick<RegisteredServers, "load">;
-  egress: Pick<Egress, "check">;
+interface RegistrationDeps extends DirectoryDeps, CatalogParts<"config" | "egress"> {
+  registeredServers: RegisteredServers;
   sealed: SealedEntries;
 }
 
@@ -92,7 +49,7 @@ const idOf = (id: string | undefined, url: string) =>
 function checkPrecondition(
   name: string,
   { entry, instances }: RegistrationRows,
-  { ifMatch, createOnly }: RegistrationPrecondition,
+  { ifMatch, createOnly }: Conditions,
 ): void {
   if (createOnly && entry) {
     throw new GatewayError("conflict", `Server "${name}" is already registered.`, {
@@ -125,7 +82,9 @@ async function instanceEntry(caller: Caller, rows: RegistrationRows, id: string,
   return rules.instanceAs(caller, after, before, await restrictionsToKeep(caller, rows, { before, after }, id));
 }
 
-export function createRegistration(deps: RegistrationDeps): Registration {
+export type Registration = ReturnType<typeof createRegistration>;
+
+export function createRegistration(deps: RegistrationDeps) {
   const { store, servers, registeredServers, sync, sealed } = deps;
   const directory = createDirectory(deps);
 
@@ -143,18 +102,9 @@ export function createRegistration(deps: RegistrationDeps): Registration {
     if (!servers.get(name)) checked("server's name", serverNameSchema, name);
   }
 
-  /** The change is in force in this process when this resolves. */
-  async function edit<T>(
-    caller: Caller,
-    name: string,
-    change: (draft: RegistrationDraft, rows: RegistrationRows) => Promise<T>,
-  ) {
-    const outcome = await store.registrations.edit(name, async (rows) => {
-      const draft = new RegistrationDraft(name, rows, deps);
-      const outcome = await change(draft, rows);
-      await draft.commit(caller);
-      return outcome;
-    });
+  /** Runs in one transaction. The change is in force in this process when this resolves. */
+  async function edit<T>(name: string, change: (rows: RegistrationRows) => Promise<T>): Promise<T> {
+    const outcome = await store.registrations.edit(name, change);
     await registeredServers.load([name]);
     return outcome;
   }
@@ -176,26 +126,28 @@ export function createRegistration(deps: RegistrationDeps): Registration {
     caller: Caller,
     name: string,
     { instances, ...given }: z.input<typeof entrySchema>,
-    terms: RegistrationPrecondition,
+    conditions: Conditions,
     entryFrom: (stored: JsonObject | undefined) => Promise<JsonObject>,
     named?: string[],
-  ): Promise<RegistrationResult<ServerDocument>> {
+  ) {
     await checkEntries(deps, [given, ...(instances ?? [])]);
     const fixed = new Map(instances?.map(({ id, ...instance }) => [idOf(id, instance.url), instance]));
     if (fixed.size < (instances?.length ?? 0)) {
       throw new GatewayError("request_invalid", 'Two instances have the same "id", or the same host and no "id".');
     }
     const opens = await readOpeningTags(caller, given);
-    const created = await edit(caller, name, async (draft, rows) => {
+    const created = await edit(name, async (rows) => {
+      const draft = new RegistrationDraft(name, rows, deps);
       const after = await entryFrom(rows.entry);
-      const kept = await restrictionsToKeep(caller, rows, { before: rows.entry, after, named });
-      const entry = rules.serverAs(caller, after, rows.entry, { terms: kept, opens, named });
-      checkPrecondition(name, rows, terms);
+      const terms = await restrictionsToKeep(caller, rows, { before: rows.entry, after, named });
+      const entry = rules.serverAs(caller, after, rows.entry, { terms, opens, named });
+      checkPrecondition(name, rows, conditions);
       for (const { id, lease } of instances ? rows.instances : []) {
         if (!lease && !fixed.has(id)) draft.removeInstance(id);
       }
       for (const [id, instance] of fixed) await draft.setInstance(id, await instanceEntry(caller, rows, id, instance));
       await draft.setServer(instances ? { ...entry, instances } : entry);
+      await draft.commit(caller);
       return !rows.entry;
     });
     await listTools(name);
@@ -203,46 +155,48 @@ export function createRegistration(deps: RegistrationDeps): Registration {
   }
 
   return {
+    /** Every server that the caller may use or register, whatever its origin. */
     list: directory.list,
     get: directory.get,
 
-    async put(caller, name, entry, terms = {}) {
+    async put(caller: Caller, name: string, entry: JsonObject, conditions: Conditions = {}) {
       requireMayWrite(caller, name);
-      return write(caller, name, checked("entry", entrySchema, entry), terms, async () => entry);
+      return write(caller, name, checked("entry", entrySchema, entry), conditions, async () => entry);
     },
 
-    async patch(caller, name, keys, terms = {}) {
+    async patch(caller: Caller, name: string, keys: JsonObject, conditions: Conditions = {}) {
       requireMayWrite(caller, name);
       checked("change", patchSchema, keys);
       const patched = async (stored: JsonObject | undefined) => {
         if (!stored) throw noSuchServer(name);
         return withoutNulls({ ...(await sealed.open(name, stored)), ...keys });
       };
-      return (await write(caller, name, withoutNulls(keys), terms, patched, Object.keys(keys))).document;
+      return (await write(caller, name, withoutNulls(keys), conditions, patched, Object.keys(keys))).document;
     },
 
-    async remove(caller, name, terms = {}) {
+    async remove(caller: Caller, name: string, conditions: Conditions = {}) {
       requireRegistrar(caller, name);
       const listing = servers.get(name)?.origin === "api" ? sync.forServer(name)?.source.endpointKey : undefined;
-      await store.registrations.edit(name, async (rows) => {
+      await edit(name, async (rows) => {
         // A registration that the config shadows can still be removed.
         if (!rows.entry) refuseIfTaken(name);
         if (!rows.entry) throw noSuchServer(name);
         rules.requireOwnServer(caller, rows.entry);
-        checkPrecondition(name, rows, terms);
+        checkPrecondition(name, rows, conditions);
         await rows.removeServer(listing);
         await rows.changed(caller, "server_deregistered");
       });
-      await registeredServers.load([name]);
     },
 
-    async putInstance(caller, name, givenId, request) {
+    /** Registers the server too, if need be. Without an id, it is the URL's host and port. */
+    async putInstance(caller: Caller, name: string, givenId: string | undefined, request: JsonObject) {
       requireMayWrite(caller, name);
       const { server, lease_seconds: seconds, ...given } = checked("instance", instanceRequestSchema, request);
       await checkEntries(deps, [given, server ?? {}]);
       const id = idOf(givenId, given.url);
       const opens = await readOpeningTags(caller, server);
-      const written = await edit(caller, name, async (draft, rows) => {
+      const written = await edit(name, async (rows) => {
+        const draft = new RegistrationDraft(name, rows, deps);
         const { entry: stored, instances } = rows;
         const before = instances.find((instance) => instance.id === id);
         const leaseMs = seconds === undefined ? undefined : Math.round(seconds * 1000);
@@ -252,22 +206,20 @@ export function createRegistration(deps: RegistrationDeps): Registration {
           rules.requireMayJoin(caller, entry);
         } else {
           const after = { ...entry, ...server };
-          const terms = await restrictionsToKeep(caller, rows, {
-            before: entry,
-            after,
-            named: Object.keys(server ?? {}),
-          });
+          const named = Object.keys(server ?? {});
+          const terms = await restrictionsToKeep(caller, rows, { before: entry, after, named });
           await draft.setServer(rules.serverAs(caller, after, entry, { terms, opens }));
         }
+        await draft.commit(caller);
         return { created: !before, instance };
       });
       await listTools(name);
       return { created: written.created, document: await directory.instance(name, written.instance) };
     },
 
-    async removeInstance(caller, name, id) {
+    async removeInstance(caller: Caller, name: string, id: string) {
       requireRegistrar(caller, name);
-      await store.registrations.edit(name, async (rows) => {
+      await edit(name, async (rows) => {
         if (!rows.entry) refuseIfTaken(name);
         const instance = rows.instances.find((stored) => stored.id === id);
         if (!instance) throw new GatewayError("not_found", `Server "${name}" has no instance ${JSON.stringify(id)}.`);
@@ -275,10 +227,10 @@ export function createRegistration(deps: RegistrationDeps): Registration {
         await rows.removeInstance(id);
         await rows.changed(caller, "instance_deregistered", { instance: id });
       });
-      await registeredServers.load([name]);
     },
 
-    async heartbeat(caller, name, id) {
+    /** Rejects with `lease_expired` if the instance has to register again. */
+    async heartbeat(caller: Caller, name: string, id: string) {
       requireRegistrar(caller, name);
       const renewal = await store.registrations.renew(name, id, ({ entry }) => rules.requireOwnInstance(caller, entry));
       if (!renewal) {

@@ -28,7 +28,7 @@ class PlainText extends Variables {
 }
 
 /** A server's entry as the config would have it, but given through the API. Rejects with an `EntryProblem`. */
-async function readRegisteredEntry(name: string, entry: JsonObject): Promise<ServerConfig> {
+export async function readRegisteredEntry(name: string, entry: JsonObject): Promise<ServerConfig> {
   const endpoint = await readEntryEndpoint(entry, new PlainText(NOWHERE), NOWHERE);
   const direct = endpoint.kind === "pool" ? endpoint.instances.map((instance) => instance.endpoint) : [endpoint];
   if (direct.some(({ kind }) => kind === "stdio")) throw new EntryProblem("only the config file may name a command");

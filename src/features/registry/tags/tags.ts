@@ -1,17 +1,16 @@
 /** `gateway.tags`: the tree of tags, and renaming, moving and deleting a branch of it. */
+
 import { isDeepStrictEqual } from "node:util";
 import { buildTool } from "../../../catalog/build-tool.js";
-import type { Catalog } from "../../../catalog/catalog.js";
-import type { SyncScheduler } from "../../../catalog/scheduler.js";
-import type { Config, ServerList } from "../../../config/config.js";
+import type { CatalogParts } from "../../../catalog/parts.js";
+import type { ServerConfig } from "../../../config/config.js";
 import { type Caller, requireAdmin } from "../../../domain/caller.js";
 import type { ToolMetadata } from "../../../domain/metadata.js";
 import { isUnder, tagSchema } from "../../../domain/tags.js";
 import type { Tool } from "../../../domain/tool.js";
 import { GatewayError } from "../../../lib/errors.js";
 import { listNames } from "../../../lib/text.js";
-import type { Store } from "../../../store/store.js";
-import type { ToolRegistry } from "../tools/api.js";
+import type { ToolRegistry } from "../tools/registry.js";
 import { type AccessChange, accessChanges, describeAccessChange, type Retagged } from "./access.js";
 
 export interface TagNode {
@@ -76,26 +75,10 @@ export interface Retagging {
   dry_run: boolean;
 }
 
-/** A change takes in every tag below the one named. It is for admins, and is made to all tools or to none. */
-export interface Tags {
-  /** Of the tools that the registry lists for this caller. */
-  list(caller: Caller): Promise<TagNode[]>;
-  /** `to` is a whole path. If it is in use, the two merge. */
-  rename(caller: Caller, tag: string, to: string, options?: RetagOptions): Promise<Retagging>;
-  /** With no parent, to the top. */
-  move(caller: Caller, tag: string, parent: string | undefined, options?: RetagOptions): Promise<Retagging>;
-  remove(caller: Caller, tag: string, options?: RetagOptions): Promise<Retagging>;
-}
-
 const NAMES_BYTES = 600;
 
-interface TagDeps {
-  config: Pick<Config, "profiles">;
-  servers: ServerList;
-  catalog: Pick<Catalog, "snapshot" | "record">;
-  sync: Pick<SyncScheduler, "waitForListings">;
-  store: Pick<Store, "apiTokens">;
-  registry: Pick<ToolRegistry, "tools" | "editMetadata">;
+interface TagDeps extends CatalogParts<"config" | "store" | "servers" | "catalog" | "sync"> {
+  registry: ToolRegistry;
 }
 
 interface Planned extends Retagged {
@@ -146,16 +129,15 @@ function refuseSideEffects(tag: string, { kept_by, access_changes }: Retagging, 
   }
 }
 
-export function createTags({ config, servers, catalog, sync, store, registry }: TagDeps): Tags {
+export type Tags = ReturnType<typeof createTags>;
+
+/** A change takes in every tag below the one named. It is for admins, and is made to all tools or to none. */
+export function createTags({ config, servers, catalog, sync, store, registry }: TagDeps) {
   function plan(from: string, to: string | undefined) {
     const hasIt = (tags: readonly string[] = []) => tags.some((tag) => isUnder(tag, from));
-    const keptBy = new Set(
-      servers
-        .all()
-        .flatMap(({ name, tags, toolOverrides }) =>
-          hasIt(tags) || [...toolOverrides.values()].some((override) => hasIt(override.tags)) ? name : [],
-        ),
-    );
+    const entryHasIt = ({ tags, toolOverrides }: ServerConfig) =>
+      hasIt(tags) || [...toolOverrides.values()].some((override) => hasIt(override.tags));
+    const keptBy = new Set(servers.all().flatMap((server) => (entryHasIt(server) ? server.name : [])));
     const planned = catalog.snapshot().tools.flatMap((tool): Planned | [] => {
       const server = servers.get(tool.server);
       const record = catalog.record(tool);
@@ -193,16 +175,19 @@ export function createTags({ config, servers, catalog, sync, store, registry }: 
   }
 
   return {
-    async list(caller) {
+    /** The tags of the tools that the registry lists for this caller. */
+    async list(caller: Caller) {
       return tagTree((await registry.tools(caller)).filter(({ status }) => status !== "inactive"));
     },
 
-    async rename(caller, tag, to, options) {
+    /** `to` is a whole path. If it is in use, the two merge. */
+    async rename(caller: Caller, tag: string, to: string, options?: RetagOptions) {
       requireAdmin(caller, "rename a tag");
       return retag(caller, tag, checked(to), options);
     },
 
-    async move(caller, tag, parent, options) {
+    /** With no parent, the tag moves to the top. */
+    async move(caller: Caller, tag: string, parent: string | undefined, options?: RetagOptions) {
       requireAdmin(caller, "move a tag");
       if (parent !== undefined && isUnder(checked(parent), tag)) {
         throw new GatewayError("request_invalid", `${JSON.stringify(tag)} can't be moved under itself.`);
@@ -211,7 +196,7 @@ export function createTags({ config, servers, catalog, sync, store, registry }: 
       return retag(caller, tag, parent === undefined ? leaf : `${parent}/${leaf}`, options);
     },
 
-    async remove(caller, tag, options) {
+    async remove(caller: Caller, tag: string, options?: RetagOptions) {
       requireAdmin(caller, "delete a tag");
       return retag(caller, tag, undefined, options);
     },

@@ -1,11 +1,10 @@
 /** The one way in which the registry writes tools. */
+
 import { isDeepStrictEqual } from "node:util";
-import type { Egress } from "../../../access/network/egress.js";
-import type { Catalog } from "../../../catalog/catalog.js";
-import type { SyncScheduler } from "../../../catalog/scheduler.js";
-import type { Config, ServerList } from "../../../config/config.js";
+import type { CatalogParts } from "../../../catalog/parts.js";
 import type { Caller } from "../../../domain/caller.js";
 import type { ListedTool } from "../../../domain/listing.js";
+import type { Tool } from "../../../domain/tool.js";
 import { forEachInSlices } from "../../../lib/async.js";
 import { addToGroup } from "../../../lib/collections.js";
 import { GatewayError } from "../../../lib/errors.js";
@@ -21,14 +20,19 @@ import { reviewDefinitions } from "../../../policy/scan/review.js";
 import type { StoredTool, ToolContent } from "../../../store/registry/read.js";
 import type { RegistryWrite, SourceChange, ToolChange } from "../../../store/registry/write.js";
 import type { Restriction } from "../../../store/restrictions.js";
-import type { Store } from "../../../store/store.js";
 import type { RegisteredServers } from "../servers/registered-servers.js";
 import { tagsThatOpen } from "../tags/access.js";
-import type { WrittenTool } from "./api.js";
 import { checkChange, newAddresses } from "./write-checks.js";
 
 /** An attempt fails only because another write succeeded, so this many are reached only under heavy contention. */
 const MAX_ATTEMPTS = 100;
+
+export interface WrittenTool {
+  /** As this node now offers it. */
+  tool: Tool;
+  version: number;
+  outcome: "created" | "updated" | "unchanged";
+}
 
 export interface Edit {
   id: string;
@@ -42,14 +46,8 @@ export interface Edit {
   locate?(error: GatewayError): GatewayError;
 }
 
-export interface CommitDeps {
-  config: Config;
-  servers: ServerList;
-  store: Pick<Store, "registry" | "trust" | "apiTokens">;
-  catalog: Pick<Catalog, "snapshot">;
-  sync: Pick<SyncScheduler, "loadRecords" | "waitForListings">;
-  registeredServers: Pick<RegisteredServers, "load">;
-  egress: Pick<Egress, "check">;
+export interface CommitDeps extends CatalogParts<"config" | "store" | "egress" | "servers" | "catalog" | "sync"> {
+  registeredServers: RegisteredServers;
 }
 
 interface CommitOptions extends Pick<RegistryWrite, "alongside"> {

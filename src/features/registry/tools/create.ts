@@ -5,12 +5,13 @@ import { forEachInSlices } from "../../../lib/async.js";
 import { GatewayError } from "../../../lib/errors.js";
 import { isJsonObject } from "../../../lib/json/values.js";
 import { LIMITS } from "../../../lib/limits.js";
-import type { SourceChange } from "../../../store/registry/write.js";
+import type { RegistryWrite, SourceChange } from "../../../store/registry/write.js";
 import { serverAs } from "../servers/registrar-rules.js";
-import type { CreateOptions, WrittenTool } from "./api.js";
-import { type CommitDeps, commit, type Edit } from "./commit.js";
+import { type CommitDeps, commit, type Edit, type WrittenTool } from "./commit.js";
 import { invalidRequest, readDocument, withPrefix } from "./document.js";
 import { requireManager, scanText } from "./write-checks.js";
+
+export type CreateOptions = Pick<RegistryWrite, "alongside"> & { replace?: boolean };
 
 /** A server that gains tools in this write. */
 interface TargetServer {

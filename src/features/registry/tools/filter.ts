@@ -71,5 +71,3 @@ export function countFacets(
     tag: facet("tag", ({ tags }) => new Set(tags.flatMap(withParents))),
   };
 }
-
-export type Facets = ReturnType<typeof countFacets>;

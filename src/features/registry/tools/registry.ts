@@ -1,23 +1,23 @@
-/** `gateway.registry`: reads tools for a caller, and turns each kind of write into edits for `commit`. */
-import type { Catalog } from "../../../catalog/catalog.js";
-import type { CatalogView } from "../../../catalog/view.js";
+import type { CatalogParts } from "../../../catalog/parts.js";
 import { type Caller, grantHint } from "../../../domain/caller.js";
+import type { ToolMetadata } from "../../../domain/metadata.js";
 import type { Tool } from "../../../domain/tool.js";
 import { GatewayError } from "../../../lib/errors.js";
 import { wildcardPattern } from "../../../lib/text.js";
 import type { StoredTool, ToolContent } from "../../../store/registry/read.js";
 import { findVersion } from "../changes/history.js";
-import type { Precondition, ToolRegistry, ToolVersion, WrittenTool } from "./api.js";
-import { type CommitDeps, commit, type Edit } from "./commit.js";
-import { createTools } from "./create.js";
+import { type CommitDeps, commit, type Edit, type WrittenTool } from "./commit.js";
+import { type CreateOptions, createTools } from "./create.js";
 import { readMetadata, toolDocument, withPrefix } from "./document.js";
-import { countFacets, matcher, type ToolFilter } from "./filter.js";
+import { countFacets, matcher, type ToolFilter, type ToolOrigin } from "./filter.js";
 import { checkPrecondition, keysNamedBy, revise } from "./revise.js";
 import { isOpenTo, requireManager } from "./write-checks.js";
 
-interface RegistryDeps extends CommitDeps {
-  catalog: Catalog;
-  view(caller: Caller): CatalogView;
+export type ToolRegistry = ReturnType<typeof createToolRegistry>;
+
+export interface Precondition {
+  /** An `If-Match` header, or a version's number. A write rejects with `precondition_failed` if the tool has moved on. */
+  ifMatch?: string;
 }
 
 interface Change extends Precondition, Pick<Edit, "named" | "locate"> {
@@ -27,7 +27,7 @@ interface Change extends Precondition, Pick<Edit, "named" | "locate"> {
 const byServerAndName = (a: Tool, b: Tool) =>
   (a.server === b.server ? a.name < b.name : a.server < b.server) ? -1 : 1;
 
-export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
+export function createToolRegistry(deps: CommitDeps & CatalogParts<"view">) {
   const { servers, store, catalog, sync, view } = deps;
   const serverOf = ({ server }: Tool) => servers.get(server);
 
@@ -40,7 +40,7 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
     };
   }
 
-  const originOf: ToolRegistry["originOf"] = (tool) => (serverOf(tool)?.hasRegisteredTools ? "registered" : "synced");
+  const originOf = (tool: Tool): ToolOrigin => (serverOf(tool)?.hasRegisteredTools ? "registered" : "synced");
 
   function list(caller: Caller, filter: ToolFilter = {}): Tool[] {
     const [manages, matches] = [managedBy(caller), matcher(filter, originOf)];
@@ -48,6 +48,7 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
     return catalog.snapshot().tools.flatMap(own).filter(matches);
   }
 
+  /** By id or alias, as the catalog stands now. */
   function get(caller: Caller, id: string): Tool | undefined {
     const tool = catalog.snapshot().byName.get(id);
     return tool && managedBy(caller)(tool) ? tool : view(caller).get(id);
@@ -62,6 +63,7 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
     });
   }
 
+  /** What the caller may use, and whatever its status, what they manage. On a cold start it waits for synced tools. */
   async function tools(caller: Caller, filter: ToolFilter = {}): Promise<Tool[]> {
     if (!filter.origin?.length || filter.origin.includes("synced")) await sync.waitForListings("inventory");
     return list(caller, filter);
@@ -104,8 +106,8 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
     return written as WrittenTool;
   }
 
-  /** The versions from before the server's present registration, and their authors, are for admins. */
-  async function versions(caller: Caller, id: string): Promise<ToolVersion[]> {
+  /** Oldest first. The versions from before the server's present registration, and their authors, are for admins. */
+  async function versions(caller: Caller, id: string) {
     await waitForTool(caller, id);
     const tool = managed(caller, id);
     const history = await store.registry.versions(tool.id, { withoutInherited: !caller.admin });
@@ -122,27 +124,34 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
     get,
     originOf,
     versions,
-    facets: (caller, filter, most) => countFacets((each) => list(caller, each), filter, list(caller, filter), most),
-    manages: (caller, tool) => managedBy(caller)(tool),
-    currentVersion: (tool) => catalog.record(tool)?.version ?? 0,
-    create: (caller, documents, options) => createTools(deps, caller, documents, options),
+    facets: (caller: Caller, filter: ToolFilter, most: number) =>
+      countFacets((each) => list(caller, each), filter, list(caller, filter), most),
+    /** Whether the caller may change the tool. */
+    manages: (caller: Caller, tool: Tool) => managedBy(caller)(tool),
+    currentVersion: (tool: Tool) => catalog.record(tool)?.version ?? 0,
+    /** Checks documents as they came. A tool that exists is a `conflict`, unless it is deleted or `replace` is set. */
+    create: (caller: Caller, documents: readonly unknown[], options?: CreateOptions) =>
+      createTools(deps, caller, documents, options),
 
-    async tool(caller, id) {
+    /** By id or alias. On a cold start it waits for the tool. Rejects with `tool_unknown`. */
+    async tool(caller: Caller, id: string) {
       await waitForTool(caller, id);
       return requireTool(caller, id);
     },
 
-    async update(caller, id, document, { ifMatch } = {}) {
+    /** A document with `name` and `inputSchema` replaces the tool's. Any other sets its fields, and null clears one. */
+    async update(caller: Caller, id: string, document: unknown, { ifMatch }: Precondition = {}) {
       const next: Change["next"] = (stored, tool) => revise(document, tool, stored);
       return changeOne(caller, id, { next, ifMatch, named: keysNamedBy(document) });
     },
 
-    remove(caller, id, { ifMatch } = {}) {
+    remove(caller: Caller, id: string, { ifMatch }: Precondition = {}) {
       const next: Change["next"] = (stored) => ({ ...stored, metadata: { ...stored.metadata, active: false } });
       return changeOne(caller, id, { next, ifMatch, named: ["active"] });
     },
 
-    async editMetadata(caller, edits) {
+    /** By tool id. An edit may be run again if another write comes between. */
+    async editMetadata(caller: Caller, edits: ReadonlyMap<string, (stored: ToolMetadata) => ToolMetadata>) {
       const all = [...edits].map(([id, edit]) =>
         toEdit(caller, managed(caller, id), {
           next: (stored) => ({ ...stored, metadata: readMetadata(edit(structuredClone(stored.metadata))) }),
@@ -153,7 +162,8 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
       return commit(deps, caller, all);
     },
 
-    async export(caller, filter = {}) {
+    /** The tools that the caller manages: by default the registered ones, whatever their status. */
+    async export(caller: Caller, filter: ToolFilter = {}) {
       const origin = filter.origin ?? ["registered"];
       const exported = (await tools(caller, { ...filter, origin })).filter(managedBy(caller));
       return exported.sort(byServerAndName).map((tool) => {
@@ -163,7 +173,8 @@ export function createToolRegistry(deps: RegistryDeps): ToolRegistry {
       });
     },
 
-    async rollback(caller, id, version, { ifMatch } = {}) {
+    /** Makes a new version with an earlier one's content. On a synced tool, that is its overrides alone. */
+    async rollback(caller: Caller, id: string, version: number, { ifMatch }: Precondition = {}) {
       const earlier = findVersion(await versions(caller, id), id, version);
       const next: Change["next"] = (stored) => ({
         ...stored,

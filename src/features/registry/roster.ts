@@ -1,1 +1,0 @@
-export type { RegisteredServers as Roster } from "./servers/registered-servers.js";
