@@ -25,8 +25,6 @@ import { createDelegations } from "./features/delegation/delegations.js";
 import { createDiscovery, type Discover } from "./features/discovery/discovery.js";
 import { createEvaluator, type Evaluator } from "./features/evaluation/offline-search.js";
 import { createHealth, type Health } from "./features/health/health.js";
-import { keyWarnings } from "./features/health/shared-keys.js";
-import { createOperations, type Operations } from "./features/operations/operations.js";
 import {
   createPromptsAndResources,
   type PromptsAndResources,
@@ -37,13 +35,13 @@ import { RegisteredServers } from "./features/registry/servers/registered-server
 import { createRegistration, type Registration } from "./features/registry/servers/registration.js";
 import { SealedEntries } from "./features/registry/servers/sealed-entries.js";
 import { createTags, type Tags } from "./features/registry/tags/tags.js";
-import type { ToolRegistry } from "./features/registry/tools/api.js";
-import { createToolRegistry } from "./features/registry/tools/registry.js";
+import { createToolRegistry, type ToolRegistry } from "./features/registry/tools/registry.js";
 import { createReload } from "./features/reload/reload.js";
 import { createProblemReports, type ProblemReports } from "./features/reports/reports.js";
 import { ServerLogs } from "./features/servers/server-logs.js";
 import { createServerOperations, type ServerOperations } from "./features/servers/servers.js";
 import { createSqlNode, leftToWorker } from "./features/sql/sql-node.js";
+import { keyWarnings } from "./features/workspace/shared-keys.js";
 import { openWorkspace } from "./features/workspace/workspace.js";
 import { Cleanups } from "./lib/cleanups.js";
 import { type Log, type ProgressListener, redactingLog } from "./lib/log.js";
@@ -120,7 +118,7 @@ export interface Gateway {
   readonly identity: Identity;
   readonly credentials: Credentials;
   readonly problemReports: ProblemReports;
-  readonly auditLog: AuditLog & { recentCalls: Operations["activity"] };
+  readonly auditLog: AuditLog;
   readonly analytics: Analytics;
   readonly residence: StdioClient;
   /** For what a caller may go on with on another node. Absent where there are no other nodes. */
@@ -207,14 +205,13 @@ async function buildCatalog(base: Awaited<ReturnType<typeof buildBase>>) {
   const sealed = new SealedEntries(base.sealer, config.workspace);
   await sync.loadSynced(base.servers.all());
   const registeredServers = await RegisteredServers.open({ ...base, sync, sealed });
-  const activeTools = () => catalog.activeTools();
   const parts = { ...base, catalog, residence, serverLogs, checks, sync, policy, vetting, view, sealed };
   // Pruning needs to know every endpoint in use, so it must not run after a load that failed.
   cleanups.defer(prune);
   sync.warnOfNewQuarantines();
   warnOfUnmatchedRules(parts);
   catalog.onChange(() => checks.reconcile());
-  return { ...parts, registeredServers, roster: registeredServers, prune, activeTools, listed: sync.listed };
+  return { ...parts, registeredServers, prune };
 }
 
 /** The find flow, with its indexes following the catalog. */
@@ -250,7 +247,6 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
   const functions = cleanups.add(new FunctionTools(parts));
   const approvals = createApprovals(parts);
 
-  const operations = createOperations(parts);
   const registry = createToolRegistry(parts);
   const sqlNode = parts.sqlSurface && cleanups.add(createSqlNode(parts.sqlSurface, { ...parts, registry }));
   if (!parts.oneShot) sqlNode?.start();
@@ -284,7 +280,7 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
     identity: createIdentity(parts),
     credentials: parts.credentials,
     problemReports: createProblemReports(parts),
-    auditLog: { ...createAuditLog(parts), recentCalls: operations.activity },
+    auditLog: createAuditLog(parts),
     analytics,
     discover: createDiscovery({ ...parts, meter }),
     residence: parts.residence,
