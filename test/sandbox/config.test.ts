@@ -35,5 +35,5 @@ test.each([
 ])("%j breaks the server, and never leaves it unsandboxed", async (entry, cause) => {
   const endpoint = await endpointOf({ command: "node", ...entry });
   const lacks = JSON.stringify(entry).includes("UNSET") ? { variables: ["UNSET"] } : undefined;
-  expect(endpoint).toEqual({ kind: "broken", reason: expect.stringContaining(cause), lacks });
+  expect(endpoint).toEqual({ kind: "broken", reason: expect.stringContaining(cause), missing: lacks });
 });

@@ -105,7 +105,7 @@ test("${secret:NAME} fills a server's entry, and a failure breaks only the serve
   expect(failing.endpoint).toEqual({
     kind: "broken",
     reason: expect.stringMatching(/^the secret "lost".*not found/),
-    lacks: { secret: "lost" },
+    missing: { secret: "lost" },
   });
   expect(misspelt.endpoint.reason).toContain('but has "key"');
   expect(readFileSync(join(home, "runs"), "utf8")).toBe(".");

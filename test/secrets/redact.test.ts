@@ -123,9 +123,10 @@ test("an entry's credentials are told from its settings", () => {
     EXTRA: JSON.stringify({ Authorization: "Bearer inner-one" }),
   };
   const endpoint = { kind: "stdio", command: "x", args: ["--token", "in-args", "--port", "8080"], env };
-  expect(endpointCredentials(endpoint).sort()).toEqual([HEX, "in-args", "inner-one", "p%40ssage", "p@ssage", "tulip"]);
+  expect(endpointCredentials(endpoint).sort()).toEqual(["in-args", "inner-one", "p%40ssage", "p@ssage", "tulip"]);
   const inLogs = endpointSecrets(endpoint, new Map([["STAGE", "production"]]));
   expect(inLogs).toContain(settings.GREETING);
+  expect(inLogs).toContain(HEX);
   expect(inLogs).not.toContain("production");
 });
 
