@@ -52,6 +52,7 @@ export interface SourceDeps {
   residence: StdioClient;
   secrets: Secrets;
   egress: Egress;
+  dataDir: string;
   /** The gateway runs one command and exits, so nothing can be left to finish in the background. */
   oneShot: boolean;
   /** The default is this process. */

@@ -4,7 +4,7 @@ import type { JsonObject } from "../lib/json/values.js";
 
 /** Words in the names of headers that say how much there is, where the rest is, or what was made and in which version. */
 const USEFUL =
-  /pag(e|ing|ination)|cursor|continuation|total|(^|-)(link|location|etag|last-modified|content-range|retry-after|next|prev|previous|count|offset|limit|(has-?)?more|marker|locator|scroll|bookmark|truncated|records|results|asyncoperation|entityid)(-|$)/;
+  /pag(e|ing|ination)|cursor|continuation|total|(^|-)(link|location|etag|last-modified|content-range|after|before|next|prev|previous|count|offset|limit|(has-?)?more|marker|locator|scroll|bookmark|truncated|records|results|asyncoperation|entityid)(-|$)/;
 /** Credentials, and what proxies and rate limiters say of their own work. */
 const WITHHELD = /cookie|auth|csrf|xsrf|session|secret|password|api-?key|rate-?limit|time|duration|speed|cache|envoy/;
 const PAGE_TOKEN = /page|paging|next|cursor|continuation/;

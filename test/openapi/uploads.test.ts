@@ -19,6 +19,7 @@ const spec = described({
 test("a path, a name or a file with no content is not uploaded", async () => {
   const { call, service } = await serviceFor(spec);
   const objects = [{ filename: "/home/me/invoice" }, { text: "a", base64: "AP8=" }, { base64: "a b" }];
+  objects.push({ base64: "/home/me/invoice" }, { base64: "docs/report1" });
   for (const file of [...NOT_BASE64, "INV-2026-001", "LICENSE", ...objects]) {
     await expect(call("raw", { body: file }), JSON.stringify(file)).rejects.toMatchObject({
       code: "arguments_invalid",
@@ -31,6 +32,8 @@ test("a path, a name or a file with no content is not uploaded", async () => {
 test("base64 is uploaded, and whatever is declared to be base64 or text", async () => {
   const { sent } = await serviceFor(spec);
   for (const body of BASE64) expect((await sent("raw", { body })).bytes).toEqual(Buffer.from(body, "base64"));
+  for (const base64 of [...BASE64, "////"])
+    expect((await sent("raw", { body: { base64 } })).bytes).toEqual(Buffer.from(base64, "base64"));
   expect([...(await sent("raw", { body: { base64: "test" } })).bytes]).toEqual([0xb5, 0xeb, 0x2d]);
   const form = await formOf(await sent("form", { file: { text: "/home/me/invoice" } }));
   expect(await form.get("file").text()).toBe("/home/me/invoice");

@@ -4,7 +4,8 @@ import { openShop, startShop } from "../grpc/shop.js";
 import { callOn, sandbox } from "../support/sandbox.js";
 import { recordingServer } from "./recorder.js";
 
-const KEPT = `X-Next-Page X-Total-Count X-Total X-Per-Page X-WP-TotalPages X-Pagination-Page-Count x-ms-continuation
+const KEPT = `CB-AFTER CB-BEFORE
+  X-Next-Page X-Total-Count X-Total X-Per-Page X-WP-TotalPages X-Pagination-Page-Count x-ms-continuation
   x-ms-continuation-NextRowKey x-ms-item-count ETag Content-Range X-Next-Cursor Next-Page-Token opc-next-page X-Has-More
   Sforce-Locator Operation-Location Link`.split(/\s+/);
 const DROPPED = `Set-Cookie Authorization X-Auth-Token X-CSRF-Token X-Next-Auth-Token X-Page-Session X-Account-Id

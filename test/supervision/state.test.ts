@@ -1,4 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
@@ -302,4 +304,58 @@ test("each tenant is shown the OpenAPI description that its own account download
     expect(textOf(await call(gateway, person("a", tenant), "up__get_items"))).toContain(`/${tenant}`);
   }
   expect(gateway.catalog.view(person("a", "third")).tools).toEqual([]);
+});
+
+test("a principal whose session has ended is told of a crash in their next one, once", async () => {
+  const { gateway, up } = await withUnruly();
+  const session = (id) => person("ann", "default", id);
+  await call(gateway, session("first"));
+  await gateway.servers.release(session("first"));
+  process.kill(up.pids()[0], "SIGKILL");
+  await delay(700);
+  expect((await call(gateway, person("bob")))._meta).toBeUndefined();
+  expect((await call(gateway, session("second")))._meta).toEqual({ "toolcaddy/state_lost": true });
+  expect((await call(gateway, session("third")))._meta).toBeUndefined();
+});
+
+/** Answers every call with its Playwright variables. */
+const PRINTS_VARIABLES = `require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
+  const { id, method } = JSON.parse(line);
+  const text = JSON.stringify([process.env.PLAYWRIGHT_MCP_USER_DATA_DIR, process.env.PLAYWRIGHT_MCP_ISOLATED]);
+  const result = {
+    initialize: { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "b", version: "1" } },
+    "tools/list": { tools: [{ name: "get_profile", inputSchema: { type: "object" } }] },
+    "tools/call": { content: [{ type: "text", text }] },
+  }[method];
+  const answer = result ? { result } : { error: { code: -32601, message: "no" } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
+});`;
+
+async function withPlaywright({ args = [], ...entry } = {}) {
+  const box = sandbox();
+  const script = join(box.home, "playwright-mcp.cjs");
+  writeFileSync(script, PRINTS_VARIABLES);
+  writeFileSync(join(box.home, "isolated.json"), JSON.stringify({ browser: { isolated: true } }));
+  const up = { command: process.execPath, args: [script, ...args], cwd: box.home, ...entry };
+  const gateway = await box.open({ mcpServers: { up } });
+  await gateway.catalog.waitForListings();
+  return { box, profileOf: async (caller) => JSON.parse(textOf(await call(gateway, caller, "up__get_profile"))) };
+}
+
+test("each principal but the owner gets a browser profile of their own", async () => {
+  const { box, profileOf } = await withPlaywright();
+  const [[ann], [other]] = [await profileOf(person("ann")), await profileOf(person("ann", "other"))];
+  expect([ann, other].map((folder) => folder.startsWith(box.dataDir))).toEqual([true, true]);
+  expect(ann).not.toBe(other);
+  expect(await profileOf(owner)).toEqual([null, null]);
+});
+
+test.each([
+  [{ args: ["--isolated"] }, [null, null]],
+  [{ args: ["--config", "isolated.json"] }, [null, null]],
+  [{ env: { PLAYWRIGHT_MCP_USER_DATA_DIR: "/chosen" } }, ["/chosen", null]],
+  [{ connection: "per_caller" }, [null, "true"]],
+])("with %j, a principal's profile variables are %j", async (entry, expected) => {
+  const { profileOf } = await withPlaywright(entry);
+  expect(await profileOf(person("ann"))).toEqual(expected);
 });

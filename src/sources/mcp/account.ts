@@ -10,6 +10,7 @@ import { CallGuard, type CallRules } from "../guards/call-guard.js";
 import { RECONFIGURED } from "./lost-state.js";
 import { ManagedConnection, ownerKey, type Request } from "./managed-connection.js";
 import type { McpContext } from "./mcp-source.js";
+import { privateProfile } from "./private-profile.js";
 import { type ReportHealth, RestartPolicy } from "./restart-policy.js";
 
 /** It has one connection for each principal or caller, or one for all, as the server's `connection` setting says. */
@@ -77,7 +78,7 @@ export class Account {
     const key = callerKey(caller);
     if (this.connections.some((one) => one.release(key))) this.context.lostState.add(server.name, key, RECONFIGURED);
     const shareable = server.connection === "per_principal" && this.connections.find(({ stateless }) => stateless);
-    return shareable || this.#assign(owner);
+    return shareable || this.#assign(owner, privateProfile(this.context, caller));
   }
 
   hasConnectionPrivateTo(account: string): boolean {
@@ -118,10 +119,11 @@ export class Account {
     await Promise.all([...this.connections.map((connection) => connection.close(cause)), ...this.#closing]);
   }
 
-  #assign(owner: string): ManagedConnection {
+  #assign(owner: string, env: Record<string, string> | undefined): ManagedConnection {
     if (this.#byOwner.size >= this.server.maxConnections) this.#evict();
-    const connection = this.#spare;
-    this.#spare = new ManagedConnection(this);
+    // The spare may be running already, without this owner's variables.
+    const connection = env ? new ManagedConnection(this, env) : this.#spare;
+    if (!env) this.#spare = new ManagedConnection(this);
     connection.owner = owner;
     connection.usedAt = Date.now();
     this.#byOwner.set(owner, connection);

@@ -77,9 +77,10 @@ const STDIO_PROBE_MS = 4_000;
 /** What a server answers to a POST when its URL is for legacy SSE, by the specification's compatibility section. */
 const NOT_STREAMABLE = new Set([400, 404, 405]);
 
-interface ConnectRequest {
+export interface ConnectRequest {
   context: McpContext;
   credential: Credential | undefined;
+  env: Record<string, string> | undefined;
   knownEra: ProtocolEra | undefined;
   /** Fires at the deadline, or when the gateway closes. */
   signal: AbortSignal;
@@ -168,5 +169,5 @@ export async function connect(request: ConnectRequest): Promise<Client> {
     return credential ? connectUrlAs(credential, request, endpoint) : connectUrl(request, endpoint, keyring.fetch);
   }
   const attachment = credential && (await unlessCancelled(credential.attach(), signal));
-  return connectProcess(request, { ...endpoint, env: { ...endpoint.env, ...attachment?.env } });
+  return connectProcess(request, { ...endpoint, env: { ...request.env, ...endpoint.env, ...attachment?.env } });
 }

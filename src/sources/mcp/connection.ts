@@ -20,7 +20,7 @@ import { readTrace } from "../../lib/transport/trace-context.js";
 import { notSent, TransportError } from "../failures.js";
 import { withRedactionNote } from "../source.js";
 import { ClientRouter, clientMeta, withInputRounds } from "./client-requests.js";
-import { connect, ProcessTransport } from "./connect.js";
+import { type ConnectRequest, connect, ProcessTransport } from "./connect.js";
 import { connectFailure, ErrorFormatter, RequestFailure } from "./errors.js";
 import { ChangeSubscriptions, readListing } from "./listing.js";
 import type { McpContext } from "./mcp-source.js";
@@ -29,10 +29,7 @@ import { type Deadline, Relay, type RelayOptions } from "./relay.js";
 const FORWARDED_NOTIFICATIONS = new Set(["notifications/message", "notifications/elicitation/complete"]);
 const ROOTS_WAIT_MS = 2_000;
 
-interface ConnectionOptions {
-  context: McpContext;
-  credential: Credential | undefined;
-  knownEra: ProtocolEra | undefined;
+interface ConnectionOptions extends Pick<ConnectRequest, "context" | "credential" | "env" | "knownEra"> {
   /** Abandons the attempt to connect. */
   signal: AbortSignal;
   onListChanged(): void;
@@ -81,7 +78,7 @@ export class Connection {
   }
 
   static async open(options: ConnectionOptions): Promise<Connection> {
-    const { context, credential, knownEra } = options;
+    const { context, credential } = options;
     const server = context.server();
     const router = new ClientRouter(context.stdioClient);
     const errors = new ErrorFormatter(server, credential);
@@ -93,9 +90,7 @@ export class Connection {
       return context.endpoint.kind === "stdio" || deadline.aborted ? error : new TransportError("transient", error);
     };
     const client = await connect({
-      context,
-      credential,
-      knownEra,
+      ...options,
       signal: AbortSignal.any([options.signal, deadline]),
       onOutput(text) {
         errors.addOutput(text);

@@ -1,5 +1,6 @@
 /** Tells a caller, once, that a server lost the state that it kept for them, as when its process restarts. */
 import { LRUCache } from "lru-cache";
+import { accountId } from "../../domain/accounts.js";
 import { type Caller, callerKey } from "../../domain/caller.js";
 import { noteBlock, textBlock } from "../../domain/result.js";
 import { GatewayError } from "../../lib/errors.js";
@@ -20,22 +21,28 @@ const WITH_NOTE: Record<string, (result: JsonObject, text: string) => JsonObject
   }),
 };
 
+const keys = (server: string, caller: Caller) =>
+  [callerKey(caller), accountId("per_caller", caller)].map((key) => `${key}\n${server}`);
+
 /** The callers who have yet to be told. It belongs to the gateway, since a reload may replace a source. */
 export class LostState {
   private readonly causes = new LRUCache<string, string>({ maxSize: MAX_REMEMBERED, sizeCalculation: () => 1 });
 
-  /** `caller` is a `callerKey`, and `cause` the rest of a sentence about the server. */
+  /**
+   * `caller` is a `callerKey`, or the account of a principal, who is told in whichever session calls next. `cause`
+   * continues a sentence about the server.
+   */
   add(server: string, caller: string, cause: string): void {
-    this.causes.set(caller + server, cause);
+    this.causes.set(`${caller}\n${server}`, cause);
   }
 
   has(server: string, caller: Caller): boolean {
-    return this.causes.has(callerKey(caller) + server);
+    return this.cause(server, caller) !== undefined;
   }
 
-  /** For a caller who has been told, or has left. */
+  /** For a session that has ended. Its principal is still to be told. */
   forget(server: string, caller: Caller): void {
-    this.causes.delete(callerKey(caller) + server);
+    this.causes.delete(`${callerKey(caller)}\n${server}`);
   }
 
   /**
@@ -51,9 +58,9 @@ export class LostState {
     const withNote = WITH_NOTE[method];
     if (!withNote) return reply;
     const takeNote = (told: boolean) => {
-      const cause = this.causes.size > 0 && this.causes.get(callerKey(caller) + name);
+      const cause = this.cause(name, caller);
       if (!cause) return undefined;
-      if (told) this.forget(name, caller);
+      if (told) for (const key of keys(name, caller)) this.causes.delete(key);
       return (
         `Note from Toolcaddy (state_lost): server "${name}" ${cause}, so any state that it held for your earlier ` +
         "calls is gone, such as open pages, sessions and transactions."
@@ -67,5 +74,12 @@ export class LostState {
     const note = takeNote(true);
     if (!note) return result;
     return { ...result, ...withNote(result, note), _meta: { ...asObject(result._meta), "toolcaddy/state_lost": true } };
+  }
+
+  private cause(server: string, caller: Caller): string | undefined {
+    if (this.causes.size === 0) return undefined;
+    return keys(server, caller)
+      .map((key) => this.causes.get(key))
+      .find(Boolean);
   }
 }

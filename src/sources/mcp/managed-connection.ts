@@ -42,6 +42,8 @@ export class ManagedConnection implements ListingHandle {
 
   /** The callers who may have state in this connection, each with the time until which they count as live. */
   private readonly stateOwners = new Map<string, number>();
+  /** Under `per_principal`, the principal who has state here. That outlasts each of their sessions. */
+  private principal: string | undefined;
   private connection: Connection | undefined;
   private opening: { done: Promise<Connection>; abort: AbortController } | undefined;
   private stopping: Promise<unknown> | undefined;
@@ -54,7 +56,11 @@ export class ManagedConnection implements ListingHandle {
   private timer: NodeJS.Timeout | undefined;
   private closed = false;
 
-  constructor(private readonly account: Account) {}
+  constructor(
+    private readonly account: Account,
+    /** Variables for its process, beneath those of the entry. */
+    private readonly env?: Record<string, string>,
+  ) {}
 
   get connected(): boolean {
     return this.connection !== undefined;
@@ -130,9 +136,10 @@ export class ManagedConnection implements ListingHandle {
 
   /** Records that every caller with state here must be told that it is gone. */
   loseState(cause: string): void {
-    for (const caller of this.stateOwners.keys())
-      this.account.context.lostState.add(this.account.server.name, caller, cause);
+    const owners = [...this.stateOwners.keys(), ...(this.principal ? [this.principal] : [])];
+    for (const caller of owners) this.account.context.lostState.add(this.account.server.name, caller, cause);
     this.stateOwners.clear();
+    this.principal = undefined;
   }
 
   /** Resolves when the server has gone. The next use connects again. `cause` is told to callers who had state there. */
@@ -172,7 +179,10 @@ export class ManagedConnection implements ListingHandle {
       return await work();
     } finally {
       const until = remote ? Date.now() + HTTP_CALLER_LIVES_MS : Number.POSITIVE_INFINITY;
-      if (connection === this.connection) this.stateOwners.set(callerKey(caller), until);
+      if (connection === this.connection) {
+        this.stateOwners.set(callerKey(caller), until);
+        if (server.connection === "per_principal") this.principal = this.owner;
+      }
     }
   }
 
@@ -232,6 +242,7 @@ export class ManagedConnection implements ListingHandle {
     const connection = await Connection.open({
       context,
       credential,
+      env: this.env,
       knownEra: this.account.era,
       signal: abandoned,
       onResourceUpdated: (uri) => this.notifySubscribers(uri),

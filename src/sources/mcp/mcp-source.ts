@@ -29,7 +29,7 @@ import { RECONFIGURED } from "./lost-state.js";
 import type { StdioClientView } from "./stdio-client.js";
 
 /** What all the accounts and connections of one server share. */
-export interface McpContext extends Pick<OpenerDeps, "listener" | "host" | "launchServer" | "lostState"> {
+export interface McpContext extends Pick<OpenerDeps, "listener" | "host" | "dataDir" | "launchServer" | "lostState"> {
   /** The server's entry as it is now. */
   server(): ServerConfig;
   endpoint: McpEndpoint;
@@ -48,7 +48,7 @@ export class McpSource implements Source {
   readonly #accounts: Accounts;
 
   constructor(server: ServerConfig, endpoint: McpEndpoint, deps: OpenerDeps) {
-    const { listener, host, launchServer, lostState } = deps;
+    const { listener, host, dataDir, launchServer, lostState } = deps;
     const keyring = deps.credentials.keyring(credentialTarget(server, endpoint));
     this.endpointKey = listingKey(server, endpointKey(endpoint, host.cwd));
     this.#server = server;
@@ -58,6 +58,7 @@ export class McpSource implements Source {
       keyring,
       listener,
       host,
+      dataDir,
       launchServer,
       lostState,
       stdioClient: deps.residence.viewFor(server.name),

@@ -23,12 +23,17 @@ interface Part extends Partial<Payload> {
 /** A short file is seldom sent unpadded or URL-safe, and names such as INV-2026-001 and LICENSE are both. */
 const mayBeName = (text: string) => /^[\w/-]{1,63}$/.test(text) && (text.length % 4 > 0 || /[_-]/.test(text));
 
+const PATH_LIKE = /[a-z]{3}\/|\/[a-z]{3}/;
+
 function fileContent(argument: string, value: unknown): Payload["content"] {
   const { text, base64 } = isJsonObject(value) ? value : ({ base64: value } as JsonObject);
   if (typeof text === "string" && !base64) return text;
   if (typeof base64 !== "string" || text) throw badArgument(argument, 'needs its content in either "text" or "base64"');
   const bytes = decodeBase64(base64);
-  const isDoubtful = !isJsonObject(value) && (readsAsText(base64) || mayBeName(base64));
+  // Text that is declared to be base64 is refused only if it is plainly a path.
+  const isDoubtful = isJsonObject(value)
+    ? PATH_LIKE.test(base64) && readsAsText(base64)
+    : readsAsText(base64) || mayBeName(base64);
   if (bytes && !isDoubtful) return new Uint8Array(bytes);
   const problem = bytes ? "reads as a path, a name or plain text" : "is not base64";
   throw badArgument(argument, `${problem}; give the file's content, as { "text": "..." } or { "base64": "..." }`);
