@@ -47,8 +47,6 @@ export interface Source {
   readonly wantsListing?: boolean;
   /** Replaces the server's entry with one that has the same endpoint or, for a pool, other instances. */
   update(server: ServerConfig): void;
-  /** For a pool: takes up a change that was made in place to its server's entry. */
-  reconcile?(): void;
   /** The caller's handle or, with no caller, the best one for a background listing. */
   listingHandle(caller?: Caller): ListingHandle;
   /** For a source that is listed from a file: checks that the server answers, without running a tool. */

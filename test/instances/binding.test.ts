@@ -60,15 +60,15 @@ test("version and client are required, a region is preferred, and a refusal name
   ];
   const { gateway } = await open({ instances }, { region: "us" });
   expect(await spread(gateway, 2)).toEqual({ b: 2 });
-  for (const wishes of [{ version: "^1" }, { region: "eu" }, { client: "cursor@1.1.0" }, { client: "codex" }]) {
-    expect(await spread(gateway, 2, wishes)).toEqual({ a: 2 });
+  for (const routing of [{ version: "^1" }, { region: "eu" }, { client: "cursor@1.1.0" }, { client: "codex" }]) {
+    expect(await spread(gateway, 2, routing)).toEqual({ a: 2 });
   }
-  for (const wishes of [
+  for (const routing of [
     { version: "2.x", region: "eu" },
     { client: "Cursor/1.3.0" },
     { client: "claude-code@2.0.1" },
   ]) {
-    expect(await spread(gateway, 2, wishes)).toEqual({ b: 2 });
+    expect(await spread(gateway, 2, routing)).toEqual({ b: 2 });
   }
   expect(await failureOf(who(gateway, { version: "^3" }))).toMatchObject({
     code: "no_instance",

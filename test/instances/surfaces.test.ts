@@ -15,7 +15,7 @@ async function twoVersions() {
   return { next, config: { embeddings: "none", region: "us", mcpServers: { shop: { instances } } } };
 }
 
-test("REST and MCP take a call's wishes, and its dry run and event name the instance", async () => {
+test("REST and MCP take a call's routing constraints, and its dry run and event name the instance", async () => {
   const { next, config } = await twoVersions();
   const { gateway, url, post } = await serve(sandbox(), config);
   await expect

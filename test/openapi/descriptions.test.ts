@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { readRegisteredEntry } from "../../src/features/registry/servers/stored-servers.js";
+import { parseYaml } from "../../src/sources/openapi/read/yaml.js";
 import { recordingServer } from "../rest/recorder.js";
 import { idsOn, sandbox } from "../support/sandbox.js";
 import { described, gatewayFor, string } from "./rig.js";
@@ -85,4 +86,19 @@ test.each([
   if (text) writeFileSync(join(box.home, "api.json"), text);
   const { status } = await gatewayFor({ spec: "api.json" }, { box });
   expect(await status()).toMatchObject({ state: "down", reason: expect.stringContaining(cause) });
+});
+
+test.each([
+  ["a: &a {x: 1, y: 2}\nb: {y: 3, <<: *a}", { a: { x: 1, y: 2 }, b: { x: 1, y: 3 } }],
+  ["a: 1\na: 2", { a: 2 }],
+  ["day: 2020-01-01\nanswer: yes\nmax: 18446744073709551615", { day: "2020-01-01", answer: "yes", max: 2 ** 64 }],
+  ["a: !Ref x\nb: !If [y]\nc: !Sub {z: 1}", { a: "x", b: ["y"], c: { z: 1 } }],
+  ["example: {{name}}\ntext: it\u0092s", { example: expect.any(Object), text: "it\ufffds" }],
+])("the YAML %j is read", (text, expected) => {
+  expect(parseYaml(text)).toEqual(expected);
+});
+
+test("aliases of aliases that stand for too much are refused", () => {
+  const levels = Array.from({ length: 9 }, (_, at) => `a${at + 1}: &a${at + 1} [${Array(10).fill(`*a${at}`)}]`);
+  expect(() => parseYaml(["a0: &a0 [x]", ...levels].join("\n"))).toThrow("aliases");
 });

@@ -63,7 +63,7 @@ test("a program that closes its gateway exits by itself", () => {
   const load = (path) => `await import(${JSON.stringify(pathToFileURL(fromRoot(`dist/${path}.js`)))})`;
   const program = `
     const config = await (${load("config/load")}).loadConfig(process.env.TOOLCADDY_CONFIG);
-    const log = (${load("log")}).silentLog;
+    const log = (${load("lib/log")}).silentLog;
     const gateway = await (${load("gateway")}).openGateway({ config, log, dataDir: process.env.TOOLCADDY_DATA_DIR });
     await gateway.catalog.waitForListings();
     console.log(gateway.servers.list()[0].state);

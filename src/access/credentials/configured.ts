@@ -25,29 +25,35 @@ import { SecretsInUse } from "./secrets.js";
  * That is checked for each request, so a grant that is withdrawn ends at once.
  */
 export class ConfiguredCredential implements Credential {
-  private readonly inUse: SecretsInUse;
-  private issued: IssuedToken | undefined;
+  readonly #inUse: SecretsInUse;
+  #issued: IssuedToken | undefined;
+  readonly #target: CredentialTarget;
+  readonly #config: AccountConfig;
+  readonly #deps: ConfiguredDeps;
 
   constructor(
-    private readonly target: CredentialTarget,
+    target: CredentialTarget,
     readonly account: string,
-    private readonly config: AccountConfig,
-    private readonly deps: ConfiguredDeps,
+    config: AccountConfig,
+    deps: ConfiguredDeps,
   ) {
-    this.inUse = new SecretsInUse(deps.secrets);
+    this.#target = target;
+    this.#config = config;
+    this.#deps = deps;
+    this.#inUse = new SecretsInUse(deps.secrets);
   }
 
   get secrets(): readonly string[] {
-    return this.inUse.values;
+    return this.#inUse.values;
   }
 
-  async attach(to: string | URL = this.target.url ?? ""): Promise<Attachment> {
-    this.assertGranted(to);
-    return this.build(undefined);
+  async attach(to: string | URL = this.#target.url ?? ""): Promise<Attachment> {
+    this.#assertGranted(to);
+    return this.#build(undefined);
   }
 
   async renew(refused: Attachment): Promise<Attachment | undefined> {
-    const next = await this.build(refused);
+    const next = await this.#build(refused);
     return isDeepStrictEqual(next, refused) ? undefined : next;
   }
 
@@ -55,50 +61,50 @@ export class ConfiguredCredential implements Credential {
     const need = scopes?.length ? `: it wants the scopes ${scopes.join(", ")}` : "";
     return new CredentialError(
       "login_required",
-      `Server "${this.target.name}" refused the credentials in the config${forAccountPhrase(this.account)}${need}.`,
+      `Server "${this.#target.name}" refused the credentials in the config${forAccountPhrase(this.account)}${need}.`,
       "Check that they are right, and have not expired or been revoked.",
     );
   }
 
-  private assertGranted(url: string | URL): void {
-    if (!this.target.registered) return;
+  #assertGranted(url: string | URL): void {
+    if (!this.#target.registered) return;
     try {
-      for (const secret of secretsNamedBy(this.config))
-        requireGrant(this.deps.config, { secret, server: this.target.name, url });
+      for (const secret of secretsNamedBy(this.#config))
+        requireGrant(this.#deps.config, { secret, server: this.#target.name, url });
     } catch (error) {
       throw CredentialError.from(error);
     }
   }
 
-  private issuerTarget(): CredentialTarget {
+  #issuerTarget(): CredentialTarget {
     const toIssuer: Fetch = async (url, init) => {
       // An issuer's metadata can name any token endpoint. Only the request for a token carries the client's secret.
-      if (init?.method === "POST") this.assertGranted(url);
-      return this.deps.egress.fetch(url, init);
+      if (init?.method === "POST") this.#assertGranted(url);
+      return this.#deps.egress.fetch(url, init);
     };
-    return this.target.registered ? { ...this.target, toIssuer } : this.target;
+    return this.#target.registered ? { ...this.#target, toIssuer } : this.#target;
   }
 
-  private async build(refused: Attachment | undefined): Promise<Attachment> {
-    const { headers, env } = this.config;
+  async #build(refused: Attachment | undefined): Promise<Attachment> {
+    const { headers, env } = this.#config;
     const fresh = refused !== undefined;
-    const own = await this.fromAuth(refused);
+    const own = await this.#fromAuth(refused);
     const attachment = {
       query: own.query,
-      headers: { ...(await this.readAll(headers, fresh)), ...own.headers },
-      env: { ...(await this.readAll(env, fresh)), ...own.env },
+      headers: { ...(await this.#readAll(headers, fresh)), ...own.headers },
+      env: { ...(await this.#readAll(env, fresh)), ...own.env },
     };
     if (Object.values(attachment.headers).every((value) => HEADER_VALUE.test(value))) return attachment;
     throw new CredentialError(
       "config_invalid",
-      `A credential of server "${this.target.name}"${forAccountPhrase(this.account)} holds a character that HTTP doesn't allow.`,
+      `A credential of server "${this.#target.name}"${forAccountPhrase(this.account)} holds a character that HTTP doesn't allow.`,
       "Check it for line breaks.",
     );
   }
 
-  private async fromAuth(refused: Attachment | undefined): Promise<Attachment> {
-    const { auth } = this.config;
-    const read = (ref: SecretRef) => this.read(ref, refused !== undefined);
+  async #fromAuth(refused: Attachment | undefined): Promise<Attachment> {
+    const { auth } = this.#config;
+    const read = (ref: SecretRef) => this.#read(ref, refused !== undefined);
     switch (auth?.type) {
       case "api_key": {
         const value = (auth.prefix ?? "") + (await read(auth.key));
@@ -108,7 +114,7 @@ export class ConfiguredCredential implements Credential {
         return bearerAttachment(await read(auth.token));
       case "basic": {
         const pair = Buffer.from(`${auth.username}:${await read(auth.password)}`).toString("base64");
-        this.inUse.add(pair);
+        this.#inUse.add(pair);
         return { headers: { authorization: `Basic ${pair}` } };
       }
       case "env": {
@@ -117,33 +123,33 @@ export class ConfiguredCredential implements Credential {
         return { env };
       }
       case "client_credentials":
-        this.issued ??= new IssuedToken({
-          target: this.issuerTarget(),
+        this.#issued ??= new IssuedToken({
+          target: this.#issuerTarget(),
           auth,
-          secrets: this.deps.secrets,
-          supplied: this.inUse,
+          secrets: this.#deps.secrets,
+          supplied: this.#inUse,
         });
-        return bearerAttachment(await this.issued.get(refused && bearerToken(refused)));
+        return bearerAttachment(await this.#issued.get(refused && bearerToken(refused)));
       default:
         return {};
     }
   }
 
   /** Only values that look like credentials are redacted: an account may also set a region or a user's name. */
-  private async readAll(refs: Record<string, SecretRef> = {}, fresh: boolean): Promise<Record<string, string>> {
+  async #readAll(refs: Record<string, SecretRef> = {}, fresh: boolean): Promise<Record<string, string>> {
     const values: Record<string, string> = {};
     for (const [name, ref] of Object.entries(refs)) {
-      values[name] = typeof ref === "string" ? ref : await this.read(ref, fresh);
+      values[name] = typeof ref === "string" ? ref : await this.#read(ref, fresh);
     }
-    this.inUse.add(...endpointCredentials({ kind: "stdio", command: "", args: [], env: values }));
+    this.#inUse.add(...endpointCredentials({ kind: "stdio", command: "", args: [], env: values }));
     return values;
   }
 
-  private async read(ref: SecretRef, fresh: boolean): Promise<string> {
-    const value = await this.deps.secrets
+  async #read(ref: SecretRef, fresh: boolean): Promise<string> {
+    const value = await this.#deps.secrets
       .read(ref, { fresh })
       .catch((error) => Promise.reject(CredentialError.from(error)));
-    this.inUse.add(value);
+    this.#inUse.add(value);
     return value;
   }
 }

@@ -12,26 +12,25 @@ const FORMAT = "v1";
 
 /** A text decrypts only with the `binding` that it was encrypted with, so it can't be moved to another row. */
 export class Encrypter {
-  private readonly file: string;
+  readonly #file: string;
+  readonly #given: string | undefined;
 
   /** With no key `given`, the one in the data folder is used. */
-  constructor(
-    dataDir: string,
-    private readonly given = process.env[VARIABLE]?.trim(),
-  ) {
-    this.file = join(dataDir, "encryption-key");
+  constructor(dataDir: string, given = process.env[VARIABLE]?.trim()) {
+    this.#given = given;
+    this.#file = join(dataDir, "encryption-key");
   }
 
   async seal(text: string, binding: string): Promise<string> {
     const nonce = randomBytes(12);
-    const cipher = createCipheriv("aes-256-gcm", await this.key(true), nonce).setAAD(Buffer.from(binding));
+    const cipher = createCipheriv("aes-256-gcm", await this.#key(true), nonce).setAAD(Buffer.from(binding));
     const body = Buffer.concat([cipher.update(text), cipher.final()]);
     return [FORMAT, ...[nonce, body, cipher.getAuthTag()].map((part) => part.toString("base64url"))].join(".");
   }
 
   /** `what` names the text, for the error. */
   async open(sealed: string, binding: string, what: string): Promise<string> {
-    const key = await this.key(false);
+    const key = await this.#key(false);
     const part = (at: number) => Buffer.from(sealed.split(".")[at] ?? "", "base64url");
     try {
       const decipher = createDecipheriv("aes-256-gcm", key, part(1), { authTagLength: 16 });
@@ -48,15 +47,15 @@ export class Encrypter {
 
   /** The variable's name, or the file's path. */
   get keySource(): string {
-    return this.given ? VARIABLE : this.file;
+    return this.#given ? VARIABLE : this.#file;
   }
 
   get isFromFile(): boolean {
-    return !this.given;
+    return !this.#given;
   }
 
-  private async key(mayCreate: boolean): Promise<Buffer> {
-    const text = this.given || (await this.readKeyFile(mayCreate));
+  async #key(mayCreate: boolean): Promise<Buffer> {
+    const text = this.#given || (await this.#readKeyFile(mayCreate));
     if (text.length >= MIN_KEY_LENGTH) return Buffer.from(hkdfSync("sha256", text, "", "toolcaddy logins", 32));
     throw new CredentialError(
       "config_invalid",
@@ -65,10 +64,10 @@ export class Encrypter {
     );
   }
 
-  private async readKeyFile(mayCreate: boolean): Promise<string> {
+  async #readKeyFile(mayCreate: boolean): Promise<string> {
     try {
-      if (mayCreate) await ensureSecretFile(this.file);
-      return (await readFile(this.file, "utf8")).trim();
+      if (mayCreate) await ensureSecretFile(this.#file);
+      return (await readFile(this.#file, "utf8")).trim();
     } catch (error) {
       throw new CredentialError(
         "config_invalid",

@@ -36,18 +36,20 @@ export class Keyring {
   readonly close: () => void;
   /** Called after each login and logout, in any process. */
   onChange: ((account: string) => void) | undefined;
-  private cache: LRUCache<string, Credential> | undefined;
-  private cachedFetch: Fetch | undefined;
+  #cache: LRUCache<string, Credential> | undefined;
+  #cachedFetch: Fetch | undefined;
+  readonly #deps: KeyringDeps;
 
   constructor(
     readonly target: CredentialTarget,
-    private readonly deps: KeyringDeps,
+    deps: KeyringDeps,
   ) {
+    this.#deps = deps;
     this.sharing = target.auth?.sharing ?? "shared";
     this.close = deps.onLoginChange((login) => {
       if (login ? login.source !== target.name : !takesLogin(target)) return;
-      for (const account of login ? [login.account] : [...(this.cache?.keys() ?? [])]) {
-        this.cache?.peek(account)?.forget?.();
+      for (const account of login ? [login.account] : [...(this.#cache?.keys() ?? [])]) {
+        this.#cache?.peek(account)?.forget?.();
         this.onChange?.(account);
       }
     });
@@ -55,10 +57,10 @@ export class Keyring {
 
   /** Uses the server's certificates, and attaches no credential. */
   get fetch(): Fetch {
-    this.cachedFetch ??= this.target.registered
-      ? this.deps.egress.fetch
-      : fetchWithTls(this.target.tls, this.deps.secrets);
-    return this.cachedFetch;
+    this.#cachedFetch ??= this.target.registered
+      ? this.#deps.egress.fetch
+      : fetchWithTls(this.target.tls, this.#deps.secrets);
+    return this.#cachedFetch;
   }
 
   /** The caller's own, and never another's. Undefined if the source takes none. It may throw `login_required`. */
@@ -66,7 +68,7 @@ export class Keyring {
     const account = accountId(this.sharing, caller);
     // Exchanged tokens are cached by rights, so a JWT with few rights never gets a token issued for more.
     const exchanges = this.target.auth?.method?.type === "token_exchange" && !this.target.auth.accounts.has(account);
-    const credential = this.getOrCreate(
+    const credential = this.#getOrCreate(
       account,
       exchanges ? callerRightsKey({ ...caller, session: undefined }) : account,
     );
@@ -75,7 +77,7 @@ export class Keyring {
   }
 
   forAccount(account: string): Credential | undefined {
-    return this.getOrCreate(account, account);
+    return this.#getOrCreate(account, account);
   }
 
   /** The accounts that may list the source when no caller is asking, in the order to try them. */
@@ -89,30 +91,31 @@ export class Keyring {
   async accounts(): Promise<string[]> {
     const { target, sharing } = this;
     const kind = sharing === "per_tenant" ? "tenant:" : "caller:";
-    const logins = takesLogin(target) ? await this.deps.logins.accounts(target) : [];
+    const logins = takesLogin(target) ? await this.#deps.logins.accounts(target) : [];
     const accounts = [...(target.auth?.accounts.keys() ?? []), ...logins.filter((account) => account.startsWith(kind))];
-    return [...new Set(this.listingAuth ? [LISTING_ACCOUNT, ...accounts] : accounts)];
+    return [...new Set(this.#listingAuth ? [LISTING_ACCOUNT, ...accounts] : accounts)];
   }
 
   /** A client that exchanges its callers' tokens lists under its own name. */
-  private get listingAuth(): Auth | undefined {
+  get #listingAuth(): Auth | undefined {
     const { listing, method } = this.target.auth ?? {};
     return listing ?? (method?.type === "token_exchange" ? { ...method, type: "client_credentials" } : undefined);
   }
 
-  private getOrCreate(account: string, key: string): Credential | undefined {
-    const credential = this.cache?.get(key) ?? this.create(account);
+  #getOrCreate(account: string, key: string): Credential | undefined {
+    const credential = this.#cache?.get(key) ?? this.#create(account);
     if (!credential) return undefined;
-    this.cache ??= new LRUCache({ max: this.sharing === "shared" ? 1 : MAX_ACCOUNTS });
-    this.cache.set(key, credential);
+    this.#cache ??= new LRUCache({ max: this.sharing === "shared" ? 1 : MAX_ACCOUNTS });
+    this.#cache.set(key, credential);
     return credential;
   }
 
-  private create(account: string): Credential | undefined {
-    const { target, deps } = this;
+  #create(account: string): Credential | undefined {
+    const target = this.target;
+    const deps = this.#deps;
     const { secrets } = deps;
     const auth = target.auth?.method;
-    const own = account === LISTING_ACCOUNT ? { auth: this.listingAuth } : target.auth?.accounts.get(account);
+    const own = account === LISTING_ACCOUNT ? { auth: this.#listingAuth } : target.auth?.accounts.get(account);
     if (own) return new ConfiguredCredential(target, account, own, deps);
     if (takesLogin(target)) return new LoginCredential(target, account, deps);
     if (auth?.type === "token_exchange")

@@ -7,7 +7,7 @@ import type { Secrets } from "../../domain/secrets.js";
 
 const KNOWN_LIMITS = { max: 1_000, maxSize: 2 * 1024 * 1024 };
 
-type SecretsConfig = Pick<Config, "secrets" | "servers" | "embeddings" | "chat" | "databaseUrl">;
+type SecretsConfig = Pick<Config, "secrets" | "embeddings" | "chat" | "databaseUrl">;
 
 function gatewaySecrets({ embeddings, chat, databaseUrl }: SecretsConfig, env: NodeJS.ProcessEnv): string[] {
   const { TOOLCADDY_ADMIN_TOKEN, TOOLCADDY_ENCRYPTION_KEY } = env;
@@ -19,12 +19,12 @@ function gatewaySecrets({ embeddings, chat, databaseUrl }: SecretsConfig, env: N
 interface SecretsDeps {
   config: SecretsConfig;
   env?: NodeJS.ProcessEnv;
-  servers?: Pick<ServerList, "all">;
+  servers: Pick<ServerList, "all">;
 }
 
 export function createSecrets({
   config,
-  servers = { all: () => config.servers },
+  servers,
   env = process.env,
 }: SecretsDeps): Secrets {
   const reader = new SecretReader();
@@ -71,13 +71,16 @@ const MAX_KEPT = 64;
 /** The secret values that one credential has used lately, which are redacted from what its server says. */
 export class SecretsInUse {
   values: readonly string[] = [];
+  readonly #secrets: Pick<Secrets, "remember">;
 
-  constructor(private readonly secrets: Pick<Secrets, "remember">) {}
+  constructor(secrets: Pick<Secrets, "remember">) {
+    this.#secrets = secrets;
+  }
 
   add(...values: (string | undefined)[]): void {
     for (const value of values) {
       if (!value || this.values.includes(value)) continue;
-      this.secrets.remember(value);
+      this.#secrets.remember(value);
       this.values = [...this.values, value].slice(-MAX_KEPT);
     }
   }

@@ -22,29 +22,31 @@ export interface GrantDeps {
 }
 
 export class IssuedToken {
-  private tokens: Tokens | undefined;
-  private requesting: Promise<string> | undefined;
+  #tokens: Tokens | undefined;
+  #requesting: Promise<string> | undefined;
+  readonly #deps: GrantDeps;
+  readonly #subject: string | undefined;
 
-  constructor(
-    private readonly deps: GrantDeps,
-    private readonly subject?: string,
-  ) {}
-
-  async get(refused?: string): Promise<string> {
-    const { tokens } = this;
-    if (tokens && tokens.access !== refused && isFresh(tokens)) return tokens.access;
-    this.requesting ??= this.request().finally(() => {
-      this.requesting = undefined;
-    });
-    return this.requesting;
+  constructor(deps: GrantDeps, subject?: string) {
+    this.#deps = deps;
+    this.#subject = subject;
   }
 
-  private async request(): Promise<string> {
-    const { target, auth, secrets, supplied } = this.deps;
+  async get(refused?: string): Promise<string> {
+    const tokens = this.#tokens;
+    if (tokens && tokens.access !== refused && isFresh(tokens)) return tokens.access;
+    this.#requesting ??= this.#request().finally(() => {
+      this.#requesting = undefined;
+    });
+    return this.#requesting;
+  }
+
+  async #request(): Promise<string> {
+    const { target, auth, secrets, supplied } = this.#deps;
     const { Issuer } = await import("./issuer.js");
-    this.tokens = await new Issuer(target, secrets).grant(auth, this.subject);
-    supplied.add(this.tokens.access);
-    return this.tokens.access;
+    this.#tokens = await new Issuer(target, secrets).grant(auth, this.#subject);
+    supplied.add(this.#tokens.access);
+    return this.#tokens.access;
   }
 }
 
@@ -53,23 +55,26 @@ const MAX_SUBJECTS = 8;
 
 /** A token for the server, got in exchange for the JWT that its caller last came with. */
 export class ExchangedCredential implements Credential {
-  private readonly bySubject = new LRUCache<string, IssuedToken>({ max: MAX_SUBJECTS });
-  private latest: IssuedToken | undefined;
+  readonly #bySubject = new LRUCache<string, IssuedToken>({ max: MAX_SUBJECTS });
+  #latest: IssuedToken | undefined;
+  readonly #deps: GrantDeps;
 
   constructor(
     readonly account: string,
-    private readonly deps: GrantDeps,
-  ) {}
+    deps: GrantDeps,
+  ) {
+    this.#deps = deps;
+  }
 
   get secrets(): readonly string[] {
-    return this.deps.supplied.values;
+    return this.#deps.supplied.values;
   }
 
   /** Throws without a JWT, even if the same principal came with one before. */
   useJwt(jwt: string | undefined): void {
-    if (!jwt) throw this.noJwtError();
-    this.latest = this.bySubject.get(jwt) ?? new IssuedToken(this.deps, jwt);
-    this.bySubject.set(jwt, this.latest);
+    if (!jwt) throw this.#noJwtError();
+    this.#latest = this.#bySubject.get(jwt) ?? new IssuedToken(this.#deps, jwt);
+    this.#bySubject.set(jwt, this.#latest);
   }
 
   attach(): Promise<Attachment> {
@@ -77,22 +82,22 @@ export class ExchangedCredential implements Credential {
   }
 
   async renew(refused?: Attachment): Promise<Attachment> {
-    if (!this.latest) throw this.noJwtError();
-    return bearerAttachment(await this.latest.get(refused && bearerToken(refused)));
+    if (!this.#latest) throw this.#noJwtError();
+    return bearerAttachment(await this.#latest.get(refused && bearerToken(refused)));
   }
 
   refusal(): CredentialError {
     return new CredentialError(
       "login_required",
-      `Server "${this.deps.target.name}" refused the token that was exchanged${forAccountPhrase(this.account)}.`,
+      `Server "${this.#deps.target.name}" refused the token that was exchanged${forAccountPhrase(this.account)}.`,
       'Check "resource", "audience" and "scopes" in its "auth".',
     );
   }
 
-  private noJwtError(): CredentialError {
+  #noJwtError(): CredentialError {
     return new CredentialError(
       "login_required",
-      `Server "${this.deps.target.name}" is reached by exchanging the caller's JWT, and this caller came without one.`,
+      `Server "${this.#deps.target.name}" is reached by exchanging the caller's JWT, and this caller came without one.`,
       "Call over HTTP with a token from the OIDC issuer.",
     );
   }

@@ -37,18 +37,19 @@ export function resourceIndicator({ url = "" }: CredentialTarget): string {
 
 export class Issuer {
   readonly fetchFn: Fetch;
+  readonly #target: CredentialTarget;
+  readonly #secrets: Secrets;
 
-  constructor(
-    private readonly target: CredentialTarget,
-    private readonly secrets: Secrets,
-  ) {
+  constructor(target: CredentialTarget, secrets: Secrets) {
+    this.#target = target;
+    this.#secrets = secrets;
     const send = target.toIssuer ?? fetchWithTls(target.tls, secrets);
     this.fetchFn = (url, init) => send(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
   }
 
   /** A client that the config names. */
   async client(client_id: string, auth: Grant | AuthOfType<"oauth">, fresh = false): Promise<Client> {
-    const client_secret = auth.client_secret && (await this.secrets.read(auth.client_secret, { fresh }));
+    const client_secret = auth.client_secret && (await this.#secrets.read(auth.client_secret, { fresh }));
     return { client_id, client_secret, token_endpoint_auth_method: auth.client_auth } as Client;
   }
 
@@ -60,7 +61,7 @@ export class Issuer {
       ...(auth.scopes?.length && { scope: auth.scopes.join(" ") }),
       ...(auth.audience && { audience: auth.audience }),
     });
-    const resource = auth.resource ?? (auth.audience ? undefined : resourceIndicator(this.target));
+    const resource = auth.resource ?? (auth.audience ? undefined : resourceIndicator(this.#target));
     const { fetchFn } = this;
     return this.attempt(subject ? "exchange the caller's token" : "issue a token", [subject], async () => {
       const issuer = auth.token_url ?? auth.issuer ?? "";
@@ -68,7 +69,7 @@ export class Issuer {
         ? ({ token_endpoint: auth.token_url } as AuthorizationServerMetadata)
         : await discoverAuthorizationServerMetadata(issuer, { fetchFn });
       if (!metadata) throw new Error(`${issuer} publishes no metadata; give a "token_url"`);
-      const answer = await this.withClient(auth.client_id, auth, (client) => {
+      const answer = await this.#withClient(auth.client_id, auth, (client) => {
         const provider = { clientMetadata: {}, clientInformation: () => client, prepareTokenRequest: () => request };
         return fetchToken(provider as unknown as OAuthClientProvider, issuer, { metadata, resource, fetchFn });
       });
@@ -80,9 +81,9 @@ export class Issuer {
   refresh({ issuer, metadata, resource, client, tokens }: Login): Promise<Tokens> {
     const options = { metadata, resource, refreshToken: tokens.refresh ?? "", fetchFn: this.fetchFn };
     const ask = (clientInformation: Client) => refreshAuthorization(issuer, { ...options, clientInformation });
-    const auth = this.configured(client);
+    const auth = this.#configured(client);
     return this.attempt("renew the login", [], async () =>
-      tokensFrom(await (auth ? this.withClient(client.client_id, auth, ask) : ask(client))),
+      tokensFrom(await (auth ? this.#withClient(client.client_id, auth, ask) : ask(client))),
     );
   }
 
@@ -90,7 +91,7 @@ export class Issuer {
   async revoke({ metadata, client: stored, tokens }: Login): Promise<boolean> {
     const address = metadata && "revocation_endpoint" in metadata ? String(metadata.revocation_endpoint) : "";
     if (!isSecureUrl(address)) return false;
-    const auth = this.configured(stored);
+    const auth = this.#configured(stored);
     const client = auth ? await this.client(stored.client_id, auth) : stored;
     const { client_id, client_secret } = client;
     const method = selectClientAuthMethod(client, metadata?.token_endpoint_auth_methods_supported ?? []);
@@ -115,22 +116,22 @@ export class Issuer {
       const refused = error instanceof OAuthError && !TRANSIENT_ERRORS.has(error.code);
       const root = error instanceof Error && error.cause instanceof Error ? error.cause : error;
       const reason = refused ? `${error.code} (${error.message})` : messageOf(root);
-      const cause = redact(reason, [...this.secrets.known(), ...sent.flatMap((secret) => secret ?? [])]);
+      const cause = redact(reason, [...this.#secrets.known(), ...sent.flatMap((secret) => secret ?? [])]);
       throw new CredentialError(
         refused ? "login_required" : "upstream_unavailable",
-        `The authorization server of "${this.target.name}" ${refused ? "refused" : "failed"} to ${what}: ${cause.slice(0, MAX_CAUSE_LENGTH)}.`,
+        `The authorization server of "${this.#target.name}" ${refused ? "refused" : "failed"} to ${what}: ${cause.slice(0, MAX_CAUSE_LENGTH)}.`,
         refused ? 'Check the server\'s "auth" in the config.' : "Nothing was sent to the server. Try again.",
       );
     }
   }
 
-  private configured({ client_id }: Client): AuthOfType<"oauth"> | undefined {
-    const auth = this.target.auth?.method;
+  #configured({ client_id }: Client): AuthOfType<"oauth"> | undefined {
+    const auth = this.#target.auth?.method;
     return auth?.type === "oauth" && auth.client_id === client_id ? auth : undefined;
   }
 
   /** A secret that is refused may have been rotated at its source, so it is read again. */
-  private async withClient<T>(id: string, auth: Grant | AuthOfType<"oauth">, ask: (client: Client) => Promise<T>) {
+  async #withClient<T>(id: string, auth: Grant | AuthOfType<"oauth">, ask: (client: Client) => Promise<T>) {
     const client = await this.client(id, auth);
     return ask(client).catch(async (error: unknown) => {
       if (!(error instanceof OAuthError && error.code === "invalid_client")) throw error;

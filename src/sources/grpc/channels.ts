@@ -30,55 +30,56 @@ const OPTIONS: ChannelOptions = {
 };
 
 export class Channels {
-  private readonly url: URL;
-  private readonly target: HostPort;
-  private readonly open = new LRUCache<string, Client>({ max: MAX_ADDRESSES, dispose: (client) => client.close() });
+  readonly #url: URL;
+  readonly #target: HostPort;
+  readonly #open = new LRUCache<string, Client>({ max: MAX_ADDRESSES, dispose: (client) => client.close() });
+  readonly #endpoint: GrpcEndpoint;
+  readonly #deps: ChannelDeps;
 
-  constructor(
-    private readonly endpoint: GrpcEndpoint,
-    private readonly deps: ChannelDeps,
-  ) {
-    this.url = new URL(endpoint.url);
-    this.target = urlHostPort(this.url);
+  constructor(endpoint: GrpcEndpoint, deps: ChannelDeps) {
+    this.#endpoint = endpoint;
+    this.#deps = deps;
+    this.#url = new URL(endpoint.url);
+    this.#target = urlHostPort(this.#url);
   }
 
   /** A registered server's address is checked for each call, and that address is dialled, not the name. */
   async client(): Promise<Client> {
-    const { host, port } = this.target;
-    const allowed = await this.deps.egress?.resolve(host, port);
+    const { host, port } = this.#target;
+    const allowed = await this.#deps.egress?.resolve(host, port);
     const dialled = allowed ?? host;
     const address = `${isIP(dialled) ? `ipv${isIP(dialled)}` : "dns"}:${formatHostPort({ host: dialled, port })}`;
-    const known = this.open.get(address);
+    const known = this.#open.get(address);
     if (known) return known;
 
-    const security = await this.security();
+    const security = await this.#security();
     const client =
-      this.open.get(address) ??
+      this.#open.get(address) ??
       new Client(address, security, {
         ...OPTIONS,
-        "grpc.default_authority": this.url.host,
+        "grpc.default_authority": this.#url.host,
         // TLS forbids an address as the server's name, and the library always sends one.
         "grpc.ssl_target_name_override": isIP(host) ? "unnamed.invalid" : host,
       });
-    this.open.set(address, client);
+    this.#open.set(address, client);
     return client;
   }
 
   /** After a failure to connect. The next call dials at once, and reads the certificates again. */
   discard(client: Client): void {
-    for (const [address, open] of [...this.open]) if (open === client) this.open.delete(address);
+    for (const [address, open] of [...this.#open]) if (open === client) this.#open.delete(address);
   }
 
   close(): void {
-    this.open.clear();
+    this.#open.clear();
   }
 
-  private async security(): Promise<ChannelCredentials> {
-    if (this.url.protocol === "http:") return credentials.createInsecure();
+  async #security(): Promise<ChannelCredentials> {
+    if (this.#url.protocol === "http:") return credentials.createInsecure();
     // A registered entry's `tls` could name any of the operator's secrets.
-    const tls = this.deps.egress ? undefined : this.endpoint.tls;
-    return credentials.createFromSecureContext(await loadSecureContext(tls ?? {}, this.deps.secrets), {
-      checkServerIdentity: (_, certificate) => checkServerIdentity(this.target.host, certificate),
+    const tls = this.#deps.egress ? undefined : this.#endpoint.tls;
+    return credentials.createFromSecureContext(await loadSecureContext(tls ?? {}, this.#deps.secrets), {
+      checkServerIdentity: (_, certificate) => checkServerIdentity(this.#target.host, certificate),
     });
   }
 }

@@ -76,14 +76,14 @@ const isUnauthenticated = (answer: Buffer | StatusObject) =>
   !Buffer.isBuffer(answer) && answer.code === status.UNAUTHENTICATED;
 
 export class UnaryClient {
-  private readonly channels: Channels;
+  readonly #channels: Channels;
+  readonly #server: string;
+  readonly #endpoint: GrpcEndpoint;
 
-  constructor(
-    private readonly server: string,
-    private readonly endpoint: GrpcEndpoint,
-    deps: ChannelDeps,
-  ) {
-    this.channels = new Channels(endpoint, deps);
+  constructor(server: string, endpoint: GrpcEndpoint, deps: ChannelDeps) {
+    this.#server = server;
+    this.#endpoint = endpoint;
+    this.#channels = new Channels(endpoint, deps);
   }
 
   async call(method: UnaryMethod, call: DriverCall, credential: Credential | undefined): Promise<ToolResult> {
@@ -98,10 +98,10 @@ export class UnaryClient {
       onMetadata: (metadata: Metadata) => Object.assign(headers, metadata.getMap()),
     };
     const attachment = await credential?.attach();
-    let answer = await this.send(request, attachment);
+    let answer = await this.#send(request, attachment);
     if (credential && attachment && isUnauthenticated(answer)) {
       const renewed = await credential.renew(attachment);
-      if (renewed) answer = await this.send(request, renewed);
+      if (renewed) answer = await this.#send(request, renewed);
       if (isUnauthenticated(answer)) throw credential.refusal();
     }
 
@@ -112,7 +112,7 @@ export class UnaryClient {
       const result = { content: [textBlock(stringifyJson(reply)), ...notes], structuredContent: reply };
       return redacted === decoded ? result : withRedactionNote(decoded, result);
     }
-    this.throwIfTransportError(answer, credential);
+    this.#throwIfTransportError(answer, credential);
     const text = redactExact(statusText(answer), credential?.secrets ?? []);
     return { content: [textBlock(text)], isError: true };
   }
@@ -121,33 +121,33 @@ export class UnaryClient {
   async ping(ping: DriverPing, credential: Credential | undefined, isAuthenticated: boolean): Promise<PingResult> {
     const deadline = Date.now() + Math.floor(ping.timeoutMs * DEADLINE_SHARE);
     const request = { path: HEALTH_CHECK, body: Buffer.alloc(0), deadline, signal: ping.signal };
-    const answer = await this.send(request, await credential?.attach());
+    const answer = await this.#send(request, await credential?.attach());
     if (Buffer.isBuffer(answer)) {
       if (!answer.equals(NOT_SERVING)) return { reached: true };
-      throw new GatewayError("upstream_unavailable", `Server "${this.server}" says that it is NOT_SERVING.`, {
+      throw new GatewayError("upstream_unavailable", `Server "${this.#server}" says that it is NOT_SERVING.`, {
         symptom: "server_failing",
       });
     }
     if (isAuthenticated && isUnauthenticated(answer)) {
-      throw new CredentialError("login_required", `Server "${this.server}" answered UNAUTHENTICATED.`);
+      throw new CredentialError("login_required", `Server "${this.#server}" answered UNAUTHENTICATED.`);
     }
-    this.throwIfTransportError(answer, credential);
+    this.#throwIfTransportError(answer, credential);
     return { reached: true };
   }
 
   close(): void {
-    this.channels.close();
+    this.#channels.close();
   }
 
-  private throwIfTransportError(answer: StatusObject, credential: Credential | undefined): void {
-    const text = redactExact(statusText(answer), [...endpointSecrets(this.endpoint), ...(credential?.secrets ?? [])]);
-    const error = statusError(this.server, answer, text);
+  #throwIfTransportError(answer: StatusObject, credential: Credential | undefined): void {
+    const text = redactExact(statusText(answer), [...endpointSecrets(this.#endpoint), ...(credential?.secrets ?? [])]);
+    const error = statusError(this.#server, answer, text);
     if (error) throw error;
   }
 
-  private async send(request: Request, attachment: Attachment | undefined): Promise<Buffer | StatusObject> {
-    const metadata = buildMetadata({ ...request.trace, ...this.endpoint.headers }, attachment);
-    const client = await this.channels.client().catch((error: unknown) => {
+  async #send(request: Request, attachment: Attachment | undefined): Promise<Buffer | StatusObject> {
+    const metadata = buildMetadata({ ...request.trace, ...this.#endpoint.headers }, attachment);
+    const client = await this.#channels.client().catch((error: unknown) => {
       if (!(error instanceof GatewayError)) throw error;
       const refusal = notSent(error.code, error.message, error.hint, error.symptom);
       throw error.code === "upstream_unavailable" ? new TransportError("transient", refusal) : refusal;
@@ -155,7 +155,7 @@ export class UnaryClient {
     request.signal.throwIfAborted();
     const { answer, sent } = await exchange(client, request, metadata);
     if (sent || Buffer.isBuffer(answer) || request.signal.aborted) return answer;
-    this.channels.discard(client);
-    throw unreachableError(this.server, answer, this.endpoint.url.startsWith("https:"));
+    this.#channels.discard(client);
+    throw unreachableError(this.#server, answer, this.#endpoint.url.startsWith("https:"));
   }
 }

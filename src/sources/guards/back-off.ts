@@ -10,17 +10,17 @@ const CEILING_MS = 5 * 60_000;
 export class BackOff {
   failures = 0;
   lastAt = 0;
-  private firstAt = 0;
+  #firstAt = 0;
 
   get nextAt(): number {
     if (this.failures <= 1) return this.lastAt;
-    const maxMs = Math.min(CEILING_MS, Math.max(EARLY_CEILING_MS, (this.lastAt - this.firstAt) / 10));
+    const maxMs = Math.min(CEILING_MS, Math.max(EARLY_CEILING_MS, (this.lastAt - this.#firstAt) / 10));
     return this.lastAt + backOffMs(this.failures - 2, { firstMs: FIRST_WAIT_MS, maxMs });
   }
 
   fail(): void {
     this.lastAt = Date.now();
-    if (this.failures++ === 0) this.firstAt = this.lastAt;
+    if (this.failures++ === 0) this.#firstAt = this.lastAt;
   }
 
   reset(): void {

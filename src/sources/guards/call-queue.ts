@@ -14,26 +14,29 @@ export const cancelledUnsent = () => notSent("cancelled", cancelledError().messa
 /** Lets a bounded number of calls run, and a bounded number wait, in order of arrival. */
 export class CallQueue {
   closed = false;
-  private running = 0;
-  private readonly waiting = new Set<(refusal?: GatewayError) => void>();
-  private drained: Promise<void> | undefined;
-  private endDrain: (() => void) | undefined;
+  #running = 0;
+  readonly #waiting = new Set<(refusal?: GatewayError) => void>();
+  #drained: Promise<void> | undefined;
+  #endDrain: (() => void) | undefined;
+  readonly #server: () => ServerConfig;
 
-  constructor(private readonly server: () => ServerConfig) {}
+  constructor(server: () => ServerConfig) {
+    this.#server = server;
+  }
 
   get load(): Load {
-    return { running: this.running, waiting: this.waiting.size };
+    return { running: this.#running, waiting: this.#waiting.size };
   }
 
   /** Returns undefined when the call may run at once, else a wait for its turn. A call that runs must then `leave`. */
   enter(timeoutMs: number, signal: AbortSignal | undefined): Promise<void> | undefined {
-    const { name, maxConcurrentCalls, maxQueuedCalls } = this.server();
+    const { name, maxConcurrentCalls, maxQueuedCalls } = this.#server();
     if (signal?.aborted) throw cancelledUnsent();
-    if (this.running < maxConcurrentCalls) {
-      this.running++;
+    if (this.#running < maxConcurrentCalls) {
+      this.#running++;
       return undefined;
     }
-    if (this.waiting.size >= maxQueuedCalls) {
+    if (this.#waiting.size >= maxQueuedCalls) {
       throw notSent(
         "busy",
         `Server "${name}" is busy: its limits are ${maxConcurrentCalls} running and ${maxQueuedCalls} waiting calls.`,
@@ -42,7 +45,7 @@ export class CallQueue {
     }
     return new Promise((resolve, reject) => {
       const settle = (refusal?: GatewayError) => {
-        this.waiting.delete(settle);
+        this.#waiting.delete(settle);
         clearTimeout(timer);
         signal?.removeEventListener("abort", cancel);
         if (refusal) reject(refusal);
@@ -54,23 +57,23 @@ export class CallQueue {
         settle(notSent("upstream_timeout", message));
       }, timeoutMs);
       signal?.addEventListener("abort", cancel);
-      this.waiting.add(settle);
+      this.#waiting.add(settle);
     });
   }
 
   leave(): void {
-    const [next] = this.waiting;
+    const [next] = this.#waiting;
     if (next) next();
-    else if (--this.running === 0) this.endDrain?.();
+    else if (--this.#running === 0) this.#endDrain?.();
   }
 
   /** Refuses new and waiting calls, and gives running ones `graceMs` to finish. The earliest deadline applies. */
   async drain(graceMs = DEFAULT_GRACE_MS): Promise<void> {
     this.closed = true;
-    for (const settle of this.waiting) settle(stoppedError(this.server().name));
-    if (this.running === 0) return;
-    this.drained ??= new Promise((resolve) => (this.endDrain = resolve));
-    await settlesWithin(this.drained, graceMs);
-    this.endDrain?.();
+    for (const settle of this.#waiting) settle(stoppedError(this.#server().name));
+    if (this.#running === 0) return;
+    this.#drained ??= new Promise((resolve) => (this.#endDrain = resolve));
+    await settlesWithin(this.#drained, graceMs);
+    this.#endDrain?.();
   }
 }

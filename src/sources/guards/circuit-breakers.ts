@@ -22,41 +22,47 @@ function refuseIfOpen(streak: Streak | undefined): void {
 
 /** The circuit breakers of one server and of each of its subjects: a tool, or a method such as `resources/read`. */
 export class CircuitBreakers {
-  private ofServer: Streak | undefined;
-  private readonly bySubject = new Map<string, Streak>();
+  #ofServer: Streak | undefined;
+  readonly #bySubject = new Map<string, Streak>();
+  readonly #server: () => ServerConfig;
+  /** Called with the cause when the server's breaker opens, and with undefined when it closes. */
+  readonly #onChange: (problem: string | undefined) => void;
 
   constructor(
-    private readonly server: () => ServerConfig,
-    /** Called with the cause when the server's breaker opens, and with undefined when it closes. */
-    private readonly onChange: (problem: string | undefined) => void,
-  ) {}
+    server: () => ServerConfig,
+
+    onChange: (problem: string | undefined) => void,
+  ) {
+    this.#server = server;
+    this.#onChange = onChange;
+  }
 
   /** Throws while the server's breaker is open. */
   assertClosed(): void {
-    refuseIfOpen(this.ofServer);
+    refuseIfOpen(this.#ofServer);
   }
 
   /** Throws while the server's or the subject's breaker is open. After each cool-down, one trial call passes. */
   admit(subject: string): void {
-    const own = this.bySubject.get(subject);
-    if (!own && !this.ofServer) return;
-    const open = [this.ofServer, own].filter((streak): streak is Streak => streak?.cause !== undefined);
+    const own = this.#bySubject.get(subject);
+    if (!own && !this.#ofServer) return;
+    const open = [this.#ofServer, own].filter((streak): streak is Streak => streak?.cause !== undefined);
     for (const streak of open) refuseIfOpen(streak);
-    for (const streak of open) this.coolDown(streak);
+    for (const streak of open) this.#coolDown(streak);
   }
 
   answered(subject: string): void {
-    const wasOpen = this.ofServer?.cause !== undefined;
-    this.ofServer = undefined;
-    this.bySubject.delete(subject);
-    if (wasOpen) this.onChange(undefined);
+    const wasOpen = this.#ofServer?.cause !== undefined;
+    this.#ofServer = undefined;
+    this.#bySubject.delete(subject);
+    if (wasOpen) this.#onChange(undefined);
   }
 
   failed(subject: string, error: TransportError, startedAt: number): void {
-    const { name, circuitBreaker } = this.server();
-    const own = this.bySubject.get(subject) ?? newStreak();
-    this.bySubject.set(subject, own);
-    this.ofServer ??= newStreak();
+    const { name, circuitBreaker } = this.#server();
+    const own = this.#bySubject.get(subject) ?? newStreak();
+    this.#bySubject.set(subject, own);
+    this.#ofServer ??= newStreak();
 
     const count = (streak: Streak, what: string, minSubjects: number) => {
       // Concurrent calls that one crash ended count as one failure.
@@ -65,20 +71,20 @@ export class CircuitBreakers {
       streak.subjects.add(subject);
       if (++streak.failures < circuitBreaker.failures || streak.subjects.size < minSubjects) return false;
       streak.cause = `Calls to ${what} are paused after ${streak.failures} failed in a row. The last: ${error.message}`;
-      this.coolDown(streak);
+      this.#coolDown(streak);
       return true;
     };
     count(own, subject, 1);
     // One failing tool says nothing of the others, so the server's breaker needs two.
-    if (count(this.ofServer, `server "${name}"`, 2)) this.onChange(this.ofServer.cause);
+    if (count(this.#ofServer, `server "${name}"`, 2)) this.#onChange(this.#ofServer.cause);
   }
 
   reset(): void {
-    this.ofServer = undefined;
-    this.bySubject.clear();
+    this.#ofServer = undefined;
+    this.#bySubject.clear();
   }
 
-  private coolDown(streak: Streak): void {
-    streak.openUntil = performance.now() + this.server().circuitBreaker.cooldownMs;
+  #coolDown(streak: Streak): void {
+    streak.openUntil = performance.now() + this.#server().circuitBreaker.cooldownMs;
   }
 }

@@ -36,33 +36,36 @@ const isSetByOperator = ({ origin, toolOverrides }: ServerConfig, { url }: Healt
 
 /** Checks of one server that have the same URL share a probe. */
 export class HealthChecks {
-  private probes = new Map<string, Probe>();
-  private stored: Promise<unknown> = Promise.resolve();
-  private onChange: (() => void) | undefined;
+  #probes = new Map<string, Probe>();
+  #stored: Promise<unknown> = Promise.resolve();
+  #onChange: (() => void) | undefined;
+  readonly #deps: HealthChecksDeps;
 
-  constructor(private readonly deps: HealthChecksDeps) {}
+  constructor(deps: HealthChecksDeps) {
+    this.#deps = deps;
+  }
 
   start(onChange: () => void): void {
-    this.onChange = onChange;
+    this.#onChange = onChange;
     this.reconcile();
   }
 
   /** Starts and stops probes, after a change to the catalog or the servers. */
   reconcile(): void {
-    if (!this.onChange) return;
-    const before = this.probes;
-    this.probes = new Map();
-    for (const [key, options] of this.wanted()) {
+    if (!this.#onChange) return;
+    const before = this.#probes;
+    this.#probes = new Map();
+    for (const [key, options] of this.#wanted()) {
       const probe = before.get(key)?.follow(options) ?? new Probe(options);
       before.delete(key);
-      this.probes.set(key, probe);
+      this.#probes.set(key, probe);
     }
     for (const probe of before.values()) probe.stop();
   }
 
   /** Every check, to be made once by a process that doesn't poll. `ask` gives the problem, if there is one. */
   onDemand(): { server: string; ask(): Promise<string | undefined> }[] {
-    return [...this.wanted().values()].map(({ server, ...options }) => ({ server, ask: () => checkOnce(options) }));
+    return [...this.#wanted().values()].map(({ server, ...options }) => ({ server, ask: () => checkOnce(options) }));
   }
 
   /** Why the check fails, if it is known to. */
@@ -72,31 +75,31 @@ export class HealthChecks {
 
   /** Undefined until this process has an outcome. */
   probe({ name }: Pick<ServerConfig, "name">, check: HealthCheck | undefined): Probe | undefined {
-    const probe = check && this.probes.get(probeKey(name, check));
+    const probe = check && this.#probes.get(probeKey(name, check));
     return probe?.hasOutcome ? probe : undefined;
   }
 
   /** Stores what calls have shown of an instance's health, for `status` in other processes. */
   noteInstance(server: ServerConfig, instance: Instance, problem: string | undefined): void {
-    if (problem !== undefined) this.deps.log.warn(`Instance ${instance.id}: ${problem}`);
-    this.save(server, instanceKey(instance), problem);
+    if (problem !== undefined) this.#deps.log.warn(`Instance ${instance.id}: ${problem}`);
+    this.#save(server, instanceKey(instance), problem);
   }
 
   async close(): Promise<void> {
-    this.onChange = undefined;
-    for (const probe of this.probes.values()) probe.stop();
-    await this.stored;
+    this.#onChange = undefined;
+    for (const probe of this.#probes.values()) probe.stop();
+    await this.#stored;
   }
 
-  private save(server: ServerConfig, key: string, problem: string | undefined): void {
-    const { servers, store } = this.deps;
+  #save(server: ServerConfig, key: string, problem: string | undefined): void {
+    const { servers, store } = this.#deps;
     // A report would bring back the row of a server that was removed.
     const report = () => (servers.get(server.name) ? store.instances.report(server, key, problem) : undefined);
-    this.stored = this.stored.then(report).catch(() => {});
+    this.#stored = this.#stored.then(report).catch(() => {});
   }
 
-  private wanted(): Map<string, ProbeOptions & { server: string }> {
-    const { servers, catalog, egress, secrets, log } = this.deps;
+  #wanted(): Map<string, ProbeOptions & { server: string }> {
+    const { servers, catalog, egress, secrets, log } = this.#deps;
     const wanted = new Map<string, ProbeOptions & { server: string }>();
     const want = (server: ServerConfig, check: HealthCheck | undefined, isUntrusted: boolean, endpoint: object) => {
       if (!check || wanted.has(probeKey(server.name, check))) return;
@@ -107,8 +110,8 @@ export class HealthChecks {
         fetch: isUntrusted ? egress.fetch : fetchWithTls(tls, secrets),
         onChange: (problem) => {
           if (problem !== undefined) log.warn(`Server "${server.name}": ${problem}`);
-          this.save(server, checkKey(check), problem);
-          this.onChange?.();
+          this.#save(server, checkKey(check), problem);
+          this.#onChange?.();
         },
       });
     };

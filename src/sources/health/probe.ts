@@ -44,44 +44,46 @@ export async function checkOnce(
 export class Probe {
   problem: string | undefined;
   hasOutcome = false;
-  private failures = 0;
-  private timer: NodeJS.Timeout | undefined;
-  private request: AbortController | undefined;
-  private stopped = false;
+  #failures = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #request: AbortController | undefined;
+  #stopped = false;
+  #options: ProbeOptions;
 
-  constructor(private options: ProbeOptions) {
-    this.schedule(0);
+  constructor(options: ProbeOptions) {
+    this.#options = options;
+    this.#schedule(0);
   }
 
   follow(options: ProbeOptions): this {
-    const isRetimed = options.check.interval_seconds !== this.options.check.interval_seconds;
-    this.options = options;
-    if (isRetimed && !this.request) this.schedule(0);
+    const isRetimed = options.check.interval_seconds !== this.#options.check.interval_seconds;
+    this.#options = options;
+    if (isRetimed && !this.#request) this.#schedule(0);
     return this;
   }
 
   stop(): void {
-    this.stopped = true;
-    clearTimeout(this.timer);
-    this.request?.abort();
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+    this.#request?.abort();
   }
 
-  private schedule(ms: number): void {
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => void this.run(), Math.min(ms, LONGEST_INTERVAL_MS)).unref();
+  #schedule(ms: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => void this.#run(), Math.min(ms, LONGEST_INTERVAL_MS)).unref();
   }
 
-  private async run(): Promise<void> {
-    this.request = new AbortController();
-    const problem = await checkOnce(this.options, this.request);
-    this.request = undefined;
-    if (this.stopped) return;
-    this.failures = problem === undefined ? 0 : this.failures + 1;
-    if (this.failures === 1) return this.schedule(CONFIRM_MS);
-    this.schedule((this.options.check.interval_seconds ?? DEFAULT_INTERVAL_SECONDS) * 1000);
+  async #run(): Promise<void> {
+    this.#request = new AbortController();
+    const problem = await checkOnce(this.#options, this.#request);
+    this.#request = undefined;
+    if (this.#stopped) return;
+    this.#failures = problem === undefined ? 0 : this.#failures + 1;
+    if (this.#failures === 1) return this.#schedule(CONFIRM_MS);
+    this.#schedule((this.#options.check.interval_seconds ?? DEFAULT_INTERVAL_SECONDS) * 1000);
     if (this.hasOutcome && problem === this.problem) return;
     this.hasOutcome = true;
     this.problem = problem;
-    this.options.onChange(problem);
+    this.#options.onChange(problem);
   }
 }

@@ -20,7 +20,7 @@ interface ServerHealthDeps {
 export const emptyPoolMessage = ({ name }: ServerConfig) => `Server "${name}" is down: it has no instances.`;
 
 /** Why a whole server is down, as far as its entry and its health checks tell. */
-export function serverProblem(server: ServerConfig, checks: ServerHealthDeps["checks"]): string | undefined {
+function serverProblem(server: ServerConfig, checks: ServerHealthDeps["checks"]): string | undefined {
   if (server.endpoint.kind !== "pool") {
     const problem = checks.problem(server, serverHealthCheck(server));
     return problem && `Server "${server.name}" is down. ${problem}`;
@@ -44,12 +44,8 @@ export class ServerHealth {
   readonly #source: Pick<Source, "endpointKey" | "connected">;
   readonly #deps: ServerHealthDeps;
 
-  constructor(
-    server: ServerConfig | (() => ServerConfig),
-    source: Pick<Source, "endpointKey" | "connected">,
-    deps: ServerHealthDeps,
-  ) {
-    this.#server = typeof server === "function" ? server : () => server;
+  constructor(server: () => ServerConfig, source: Pick<Source, "endpointKey" | "connected">, deps: ServerHealthDeps) {
+    this.#server = server;
     this.#source = source;
     this.#deps = deps;
   }
@@ -81,15 +77,6 @@ export class ServerHealth {
 
   resetBackOff(): void {
     this.#failedListings.reset();
-  }
-
-  needsCheck(triedAt: number): boolean {
-    this.triedAt = triedAt;
-    return this.needsRecheck;
-  }
-
-  set(problem: string | undefined): void {
-    this.report(problem);
   }
 
   /** Marks the server as down, or with undefined as up, for every process on the store. */

@@ -51,58 +51,61 @@ export function declaredCapabilities({ clientFeatures }: ServerConfig): ClientCa
 export class ClientRouter {
   /** Resolves once the server has had the roots that it asked for between calls. */
   settling: Promise<unknown> | undefined;
-  private readonly calls = new Set<ActiveCall>();
-  private readonly abandoned = new Set<ActiveCall>();
-  private onlyUser: Peer | "nobody" | "several" = "nobody";
+  readonly #calls = new Set<ActiveCall>();
+  readonly #abandoned = new Set<ActiveCall>();
+  #onlyUser: Peer | "nobody" | "several" = "nobody";
+  readonly #stdioClient: StdioClientView;
 
-  constructor(private readonly stdioClient: StdioClientView) {}
+  constructor(stdioClient: StdioClientView) {
+    this.#stdioClient = stdioClient;
+  }
 
   /** Records a running call. Call the returned function when it ends. */
   enter(call: ActiveCall): (answered: boolean) => void {
     const { peer } = call;
     const sameUser =
-      this.onlyUser === "nobody" || (this.onlyUser !== "several" && this.onlyUser.client === peer?.client);
-    this.onlyUser = peer && sameUser ? peer : "several";
-    this.calls.add(call);
+      this.#onlyUser === "nobody" || (this.#onlyUser !== "several" && this.#onlyUser.client === peer?.client);
+    this.#onlyUser = peer && sameUser ? peer : "several";
+    this.#calls.add(call);
     return (answered) => {
-      this.calls.delete(call);
+      this.#calls.delete(call);
       if (answered) return;
-      this.abandoned.add(call);
-      setTimeout(() => this.abandoned.delete(call), ABANDONED_CALL_MS).unref();
+      this.#abandoned.add(call);
+      setTimeout(() => this.#abandoned.delete(call), ABANDONED_CALL_MS).unref();
     };
   }
 
   notify(method: string, params: JsonObject): void {
-    if (!this.ambiguous) this.recipient?.notify(method, params);
+    if (!this.#ambiguous) this.#recipient?.notify(method, params);
   }
 
   async answer(request: InputRequest, signal: AbortSignal): Promise<JsonObject> {
     const feature = Object.hasOwn(FEATURE_BY_METHOD, request.method) ? FEATURE_BY_METHOD[request.method] : undefined;
-    if (feature && this.ambiguous) throw new ProtocolError(INTERNAL_ERROR, AMBIGUOUS);
-    const peer = this.recipient;
-    const inCall = this.calls.size > 0;
+    if (feature && this.#ambiguous) throw new ProtocolError(INTERNAL_ERROR, AMBIGUOUS);
+    const peer = this.#recipient;
+    const inCall = this.#calls.size > 0;
     if (!feature || !peer?.capabilities[feature] || !(inCall || peer.era === "legacy")) {
       // Between calls an error is the better answer: a server would remember an empty list.
       if (feature === "roots" && inCall) return { roots: [] };
       throw new ProtocolError(METHOD_NOT_FOUND, `The client does not support ${request.method}.`);
     }
-    const resumes = [...this.calls].map(({ deadline }) => deadline.pause());
-    const answer = this.ask(peer, request, signal).finally(() => resumes.map((resume) => resume()));
-    if (feature === "roots" && !inCall) this.settle(answer);
+    const resumes = [...this.#calls].map(({ deadline }) => deadline.pause());
+    const answer = this.#ask(peer, request, signal).finally(() => resumes.map((resume) => resume()));
+    if (feature === "roots" && !inCall) this.#settle(answer);
     return answer;
   }
 
-  private get ambiguous(): boolean {
-    const clients = new Set([...this.calls, ...this.abandoned].map(({ peer }) => peer?.client));
+  get #ambiguous(): boolean {
+    const clients = new Set([...this.#calls, ...this.#abandoned].map(({ peer }) => peer?.client));
     return clients.size > 1;
   }
 
-  private get recipient(): Peer | undefined {
-    if (this.calls.size > 0) return [...this.calls].at(-1)?.peer;
-    return this.stdioClient.peer ?? (typeof this.onlyUser === "object" ? this.onlyUser : undefined);
+  get #recipient(): Peer | undefined {
+    if (this.#calls.size > 0) return [...this.#calls].at(-1)?.peer;
+    return this.#stdioClient.peer ?? (typeof this.#onlyUser === "object" ? this.#onlyUser : undefined);
   }
 
-  private async ask(peer: Peer, request: InputRequest, signal: AbortSignal): Promise<JsonObject> {
+  async #ask(peer: Peer, request: InputRequest, signal: AbortSignal): Promise<JsonObject> {
     for (let attempt = 0; attempt < MAX_REPEATS; attempt++) {
       const { input } = await peer.ask({ input: request }, signal);
       if (isJsonObject(input)) return input;
@@ -110,7 +113,7 @@ export class ClientRouter {
     throw new ProtocolError(INTERNAL_ERROR, "The client gave no answer.");
   }
 
-  private settle(answer: Promise<unknown>): void {
+  #settle(answer: Promise<unknown>): void {
     const settling = answer.catch(() => {}).then(() => delay(ROOTS_SETTLE_MS));
     this.settling = settling;
     void settling.then(() => {

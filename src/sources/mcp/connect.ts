@@ -30,24 +30,25 @@ export class ProcessTransport extends LineTransport {
   readonly stderr: NodeJS.ReadableStream;
   /** How the server ended. Set before `onclose`. */
   exit: Exit | undefined;
+  readonly #server: ServerProcess;
+  readonly #onOutput: (text: string) => void;
 
-  constructor(
-    private readonly server: ServerProcess,
-    private readonly onOutput: (text: string) => void,
-  ) {
+  constructor(server: ServerProcess, onOutput: (text: string) => void) {
     super(server.child.stdout, server.child.stdin, LIMITS.upstreamMessageBytes);
+    this.#server = server;
+    this.#onOutput = onOutput;
     this.pid = server.child.pid;
     this.stderr = server.child.stderr.setEncoding("utf8").on("data", onOutput);
   }
 
   override async start(): Promise<void> {
     await super.start();
-    void this.server.ended.then(() => this.close());
+    void this.#server.ended.then(() => this.close());
   }
 
   override async close(): Promise<void> {
-    await this.server.stop();
-    this.exit = await this.server.ended;
+    await this.#server.stop();
+    this.exit = await this.#server.ended;
     await super.close();
   }
 
@@ -59,7 +60,7 @@ export class ProcessTransport extends LineTransport {
 
   /** A banner or a log line. */
   protected override receiveUnreadable(line: string | undefined, problem?: string): void {
-    this.onOutput(`${line ?? `(a line on stdout that is ${problem})`}\n`);
+    this.#onOutput(`${line ?? `(a line on stdout that is ${problem})`}\n`);
   }
 }
 

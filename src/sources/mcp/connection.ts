@@ -6,9 +6,9 @@ import {
   SseError,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { type Credential, CredentialError } from "../../access/credentials/credential.js";
+import { CredentialError } from "../../access/credentials/credential.js";
 import type { InvokeOptions } from "../../domain/invocation.js";
-import type { ProtocolEra, RawListing } from "../../domain/listing.js";
+import type { RawListing } from "../../domain/listing.js";
 import { type CallProgress, type ToolResult, textBlock } from "../../domain/result.js";
 import type { Tool } from "../../domain/tool.js";
 import { settlesWithin } from "../../lib/async.js";
@@ -23,7 +23,6 @@ import { ClientRouter, clientMeta, withInputRounds } from "./client-requests.js"
 import { type ConnectRequest, connect, ProcessTransport } from "./connect.js";
 import { connectFailure, ErrorFormatter, RequestFailure } from "./errors.js";
 import { ChangeSubscriptions, readListing } from "./listing.js";
-import type { McpContext } from "./mcp-source.js";
 import { type Deadline, Relay, type RelayOptions } from "./relay.js";
 
 const FORWARDED_NOTIFICATIONS = new Set(["notifications/message", "notifications/elicitation/complete"]);
@@ -41,39 +40,44 @@ interface ConnectionOptions extends Pick<ConnectRequest, "context" | "credential
 export class Connection {
   /** The server can tell this connection from others, and so keep state for it: it is a process or a session. */
   readonly stateful: boolean;
-  private readonly relay: Relay;
-  private readonly subscriptions: ChangeSubscriptions;
-  private readonly stopFollowingRoots: () => void;
-  private logLevel: string | undefined;
-  private opened = false;
-  private ended = false;
-  private problem: string | undefined;
-  private closing: Promise<void> | undefined;
+  readonly #relay: Relay;
+  readonly #subscriptions: ChangeSubscriptions;
+  readonly #stopFollowingRoots: () => void;
+  #logLevel: string | undefined;
+  #opened = false;
+  #ended = false;
+  #problem: string | undefined;
+  #closing: Promise<void> | undefined;
+  readonly #options: ConnectionOptions;
+  readonly #client: Client;
+  readonly #errors: ErrorFormatter;
+  readonly #router: ClientRouter;
 
-  constructor(
-    private readonly options: ConnectionOptions,
-    private readonly client: Client,
-    private readonly errors: ErrorFormatter,
-    private readonly router: ClientRouter,
-  ) {
+  constructor(options: ConnectionOptions, client: Client, errors: ErrorFormatter, router: ClientRouter) {
+    this.#options = options;
+    this.#client = client;
+    this.#errors = errors;
+    this.#router = router;
     const transport = client.transport as Transport;
     this.stateful =
       transport instanceof ProcessTransport ||
       transport instanceof SSEClientTransport ||
       transport.sessionId !== undefined;
-    this.relay = new Relay(client, transport, errors.redact);
+    this.#relay = new Relay(client, transport, errors.redact);
     const request = (method: string, params: JsonObject) =>
-      this.request(method, params, { timeoutMs: options.context.server().callTimeoutMs });
-    this.subscriptions = new ChangeSubscriptions({ client, request, onStreamEnd: () => this.onListenEnded() });
-    this.stopFollowingRoots = options.context.stdioClient.onRootsChange(() => {
-      if (!this.isModern && options.context.server().clientFeatures.includes("roots"))
-        this.relay.notify("notifications/roots/list_changed", {});
+      this.#request(method, params, { timeoutMs: options.context.server().callTimeoutMs });
+    this.#subscriptions = new ChangeSubscriptions({ client, request, onStreamEnd: () => this.#onListenEnded() });
+    this.#stopFollowingRoots = options.context.stdioClient.onRootsChange(() => {
+      if (!this.#isModern && options.context.server().clientFeatures.includes("roots"))
+        this.#relay.notify("notifications/roots/list_changed", {});
     });
     client.onclose = () =>
-      this.onClosedByServer(transport instanceof ProcessTransport ? `${transport.exit?.how}` : "closed the connection");
+      this.#onClosedByServer(
+        transport instanceof ProcessTransport ? `${transport.exit?.how}` : "closed the connection",
+      );
     client.onerror = (error) => {
       // A legacy SSE session lives and dies with its one stream.
-      if (error instanceof SseError) this.onClosedByServer("closed the connection");
+      if (error instanceof SseError) this.#onClosedByServer("closed the connection");
     };
   }
 
@@ -115,25 +119,25 @@ export class Connection {
     const connection = new Connection(options, client, errors, router);
     // If subscribing fails, changes are still found when the listing expires.
     await connection.watch([]).catch(() => {});
-    if (connection.ended) throw failure(connection.problem ?? errors.withOutputTail("closed the connection"));
-    connection.opened = true;
+    if (connection.#ended) throw failure(connection.#problem ?? errors.withOutputTail("closed the connection"));
+    connection.#opened = true;
     return connection;
   }
 
   async list(): Promise<RawListing> {
     const request = (method: string, params: JsonObject, timeoutMs: number) =>
-      this.request(method, params, { timeoutMs });
-    const listing = await readListing(this.client, request, this.options.context.server().startupTimeoutMs);
-    return { ...listing, instructions: this.errors.redactExact(listing.instructions) };
+      this.#request(method, params, { timeoutMs });
+    const listing = await readListing(this.#client, request, this.#options.context.server().startupTimeoutMs);
+    return { ...listing, instructions: this.#errors.redactExact(listing.instructions) };
   }
 
   /** Subscribes to exactly these resources. */
   watch(uris: readonly string[]): Promise<void> {
-    return this.subscriptions.watch(uris);
+    return this.#subscriptions.watch(uris);
   }
 
   async invoke(tool: Tool, args: JsonObject, options: InvokeOptions, timeoutMs: number): Promise<ToolResult> {
-    const headers = this.isModern && this.overHttp ? paramHeaders(tool.definition.inputSchema, args) : undefined;
+    const headers = this.#isModern && this.#overHttp ? paramHeaders(tool.definition.inputSchema, args) : undefined;
     const result = await this.forward("tools/call", { name: tool.name, arguments: args }, options, timeoutMs, headers);
     // A client would reject content that is not a list of blocks, so anything else is passed on as text.
     return { ...result, content: [result.content ?? []].flat().map(asBlock) };
@@ -147,90 +151,90 @@ export class Connection {
     timeoutMs: number,
     extraHeaders?: Record<string, string>,
   ): Promise<JsonObject> {
-    const server = this.options.context.server();
-    const headers = this.overHttp ? { ...extraHeaders, ...readTrace(options.meta) } : undefined;
+    const server = this.#options.context.server();
+    const headers = this.#overHttp ? { ...extraHeaders, ...readTrace(options.meta) } : undefined;
     const { signal, peer, onLink } = options;
     const onProgress =
-      options.onProgress && ((step: CallProgress) => options.onProgress?.(this.errors.redactExact(step)));
-    const meta = this.isModern && peer ? { ...options.meta, ...clientMeta(peer, server) } : options.meta;
-    const onSend = (deadline: Deadline) => this.router.enter({ peer, deadline });
+      options.onProgress && ((step: CallProgress) => options.onProgress?.(this.#errors.redactExact(step)));
+    const meta = this.#isModern && peer ? { ...options.meta, ...clientMeta(peer, server) } : options.meta;
+    const onSend = (deadline: Deadline) => this.#router.enter({ peer, deadline });
     const send = (extra?: JsonObject) =>
-      this.request(method, { ...params, ...extra }, { timeoutMs, signal, onProgress, meta, headers, onSend });
+      this.#request(method, { ...params, ...extra }, { timeoutMs, signal, onProgress, meta, headers, onSend });
 
-    if (this.router.settling) await settlesWithin(this.router.settling, ROOTS_WAIT_MS);
-    if (!this.isModern && peer?.logLevel && peer.logLevel !== this.logLevel) this.setLogLevel(peer.logLevel);
-    const result = withoutEnvelope(await (this.isModern ? withInputRounds(server.name, send, options) : send()));
+    if (this.#router.settling) await settlesWithin(this.#router.settling, ROOTS_WAIT_MS);
+    if (!this.#isModern && peer?.logLevel && peer.logLevel !== this.#logLevel) this.#setLogLevel(peer.logLevel);
+    const result = withoutEnvelope(await (this.#isModern ? withInputRounds(server.name, send, options) : send()));
     if (onLink) for (const uri of linkedResources(result)) onLink(server.name, uri);
     return result;
   }
 
   close(): Promise<void> {
-    this.ended = true;
-    this.stopFollowingRoots();
-    this.relay.failAll(new RequestFailure("stopped", "was stopped"));
-    this.closing ??= this.client.close();
-    return this.closing;
+    this.#ended = true;
+    this.#stopFollowingRoots();
+    this.#relay.failAll(new RequestFailure("stopped", "was stopped"));
+    this.#closing ??= this.#client.close();
+    return this.#closing;
   }
 
-  private get overHttp(): boolean {
-    return this.options.context.endpoint.kind !== "stdio";
+  get #overHttp(): boolean {
+    return this.#options.context.endpoint.kind !== "stdio";
   }
 
-  private get isModern(): boolean {
-    return this.client.getProtocolEra() === "modern";
+  get #isModern(): boolean {
+    return this.#client.getProtocolEra() === "modern";
   }
 
-  private setLogLevel(level: string): void {
-    this.logLevel = level;
-    if (!this.client.getServerCapabilities()?.logging) return;
-    this.relay
-      .request("logging/setLevel", { level }, { timeoutMs: this.options.context.server().callTimeoutMs })
+  #setLogLevel(level: string): void {
+    this.#logLevel = level;
+    if (!this.#client.getServerCapabilities()?.logging) return;
+    this.#relay
+      .request("logging/setLevel", { level }, { timeoutMs: this.#options.context.server().callTimeoutMs })
       .catch(() => {});
   }
 
   /** The server may be well, but this connection would miss its notifications, so a new one takes its place. */
-  private onListenEnded(): void {
-    if (!this.overHttp) return;
-    this.end(undefined);
-    if (this.relay.idle) void this.close();
+  #onListenEnded(): void {
+    if (!this.#overHttp) return;
+    this.#end(undefined);
+    if (this.#relay.idle) void this.close();
   }
 
-  private async request(method: string, params: JsonObject, options: RelayOptions): Promise<JsonObject> {
+  async #request(method: string, params: JsonObject, options: RelayOptions): Promise<JsonObject> {
     try {
-      if (this.ended) throw new RequestFailure("session_gone", "had closed the connection", { mayHaveRun: false });
-      const result = await this.relay.request(method, params, options);
-      const redacted = this.errors.redactExact(result);
+      if (this.#ended) throw new RequestFailure("session_gone", "had closed the connection", { mayHaveRun: false });
+      const result = await this.#relay.request(method, params, options);
+      const redacted = this.#errors.redactExact(result);
       const isToolResult = method === "tools/call" && result.resultType !== "input_required";
       return isToolResult ? withRedactionNote(result, redacted) : redacted;
     } catch (error) {
-      throw this.errors.toError(this.handleFailure(error as RequestFailure, method));
+      throw this.#errors.toError(this.#handleFailure(error as RequestFailure, method));
     } finally {
       // Requests that were under way when the connection ended each have their own stream, and get to finish.
-      if (this.ended && this.relay.idle) void this.close();
+      if (this.#ended && this.#relay.idle) void this.close();
     }
   }
 
   /** Ends the connection if the failure shows that it is dead. Returns the failure to report. */
-  private handleFailure(failure: RequestFailure, method: string): RequestFailure {
+  #handleFailure(failure: RequestFailure, method: string): RequestFailure {
     const { kind, message, facts } = failure;
-    if (kind === "session_gone") this.end(undefined);
-    if (kind !== "lost" || this.ended) return failure;
+    if (kind === "session_gone") this.#end(undefined);
+    if (kind !== "lost" || this.#ended) return failure;
     // One broken socket need not cost a session and its state. A listing shows whether the server is still there.
-    if (this.overHttp && facts.mayHaveRun !== false && !method.endsWith("/list")) this.options.onListChanged();
-    else this.end(this.errors.withOutputTail(message));
-    return this.overHttp ? new RequestFailure("dropped", message, facts) : failure;
+    if (this.#overHttp && facts.mayHaveRun !== false && !method.endsWith("/list")) this.#options.onListChanged();
+    else this.#end(this.#errors.withOutputTail(message));
+    return this.#overHttp ? new RequestFailure("dropped", message, facts) : failure;
   }
 
-  private end(problem: string | undefined): void {
-    if (this.ended) return;
-    this.ended = true;
-    this.problem = problem;
-    if (this.opened) this.options.onEnded(problem);
+  #end(problem: string | undefined): void {
+    if (this.#ended) return;
+    this.#ended = true;
+    this.#problem = problem;
+    if (this.#opened) this.#options.onEnded(problem);
   }
 
-  private onClosedByServer(how: string): void {
-    this.end(this.errors.withOutputTail(how));
-    this.relay.failAll(new RequestFailure("lost", how));
+  #onClosedByServer(how: string): void {
+    this.#end(this.#errors.withOutputTail(how));
+    this.#relay.failAll(new RequestFailure("lost", how));
     void this.close();
   }
 }

@@ -105,32 +105,34 @@ export function connectFailure(error: unknown, timedOut: boolean, timeoutMs: num
 
 /** Words one connection's errors: it adds the end of what the server printed, and redacts the server's secrets. */
 export class ErrorFormatter {
-  private output = "";
-  private secretLists: { supplied: readonly string[] | undefined; certain: string[]; possible: string[] } | undefined;
+  #output = "";
+  #secretLists: { supplied: readonly string[] | undefined; certain: string[]; possible: string[] } | undefined;
+  readonly #server: ServerConfig;
+  readonly #credential: Pick<Credential, "secrets"> | undefined;
 
-  constructor(
-    private readonly server: ServerConfig,
-    private readonly credential?: Pick<Credential, "secrets">,
-  ) {}
+  constructor(server: ServerConfig, credential?: Pick<Credential, "secrets">) {
+    this.#server = server;
+    this.#credential = credential;
+  }
 
   addOutput(text: string): void {
-    this.output += text;
+    this.#output += text;
     // Redact before cutting, as half of a secret would not be recognised.
-    if (this.output.length > 2 * OUTPUT_KEPT) this.output = this.redact(this.output).slice(-OUTPUT_KEPT);
+    if (this.#output.length > 2 * OUTPUT_KEPT) this.#output = this.redact(this.#output).slice(-OUTPUT_KEPT);
   }
 
   clearOutput(): void {
-    this.output = "";
+    this.#output = "";
   }
 
   /** For results: removes the credentials that the server was given, and changes nothing else. */
   redactExact<T>(value: T): T {
-    return redactExact(value, this.secrets().certain);
+    return redactExact(value, this.#secrets().certain);
   }
 
   withOutputTail(how: string): string {
-    const tail = this.redact(this.output).trim().slice(-OUTPUT_SHOWN);
-    return tail ? `${this.sentence(how)} Its last output:\n${tail}` : this.sentence(how);
+    const tail = this.redact(this.#output).trim().slice(-OUTPUT_SHOWN);
+    return tail ? `${this.#sentence(how)} Its last output:\n${tail}` : this.#sentence(how);
   }
 
   toError({ kind, message, facts }: RequestFailure): GatewayError {
@@ -138,30 +140,31 @@ export class ErrorFormatter {
     const [code, transportKind] = FAILURES[kind];
     if (cause instanceof CredentialError) return cause;
     if (rpcError) {
-      const clean = redactExact(rpcError, this.secrets().possible);
+      const clean = redactExact(rpcError, this.#secrets().possible);
       const data = clean.data === undefined ? "" : ` Its data: ${stringifyJson(clean.data).slice(0, DATA_SHOWN)}`;
-      return new GatewayError(code, this.sentence(message) + data, { details: { upstream_error: clean } });
+      return new GatewayError(code, this.#sentence(message) + data, { details: { upstream_error: clean } });
     }
-    const text = kind === "lost" ? this.withOutputTail(message) : this.sentence(message);
+    const text = kind === "lost" ? this.withOutputTail(message) : this.#sentence(message);
     const error = (mayHaveRun ? outcomeUnknown : notSent)(code, text, undefined, symptom);
     return transportKind ? new TransportError(transportKind, error) : error;
   }
 
-  private sentence(how: string): string {
-    return redactExact(`Server "${this.server.name}" ${how.replace(/\.$/, "")}.`, this.secrets().possible);
+  #sentence(how: string): string {
+    return redactExact(`Server "${this.#server.name}" ${how.replace(/\.$/, "")}.`, this.#secrets().possible);
   }
 
   /** For output and error messages: also removes whatever only looks like a secret. */
-  readonly redact = (text: string): string => redact(text, this.secrets().possible);
+  readonly redact = (text: string): string => redact(text, this.#secrets().possible);
 
   /** Returns the same arrays until the credential has a new value, since `redact` caches by array. */
-  private secrets(): { certain: string[]; possible: string[] } {
-    const { server, credential } = this;
+  #secrets(): { certain: string[]; possible: string[] } {
+    const server = this.#server;
+    const credential = this.#credential;
     const supplied = credential?.secrets;
-    if (!this.secretLists || this.secretLists.supplied !== supplied) {
+    if (!this.#secretLists || this.#secretLists.supplied !== supplied) {
       const certain = [...serverCredentials(server), ...(supplied ?? [])];
-      this.secretLists = { supplied, certain, possible: [...certain, ...server.secrets] };
+      this.#secretLists = { supplied, certain, possible: [...certain, ...server.secrets] };
     }
-    return this.secretLists;
+    return this.#secretLists;
   }
 }

@@ -105,35 +105,38 @@ interface ChangeSubscriptionsDeps {
 
 /** Subscribes to changes: on one listen stream if the server is modern, and resource by resource if it is legacy. */
 export class ChangeSubscriptions {
-  private watched = new Set<string>();
-  private stream: McpSubscription | undefined;
-  private lastChange: Promise<unknown> = Promise.resolve();
+  #watched = new Set<string>();
+  #stream: McpSubscription | undefined;
+  #lastChange: Promise<unknown> = Promise.resolve();
+  readonly #deps: ChangeSubscriptionsDeps;
 
-  constructor(private readonly deps: ChangeSubscriptionsDeps) {}
+  constructor(deps: ChangeSubscriptionsDeps) {
+    this.#deps = deps;
+  }
 
   /** Subscribes to exactly these resources, and to changes of the lists. */
   watch(uris: readonly string[]): Promise<void> {
-    const change = this.lastChange.then(() =>
-      this.deps.client.getProtocolEra() === "modern" ? this.listen(uris) : this.subscribe(uris),
+    const change = this.#lastChange.then(() =>
+      this.#deps.client.getProtocolEra() === "modern" ? this.#listen(uris) : this.#subscribe(uris),
     );
-    this.lastChange = change.catch(() => {});
+    this.#lastChange = change.catch(() => {});
     return change;
   }
 
-  private async subscribe(uris: readonly string[]): Promise<void> {
-    for (const uri of this.watched) {
+  async #subscribe(uris: readonly string[]): Promise<void> {
+    for (const uri of this.#watched) {
       if (uris.includes(uri)) continue;
-      this.watched.delete(uri);
-      await this.deps.request("resources/unsubscribe", { uri }).catch(() => {});
+      this.#watched.delete(uri);
+      await this.#deps.request("resources/unsubscribe", { uri }).catch(() => {});
     }
-    for (const uri of uris.filter((wanted) => !this.watched.has(wanted))) {
-      await this.deps.request("resources/subscribe", { uri });
-      this.watched.add(uri);
+    for (const uri of uris.filter((wanted) => !this.#watched.has(wanted))) {
+      await this.#deps.request("resources/subscribe", { uri });
+      this.#watched.add(uri);
     }
   }
 
-  private async listen(uris: readonly string[]): Promise<void> {
-    const { client, onStreamEnd } = this.deps;
+  async #listen(uris: readonly string[]): Promise<void> {
+    const { client, onStreamEnd } = this.#deps;
     const { tools, prompts, resources } = client.getServerCapabilities() ?? {};
     const filter = {
       toolsListChanged: tools?.listChanged,
@@ -141,12 +144,12 @@ export class ChangeSubscriptions {
       resourcesListChanged: resources?.listChanged,
       resourceSubscriptions: uris.length > 0 ? [...uris] : undefined,
     };
-    const old = this.stream;
+    const old = this.#stream;
     // The new stream opens before the old one closes, so that no notification is missed.
-    this.stream = Object.values(filter).some(Boolean)
+    this.#stream = Object.values(filter).some(Boolean)
       ? await client.listen(filter, { timeout: LISTEN_ACK_MS })
       : undefined;
-    void this.stream?.closed.then((cause) => cause === "remote" && onStreamEnd());
+    void this.#stream?.closed.then((cause) => cause === "remote" && onStreamEnd());
     await old?.close();
   }
 }

@@ -26,23 +26,23 @@ const keys = (server: string, caller: Caller) =>
 
 /** The callers who have yet to be told. It belongs to the gateway, since a reload may replace a source. */
 export class LostState {
-  private readonly causes = new LRUCache<string, string>({ maxSize: MAX_REMEMBERED, sizeCalculation: () => 1 });
+  readonly #causes = new LRUCache<string, string>({ maxSize: MAX_REMEMBERED, sizeCalculation: () => 1 });
 
   /**
    * `caller` is a `callerKey`, or the account of a principal, who is told in whichever session calls next. `cause`
    * continues a sentence about the server.
    */
   add(server: string, caller: string, cause: string): void {
-    this.causes.set(`${caller}\n${server}`, cause);
+    this.#causes.set(`${caller}\n${server}`, cause);
   }
 
   has(server: string, caller: Caller): boolean {
-    return this.cause(server, caller) !== undefined;
+    return this.#cause(server, caller) !== undefined;
   }
 
   /** For a session that has ended. Its principal is still to be told. */
   forget(server: string, caller: Caller): void {
-    this.causes.delete(`${callerKey(caller)}\n${server}`);
+    this.#causes.delete(`${callerKey(caller)}\n${server}`);
   }
 
   /**
@@ -58,9 +58,9 @@ export class LostState {
     const withNote = WITH_NOTE[method];
     if (!withNote) return reply;
     const takeNote = (told: boolean) => {
-      const cause = this.cause(name, caller);
+      const cause = this.#cause(name, caller);
       if (!cause) return undefined;
-      if (told) for (const key of keys(name, caller)) this.causes.delete(key);
+      if (told) for (const key of keys(name, caller)) this.#causes.delete(key);
       return (
         `Note from Toolcaddy (state_lost): server "${name}" ${cause}, so any state that it held for your earlier ` +
         "calls is gone, such as open pages, sessions and transactions."
@@ -76,10 +76,10 @@ export class LostState {
     return { ...result, ...withNote(result, note), _meta: { ...asObject(result._meta), "toolcaddy/state_lost": true } };
   }
 
-  private cause(server: string, caller: Caller): string | undefined {
-    if (this.causes.size === 0) return undefined;
+  #cause(server: string, caller: Caller): string | undefined {
+    if (this.#causes.size === 0) return undefined;
     return keys(server, caller)
-      .map((key) => this.causes.get(key))
+      .map((key) => this.#causes.get(key))
       .find(Boolean);
   }
 }

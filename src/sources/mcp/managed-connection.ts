@@ -41,62 +41,68 @@ export class ManagedConnection implements ListingHandle {
   privateTo: string | undefined;
 
   /** The callers who may have state in this connection, each with the time until which they count as live. */
-  private readonly stateOwners = new Map<string, number>();
+  readonly #stateOwners = new Map<string, number>();
   /** Under `per_principal`, the principal who has state here. That outlasts each of their sessions. */
-  private principal: string | undefined;
-  private connection: Connection | undefined;
-  private opening: { done: Promise<Connection>; abort: AbortController } | undefined;
-  private stopping: Promise<unknown> | undefined;
-  private triedAt = 0;
-  private changeCount = 0;
-  private activeUses = 0;
+  #principal: string | undefined;
+  #connection: Connection | undefined;
+  #opening: { done: Promise<Connection>; abort: AbortController } | undefined;
+  #stopping: Promise<unknown> | undefined;
+  #triedAt = 0;
+  #changeCount = 0;
+  #activeUses = 0;
   /** Subscriptions to resources. They outlive any one connection. */
-  private readonly subscribers = new Set<{ uri: string; onUpdate: UpdateListener }>();
+  readonly #subscribers = new Set<{ uri: string; onUpdate: UpdateListener }>();
   /** The idle timer while connected, and otherwise the one that reconnects for subscribers. */
-  private timer: NodeJS.Timeout | undefined;
-  private closed = false;
+  #timer: NodeJS.Timeout | undefined;
+  #closed = false;
+  readonly #account: Account;
+  /** Variables for its process, beneath those of the entry. */
+  readonly #env: Record<string, string> | undefined;
 
   constructor(
-    private readonly account: Account,
-    /** Variables for its process, beneath those of the entry. */
-    private readonly env?: Record<string, string>,
-  ) {}
+    account: Account,
+
+    env?: Record<string, string>,
+  ) {
+    this.#account = account;
+    this.#env = env;
+  }
 
   get connected(): boolean {
-    return this.connection !== undefined;
+    return this.#connection !== undefined;
   }
 
   get stateless(): boolean {
-    return this.connection?.stateful === false;
+    return this.#connection?.stateful === false;
   }
 
   /** A live caller may have state in this connection. */
   get hasState(): boolean {
-    return [...this.stateOwners.values()].some((until) => until > Date.now());
+    return [...this.#stateOwners.values()].some((until) => until > Date.now());
   }
 
   get inUse(): boolean {
-    return this.activeUses > 0 || this.subscribers.size > 0;
+    return this.#activeUses > 0 || this.#subscribers.size > 0;
   }
 
   assertAvailable(): void {
-    this.account.guard.breakers.assertClosed();
-    if (!this.connection && !this.opening) this.account.restarts.assertMayStart();
+    this.#account.guard.breakers.assertClosed();
+    if (!this.#connection && !this.#opening) this.#account.restarts.assertMayStart();
   }
 
   list(knownEra?: ProtocolEra): Promise<RawListing> {
-    this.account.era ??= knownEra;
-    return this.use(async (connection) => {
-      const changesBefore = this.changeCount;
+    this.#account.era ??= knownEra;
+    return this.#use(async (connection) => {
+      const changesBefore = this.#changeCount;
       const wasPrivateTo = this.privateTo;
       const listing = await connection.list();
-      this.account.era = listing.era;
-      if (connection === this.connection) {
+      this.#account.era = listing.era;
+      if (connection === this.#connection) {
         this.listed = true;
         this.listedAt = Date.now();
-        this.isCurrent = this.changeCount === changesBefore;
+        this.isCurrent = this.#changeCount === changesBefore;
       }
-      return this.account.recordListing(listing, wasPrivateTo ?? this.privateTo);
+      return this.#account.recordListing(listing, wasPrivateTo ?? this.privateTo);
     });
   }
 
@@ -104,25 +110,25 @@ export class ManagedConnection implements ListingHandle {
   attempts<T>(caller: Caller, request: Request<T>, signal?: AbortSignal): Attempt<T> {
     let sentOver: Connection | undefined;
     return (timeoutMs, mayHaveRun) => {
-      if (mayHaveRun && sentOver !== this.connection) return Promise.reject(stoppedError(this.account.server.name));
+      if (mayHaveRun && sentOver !== this.#connection) return Promise.reject(stoppedError(this.#account.server.name));
       const send: Work<T> = (connection) => {
         sentOver = connection;
         return connection.stateful
-          ? this.withState(caller, connection, () => request(connection, timeoutMs))
+          ? this.#withState(caller, connection, () => request(connection, timeoutMs))
           : request(connection, timeoutMs);
       };
-      return this.call(send, signal, !mayHaveRun);
+      return this.#call(send, signal, !mayHaveRun);
     };
   }
 
   async subscribe(uri: string, onUpdate: UpdateListener): Promise<() => void> {
     const subscriber = { uri, onUpdate };
     const unsubscribe = () => {
-      this.subscribers.delete(subscriber);
-      if (this.connection) this.watchResources(this.connection).catch(() => {});
+      this.#subscribers.delete(subscriber);
+      if (this.#connection) this.#watchResources(this.#connection).catch(() => {});
     };
-    this.subscribers.add(subscriber);
-    await this.call((connection) => this.watchResources(connection)).catch((error: unknown) => {
+    this.#subscribers.add(subscriber);
+    await this.#call((connection) => this.#watchResources(connection)).catch((error: unknown) => {
       unsubscribe();
       throw error;
     });
@@ -131,45 +137,46 @@ export class ManagedConnection implements ListingHandle {
 
   /** Forgets a caller who has left. Returns whether they had state here. */
   release(caller: string): boolean {
-    return this.stateOwners.delete(caller);
+    return this.#stateOwners.delete(caller);
   }
 
   /** Records that every caller with state here must be told that it is gone. */
   loseState(cause: string): void {
-    const owners = [...this.stateOwners.keys(), ...(this.principal ? [this.principal] : [])];
-    for (const caller of owners) this.account.context.lostState.add(this.account.server.name, caller, cause);
-    this.stateOwners.clear();
-    this.principal = undefined;
+    const owners = [...this.#stateOwners.keys(), ...(this.#principal ? [this.#principal] : [])];
+    for (const caller of owners) this.#account.context.lostState.add(this.#account.server.name, caller, cause);
+    this.#stateOwners.clear();
+    this.#principal = undefined;
   }
 
   /** Resolves when the server has gone. The next use connects again. `cause` is told to callers who had state there. */
   async disconnect(cause: string): Promise<void> {
-    const { connection, opening } = this;
+    const connection = this.#connection;
+    const opening = this.#opening;
     opening?.abort.abort();
-    this.clear(cause);
-    await this.awaitStop(connection?.close() ?? opening?.done);
+    this.#clear(cause);
+    await this.#awaitStop(connection?.close() ?? opening?.done);
   }
 
   close(cause: string): Promise<void> {
-    this.closed = true;
+    this.#closed = true;
     return this.disconnect(cause);
   }
 
-  private watchResources(connection: Connection): Promise<void> {
-    return connection.watch([...new Set([...this.subscribers].map(({ uri }) => uri))]);
+  #watchResources(connection: Connection): Promise<void> {
+    return connection.watch([...new Set([...this.#subscribers].map(({ uri }) => uri))]);
   }
 
   /** An update may name a part of the resource that was subscribed to. */
-  private notifySubscribers(updated: string): void {
-    for (const { uri, onUpdate } of this.subscribers) {
+  #notifySubscribers(updated: string): void {
+    for (const { uri, onUpdate } of this.#subscribers) {
       if (updated.startsWith(uri) && (uri.endsWith("/") || /^($|[/?#])/.test(updated.slice(uri.length))))
         onUpdate(updated);
     }
   }
 
   /** Runs work that may leave the caller's state in the connection. */
-  private async withState<T>(caller: Caller, connection: Connection, work: () => Promise<T>): Promise<T> {
-    const { server } = this.account;
+  async #withState<T>(caller: Caller, connection: Connection, work: () => Promise<T>): Promise<T> {
+    const { server } = this.#account;
     // A stateless connection is shared. The server may since have restarted with sessions.
     if (this.owner !== ownerKey(server, caller))
       throw notSent("upstream_unavailable", `Server "${server.name}" now needs a connection for each caller.`);
@@ -179,126 +186,126 @@ export class ManagedConnection implements ListingHandle {
       return await work();
     } finally {
       const until = remote ? Date.now() + HTTP_CALLER_LIVES_MS : Number.POSITIVE_INFINITY;
-      if (connection === this.connection) {
-        this.stateOwners.set(callerKey(caller), until);
-        if (server.connection === "per_principal") this.principal = this.owner;
+      if (connection === this.#connection) {
+        this.#stateOwners.set(callerKey(caller), until);
+        if (server.connection === "per_principal") this.#principal = this.owner;
       }
     }
   }
 
   /** Runs a caller's work and restarts the idle timer. Listings don't restart it, or no server would ever be idle. */
-  private async call<T>(work: Work<T>, signal?: AbortSignal, mayReconnect = true): Promise<T> {
-    const { restarts } = this.account;
-    if (!this.connection && !this.opening) restarts.assertMayStart();
+  async #call<T>(work: Work<T>, signal?: AbortSignal, mayReconnect = true): Promise<T> {
+    const { restarts } = this.#account;
+    if (!this.#connection && !this.#opening) restarts.assertMayStart();
     try {
       this.usedAt = Date.now();
-      const result = await this.use(work, signal, mayReconnect);
+      const result = await this.#use(work, signal, mayReconnect);
       this.timedOut = false;
       restarts.answered();
       return result;
     } catch (error) {
       this.timedOut = error instanceof TransportError && error.kind === "timeout";
-      if (error instanceof CredentialError && this.connection) restarts.credentialFailed(error.message);
+      if (error instanceof CredentialError && this.#connection) restarts.credentialFailed(error.message);
       throw error;
     } finally {
       this.usedAt = Date.now();
-      if (this.connection) this.timer?.refresh();
+      if (this.#connection) this.#timer?.refresh();
     }
   }
 
-  private async use<T>(work: Work<T>, signal?: AbortSignal, mayReconnect = true): Promise<T> {
-    const used = this.connection;
-    this.activeUses++;
+  async #use<T>(work: Work<T>, signal?: AbortSignal, mayReconnect = true): Promise<T> {
+    const used = this.#connection;
+    this.#activeUses++;
     try {
-      return await work(used ?? (await this.connect(signal)));
+      return await work(used ?? (await this.#connect(signal)));
     } catch (error) {
       // A connection can die unnoticed, as when a server restarts and forgets its sessions. A new one may well work.
-      if (!mayReconnect || !neverRan(error) || !used || this.connection === used) throw error;
-      return await work(this.connection ?? (await this.connect(signal)));
+      if (!mayReconnect || !neverRan(error) || !used || this.#connection === used) throw error;
+      return await work(this.#connection ?? (await this.#connect(signal)));
     } finally {
-      this.activeUses--;
+      this.#activeUses--;
     }
   }
 
   /** Concurrent callers share one attempt. */
-  private async connect(signal?: AbortSignal): Promise<Connection> {
-    if (this.closed) throw stoppedError(this.account.server.name);
-    if (!this.opening) {
+  async #connect(signal?: AbortSignal): Promise<Connection> {
+    if (this.#closed) throw stoppedError(this.#account.server.name);
+    if (!this.#opening) {
       const abort = new AbortController();
-      this.opening = { abort, done: this.open(abort.signal) };
+      this.#opening = { abort, done: this.#open(abort.signal) };
     }
-    return unlessCancelled(this.opening.done, signal).catch((error: unknown) => {
+    return unlessCancelled(this.#opening.done, signal).catch((error: unknown) => {
       throw signal?.aborted ? cancelledUnsent() : error;
     });
   }
 
-  private async open(abandoned: AbortSignal): Promise<Connection> {
-    const { server, context, credential, restarts } = this.account;
+  async #open(abandoned: AbortSignal): Promise<Connection> {
+    const { server, context, credential, restarts } = this.#account;
     // Wait for the last process, which may hold a lock or a port. The SDK's client is slow to load, and a gateway that
     // answers from its store never needs it.
-    const [, { Connection }] = await Promise.all([this.stopping, import("./connection.js")]);
+    const [, { Connection }] = await Promise.all([this.#stopping, import("./connection.js")]);
     if (abandoned.aborted) throw stoppedError(server.name);
-    this.triedAt = Date.now();
+    this.#triedAt = Date.now();
     const connection = await Connection.open({
       context,
       credential,
-      env: this.env,
-      knownEra: this.account.era,
+      env: this.#env,
+      knownEra: this.#account.era,
       signal: abandoned,
-      onResourceUpdated: (uri) => this.notifySubscribers(uri),
+      onResourceUpdated: (uri) => this.#notifySubscribers(uri),
       onListChanged: () => {
-        this.changeCount++;
+        this.#changeCount++;
         this.isCurrent = false;
         context.listener.offerChanged();
       },
-      onEnded: (problem) => this.onEnded(problem),
+      onEnded: (problem) => this.#onEnded(problem),
     }).catch((error: unknown) => {
       if (abandoned.aborted) throw stoppedError(server.name);
       if (error instanceof CredentialError) restarts.credentialFailed(error.message);
-      else restarts.failedToStart(messageOf(error), Date.now() - this.triedAt);
-      this.clear("failed to start");
+      else restarts.failedToStart(messageOf(error), Date.now() - this.#triedAt);
+      this.#clear("failed to start");
       throw error;
     });
     if (abandoned.aborted) {
       await connection.close();
       throw stoppedError(server.name);
     }
-    this.opening = undefined;
-    this.connection = connection;
-    if (this.subscribers.size > 0) this.watchResources(connection).catch(() => {});
-    const isKept = () => this.inUse || (this.account.server.keepsState && this.hasState);
-    const stopIfIdle = () => (isKept() ? this.timer?.refresh() : this.disconnect("was stopped for being idle"));
-    clearTimeout(this.timer);
-    this.timer = server.idleTimeoutMs > 0 ? setTimeout(stopIfIdle, server.idleTimeoutMs).unref() : undefined;
+    this.#opening = undefined;
+    this.#connection = connection;
+    if (this.#subscribers.size > 0) this.#watchResources(connection).catch(() => {});
+    const isKept = () => this.inUse || (this.#account.server.keepsState && this.hasState);
+    const stopIfIdle = () => (isKept() ? this.#timer?.refresh() : this.disconnect("was stopped for being idle"));
+    clearTimeout(this.#timer);
+    this.#timer = server.idleTimeoutMs > 0 ? setTimeout(stopIfIdle, server.idleTimeoutMs).unref() : undefined;
     restarts.started();
     return connection;
   }
 
-  private onEnded(problem: string | undefined): void {
-    const { server, restarts } = this.account;
+  #onEnded(problem: string | undefined): void {
+    const { server, restarts } = this.#account;
     const now = Date.now();
     const wanted = server.idleTimeoutMs === 0 || now - this.usedAt < server.idleTimeoutMs;
-    if (problem !== undefined) restarts.lost(problem, now - this.triedAt, wanted);
-    this.clear(server.endpoint.kind === "stdio" ? "exited and needed a restart" : "lost its session");
+    if (problem !== undefined) restarts.lost(problem, now - this.#triedAt, wanted);
+    this.#clear(server.endpoint.kind === "stdio" ? "exited and needed a restart" : "lost its session");
   }
 
-  private awaitStop(stop: Promise<unknown> | undefined): Promise<unknown> {
-    this.stopping = Promise.allSettled([this.stopping, stop]).then(() => {});
-    return this.stopping;
+  #awaitStop(stop: Promise<unknown> | undefined): Promise<unknown> {
+    this.#stopping = Promise.allSettled([this.#stopping, stop]).then(() => {});
+    return this.#stopping;
   }
 
-  private clear(cause: string): void {
-    this.connection = undefined;
-    this.opening = undefined;
+  #clear(cause: string): void {
+    this.#connection = undefined;
+    this.#opening = undefined;
     this.listed = false;
     this.isCurrent = false;
     this.privateTo = undefined;
     this.timedOut = false;
     this.loseState(cause);
-    clearTimeout(this.timer);
-    if (this.closed || this.subscribers.size === 0) return;
-    const at = Math.max(this.account.restarts.restartAt ?? 0, this.triedAt + RECONNECT_GAP_MS);
-    const reconnect = () => this.subscribers.size > 0 && this.connect().catch(() => {});
-    this.timer = setTimeout(reconnect, Math.max(0, at - Date.now())).unref();
+    clearTimeout(this.#timer);
+    if (this.#closed || this.#subscribers.size === 0) return;
+    const at = Math.max(this.#account.restarts.restartAt ?? 0, this.#triedAt + RECONNECT_GAP_MS);
+    const reconnect = () => this.#subscribers.size > 0 && this.#connect().catch(() => {});
+    this.#timer = setTimeout(reconnect, Math.max(0, at - Date.now())).unref();
   }
 }

@@ -22,33 +22,32 @@ const MAX_EXTENSIONS = 10;
 
 /** The time that a server has to answer one request. It stands still while the server waits for a person. */
 export class Deadline {
-  private readonly timer: NodeJS.Timeout;
-  private startedAt = performance.now();
-  private pauses = 0;
+  readonly #timer: NodeJS.Timeout;
+  #startedAt = performance.now();
+  #pauses = 0;
+  readonly #ms: number;
 
-  constructor(
-    private readonly ms: number,
-    expire: () => void,
-  ) {
-    this.timer = setTimeout(() => this.pauses === 0 && expire(), ms);
+  constructor(ms: number, expire: () => void) {
+    this.#ms = ms;
+    this.#timer = setTimeout(() => this.#pauses === 0 && expire(), ms);
   }
 
   extend(): void {
-    if (performance.now() - this.startedAt < this.ms * (MAX_EXTENSIONS - 1)) this.timer.refresh();
+    if (performance.now() - this.#startedAt < this.#ms * (MAX_EXTENSIONS - 1)) this.#timer.refresh();
   }
 
   /** Stops the clock. The returned function restarts it from zero. */
   pause(): () => void {
-    this.pauses++;
+    this.#pauses++;
     return () => {
-      this.pauses--;
-      this.startedAt = performance.now();
-      this.timer.refresh();
+      this.#pauses--;
+      this.#startedAt = performance.now();
+      this.#timer.refresh();
     };
   }
 
   end(): void {
-    clearTimeout(this.timer);
+    clearTimeout(this.#timer);
   }
 }
 
@@ -78,28 +77,28 @@ function readOutcome(result: unknown, error: unknown): JsonObject | RequestFailu
 }
 
 export class Relay {
-  private readonly pending = new Map<number, Pending>();
-  private readonly envelope: JsonObject | undefined;
-  private nextId = FIRST_ID;
+  readonly #pending = new Map<number, Pending>();
+  readonly #envelope: JsonObject | undefined;
+  #nextId = FIRST_ID;
+  readonly #transport: Transport;
+  readonly #redact: (text: string) => string;
 
-  constructor(
-    client: Client,
-    private readonly transport: Transport,
-    private readonly redact: (text: string) => string,
-  ) {
+  constructor(client: Client, transport: Transport, redact: (text: string) => string) {
+    this.#transport = transport;
+    this.#redact = redact;
     if (client.getProtocolEra() === "modern") {
-      this.envelope = {
+      this.#envelope = {
         [PROTOCOL_VERSION_META_KEY]: client.getNegotiatedProtocolVersion(),
         [CLIENT_INFO_META_KEY]: IDENTITY,
         [CLIENT_CAPABILITIES_META_KEY]: {},
       };
     }
     const toSdk = transport.onmessage;
-    transport.onmessage = (message, extra) => void (this.receive(message) || toSdk?.(message, extra));
+    transport.onmessage = (message, extra) => void (this.#receive(message) || toSdk?.(message, extra));
   }
 
   get idle(): boolean {
-    return this.pending.size === 0;
+    return this.#pending.size === 0;
   }
 
   /** Rejects only with a `RequestFailure`. */
@@ -112,13 +111,13 @@ export class Relay {
       return Promise.reject(
         new RequestFailure("cancelled", "was not sent the request, which was cancelled", { mayHaveRun: false }),
       );
-    const id = this.nextId++;
+    const id = this.#nextId++;
     // Over modern HTTP, a request is cancelled by closing its stream.
-    const stream = this.envelope && this.transport.hasPerRequestStream ? new AbortController() : undefined;
+    const stream = this.#envelope && this.#transport.hasPerRequestStream ? new AbortController() : undefined;
 
     return new Promise((resolve, reject) => {
       const settle = (outcome: JsonObject | RequestFailure) => {
-        if (!this.pending.delete(id)) return;
+        if (!this.#pending.delete(id)) return;
         deadline.end();
         onEnd?.(!(outcome instanceof RequestFailure && (outcome.kind === "cancelled" || outcome.kind === "timeout")));
         signal?.removeEventListener("abort", cancel);
@@ -136,7 +135,7 @@ export class Relay {
       );
       const onEnd = onSend?.(deadline);
       signal?.addEventListener("abort", cancel);
-      this.pending.set(id, {
+      this.#pending.set(id, {
         settle,
         progress(progress) {
           deadline.extend();
@@ -144,39 +143,39 @@ export class Relay {
         },
       });
 
-      const _meta = { ...this.envelope, ...meta, progressToken: id };
+      const _meta = { ...this.#envelope, ...meta, progressToken: id };
       const onRequestStreamEnd = () => settle(new RequestFailure("lost", "closed the stream without an answer"));
-      this.transport
+      this.#transport
         .send(
           { jsonrpc: "2.0", id, method, params: { ...params, _meta } },
           { headers, requestSignal: stream?.signal, onRequestStreamEnd },
         )
         .catch((error: unknown) =>
-          settle(transportFailure(error, this.transport.sessionId !== undefined, this.redact)),
+          settle(transportFailure(error, this.#transport.sessionId !== undefined, this.#redact)),
         );
     });
   }
 
   notify(method: string, params: JsonObject): void {
-    const withEnvelope = this.envelope ? { ...params, _meta: this.envelope } : params;
-    this.transport.send({ jsonrpc: "2.0", method, params: withEnvelope }).catch(() => {});
+    const withEnvelope = this.#envelope ? { ...params, _meta: this.#envelope } : params;
+    this.#transport.send({ jsonrpc: "2.0", method, params: withEnvelope }).catch(() => {});
   }
 
   failAll(failure: RequestFailure): void {
-    for (const { settle } of this.pending.values()) settle(failure);
+    for (const { settle } of this.#pending.values()) settle(failure);
   }
 
   /** Returns whether the message was for one of our requests. Any other goes to the SDK. */
-  private receive(message: JSONRPCMessage): boolean {
+  #receive(message: JSONRPCMessage): boolean {
     const { id, method, params, result, error }: JsonObject = message;
     if (method === "notifications/progress" && isJsonObject(params)) {
       const { progressToken, _meta, ...progress } = params;
-      const pending = this.pending.get(Number(progressToken));
+      const pending = this.#pending.get(Number(progressToken));
       if (typeof progress.progress === "number") pending?.progress({ ...progress, progress: progress.progress });
       return true;
     }
     if (method !== undefined || !(Number(id) >= FIRST_ID)) return false;
-    this.pending.get(Number(id))?.settle(readOutcome(result, error));
+    this.#pending.get(Number(id))?.settle(readOutcome(result, error));
     return true;
   }
 }

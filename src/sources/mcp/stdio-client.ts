@@ -17,25 +17,25 @@ function rootsOnly(peer: Peer): Peer {
 
 /** A server that is hidden from the client can send it no log and no question. */
 export class StdioClient {
-  private attached: { peer: Peer; canSee(server: string): boolean } | undefined;
-  private readonly changes = new EventEmitter().setMaxListeners(0);
+  #attached: { peer: Peer; canSee(server: string): boolean } | undefined;
+  readonly #changes = new EventEmitter().setMaxListeners(0);
 
   /** Call this when the client arrives, and when it says that its roots have changed. */
   announce(peer: Peer, canSee: (server: string) => boolean): void {
-    this.attached = { peer, canSee };
-    if (peer.capabilities.roots) this.changes.emit("roots");
+    this.#attached = { peer, canSee };
+    if (peer.capabilities.roots) this.#changes.emit("roots");
   }
 
   viewFor(server: string): StdioClientView {
-    const current = () => this.attached;
+    const current = () => this.#attached;
     return {
       get peer() {
         const attached = current();
         return attached && (attached.canSee(server) ? attached.peer : rootsOnly(attached.peer));
       },
       onRootsChange: (listener) => {
-        this.changes.on("roots", listener);
-        return () => this.changes.off("roots", listener);
+        this.#changes.on("roots", listener);
+        return () => this.#changes.off("roots", listener);
       },
     };
   }

@@ -20,18 +20,22 @@ interface PoolListingDeps {
 }
 
 export class PoolListingHandle implements ListingHandle {
-  constructor(private readonly deps: PoolListingDeps) {}
+  readonly #deps: PoolListingDeps;
+
+  constructor(deps: PoolListingDeps) {
+    this.#deps = deps;
+  }
 
   get connected(): boolean {
-    return this.deps.members().some(({ source, state }) => source.connected && state !== "down");
+    return this.#deps.members().some(({ source, state }) => source.connected && state !== "down");
   }
 
   get listed(): boolean {
-    return this.deps.members().some((member) => member.listed);
+    return this.#deps.members().some((member) => member.listed);
   }
 
   get isCurrent(): boolean {
-    const { members, forCalls, isBehind } = this.deps;
+    const { members, forCalls, isBehind } = this.#deps;
     const isOutdated = (member: PoolMember) => member.isStale && (forCalls || member.source.connected);
     return !isBehind() && !members().some((member) => member.hasUnmergedListing || isOutdated(member));
   }
@@ -39,16 +43,16 @@ export class PoolListingHandle implements ListingHandle {
   assertAvailable(): void {}
 
   async list(): Promise<RawListing> {
-    const { members, forCalls, merge } = this.deps;
+    const { members, forCalls, merge } = this.#deps;
     const all = members();
     const due = all.filter((member) => !member.hasUnmergedListing && (member.isStale || !forCalls));
     const othersServe = all.some((member) => !due.includes(member) && member.listed && member.state !== "down");
-    if (due.length > 0) await this.listAll(due, othersServe);
+    if (due.length > 0) await this.#listAll(due, othersServe);
     return merge();
   }
 
-  private async listAll(due: readonly PoolMember[], othersServe: boolean): Promise<void> {
-    const { onLateListing, waitsForAll, forCalls } = this.deps;
+  async #listAll(due: readonly PoolMember[], othersServe: boolean): Promise<void> {
+    const { onLateListing, waitsForAll, forCalls } = this.#deps;
     const listings = due.map((member) => member.list());
     const ended = Promise.allSettled(listings);
     // A failure to list must not fail a call, which can fail over by itself.

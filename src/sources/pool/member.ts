@@ -29,22 +29,27 @@ export class PoolMember {
   fingerprints: ReadonlySet<string> | undefined;
   /** The pool has not yet merged `listing` into the server's. */
   hasUnmergedListing = false;
-  private pendingListing: Promise<void> | undefined;
-  private readonly backOff = new BackOff();
-  private recheckTimer: NodeJS.Timeout | undefined;
-  private onIdle: (() => void) | undefined;
-  private closed = false;
+  #pendingListing: Promise<void> | undefined;
+  readonly #backOff = new BackOff();
+  #recheckTimer: NodeJS.Timeout | undefined;
+  #onIdle: (() => void) | undefined;
+  #closed = false;
+  readonly #deps: Pick<OpenerDeps, "open" | "listener">;
+  /** Called when the instance is first reached, goes down, or comes back. */
+  readonly #onState: (member: PoolMember) => void;
 
   constructor(
     server: ServerConfig,
     public instance: Instance,
-    private readonly deps: Pick<OpenerDeps, "open" | "listener">,
-    /** Called when the instance is first reached, goes down, or comes back. */
-    private readonly onState: (member: PoolMember) => void,
+    deps: Pick<OpenerDeps, "open" | "listener">,
+
+    onState: (member: PoolMember) => void,
   ) {
+    this.#deps = deps;
+    this.#onState = onState;
     this.source = deps.open(instanceEntry(server, instance), instance.endpoint, {
       ...deps.listener,
-      healthChanged: (problem) => problem !== undefined && this.fail(problem),
+      healthChanged: (problem) => problem !== undefined && this.#fail(problem),
     });
   }
 
@@ -55,13 +60,13 @@ export class PoolMember {
 
   /** It should be listed again before a call. */
   get isStale(): boolean {
-    if (this.state === "down" || this.pendingListing) return false;
+    if (this.state === "down" || this.#pendingListing) return false;
     return !this.source.listingHandle().isCurrent || hasExpired(this.listing);
   }
 
   /** Its first listing is still running. */
   get isStarting(): boolean {
-    return this.pendingListing !== undefined && !this.listed;
+    return this.#pendingListing !== undefined && !this.listed;
   }
 
   update(server: ServerConfig, instance: Instance): void {
@@ -71,78 +76,78 @@ export class PoolMember {
 
   /** Concurrent callers share one listing. */
   list(): Promise<void> {
-    this.pendingListing ??= this.readListing().finally(() => {
-      this.pendingListing = undefined;
+    this.#pendingListing ??= this.#readListing().finally(() => {
+      this.#pendingListing = undefined;
     });
-    return this.pendingListing;
+    return this.#pendingListing;
   }
 
   async run<T>(work: (source: Source) => Promise<T>): Promise<T> {
     this.inFlight++;
     try {
       const result = await work(this.source);
-      this.backOff.reset();
-      this.setState("up");
+      this.#backOff.reset();
+      this.#setState("up");
       return result;
     } catch (error) {
-      if (error instanceof TransportError) this.fail(error.message);
+      if (error instanceof TransportError) this.#fail(error.message);
       throw error;
     } finally {
-      if (--this.inFlight === 0) this.onIdle?.();
+      if (--this.inFlight === 0) this.#onIdle?.();
     }
   }
 
   async reset(): Promise<void> {
-    this.backOff.reset();
-    this.setState("unknown");
+    this.#backOff.reset();
+    this.#setState("unknown");
     await this.source.reset();
   }
 
   /** Closes once the calls that it has taken, running or queued, have ended. Each has its own timeout. */
   async retire(): Promise<void> {
-    if (this.inFlight > 0) await new Promise<void>((resolve) => (this.onIdle = resolve));
+    if (this.inFlight > 0) await new Promise<void>((resolve) => (this.#onIdle = resolve));
     await this.close();
   }
 
   close(graceMs?: number): Promise<void> {
-    this.closed = true;
-    clearTimeout(this.recheckTimer);
+    this.#closed = true;
+    clearTimeout(this.#recheckTimer);
     return this.source.close(graceMs);
   }
 
-  private async readListing(): Promise<void> {
+  async #readListing(): Promise<void> {
     try {
       this.listing = toListing(await this.source.listingHandle().list(this.listing?.era));
     } catch (error) {
-      if (!(error instanceof GatewayError && error.code === "cancelled")) this.fail(messageOf(error));
+      if (!(error instanceof GatewayError && error.code === "cancelled")) this.#fail(messageOf(error));
       throw error;
     }
     this.fingerprints = new Set(allDefinitions(this.listing).map(({ fingerprint }) => fingerprint));
     this.hasUnmergedListing = true;
     // A source with `ping` may be listed from a file, which doesn't show that the instance is up.
-    if (!this.source.ping) this.setState("up");
-    else if (this.state === "down") this.setState("unknown");
+    if (!this.source.ping) this.#setState("up");
+    else if (this.state === "down") this.#setState("unknown");
   }
 
   /** Marks the instance as down. Calls avoid it until a background listing, made after a back-off, succeeds. */
-  private fail(problem: string): void {
-    if (this.closed) return;
-    this.setState("down", problem);
-    if (this.recheckTimer) return;
-    this.backOff.fail();
+  #fail(problem: string): void {
+    if (this.#closed) return;
+    this.#setState("down", problem);
+    if (this.#recheckTimer) return;
+    this.#backOff.fail();
     const recheck = () => {
-      this.recheckTimer = undefined;
-      this.list().then(this.deps.listener.offerChanged, () => {});
+      this.#recheckTimer = undefined;
+      this.list().then(this.#deps.listener.offerChanged, () => {});
     };
-    this.recheckTimer = setTimeout(recheck, Math.max(MIN_RECHECK_MS, this.backOff.nextAt - Date.now())).unref();
+    this.#recheckTimer = setTimeout(recheck, Math.max(MIN_RECHECK_MS, this.#backOff.nextAt - Date.now())).unref();
   }
 
-  private setState(state: PoolMember["state"], problem?: string): void {
-    if (state === this.state || this.closed) return;
+  #setState(state: PoolMember["state"], problem?: string): void {
+    if (state === this.state || this.#closed) return;
     this.state = state;
     this.problem = problem;
-    clearTimeout(this.recheckTimer);
-    this.recheckTimer = undefined;
-    this.onState(this);
+    clearTimeout(this.#recheckTimer);
+    this.#recheckTimer = undefined;
+    this.#onState(this);
   }
 }

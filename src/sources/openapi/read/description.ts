@@ -16,19 +16,21 @@ export class Description {
   /** Documents that were referred to and have not been loaded. */
   readonly wanted = new Set<string>();
   readonly isSwagger: boolean;
+  readonly #others: ReadonlyMap<string, unknown>;
 
   constructor(
     readonly root: JsonObject,
     readonly address: string,
-    private readonly others: ReadonlyMap<string, unknown>,
+    others: ReadonlyMap<string, unknown>,
   ) {
+    this.#others = others;
     this.isSwagger = root.openapi === undefined;
   }
 
   /** Throws if there is nothing there. */
   target(reference: string): unknown {
     const [written = "", pointer = ""] = reference.split("#");
-    const node = resolvePointer(written ? this.document(written) : this.root, `#${pointer}`);
+    const node = resolvePointer(written ? this.#document(written) : this.root, `#${pointer}`);
     if (node === undefined) throw new Error(`"#${pointer}" leads nowhere`);
     return node;
   }
@@ -53,12 +55,12 @@ export class Description {
     }
   }
 
-  private document(written: string): unknown {
+  #document(written: string): unknown {
     const address = new URL(written, this.address).href;
     if (address === this.address) return this.root;
-    const document = this.others.get(address);
+    const document = this.#others.get(address);
     if (document instanceof Error) throw document;
-    if (this.others.has(address)) return document;
+    if (this.#others.has(address)) return document;
     this.wanted.add(address);
     throw new Error("it refers to more documents than the limit");
   }

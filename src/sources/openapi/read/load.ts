@@ -29,25 +29,27 @@ export const displayName = (address: string) =>
 
 /** Reads documents from files and over HTTP, for one listing. */
 export class Reader {
-  private bytesLeft: number = LIMITS.descriptionBytes;
+  #bytesLeft: number = LIMITS.descriptionBytes;
+  readonly #access: Access;
+  readonly #signal: AbortSignal;
 
-  constructor(
-    private readonly access: Access,
-    private readonly signal: AbortSignal,
-  ) {}
+  constructor(access: Access, signal: AbortSignal) {
+    this.#access = access;
+    this.#signal = signal;
+  }
 
   async read(address: string): Promise<Reading> {
-    const reading = await (address.startsWith("file:") ? this.readFile(address) : this.download(address));
-    this.bytesLeft -= reading.bytes.length;
-    if (this.bytesLeft < 0) throw new Error(`the description is ${overSize(LIMITS.descriptionBytes)}`);
+    const reading = await (address.startsWith("file:") ? this.#readFile(address) : this.#download(address));
+    this.#bytesLeft -= reading.bytes.length;
+    if (this.#bytesLeft < 0) throw new Error(`the description is ${overSize(LIMITS.descriptionBytes)}`);
     return reading;
   }
 
   async currentStamp(address: string, known: Version | undefined): Promise<string> {
-    return (await (address.startsWith("file:") ? this.statFile(address) : this.download(address, known))).stamp;
+    return (await (address.startsWith("file:") ? this.#statFile(address) : this.#download(address, known))).stamp;
   }
 
-  private async statFile(address: string): Promise<Version> {
+  async #statFile(address: string): Promise<Version> {
     const found = await stat(new URL(address)).catch((error: NodeJS.ErrnoException) => {
       throw error.code === "ENOENT" ? new Error("there is no such file") : error;
     });
@@ -56,15 +58,15 @@ export class Reader {
     return { stamp: `${found.mtimeMs}:${found.size}` };
   }
 
-  private async readFile(address: string): Promise<Reading> {
-    return { ...(await this.statFile(address)), bytes: await readFile(new URL(address)), address };
+  async #readFile(address: string): Promise<Reading> {
+    return { ...(await this.#statFile(address)), bytes: await readFile(new URL(address)), address };
   }
 
-  private async download(address: string, known?: Version): Promise<Reading> {
+  async #download(address: string, known?: Version): Promise<Reading> {
     const headers = new Headers({ accept: "application/json, application/yaml, */*;q=0.8" });
     if (known?.etag) headers.set("if-none-match", known.etag);
     const request = { method: "GET", url: new URL(address), headers };
-    const { response, url } = await send(request, this.access, this.signal, LIMITS.descriptionBytes);
+    const { response, url } = await send(request, this.#access, this.#signal, LIMITS.descriptionBytes);
     const bytes = new Uint8Array(await response.arrayBuffer());
     if (known && response.status === 304) return { ...known, bytes, address };
     if (!response.ok) {

@@ -34,22 +34,24 @@ export function readStyle({ style, explode, allowReserved }: JsonObject, usual: 
 export class Inputs {
   /** The schema of arguments beyond those named, which go into the body. */
   others: unknown = false;
-  private readonly names = new ArgumentNames();
-  private readonly properties = new Map<string, Converted>();
-  private readonly required: string[] = [];
+  readonly #names = new ArgumentNames();
+  readonly #properties = new Map<string, Converted>();
+  readonly #required: string[] = [];
 
   constructor(readonly schemas: Schemas) {}
 
   /** Gives the argument's name. */
   add(name: string, location: string, schema: Converted, required: boolean): string {
-    const argument = this.names.take(name, location);
-    this.properties.set(argument, schema);
-    if (required) this.required.push(argument);
+    const argument = this.#names.take(name, location);
+    this.#properties.set(argument, schema);
+    if (required) this.#required.push(argument);
     return argument;
   }
 
   schema(): JsonObject {
-    const { properties, required, others } = this;
+    const properties = this.#properties;
+    const required = this.#required;
+    const others = this.others;
     const root = {
       type: "object",
       properties: Object.fromEntries(properties),

@@ -77,14 +77,14 @@ export function nameOperations(entries: Entry[]): Map<Entry, string> {
 
 /** Hands out the names of one tool's arguments. A name that is taken gets its location in front. */
 export class ArgumentNames {
-  private readonly taken = new Set<string>();
+  readonly #taken = new Set<string>();
 
   take(name: string, location: string): string {
     // Some model providers refuse a whole request over one property named like `$filter` or `page[size]`.
     let argument = name.replace(/[^\w.-]+/g, "_").replace(/^_|_$/g, "") || location;
     if (/^[\w.-]+$/.test(name)) argument = name;
-    while (this.taken.has(argument)) argument = `${location}_${argument}`;
-    this.taken.add(argument);
+    while (this.#taken.has(argument)) argument = `${location}_${argument}`;
+    this.#taken.add(argument);
     return argument;
   }
 }

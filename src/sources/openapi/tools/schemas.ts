@@ -51,13 +51,13 @@ function orNull(schema: Converted): Converted {
 export class Schemas {
   /** Why some references were read as "any value". */
   readonly problems = new Set<string>();
-  private readonly named = new Map<string, Converted>();
+  readonly #named = new Map<string, Converted>();
 
   constructor(readonly description: Description) {}
 
   /** The converted schema that a reference names. */
   at(reference: string): Converted {
-    let schema = this.named.get(reference);
+    let schema = this.#named.get(reference);
     if (schema) return schema;
     try {
       const target = this.description.target(reference);
@@ -65,7 +65,7 @@ export class Schemas {
     } catch (error) {
       this.problems.add(messageOf(error));
     }
-    this.named.set(reference, schema ?? {});
+    this.#named.set(reference, schema ?? {});
     return schema ?? {};
   }
 
@@ -98,7 +98,7 @@ export class Schemas {
   convert(written: unknown, depth = 0): Converted {
     if (!isJsonObject(written)) return written === false ? { not: {} } : {};
     if (depth > MAX_DEPTH) throw new Error(`a schema is nested deeper than ${MAX_DEPTH} levels`);
-    const schema = { ...this.convertKeywords(written, depth + 1), ...this.convertProperties(written, depth + 1) };
+    const schema = { ...this.#convertKeywords(written, depth + 1), ...this.#convertProperties(written, depth + 1) };
     const [only, ...more] = asArray(schema.allOf);
     let whole: Converted = schema;
     if (typeof written.$ref === "string") whole = new SchemaRef(written.$ref, schema);
@@ -110,7 +110,7 @@ export class Schemas {
     return written.nullable === true || written["x-nullable"] === true ? orNull(whole) : whole;
   }
 
-  private convertKeywords(written: JsonObject, depth: number): JsonObject {
+  #convertKeywords(written: JsonObject, depth: number): JsonObject {
     const schema: JsonObject = {};
     for (const [keyword, value] of Object.entries(written)) {
       if (KEPT.has(keyword) && value !== undefined) schema[keyword] = value;
@@ -132,7 +132,7 @@ export class Schemas {
   }
 
   /** What only the server may set is left out. */
-  private convertProperties(written: JsonObject, depth: number): JsonObject {
+  #convertProperties(written: JsonObject, depth: number): JsonObject {
     const all = Object.entries(asObject(written.properties));
     const readOnly = new Set<unknown>(
       all.filter(([, one]) => this.description.peek(one).readOnly).map(([name]) => name),
