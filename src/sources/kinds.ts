@@ -44,7 +44,7 @@ function fromDriver<E extends Endpoint>(createDriver: (endpoint: E, keyring: Key
 }
 
 /** The parts of one gateway that its sources use. */
-export interface SourceDeps {
+interface SourceDeps {
   config: Pick<Config, "secrets" | "region">;
   catalog: { listing(server: string): Listing | undefined };
   checks: Pick<HealthChecks, "problem" | "noteInstance">;

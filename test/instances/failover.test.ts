@@ -81,7 +81,7 @@ test("a failing health check takes an instance out until it passes, and another 
   await gateway.catalog.waitForListings();
   const other = await box.open(undefined, { oneShot: true });
   await expect
-    .poll(async () => (await other.status()).servers[0].instances, SOON)
+    .poll(async () => (await other.health.status()).servers[0].instances, SOON)
     .toMatchObject([{ state: "down", reason: expect.stringContaining("HTTP 503") }, { state: "up" }]);
   expect(await spread(gateway, 4)).toEqual({ b: 4 });
 

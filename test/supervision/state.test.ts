@@ -7,6 +7,7 @@ import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import * as types from "@modelcontextprotocol/sdk/types.js";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { loadConfig } from "../../src/config/load.js";
 import { ConfigWatch } from "../../src/config/watch.js";
 import { listenOnLoopback } from "../credentials/issuer.js";
 import { serve, TOKEN } from "../http/serve.js";
@@ -27,9 +28,11 @@ const count = async (gateway, caller) => textOf(await call(gateway, caller));
 
 /** Shortens the default idle time, which no config can do without also choosing to lose state. */
 async function withShortIdle() {
-  const rig = await withUnruly({ idle_timeout_ms: 100 });
-  rig.gateway.config.servers[0].keepsState = (await withUnruly()).gateway.config.servers[0].keepsState;
-  return rig;
+  const box = sandbox();
+  const up = unruly(box);
+  const config = await loadConfig({ mcpServers: { up: up.entry } });
+  const servers = config.servers.map((server) => ({ ...server, idleTimeoutMs: 100 }));
+  return { up, gateway: await box.open({}, { config: { ...config, servers } }) };
 }
 
 /** A browser over HTTP, with a page for each session. It tells its lists for the key that it is given. */

@@ -1,4 +1,5 @@
 /** A credential that the server's entry gives in full: a key, a password, variables, or a client that gets its own tokens. */
+
 import { isDeepStrictEqual } from "node:util";
 import type { AccountConfig } from "../../config/auth.js";
 import type { Config } from "../../config/config.js";
@@ -8,7 +9,6 @@ import type { Secrets } from "../../domain/secrets.js";
 import type { Egress } from "../network/egress.js";
 import { requireGrant } from "../network/grants.js";
 import { IssuedToken } from "../oauth/issued-token.js";
-import type { Fetch } from "./authorized-fetch.js";
 import {
   type Attachment,
   bearerAttachment,
@@ -16,6 +16,7 @@ import {
   type Credential,
   CredentialError,
   type CredentialTarget,
+  type Fetch,
   HEADER_VALUE,
 } from "./credential.js";
 import { SecretsInUse } from "./secrets.js";

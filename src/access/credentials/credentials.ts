@@ -21,7 +21,7 @@ import type { Encrypter } from "./encrypter.js";
 import { Keyring, type KeyringDeps, takesLogin } from "./keyring.js";
 
 /** With neither `tenant` nor `principal`, the server's shared account. */
-export interface AccountRef {
+interface AccountRef {
   server: string;
   tenant?: string;
   principal?: string;

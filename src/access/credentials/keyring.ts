@@ -1,4 +1,5 @@
 /** The credentials of one server, by account. A source asks its keyring for the caller's. */
+
 import { LRUCache } from "lru-cache";
 import type { Auth } from "../../config/auth.js";
 import { accountId, forAccountPhrase, LISTING_ACCOUNT, SHARED_ACCOUNT, type Sharing } from "../../domain/accounts.js";
@@ -7,9 +8,8 @@ import { fetchWithTls } from "../network/fetch.js";
 import { ExchangedCredential } from "../oauth/issued-token.js";
 import { LoginCredential } from "../oauth/login-credential.js";
 import type { Logins } from "../oauth/logins.js";
-import type { Fetch } from "./authorized-fetch.js";
 import { ConfiguredCredential, type ConfiguredDeps } from "./configured.js";
-import { type Credential, CredentialError, type CredentialTarget } from "./credential.js";
+import { type Credential, CredentialError, type CredentialTarget, type Fetch } from "./credential.js";
 import { SecretsInUse } from "./secrets.js";
 
 export const MAX_ACCOUNTS = 1_000;

@@ -22,11 +22,7 @@ interface SecretsDeps {
   servers: Pick<ServerList, "all">;
 }
 
-export function createSecrets({
-  config,
-  servers,
-  env = process.env,
-}: SecretsDeps): Secrets {
+export function createSecrets({ config, servers, env = process.env }: SecretsDeps): Secrets {
   const reader = new SecretReader();
   // Two caches, so that a stream of short-lived tokens can't push out a key that was read once.
   const configured = recentValues();

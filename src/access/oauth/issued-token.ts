@@ -14,7 +14,7 @@ import type { SecretsInUse } from "../credentials/secrets.js";
 import type { Grant } from "./issuer.js";
 import { isFresh, type Tokens } from "./tokens.js";
 
-export interface GrantDeps {
+interface GrantDeps {
   target: CredentialTarget;
   auth: Grant;
   secrets: Secrets;

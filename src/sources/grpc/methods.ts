@@ -8,10 +8,9 @@ import type { JsonObject } from "../../lib/json/values.js";
 import { LIMITS, overSize } from "../../lib/limits.js";
 import { classify } from "../../policy/classify/classify.js";
 import { notSent, outcomeUnknown } from "../failures.js";
+import { decodeToJson, toWire } from "./json/convert.js";
 import { qualifiedName, TypeMismatch } from "./json/fields.js";
 import { describe, messageSchema } from "./json/schema.js";
-import { decodeToJson } from "./json/to-json.js";
-import { toWire } from "./json/to-wire.js";
 import { isBoxed } from "./json/well-known.js";
 import { loadServices } from "./load-protos.js";
 

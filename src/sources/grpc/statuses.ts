@@ -5,7 +5,7 @@ import protobuf from "protobufjs";
 import { stringifyJson } from "../../lib/json/exact.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { describeNetworkError, notSent, outcomeUnknown, SAFE_TO_REPEAT, TransportError } from "../failures.js";
-import { decodeToJson } from "./json/to-json.js";
+import { decodeToJson } from "./json/convert.js";
 
 /** The parts of `google.rpc` that tell a caller what to do differently. */
 const ERROR_MODEL = `

@@ -1,4 +1,5 @@
 /** Opens the transport to an MCP server and makes the handshake, finding out which protocol era it speaks. */
+
 import {
   Client,
   type JSONRPCMessage,
@@ -8,8 +9,7 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { authorizedFetch, type Fetch } from "../../access/credentials/authorized-fetch.js";
-import { type Credential, CredentialError } from "../../access/credentials/credential.js";
+import { authorizedFetch, type Credential, CredentialError, type Fetch } from "../../access/credentials/credential.js";
 import type { HttpEndpoint, StdioEndpoint } from "../../config/endpoints.js";
 import type { ProtocolEra } from "../../domain/listing.js";
 import { settlesWithin, unlessCancelled } from "../../lib/async.js";

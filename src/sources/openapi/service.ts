@@ -1,6 +1,6 @@
 /** Loads one OpenAPI description, and calls its operations. */
-import { isHomeOrigin } from "../../access/credentials/authorized-fetch.js";
-import type { Credential } from "../../access/credentials/credential.js";
+
+import { type Credential, isHomeOrigin } from "../../access/credentials/credential.js";
 import type { Keyring } from "../../access/credentials/keyring.js";
 import type { OpenApiEndpoint } from "../../config/endpoints.js";
 import type { Caller } from "../../domain/caller.js";
@@ -9,8 +9,8 @@ import type { Driver, DriverPing } from "../driver.js";
 import { notSent } from "../failures.js";
 import { callHttp, pingAddress } from "../rest/exchange.js";
 import { accountAuth, type KeyPlace, withKeyPlace } from "../rest/key-place.js";
-import { buildRequest } from "./call/request.js";
 import { isUnchanged, loadDescription, Reader, type Versions } from "./read/load.js";
+import { buildRequest } from "./request.js";
 import { type Built, buildTools } from "./tools/build.js";
 
 /** Only the built tools are kept in memory, not the parsed documents. */

@@ -2,7 +2,7 @@
 import { fingerprintText } from "../../lib/json/fingerprint.js";
 import type { PoolMember } from "./member.js";
 
-export interface Preferences {
+interface Preferences {
   region?: string;
   /** Calls with the same key go to the same instance, which may hold their state. */
   stickyKey?: string;

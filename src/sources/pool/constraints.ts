@@ -8,7 +8,7 @@ import { GatewayError } from "../../lib/errors.js";
 const MAX_CONSTRAINT_LENGTH = 200;
 const MAX_NAMED = 10;
 
-export type Constraint = "instances" | "tenant" | "definition" | "version" | "client" | "health";
+type Constraint = "instances" | "tenant" | "definition" | "version" | "client" | "health";
 
 export function validateRoutingConstraints(routing: RoutingConstraints): void {
   for (const [name, value] of Object.entries(routing)) {

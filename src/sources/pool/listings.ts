@@ -18,7 +18,7 @@ import { newestFirst } from "../../domain/versions.js";
  * The listings of the present instances. That of a registered instance which has left is kept until another serves its
  * tenants, so that its tools are reported as down rather than unknown.
  */
-export function currentInstanceListings(server: ServerConfig, known: readonly InstanceListing[]): InstanceListing[] {
+function currentInstanceListings(server: ServerConfig, known: readonly InstanceListing[]): InstanceListing[] {
   const instances = poolInstances(server);
   const keys = new Set(instances.map(({ key }) => key));
   const present = known.flatMap((listing) => listing.instances.filter(({ key }) => keys.has(key)));
@@ -68,7 +68,7 @@ function definitionsByTenant(server: ServerConfig, listing: Listing): VisibleDef
   });
 }
 
-export interface ListedInstance {
+interface ListedInstance {
   instance: Instance;
   listing: Listing;
 }

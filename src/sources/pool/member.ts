@@ -1,12 +1,14 @@
-/** One instance of a pool: its source, its load and health, and what it listed last. */
+/** The instances of a pool: each one's source, load, health and listing, and the handle that lists them together. */
+
 import type { ServerConfig } from "../../config/config.js";
 import type { Instance } from "../../config/endpoints.js";
-import { allDefinitions, hasExpired, type Listing, toListing } from "../../domain/listing.js";
+import { allDefinitions, hasExpired, type Listing, type RawListing, toListing } from "../../domain/listing.js";
+import { settlesWithin } from "../../lib/async.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import { TransportError } from "../failures.js";
 import { BackOff } from "../guards/back-off.js";
 import type { OpenerDeps } from "../kinds.js";
-import type { Source } from "../source.js";
+import type { ListingHandle, Source } from "../source.js";
 
 const MIN_RECHECK_MS = 1_000;
 
@@ -149,5 +151,67 @@ export class PoolMember {
     clearTimeout(this.#recheckTimer);
     this.#recheckTimer = undefined;
     this.#onState(this);
+  }
+}
+
+/** Once one instance has answered, the others get this long. After that, they finish in the background. */
+const STRAGGLER_WAIT_MS = 1_000;
+
+interface PoolListingDeps {
+  members(): readonly PoolMember[];
+  /** A handle for calls lists only the outdated instances. The pool's own handle lists them all. */
+  forCalls: boolean;
+  /** Whether instances have come or gone since the last merge. */
+  isBehind(): boolean;
+  merge(): RawListing;
+  onLateListing(): void;
+  /** A one-shot command has no background, so its sync waits for all. */
+  waitsForAll: boolean;
+}
+
+/** Lists all of a pool's instances, or those of one tenant, and returns the merged listing of the whole pool. */
+export class PoolListingHandle implements ListingHandle {
+  readonly #deps: PoolListingDeps;
+
+  constructor(deps: PoolListingDeps) {
+    this.#deps = deps;
+  }
+
+  get connected(): boolean {
+    return this.#deps.members().some(({ source, state }) => source.connected && state !== "down");
+  }
+
+  get listed(): boolean {
+    return this.#deps.members().some((member) => member.listed);
+  }
+
+  get isCurrent(): boolean {
+    const { members, forCalls, isBehind } = this.#deps;
+    const isOutdated = (member: PoolMember) => member.isStale && (forCalls || member.source.connected);
+    return !isBehind() && !members().some((member) => member.hasUnmergedListing || isOutdated(member));
+  }
+
+  assertAvailable(): void {}
+
+  async list(): Promise<RawListing> {
+    const { members, forCalls, merge } = this.#deps;
+    const all = members();
+    const due = all.filter((member) => !member.hasUnmergedListing && (member.isStale || !forCalls));
+    const othersServe = all.some((member) => !due.includes(member) && member.listed && member.state !== "down");
+    if (due.length > 0) await this.#listAll(due, othersServe);
+    return merge();
+  }
+
+  async #listAll(due: readonly PoolMember[], othersServe: boolean): Promise<void> {
+    const { onLateListing, waitsForAll, forCalls } = this.#deps;
+    const listings = due.map((member) => member.list());
+    const ended = Promise.allSettled(listings);
+    // A failure to list must not fail a call, which can fail over by itself.
+    if (!othersServe)
+      await Promise.any(listings).catch((all: AggregateError) => forCalls || Promise.reject(all.errors[0]));
+    if (waitsForAll && !forCalls) await ended;
+    else if (!(await settlesWithin(ended, STRAGGLER_WAIT_MS))) {
+      for (const listing of listings) listing.then(onLateListing, () => {});
+    }
   }
 }

@@ -1,4 +1,5 @@
 /** The source for a server with several instances. It picks an instance for each call, and fails over to another. */
+
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { ServerConfig } from "../../config/config.js";
@@ -22,9 +23,8 @@ import type { ListingHandle, Source } from "../source.js";
 import { nextInRotation, shortlist, takeTurn } from "./balance.js";
 import { matchingInstances, noInstanceError } from "./constraints.js";
 import { withFailover } from "./failover.js";
-import { PoolListingHandle } from "./listing-handle.js";
 import { mergeListings } from "./listings.js";
-import { PoolMember } from "./member.js";
+import { PoolListingHandle, PoolMember } from "./member.js";
 
 export class Pool implements Source {
   readonly restartAt = undefined;

@@ -1,6 +1,13 @@
 /** Sends an HTTP request for an OpenAPI or plain HTTP tool, with its credential, and classifies its failures. */
-import { authorizedFetch, type Fetch, isHomeOrigin, setHeader } from "../../access/credentials/authorized-fetch.js";
-import { type Credential, CredentialError } from "../../access/credentials/credential.js";
+
+import {
+  authorizedFetch,
+  type Credential,
+  CredentialError,
+  type Fetch,
+  isHomeOrigin,
+  setHeader,
+} from "../../access/credentials/credential.js";
 import type { Keyring } from "../../access/credentials/keyring.js";
 import { followingRedirects } from "../../access/network/redirects.js";
 import { endpointCredentials, endpointSecrets } from "../../config/entry-secrets.js";

@@ -1,12 +1,22 @@
 /** Plans the launch of a server in bubblewrap, on Linux. */
+
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import type { StdioEndpoint } from "../../config/endpoints.js";
 import type { BubblewrapSandbox } from "../../config/sandbox.js";
 import { findProgram, isWithin } from "../../lib/paths.js";
 import type { Host } from "../source.js";
-import { hiddenPaths, hidingGatewayFiles, linkInWritable, type Mount, mountPaths, namedMounts } from "./mounts.js";
-import { isWithinAny, linksTo, realPath } from "./paths.js";
+import {
+  hiddenPaths,
+  hidingGatewayFiles,
+  isWithinAny,
+  linkInWritable,
+  linksTo,
+  type Mount,
+  mountPaths,
+  namedMounts,
+  realPath,
+} from "./mounts.js";
 import { type LaunchPlan, sandboxError, type Variables } from "./plan.js";
 import { findSecretFiles, requiredPaths, systemPaths } from "./required-paths.js";
 

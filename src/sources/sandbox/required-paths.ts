@@ -3,7 +3,7 @@ import { closeSync, existsSync, openSync, readdirSync, readSync } from "node:fs"
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { findProgram, isWithin } from "../../lib/paths.js";
-import { ancestors, isFolder, isWithinAny, realPath } from "./paths.js";
+import { ancestors, isFolder, isWithinAny, realPath } from "./mounts.js";
 
 const SYSTEM = "/usr /bin /sbin /lib /lib32 /lib64 /nix/store /home/linuxbrew/.linuxbrew".split(" ");
 /** Not all of /etc, where services keep their keys. */

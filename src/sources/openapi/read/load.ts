@@ -12,7 +12,7 @@ import { statusLine } from "../../rest/reply.js";
 import { anchorReferences, asOpenApi, Description, INLINE, parseDocument } from "./description.js";
 
 /** Tells whether a document has changed, with no need to parse it. */
-export interface Version {
+interface Version {
   stamp: string;
   etag?: string;
 }
@@ -24,7 +24,7 @@ export interface Reading extends Version {
 }
 
 /** For messages. A query may hold a key. */
-export const displayName = (address: string) =>
+const displayName = (address: string) =>
   address.startsWith("file:") ? fileURLToPath(address) : address.replace(/\?.*/s, "");
 
 /** Reads documents from files and over HTTP, for one listing. */

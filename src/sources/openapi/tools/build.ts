@@ -1,31 +1,77 @@
 /** Builds a tool, and the plan for calling it, from each operation of a description. */
+
+import type { OpenApiEndpoint } from "../../../config/endpoints.js";
 import { methodHints } from "../../../domain/method-hints.js";
 import { LISTED_TAGS } from "../../../domain/tags.js";
 import type { ToolDefinition } from "../../../domain/tool.js";
 import { messageOf } from "../../../lib/errors.js";
 import { asArray, asObject, type JsonObject } from "../../../lib/json/values.js";
 import { LIMITS, overSize } from "../../../lib/limits.js";
+import type { KeyPlace } from "../../rest/key-place.js";
 import { isJsonType } from "../../rest/reply.js";
+import { PLACEHOLDER } from "../../rest/url-parts.js";
 import type { Plan } from "../plan.js";
 import { type Description, trimmedText } from "../read/description.js";
-import { baseUrl, isSetInConfig, keyPlaces, type Setting } from "./access.js";
-import { addBody } from "./body.js";
-import { addParameters, Inputs } from "./inputs.js";
-import { type Entry, listOperations, nameOperations, type Operation, resolveOperation } from "./operations.js";
+import { addBody, addParameters, Inputs } from "./inputs.js";
+import {
+  type Entry,
+  listOperations,
+  nameOperations,
+  type Operation,
+  resolveOperation,
+  swaggerServer,
+} from "./operations.js";
 import { Schemas } from "./schemas.js";
-import { swaggerServer } from "./swagger.js";
+
+type Setting = Pick<OpenApiEndpoint, "url" | "headers" | "auth" | "serverVariables">;
+
+/** The address that paths go under. A configured `url` stands for every server, so no call goes elsewhere. */
+function baseUrl({ address }: Description, servers: unknown, setting: Setting): string | undefined {
+  const server = asObject(asArray(servers)[0]);
+  const written = (trimmedText(server.url) ?? "/").replace(PLACEHOLDER, (whole, name: string) =>
+    String(setting.serverVariables[name] ?? asObject(asObject(server.variables)[name]).default ?? whole),
+  );
+  if (setting.url) {
+    const url = new URL(setting.url);
+    if (url.pathname === "/" && /^\/(?!\/)/.test(written)) url.pathname = written;
+    return url.href;
+  }
+  const url = !written.includes("{") && URL.canParse(written, address) ? new URL(written, address) : undefined;
+  return url && /^https?:$/.test(url.protocol) ? url.href : undefined;
+}
+
+function schemeKeyPlace({ type, scheme, name, in: location }: JsonObject): KeyPlace[] {
+  if (type === "oauth2" || type === "openIdConnect" || /^bearer$/i.test(String(scheme))) return [{ in: "bearer" }];
+  const known = location === "header" || location === "query" || location === "cookie";
+  return type === "apiKey" && known && typeof name === "string" ? [{ in: location, name }] : [];
+}
+
+/** Many descriptions define a scheme and never say what needs it, so silence means any of them. */
+function keyPlaces(description: Description, security: unknown): KeyPlace[] | null {
+  const { root } = description;
+  const schemes = asObject(root.securityDefinitions ?? asObject(root.components).securitySchemes);
+  const names = Array.isArray(security) ? security.flatMap((one) => Object.keys(asObject(one))) : Object.keys(schemes);
+  if (Array.isArray(security) && names.length === 0) return null;
+  return names.flatMap((name) => schemeKeyPlace(description.peek(schemes[name])));
+}
+
+/** Whether the config's `headers` or `url` give this parameter its value. */
+function isSetInConfig({ headers, url }: Setting, location: string, name: string): boolean {
+  if (location === "query") return url !== undefined && new URL(url).searchParams.has(name);
+  return location === "header" && Object.keys(headers).some((key) => key.toLowerCase() === name.toLowerCase());
+}
 
 const MAX_FIELDS = 40;
 const JSON_TYPES = new Set<unknown>(["string", "number", "integer", "boolean", "array", "object"]);
 
 /** The content of each reply that is no error, by media type. */
-export function successContents({ description }: Schemas, responses: unknown): JsonObject[] {
+function successContents({ description }: Schemas, responses: unknown): JsonObject[] {
   return Object.entries(asObject(responses))
     .filter(([status]) => /^2/.test(status))
     .map(([, response]) => asObject(description.peek(response).content));
 }
 
-export function acceptHeader(successes: JsonObject[]): string | undefined {
+function acceptHeader(successes: JsonObject[]): string | undefined {
   const types = [...new Set(successes.flatMap(Object.keys))].filter((type) => /^[\x20-\x7e]+$/.test(type));
   const json = types.includes("application/json") ? "application/json" : types.find(isJsonType);
   return json ? `${json}, */*;q=0.8` : types.join(", ") || undefined;
@@ -35,7 +81,7 @@ export function acceptHeader(successes: JsonObject[]): string | undefined {
  * Clients refuse a result that breaks this schema, and services drift from their descriptions. So there is one only
  * if success is always a JSON object, and it says no more than the names and types of its fields, any of them null.
  */
-export function buildOutputSchema(schemas: Schemas, successes: JsonObject[]): JsonObject | undefined {
+function buildOutputSchema(schemas: Schemas, successes: JsonObject[]): JsonObject | undefined {
   const [content, ...others] = successes;
   const media = Object.entries(content ?? {});
   if (others.length > 0 || !media.every(([type]) => isJsonType(type))) return undefined;

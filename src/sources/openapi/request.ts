@@ -1,16 +1,72 @@
-/** Builds the HTTP request for a call to an operation: its path, query, headers, cookies and body. */
-import { randomUUID } from "node:crypto";
-import { HEADER_VALUE } from "../../../access/credentials/credential.js";
-import { stringifyJson } from "../../../lib/json/exact.js";
-import { asObject, isJsonObject, type JsonObject } from "../../../lib/json/values.js";
-import { decodeBase64, readsAsText } from "../../base64.js";
-import type { HttpRequest } from "../../rest/exchange.js";
-import { badArgument, encode, fillPath, urlUnder, valueText } from "../../rest/url-parts.js";
-import type { Body, BodyField, Location, Parameter, Plan } from "../plan.js";
-import { trimmedText } from "../read/description.js";
-import { keepingReserved, toPairs, toStyledText, verbatim } from "./styles.js";
+/** Builds the HTTP request for a call to an operation. Most of OpenAPI's styles for a value come from RFC 6570. */
 
-export interface Payload {
+import { randomUUID } from "node:crypto";
+import { HEADER_VALUE } from "../../access/credentials/credential.js";
+import { stringifyJson } from "../../lib/json/exact.js";
+import { asObject, isJsonObject, type JsonObject } from "../../lib/json/values.js";
+import { decodeBase64, readsAsText } from "../base64.js";
+import type { HttpRequest } from "../rest/exchange.js";
+import { badArgument, encode, fillPath, urlUnder, valueText } from "../rest/url-parts.js";
+import type { Body, BodyField, Field, Location, Parameter, Plan } from "./plan.js";
+import { trimmedText } from "./read/description.js";
+
+type Escape = (text: string) => string;
+type Pair = [name: string, value: string];
+
+const DELIMITERS = new Map([
+  ["spaceDelimited", " "],
+  ["tabDelimited", "\t"],
+  ["pipeDelimited", "|"],
+]);
+/** The reserved characters that can't end a value in a query, or be read as a space. */
+const HARMLESS_RESERVED = /%(2F|3A|3F|40|24|2C|3B|3D|5B|5D)/g;
+
+const verbatim: Escape = (text) => text;
+const keepingReserved: Escape = (text) => encode(text).replace(HARMLESS_RESERVED, decodeURIComponent);
+
+const present = (value: unknown) => value !== null && value !== undefined;
+const presentEntries = (value: object) => Object.entries(value).filter(([, item]) => present(item));
+
+function joined({ style }: Field, value: unknown, escaped: Escape): string {
+  const items = isJsonObject(value) ? presentEntries(value).flat() : [value].flat().filter(present);
+  const delimiter = DELIMITERS.get(style);
+  return items.map((item) => escaped(valueText(item))).join(delimiter ? escaped(delimiter) : ",");
+}
+
+function bracketed(name: string, value: unknown): Pair[] {
+  if (typeof value !== "object" || value === null) return [[name, valueText(value)]];
+  const isPlainList = Array.isArray(value) && value.every((item) => typeof item !== "object");
+  return presentEntries(value).flatMap(([key, item]) => bracketed(`${name}[${isPlainList ? "" : key}]`, item));
+}
+
+/** For a query, a cookie or a form. */
+function toPairs(field: Field, given: unknown, escaped: Escape): Pair[] {
+  const { name, style, explode } = field;
+  const value = field.json ? stringifyJson(given) : given;
+  if (typeof value === "object" && value && presentEntries(value).length === 0) return [];
+  if (!explode && style !== "deepObject") return [[escaped(name), joined(field, value, escaped)]];
+  const members: [string, unknown][] =
+    style === "deepObject" ? bracketed(name, value) : isJsonObject(value) ? presentEntries(value) : [[name, value]];
+  return members.flatMap(([key, items]) =>
+    [items].flat().flatMap((item): Pair[] => (present(item) ? [[escaped(key), escaped(valueText(item))]] : [])),
+  );
+}
+
+/** For a path or a header. */
+function toStyledText(field: Field, given: unknown, escaped: Escape): string {
+  if (field.style === "matrix") {
+    return toPairs(field, given, escaped)
+      .map(([name, value]) => (value ? `;${name}=${value}` : `;${name}`))
+      .join("");
+  }
+  const value = field.json ? stringifyJson(given) : given;
+  const prefix = field.style === "label" ? "." : "";
+  if (!field.explode || field.json) return prefix + joined(field, value, escaped);
+  const parts = toPairs(field, value, escaped).map((pair) => (isJsonObject(value) ? pair.join("=") : pair[1]));
+  return prefix + parts.join(prefix || ",");
+}
+
+interface Payload {
   type: string;
   content: string | Uint8Array<ArrayBuffer>;
 }
@@ -91,7 +147,7 @@ function matchFields({ fields }: Body, values: Iterable<[string, unknown]>): [Bo
 }
 
 /** `remaining` has the arguments that are not parameters. */
-export function buildPayload(body: Body, remaining: ReadonlyMap<string, unknown>): Payload | undefined {
+function buildPayload(body: Body, remaining: ReadonlyMap<string, unknown>): Payload | undefined {
   const { kind, argument, mediaType: type } = body;
   if (argument ? !remaining.has(argument) : remaining.size === 0 && !body.required) return undefined;
   const whole = argument && remaining.get(argument);
