@@ -14,7 +14,7 @@ import type { Call, LookUpDeps } from "./look-up.js";
  */
 export function authorise(
   deps: LookUpDeps,
-  { caller, options, arguments: args }: Call,
+  { caller, options, arguments: args }: Pick<Call, "caller" | "options" | "arguments">,
   tool: Tool,
 ): "allow" | "confirm" {
   const escalated = escalatedTools(tool, args);

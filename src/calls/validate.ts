@@ -34,7 +34,8 @@ export async function validate(deps: ValidateDeps, call: Call, tool: Tool): Prom
   // A new listing may have dropped the tool, or changed its schema or its class.
   const definitions = resolve(deps, call, tool.id);
   const chosen = await chooseDefinition(deps, call, definitions, (one) => checkAgainst(deps, call, one));
-  const checked = { ...withCallClass(chosen), alternatives: chosen.alternatives?.map(withCallClass) };
+  const checked = withCallClass(chosen);
+  checked.alternatives &&= checked.alternatives.map(withCallClass);
   call.record.identified(checked.tool);
   if (checked.needsApproval) call.record.needsApproval(checked.arguments);
   return checked;
@@ -47,22 +48,22 @@ function withCallClass(call: CheckedCall): CheckedCall {
 
 /** The instances of a pool may each have their own definition, with its own class, trust and schema. */
 async function checkAgainst(deps: ValidateDeps, call: Call, tool: Tool): Promise<CheckedCall> {
-  const { caller, options } = call;
+  const { name, extraKeys, caller, options, record } = call;
   requireAllowed(deps, caller, tool);
   requireWrapperCarries(options.wrapper, tool);
   deps.sync.forServer(tool.server)?.pendingListing.assertUnchanged(tool);
 
   const given = withoutClientKeys(call.arguments, declaredKeys(tool.inputSchema));
   const { args, problems, unknownKeys } = options.wrapper
-    ? await coerceArguments({ ...call, arguments: given }, tool.inputSchema, (args) => findProblems(tool, args))
+    ? await coerceArguments({ name, arguments: given, extraKeys }, tool.inputSchema, (args) => findProblems(tool, args))
     : { args: given, problems: await findProblems(tool, given), unknownKeys: [] };
   refuseUndeclaredDryRun(caller, tool, args);
   if (problems.length > 0) throw argumentsError(tool, problems);
 
   // Coercion can bring a statement to light, so the arguments that will be sent are authorised too.
-  const coerced = { ...call, arguments: args };
-  const needsApproval = authorise(deps, coerced, tool) === "confirm" || mustAskForClient(deps, caller, tool, options);
-  return { ...coerced, tool, unknownKeys, needsApproval };
+  const action = authorise(deps, { caller, options, arguments: args }, tool);
+  const needsApproval = action === "confirm" || mustAskForClient(deps, caller, tool, options);
+  return { name, arguments: args, caller, options, record, tool, unknownKeys, needsApproval };
 }
 
 export function argumentsError(tool: Tool, problems: FieldProblem[], details: JsonObject = {}): GatewayError {

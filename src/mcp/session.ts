@@ -60,8 +60,10 @@ export function createMcpSession({ gateway, surface, caller, era, suspended }: S
     const { progressToken: _, ...given } = mcpReq._meta ?? {};
     const envelope: JsonObject = mcpReq.envelope ?? {};
     const clientInfo = envelope[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
+    const { meta, routing } = takeRoutingConstraints(withTrace(given, http?.req?.headers), clientInfo);
     return {
-      ...takeRoutingConstraints(withTrace(given, http?.req?.headers), clientInfo),
+      meta,
+      routing,
       peer,
       signal: mcpReq.signal,
       inputResponses: mcpReq.inputResponses,

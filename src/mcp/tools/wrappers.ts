@@ -33,13 +33,14 @@ export const wrapper = (name: Wrapper, carries: string) =>
     arguments: WRAPPER_ARGUMENTS,
     annotations: ANNOTATIONS[name],
     isOffered: isDiscoveryMode,
-    run: (args, { options, ...context }) => runWrapper(args, { ...context, options: { ...options, wrapper: name } }),
+    run: (args, { gateway, caller, options }) =>
+      runWrapper(args, { gateway, caller, options: { wrapper: name, ...options } }),
   });
 
 async function runWrapper({ calls: given, ...single }: JsonObject, { gateway, caller, options }: ToolContext) {
   let list: JsonObject[] | undefined;
   try {
-    list = readList(given, withoutFlags(single));
+    list = given === undefined ? undefined : readList(given, withoutFlags(single));
   } catch (error) {
     throw gateway.calls.refuse(caller, error, options);
   }
@@ -48,7 +49,7 @@ async function runWrapper({ calls: given, ...single }: JsonObject, { gateway, ca
     const planned = await gateway.calls.dryRun(caller, (list ?? [single]).map(toCallInput), options);
     return gateway.calls.page(caller, dryRunResult(planned), options);
   }
-  if (!list) return withNotices(await gateway.call(caller, { ...options, ...toCallInput(single) }));
+  if (!list) return withNotices(await gateway.call(caller, Object.assign(toCallInput(single), options)));
 
   const outcomes = await gateway.calls.callInOrder(caller, list.map(toCallInput), options);
   const noted = outcomes.map((call) => ("result" in call ? { ...call, result: withNotices(call) } : call));
@@ -62,7 +63,7 @@ function readList(given: unknown, single: JsonObject): JsonObject[] | undefined 
     new GatewayError("request_invalid", message, { hint });
   const calls = decodeJsonText(given);
   if (isBlank(calls)) {
-    if (given !== undefined && isBlank(single.name)) throw invalid('"calls" is empty, and there is no "name".');
+    if (isBlank(single.name)) throw invalid('"calls" is empty, and there is no "name".');
     return undefined;
   }
   if (!isBlank(single.name) || !isBlank(single.arguments)) {
@@ -85,9 +86,9 @@ const asksForDryRun = (call: JsonObject) => Object.keys(call).some((key) => isDr
 const withoutFlags = (call: JsonObject): JsonObject =>
   Object.fromEntries(Object.entries(withoutClientKeys(call)).filter(([key]) => !isDryRunKey(key)));
 
-function toCallInput(call: JsonObject): CallInput {
-  const { name, arguments: args, ...others } = withoutFlags(call);
-  return { name: name || undefined, arguments: args, extraKeys: Object.keys(others).length > 0 ? others : undefined };
+function toCallInput({ name, arguments: args, ...others }: JsonObject): CallInput {
+  const extraKeys = withoutFlags(others);
+  return { name: name || undefined, arguments: args, extraKeys: isBlank(extraKeys) ? undefined : extraKeys };
 }
 
 function dryRunResult(calls: DryRun[]): ToolResult {
