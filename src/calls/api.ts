@@ -1,14 +1,40 @@
 /** What goes into the call flow, and what comes out. */
+import type { Catalog } from "../catalog/catalog.js";
 import type { Deprecation } from "../catalog/deprecation.js";
+import type { SyncScheduler } from "../catalog/scheduler.js";
+import type { CatalogView } from "../catalog/view.js";
+import type { Config } from "../config/config.js";
 import type { Caller } from "../domain/caller.js";
 import type { InvokeOptions } from "../domain/invocation.js";
 import type { KnownError } from "../domain/known-errors.js";
 import type { ToolResult } from "../domain/result.js";
 import type { Wrapper } from "../domain/safety-class.js";
+import type { Secrets } from "../domain/secrets.js";
 import type { Tool } from "../domain/tool.js";
 import type { GatewayError } from "../lib/errors.js";
 import type { JsonObject } from "../lib/json/values.js";
+import type { Confirmation } from "../policy/confirmation/confirm.js";
 import type { Ask } from "../policy/confirmation/question.js";
+import type { Policy } from "../policy/policy.js";
+import type { HealthChecks } from "../sources/health/health-checks.js";
+import type { Recorder } from "../store/recorder.js";
+import type { Store } from "../store/store.js";
+
+/** The parts of the gateway that the call flow uses. The features that build on the flow pick theirs from these. */
+export interface CallDeps {
+  config: Config;
+  store: Store;
+  catalog: Catalog;
+  sync: SyncScheduler;
+  checks: HealthChecks;
+  policy: Policy;
+  view(caller: Caller): CatalogView;
+  approvals: Confirmation;
+  recorder: Recorder;
+  secrets: Secrets;
+  /** Throws `store_unavailable` when the store has been out of reach for too long. */
+  requireCurrent(): void;
+}
 
 /** A call as its caller gave it. A model's may be malformed: the flow reads it, so that its refusal is recorded too. */
 export interface CallInput {

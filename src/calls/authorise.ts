@@ -1,4 +1,5 @@
 /** The authorise step: asks the policy about a call, and words its refusals. */
+
 import type { Deprecation } from "../catalog/deprecation.js";
 import type { Caller } from "../domain/caller.js";
 import { WRAPPER_CLASSES, type Wrapper, wrapperFor } from "../domain/safety-class.js";
@@ -6,14 +7,15 @@ import type { Tool } from "../domain/tool.js";
 import { GatewayError } from "../lib/errors.js";
 import { escalatedTools } from "../policy/classify/code-arguments.js";
 import type { Denial } from "../policy/policy.js";
-import type { Call, LookUpDeps } from "./look-up.js";
+import type { CallDeps } from "./api.js";
+import type { Call } from "./look-up.js";
 
 /**
  * Throws unless the call may run, and says whether the user must confirm it first. A statement in the arguments, such
  * as SQL, can raise a call above its tool's class, so the call must pass as each class that it reaches.
  */
 export function authorise(
-  deps: LookUpDeps,
+  deps: CallDeps,
   { caller, options, arguments: args }: Pick<Call, "caller" | "options" | "arguments">,
   tool: Tool,
 ): "allow" | "confirm" {
@@ -24,7 +26,7 @@ export function authorise(
   return actions.includes("confirm") ? "confirm" : "allow";
 }
 
-export function requireAllowed({ policy, view }: LookUpDeps, caller: Caller, tool: Tool): "allow" | "confirm" {
+export function requireAllowed({ policy, view }: CallDeps, caller: Caller, tool: Tool): "allow" | "confirm" {
   const decision = policy(caller, tool);
   if (decision.action !== "deny") return decision.action;
   const sunset = tool.pastSunset && view(caller).sunsetOf(tool.id);

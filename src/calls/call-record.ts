@@ -1,29 +1,21 @@
 /** The record step: builds the one event that the audit log keeps of a call. */
-import type { Config } from "../config/config.js";
+
 import type { Caller } from "../domain/caller.js";
 import { newEventId, type UsageEvent } from "../domain/event.js";
 import { resultTexts, type ToolResult } from "../domain/result.js";
-import type { Secrets } from "../domain/secrets.js";
 import type { Tool } from "../domain/tool.js";
 import { asGatewayError, GatewayError } from "../lib/errors.js";
 import type { JsonObject } from "../lib/json/values.js";
 import { redact } from "../lib/redact.js";
 import { readTraceId } from "../lib/transport/trace-context.js";
 import { neverRan } from "../sources/failures.js";
-import type { Recorder } from "../store/recorder.js";
-import type { CallInput, CallOptions, FailedCall } from "./api.js";
+import type { CallDeps, CallInput, CallOptions, FailedCall } from "./api.js";
 import { quotedValues, redactedArguments, redactedNames, withoutWords } from "./redact-arguments.js";
 
 const MAX_TOOL_TEXT = 500;
 /** Room for the end of a crashed server's stderr. */
 const MAX_MESSAGE = 4000;
 const WITHHELD = 'The cause is not kept, as "audit.arguments" is "never".';
-
-export interface RecordDeps {
-  config: Pick<Config, "audit">;
-  recorder: Pick<Recorder, "record" | "recordAhead">;
-  secrets: Pick<Secrets, "known">;
-}
 
 /** One call's event, which keeps why a call failed, and what `audit.arguments` allows. */
 export class CallRecord {
@@ -32,7 +24,7 @@ export class CallRecord {
   error: GatewayError | undefined;
   /** False if the call certainly never reached its tool, so that it is not charged to any limit. */
   mayHaveRun = false;
-  readonly #deps: RecordDeps;
+  readonly #deps: CallDeps;
   readonly #instances: string[] = [];
   #started = performance.now();
   #given: JsonObject | undefined;
@@ -44,7 +36,7 @@ export class CallRecord {
   #concealment: JsonObject | undefined;
 
   constructor(
-    deps: RecordDeps,
+    deps: CallDeps,
     readonly caller: Caller,
     readonly options: CallOptions,
     readonly input?: CallInput,

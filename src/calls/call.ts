@@ -2,20 +2,19 @@
  * The call flow: look up, authorise, validate, reserve, confirm, bind, invoke, screen, record.
  * A single call is a list of one, and a dry run stops before anything is reserved.
  */
+
 import type { Caller } from "../domain/caller.js";
 import { step } from "../lib/steps.js";
-import { approvalDeclined, type Confirmation } from "../policy/confirmation/confirm.js";
-import { type CallLimitDeps, createCallLimits } from "../policy/limits.js";
-import type { CallInput, CallOptions, CallOutcome, CallResult, Calls, DryRun } from "./api.js";
+import { approvalDeclined } from "../policy/confirmation/confirm.js";
+import { createCallLimits } from "../policy/limits.js";
+import type { CallDeps, CallInput, CallOptions, CallOutcome, CallResult, Calls, DryRun } from "./api.js";
 import { authorise } from "./authorise.js";
-import { CallRecord, type RecordDeps, unanswered } from "./call-record.js";
+import { CallRecord, unanswered } from "./call-record.js";
 import { bind, inTurn, invoke, mayWrite, toCallResult } from "./invoke.js";
 import { lookUp, readCall } from "./look-up.js";
-import { createPaging, type PagingDeps } from "./results/paging.js";
-import { createScreen, type ScreenDeps } from "./screen.js";
-import { type CheckedCall, type ValidateDeps, validate } from "./validate.js";
-
-type CallDeps = ValidateDeps & CallLimitDeps & ScreenDeps & RecordDeps & PagingDeps & { approvals: Confirmation };
+import { createPaging } from "./results/paging.js";
+import { createScreen } from "./screen.js";
+import { type CheckedCall, validate } from "./validate.js";
 
 export function createCalls(deps: CallDeps): Calls {
   const { approvals } = deps;

@@ -1,31 +1,25 @@
 /** Chooses which definition of a tool a call is checked against, when the instances of a pool disagree. */
+
 import { isDeepStrictEqual } from "node:util";
-import type { SyncScheduler } from "../catalog/scheduler.js";
 import type { RoutingConstraints } from "../domain/routing.js";
 import { SAFETY_CLASSES } from "../domain/safety-class.js";
 import type { Tool } from "../domain/tool.js";
 import type { JsonObject } from "../lib/json/values.js";
-import type { Policy } from "../policy/policy.js";
-import { type HealthChecks, serverHealthCheck } from "../sources/health/health-checks.js";
+import { serverHealthCheck } from "../sources/health/health-checks.js";
 import { withLowest } from "../sources/pool/balance.js";
 import { matchingInstances, noInstanceError, validateRoutingConstraints } from "../sources/pool/constraints.js";
 import { Pool } from "../sources/pool/pool.js";
+import type { CallDeps } from "./api.js";
 import { declaredKeys } from "./arguments/coerce.js";
 
 import type { Call } from "./look-up.js";
 import type { CheckedCall } from "./validate.js";
 
-export interface ChoiceDeps {
-  sync: Pick<SyncScheduler, "forServer">;
-  checks: Pick<HealthChecks, "problem">;
-  policy: Policy;
-}
-
 type Check = (definition: Tool) => Promise<CheckedCall>;
 
 /** The definitions come best first. Throws if no instance can take the call. */
 export async function chooseDefinition(
-  deps: ChoiceDeps,
+  deps: CallDeps,
   { caller, arguments: given, options: { routing } }: Call,
   definitions: readonly [Tool, ...Tool[]],
   check: Check,
@@ -45,7 +39,7 @@ export async function chooseDefinition(
 }
 
 /** The tool's pool, if it has one. Throws if its server is down, or has one address that doesn't suit the call. */
-function findPool({ sync, checks }: ChoiceDeps, tool: Tool, routing: RoutingConstraints | undefined): Pool | undefined {
+function findPool({ sync, checks }: CallDeps, tool: Tool, routing: RoutingConstraints | undefined): Pool | undefined {
   const member = sync.forServer(tool.server);
   if (routing) validateRoutingConstraints(routing);
   if (!member) return undefined;

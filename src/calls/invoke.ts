@@ -1,4 +1,5 @@
 /** The bind and invoke steps: hands a checked call to its source. */
+
 import { isDeprecated } from "../catalog/deprecation.js";
 import type { InvokeOptions } from "../domain/invocation.js";
 import { matchKnownError, withKnownError } from "../domain/known-errors.js";
@@ -7,9 +8,9 @@ import type { Tool } from "../domain/tool.js";
 import { GatewayError } from "../lib/errors.js";
 import { listNames } from "../lib/text.js";
 import type { Source } from "../sources/source.js";
-import type { CallResult } from "./api.js";
+import type { CallDeps, CallResult } from "./api.js";
 import { authorise } from "./authorise.js";
-import { type LookUpDeps, resolve, unknownToolError } from "./look-up.js";
+import { resolve, unknownToolError } from "./look-up.js";
 import { type Screen, screenError } from "./screen.js";
 import type { CheckedCall } from "./validate.js";
 
@@ -23,7 +24,7 @@ export const mayWrite = (call: CheckedCall): boolean =>
   [call, ...(call.alternatives ?? [])].some(({ tool }) => tool.safety !== "read");
 
 /** Binds a call to its source. A confirmation or an earlier call may have taken long, so the check must still hold. */
-export function bind(deps: LookUpDeps, call: CheckedCall): Binding {
+export function bind(deps: CallDeps, call: CheckedCall): Binding {
   deps.requireCurrent();
   requireUnchanged(deps, call);
   const source = deps.sync.forServer(call.tool.server)?.source;
@@ -39,7 +40,7 @@ export function bind(deps: LookUpDeps, call: CheckedCall): Binding {
   return { source, alternatives };
 }
 
-function requireUnchanged(deps: LookUpDeps, call: CheckedCall): void {
+function requireUnchanged(deps: CallDeps, call: CheckedCall): void {
   const { id, fingerprint } = call.tool;
   const definitions = resolve(deps, call, id);
   const current = definitions.find((one) => one.fingerprint === fingerprint) ?? definitions[0];
@@ -70,7 +71,7 @@ export async function invoke(call: CheckedCall, { source, alternatives }: Bindin
 }
 
 /** What the caller is told of an answered call. */
-export function toCallResult({ view }: LookUpDeps, call: CheckedCall, tool: Tool, result: ToolResult): CallResult {
+export function toCallResult({ view }: CallDeps, call: CheckedCall, tool: Tool, result: ToolResult): CallResult {
   return {
     callId: call.record.event.id,
     tool,

@@ -1,9 +1,7 @@
 /** The look-up step: reads a call, and finds the tool that it names. */
+
 import { CredentialError } from "../access/credentials/credential.js";
-import type { Catalog } from "../catalog/catalog.js";
-import type { SyncScheduler } from "../catalog/scheduler.js";
 import type { ServerStatus } from "../catalog/server-status.js";
-import type { CatalogView } from "../catalog/view.js";
 import { type Caller, grantHint } from "../domain/caller.js";
 import { toolId } from "../domain/ids.js";
 import { definitionsNamed } from "../domain/snapshot.js";
@@ -13,20 +11,11 @@ import { GatewayError } from "../lib/errors.js";
 import { decodeJsonText } from "../lib/json/exact.js";
 import { isJsonObject } from "../lib/json/values.js";
 import { escalatedTools } from "../policy/classify/code-arguments.js";
-import type { Policy } from "../policy/policy.js";
-import type { CallOptions, CallTarget } from "./api.js";
+import type { CallDeps, CallOptions, CallTarget } from "./api.js";
 import { isBlank } from "./arguments/coerce.js";
 import type { CallRecord } from "./call-record.js";
 
 const MAX_SHOWN_NAME = 100;
-
-export interface LookUpDeps {
-  catalog: Pick<Catalog, "snapshot">;
-  sync: Pick<SyncScheduler, "waitForListings" | "statuses" | "forServer">;
-  policy: Policy;
-  view(caller: Caller): CatalogView;
-  requireCurrent(): void;
-}
 
 /** One call on its way through the flow. */
 export interface Call extends CallTarget {
@@ -54,7 +43,7 @@ export function readCall(record: CallRecord): Call {
   return { name: input.name, arguments: args, extraKeys: input.extraKeys, caller, options, record };
 }
 
-export async function lookUp(deps: LookUpDeps, call: Call): Promise<Tool> {
+export async function lookUp(deps: CallDeps, call: Call): Promise<Tool> {
   deps.requireCurrent();
   if (!isKnown(deps, call)) await waitForTool(deps, call);
   const [tool] = resolve(deps, call, call.name);
@@ -67,7 +56,7 @@ export async function lookUp(deps: LookUpDeps, call: Call): Promise<Tool> {
  * whenever a call waits, so the flow resolves again after each wait. To a caller whose rights hide a tool, it is
  * unknown: only the call's record says why.
  */
-export function resolve(deps: LookUpDeps, { caller, record }: Call, name: string): [Tool, ...Tool[]] {
+export function resolve(deps: CallDeps, { caller, record }: Call, name: string): [Tool, ...Tool[]] {
   const { visible, hidden } = findDefinitions(deps, caller, name);
   const [best, ...others] = visible;
   if (best) return [best, ...others];
@@ -75,7 +64,7 @@ export function resolve(deps: LookUpDeps, { caller, record }: Call, name: string
   throw unknownToolError(deps, caller, name);
 }
 
-function findDefinitions({ catalog, policy }: LookUpDeps, caller: Caller, name: string) {
+function findDefinitions({ catalog, policy }: CallDeps, caller: Caller, name: string) {
   const usable: Tool[] = [];
   const denied: Tool[] = [];
   let hidden: { tool: Tool; reason: string } | undefined;
@@ -88,10 +77,10 @@ function findDefinitions({ catalog, policy }: LookUpDeps, caller: Caller, name: 
   return { visible: [...usable, ...denied], hidden };
 }
 
-const isKnown = (deps: LookUpDeps, { caller, name }: Call) => findDefinitions(deps, caller, name).visible.length > 0;
+const isKnown = (deps: CallDeps, { caller, name }: Call) => findDefinitions(deps, caller, name).visible.length > 0;
 
 /** A name that the catalog lacks may belong to a server that is still being listed, or has just come up. */
-async function waitForTool(deps: LookUpDeps, call: Call): Promise<void> {
+async function waitForTool(deps: CallDeps, call: Call): Promise<void> {
   const { caller, name, options, record } = call;
   const likely = likelyServer(deps, caller, name);
   const wasDown = likely?.state === "down";
@@ -115,13 +104,13 @@ async function waitForTool(deps: LookUpDeps, call: Call): Promise<void> {
 }
 
 /** The server that an unknown id seems meant for. Only a guess, for messages and a retry: ids are never split. */
-function likelyServer({ sync, view }: LookUpDeps, caller: Caller, name: string): ServerStatus | undefined {
+function likelyServer({ sync, view }: CallDeps, caller: Caller, name: string): ServerStatus | undefined {
   const prefixOf = (server: ServerStatus) => toolId(server.name, "x").replace(/x(-\w+)?$/, "");
   const servers = view(caller).servers(sync.statuses());
   return servers.find((server) => name.startsWith(prefixOf(server)));
 }
 
-export function unknownToolError(deps: LookUpDeps, caller: Caller, name: string): GatewayError {
+export function unknownToolError(deps: CallDeps, caller: Caller, name: string): GatewayError {
   const shown = JSON.stringify(name.slice(0, MAX_SHOWN_NAME));
   const server = likelyServer(deps, caller, name);
   if (server?.reason !== undefined && server.toolCount === 0) {

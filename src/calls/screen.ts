@@ -1,20 +1,16 @@
 /** The screen step: scans a result for text that is meant to mislead a model, and marks or withholds it. */
+
 import { setImmediate } from "node:timers/promises";
-import type { Catalog } from "../catalog/catalog.js";
-import type { SyncScheduler } from "../catalog/scheduler.js";
-import type { Config } from "../config/config.js";
 import type { UsageEvent } from "../domain/event.js";
 import { quarantineEvent } from "../domain/quarantine-events.js";
 import { isWarning, resultBlocks, type ToolResult, warningBlock } from "../domain/result.js";
-import type { Secrets } from "../domain/secrets.js";
 import type { Tool } from "../domain/tool.js";
 import { type Finding, MAX_FINDINGS, type ToolHold } from "../domain/trust.js";
 import { GatewayError } from "../lib/errors.js";
 import { isJsonObject } from "../lib/json/values.js";
 import { redact } from "../lib/redact.js";
 import { characterBoundary } from "../lib/text.js";
-import type { Recorder } from "../store/recorder.js";
-import type { Store } from "../store/store.js";
+import type { CallDeps } from "./api.js";
 
 /** What is scanned in one go, between turns of the event loop. */
 const CHUNK = 32_768;
@@ -64,15 +60,6 @@ function* textChunks(result: ToolResult): Generator<string> {
 /** Gives the result, with a warning if it needs one, or rejects with `result_blocked`. `call` is the call's event. */
 export type Screen = (tool: Tool, result: ToolResult, call: UsageEvent) => Promise<ToolResult>;
 
-export interface ScreenDeps {
-  config: Pick<Config, "screening">;
-  catalog: Pick<Catalog, "hold">;
-  store: Pick<Store, "trust">;
-  sync: Pick<SyncScheduler, "loadRecords">;
-  recorder: Pick<Recorder, "record">;
-  secrets: Pick<Secrets, "known">;
-}
-
 /** The findings of the first chunk that has any. Other work gets a turn between chunks. */
 async function scanResult(result: ToolResult): Promise<Finding[]> {
   scanner ??= import("../policy/scan/scan.js");
@@ -89,7 +76,7 @@ async function scanResult(result: ToolResult): Promise<Finding[]> {
 
 const distinct = (findings: Finding[], key: "kind" | "reason") => [...new Set(findings.map((each) => each[key]))];
 
-export function createScreen({ config, catalog, store, sync, recorder, secrets }: ScreenDeps): Screen {
+export function createScreen({ config, catalog, store, sync, recorder, secrets }: CallDeps): Screen {
   function mark(tool: Tool, result: ToolResult, call: UsageEvent, findings: Finding[]): ToolResult {
     const kinds = distinct(findings, "kind");
     recorder.record(quarantineEvent("marked", tool, { call_id: call.id, kinds }, call.caller));

@@ -1,4 +1,5 @@
 /** The validate step: checks a call's arguments against its tool's current schema. */
+
 import type { Caller } from "../domain/caller.js";
 import type { Tool } from "../domain/tool.js";
 import { unlessCancelled } from "../lib/async.js";
@@ -6,13 +7,12 @@ import { GatewayError } from "../lib/errors.js";
 import type { JsonObject } from "../lib/json/values.js";
 import { createValidator, type FieldProblem } from "../lib/json-schema/validate.js";
 import { escalatedTools } from "../policy/classify/code-arguments.js";
-import { type InteractionDeps, mustAskForClient } from "../policy/confirmation/confirm.js";
+import { mustAskForClient } from "../policy/confirmation/confirm.js";
+import type { CallDeps } from "./api.js";
 import { coerceArguments, declaredKeys, isDryRunKey, isYes, withoutClientKeys } from "./arguments/coerce.js";
 import { authorise, requireAllowed, requireWrapperCarries } from "./authorise.js";
-import { type ChoiceDeps, chooseDefinition } from "./choose-definition.js";
-import { type Call, type LookUpDeps, resolve } from "./look-up.js";
-
-export type ValidateDeps = LookUpDeps & ChoiceDeps & InteractionDeps;
+import { chooseDefinition } from "./choose-definition.js";
+import { type Call, resolve } from "./look-up.js";
 
 /** A call that has passed its checks, with its arguments as they will be sent. It may still need confirming. */
 export interface CheckedCall extends Call {
@@ -28,7 +28,7 @@ export interface CheckedCall extends Call {
 
 const findProblems = createValidator();
 
-export async function validate(deps: ValidateDeps, call: Call, tool: Tool): Promise<CheckedCall> {
+export async function validate(deps: CallDeps, call: Call, tool: Tool): Promise<CheckedCall> {
   const relisting = deps.sync.forServer(tool.server)?.ensureFresh(call.caller);
   if (relisting) await unlessCancelled(relisting, call.options.signal);
   // A new listing may have dropped the tool, or changed its schema or its class.
@@ -47,7 +47,7 @@ function withCallClass(call: CheckedCall): CheckedCall {
 }
 
 /** The instances of a pool may each have their own definition, with its own class, trust and schema. */
-async function checkAgainst(deps: ValidateDeps, call: Call, tool: Tool): Promise<CheckedCall> {
+async function checkAgainst(deps: CallDeps, call: Call, tool: Tool): Promise<CheckedCall> {
   const { name, extraKeys, caller, options, record } = call;
   requireAllowed(deps, caller, tool);
   requireWrapperCarries(options.wrapper, tool);

@@ -1,11 +1,16 @@
-/** The MCP surface that stands for the whole gateway, in whichever exposure mode the config names. */
+/** The MCP surface that stands for the whole gateway: its instructions, and how it dispatches a call. */
 import type { CallOptions } from "../calls/api.js";
+import { runTool } from "../calls/built-in-tool.js";
+import { errorResult, withNotices } from "../calls/render.js";
 import type { Caller } from "../domain/caller.js";
 import type { Gateway } from "../gateway.js";
+import { asGatewayError } from "../lib/errors.js";
 import { asObject } from "../lib/json/values.js";
-import { callTool } from "./call-tool.js";
-import type { McpSurface } from "./methods.js";
+import type { McpSurface, ToolCall, ToolReply } from "./methods.js";
+import { listedOutputSchema } from "./notes.js";
 import { listTools, toolListState } from "./tool-list.js";
+import { isDiscoveryMode } from "./tools/context.js";
+import { findBuiltIn } from "./tools/index.js";
 
 const INSTRUCTIONS = {
   direct_discovery:
@@ -32,7 +37,11 @@ export function gatewaySurface(gateway: Gateway): McpSurface {
     instructions(caller) {
       const mode = config.toolExposureMode;
       if (mode !== "direct_flat") return INSTRUCTIONS[mode];
-      const sections = promptsAndResources.instructions(caller).map(([server, text]) => `# ${server}\n\n${text}`);
+      const view = gateway.catalog.view(caller);
+      const sections = gateway.servers.list().flatMap(({ name }) => {
+        const text = view.instructionsOf(name);
+        return text ? `# ${name}\n\n${text}` : [];
+      });
       return sections.join("\n\n") || undefined;
     },
 
@@ -52,3 +61,29 @@ export function gatewaySurface(gateway: Gateway): McpSurface {
     callTool: (caller, call, options) => callTool(gateway, asAppHost(caller, options), call, options),
   };
 }
+
+/** Answers `tools/call`: with a built-in tool, or with any server's tool by its id or alias, listed or not. */
+export async function callTool(
+  gateway: Gateway,
+  caller: Caller,
+  { name, args }: ToolCall,
+  given: CallOptions,
+): Promise<ToolReply> {
+  const hasReadResult = isDiscoveryMode({ gateway, caller, options: given });
+  const options: CallOptions = { ...given, reader: given.reader ?? (hasReadResult ? "model" : undefined) };
+  const context = { gateway, caller, options };
+  try {
+    const builtIn = findBuiltIn(context, name);
+    if (builtIn) return { result: await runTool(builtIn, args, context) };
+    const answered = await gateway.call(caller, { ...options, name, arguments: args });
+    const outputSchema = hasReadResult ? undefined : listedOutputSchema(answered.tool);
+    return { result: withNotices(answered), outputSchema };
+  } catch (cause) {
+    const error = asGatewayError(cause);
+    const result = errorResult(error);
+    // A server's own error can hold a whole web page.
+    return { error, result: error.details.upstream_error ? await gateway.calls.page(caller, result, options) : result };
+  }
+}
+
+/** The MCP surface that stands for the whole gateway, in whichever exposure mode the config names. */

@@ -10,12 +10,12 @@ import { withBoundedBacklog } from "../lib/transport/backlog.js";
 import { exactResponse } from "../lib/transport/exact-http.js";
 import { decodeParamHeader, paramHeaders } from "../lib/transport/param-headers.js";
 import { type Authentication, isRenewable, whenEnded } from "../policy/identity/authentication.js";
+import { SuspendedRequests } from "./exchange.js";
 import { gatewaySurface } from "./gateway-surface.js";
 import { createLegacySessions } from "./legacy-sessions.js";
 import type { McpSurface } from "./methods.js";
 import { createMcpSession } from "./session.js";
 import { createListenStreams } from "./subscriptions.js";
-import { SuspendedRequests } from "./suspended-requests.js";
 
 const HEADER_MISMATCH = -32020;
 const TOO_MANY_LISTENERS = { code: -32603, message: "Too many callers are listening. Try again later." };
@@ -31,20 +31,7 @@ export function isContinuation(body: unknown): boolean {
   return isJsonObject(params) && params.requestState !== undefined;
 }
 
-export interface McpEndpoint {
-  /** Answers a request whose caller is already authenticated and whose body is already parsed. */
-  handle(
-    request: IncomingMessage,
-    response: ServerResponse,
-    body: unknown,
-    authentication: Authentication,
-  ): Promise<void>;
-  /** How many calls wait for a modern client's input. */
-  suspendedCount(): number;
-  close(): Promise<void>;
-}
-
-export function createMcpEndpoint(gateway: Gateway, surface = gatewaySurface(gateway)): McpEndpoint {
+export function createMcpEndpoint(gateway: Gateway, surface = gatewaySurface(gateway)) {
   const suspended = new SuspendedRequests(gateway.handovers);
   const serverFor = (caller: Caller, era: ProtocolEra) =>
     createMcpSession({ gateway, surface, caller, era, suspended }).server;
@@ -66,7 +53,8 @@ export function createMcpEndpoint(gateway: Gateway, surface = gatewaySurface(gat
   }
 
   return {
-    handle(request, response, body, authentication) {
+    /** Answers a request whose caller is already authenticated and whose body is already parsed. */
+    handle(request: IncomingMessage, response: ServerResponse, body: unknown, authentication: Authentication) {
       if (isListen(body)) response.once("close", () => listeners.leave(authentication.caller, body));
       // A call may outlast a short-lived JWT, which no one has withdrawn. A stream would go on for ever.
       if (!isRenewable(authentication) || isListen(body) || request.method === "GET") {
@@ -77,6 +65,7 @@ export function createMcpEndpoint(gateway: Gateway, surface = gatewaySurface(gat
         exactResponse(withBoundedBacklog(await answer(webRequest, body, authentication)));
       return toNodeHandler({ fetch })(request, response, body);
     },
+    /** How many calls wait for a modern client's input. */
     suspendedCount: () => suspended.size,
     async close() {
       legacy.close();

@@ -1,3 +1,4 @@
+/** Asks a legacy client for input, and sends it log messages. */
 import { randomUUID } from "node:crypto";
 import type { Server, ServerContext, StandardSchemaV1 } from "@modelcontextprotocol/server";
 import type { InputRequest, Peer } from "../domain/peer.js";

@@ -1,4 +1,5 @@
 /** One client's MCP session: connects the SDK's server to a surface, in either protocol era. */
+
 import { CLIENT_INFO_META_KEY, Server, type ServerContext } from "@modelcontextprotocol/server";
 import type { CallOptions } from "../calls/api.js";
 import type { Caller } from "../domain/caller.js";
@@ -10,12 +11,11 @@ import type { Gateway } from "../gateway.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { withTrace } from "../lib/transport/trace-context.js";
 import { IDENTITY } from "../lib/version.js";
-import { Exchange } from "./exchange.js";
+import { Exchange, type SuspendedRequests } from "./exchange.js";
 import { type LegacyClient, LegacyPeer, type RequestContext } from "./legacy-peer.js";
 import { asProtocolError, type McpSurface, METHODS, type Method, type Session } from "./methods.js";
 import { readsResultsInCode } from "./notes.js";
 import { Subscriptions } from "./subscriptions.js";
-import type { SuspendedRequests } from "./suspended-requests.js";
 
 const MAX_CLIENT_LENGTH = 200;
 

@@ -8,9 +8,9 @@ import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { LIMITS } from "../lib/limits.js";
 import { LineTransport } from "../lib/transport/line-transport.js";
 import { createCallShortcut } from "./call-shortcut.js";
+import { SuspendedRequests } from "./exchange.js";
 import { gatewaySurface } from "./gateway-surface.js";
 import { createMcpSession, type McpSession } from "./session.js";
-import { SuspendedRequests } from "./suspended-requests.js";
 
 /** A script may write its requests and close the pipe at once. It gets the answers that come within this time. */
 const LAST_ANSWERS_MS = 3_000;

@@ -1,5 +1,5 @@
 import { ownerCaller } from "../../src/domain/caller.js";
-import { callTool } from "../../src/mcp/call-tool.js";
+import { callTool } from "../../src/mcp/gateway-surface.js";
 import { sandbox } from "../support/sandbox.js";
 
 export const caller = ownerCaller("stdio");

@@ -1,17 +1,56 @@
 /** Paging: a result that is too large for a model is saved and previewed, and then read back in bounded pieces. */
-import type { Config } from "../../config/config.js";
+
 import { isWarning, type ToolResult, textBlock } from "../../domain/result.js";
 import { asGatewayError, GatewayError } from "../../lib/errors.js";
-import type { Store } from "../../store/store.js";
-import type { Calls } from "../api.js";
+import { characterBoundary } from "../../lib/text.js";
+import type { CallDeps, Calls } from "../api.js";
 import { errorResult } from "../render.js";
-import { estimateTokens } from "./estimate.js";
+import { endWithin, estimateTokens } from "./estimate.js";
 import { grep } from "./grep.js";
-import { textAtPath } from "./json-path.js";
-import { type Excerpt, lastLines, pageFrom } from "./pages.js";
+import { outline, textAtPath } from "./json-path.js";
+import { countLines, type Excerpt, lastLines, pageFrom } from "./pages.js";
 import { splitContent, structuredText } from "./parts.js";
-import { preview } from "./preview.js";
 import { createSavedResults, joinParts, parseSavedJson, type SavedResult } from "./saved-results.js";
+
+const PREVIEW_TOKENS = 1000;
+const SAMPLE = 100_000;
+const END_CHARACTERS = 300;
+
+function roughTokens(text: string): number {
+  const sample = text.slice(0, SAMPLE);
+  return Number(Math.ceil((estimateTokens(sample) * text.length) / sample.length).toPrecision(2));
+}
+
+/** Logs and reports put their verdict last. */
+function ending(text: string, budget: number): string {
+  let end = text.slice(characterBoundary(text, Math.max(0, text.length - END_CHARACTERS))).trimEnd();
+  while (estimateTokens(end) > budget) end = [...end].slice(10).join("");
+  return end.includes("\n") ? end.slice(end.indexOf("\n") + 1) : end;
+}
+
+/** What stands in for an oversized result: its handle, size and shape, how to get more, and how it starts and ends. */
+function preview(handle: string, saved: SavedResult, limit: number, summary: string | undefined): string {
+  const { text } = saved;
+  const budget = Math.min(PREVIEW_TOKENS, limit);
+  const json = parseSavedJson(saved);
+  const lines = countLines(text);
+  const size = `${text.length} characters in ${lines} ${lines === 1 ? "line" : "lines"}, about ${roughTokens(text)} tokens`;
+  const path = json === undefined ? "" : "path (such as a.b[0], a[2:5] or a[*].id), ";
+  const head = [
+    `handle: ${handle}`,
+    summary,
+    `The result is too large to show: ${size}.`,
+    json !== undefined && `JSON outline: ${outline(json, budget / 4)}`,
+    `For more, call read_result with this handle and ${path}grep (a regex, with context lines), tail (a number of lines) or offset.`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+  const room = Math.max(0, budget - estimateTokens(head) - 30);
+  const last = json === undefined ? ending(text, room / 4) : "";
+  const cut = endWithin(text, 0, room - estimateTokens(last));
+  const start = `--- Its start, up to offset ${cut} ---\n${text.slice(0, cut).replace(/\n$/, "")}`;
+  return [head, start, ...(last ? ["--- Its end ---", last] : [])].join("\n");
+}
 
 /** Room for the note that goes before a page. */
 const NOTE_TOKENS = 100;
@@ -33,12 +72,7 @@ function toResult({ note, text, nextOffset }: Excerpt, { warnings = [] }: SavedR
   };
 }
 
-export interface PagingDeps {
-  readonly config: Config;
-  store: Pick<Store, "handovers">;
-}
-
-export function createPaging(deps: PagingDeps): Pick<Calls, "page" | "readResult"> {
+export function createPaging(deps: CallDeps): Pick<Calls, "page" | "readResult"> {
   const savedResults = createSavedResults(deps.store.handovers);
   return {
     async page(caller, result, { reader, summary }) {

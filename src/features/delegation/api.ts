@@ -1,6 +1,6 @@
-import type { CallOptions, Calls } from "../../calls/api.js";
-import type { CatalogView } from "../../catalog/view.js";
-import type { ChatConfig, Config } from "../../config/config.js";
+/** A delegation's request, result and state. */
+import type { CallDeps, CallOptions, Calls } from "../../calls/api.js";
+import type { ChatConfig } from "../../config/config.js";
 import type { DelegateConfig } from "../../config/sections.js";
 import type { Caller } from "../../domain/caller.js";
 import type { InvokeOptions } from "../../domain/invocation.js";
@@ -49,14 +49,7 @@ export interface DelegationState extends Omit<Delegation, "error" | "blocks"> {
   pending: ModelCall[];
 }
 
-/** The parts of the gateway that a sub-agent uses. */
-export interface AgentDeps {
-  config: Config;
-  view(caller: Caller): CatalogView;
-  find: Find;
-  provision: Provision;
-  calls: Calls;
-}
+export type AgentDeps = Omit<CallDeps, "approvals"> & { find: Find; provision: Provision; calls: Calls };
 
 /** One request's work on a delegation. */
 export interface Run {

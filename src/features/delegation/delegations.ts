@@ -5,26 +5,22 @@ import { LRUCache } from "lru-cache";
 import { requireDelegateModel } from "../../config/models.js";
 import { type Caller, callerRightsKey } from "../../domain/caller.js";
 import { newEventId } from "../../domain/event.js";
+import type { InvokeOptions } from "../../domain/invocation.js";
 import { asGatewayError, GatewayError } from "../../lib/errors.js";
 import { systemMessage, userMessage } from "../../models/chat/conversation.js";
 import { APPROVAL_MS } from "../../policy/confirmation/confirm.js";
 import type { OpenHandoverStore } from "../../store/postgres/handovers.js";
-import type { Recorder } from "../../store/recorder.js";
-import type { Store } from "../../store/store.js";
-import { runAgent } from "./agent.js";
-import type { AgentDeps, Delegate, DelegationState, Run } from "./api.js";
-import { type ReadinessDeps, requireTools } from "./readiness.js";
-import { supervise } from "./supervision.js";
+import { runAgent, supervise } from "./agent.js";
+import type { AgentDeps, Delegate, DelegationRequest, DelegationState, Run } from "./api.js";
+import { requireTools } from "./readiness.js";
 import { briefing, chooseTools } from "./toolbox.js";
 
 /** A request for approval waits this long, and then so does the approval. */
 const LIFE_MS = 2 * APPROVAL_MS;
 const TERMS = { kind: "delegation", lifeMs: LIFE_MS, maxCount: 1_000, maxBytes: 64_000_000 } as const;
 
-export const newHandle = (): string => randomBytes(12).toString("hex");
-
 /** Delegations that wait for an approval. Each is in one place and is taken once, so that no call is made twice. */
-export function createPaused(handovers: OpenHandoverStore | undefined) {
+function createPaused(handovers: OpenHandoverStore | undefined) {
   const here = new LRUCache<string, DelegationState>({
     max: TERMS.maxCount,
     maxSize: TERMS.maxBytes,
@@ -55,12 +51,6 @@ export function createPaused(handovers: OpenHandoverStore | undefined) {
   };
 }
 
-interface DelegationDeps extends AgentDeps, ReadinessDeps {
-  requireCurrent(): void;
-  store: Pick<Store, "handovers">;
-  recorder: Pick<Recorder, "record">;
-}
-
 function newState(): DelegationState {
   const tokens = { input: 0, output: 0 };
   return { id: newEventId(), answer: "", calls: [], steps: 0, tokens, messages: [], offered: [], pending: [] };
@@ -79,7 +69,7 @@ function whyStopped(cause: unknown, { aborted, reason }: AbortSignal): GatewayEr
   return reason instanceof GatewayError ? reason : new GatewayError("cancelled", "The delegation was cancelled.");
 }
 
-export function createDelegations(deps: DelegationDeps): { delegate: Delegate; close(): Promise<void> } {
+export function createDelegations(deps: AgentDeps): { delegate: Delegate; close(): Promise<void> } {
   const paused = createPaused(deps.store.handovers);
   const running = new Map<Promise<unknown>, { principal: string; stop: AbortController }>();
 
@@ -91,24 +81,18 @@ export function createDelegations(deps: DelegationDeps): { delegate: Delegate; c
     return new GatewayError(error.code, error.message, { hint, details: { ...error.details, resume: handle } });
   }
 
-  async function work(
-    ...[owner, request, given, closing]: [...Parameters<Delegate>, AbortSignal]
-  ): ReturnType<Delegate> {
+  async function work(owner: Caller, request: DelegationRequest, given: InvokeOptions, closing: AbortSignal) {
     const { domain } = request;
     const [at, chat, limits] = [Date.now(), requireDelegateModel(deps.config), deps.config.delegate];
     const confined = (id: string): Caller => ({ ...owner, delegation: { id, domain } });
-    const wrapper = await requireTools(
-      deps,
-      confined(""),
-      domain,
-      AbortSignal.any([closing, given.signal ?? []].flat()),
-    );
-    const handle = "resume" in request ? request.resume : newHandle();
+    const cancelled = AbortSignal.any([closing, given.signal ?? []].flat());
+    const wrapper = await requireTools(deps, confined(""), domain, cancelled);
+    const handle = "resume" in request ? request.resume : randomBytes(12).toString("hex");
     const state = "resume" in request ? await paused.take(owner, domain, handle) : newState();
     const before = { ...state.tokens, steps: state.steps, calls: state.calls.length };
 
     const caller = confined(state.id);
-    const { options, reportProgress, end } = supervise(given, limits, closing);
+    const { options, reportProgress, end } = supervise(given, limits, cancelled);
     const run: Run = {
       gateway: deps,
       state,
@@ -140,7 +124,7 @@ export function createDelegations(deps: DelegationDeps): { delegate: Delegate; c
       caller,
       outcome: error?.code ?? "ok",
       durationMs: Date.now() - at,
-      // Of this request alone, so that events can be summed.
+      // The counts are of this request alone, so that events can be summed.
       detail: {
         domain,
         model: chat.model,
@@ -160,13 +144,8 @@ export function createDelegations(deps: DelegationDeps): { delegate: Delegate; c
       const principal = JSON.stringify([caller.tenant, caller.principal]);
       const most = deps.config.delegate.max_concurrent;
       if ([...running.values()].filter((one) => one.principal === principal).length >= most) {
-        throw new GatewayError(
-          "busy",
-          `You are running as many delegations as "delegate.max_concurrent" allows: ${most}.`,
-          {
-            hint: "Try again when one has ended.",
-          },
-        );
+        const message = `You are running as many delegations as "delegate.max_concurrent" allows: ${most}.`;
+        throw new GatewayError("busy", message, { hint: "Try again when one has ended." });
       }
       const stop = new AbortController();
       const done = work(caller, request, options, stop.signal);

@@ -1,8 +1,6 @@
 /** Answers a model that looks for tools: with a search, a listing or whole definitions, within a token budget. */
+import type { CallDeps } from "../../calls/api.js";
 import { fullDescription } from "../../catalog/description.js";
-import type { SyncScheduler } from "../../catalog/scheduler.js";
-import type { CatalogView } from "../../catalog/view.js";
-import type { Config } from "../../config/config.js";
 import { type Caller, grantHint } from "../../domain/caller.js";
 import { wrapperFor } from "../../domain/safety-class.js";
 import type { Tool } from "../../domain/tool.js";
@@ -18,7 +16,7 @@ import { type FindContext, findContext, listDomain, listDomains } from "./listin
 const DOMAIN_NAMES_BYTES = 500;
 const QUOTE_LENGTH = 120;
 
-export interface DiscoveryRequest {
+interface DiscoveryRequest {
   /** A need in words, or tool ids. Without it, the reply lists a domain's tools, or else the domains. */
   query?: string;
   domain?: string;
@@ -32,14 +30,10 @@ export interface DiscoveryRequest {
 /** Gives the reply as JSON text. */
 export type Discover = (caller: Caller, request: DiscoveryRequest) => Promise<string>;
 
-interface DiscoveryDeps {
-  config: Pick<Config, "maxToolsPerRequest" | "maxToolTokens">;
-  sync: Pick<SyncScheduler, "statuses" | "waitForListings">;
-  view(caller: Caller): CatalogView;
+interface DiscoveryDeps extends Pick<CallDeps, "config" | "sync" | "view" | "requireCurrent"> {
   find: Find;
   tokens: TokenCounter;
   meter: { replied(caller: Caller, text: string, counted: string[]): void };
-  requireCurrent(): void;
 }
 
 export function createDiscovery(deps: DiscoveryDeps): Discover {

@@ -6,7 +6,7 @@ import type { Tool } from "../../domain/tool.js";
 import { firstSentence, listNames, shorten } from "../../lib/text.js";
 import type { Form } from "../../search/reply/entries.js";
 import { fitLongest } from "../../search/reply/fit.js";
-import { type Entry, type Fits, NO_ROOM, type Reply } from "../../search/reply/reply.js";
+import { type Fits, NO_ROOM, type Reply } from "../../search/reply/reply.js";
 
 const NAMES_BYTES = 120;
 /** A server's instructions can run to pages, and would be paid for in every search. A domain's listing has more. */
@@ -14,16 +14,6 @@ const BRIEF_INSTRUCTIONS_LENGTH = 300;
 const STATUS_LENGTH = 160;
 const REASON_LENGTH = 90;
 const MAX_REASONS = 3;
-
-export interface FindContext {
-  view: CatalogView;
-  /** Whether its server is down, and whether it is deprecated. */
-  statusOf(tool: Tool): Pick<Entry, "status" | "deprecated">;
-  /** Each hint once, under the name of the domain or server that it is about. */
-  hintsFor(tools: readonly Tool[], instructionsLength?: number): Record<string, string>;
-  /** Names the servers whose tools are missing. It says why for those that the query names, or when asked to. */
-  serverNotes(about?: { query?: string; domain?: string; withReasons?: boolean }): string[];
-}
 
 function unavailable(servers: readonly ServerStatus[], explained: readonly ServerStatus[]): string[] {
   const reasons = explained.slice(0, MAX_REASONS);
@@ -37,13 +27,16 @@ function unavailable(servers: readonly ServerStatus[], explained: readonly Serve
   ];
 }
 
-export function findContext(view: CatalogView, statuses: ServerStatus[]): FindContext {
+export type FindContext = ReturnType<typeof findContext>;
+
+export function findContext(view: CatalogView, statuses: ServerStatus[]) {
   const servers = view.servers(statuses);
   const down = new Map(servers.filter(({ state }) => state === "down").map((server) => [server.name, server]));
   return {
     view,
 
-    statusOf(tool) {
+    /** Whether the tool's server is down, and whether the tool is deprecated. */
+    statusOf(tool: Tool) {
       const server = down.get(tool.server);
       return {
         status: server && `down: ${shorten(server.reason ?? "it failed when last tried", STATUS_LENGTH)}`,
@@ -51,7 +44,8 @@ export function findContext(view: CatalogView, statuses: ServerStatus[]): FindCo
       };
     },
 
-    hintsFor(tools, instructionsLength = BRIEF_INSTRUCTIONS_LENGTH) {
+    /** Each hint once, under the name of the domain or server that it is about. */
+    hintsFor(tools: readonly Tool[], instructionsLength = BRIEF_INSTRUCTIONS_LENGTH) {
       const seen = new Set<string>();
       const hints = new Map<string, string>();
       for (const tool of tools) {
@@ -67,7 +61,8 @@ export function findContext(view: CatalogView, statuses: ServerStatus[]): FindCo
       return Object.fromEntries(hints);
     },
 
-    serverNotes({ query = "", domain, withReasons } = {}) {
+    /** Names the servers whose tools are missing. It says why for those that the query names, or when asked to. */
+    serverNotes({ query = "", domain, withReasons }: { query?: string; domain?: string; withReasons?: boolean }) {
       const within = domain
         ? servers.filter((server) => server.domain.toLowerCase() === domain.toLowerCase())
         : servers;

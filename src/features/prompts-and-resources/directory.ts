@@ -14,17 +14,6 @@ export interface Address {
   own: string;
 }
 
-export interface Directory {
-  prompts: JsonObject[];
-  resources: JsonObject[];
-  templates: JsonObject[];
-  promptAt(name: string): Address | undefined;
-  /** Whether a server lists this very URI, or the URI names its server. Otherwise its server is a guess. */
-  hasOwner(uri: string): boolean;
-  /** The servers that may hold a URI, likeliest first. `linkedBy` is the server that last gave the caller a link to it. */
-  resourceAt(uri: string, linkedBy: string | undefined): Address[];
-}
-
 interface Entry extends Address {
   item: JsonObject;
 }
@@ -49,7 +38,9 @@ function matchedLength(template: string, uri: string): number {
 
 const schemeOf = (uri: string) => uri.split(":", 1)[0];
 
-export function buildDirectory(listed: readonly { server: ServerConfig; listing: Listing }[]): Directory {
+export type Directory = ReturnType<typeof buildDirectory>;
+
+export function buildDirectory(listed: readonly { server: ServerConfig; listing: Listing }[]) {
   const entriesOf = (list: "prompts" | "resources" | "templates", key: string) =>
     listed.flatMap(({ server, listing }) =>
       listing[list].map((item) => ({ server: server.name, own: String(item[key]), item })),
@@ -99,9 +90,11 @@ export function buildDirectory(listed: readonly { server: ServerConfig; listing:
     prompts: prompts.map((entry) => ({ ...entry.item, name: promptName(entry) })),
     resources: resources.map((entry) => ({ name: entry.own, ...entry.item, uri: shownUri(entry) })),
     templates: templates.map((entry) => ({ name: entry.own, ...entry.item, uriTemplate: shownUri(entry) })),
-    promptAt: (name) => promptsByName.get(name),
-    hasOwner: (uri) => byUri.has(uri) || qualifiedAddress(uri) !== undefined,
-    resourceAt(uri, linkedBy) {
+    promptAt: (name: string): Address | undefined => promptsByName.get(name),
+    /** Whether a server lists this very URI, or the URI names its server. Otherwise its server is a guess. */
+    hasOwner: (uri: string) => byUri.has(uri) || qualifiedAddress(uri) !== undefined,
+    /** The servers that may have a URI, likeliest first. `linkedBy` last gave the caller a link to it. */
+    resourceAt(uri: string, linkedBy?: string): Address[] {
       const named = qualifiedAddress(uri);
       if (named) return [named];
       const servers = [...resourceServers.filter((server) => server === linkedBy), ...likelyServers(uri)];

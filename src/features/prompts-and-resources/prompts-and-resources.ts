@@ -1,115 +1,43 @@
 /** Passes on the servers' prompts, resources and completions, each to the server that it belongs to. */
 
 import { LRUCache } from "lru-cache";
-import type { Catalog } from "../../catalog/catalog.js";
+import type { CallDeps } from "../../calls/api.js";
 import type { ScannedListings } from "../../catalog/scanned-listings.js";
-import type { SyncScheduler } from "../../catalog/scheduler.js";
-import type { CatalogView } from "../../catalog/view.js";
 import type { ServerConfig, ServerList } from "../../config/config.js";
 import { type Caller, callerKey, ownerCaller } from "../../domain/caller.js";
 import { newEventId, type UsageEvent } from "../../domain/event.js";
 import type { InvokeOptions } from "../../domain/invocation.js";
-import type { Snapshot } from "../../domain/snapshot.js";
 import { asGatewayError, GatewayError } from "../../lib/errors.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
-import type { Policy } from "../../policy/policy.js";
 import type { Source } from "../../sources/source.js";
-import type { Recorder } from "../../store/recorder.js";
 import { type Address, buildDirectory, type Directory, qualify } from "./directory.js";
 import { subscribeByName } from "./subscription.js";
 
 const MAX_RECORDED_NAME = 300;
-
-/** A URI's user and query are left out, as the values of a call's arguments are. */
-const withoutValues = (uri: string) => uri.replace(/[?#].*/s, "").replace(/\/\/[^/]*@/, "//");
-
-interface Use {
-  kind: "prompt" | "resource";
-  caller: Caller;
-  /** A prompt's name or a resource's URI. */
-  name: string;
-  /** For a failure: the server that has it and why the caller may not use it, if that is so. */
-  denial(): { server: string; reason: string } | undefined;
-}
-
-/** Records the getting of a prompt or the reading of a resource, however it ends. The work names the event's source. */
-export async function recorded<T>(
-  recorder: Pick<Recorder, "record">,
-  { kind, caller, name, denial }: Use,
-  work: (event: UsageEvent) => Promise<T>,
-): Promise<T> {
-  const started = performance.now();
-  const shown = name.slice(0, MAX_RECORDED_NAME);
-  const detail = kind === "prompt" ? { name: shown } : { uri: withoutValues(shown) };
-  const event: UsageEvent = { id: newEventId(), at: Date.now(), kind, caller, outcome: "ok", detail };
-  try {
-    return await work(event);
-  } catch (error) {
-    event.outcome = asGatewayError(error).code;
-    const denied = denial();
-    if (denied) Object.assign(event, { source: denied.server, detail: { ...detail, denied: denied.reason } });
-    throw error;
-  } finally {
-    event.durationMs = performance.now() - started;
-    recorder.record(event);
-  }
-}
-
 const REMEMBERED_LINKS = 10_000;
 
-type Lists = Pick<Directory, "prompts" | "resources" | "templates">;
+/** A URI's user and query are left out of the record, as the values of a call's arguments are. */
+const withoutValues = (uri: string) => uri.replace(/[?#].*/s, "").replace(/\/\/[^/]*@/, "//");
 
-/** Listing launches no server. */
-export interface PromptsAndResources {
-  /** Waits a few seconds for any server that has never been listed. */
-  list(caller: Caller): Promise<Lists>;
-  /** The lists as they stand: the same object until the catalog changes. */
-  current(caller: Caller): Lists;
-  /** What each server says of itself, by its name. */
-  instructions(caller: Caller): [string, string][];
-  getPrompt(caller: Caller, params: JsonObject & { name: string }, options: InvokeOptions): Promise<JsonObject>;
-  readResource(caller: Caller, uri: string, options: InvokeOptions): Promise<JsonObject>;
-  complete(caller: Caller, params: JsonObject & { ref: JsonObject }, options: InvokeOptions): Promise<JsonObject>;
-  /** Resolves to the function that ends the subscription. */
-  subscribe(caller: Caller, uri: string, onUpdate: (uri: string) => void): Promise<() => void>;
-  /** Remembers which server gave a caller a link, since results are passed on with their URIs as they are. */
-  noteLink(caller: Caller, server: string, uri: string): void;
-}
+type Deps = Omit<CallDeps, "approvals"> & { servers: ServerList; vetting: Pick<ScannedListings, "listing"> };
 
-interface PromptsAndResourcesDeps {
-  servers: ServerList;
-  catalog: Pick<Catalog, "snapshot" | "onChange">;
-  sync: Pick<SyncScheduler, "waitForListings" | "forServer">;
-  policy: Policy;
-  vetting: Pick<ScannedListings, "listing">;
-  recorder: Pick<Recorder, "record">;
-  view(caller: Caller): CatalogView;
-  requireCurrent(): void;
-}
+export type PromptsAndResources = ReturnType<typeof createPromptsAndResources>;
 
-export function createPromptsAndResources(deps: PromptsAndResourcesDeps): PromptsAndResources {
+export function createPromptsAndResources(deps: Deps) {
   const { servers, catalog, sync, policy, vetting, recorder, view } = deps;
-  const built = new WeakMap<CatalogView | Snapshot, Directory>();
+  const built = new WeakMap<object, Directory>();
   const links = new LRUCache<string, string>({
     max: REMEMBERED_LINKS,
     maxSize: REMEMBERED_LINKS * 300,
     sizeCalculation: (_, key) => key.length,
   });
 
-  function cachedDirectory(
-    key: CatalogView | Snapshot,
-    caller: Caller,
-    admits: (server: ServerConfig) => boolean,
-  ): Directory {
-    const listed = () =>
-      servers
-        .all()
-        .filter(admits)
-        .flatMap((server) => {
-          const listing = vetting.listing(server.name, caller);
-          return listing ? { server, listing } : [];
-        });
-    const current = built.get(key) ?? buildDirectory(listed());
+  function cachedDirectory(key: object, caller: Caller, admits: (server: ServerConfig) => boolean): Directory {
+    const withListing = (server: ServerConfig) => {
+      const listing = admits(server) && vetting.listing(server.name, caller);
+      return listing ? { server, listing } : [];
+    };
+    const current = built.get(key) ?? buildDirectory(servers.all().flatMap(withListing));
     built.set(key, current);
     return current;
   }
@@ -117,7 +45,7 @@ export function createPromptsAndResources(deps: PromptsAndResourcesDeps): Prompt
   const isOpenTo = (caller: Caller, server: ServerConfig) =>
     policy.for(caller).decidePromptsAndResources(server).action === "allow";
 
-  /** A directory is built from the caller's servers alone, so that no name, clash or guess at a URI's holder leads to another. */
+  /** A directory is built from the caller's servers alone, so that no name, clash or guess at a URI's server leads to another. */
   const directoryFor = (caller: Caller) => cachedDirectory(view(caller), caller, (server) => isOpenTo(caller, server));
   const wholeDirectory = () => cachedDirectory(catalog.snapshot(), ownerCaller("cli"), () => true);
 
@@ -179,45 +107,58 @@ export function createPromptsAndResources(deps: PromptsAndResourcesDeps): Prompt
   const asAsked = (asked: string, { server, own }: Address, uri: string) =>
     asked === own ? uri : qualify({ server, own: uri });
 
+  /** Gets a prompt or reads a resource, and records that however it ends. */
+  async function fetchItem(
+    kind: "prompt" | "resource",
+    caller: Caller,
+    name: string,
+    request: (source: Source, address: Address) => Promise<JsonObject>,
+  ): Promise<JsonObject> {
+    const started = performance.now();
+    const shown = name.slice(0, MAX_RECORDED_NAME);
+    const detail = kind === "prompt" ? { name: shown } : { uri: withoutValues(shown) };
+    const event: UsageEvent = { id: newEventId(), at: Date.now(), kind, caller, outcome: "ok", detail };
+    try {
+      return await tryInOrder(
+        await (kind === "prompt" ? locatePrompt : locateResource)(caller, name),
+        (source, address) => {
+          event.source = address.server;
+          return request(source, address);
+        },
+      );
+    } catch (error) {
+      event.outcome = asGatewayError(error).code;
+      // The caller is told that the item doesn't exist. If their rights hide it, the record says so.
+      const all = wholeDirectory();
+      const denied = findDenial(caller, kind === "prompt" ? all.promptAt(name) : all.resourceAt(name)[0]);
+      if (denied) Object.assign(event, { source: denied.server, detail: { ...detail, denied: denied.reason } });
+      throw error;
+    } finally {
+      event.durationMs = performance.now() - started;
+      recorder.record(event);
+    }
+  }
+
   return {
-    list: (caller) => sync.waitForListings("list").then(() => directoryFor(caller)),
+    /** Waits a few seconds for any server that has never been listed, and launches no other. */
+    list: (caller: Caller) => sync.waitForListings("list").then(() => directoryFor(caller)),
+    /** The lists as they stand: the same object until the catalog changes. */
     current: directoryFor,
 
-    instructions(caller) {
-      const visible = view(caller);
-      return servers.all().flatMap(({ name }) => {
-        const text = visible.instructionsOf(name);
-        return text ? [[name, text]] : [];
-      });
-    },
+    getPrompt: (caller: Caller, params: JsonObject & { name: string }, options: InvokeOptions) =>
+      fetchItem("prompt", caller, params.name, (source, { own }) =>
+        source.request(caller, "prompts/get", { ...params, name: own }, options),
+      ),
 
-    getPrompt(caller, params, options) {
-      const { name } = params;
-      const denial = () => findDenial(caller, wholeDirectory().promptAt(name));
-      return recorded(recorder, { kind: "prompt", caller, name, denial }, async (event) =>
-        tryInOrder(await locatePrompt(caller, name), (source, { server, own }) => {
-          event.source = server;
-          return source.request(caller, "prompts/get", { ...params, name: own }, options);
-        }),
-      );
-    },
+    readResource: (caller: Caller, uri: string, options: InvokeOptions) =>
+      fetchItem("resource", caller, uri, async (source, address) => {
+        const result = await source.request(caller, "resources/read", { uri: address.own }, options);
+        const readdress = (item: unknown) =>
+          isJsonObject(item) && typeof item.uri === "string" ? { ...item, uri: asAsked(uri, address, item.uri) } : item;
+        return Array.isArray(result.contents) ? { ...result, contents: result.contents.map(readdress) } : result;
+      }),
 
-    readResource(caller, uri, options) {
-      const denial = () => findDenial(caller, wholeDirectory().resourceAt(uri, undefined)[0]);
-      return recorded(recorder, { kind: "resource", caller, name: uri, denial }, async (event) =>
-        tryInOrder(await locateResource(caller, uri), async (source, address) => {
-          event.source = address.server;
-          const result = await source.request(caller, "resources/read", { uri: address.own }, options);
-          const readdress = (item: unknown) =>
-            isJsonObject(item) && typeof item.uri === "string"
-              ? { ...item, uri: asAsked(uri, address, item.uri) }
-              : item;
-          return Array.isArray(result.contents) ? { ...result, contents: result.contents.map(readdress) } : result;
-        }),
-      );
-    },
-
-    async complete(caller, params, options) {
+    async complete(caller: Caller, params: JsonObject & { ref: JsonObject }, options: InvokeOptions) {
       const key = params.ref.type === "ref/prompt" ? "name" : "uri";
       const named = String(params.ref[key]);
       const addresses = await (key === "name" ? locatePrompt(caller, named) : locateResource(caller, named));
@@ -226,16 +167,18 @@ export function createPromptsAndResources(deps: PromptsAndResourcesDeps): Prompt
       );
     },
 
-    subscribe: async (caller, uri, onUpdate) =>
+    /** Resolves to the function that ends the subscription. */
+    subscribe: async (caller: Caller, uri: string, onUpdate: (uri: string) => void) =>
       tryInOrder(await locateResource(caller, uri), (source, address) => {
         const isAllowed = () => !findDenial(caller, address);
-        return subscribeByName({ catalog, sync, isAllowed }, address.server, source, (current) =>
+        return subscribeByName(deps, isAllowed, address.server, source, (current) =>
           current.subscribe(caller, address.own, (updated) => {
             if (isAllowed()) onUpdate(asAsked(uri, address, updated));
           }),
         );
       }),
 
-    noteLink: (caller, server, uri) => void links.set(callerKey(caller) + uri, server),
+    /** Remembers which server gave a caller a link, since results are passed on with their URIs as they are. */
+    noteLink: (caller: Caller, server: string, uri: string) => void links.set(callerKey(caller) + uri, server),
   };
 }

@@ -1,16 +1,10 @@
-import type { Catalog } from "../../catalog/catalog.js";
-import type { SyncScheduler } from "../../catalog/scheduler.js";
+import type { CallDeps } from "../../calls/api.js";
 import type { Source } from "../../sources/source.js";
-
-interface SubscriptionDeps {
-  catalog: Pick<Catalog, "onChange">;
-  sync: Pick<SyncScheduler, "forServer">;
-  isAllowed(): boolean;
-}
 
 /** A subscription that follows its server's name, since a config reload can put another source behind it, or forbid it. */
 export async function subscribeByName(
-  { catalog, sync, isAllowed }: SubscriptionDeps,
+  { catalog, sync }: Pick<CallDeps, "catalog" | "sync">,
+  isAllowed: () => boolean,
   server: string,
   first: Source,
   subscribeTo: (source: Source) => Promise<() => void>,
