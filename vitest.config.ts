@@ -14,14 +14,19 @@ const E2E_FILES = [
   "test/http/{drain,generated}.test.ts",
   "test/init/meaning.test.ts",
   "test/instances/failover.test.ts",
-  "test/library/examples.test.ts",
+  "test/library/{examples,gateway}.test.ts",
   "test/limits/{surfaces,upstream}.test.ts",
   "test/mcp/{backlog,end-to-end,fidelity}.test.ts",
   "test/models/{download,local}.test.ts",
+  "test/operation/commands.test.ts",
+  "test/policy/between-calls.test.ts",
   "test/registration/leases.test.ts",
+  "test/reply/token-counter.test.ts",
+  "test/results/code-clients.test.ts",
   "test/sandbox/{bubblewrap,container}.test.ts",
+  "test/sources/{faults,transports}.test.ts",
   "test/store/{crash,released,syncs,unwritable}.test.ts",
-  "test/supervision/{health,processes,state}.test.ts",
+  "test/supervision/{health,per-caller,processes,state}.test.ts",
 ];
 
 export default defineConfig({

@@ -35,9 +35,9 @@ export async function withUnruly(entry = {}, ...habits) {
 
 export const TOOLS = [tool("get_item"), tool("add_item")];
 
-export async function withFixture(entry = {}) {
+export async function withFixture(entry = {}, script = {}) {
   const box = sandbox();
-  const up = box.fixture("up", { tools: TOOLS, quiet: true });
+  const up = box.fixture("up", { tools: TOOLS, quiet: true, ...script });
   const gateway = await box.open({ mcpServers: { up: { ...up.entry, ...entry } } });
   await gateway.catalog.waitForListings();
   return { box, up, gateway };

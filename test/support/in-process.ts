@@ -12,7 +12,6 @@ import { openGateway } from "../../src/gateway.js";
 import { silentLog } from "../../src/lib/log.js";
 import { createEmbedder } from "../../src/models/create-embedder.js";
 import { DEFAULT_EMBEDDINGS } from "../../src/models/local/model-source.js";
-import { Tokenizer } from "../../src/models/token-counter.js";
 import { childEnvironment, launch } from "../../src/sources/mcp/launch.js";
 import { serveScript } from "./scripted-server.mjs";
 
@@ -51,15 +50,21 @@ function launchServer(endpoint, host) {
   };
 }
 
-/** A part that outlives the gateways that are given it. Its process ends with this one. */
-const shared = (part) =>
-  new Proxy(part, {
-    get: (_, key) => (key === "close" ? async () => {} : (part[key]?.bind?.(part) ?? part[key])),
-  });
+/** The real tokenizer, without the process that a gateway keeps it in. */
+const tokenizer = {
+  async count(texts) {
+    const { countTokens } = await import("gpt-tokenizer/encoding/o200k_base");
+    return texts.map((text) => countTokens(text, { disallowedSpecial: new Set() }));
+  },
+  async close() {},
+};
 
 const MODEL_CACHE = cacheDir();
-const tokenizer = shared(new Tokenizer());
-export const sharedModel = shared(createEmbedder(DEFAULT_EMBEDDINGS, { cacheDir: MODEL_CACHE, log: silentLog }));
+
+/** The real default model, which a gateway can't close. Its process ends with this one. */
+const sharedModel = new Proxy(createEmbedder(DEFAULT_EMBEDDINGS, { cacheDir: MODEL_CACHE, log: silentLog }), {
+  get: (model, key) => (key === "close" ? async () => {} : (model[key]?.bind?.(model) ?? model[key])),
+});
 
 export function openTestGateway(options) {
   const usesDefaultModel =
