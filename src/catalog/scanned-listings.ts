@@ -1,3 +1,4 @@
+/** Withholds the instructions, prompts and resources that the scanner flags. Tools are quarantined instead. */
 import { LRUCache } from "lru-cache";
 import { listingForCaller } from "../domain/account-listings.js";
 import type { Caller } from "../domain/caller.js";
@@ -9,7 +10,7 @@ import type { CatalogParts } from "./parts.js";
 const REMEMBERED_WARNINGS = 1_000;
 const MAX_SHOWN_NAME = 100;
 
-/** A server's instructions, prompts and resources, less whatever the scanner flags. Each is scanned on first use. */
+/** Each is scanned on first use. */
 export interface ScannedListings {
   instructions(server: string, caller: Caller): string | undefined;
   listing(server: string, caller: Caller): Listing | undefined;

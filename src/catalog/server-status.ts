@@ -1,7 +1,7 @@
 /** The state of servers and their instances, as `status` and `sync` report it. */
 import type { ServerConfig } from "../config/config.js";
 import type { Instance } from "../config/endpoints.js";
-import type { ProtocolEra } from "../domain/listing.js";
+import type { ListingDiff, ProtocolEra } from "../domain/listing.js";
 
 export interface InstanceStatus extends Pick<Instance, "id" | "version" | "tenant" | "region" | "weight"> {
   /** `unknown` has been neither called nor checked. */
@@ -30,10 +30,6 @@ export interface ServerStatus {
   instances?: InstanceStatus[];
 }
 
-export interface SyncOutcome {
+export interface SyncOutcome extends ListingDiff {
   server: ServerStatus;
-  /** Tool ids. */
-  added: string[];
-  changed: string[];
-  removed: string[];
 }

@@ -1,3 +1,4 @@
+/** `store copy`: moves a workspace from SQLite to PostgreSQL. */
 import { Encrypter } from "../../access/credentials/encrypter.js";
 import type { Config } from "../../config/config.js";
 import { GatewayError } from "../../lib/errors.js";
@@ -40,7 +41,7 @@ export async function copyStore(config: Config, dataDir: string, fromWorkspace?:
       hint: 'Add "database_url": "postgres://user@host/database" to it.',
     });
   }
-  // A key that was made for the nodes takes over from the one that this machine made for itself.
+  // Secrets that were encrypted with this machine's own key file are encrypted again with the nodes' shared key.
   const [sealer, keyFile] = [new Encrypter(dataDir), new Encrypter(dataDir, "")];
   let keySource: string | undefined;
   const reseal: Reseal = async ({ server, sealed, binding }, next) => {

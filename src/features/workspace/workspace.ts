@@ -23,12 +23,12 @@ type Likeness = "same" | "similar" | "different";
 
 interface Choice {
   workspace: string;
-  /** Those that may be this config's, and are not adopted. */
+  /** Other workspaces that may be this config's. They are not adopted, but their quarantines are copied. */
   doubts: string[];
 }
 
-/** Nothing if the path is gone. One that merely can't be read is taken to be there. */
-function leadsTo(path: string): string | undefined {
+/** The real path, or nothing if the path is gone. A path that merely can't be read is taken to be there. */
+function realPath(path: string): string | undefined {
   try {
     return realpathSync.native(path);
   } catch (error) {
@@ -48,7 +48,7 @@ function addressKey({ endpoint }: ServerConfig): string | undefined {
   return kind === "stdio" || kind === "http" || kind === "sse" || kind === "url" ? endpointKey(endpoint) : undefined;
 }
 
-/** Of a workspace that has no row in `config_paths`, only the servers that it tried to reach are known. */
+/** Compares the config's servers with a workspace's: those recorded in `config_paths`, or else those it tried to reach. */
 async function compare(
   db: Tables,
   config: Config,
@@ -83,33 +83,33 @@ async function choose(db: Tables, config: Config, identity: Identity, rows: Conf
   const kept = (row: ConfigPath) => ({ workspace: row.workspace, doubts: JSON.parse(row.doubts) });
   if (own?.file === file) return kept(own);
 
-  // The file is known by another path. If a link has turned to it from a twin, the twin's holds must still bind.
+  // The file may be known by another path. If a link led to an identical config before, that one's quarantines must bind.
   const stored = await readWorkspaces(db);
-  const known = rows.find((row) => row.file === file || leadsTo(row.file) === file);
+  const known = rows.find((row) => row.file === file || realPath(row.file) === file);
   const byName = stored.has(file) && rowsOf(file).length === 0 ? { workspace: file, doubts: [] } : undefined;
   const found = byName ?? (known && kept(known));
   if (found) {
     const twin = own && own.workspace !== found.workspace && (await likeness(own.workspace)) === "same";
     return twin ? { ...found, doubts: [own.workspace] } : found;
   }
-  // A link whose old target is gone has been edited. While that target exists, the link may switch between two configs.
-  if (own && (!leadsTo(own.file) || (await likeness(own.workspace)) === "same")) return kept(own);
+  // A link whose old target is gone still names the same config. While that target exists, it may switch between two.
+  if (own && (!realPath(own.file) || (await likeness(own.workspace)) === "same")) return kept(own);
 
   const [fitting, doubts]: [string[], string[]] = [[], []];
   for (const [workspace, madeByOperator] of stored) {
     const uses = rowsOf(workspace);
     const unrecorded = uses.length === 0;
     if (unrecorded && !isAbsolute(workspace)) continue;
-    const targets = (unrecorded ? [workspace] : uses.flatMap((row) => [row.path, row.file])).map(leadsTo);
+    const targets = (unrecorded ? [workspace] : uses.flatMap((row) => [row.path, row.file])).map(realPath);
     const alike = unrecorded && inOneVolume(workspace, file) ? "same" : await likeness(workspace);
-    const free = targets.every((target) => target === undefined || target === file);
+    const isFree = targets.every((target) => target === undefined || target === file);
     if (unrecorded && targets[0] === file) return { workspace, doubts: [] };
-    if (free && alike === "same") fitting.push(workspace);
-    // Before paths were recorded, this link may have led to the file that is still there.
+    if (isFree && alike === "same") fitting.push(workspace);
+    // A workspace from before paths were recorded may have been reached through this same link.
     const related =
       workspace === own?.workspace || workspace === file || (unrecorded && path !== file && alike === "same");
-    const telling = !unrecorded || madeByOperator || (await readServersTried(db, workspace)).length > 0;
-    if ((free || related) && alike !== "different" && telling) doubts.push(workspace);
+    const wasUsed = !unrecorded || madeByOperator || (await readServersTried(db, workspace)).length > 0;
+    if ((isFree || related) && alike !== "different" && wasUsed) doubts.push(workspace);
   }
   if (fitting.length === 1 && fitting[0] !== undefined) return { workspace: fitting[0], doubts: [] };
   let workspace = file;
@@ -117,7 +117,7 @@ async function choose(db: Tables, config: Config, identity: Identity, rows: Conf
   return { workspace, doubts };
 }
 
-/** Reads only. It gives the choice, and the changes that record it. */
+/** Chooses the workspace without writing. `record` stores the choice, and is absent if it is stored already. */
 export async function planWorkspace(db: Tables, config: Config, identity: Identity) {
   const { path, file, entries, named } = identity;
   const rows = await readConfigPaths(db);
@@ -126,16 +126,16 @@ export async function planWorkspace(db: Tables, config: Config, identity: Identi
     : await choose(db, config, identity, rows);
   const own = rows.find((row) => row.path === path);
   const isNew = own?.workspace !== workspace;
-  // The doubt is raised again at each start only while something that an operator made is at stake.
+  // The warning is repeated at each start only for workspaces that have something an operator made.
   const stored = doubts.length > 0 ? await readWorkspaces(db) : undefined;
   const lasting = doubts.filter((name) => stored?.get(name));
   const row = { path, file, workspace, servers: JSON.stringify(entries), doubts: JSON.stringify(lasting) };
-  // A link that turns away leaves its workspace with the old file. Paths that are gone are free for other configs.
+  // When a link gets a new target, the old file keeps its workspace. Paths that are gone are freed for other configs.
   const left =
     own && isNew && own.file !== file && !rows.some((other) => other.path === own.file)
       ? [{ ...own, path: own.file }]
       : [];
-  const gone = isNew ? rows.filter((other) => other.workspace === workspace && !leadsTo(other.path)) : [];
+  const gone = isNew ? rows.filter((other) => other.workspace === workspace && !realPath(other.path)) : [];
   async function record(tx: Tables): Promise<void> {
     await writeConfigPaths(
       tx,

@@ -1,3 +1,4 @@
+/** Flattens a schema into plain alternatives, so that two spellings of one schema compare as equal. */
 import { asArray, asObject, isJsonObject, type JsonObject } from "../../../lib/json/values.js";
 import { createRefResolver } from "../../../lib/json-schema/references.js";
 import { same, typesOf } from "./keywords.js";
@@ -29,9 +30,9 @@ function conjoin(a: JsonObject, b: JsonObject): JsonObject {
 
 /**
  * Gives a part of `root` as the plain schemas of which a value must match one, with `$ref`, `allOf`, `anyOf` and
- * `oneOf` worked out. So two spellings of one schema compare as equal.
+ * `oneOf` worked out.
  */
-export function alternativesIn(root: unknown): (schema: unknown) => JsonObject[] {
+export function createFlattener(root: unknown): (schema: unknown) => JsonObject[] {
   const resolve = createRefResolver(asObject(root));
   const known = new Map<unknown, JsonObject[]>();
 
@@ -44,7 +45,7 @@ export function alternativesIn(root: unknown): (schema: unknown) => JsonObject[]
       ...asArray(allOf).map(inner),
       ...[anyOf, oneOf].filter(Array.isArray).map((branches) => branches.flatMap(inner)),
     ];
-    // A bare reference is its target, so that a schema that holds itself is seen to.
+    // A bare reference gives its target's own objects, so that a recursive schema is recognised by identity.
     if (factors[0] && factors.length === 1 && Object.keys(own).length === 0) return factors[0];
     if (factors.reduce((count, { length }) => count * length, 1) > MAX_ALTERNATIVES) return [{ allOf: [schema] }];
     return factors.reduce((sofar, factor) => sofar.flatMap((a) => factor.map((b) => conjoin(a, b))), [own]);
@@ -54,7 +55,7 @@ export function alternativesIn(root: unknown): (schema: unknown) => JsonObject[]
     if (schema === false) return [];
     if (!isJsonObject(schema)) return [ANYTHING];
     if (!known.has(schema)) {
-      // What a reference to itself finds meanwhile.
+      // A placeholder, for when the schema refers to itself while it is being expanded.
       known.set(schema, [{ allOf: [schema] }]);
       if (depth < MAX_DEPTH) known.set(schema, expand(schema, depth));
     }

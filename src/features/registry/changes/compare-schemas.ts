@@ -1,5 +1,6 @@
+/** Finds how two JSON Schemas differ in the values that they admit. */
 import { asArray, asObject, type JsonObject } from "../../../lib/json/values.js";
-import { alternativesIn, splitByType } from "./alternatives.js";
+import { createFlattener, splitByType } from "./alternatives.js";
 import { admitsType, compareKeywords, type Difference, difference, type Effect, same, typesOf } from "./keywords.js";
 
 /** Callers write an input, and read an output. */
@@ -7,7 +8,7 @@ export type Side = "input" | "output";
 
 const MAX_PAIRS = 20_000;
 const MAX_DEPTH = 200;
-/** Of each effect, so that harmless differences can't crowd out one that breaks. */
+/** The limit for each effect, so that harmless differences can't crowd out one that breaks. */
 const MAX_DIFFERENCES = 50;
 
 export function breaks(side: Side, effect: Effect): boolean {
@@ -34,7 +35,7 @@ function shareType(a: JsonObject, b: JsonObject): boolean {
 
 /** How the values that `after` admits differ from those of `before`. What it can't tell is `altered`. */
 export function compareSchemas(side: Side, before: unknown, after: unknown): Difference[] {
-  const [oldForms, newForms] = [alternativesIn(before), alternativesIn(after)];
+  const [oldForms, newForms] = [createFlattener(before), createFlattener(after)];
   const targetsDiffer = ["$defs", "definitions"].some((key) => !same(asObject(before)[key], asObject(after)[key]));
   const compared = new Map<JsonObject, Map<JsonObject, Difference[]>>();
   let [pairs, depth] = [0, 0];
@@ -47,7 +48,7 @@ export function compareSchemas(side: Side, before: unknown, after: unknown): Dif
     return branches(olds.flatMap(splitByType), nexts.flatMap(splitByType));
   }
 
-  /** Each form that callers count on is set beside the one on the other side that is most like it. */
+  /** Each alternative that callers count on is compared with the most similar one on the other side. */
   function branches(olds: JsonObject[], nexts: JsonObject[]): Difference[] {
     const [needed, offered] = side === "input" ? [olds, nexts] : [nexts, olds];
     const lone = (form: JsonObject, list: JsonObject[]) =>
@@ -72,7 +73,7 @@ export function compareSchemas(side: Side, before: unknown, after: unknown): Dif
     const earlier = known.get(next);
     if (earlier) return earlier;
     if (++pairs > MAX_PAIRS || depth > MAX_DEPTH) return [difference("altered", "is too large to compare")];
-    // A schema that holds itself has its differences told once, at the top.
+    // A recursive schema's differences are reported once, at the top.
     compared.set(old, known.set(next, []));
     depth++;
     const found = capped([...compareKeywords(old, next, targetsDiffer), ...properties(old, next), ...items(old, next)]);
@@ -88,7 +89,7 @@ export function compareSchemas(side: Side, before: unknown, after: unknown): Dif
 
     function property(name: string): Difference[] {
       const [was, is] = [Object.hasOwn(had, name), Object.hasOwn(has, name)];
-      // Even where the schema still lets it pass, an argument is then ignored, and a field not to be counted on.
+      // A removal breaks even if the schema still admits the key: an argument is then ignored, and a field may be absent.
       if (was && !is) return [difference("altered", "was removed")];
       const newlyNeeded = isNeeded.has(name) && !wasNeeded.has(name);
       if (is && !was) {

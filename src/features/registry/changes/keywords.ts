@@ -1,4 +1,4 @@
-/** Compares the keywords of two schemas that need no descent. */
+/** Compares two schemas by the keywords that apply to a value itself, and not to its properties or items. */
 import { withRoundedNumbers } from "../../../lib/json/exact.js";
 import { canonicalJson } from "../../../lib/json/fingerprint.js";
 import type { JsonObject } from "../../../lib/json/values.js";
@@ -16,7 +16,7 @@ export interface Difference {
 const SHOWN_LENGTH = 80;
 const LOWER_BOUNDS = ["minLength", "minItems", "minProperties"];
 const UPPER_BOUNDS = ["maxLength", "maxItems", "maxProperties"];
-/** Each can only refuse values, but whether one form of it refuses more than another is not worked out. */
+/** Adding one of these narrows a schema. Changing one counts as `altered`, since the direction is not worked out. */
 const RESTRICTIONS = [
   ...["pattern", "format", "multipleOf", "uniqueItems", "contains", "minContains", "maxContains", "prefixItems"],
   ...["additionalItems", "unevaluatedItems", "patternProperties", "propertyNames", "unevaluatedProperties"],
@@ -26,7 +26,7 @@ const RESTRICTIONS = [
 export const difference = (effect: Effect, message: string): Difference => ({ path: [], effect, message });
 export const same = (a: unknown, b: unknown) => canonicalJson([a]) === canonicalJson([b]);
 
-export function shown(value: unknown): string {
+function shown(value: unknown): string {
   const text = canonicalJson(value);
   return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH).replace(/\p{Cs}$/u, "")}...` : text;
 }

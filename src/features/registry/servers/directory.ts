@@ -1,3 +1,4 @@
+/** Describes servers and their instances for the registration API. */
 import type { CatalogParts } from "../../../catalog/parts.js";
 import type { InstanceStatus, ServerStatus } from "../../../catalog/server-status.js";
 import type { ServerConfig } from "../../../config/config.js";

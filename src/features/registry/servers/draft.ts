@@ -1,3 +1,4 @@
+/** Collects the changes to one server's registration, validates them together, and writes them. */
 import { isDeepStrictEqual } from "node:util";
 import type { Config } from "../../../config/config.js";
 import { MAX_INSTANCES } from "../../../config/instances.js";
