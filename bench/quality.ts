@@ -2,7 +2,7 @@ import { ownerCaller } from "../src/domain/caller.js";
 import { buildEvaluationTools, searchableTools } from "../src/features/evaluation/data-set.js";
 import { type Evaluation, evaluate } from "../src/features/evaluation/evaluate.js";
 import type { Estimate } from "../src/features/evaluation/summary.js";
-import { DEFAULT_LIMIT } from "../src/mcp/tools/find-tools.js";
+import { AUTO_LIMIT } from "../src/search/find.js";
 import { printTable } from "./support/report.js";
 import { type Rig, withRig } from "./support/rig.js";
 import { loadSet, SETS } from "./support/sets.js";
@@ -19,7 +19,7 @@ async function measure(set: string, rig: Rig): Promise<Measured> {
   const candidates = buildEvaluationTools(tools);
   const workbench = rig.workbench(searchableTools(candidates));
   const caller = ownerCaller("library");
-  const evaluation = await evaluate({ workbench, caller, candidates, queries, k: 5, limit: DEFAULT_LIMIT });
+  const evaluation = await evaluate({ workbench, caller, candidates, queries, k: 5, limit: AUTO_LIMIT });
   if (evaluation.outage) throw new Error(evaluation.outage);
   return { set, ...evaluation };
 }

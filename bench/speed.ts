@@ -4,11 +4,11 @@ import { cacheDir } from "../src/config/location.js";
 import { buildEvaluationTools, type JudgedTool, readTools } from "../src/features/evaluation/data-set.js";
 import { createGateway } from "../src/index.js";
 import { silentLog } from "../src/lib/log.js";
-import { DEFAULT_LIMIT } from "../src/mcp/tools/find-tools.js";
 import { createEmbedder } from "../src/models/create-embedder.js";
 import { loadEncoder } from "../src/models/local/encoder.js";
 import { DEFAULT_EMBEDDINGS, modelSource } from "../src/models/local/model-source.js";
 import { MODEL_IDLE_MS } from "../src/models/local/protocol.js";
+import { AUTO_LIMIT } from "../src/search/find.js";
 import { callForText, connect, referenceServer, syncedGateway } from "./support/gateway.js";
 import { residentMegabytes } from "./support/http-node.js";
 import { replayServers } from "./support/replay.js";
@@ -120,7 +120,7 @@ export async function speed(sizes: string[]): Promise<void> {
     const [baseline = 0, search = 0, roundTrip = 0] = await medianTimes(queries, [
       embed,
       async (query) => {
-        const { degraded } = await library.find(query, { limit: DEFAULT_LIMIT });
+        const { degraded } = await library.find(query, { limit: AUTO_LIMIT });
         if (degraded) throw new Error(degraded);
       },
       (query) => callForText(client, "find_tools", { query }),
