@@ -6,9 +6,6 @@ import { isJsonObject } from "../../src/lib/json/values.js";
 import { keepToken, storedToken, token } from "./session.js";
 import { signal } from "./signal.js";
 
-/** The type of a route's reply, from the schema object that describes the route. */
-export type ReplyOf<Schema extends { response: { 200: z.ZodType } }> = z.output<Schema["response"][200]>;
-
 type ProblemDocument = z.output<typeof problemDocument>;
 
 export class ApiError extends Error {

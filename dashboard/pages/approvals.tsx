@@ -1,6 +1,6 @@
 import { useRef, useState } from "preact/hooks";
-import type { ApprovalDocument, PageDocument, StandingDocument } from "../../src/http/routes/approvals.js";
 import { stringifyJson } from "../../src/lib/json/exact.js";
+import type { ApprovalDocument, PageDocument, StandingDocument } from "../../src/operations/approvals.js";
 import { api } from "../lib/api.js";
 import { counted } from "../lib/format.js";
 import { LIVE_MS, useApi } from "../lib/use-api.js";

@@ -1,5 +1,5 @@
 import type { FunctionComponent } from "preact";
-import type { Status } from "../../src/http/routes/status.js";
+import type { Status } from "../../src/operations/status.js";
 import type { PageProps } from "../lib/router.js";
 import type { IconName } from "../ui/icon.js";
 import { Activity } from "./activity/activity.js";

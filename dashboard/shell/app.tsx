@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Me } from "../../src/http/routes/status.js";
+import type { Me } from "../../src/operations/status.js";
 import { type ApiError, api, asApiError } from "../lib/api.js";
 import { keepToken, takeSignInCode, token } from "../lib/session.js";
 import { useApi } from "../lib/use-api.js";

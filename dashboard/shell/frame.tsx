@@ -1,5 +1,5 @@
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
-import type { Me, Status } from "../../src/http/routes/status.js";
+import type { Me, Status } from "../../src/operations/status.js";
 import { asApiError, reachable } from "../lib/api.js";
 import { GatewayContext } from "../lib/gateway.js";
 import { href, type Route, useRoute } from "../lib/router.js";

@@ -3,7 +3,7 @@
 import nodeModule from "node:module";
 import { join } from "node:path";
 import { cacheDir } from "../config/location.js";
-import { EXIT, exitStatusAfter } from "./failure.js";
+import { EXIT, exitStatusAfter } from "./invocation.js";
 import { runCommand } from "./program.js";
 
 /** A wrapper such as npx repeats a signal that the terminal has sent to both. A repeat this soon is not a second one. */

@@ -1,32 +1,51 @@
-import { constants } from "node:os";
-import { Command, CommanderError } from "commander";
-import { SAFETY_CLASSES } from "../domain/safety-class.js";
+/** The command line, as a function of its arguments and surroundings. */
+import { Command, CommanderError, InvalidArgumentError } from "commander";
 import { GatewayError } from "../lib/errors.js";
 import { VERSION } from "../lib/version.js";
-import { defineApprove } from "./define/approve.js";
-import { defineAudit } from "./define/audit.js";
-import { defineAuditLog } from "./define/audit-log.js";
-import { defineCall } from "./define/call.js";
-import { defineDashboard } from "./define/dashboard.js";
-import { defineDoctor } from "./define/doctor.js";
-import { defineEval } from "./define/eval.js";
-import { defineInit } from "./define/init.js";
-import { defineLearning } from "./define/learning.js";
-import { defineLogin } from "./define/login.js";
-import { defineOperation } from "./define/operation.js";
-import { defineQuarantine } from "./define/quarantine.js";
-import { defineRegistry } from "./define/registry.js";
-import { defineReports } from "./define/reports.js";
-import { defineStats } from "./define/stats.js";
-import { defineStore } from "./define/store.js";
-import { defineTags } from "./define/tags.js";
-import { defineToken } from "./define/token.js";
-import { EXIT, exitStatusAfter, reportFailure } from "./failure.js";
-import { lazily } from "./lazily.js";
-import { fraction, integerIn, listOf, nonEmpty } from "./option-values.js";
-import { ProfileOption } from "./profile-option.js";
-import { refuseUnknownSubcommands } from "./subcommands.js";
-import { io, type Run, runs, type Surroundings } from "./surroundings.js";
+import { OPERATION_MODULES } from "../operations/modules.js";
+import { type CommandForm, defineCommand, readUsages, type Usage } from "./command.js";
+import { EXIT, Invocation, type Surroundings } from "./invocation.js";
+
+/** The commands that are no operation, by their first word. */
+const COMMAND_MODULES: Record<string, () => Promise<{ commands: CommandForm[] }>> = {
+  init: () => import("./commands/init.js"),
+  serve: () => import("./commands/serve.js"),
+  call: () => import("./commands/call.js"),
+  doctor: () => import("./commands/doctor.js"),
+  dashboard: () => import("./commands/dashboard.js"),
+  server: () => import("./commands/server.js"),
+  registry: () => import("./commands/registry-export.js"),
+  login: () => import("./commands/login.js"),
+  stats: () => import("./commands/stats-export.js"),
+  eval: () => import("./commands/eval.js"),
+  audit: () => import("./commands/audit.js"),
+  store: () => import("./commands/store.js"),
+};
+
+/** The order of the list of commands. One that does several things has a summary here; any other has its first form's. */
+const COMMAND_LIST: Record<string, string | null> = {
+  init: null,
+  serve: null,
+  sync: null,
+  find: null,
+  call: null,
+  tools: "List the tools, or show one with its schema",
+  status: null,
+  doctor: null,
+  dashboard: null,
+  server: "List, add, register, switch, restart or watch servers",
+  activity: "List recent calls and refusals, or show why one failed",
+  registry: "Register tools, move them in bulk, and see their history",
+  tags: "List, rename, move and delete tags",
+  approve: "List the calls that wait for approval, or approve or deny one",
+  quarantine: "List the tools that are held for review, or review, release or hold one",
+  token: "List, create and revoke API tokens",
+  login: "Log in to a server with OAuth, or list the accounts",
+  logout: null,
+  log: "Read or export the audit log",
+  stats: null,
+  store: "Back up or restore the store, or move it to PostgreSQL",
+};
 
 const EXAMPLES = `
 Examples:
@@ -35,124 +54,90 @@ Examples:
   toolcaddy find "read a file" --config mcp.json
   toolcaddy call files__read_text_file '{"path": "notes.md"}' --config mcp.json`;
 
-const PROFILED_COMMANDS = ["serve", "find", "call", "tools", "stats"];
+/** Commands that the list leaves out come last. A command's bare form comes before its others. */
+function listPosition({ words, text }: Usage): number {
+  const [word = ""] = words.split(" ");
+  const listed = Object.keys(COMMAND_LIST);
+  return listed.includes(word) ? 2 * listed.indexOf(word) + Number(text !== word) : 2 * listed.length;
+}
 
-export function buildProgram(): Command {
-  const program = new Command("toolcaddy")
+/** Loads the usages that start with a word, which keeps a command quick to start. For an unknown word it loads all. */
+export async function loadUsages(word = ""): Promise<Usage[]> {
+  const own = Object.entries(COMMAND_MODULES).filter(([name]) => name === word);
+  const shared = OPERATION_MODULES.filter(({ commands }) => commands.includes(word));
+  const known = own.length + shared.length > 0;
+  const forms: CommandForm[] = [];
+  for (const [, load] of known ? own : Object.entries(COMMAND_MODULES)) forms.push(...(await load()).commands);
+  for (const { load } of known ? shared : OPERATION_MODULES) {
+    const { operationCommands } = await import("./operation-commands.js");
+    forms.push(...operationCommands((await load()).operations));
+  }
+  return forms.flatMap(readUsages).sort((a, b) => listPosition(a) - listPosition(b));
+}
+
+function nonEmptyPath(text: string): string {
+  if (text.trim()) return text;
+  throw new InvalidArgumentError("Expected a value.");
+}
+
+function createProgram({ stdout, stderr }: Surroundings): Command {
+  return new Command("toolcaddy")
     .description("One MCP endpoint in front of all your tools, which gives a model only the few that it needs.")
     .version(VERSION)
-    .option("--config <file>", "the config, or any client's mcpServers file (or TOOLCADDY_CONFIG)", nonEmpty)
-    .option("--data-dir <dir>", "where the catalog is kept (or TOOLCADDY_DATA_DIR)", nonEmpty)
-    .option("--json", "print one JSON document")
+    .option("--config <file>", "The config, or any client's mcpServers file (or TOOLCADDY_CONFIG)", nonEmptyPath)
+    .option("--data-dir <dir>", "Where the catalog is kept (or TOOLCADDY_DATA_DIR)", nonEmptyPath)
+    .option("--json", "Print one JSON document")
     .addHelpText("after", EXAMPLES)
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, helpWidth: stdout.columns })
     .configureOutput({
+      writeOut: (text) => stdout.write(text),
+      writeErr: (text) => stderr.write(text),
       outputError() {},
-      writeOut: (text) => io().stdout.write(text),
-      writeErr: (text) => io().stderr.write(text),
     })
     .exitOverride();
+}
 
-  defineInit(program);
-
-  program
-    .command("serve")
-    .description("serve MCP on stdio, or MCP and REST over HTTP")
-    .option("--http", "serve over HTTP")
-    .option("--host <host>", "the address to listen on (default: 127.0.0.1)", nonEmpty)
-    .option("--port <port>", "the port to listen on; 0 takes any free one (default: 7411)", integerIn(0, 65535))
-    .action(lazily(() => import("./commands/serve.js")));
-
-  program
-    .command("sync")
-    .description("list every server's tools, and index what is new")
-    .action(lazily(() => import("./commands/sync.js")));
-
-  program
-    .command("find")
-    .description("find the tools for a need")
-    .argument("<query...>", 'the need in plain words, with ";" between steps')
-    .option("--limit <n>", "the most tools to show", integerIn(1, 1_000_000), 10)
-    .option("--context <text>", "background, which counts for less than the query")
-    .option("--domain <name>", "only tools in this domain")
-    .option("--tag <tags>", "only tools with any of these tags", listOf())
-    .option("--prefer-tag <tags>", "rank tools with any of these tags higher", listOf())
-    .option("--capability <pairs>", "only tools with any of these, such as create:issue", listOf())
-    .option("--scope <scopes>", "only tools that need no scope but these", listOf())
-    .option("--safety <classes>", `only these classes: ${SAFETY_CLASSES.join(", ")}`, listOf(SAFETY_CLASSES))
-    .option("--owner <names>", "only tools with one of these owners", listOf())
-    .option("--environment <names>", "only tools in one of these environments", listOf())
-    .option("--sensitivity <labels>", "only tools with one of these labels", listOf())
-    .option("--min-score <score>", "only tools that score at least this, from 0 to 1", fraction)
-    .option("--explain", "show what each signal added to each tool")
-    .action(lazily(() => import("./commands/find.js")));
-
-  defineCall(program);
-
-  program
-    .command("tools")
-    .description("list the tools, or show one with its schema")
-    .argument("[tool-id]", "the tool to show")
-    .option("--all", "also list the tools that can't be used, and why")
-    .action(lazily(() => import("./commands/tools.js")));
-
-  program
-    .command("status")
-    .description("show the servers and the index, without launching anything")
-    .action(lazily(() => import("./commands/status.js")));
-
-  program
-    .command("enrich")
-    .description("have the configured chat model write users' questions for each tool, which search then reads")
-    .option("--server <names>", "only these servers", listOf())
-    .option("--again", "also for tools that have questions already")
-    .action(lazily(() => import("./commands/enrich.js")));
-
-  defineDoctor(program);
-  defineDashboard(program);
-  defineOperation(program);
-  defineTags(program);
-  defineRegistry(program);
-  defineEval(program);
-  defineAudit(program);
-  defineLearning(program);
-  defineApprove(program);
-  defineQuarantine(program);
-  defineReports(program);
-  defineToken(program);
-  defineLogin(program);
-  defineAuditLog(program);
-  defineStats(program);
-  defineStore(program);
-
-  for (const command of program.commands) {
-    if (PROFILED_COMMANDS.includes(command.name())) command.addOption(new ProfileOption());
-    refuseUnknownSubcommands(command);
+function addCommands(program: Command, usages: Usage[], invocation: Invocation, finish: (status: number) => void) {
+  const child = (parent: Command, word: string) =>
+    parent.commands.find((one) => one.name() === word) ?? parent.command(word);
+  for (const words of new Set(usages.map((usage) => usage.words))) {
+    const own = usages.filter((usage) => usage.words === words);
+    const command = words.split(" ").reduce(child, program);
+    defineCommand(command.summary(own[0]?.form.summary ?? ""), own, invocation, finish);
   }
-  return program;
+  for (const group of program.commands) group.summary(COMMAND_LIST[group.name()] ?? group.summary());
+}
+
+function exitStatusOnError(error: unknown, invocation: Invocation): number {
+  if (!(error instanceof CommanderError)) return invocation.fail(error);
+  if (error.exitCode === 0) return EXIT.done;
+  if (error.code === "commander.help") return EXIT.usage;
+  const cause = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
+  return invocation.fail(new GatewayError("request_invalid", cause, { hint: "Add --help to see the usage." }));
 }
 
 /** Runs `toolcaddy` with these arguments, and resolves to its exit status. It never rejects. */
-export function runCommand(argv: string[], surroundings: Surroundings): Promise<number> {
-  const { signal } = surroundings;
-  const stopped = new Promise<NodeJS.Signals>((settle) => {
-    signal?.addEventListener("abort", () =>
-      settle(Object.hasOwn(constants.signals, signal.reason) ? signal.reason : "SIGINT"),
-    );
-  });
-  const run: Run = { io: surroundings, stopped };
-  return runs.run(run, async () => {
-    const program = buildProgram();
-    try {
-      const running = program.parseAsync(argv, { from: "user" }).then(() => undefined);
-      const name = await Promise.race([running, stopped.then((name) => (run.handlesStop ? running : name))]);
-      if (!name) return run.exitCode ?? EXIT.done;
-      reportFailure(new GatewayError("cancelled", `Stopped by ${name}.`), program.opts().json === true);
-      return exitStatusAfter(name);
-    } catch (error) {
-      const showedHelp = error instanceof CommanderError && (error.exitCode === 0 || error.code === "commander.help");
-      if (showedHelp) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
-      return reportFailure(error, program.opts().json === true);
-    }
-  });
+export async function runCommand(argv: string[], surroundings: Surroundings): Promise<number> {
+  const invocation = new Invocation(surroundings);
+  const program = createProgram(surroundings);
+  invocation.options = program.opts();
+  let status: number = EXIT.done;
+  async function run(): Promise<undefined> {
+    const [word] = program.parseOptions(argv).operands;
+    addCommands(program, await loadUsages(word), invocation, (given) => {
+      status = given;
+    });
+    await program.parseAsync(argv, { from: "user" });
+  }
+  try {
+    const running = run();
+    // A command with nothing to close is left where it is when it is told to stop.
+    const signal = await Promise.race([
+      running,
+      invocation.stopped.then((name) => (invocation.handlesStop ? running : name)),
+    ]);
+    return signal ? invocation.failAsStopped(signal) : status;
+  } catch (error) {
+    return exitStatusOnError(error, invocation);
+  }
 }

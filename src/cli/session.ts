@@ -1,110 +1,81 @@
 /** The life of a command's gateway: opened from the global options, and closed however the command ends. */
-
 import type { Config } from "../config/config.js";
 import { loadConfig } from "../config/load.js";
 import { defaultConfigFile } from "../config/location.js";
 import { ConfigWatch } from "../config/watch.js";
-import { type Caller, localCaller } from "../domain/caller.js";
-import type { Gateway } from "../gateway.js";
-import { openGateway } from "../gateway.js";
-import { GatewayError } from "../lib/errors.js";
+import { localCaller } from "../domain/caller.js";
+import { type Gateway, type GatewayOptions, openGateway } from "../gateway.js";
 import type { Log } from "../lib/log.js";
+import type { Context } from "../operations/operation.js";
 import { mayNeedServer } from "../policy/rules.js";
-import { EXIT, exitStatusAfter, reportFailure } from "./failure.js";
-import { currentRun, dataFolder, io } from "./surroundings.js";
-import { createMessages, type Messages } from "./terminal/messages.js";
-import { printJson, printLines } from "./terminal/output.js";
+import { EXIT, type Invocation, type Report, type Surroundings } from "./invocation.js";
+import { createMessages, type Messages } from "./terminal.js";
 
-export interface GlobalOptions {
-  config?: string;
-  dataDir?: string;
-  json?: boolean;
-  /** The profile whose rights the command has. */
-  actAs?: string;
+export interface Session extends Context {
+  log: Messages;
+}
+
+interface SessionOptions {
+  /** False for a command that serves until it is stopped, and so follows its config and works in the background. */
+  oneShot: boolean;
   /** For a command that works on a file: the config, if there is one, gives only the model. */
   modelOnly?: boolean;
 }
 
-export interface Session {
-  gateway: Gateway;
-  caller: Caller;
-  dataDir: string;
-  log: Messages;
-  /** Resolves at the first signal to stop. */
-  stopped: Promise<NodeJS.Signals>;
+export async function withGateway<Result>(
+  io: Pick<Surroundings, "openGateway">,
+  options: GatewayOptions,
+  work: (gateway: Gateway) => Promise<Result>,
+): Promise<Result> {
+  const gateway = await (io.openGateway ?? openGateway)(options);
+  try {
+    return await work(gateway);
+  } finally {
+    await gateway.close();
+  }
 }
 
-/** What a one-shot command has to say, in both forms. Only the one that is asked for is worked out. */
-export interface Report {
-  json(): unknown;
-  lines(): string[];
-  failed?: boolean;
-}
-
-function warnOfConfig({ file, warnings }: Config, log: Log): void {
-  if (!file) {
+function warnOfConfig({ file, warnings }: Config, log: Log, modelOnly = false): void {
+  if (!file && !modelOnly) {
     log.warn(
       `There is no config file at ${defaultConfigFile()}, so there are no servers. ` +
         "Point --config or TOOLCADDY_CONFIG at a file with mcpServers, such as your client's.",
     );
   }
-  for (const warning of warnings) log.warn(warning);
+  for (const warning of warnings) if (!modelOnly || warning.includes('"embeddings"')) log.warn(warning);
 }
 
+/** Runs `work` on the command's gateway. It must end when the command is stopped, so that the servers are closed. */
 export async function withSession(
-  options: GlobalOptions,
-  { oneShot }: { oneShot: boolean },
-  work: (session: Session) => Promise<void>,
-): Promise<void> {
-  currentRun().handlesStop = true;
-  const { stopped } = currentRun();
-  const log = createMessages({ oneShot });
-  const configWatch = oneShot ? undefined : new ConfigWatch(options.config);
-  const whole = await (configWatch?.load() ?? loadConfig(options.config, io()));
-  if (!options.modelOnly) warnOfConfig(whole, log);
-  else for (const warning of whole.warnings) if (warning.includes('"embeddings"')) log.warn(warning);
-  const config = options.modelOnly ? { ...whole, servers: [], agents: [], domains: {} } : whole;
-  const caller = localCaller(config, oneShot ? "cli" : "stdio", options.actAs);
-  const dataDir = dataFolder(options.dataDir);
-  const needsServer = (name: string) => mayNeedServer(config, options.actAs, name);
-  const gateway = await (io().openGateway ?? openGateway)({
-    needsServer,
-    config,
-    configWatch,
-    dataDir,
-    log,
-    onProgress: log.progress,
-    oneShot,
-  });
-  try {
-    await work({ gateway, caller, dataDir, log, stopped });
-  } finally {
-    log.end();
-    await gateway.close();
-  }
+  invocation: Invocation,
+  { oneShot, modelOnly }: SessionOptions,
+  work: (session: Session) => Promise<number>,
+): Promise<number> {
+  invocation.handlesStop = true;
+  const { io, options, dataDir, signal } = invocation;
+  const log = createMessages(invocation, { oneShot });
+  const configWatch = oneShot ? undefined : new ConfigWatch(options.config, io);
+  const whole = await (configWatch?.load() ?? loadConfig(options.config, io));
+  warnOfConfig(whole, log, modelOnly);
+  const config = modelOnly ? { ...whole, servers: [], agents: [], domains: {} } : whole;
+  const caller = localCaller(config, oneShot ? "cli" : "stdio", options.profile);
+  const needsServer = (name: string) => mayNeedServer(config, options.profile, name);
+  const parts = { config, configWatch, dataDir, log, onProgress: log.progress, oneShot, needsServer };
+  return withGateway(io, parts, (gateway) => work({ gateway, caller, log, signal }).finally(log.end));
 }
 
 /** Runs a one-shot command, and prints its report. */
 export function report(
-  options: GlobalOptions,
-  work: (context: { gateway: Gateway; caller: Caller; log: Messages; signal: AbortSignal }) => Promise<Report>,
-): Promise<void> {
-  return withSession(options, { oneShot: true }, async ({ gateway, caller, log, stopped }) => {
-    const interruption = new AbortController();
-    const finish = async () => {
-      const { json, lines, failed } = await work({ gateway, caller, log, signal: interruption.signal });
-      return options.json ? { json: await json(), failed } : { lines: lines(), failed };
-    };
-    const outcome = await Promise.race([finish(), stopped]);
-    log.end();
-    if (typeof outcome === "string") {
-      interruption.abort();
-      reportFailure(new GatewayError("cancelled", `Stopped by ${outcome}.`), options.json === true);
-      currentRun().exitCode = exitStatusAfter(outcome);
-      return;
-    }
-    currentRun().exitCode = outcome.failed ? EXIT.failed : EXIT.done;
-    if (outcome.lines) printLines(outcome.lines);
-    else printJson(outcome.json);
+  invocation: Invocation,
+  work: (session: Session) => Promise<Report>,
+  { modelOnly = false } = {},
+) {
+  return withSession(invocation, { oneShot: true, modelOnly }, async (session) => {
+    const finished = work(session).then(async (made) => ({ ...made, text: await invocation.render(made) }));
+    const outcome = await Promise.race([invocation.stopped, finished]);
+    session.log.end();
+    if (typeof outcome === "string") return invocation.failAsStopped(outcome);
+    invocation.print(outcome.text);
+    return outcome.failed ? EXIT.failed : EXIT.done;
   });
 }

@@ -1,3 +1,4 @@
+/** The HTTP app: the checks that every request passes, in order, and then the routes. */
 import cors from "@fastify/cors";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import Fastify from "fastify";
@@ -7,34 +8,14 @@ import type { Log } from "../lib/log.js";
 import { redact } from "../lib/redact.js";
 import type { AdminToken, SignInLinks } from "../policy/identity/admin-token.js";
 import { identifyCallers } from "./auth.js";
-import { DEPRECATION_HEADERS } from "./deprecation-headers.js";
+import { useJson } from "./bodies.js";
 import type { Drain } from "./drain.js";
-import { speakJson } from "./json.js";
-import { problemOf, sendProblem } from "./problems.js";
-import { describeRoutes } from "./reference/openapi.js";
-import { analyticsRoutes } from "./routes/analytics.js";
-import { approvalRoutes } from "./routes/approvals.js";
-import { auditLogRoutes } from "./routes/audit-log.js";
-import { credentialRoutes } from "./routes/credentials.js";
+import { describeRoutes, referenceRoutes } from "./openapi.js";
+import { sendProblem, toProblem } from "./problems.js";
 import { dashboardRoutes } from "./routes/dashboard.js";
-import { graphRoutes } from "./routes/graph.js";
 import { healthRoutes } from "./routes/health.js";
 import { mcpRoutes } from "./routes/mcp.js";
-import { metricsRoutes } from "./routes/metrics.js";
-import { quarantineRoutes } from "./routes/quarantine.js";
-import { referenceRoutes } from "./routes/reference.js";
-import { registryRoutes } from "./routes/registry.js";
-import { registryFileRoutes } from "./routes/registry-files.js";
-import { registryVersionRoutes } from "./routes/registry-versions.js";
-import { registryWriteRoutes } from "./routes/registry-writes.js";
-import { reportRoutes } from "./routes/reports.js";
-import { serverOperationRoutes } from "./routes/server-operation.js";
-import { serverRoutes } from "./routes/servers.js";
-import { sessionRoutes } from "./routes/session.js";
-import { statusRoutes } from "./routes/status.js";
-import { tagRoutes } from "./routes/tags.js";
-import { tokenRoutes } from "./routes/tokens.js";
-import { toolRoutes } from "./routes/tools.js";
+import { operationRoutes } from "./routes/operations.js";
 import { wellKnownRoutes } from "./routes/well-known.js";
 import { canonicalOrigin, siteGuard } from "./site-guard.js";
 
@@ -47,25 +28,7 @@ interface AppOptions {
   drain: Drain;
 }
 
-const API_ROUTES = [
-  toolRoutes,
-  registryRoutes,
-  registryFileRoutes,
-  registryWriteRoutes,
-  registryVersionRoutes,
-  serverRoutes,
-  serverOperationRoutes,
-  statusRoutes,
-  tagRoutes,
-  graphRoutes,
-  approvalRoutes,
-  quarantineRoutes,
-  reportRoutes,
-  tokenRoutes,
-  credentialRoutes,
-  auditLogRoutes,
-  analyticsRoutes,
-];
+const EXPOSED_HEADERS = "mcp-session-id, www-authenticate, retry-after, etag, location, deprecation, sunset, link";
 const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"] as const;
 /** Time to receive a request. A reply may take as long as its tool does. */
 const RECEIVE_TIMEOUT_MS = 300_000;
@@ -87,7 +50,7 @@ function refuseUnknownRoute({ server, method, url }: FastifyRequest, reply: Fast
 export async function buildApp({ gateway, host, token, links, log, drain }: AppOptions): Promise<FastifyInstance> {
   const { http, oidc } = gateway.config;
   const answerError = (error: unknown, request: FastifyRequest, reply: FastifyReply) => {
-    const problem = problemOf(error);
+    const problem = toProblem(error);
     if (problem.code === "internal") log.warn(redact(`${request.method} ${request.url} failed: ${problem.message}`));
     // Fastify would hang up, and a client that is still sending would get a broken pipe in place of the reason.
     if (problem.code === "body_too_large") reply.removeHeader("connection");
@@ -103,7 +66,7 @@ export async function buildApp({ gateway, host, token, links, log, drain }: AppO
   });
   app.setErrorHandler(answerError);
   app.setNotFoundHandler(refuseUnknownRoute);
-  speakJson(app);
+  useJson(app);
   drain.watch(app);
 
   const checkSite = siteGuard(host, http, oidc?.public_url);
@@ -115,20 +78,18 @@ export async function buildApp({ gateway, host, token, links, log, drain }: AppO
     await app.register(cors, {
       origin: http.allowedOrigins.map(canonicalOrigin),
       methods: [...METHODS],
-      exposedHeaders: ["mcp-session-id", "www-authenticate", "retry-after", "etag", "location", ...DEPRECATION_HEADERS],
+      exposedHeaders: EXPOSED_HEADERS,
       strictPreflight: false,
     });
   }
   identifyCallers(app, gateway, links ?? token);
 
   await describeRoutes(app);
-  for (const routes of API_ROUTES) await app.register(routes, { gateway, prefix: "/api/v1" });
+  await app.register(operationRoutes, { gateway, prefix: "/api/v1" });
   await app.register(mcpRoutes, { gateway, drain });
   await app.register(healthRoutes, { gateway, drain });
-  await app.register(metricsRoutes, { gateway });
   await app.register(referenceRoutes);
-  await app.register(dashboardRoutes);
-  if (links) await app.register(sessionRoutes, { links, prefix: "/api/v1" });
+  await app.register(dashboardRoutes, { links });
   if (oidc) await app.register(wellKnownRoutes, { oidc });
   return app;
 }

@@ -1,13 +1,10 @@
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
-import { fingerprintText } from "../lib/json/fingerprint.js";
-
-export const etagOf = (body: string) => `"${fingerprintText(body)}"`;
 
 export const NOT_MODIFIED = { 304: z.undefined().describe("It still has the ETag in `If-None-Match`") };
 
-/** Sends JSON under its tag, or 304 to a reader who has it. What a caller sees is their own, so no proxy may share it. */
-export function sendTagged(reply: FastifyReply, body: string, etag = etagOf(body)): FastifyReply {
+/** Sends JSON under its tag, or 304 to a reader who has that tag. What a caller sees is their own, so no proxy may share it. */
+export function sendTagged(reply: FastifyReply, body: string, etag: string): FastifyReply {
   const { method, headers } = reply.request;
   const known = headers["if-none-match"]?.split(",").map((tag) => tag.trim().replace(/^W\//, "")) ?? [];
   reply.header("etag", etag).header("cache-control", "private, no-cache");

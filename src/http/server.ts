@@ -1,3 +1,4 @@
+/** Starts the HTTP server, once its settings are known to be safe. */
 import { type AddressInfo, isIPv6 } from "node:net";
 import type { Config } from "../config/config.js";
 import type { Gateway } from "../gateway.js";
@@ -77,7 +78,7 @@ export async function serveHttp(gateway: Gateway, options: HttpOptions): Promise
     url: `http://${name}:${(app.server.address() as AddressInfo).port}`,
     tokenSource: token?.source,
     async drain(delaySeconds) {
-      const { seconds } = gateway.config.drain;
+      const seconds = gateway.config.http.drainSeconds;
       const left = await drain.run(delaySeconds * 1000, seconds * 1000);
       if (left > 0)
         log.warn(`Cutting off the requests still in flight after http.drain_seconds (${seconds}): ${left}.`);

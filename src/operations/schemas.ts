@@ -1,42 +1,48 @@
-/** The parts that several routes share. Response schemas type and describe replies; they are not run. */
-
+/** The schemas that several operations share. */
 import { z } from "zod";
 import { SAFETY_CLASSES } from "../domain/safety-class.js";
 import { jsonObject } from "../lib/json/object-schema.js";
 
-/** Many languages send null for a field that is not set. */
-export const optional = <T extends z.ZodType>(schema: T) => schema.nullish().transform((value) => value ?? undefined);
+/** A key that needs no more than its description. */
+export const text = (description: string) => z.string().describe(description);
+export const count = (description: string) => z.int().describe(description);
+export const flag = (description: string) => z.boolean().optional().describe(description);
+export const texts = (description: string) => z.array(z.string()).describe(description);
 
-export const oneOrMany = <T extends z.ZodType>(item: T) =>
-  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
-
+export const time = z.iso.datetime();
+export const toolId = text("The tool's id");
 export const safetyClass = z.enum(SAFETY_CLASSES);
 export const toolStatus = z.enum(["active", "inactive", "quarantined", "invalid"]);
-const toolOrigin = z.enum(["registered", "synced"]);
-export const toolIdParams = z.object({ tool_id: z.string() });
-export const pendingServers = z.array(z.string()).describe("Servers whose first listing is still under way");
+export const toolOrigin = z.enum(["registered", "synced"]);
+export const cursor = text("The `next_cursor` of the page before").optional();
+export const nextCursor = text("Null on the last page").nullable();
+export const pageSize = (most: number, usual: number) =>
+  z.int().min(1).max(most).default(usual).describe("The most to give");
+export const pendingServers = texts("Servers whose first listing is still under way, so their tools are missing");
+export const searchMode = z.enum(["hybrid", "keyword"]).describe("`keyword` when no model takes part");
+export const degraded = text("Why the configured model takes no part").optional();
 
 export const deprecation = z.object({
   message: z.string(),
   deprecated_on: z.string().optional(),
   sunset_on: z.string().optional(),
-  successor: z.string().optional().describe("The id of a tool that this caller may use"),
+  successor: text("The id of a tool that this caller may use").optional(),
   changelog_url: z.string().optional(),
 });
 
 const toolSummary = z.object({
   tool_id: z.string(),
   server: z.string(),
-  name: z.string().describe("The tool's own name at its source"),
+  name: text("The tool's own name at its source"),
   description: z.string(),
-  estimated_tokens: z.int(),
+  estimated_tokens: count("Of its definition, in o200k"),
   safety: safetyClass,
   deprecation: deprecation.optional(),
 });
 
 const hit = toolSummary.extend({
   score: z.number().min(0).max(1),
-  matched_tags: z.array(z.string()),
+  matched_tags: texts("Its own tags that `tags` or `prefer_tags` took in"),
   offered_as: z
     .object({ role: z.enum(["prerequisite", "agent"]), of: z.string(), reason: z.string() })
     .optional()
@@ -44,19 +50,21 @@ const hit = toolSummary.extend({
   explanation: z
     .object({ step: z.string().optional(), signals: z.record(z.string(), z.number()) })
     .optional()
-    .describe("With `explain`: the step that it answers, and what each signal added"),
+    .describe(
+      "With `explain`: the step that it answers, and what each signal added to the fused score from which `score` is derived. The signals' names and scale may change with the ranking",
+    ),
 });
 
 export const discovery = z.object({
-  tools: z.array(hit),
-  omitted_tools: z.array(z.string()).optional().describe("Tools that the query names, but the limit left out"),
+  tools: z.array(hit).describe("Best first"),
+  omitted_tools: texts("Tools that the query names, but the limit left out").optional(),
   confident: z.boolean().describe("False when probably nothing fits"),
-  unmet_steps: z.array(z.string()).optional().describe("The steps, of several, that probably nothing fits"),
-  search_mode: z.enum(["hybrid", "keyword"]),
-  degraded: z.string().optional().describe("Why the configured model took no part"),
+  unmet_steps: texts("The steps, of several, that probably nothing fits").optional(),
+  search_mode: searchMode,
+  degraded,
   pending_servers: pendingServers,
-  query_id: z.string(),
-  timestamp: z.iso.datetime(),
+  query_id: text("Pass it when you call one of the tools, so that search learns from the call"),
+  timestamp: time,
 });
 
 export const registryEntry = toolSummary.extend({
@@ -70,50 +78,12 @@ export const registryEntry = toolSummary.extend({
   inputSchema: jsonObject,
   outputSchema: jsonObject.optional(),
   annotations: jsonObject.optional(),
-  origin: toolOrigin.optional(),
-  registry_version: z.int().optional().describe("Its place in its history"),
+  origin: toolOrigin,
+  registry_version: count("Its place in its history"),
   fingerprint: z.string(),
-  changed_at: z.iso.datetime(),
-  metadata: jsonObject,
+  changed_at: time,
+  metadata: jsonObject.describe("The operator's metadata"),
 });
 
-export const ifMatch = z.looseObject({
-  "if-match": z.string().optional().describe("The tool's ETag, or its registry_version. 412 if it has changed since"),
-});
-
-export const toolFilter = z.strictObject({
-  server: oneOrMany(z.string()).optional(),
-  domain: z.string().optional(),
-  tag: oneOrMany(z.string()).optional(),
-  capability: oneOrMany(z.string()).optional(),
-  safety: oneOrMany(safetyClass).optional(),
-  status: oneOrMany(toolStatus).optional(),
-  owner: oneOrMany(z.string()).optional(),
-  environment: oneOrMany(z.string()).optional(),
-  sensitivity: oneOrMany(z.string()).optional(),
-  origin: oneOrMany(toolOrigin).optional(),
-  text: z.string().max(500).optional().describe("Words that must all be in its id, title, description or summary"),
-});
-
-export const importReply = z.object({
-  tools: z.array(
-    z.object({
-      tool_id: z.string(),
-      server: z.string(),
-      name: z.string(),
-      status: toolStatus,
-      status_reason: z.string().optional(),
-      registry_version: z.int(),
-      outcome: z.enum(["created", "updated", "unchanged"]),
-    }),
-  ),
-  created: z.int(),
-  updated: z.int(),
-  unchanged: z.int(),
-  warnings: z.array(z.string()),
-});
-
-export type ImportReply = z.infer<typeof importReply>;
-export type ToolSummary = z.infer<typeof toolSummary>;
 export type Discovery = z.infer<typeof discovery>;
 export type RegistryEntry = z.infer<typeof registryEntry>;

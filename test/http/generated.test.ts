@@ -1,7 +1,7 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { listRoutes } from "../../src/http/reference/document.js";
+import { listRoutes } from "../../src/http/openapi.js";
 import { FIND_LEAD, rig, service } from "../registration/rig.js";
 import { newDatabase, SHARED_POSTGRES } from "../support/postgres.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";

@@ -1,10 +1,8 @@
-import { createHash } from "node:crypto";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, onTestFinished, test } from "vitest";
-import { listRoutes } from "../../src/http/reference/document.js";
-import { html, prose } from "../../src/http/reference/html.js";
+import { listRoutes } from "../../src/http/openapi.js";
 import { sandbox, tool } from "../support/sandbox.js";
 import { send, serve } from "./serve.js";
 
@@ -42,7 +40,7 @@ test("every route is described, with a summary, a tag, an id of its own and its 
   const { routes } = await described({ oidc: OIDC });
 
   const named = ({ method, path }) => `${method} ${path}`;
-  expect(routes.map(named).sort()).toEqual(served.filter((route) => !route.startsWith("HEAD")).sort());
+  expect(routes.map(named).sort()).toEqual(served.filter((route) => !/^HEAD| \/docs/.test(route)).sort());
   expect(routes.filter(({ summary, tags }) => !summary || !tags?.length).map(named)).toEqual([]);
   expect(new Set(routes.map(({ operationId }) => operationId)).size).toBe(routes.length);
   for (const { responses } of routes) expect(responses.default).toEqual({ $ref: "#/components/responses/Problem" });
@@ -82,21 +80,16 @@ test("real requests, replies and errors fit what is said of them", async () => {
   expect(byId.deleteServer.responses[204]).toEqual({ description: expect.any(String) });
 });
 
-test("/docs shows every route, and may load nothing but its own style", async () => {
+test("/docs needs no token, shows the same routes, and may load only its own files", async () => {
   const { url, routes } = await described();
   const { status, headers, raw } = await send(`${url}/docs`, ANONYMOUS);
   expect([status, headers["content-type"]]).toEqual([200, "text/html; charset=utf-8"]);
-  for (const { operationId } of routes) expect(raw).toContain(`<section id="${operationId}">`);
-  expect(raw).toContain("<b>min_score</b>");
-  expect(raw).not.toMatch(/<(script|link|img|iframe)|href="[^#/]|url\(|@import/);
-  const hash = createHash("sha256").update(/<style>(.*)<\/style>/s.exec(raw)[1]);
-  expect(headers["content-security-policy"]).toContain(
-    `default-src 'none'; style-src 'sha256-${hash.digest("base64")}';`,
-  );
-});
-
-test("text stays text on the page", () => {
-  expect(html`<p title="${'"'}">${prose("a <b> `<i>`")}</p>`.markup).toBe(
-    '<p title="&#34;">a &#60;b&#62; <code>&#60;i&#62;</code></p>',
-  );
+  expect(headers["content-security-policy"]).toMatch(/^default-src 'self';/);
+  const files = [...raw.matchAll(/(?:src|href)="([^"]+)"/g)].map(([, link]) => new URL(link, `${url}/docs`));
+  expect(files.length).toBeGreaterThan(0);
+  for (const file of files) {
+    expect(file.origin).toBe(url);
+    expect((await send(file, ANONYMOUS)).status, file.pathname).toBe(200);
+  }
+  expect(listRoutes((await send(`${url}/docs/json`, ANONYMOUS)).json)).toEqual(routes);
 });

@@ -1,5 +1,5 @@
 import type { ServerDocument } from "../../../src/features/registry/servers/schemas.js";
-import type { ActivityPage } from "../../../src/http/routes/audit-log.js";
+import type { ActivityPage } from "../../../src/operations/audit-log.js";
 import { href, type PageProps, type Query, queryString, setQuery } from "../../lib/router.js";
 import { LIVE_MS, useApi } from "../../lib/use-api.js";
 import { Button, Checkbox, Input, Select } from "../../ui/controls.js";

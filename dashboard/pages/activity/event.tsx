@@ -1,4 +1,4 @@
-import type { ActivityPage } from "../../../src/http/routes/audit-log.js";
+import type { ActivityPage } from "../../../src/operations/audit-log.js";
 import { milliseconds } from "../../lib/format.js";
 import { href, queryString } from "../../lib/router.js";
 import { useApi } from "../../lib/use-api.js";

@@ -1,4 +1,4 @@
-import type { ActivityPage } from "../../../src/http/routes/audit-log.js";
+import type { ActivityPage } from "../../../src/operations/audit-log.js";
 import { label, milliseconds } from "../../lib/format.js";
 import { href } from "../../lib/router.js";
 import { Badge } from "../../ui/badge.js";

@@ -1,6 +1,6 @@
 import "./catalog.css";
 import { useEffect, useState } from "preact/hooks";
-import type { ToolPage } from "../../../src/http/routes/registry.js";
+import type { ToolPage } from "../../../src/operations/registry.js";
 import type { RegistryEntry } from "../../../src/operations/schemas.js";
 import { counted, figure, label } from "../../lib/format.js";
 import { href, type PageProps, queryString, setQuery } from "../../lib/router.js";

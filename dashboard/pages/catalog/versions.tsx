@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { VersionDiff, VersionPage } from "../../../src/http/routes/registry-versions.js";
+import type { VersionDiff, VersionPage } from "../../../src/operations/registry-history.js";
 import { queryString } from "../../lib/router.js";
 import { useApi } from "../../lib/use-api.js";
 import { Badge } from "../../ui/badge.js";

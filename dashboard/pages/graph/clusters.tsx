@@ -1,6 +1,6 @@
 import { SAFETY_CLASSES } from "../../../src/domain/safety-class.js";
-import type { GraphOverview } from "../../../src/http/routes/graph.js";
 import { spellOut } from "../../../src/lib/text.js";
+import type { GraphOverview } from "../../../src/operations/graph.js";
 import { counted, figure, label } from "../../lib/format.js";
 import { href } from "../../lib/router.js";
 import { fitted } from "./names.js";

@@ -1,5 +1,5 @@
-import type { GraphNeighbourhood } from "../../../src/http/routes/graph.js";
 import { spellOut } from "../../../src/lib/text.js";
+import type { GraphNeighbourhood } from "../../../src/operations/graph.js";
 import { figure, label } from "../../lib/format.js";
 import { href } from "../../lib/router.js";
 import { type Box, layOut, type PlacedGroup } from "./layout.js";

@@ -1,4 +1,4 @@
-import type { GraphNeighbourhood } from "../../../src/http/routes/graph.js";
+import type { GraphNeighbourhood } from "../../../src/operations/graph.js";
 import { counted, figure, label } from "../../lib/format.js";
 import { href, queryString } from "../../lib/router.js";
 import { useApi } from "../../lib/use-api.js";

@@ -1,5 +1,5 @@
 import { SAFETY_CLASSES } from "../../../src/domain/safety-class.js";
-import type { GraphOverview } from "../../../src/http/routes/graph.js";
+import type { GraphOverview } from "../../../src/operations/graph.js";
 import { counted, figure, label } from "../../lib/format.js";
 import { href, setQuery } from "../../lib/router.js";
 import { useApi } from "../../lib/use-api.js";

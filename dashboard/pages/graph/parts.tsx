@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { GraphNeighbourhood } from "../../../src/http/routes/graph.js";
+import type { GraphNeighbourhood } from "../../../src/operations/graph.js";
 import { label } from "../../lib/format.js";
 import { setQuery } from "../../lib/router.js";
 import { Segments } from "../../ui/controls.js";

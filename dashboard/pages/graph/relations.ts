@@ -1,4 +1,4 @@
-import type { GraphNeighbourhood } from "../../../src/http/routes/graph.js";
+import type { GraphNeighbourhood } from "../../../src/operations/graph.js";
 
 type Bundle = GraphNeighbourhood["edges"][number];
 

@@ -1,4 +1,4 @@
-import type { Status } from "../../../src/http/routes/status.js";
+import type { Status } from "../../../src/operations/status.js";
 import { counted } from "../../lib/format.js";
 import { href } from "../../lib/router.js";
 import { Icon } from "../../ui/icon.js";

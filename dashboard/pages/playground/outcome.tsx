@@ -1,6 +1,6 @@
 import { useEffect, useRef } from "preact/hooks";
-import type { Execution } from "../../../src/http/routes/tools.js";
 import type { JsonObject } from "../../../src/lib/json/values.js";
+import type { Execution } from "../../../src/operations/tools.js";
 import type { ApiError } from "../../lib/api.js";
 import { milliseconds } from "../../lib/format.js";
 import { useGateway } from "../../lib/gateway.js";

@@ -1,8 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Execution } from "../../../src/http/routes/tools.js";
 import type { JsonObject } from "../../../src/lib/json/values.js";
 import type { FieldProblem } from "../../../src/lib/json-schema/validate.js";
 import type { RegistryEntry } from "../../../src/operations/schemas.js";
+import type { Execution } from "../../../src/operations/tools.js";
 import { api, asApiError } from "../../lib/api.js";
 import { href, setQuery } from "../../lib/router.js";
 import { useApi } from "../../lib/use-api.js";

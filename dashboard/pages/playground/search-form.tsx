@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { SAFETY_CLASSES } from "../../../src/domain/safety-class.js";
-import type { ToolPage } from "../../../src/http/routes/registry.js";
+import type { ToolPage } from "../../../src/operations/registry.js";
 import { label } from "../../lib/format.js";
 import { useApi } from "../../lib/use-api.js";
 import { Button, Input, Select } from "../../ui/controls.js";

@@ -1,4 +1,4 @@
-import type { QuarantinedTool } from "../../../src/http/routes/quarantine.js";
+import type { QuarantinedTool } from "../../../src/operations/quarantine.js";
 import { href, type PageProps } from "../../lib/router.js";
 import { LIVE_MS, useApi } from "../../lib/use-api.js";
 import { Safety } from "../../ui/badge.js";

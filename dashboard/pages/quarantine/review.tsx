@@ -1,4 +1,4 @@
-import type { InspectedTool, QuarantinedTool } from "../../../src/http/routes/quarantine.js";
+import type { InspectedTool, QuarantinedTool } from "../../../src/operations/quarantine.js";
 import { api } from "../../lib/api.js";
 import { href } from "../../lib/router.js";
 import { useApi } from "../../lib/use-api.js";

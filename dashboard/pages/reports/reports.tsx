@@ -1,6 +1,5 @@
 import type { ReportHeading } from "../../../src/domain/report.js";
-import type { listReports } from "../../../src/http/routes/reports.js";
-import type { ReplyOf } from "../../lib/api.js";
+import type { ReportsReply } from "../../../src/operations/reports.js";
 import { href, type PageProps } from "../../lib/router.js";
 import { LIVE_MS, useApi } from "../../lib/use-api.js";
 import { Card, Page } from "../../ui/layout.js";
@@ -24,7 +23,7 @@ const COLUMNS: Column<ReportHeading>[] = [
 ];
 
 function ReportList() {
-  const list = useApi<ReplyOf<typeof listReports>>("reports", { everyMs: LIVE_MS });
+  const list = useApi<ReportsReply>("reports", { everyMs: LIVE_MS });
   return (
     <Page title="Reports" lead="Problems that agents have recorded for their users. Nothing is sent anywhere.">
       <Loaded from={list}>

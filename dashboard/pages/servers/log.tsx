@@ -1,6 +1,6 @@
 import "./log.css";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { ServerLog } from "../../../src/http/routes/server-operation.js";
+import type { ServerLog } from "../../../src/operations/servers.js";
 import { useApi } from "../../lib/use-api.js";
 import { Card } from "../../ui/layout.js";
 import { Empty, Loaded } from "../../ui/states.js";

@@ -6,23 +6,17 @@ import type { CallProgress, ToolResult } from "../../domain/result.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import { parseJson } from "../../lib/json/exact.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
+import { counted } from "../../lib/text.js";
+import { text, toolId } from "../../operations/schemas.js";
+import { facts, jsonText, oneLine, paragraphs, plainText } from "../../operations/text/text.js";
+import { callOptions } from "../../operations/tools.js";
 import { type Ask, visibleJson } from "../../policy/confirmation/question.js";
-import { type GlobalOptions, report } from "../session.js";
-import { io } from "../surroundings.js";
-import { askAtTerminal } from "../terminal/ask.js";
-import { jsonText } from "../terminal/output.js";
-import { facts, paragraphs } from "../terminal/table.js";
-import { counted, oneLine, plainText } from "../terminal/text.js";
+import { command } from "../command.js";
+import type { Invocation } from "../invocation.js";
+import { report } from "../session.js";
+import { askLine, type Messages } from "../terminal.js";
 
 const PROGRESS_LINE_MS = 1000;
-
-interface CallFlags extends GlobalOptions {
-  dryRun?: boolean;
-  /** `--version` is the program's own. */
-  toolVersion?: string;
-  client?: string;
-  region?: string;
-}
 
 function parseArguments(text: string): JsonObject {
   const hint = `Pass one object, quoted for your shell, such as '{"path": "notes.md"}', or - to read it from stdin.`;
@@ -52,7 +46,7 @@ function resultLines({ content, structuredContent }: ToolResult): string[] {
     : content.map(blockText);
 }
 
-function dryRunLines({ tool, instance, arguments: args, needsApproval, refusal }: DryRun): string[] {
+function dryRunLines({ tool, instance, arguments: args, needsApproval, refusal }: DryRun) {
   const about = facts({
     Tool: `${tool.id} (${tool.safety})`,
     Server: tool.server,
@@ -63,39 +57,66 @@ function dryRunLines({ tool, instance, arguments: args, needsApproval, refusal }
   return paragraphs([...about, visibleJson(args)], ["This was a dry run. Nothing was sent."]);
 }
 
-export async function run(options: CallFlags, name: string, json = "{}"): Promise<void> {
-  const target = { name, arguments: parseArguments(json === "-" ? await readText(io().stdin) : json) };
-  const wishes = { version: options.toolVersion, client: options.client, region: options.region };
-  const interactive = io().stdin.isTTY && io().stderr.isTTY && json !== "-" && !options.json;
-  function pointToSchema(error: unknown): never {
-    if (!(error instanceof GatewayError && error.details.input_schema)) throw error;
-    // Only --json prints the details, which hold the schema.
-    const hint = `To see its schema, run toolcaddy tools ${name}`;
-    throw new GatewayError(error.code, error.message, { hint, details: error.details });
-  }
+/** Anything but a yes is a no. */
+const askAtTerminal =
+  ({ io }: Invocation, log: Messages): Ask =>
+  async ({ text, always }, signal) => {
+    // A progress bar would be drawn over the question.
+    log.end();
+    io.stderr.write(`${text}\n\n`);
+    const reply = await askLine(io, `Allow? [y] once, ${always ? "[a] always for this tool, " : ""}[N] no: `, signal);
+    if (/^\s*a(lways)?\s*$/i.test(reply)) return "always";
+    return /^\s*(y|yes|once)\s*$/i.test(reply) ? "once" : "declined";
+  };
 
-  await report(options, async ({ gateway, caller, log, signal }) => {
-    if (options.dryRun) {
-      const [planned] = (await gateway.calls
-        .dryRun(caller, [target], { signal, routing: wishes })
-        .catch(pointToSchema)) as [DryRun];
-      return { json: () => ({ dry_run: dryRunDocument(planned) }), lines: () => dryRunLines(planned) };
-    }
-    let shownAt = 0;
-    const onProgress = ({ progress, total, message }: CallProgress) => {
-      if (Date.now() - shownAt < PROGRESS_LINE_MS) return;
-      shownAt = Date.now();
-      log.info(`Progress: ${progress}${total ? ` of ${total}` : ""}${message ? ` (${oneLine(message)})` : ""}`);
-    };
-    const ask: Ask = (...question) => {
-      // A progress bar would be drawn over the question.
-      log.end();
-      return askAtTerminal(...question);
-    };
-    const request = { ...target, signal, wishes, onProgress, ask: interactive ? ask : undefined };
-    const { tool, result, deprecation, knownError } = await gateway.call(caller, request).catch(pointToSchema);
-    if (deprecation) log.warn(`${tool.id}: ${deprecation.message}`);
-    if (knownError) log.warn(oneLine(explainKnownError(knownError)));
-    return { failed: result.isError === true, json: () => result, lines: () => resultLines(result) };
-  });
+function showProgress(log: Messages) {
+  let shownAt = 0;
+  return ({ progress, total, message }: CallProgress) => {
+    if (Date.now() - shownAt < PROGRESS_LINE_MS) return;
+    shownAt = Date.now();
+    log.info(`Progress: ${progress}${total ? ` of ${total}` : ""}${message ? ` (${oneLine(message)})` : ""}`);
+  };
 }
+
+export const commands = [
+  command({
+    usage: "call <tool-id> [arguments]",
+    summary: "Call a tool",
+    description:
+      "Text in the result is printed as text, and anything else is described by its type and size. A result with `isError` is printed too, and the status is 1. At a terminal it asks for any confirmation, unless it has `--json` or reads stdin.",
+    takesProfile: true,
+    input: {
+      tool_id: toolId,
+      arguments: text("One JSON object, or `-` to read it from stdin").default("{}"),
+      ...callOptions,
+    },
+    // `--version` is the program's own.
+    flags: { version: "--tool-version <range>" },
+    output: "The MCP result itself, data included. For a dry run, what `POST /api/v1/tools/execute/{tool_id}` gives.",
+    async run({ tool_id: name, arguments: given, dry_run, ...routing }, invocation) {
+      const { io, options } = invocation;
+      const target = { name, arguments: parseArguments(given === "-" ? await readText(io.stdin) : given) };
+      const interactive = io.stderr.isTTY && io.stdin.isTTY && given !== "-" && !options.json;
+      function pointToSchema(error: unknown): never {
+        if (!(error instanceof GatewayError && error.details.input_schema)) throw error;
+        // Only --json prints the details, which hold the schema.
+        const hint = `To see its schema, run toolcaddy tools ${name}`;
+        throw new GatewayError(error.code, error.message, { hint, details: error.details });
+      }
+
+      return report(invocation, async ({ gateway, caller, log, signal }) => {
+        if (dry_run) {
+          const plans = await gateway.calls.dryRun(caller, [target], { signal, routing }).catch(pointToSchema);
+          const planned = plans[0] as DryRun;
+          return { json: () => ({ dry_run: dryRunDocument(planned) }), lines: () => dryRunLines(planned) };
+        }
+        const ask = interactive ? askAtTerminal(invocation, log) : undefined;
+        const request = { ...target, signal, routing, onProgress: showProgress(log), ask };
+        const { tool, result, deprecation, knownError } = await gateway.call(caller, request).catch(pointToSchema);
+        if (deprecation) log.warn(`${tool.id}: ${deprecation.message}`);
+        if (knownError) log.warn(oneLine(explainKnownError(knownError)));
+        return { failed: result.isError === true, json: () => result, lines: () => resultLines(result) };
+      });
+    },
+  }),
+];

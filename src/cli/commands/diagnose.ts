@@ -1,3 +1,5 @@
+/** Runs the checks of `toolcaddy doctor`, going on past whatever is broken. */
+
 import { existsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -14,9 +16,10 @@ import { silentLog } from "../../lib/log.js";
 import { DEFAULT_EMBEDDINGS } from "../../models/local/model-source.js";
 import { hideFromSandboxes } from "../../sources/sandbox/mounts.js";
 import { describeLocation } from "../../store/open.js";
-import { runs } from "../surroundings.js";
+import type { Surroundings } from "../invocation.js";
 
 interface DoctorOptions {
+  io?: Pick<Surroundings, "env" | "cwd" | "openGateway">;
   configFile: string | undefined;
   dataDir: string;
   /** For each server, and for the model. */
@@ -24,8 +27,8 @@ interface DoctorOptions {
   signal: AbortSignal;
 }
 
-const open = (config: Config, dataDir: string) =>
-  (runs.getStore()?.io?.openGateway ?? openGateway)({ config, dataDir, log: silentLog, oneShot: true });
+const open = (config: Config, dataDir: string, { io }: DoctorOptions) =>
+  (io?.openGateway ?? openGateway)({ config, dataDir, log: silentLog, oneShot: true });
 
 async function examineAndClose(gateway: Gateway, { timeoutMs, signal }: DoctorOptions): Promise<Check[]> {
   try {
@@ -35,12 +38,12 @@ async function examineAndClose(gateway: Gateway, { timeoutMs, signal }: DoctorOp
   }
 }
 
-/** With an empty store in place of one that can't be opened, or that must not be pruned by settings that are guesses. */
-async function examineAside(config: Config, options: DoctorOptions): Promise<Check[]> {
+/** Checks the servers on an empty store: the real one may not open, and a faulty config must not prune it. */
+async function examineOnScratchStore(config: Config, options: DoctorOptions): Promise<Check[]> {
   const scratch = await mkdtemp(join(tmpdir(), "toolcaddy-doctor-"));
   try {
     hideFromSandboxes(options.dataDir, config.file);
-    const checks = await examineAndClose(await open({ ...config, databaseUrl: undefined }, scratch), options);
+    const checks = await examineAndClose(await open({ ...config, databaseUrl: undefined }, scratch, options), options);
     const unknown = "Not checked, as stored logins were not read.";
     return checks
       .filter(({ area }) => area !== "review")
@@ -63,13 +66,13 @@ async function checkStoreAndServers({ config, sound, dropped }: ConfigReading, o
   }
   if (!sound) {
     const store = dropped.includes("database_url") ? unknownStore : await checkStore(config, dataDir);
-    return [...store, ...(await examineAside(config, options))];
+    return [...store, ...(await examineOnScratchStore(config, options))];
   }
   let gateway: Gateway;
   try {
-    gateway = await open(config, dataDir);
+    gateway = await open(config, dataDir, options);
   } catch (error) {
-    return [storeFailure(error), ...(await examineAside(config, options))];
+    return [storeFailure(error), ...(await examineOnScratchStore(config, options))];
   }
   // One after the other, since checking a large file would hold up the servers' answers.
   return [...(await examineAndClose(gateway, options)), ...(await checkStore(config, dataDir))];
@@ -77,7 +80,7 @@ async function checkStoreAndServers({ config, sound, dropped }: ConfigReading, o
 
 /** Checks all that it can, whatever fails. Once it settles, nothing that it started is running. */
 export async function diagnose(options: DoctorOptions): Promise<{ checks: Check[]; configLoads: boolean }> {
-  const reading = await checkConfig(options.configFile);
+  const reading = await checkConfig(options.configFile, options.io);
   const { config } = reading;
   const model = reading.dropped.includes("embeddings")
     ? checksAbout("model", "embeddings").skipped("Not checked, as its settings have a fault.")

@@ -1,11 +1,9 @@
+import { z } from "zod";
 import { AREAS, type Check } from "../../features/doctor/check.js";
-import { GatewayError } from "../../lib/errors.js";
-import { EXIT, exitStatusAfter, reportFailure } from "../failure.js";
-import type { GlobalOptions } from "../session.js";
-import { currentRun, dataFolder, io } from "../surroundings.js";
-import { printJson, printLines } from "../terminal/output.js";
-import { paragraphs } from "../terminal/table.js";
-import { counted, oneLine, paint, plainText } from "../terminal/text.js";
+import { counted } from "../../lib/text.js";
+import { oneLine, paint, paragraphs, plainText, section } from "../../operations/text/text.js";
+import { command } from "../command.js";
+import { EXIT } from "../invocation.js";
 import { diagnose } from "./diagnose.js";
 
 const COLOURS = { ok: paint.green, warning: paint.yellow, fault: paint.red, skipped: paint.dim };
@@ -18,39 +16,47 @@ function checkLines({ status, subject, message, fix }: Check): string[] {
   return [`${head}: ${indented(message)}`, ...(fix ? [`${MARGIN}${paint.cyan("Fix:")} ${indented(fix)}`] : [])];
 }
 
-function lines(checks: Check[], faults: number, warnings: number): string[] {
-  const sections = AREAS.map((area) => {
-    const own = checks.filter((check) => check.area === area).flatMap(checkLines);
-    return own.length > 0 ? [paint.bold(area.toUpperCase()), ...own] : [];
-  });
-  const verdict =
-    faults + warnings > 0 ? `${counted(faults, "fault")}, ${counted(warnings, "warning")}.` : "All is well.";
-  return paragraphs(...sections, [verdict]);
+function reportLines(checks: Check[], faults: number, warnings: number) {
+  const inArea = (area: string) => checks.filter((check) => check.area === area).flatMap(checkLines);
+  return paragraphs(...AREAS.map((area) => section(area.toUpperCase(), inArea(area))), [
+    faults + warnings > 0 ? `${counted(faults, "fault")}, ${counted(warnings, "warning")}.` : "All is well.",
+  ]);
 }
 
-export async function run(options: GlobalOptions & { timeout: number }): Promise<void> {
-  const stop = new AbortController();
-  currentRun().handlesStop = true;
-  void currentRun().stopped.then((name) => stop.abort(name));
-  const { signal } = stop;
-  if (io().stderr.isTTY) io().stderr.write("Reaching each server...\n");
-  const terms = {
-    configFile: options.config ?? io().env.TOOLCADDY_CONFIG,
-    dataDir: dataFolder(options.dataDir),
-    signal,
-  };
-  const outcome = await diagnose({ ...terms, timeoutMs: options.timeout * 1000 }).catch((error: unknown) => {
-    if (!signal.aborted) throw error;
-  });
-  if (!outcome) {
-    reportFailure(new GatewayError("cancelled", `Stopped by ${signal.reason}.`), options.json === true);
-    currentRun().exitCode = exitStatusAfter(signal.reason as NodeJS.Signals);
-    return;
-  }
-  const { checks, configLoads } = outcome;
-  const count = (wanted: Check["status"]) => checks.filter(({ status }) => status === wanted).length;
-  const [faults, warnings] = [count("fault"), count("warning")];
-  currentRun().exitCode = !configLoads ? EXIT.usage : faults > 0 ? EXIT.failed : EXIT.done;
-  if (options.json) printJson({ faults, warnings, checks });
-  else printLines(lines(checks, faults, warnings));
-}
+export const commands = [
+  command({
+    usage: "doctor",
+    summary: "Check the config, servers, credentials, model and store, and give the fix for each fault",
+    description:
+      "It starts or contacts every server, but calls no tool, downloads nothing and shows no secret. The status is 0 with no fault, warnings or not; 1 with a fault; and 2 when the config can't be loaded.",
+    input: {
+      timeout: z
+        .int()
+        .min(1)
+        .max(3600)
+        .default(30)
+        .describe("Seconds for each server, and the model. A server's own `startup_timeout_ms` also holds"),
+    },
+    output:
+      "`{ faults, warnings, checks }`. A check has `area`, `subject`, `status` (`ok`, `warning`, `fault` or `skipped`), `message`, and for a warning or fault, `fix`.",
+    async run({ timeout }, invocation) {
+      const { io, options, dataDir, signal } = invocation;
+      invocation.handlesStop = true;
+      if (io.stderr.isTTY) io.stderr.write("Reaching each server...\n");
+      const request = { io, configFile: options.config, dataDir, signal, timeoutMs: timeout * 1000 };
+      const outcome = await diagnose(request).catch((error: unknown) => {
+        if (!signal.aborted) throw error;
+      });
+      if (!outcome) return invocation.failAsStopped(await invocation.stopped);
+      const { checks, configLoads } = outcome;
+      const count = (wanted: Check["status"]) => checks.filter(({ status }) => status === wanted).length;
+      const [faults, warnings] = [count("fault"), count("warning")];
+      const status = await invocation.report({
+        json: () => ({ faults, warnings, checks }),
+        lines: () => reportLines(checks, faults, warnings),
+        failed: faults > 0,
+      });
+      return configLoads ? status : EXIT.usage;
+    },
+  }),
+];

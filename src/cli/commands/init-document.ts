@@ -8,10 +8,9 @@ import { launchLine } from "../../features/init/launch-line.js";
 import type { Plan } from "../../features/init/plan.js";
 import type { Setup } from "../../features/init/prepare.js";
 import { isJsonObject } from "../../lib/json/values.js";
-import type { ListCost } from "./sync.js";
 
 export interface Measured {
-  costs: (ListCost & { place: Place; tools: number })[];
+  costs: { place: Place; tools: number; direct: number; gateway: number }[];
   /** Why search is by keyword only. */
   degraded?: string;
   held: string[];

@@ -1,8 +1,11 @@
+/** The text of `toolcaddy init`. */
+import { homedir } from "node:os";
 import { sep } from "node:path";
-import { homeFolder } from "../../config/location.js";
 import { CLIENTS } from "../../features/init/discover.js";
-import { paragraphs, table } from "../terminal/table.js";
-import { counted, figure, oneLine, paint } from "../terminal/text.js";
+import type { undo } from "../../features/init/undo.js";
+import { counted } from "../../lib/text.js";
+import { table } from "../../operations/text/table.js";
+import { figure, oneLine, paint, paragraphs, section } from "../../operations/text/text.js";
 import type { InitDocument } from "./init-document.js";
 
 type Profile = InitDocument["profiles"][number];
@@ -10,24 +13,23 @@ type Profile = InitDocument["profiles"][number];
 const SIGNS = { add: paint.green("+"), remove: paint.red("-"), change: paint.yellow("~") };
 
 /** Safe to print, with `~` for the home folder. */
-export const shown = (text: string) => oneLine(text.replaceAll(homeFolder(process.env) + sep, `~${sep}`));
+const shown = (text: string) => oneLine(text.replaceAll(homedir() + sep, `~${sep}`));
 
 function whose({ client, project }: Pick<Profile, "client" | "project">): string {
   return shown(`${CLIENTS.find(({ id }) => id === client)?.label}${project ? ` in ${project}` : ""}`);
 }
 
-const headed = (heading: string, lines: string[]) => (lines.length > 0 ? [paint.bold(heading), ...lines] : []);
 const warningLines = ({ warnings }: InitDocument) =>
   warnings.map((text) => `${paint.yellow("warning:")} ${shown(text)}`);
 
-function stayingLines({ servers }: InitDocument): string[] {
+function stayingLines({ servers }: InitDocument) {
   const lines = servers.flatMap((server) =>
     server.reason ? `  ${oneLine(server.name)} (${whose(server)}): ${shown(server.reason)}` : [],
   );
-  return headed("These stay where they are:", lines);
+  return section("These stay where they are:", lines);
 }
 
-export function proposalLines(document: InitDocument): string[] {
+export function proposalLines(document: InitDocument) {
   const moving = document.servers.filter(({ moved }) => moved);
   const launches = [...new Set(moving.map(({ as }) => as))].flatMap((as = "") => {
     const same = moving.filter((server) => server.as === as);
@@ -40,7 +42,7 @@ export function proposalLines(document: InitDocument): string[] {
     .map(({ launch = "" }) => /^.*(?= --profile )/.exec(launch)?.[0])
     .find(Boolean);
   const files = document.files.map(({ file, changes }) =>
-    headed(
+    section(
       shown(file),
       changes.map(({ action, key, launch, value }) => {
         const own = file === document.config_file ? undefined : launch?.replace(`${common} `, "… ");
@@ -50,7 +52,7 @@ export function proposalLines(document: InitDocument): string[] {
     ),
   );
   return paragraphs(
-    headed("These will be launched, and moved if they connect:", launches),
+    section("These will be launched, and moved if they connect:", launches),
     stayingLines(document),
     ...files,
     common ? [paint.dim(`… is ${shown(common)}`)] : [],
@@ -64,7 +66,7 @@ function saving({ tokens }: Profile): string {
     : "none";
 }
 
-function savingLines({ profiles }: InitDocument): string[] {
+function savingLines({ profiles }: InitDocument) {
   if (!profiles.some(({ tokens }) => tokens)) return [];
   return table<Profile>(profiles, [
     { heading: "CLIENT", cell: whose },
@@ -75,7 +77,7 @@ function savingLines({ profiles }: InitDocument): string[] {
   ]);
 }
 
-function verdict({ outcome, servers, profiles, config_file, backup_folder }: InitDocument): string[] {
+function verdict({ outcome, servers, profiles, config_file, backup_folder }: InitDocument) {
   if (outcome === "changed") {
     const moved = new Set(servers.flatMap(({ as }) => as ?? [])).size;
     return [
@@ -95,7 +97,7 @@ function verdict({ outcome, servers, profiles, config_file, backup_folder }: Ini
   ];
 }
 
-export function resultLines(document: InitDocument): string[] {
+export function resultLines(document: InitDocument) {
   const { recommended_mode, quarantined = [], search_degraded } = document;
   const notes = [
     recommended_mode &&
@@ -109,5 +111,32 @@ export function resultLines(document: InitDocument): string[] {
     savingLines(document),
     notes.flatMap((note) => (note ? shown(note) : [])),
     verdict(document),
+  );
+}
+
+const UNDO_OUTCOMES = {
+  restored: "restored exactly",
+  merged: "restored, keeping the changes made since",
+  removed: "removed, as init made it",
+  missing: "no longer there",
+  failed: "not restored",
+};
+
+interface UndoDocument {
+  dry_run: boolean;
+  files: Awaited<ReturnType<typeof undo>>;
+  backup_folder: string;
+}
+
+export function undoLines({ dry_run, files, backup_folder }: UndoDocument, configFile: string) {
+  if (files.length === 0) return [shown(`There is nothing to undo: init has changed no file for ${configFile}.`)];
+  const has = (...outcomes: string[]) => files.some(({ outcome }) => outcomes.includes(outcome));
+  const next = has("failed") ? "Mend that, and run toolcaddy init --undo again." : "Restart your clients to finish.";
+  return paragraphs(
+    files.map(({ file, outcome, reason }) => shown(`${file}: ${UNDO_OUTCOMES[outcome]}. ${reason ?? ""}`)),
+    [
+      dry_run ? "This was a dry run: nothing was written." : next,
+      ...(has("merged", "missing", "failed") ? [shown(`The files as they were are in ${backup_folder}.`)] : []),
+    ],
   );
 }

@@ -1,8 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
-import type { FastifyPluginAsync, FastifyReply } from "fastify";
+import type { FastifyReply } from "fastify";
+import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import { z } from "zod";
-import { etagOf, NOT_MODIFIED } from "../etag.js";
+import { etagOf } from "../../operations/operation.js";
+import type { SignInLinks } from "../../policy/identity/admin-token.js";
+import { NOT_MODIFIED } from "../etag.js";
 
 const CONTENT_SECURITY_POLICY = [
   "default-src 'none'",
@@ -38,8 +41,17 @@ async function load(url: string) {
   return { body, etag: etagOf(body) };
 }
 
+const signIn = {
+  operationId: "createSession",
+  tags: ["dashboard"],
+  summary: "Exchange the code of a sign-in link for a session",
+  description: "Only `toolcaddy dashboard` has this route.",
+  body: z.strictObject({ code: z.string() }),
+  response: { 200: z.object({ token: z.string().describe("An admin's, until the command ends") }) },
+};
+
 // Anyone may ask: the files hold no data, and the page signs in to the API like any client.
-export const dashboardRoutes: FastifyPluginAsync = async (app) => {
+export const dashboardRoutes: FastifyPluginAsyncZod<{ links?: SignInLinks }> = async (app, { links }) => {
   for (const { url, type, ...described } of FILES) {
     const response = { 200: { content: { [type]: { schema: z.string() } } }, ...NOT_MODIFIED };
     const schema = { ...described, tags: ["dashboard"], response };
@@ -52,4 +64,10 @@ export const dashboardRoutes: FastifyPluginAsync = async (app) => {
       return reply.type(`${type}; charset=utf-8`).send(file.body);
     });
   }
+
+  if (!links) return;
+  app.post("/api/v1/session", { config: { public: true }, schema: signIn }, async ({ body }, reply) => {
+    reply.header("cache-control", "no-store");
+    return { token: links.redeem(body.code) };
+  });
 };

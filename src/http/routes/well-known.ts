@@ -36,7 +36,7 @@ export const wellKnownRoutes: FastifyPluginAsyncZod<{ oidc: OidcConfig }> = asyn
       resource_name: "Toolcaddy",
       authorization_servers: [oidc.issuer],
       bearer_methods_supported: ["header"],
-      scopes_supported: oidc.request_scopes.length > 0 ? oidc.request_scopes : undefined,
+      scopes_supported: oidc.request_scopes.length > 0 ? [...oidc.request_scopes] : undefined,
     }));
   }
 };
