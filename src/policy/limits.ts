@@ -245,5 +245,3 @@ export function createCallLimits({ config, store }: CallLimitDeps) {
     },
   };
 }
-
-export type CallLimits = ReturnType<typeof createCallLimits>;

@@ -13,18 +13,18 @@ import type { JsonObject } from "../lib/json/values.js";
 import { classify } from "./classify/classify.js";
 
 /** Gives the value to store, from the one that an admin has set and the one that someone else asks for. */
-type Join = (set: never, asked: never) => unknown;
+type Join = (byAdmin: never, asked: never) => unknown;
 type Rules = Record<string, Join>;
 
 const PERIODS = ["hour", "day", "month"];
 
-const fixed = (set: unknown) => set;
-const unlessShared = (set: string, asked: string) => (set === "shared" ? asked : set);
-const union = (set: string[], asked: string[]) => [...asked, ...set.filter((item) => !asked.includes(item))];
-const earlier = (set: string, asked: string) => (Date.parse(asked) < Date.parse(set) ? asked : set);
-function subset(set: string[], asked: string[]): string[] {
-  const common = asked.filter((item) => set.includes(item));
-  return common.length > 0 || asked.length === 0 ? common : set;
+const fixed = (byAdmin: unknown) => byAdmin;
+const unlessShared = (byAdmin: string, asked: string) => (byAdmin === "shared" ? asked : byAdmin);
+const union = (byAdmin: string[], asked: string[]) => [...asked, ...byAdmin.filter((item) => !asked.includes(item))];
+const earlier = (byAdmin: string, asked: string) => (Date.parse(asked) < Date.parse(byAdmin) ? asked : byAdmin);
+function subset(byAdmin: string[], asked: string[]): string[] {
+  const common = asked.filter((item) => byAdmin.includes(item));
+  return common.length > 0 || asked.length === 0 ? common : byAdmin;
 }
 
 const RULES = {
@@ -32,18 +32,18 @@ const RULES = {
     scopes: union,
     tags: union,
     sensitivity: fixed,
-    safety: (set: SafetyClass, asked: SafetyClass) => (isAbove(asked, set) ? asked : set),
-    active: (set: boolean, asked: boolean) => set && asked,
+    safety: (byAdmin: SafetyClass, asked: SafetyClass) => (isAbove(asked, byAdmin) ? asked : byAdmin),
+    active: (byAdmin: boolean, asked: boolean) => byAdmin && asked,
     deprecated_on: earlier,
     sunset_on: earlier,
     successor: fixed,
-    rate_limit: (set: RateLimit, asked: RateLimit) =>
-      asked.calls <= set.calls && asked.calls * set.per_seconds <= set.calls * asked.per_seconds ? asked : set,
-    quota: (set: Quota, asked: Quota) =>
-      asked.calls <= set.calls && PERIODS.indexOf(asked.per) >= PERIODS.indexOf(set.per) ? asked : set,
+    rate_limit: (byAdmin: RateLimit, asked: RateLimit) =>
+      asked.calls <= byAdmin.calls && asked.calls * byAdmin.per_seconds <= byAdmin.calls * asked.per_seconds ? asked : byAdmin,
+    quota: (byAdmin: Quota, asked: Quota) =>
+      asked.calls <= byAdmin.calls && PERIODS.indexOf(asked.per) >= PERIODS.indexOf(byAdmin.per) ? asked : byAdmin,
     compatible_clients: fixed,
     timeout_ms: Math.min,
-    retry: (set: { attempts: number }, asked: { attempts: number }) => (asked.attempts < set.attempts ? asked : set),
+    retry: (byAdmin: { attempts: number }, asked: { attempts: number }) => (asked.attempts < byAdmin.attempts ? asked : byAdmin),
     inputSchema: fixed,
   },
   server: {
@@ -75,12 +75,12 @@ interface Write {
 }
 
 /** The restrictions that stand after an admin's write. */
-export function restrictionsAfter(kind: Restricted, set: JsonObject, { before, after, named }: Write): JsonObject {
+export function restrictionsAfter(kind: Restricted, byAdmin: JsonObject, { before, after, named }: Write): JsonObject {
   const terms = Object.keys(RULES[kind]).flatMap((key) => {
     const isSet = !named || !before || named.includes(key) || !isDeepStrictEqual(before[key], after[key]);
     // To take away the last tag can restrict too, where a rule allows by that tag.
     const none = key === "tags" && before?.tags !== undefined ? [] : undefined;
-    const value = isSet ? (after[key] ?? none) : set[key];
+    const value = isSet ? (after[key] ?? none) : byAdmin[key];
     return value === undefined || (key === "active" && value === true) ? [] : [[key, value]];
   });
   return Object.fromEntries(terms);
@@ -92,29 +92,29 @@ export type OpensAccess = (tag: string) => boolean;
 /** What someone else asks for, with an admin's terms kept. */
 export function applyRestrictions(
   kind: Restricted,
-  set: JsonObject,
+  byAdmin: JsonObject,
   asked: JsonObject,
   opens?: OpensAccess,
 ): JsonObject {
   const joined = { ...asked };
-  const { tags } = set;
+  const { tags } = byAdmin;
   if (Array.isArray(tags) && Array.isArray(asked.tags)) {
     joined.tags = asked.tags.filter((tag) => tags.includes(tag) || !opens?.(tag));
   }
   for (const [key, join] of Object.entries<Join>(RULES[kind])) {
-    if (set[key] === undefined) continue;
-    joined[key] = joined[key] === undefined ? set[key] : join(set[key] as never, joined[key] as never);
+    if (byAdmin[key] === undefined) continue;
+    joined[key] = joined[key] === undefined ? byAdmin[key] : join(byAdmin[key] as never, joined[key] as never);
   }
   return joined;
 }
 
 /** The same for a tool. An admin's class is a floor: it does not vouch for a definition that someone else sends. */
 export function applyToolRestrictions(
-  set: JsonObject,
+  byAdmin: JsonObject,
   { definition, metadata }: { definition: ToolDefinition; metadata: ToolMetadata },
   opens?: OpensAccess,
 ): ToolMetadata {
-  const joined: ToolMetadata = applyRestrictions("tool", set, metadata, opens);
+  const joined: ToolMetadata = applyRestrictions("tool", byAdmin, metadata, opens);
   const isOnlyFloor = joined.safety && !metadata.safety;
   if (isOnlyFloor && isAbove(classify(withMethodHints(definition, metadata.method)), joined.safety ?? "read")) {
     delete joined.safety;

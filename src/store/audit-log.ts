@@ -1,8 +1,10 @@
 /** Reads the event log for people: recent calls, and the audit log. */
+
 import type { AuditEntry, EventFilter, EventKind, FindText } from "../domain/event.js";
 import { parseJson } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
 import type { Database } from "./database.js";
+import { latestEvents } from "./events.js";
 import { selectWhere } from "./queries.js";
 import type { Schema } from "./schema.js";
 
@@ -33,7 +35,7 @@ const FILTER_COLUMNS = [
   ["outcome", "outcome"],
 ] as const;
 
-/** The others record a decision or a change, which has no way to fail. */
+/** The other kinds record a decision or a change, which has no way to fail. */
 const MAY_FAIL = ["find", "call", "refusal", "prompt", "resource"];
 
 function toEntry<Kind extends EventKind>(row: Schema["events"]): AuditEntry<Kind> {
@@ -146,13 +148,10 @@ export function createActivityStore(db: Database) {
     tenant: string | undefined,
     { callId, server, toolId, errorsOnly, limit }: ActivityFilter,
   ): Promise<CallRecord[]> => {
-    const match = { workspace: db.workspace, tenant, id: callId, source: server, tool_id: toolId };
-    const rows = await selectWhere(db.read, "events", match)
+    const rows = await latestEvents(db, { tenant, id: callId, source: server, tool_id: toolId })
       .selectAll()
       .where("kind", "in", ["call", "refusal"])
       .$if(errorsOnly === true, (query) => query.where("outcome", "!=", "ok"))
-      .orderBy("at", "desc")
-      .orderBy("id", "desc")
       .limit(limit)
       .execute();
     return rows.map(toRecord);

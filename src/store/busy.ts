@@ -9,12 +9,12 @@ const LONGEST_PAUSE_MS = 50;
 export const hasCode = (error: unknown, code: RegExp) =>
   error instanceof Error && "code" in error && code.test(String(error.code));
 
-/** The second is PostgreSQL's deadlock, which workspaces can meet in the tables that they share. */
+/** 40P01 is PostgreSQL's deadlock, which workspaces can meet in the tables that they share. */
 export const isBusy = (error: unknown) => hasCode(error, /^(SQLITE_BUSY|40P01)/);
 
 /**
- * Tells a process that is suspended with SQLite's write lock from one that is at work, which keeps writing to the log.
- * A connection's writes share one, so that they don't each wait in turn for the same process.
+ * Detects a process that was suspended while it had SQLite's write lock: one that is at work keeps changing the WAL file.
+ * A connection's writes share one watch, so that they don't each wait in turn for the same process.
  */
 export class LockWatch {
   private seen: { log: string; since: number } | undefined;

@@ -28,7 +28,7 @@ export async function readCondition(db: Database): Promise<StoreCondition> {
   return { format, ...(await (db.postgres?.condition() ?? sqliteCondition(db.read))) };
 }
 
-/** A small write can fit in the room that a failed one has left in the log. */
+/** The probe is large, since a small write can fit in the room that a failed one left in the write-ahead log. */
 const PROBE_BYTES = 64 * 1024;
 /** Another process that holds the lock for longer is busy, which is no fault of the disk. */
 const PATIENCE_MS = 1_000;

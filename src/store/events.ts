@@ -73,7 +73,7 @@ function toRow({ workspace, retentionDays }: Database, event: UsageEvent): Schem
     query_id: event.queryId ?? null,
     detail: event.detail ? stringifyJson(event.detail) : null,
     asked: event.asked && retentionDays > 0 ? JSON.stringify(event.asked) : null,
-    // Most unfinished entries are replaced within moments, so `countUnfinishedCalls` counts the rest when figures are wanted.
+    // Most unfinished entries are replaced within moments, so they are counted only when figures are wanted.
     counted: event.outcome === UNFINISHED ? null : 1,
   };
 }
@@ -108,21 +108,21 @@ export async function insertEvents(db: Database, tx: Tables, events: readonly Us
   await rollUp(db, tx, fresh, replaced);
 }
 
-export function createEventStore(db: Database): EventStore {
-  const latest = (tenant: string, since: number) =>
-    selectWhere(db.read, "events", { workspace: db.workspace, tenant })
-      .where("at", ">=", since)
-      .orderBy("at", "desc")
-      .orderBy("id", "desc");
+/** The workspace's events that match, newest first. */
+export const latestEvents = (db: Database, match: Partial<Schema["events"]>, since = 0) =>
+  selectWhere(db.read, "events", { ...match, workspace: db.workspace })
+    .where("at", ">=", since)
+    .orderBy("at", "desc")
+    .orderBy("id", "desc");
 
+export function createEventStore(db: Database): EventStore {
   return {
     append: (events) => db.write((tx) => insertEvents(db, tx, events), { locked: false }),
 
     async mostUsed(tenant, since, flushed) {
-      const query = selectWhere(db.read, "events", { workspace: db.workspace })
+      const query = selectWhere(db.read, "events", { workspace: db.workspace, tenant, kind: "call", outcome: "ok" })
         .select("tool_id")
         .where("at", ">=", since)
-        .where((eb) => eb.and({ tenant, kind: "call", outcome: "ok" }))
         .groupBy("tool_id")
         .orderBy((eb) => eb.fn.countAll(), "desc")
         .orderBy("tool_id");
@@ -132,19 +132,17 @@ export function createEventStore(db: Database): EventStore {
     },
 
     async finds({ tenant, principal, surface }, since, id) {
-      const rows = await latest(tenant, since)
+      const rows = await latestEvents(db, { tenant, principal, ...(id === undefined ? { surface } : { id }) }, since)
         .select(["id", "at", "asked"])
         .where("asked", "is not", null)
-        .where((eb) => eb.and(id === undefined ? { principal, surface } : { principal, id }))
         .limit(MAX_FINDS)
         .execute();
       return rows.flatMap(({ id, at, asked }) => (asked ? { id, at, ...(JSON.parse(asked) as FindText) } : []));
     },
 
     async calls(tenant, since) {
-      const rows = await latest(tenant, since)
+      const rows = await latestEvents(db, { tenant, kind: "call", outcome: "ok" }, since)
         .select(["principal", "surface", "tool_id", "at"])
-        .where((eb) => eb.and({ kind: "call", outcome: "ok" }))
         .limit(MAX_CALLS)
         .execute();
       return rows

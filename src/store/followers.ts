@@ -68,17 +68,11 @@ class Backlog {
   }
 }
 
-export interface Followers {
-  follow: Follow;
-  /** Follows the revision log from where it stood when the store was opened. Returns the function that stops it. */
-  start(): () => Promise<void>;
-}
-
-export function createFollowers(store: Pick<Store, "watch" | "newRevisions">, log: Log): Followers {
+export function createFollowers(store: Pick<Store, "watch" | "newRevisions">, log: Log) {
   const backlogs: Backlog[] = [];
   let failing = false;
 
-  async function look(): Promise<void> {
+  async function poll(): Promise<void> {
     try {
       for (const { topic, subject } of await store.newRevisions()) {
         for (const backlog of backlogs) if (backlog.topic === topic) backlog.add([subject]);
@@ -91,9 +85,10 @@ export function createFollowers(store: Pick<Store, "watch" | "newRevisions">, lo
   }
 
   return {
-    follow: (topic, handler) => void backlogs.push(new Backlog(topic, handler, log)),
+    follow: (topic: Revision["topic"], handler: Handler) => void backlogs.push(new Backlog(topic, handler, log)),
+    /** Follows the log from where it stood when the store was opened. Returns the function that stops it. */
     start() {
-      const stopWatching = store.watch(look);
+      const stopWatching = store.watch(poll);
       return async () => {
         await stopWatching();
         await Promise.all(backlogs.map((backlog) => backlog.close()));
@@ -107,10 +102,11 @@ const POLL_MS = 250;
 const REPAIR_MS = 2_000;
 
 /**
- * Calls `look` whenever another process may have changed the workspace: at each notification, and at intervals. Its runs never
- * overlap, and a change during one leads to another. A failure is for `look` to report. Returns the function that stops it.
+ * Calls `poll` whenever another process may have changed the workspace: at each notification, and at intervals.
+ * Runs never overlap, and a change during one leads to another. `poll` reports its own failures.
+ * Returns the function that stops it.
  */
-export type Watch = (look: () => Promise<void>) => () => Promise<void>;
+export type Watch = (poll: () => Promise<void>) => () => Promise<void>;
 
 export interface NoticeListener {
   /** Called when the store has changed, or may have while nobody listened. */
@@ -143,9 +139,9 @@ export function createWatch(db: Database): Watch {
     };
   }
 
-  return (look) => {
+  return (poll) => {
     const wake = oneAtATime(async () => {
-      if (watchers.has(wake)) await look().catch(() => {});
+      if (watchers.has(wake)) await poll().catch(() => {});
     });
     watchers.add(wake);
     stop ??= start();

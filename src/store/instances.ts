@@ -21,8 +21,6 @@ export interface InstanceKey {
   endpoint: string;
 }
 
-export type InstanceStore = ReturnType<typeof createInstanceStore>;
-
 export function createInstanceStore(db: Database) {
   const { workspace } = db;
   const all = () => selectWhere(db.read, "instances", { workspace }).select(["source", "endpoint", "problem"]);

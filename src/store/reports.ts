@@ -1,9 +1,11 @@
 /** Problem reports, and the recent steps of a caller that go into one. */
+
 import type { Caller } from "../domain/caller.js";
 import type { FindText } from "../domain/event.js";
 import type { ReportHeading, ReportStep, StoredReport } from "../domain/report.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { Database, Tables } from "./database.js";
+import { latestEvents } from "./events.js";
 import { deleteWhere, selectWhere } from "./queries.js";
 import type { Schema } from "./schema.js";
 
@@ -27,7 +29,7 @@ interface Bounds {
   /** A caller may add `inWindow` reports in this time. */
   windowMs: number;
   inWindow: number;
-  /** Past either, the oldest give way. */
+  /** The most that are kept, for one caller and in all. Past either, the oldest is dropped. */
   forCaller: number;
   inAll: number;
 }
@@ -68,12 +70,9 @@ export function createReportStore(db: Database): ReportStore {
 
   return {
     async steps({ tenant, principal, surface }, since, limit) {
-      const rows = await selectWhere(db.read, "events", { workspace, tenant, principal, surface })
+      const rows = await latestEvents(db, { tenant, principal, surface }, since)
         .selectAll()
-        .where("at", ">=", since)
         .where("kind", "in", ["find", "call", "refusal"])
-        .orderBy("at", "desc")
-        .orderBy("id", "desc")
         .limit(limit)
         .execute();
       return rows.reverse().map(toStep);

@@ -48,8 +48,8 @@ export async function appendRevision(db: Database, tx: Tables, { topic, subject 
   await db.postgres?.notify(tx, db.workspace);
 }
 
-/** The counter, beside each revision from one on. It is a single statement, so the two agree. */
-function logFrom({ read, workspace }: Database, from: number | undefined) {
+/** Reads the workspace's counter and the revisions from `from` on, in one statement so that the two agree. */
+function readLog({ read, workspace }: Database, from: number | undefined) {
   return (
     read
       .selectFrom("workspaces")
@@ -59,7 +59,7 @@ function logFrom({ read, workspace }: Database, from: number | undefined) {
           .on((eb) => eb("revisions.revision", ">=", from ?? eb.ref("workspaces.revision"))),
       )
       .select(["workspaces.revision as head", "revisions.revision", "at", "origin", "topic"])
-      // That of the revision already seen may be long, and this is asked often.
+      // The subject of the revision already seen is left out, since it may be long and this runs several times a second.
       .select(sql<string>`case when revisions.revision > ${from ?? 0} then subject else '' end`.as("subject"))
       .where("workspaces.name", "=", workspace)
       .orderBy("revisions.revision")
@@ -67,29 +67,29 @@ function logFrom({ read, workspace }: Database, from: number | undefined) {
   );
 }
 
-type Log = Awaited<ReturnType<typeof logFrom>>;
+type RevisionRows = Awaited<ReturnType<typeof readLog>>;
 
-/** A restored store hands out the same numbers again, so a place in the log is also known by who wrote it, and when. */
-function placeAt(log: Log, revision = log[0]?.head ?? 0) {
+/** A restored store hands out the same numbers again, so a position in the log is also known by who wrote it, and when. */
+function positionAt(log: RevisionRows, revision = log[0]?.head ?? 0) {
   const row = log.find((entry) => entry.revision === revision);
   return { revision, mark: row && `${row.origin} ${row.at}` };
 }
 
 /** Each call of the returned function gives what other processes have changed since the last, or since now. */
 export async function followRevisions(db: Database): Promise<() => Promise<Revision[]>> {
-  let seen = placeAt(await logFrom(db, undefined));
+  let seen = positionAt(await readLog(db, undefined));
   const startedAt = Date.now();
   return async () => {
     const last = seen;
-    const log = await logFrom(db, last.revision);
-    seen = placeAt(log);
-    const news = log.filter(({ revision }) => revision !== null && revision > last.revision);
-    const { mark = last.mark } = placeAt(log, last.revision);
-    if (mark !== last.mark || news.length !== seen.revision - last.revision) {
+    const log = await readLog(db, last.revision);
+    seen = positionAt(log);
+    const unseen = log.filter(({ revision }) => revision !== null && revision > last.revision);
+    const { mark = last.mark } = positionAt(log, last.revision);
+    if (mark !== last.mark || unseen.length !== seen.revision - last.revision) {
       return [{ topic: "everything", subject: "" }];
     }
     const distinct = new Map<string, Revision>();
-    for (const { at, origin, topic, subject } of news) {
+    for (const { at, origin, topic, subject } of unseen) {
       // A store that could not be read at the start later gives its whole log, in which a restart is long done.
       if (topic === "restart" && Number(at) < startedAt) continue;
       if (origin !== db.processId) distinct.set(`${topic}:${subject}`, { topic: topic as Revision["topic"], subject });

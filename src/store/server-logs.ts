@@ -12,7 +12,7 @@ export interface LogLine {
   text: string;
 }
 
-/** For each server. */
+/** The most lines that are kept of each server. */
 export const LINES_KEPT = 1_000;
 
 export interface ServerLogStore {
@@ -30,7 +30,7 @@ export function createServerLogStore(db: Database): ServerLogStore {
     append: (source, lines) =>
       db.write(
         async (tx) => {
-          // Only the server's other lines can take these positions.
+          // Only this server's other writers compete for positions, so the lock is narrower than the workspace's.
           await db.postgres?.lock(tx, `workspace ${workspace} log of ${source}`);
           const last = (await latest(tx, source).select("position").limit(1).executeTakeFirst())?.position ?? 0;
           const rows = lines.map(({ at, text }, index) => ({

@@ -202,7 +202,8 @@ describe.skipIf(!SHARED_POSTGRES)("while the database is down", () => {
     onTestFinished(close);
     const made = new Map([["f", new Float32Array([1, 2])]]);
     proxy.refuse();
-    await expect(vectors.put("model", made)).rejects.toMatchObject({ code: "store_unavailable" });
+    await vectors.put("model", made);
+    expect(await vectors.get("model", ["f"])).toEqual(new Map());
     proxy.restore();
     await expect.poll(() => vectors.get("model", ["f"]), SOON).toEqual(made);
   });

@@ -42,7 +42,7 @@ export const ALSO_NOUNS = words(`
   trash empty burn wire`);
 
 /** Verbs that name a thing only after another verb: `get_change`, but `change_view`. */
-export const NOUNS_AFTER_A_VERB = words(`
+const NOUNS_AFTER_A_VERB = words(`
   read update set edit change upload copy clone mark follow start stop close refresh buy sell join retry fill sort move
   put fix repair make install ban drop reset cleanup rollback`);
 

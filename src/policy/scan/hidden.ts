@@ -19,7 +19,7 @@ const ENCODED = /(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{24}[A-Za-z0-9+/]*/g;
 const PUSHED_AWAY = 150;
 const LINE_WIDTH = 10;
 
-export interface Hidden {
+interface Hidden {
   reason: string;
   /** The text from just before the hiding starts. */
   text: string;

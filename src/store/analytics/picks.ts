@@ -8,7 +8,7 @@ import { inBatches, selectWhere, upsertRows } from "../queries.js";
 import type { Schema } from "../schema.js";
 import { asKey } from "../text.js";
 
-/** Of a caller's, from before a batch. */
+/** How many of a caller's searches from before a batch its calls may be matched with. */
 const MAX_EARLIER_SEARCHES = 50;
 const COLUMNS = ["id", "at", "detail", "workspace", "kind", "tenant", "principal"] as const;
 
@@ -47,7 +47,7 @@ export async function searchesBefore({ workspace }: Database, tx: Tables, events
     const rows = await tx
       .selectFrom("events")
       .select(["id", "at", "detail"])
-      // These two are spelled as in the index of searches, which would otherwise not be used.
+      // These two conditions are worded as in the index `finds_by_caller`, which would otherwise not be used.
       .where("kind", "=", sql.lit("find"))
       .where(sql<boolean>`substr(principal, 1, 100) = substr(${principal}, 1, 100)`)
       .where((eb) => eb.and({ workspace, principal, tenant, surface }))

@@ -7,7 +7,7 @@ import { inBatches, selectWhere } from "../queries.js";
 import { asKey } from "../text.js";
 import { type AnalyticsTables, parseCounts } from "./tables.js";
 
-/** Whose counts, and of what. */
+/** Names one series of counts: whose they are, and of what. */
 export type Cell = Pick<AnalyticsTables["roll_ups"], "kind" | "caller" | "subject">;
 /** The part of a cell that varies down a list. */
 export type Axis = "caller" | "subject";
@@ -32,7 +32,7 @@ export function createRollUpReader(db: Database) {
   const along = (cell: Cell, axis: Axis) => ({ ...cell, [axis]: undefined });
   const periodsOf = (terms: readonly Term[]) => terms.map(({ period }) => period);
 
-  /** One subject's rows lie apart, under each caller, so they are looked up by name and not scanned for. */
+  /** A subject's rows are spread over its callers, so the callers are found first, to use the key instead of a scan. */
   async function callersOf(cell: Cell, terms: readonly Term[]): Promise<string[][] | undefined> {
     if (cell.kind === "all") return undefined;
     const found = await rows(periodsOf(terms), { kind: "all" }).select("caller").distinct().execute();
@@ -46,7 +46,7 @@ export function createRollUpReader(db: Database) {
       return new Map(found.map(({ period, counts }) => [period, new Map(parseCounts(counts))]));
     },
 
-    /** All with any activity, in no order. */
+    /** Every caller, server or tool that has any activity, in no order. */
     async standings(
       cell: Cell,
       axis: Axis,

@@ -43,7 +43,7 @@ export function parseCallerKey(key: string): CallerId {
 }
 
 /** Builds the JSON by hand, as an object with such varied keys is slow to build. */
-export function storedCounts(counts: Counts): string {
+function storedCounts(counts: Counts): string {
   let members = "";
   for (const [name, count] of counts) members += `,${JSON.stringify(name)}:${count}`;
   return `{${members.slice(1)}}`;
@@ -76,6 +76,7 @@ function valuesOf({ period, kind, caller, subject, server, counts }: Row) {
   return [period, kind, caller, subject, server, storedCounts(counts), ...numbers];
 }
 
+/** Adds to the stored roll-ups. Rows travel as one JSON value, since binding each column took most of the time. */
 export async function addRows({ workspace, postgres }: Database, tx: Tables, all: readonly Row[]): Promise<void> {
   const each = (items: unknown[]) =>
     sql`${sql.raw(postgres ? "jsonb_array_elements" : "json_each")}(${JSON.stringify(items)}) as given`;

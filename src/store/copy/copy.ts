@@ -14,7 +14,7 @@ import {
   workspacesIn,
 } from "./snapshot.js";
 
-export interface CopyPlan {
+interface CopyPlan {
   dataDir: string;
   /** Picks the workspace to copy from those that hold anything, or throws. */
   choose(workspaces: string[], snapshot: Tables): Promise<string>;
@@ -61,7 +61,7 @@ async function copyTables(snapshot: Tables, from: string, tx: Tables, plan: Copy
       count += rows.length;
     }
     counts[table] = count;
-    // Or the first nodes would plan their queries for an empty table.
+    // Without statistics, the first nodes would plan their queries for an empty table.
     if (count > 0) await sql`analyze ${sql.id(table)}`.execute(tx);
   }
   return counts;

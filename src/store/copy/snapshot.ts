@@ -104,14 +104,14 @@ export async function withSnapshot<T>(file: string, work: (snapshot: Tables) => 
   });
 }
 
-/** Those that hold anything to copy. */
+/** The workspaces that hold anything to copy. */
 export async function workspacesIn(snapshot: Tables): Promise<string[]> {
   const each = tablesThatAre("workspace").map((table) => sql`select workspace from ${sql.id(table)}`);
   const { rows } = await sql<{ workspace: string }>`${sql.join(each, sql` union `)} order by 1`.execute(snapshot);
   return rows.map(({ workspace }) => workspace);
 }
 
-/** Another project's tools have no business in a team's database. */
+/** Drops the definitions that only other workspaces use, so that they don't reach a team's database. */
 export async function dropOthersDefinitions(snapshot: Tables, workspace: string): Promise<void> {
   const used = WITH_DEFINITIONS.map(
     (table) => sql`select fingerprint from ${sql.id(table)} where workspace = ${workspace}`,

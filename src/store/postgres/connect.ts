@@ -47,7 +47,7 @@ function causeOf(error: unknown): string {
   return /^timeout expired|connection timeout/.test(message) ? "it did not answer in time" : message;
 }
 
-export function openFailure(url: string, error: unknown): GatewayError {
+function openFailure(url: string, error: unknown): GatewayError {
   if (error instanceof GatewayError) return error;
   const cause = causeOf(error);
   const byCode = error instanceof Error && "code" in error ? HINTS[String(error.code)] : undefined;
@@ -103,13 +103,13 @@ class StorableCompiler extends PostgresQueryCompiler {
   }
 }
 
-export class StoreDialect extends PostgresDialect {
+class StoreDialect extends PostgresDialect {
   override createQueryCompiler(): PostgresQueryCompiler {
     return new StorableCompiler();
   }
 }
 
-export async function postgresCondition(tables: Tables): Promise<EngineCondition> {
+async function postgresCondition(tables: Tables): Promise<EngineCondition> {
   const { rows } = await sql<{ version: string; pgvector: string | null; available: boolean }>`
     select split_part(current_setting('server_version'), ' ', 1) as version,
       (select extversion from pg_extension where extname = 'vector') as pgvector,

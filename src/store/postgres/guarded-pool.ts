@@ -7,14 +7,14 @@ import { outageError, type StoreHealth, unreachable } from "../health.js";
 import { reasonOf, runHeartbeat } from "./heartbeat.js";
 
 /**
- * The first frees the workspace's lock from a node that is stuck or cut off. The second is for each statement, so a
- * bulk import may take longer. Whatever the operator has set for the role, the database or in the URL stands.
+ * The idle timeout frees the workspace's lock from a node that is stuck or cut off. The statement timeout doesn't limit
+ * a bulk import as a whole. Whatever the operator has set for the role, the database or in the URL stands.
  */
 const SET_TIMEOUTS = `select set_config(name, case source when 'default' then ours else setting end, false)
   from pg_settings join (values ('idle_in_transaction_session_timeout', '15s'), ('statement_timeout', '2min'))
   as wanted (name, ours) using (name)`;
 const STATEMENT_TIMEOUT = "select setting::int as ms from pg_settings where name = 'statement_timeout'";
-/** Past the server's own timeout by this much, its answer has been lost. */
+/** A query that outlasts the server's own timeout by this much has lost its answer. */
 const LOST_AFTER_MS = 5_000;
 
 /** SQLSTATE: connection exceptions, a server that is stopping or starting, and sessions that were ended as idle. */

@@ -9,7 +9,7 @@ export interface HandoverTables {
   handovers: { workspace: string; kind: string; id: string; sealed: Uint8Array; size: number; expires_at: number };
 }
 
-/** The bounds are for a workspace. Past one, what is nearest its end gives way. */
+/** The limits are for a workspace. Past one, the value that expires soonest is dropped. */
 export interface HandoverTerms {
   kind: "result" | "question" | "delegation";
   lifeMs: number;
@@ -26,7 +26,7 @@ export interface HandoverStore<Value> {
   get(secret: string): Promise<Value | undefined>;
   /** Only one node gets it. */
   take(secret: string): Promise<Value | undefined>;
-  /** Starts its life again. */
+  /** Restarts its time to live. */
   renew(secret: string): Promise<void>;
 }
 
@@ -51,7 +51,7 @@ function unseal(secret: string, sealed: Uint8Array): unknown {
   return JSON.parse(text.toString());
 }
 
-/** Each write is one statement, which needs no turn, and is kept out of the queue that a large one would hold up. */
+/** Each write is one statement that needs no lock, so it skips `db.write`, where a large write could hold it up. */
 export function createHandovers<Value>(db: Database, terms: HandoverTerms): HandoverStore<Value> {
   const own = { workspace: db.workspace, kind: terms.kind };
   const keyOf = (secret: string) => ({ ...own, id: derive(secret, "id").toString("base64url") });
@@ -87,7 +87,7 @@ export function createHandovers<Value>(db: Database, terms: HandoverTerms): Hand
       const sealed = seal(secret, value);
       const row = { ...keyOf(secret), sealed, size: sealed.length, expires_at: end };
       await db.read.insertInto("handovers").values(row).execute();
-      // The next one tries again.
+      // If trimming fails, the next `put` tries again.
       await trim.execute(db.read).catch(() => {});
     },
     get: (secret) => opened(secret, db.read.selectFrom("handovers").select("sealed").where(isLive(secret)).execute()),

@@ -5,7 +5,7 @@ import { migrate, readVersion } from "../migrate.js";
 import type { Schema } from "../schema.js";
 import { connect, isBadStore } from "./connect.js";
 
-/** Neither writes a byte. The first reads the write-ahead log too. The second is for a folder that has none. */
+/** Two ways to open the file without writing: one reads the write-ahead log too, and one is for a folder that has none. */
 const WAYS_TO_READ = ["mode=ro&readonly_shm=1", "immutable=1"];
 const EVENTS_COPIED = 10_000;
 

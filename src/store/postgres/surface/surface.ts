@@ -27,7 +27,7 @@ export interface Outcome {
   reason?: string | undefined;
 }
 
-export function createQueue(db: Database) {
+function createQueue(db: Database) {
   const { workspace } = db;
   return {
     /** The oldest, in order. */
