@@ -9,6 +9,7 @@ import { toListing } from "../../src/domain/listing.js";
 import { SealedEntries } from "../../src/features/registry/servers/sealed-entries.js";
 import { reviewListing } from "../../src/policy/scan/review.js";
 import { openStore } from "../../src/store/store.js";
+import { E2E } from "../support/in-process.js";
 import { queryAt, SHARED_POSTGRES } from "../support/postgres.js";
 
 /** Settings that a team's database may have, and that must not matter. */
@@ -21,10 +22,10 @@ async function awkwardDatabase() {
   return { url };
 }
 
-export const DATABASES = [
-  { name: "SQLite", missing: false, newPlace: async () => mkdtempSync(join(tmpdir(), "toolcaddy-")) },
-  { name: "PostgreSQL", missing: !SHARED_POSTGRES, newPlace: awkwardDatabase },
-];
+/** `npm test` runs the contract tests on SQLite, and contracts.e2e.test.ts runs them again on PostgreSQL. */
+export const DATABASES = E2E
+  ? [{ name: "PostgreSQL", missing: !SHARED_POSTGRES, newPlace: awkwardDatabase }]
+  : [{ name: "SQLite", missing: false, newPlace: async () => mkdtempSync(join(tmpdir(), "toolcaddy-")) }];
 
 export const removePlace = (place) => typeof place === "string" && rmSync(place, { recursive: true, force: true });
 

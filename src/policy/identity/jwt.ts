@@ -175,7 +175,12 @@ export type JwtCheck = (jwt: string) => Promise<Authentication>;
 export function createJwtCheck(oidc: OidcConfig, config: Pick<Config, "profiles">, log: Log): JwtCheck {
   const { issuer, audience } = oidc;
   const keys = issuerKeys(issuer, log);
-  const terms = { issuer, audience, algorithms: ALGORITHMS, clockTolerance: CLOCK_TOLERANCE_SECONDS };
+  const terms = {
+    issuer,
+    audience: [audience].flat(),
+    algorithms: ALGORITHMS,
+    clockTolerance: CLOCK_TOLERANCE_SECONDS,
+  };
 
   return async (jwt) => {
     const { payload } = await jwtVerify(jwt, keys, terms).catch((error: unknown) => {
