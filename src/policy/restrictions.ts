@@ -38,12 +38,15 @@ const RULES = {
     sunset_on: earlier,
     successor: fixed,
     rate_limit: (byAdmin: RateLimit, asked: RateLimit) =>
-      asked.calls <= byAdmin.calls && asked.calls * byAdmin.per_seconds <= byAdmin.calls * asked.per_seconds ? asked : byAdmin,
+      asked.calls <= byAdmin.calls && asked.calls * byAdmin.per_seconds <= byAdmin.calls * asked.per_seconds
+        ? asked
+        : byAdmin,
     quota: (byAdmin: Quota, asked: Quota) =>
       asked.calls <= byAdmin.calls && PERIODS.indexOf(asked.per) >= PERIODS.indexOf(byAdmin.per) ? asked : byAdmin,
     compatible_clients: fixed,
     timeout_ms: Math.min,
-    retry: (byAdmin: { attempts: number }, asked: { attempts: number }) => (asked.attempts < byAdmin.attempts ? asked : byAdmin),
+    retry: (byAdmin: { attempts: number }, asked: { attempts: number }) =>
+      asked.attempts < byAdmin.attempts ? asked : byAdmin,
     inputSchema: fixed,
   },
   server: {

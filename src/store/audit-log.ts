@@ -14,16 +14,6 @@ export interface AuditRange<Kind extends EventKind> extends Omit<EventFilter, "s
   until?: number;
 }
 
-export interface AuditLogStore {
-  /** In order of time and then id, starting past a position. */
-  read<Kind extends EventKind>(
-    range: AuditRange<Kind>,
-    order: "asc" | "desc",
-    limit: number,
-    past?: { at: number; id: string },
-  ): Promise<AuditEntry<Kind>[]>;
-}
-
 const FILTER_COLUMNS = [
   ["id", "id"],
   ["query_id", "query_id"],
@@ -57,9 +47,15 @@ function toEntry<Kind extends EventKind>(row: Schema["events"]): AuditEntry<Kind
   };
 }
 
-export function createAuditLogStore(db: Database): AuditLogStore {
+export function createAuditLogStore(db: Database) {
   return {
-    async read(range, order, limit, past) {
+    /** In order of time and then id, starting past a position. */
+    async read<Kind extends EventKind>(
+      range: AuditRange<Kind>,
+      order: "asc" | "desc",
+      limit: number,
+      past?: { at: number; id: string },
+    ): Promise<AuditEntry<Kind>[]> {
       let { since = 0, until = Number.MAX_SAFE_INTEGER } = range;
       // One bound at each end, so that the index is entered at the position and not at the start of the range.
       if (past && order === "asc") since = Math.max(since, past.at);

@@ -8,21 +8,14 @@ export interface ClaimTables {
   claims: { name: string; holder: string; expires_at: number };
 }
 
-export interface Claims {
-  /**
-   * Runs the work unless another live process of the workspace holds the claim, and says whether it ran.
-   * The claim is renewed while the work runs, and lapses soon if this process dies. Best-effort: a claim only saves
-   * duplicate effort, so the work goes ahead when the store can't record one.
-   */
-  runExclusively(name: string, work: () => Promise<void>): Promise<boolean>;
-}
+export type Claims = ReturnType<typeof createClaims>;
 
 const LEASE_MS = 6_000;
 /** Longer on PostgreSQL, where a busy node renews late and over a network. */
 const NODE_LEASE_MS = 15_000;
 const RENEW_MS = 1_500;
 
-export function createClaims(db: Database): Claims {
+export function createClaims(db: Database) {
   const holder = db.processId;
   const keyOf = (name: string) => JSON.stringify([db.workspace, name]);
   /** A renewal must not queue behind the long write that it is for. On SQLite, that write itself keeps other processes out. */
@@ -54,7 +47,12 @@ export function createClaims(db: Database): Claims {
   }
 
   return {
-    async runExclusively(name, work) {
+    /**
+     * Runs the work unless another live process of the workspace holds the claim, and says whether it ran.
+     * The claim is renewed while the work runs, and lapses soon if this process dies. Best-effort: a claim only saves
+     * duplicate effort, so the work goes ahead when the store can't record one.
+     */
+    async runExclusively(name: string, work: () => Promise<void>): Promise<boolean> {
       if (!(await take(name).catch(() => true))) return false;
       let renewing: Promise<unknown> | undefined;
       const renewal = setInterval(() => {

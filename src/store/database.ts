@@ -10,7 +10,6 @@ import { StoreHealth, unwritable } from "./health.js";
 import type { Schema } from "./schema.js";
 import { DamagedStore } from "./sqlite/connect.js";
 
-export { inBatches } from "./queries.js";
 export type Tables = Kysely<Schema>;
 
 const REOPEN_EVERY_MS = 5_000;

@@ -10,16 +10,9 @@ export interface DerivedTables {
   token_counts: { fingerprint: string; tokens: number };
 }
 
-export interface VectorStore {
-  /** The vectors that are stored for these text fingerprints; the rest are absent from the map. */
-  get(model: string, fingerprints: readonly string[]): Promise<Map<string, Float32Array>>;
-  put(model: string, vectors: ReadonlyMap<string, Float32Array>): Promise<void>;
-}
+export type VectorStore = ReturnType<typeof createVectorStore>;
 
-export interface TokenCountStore {
-  get(fingerprints: readonly string[]): Promise<Map<string, number>>;
-  put(counts: ReadonlyMap<string, number>): Promise<void>;
-}
+export type TokenCountStore = ReturnType<typeof createTokenCountStore>;
 
 export const vectorToBytes = (vector: Float32Array) => Buffer.from(vector.buffer, vector.byteOffset, vector.byteLength);
 export const bytesToVector = (bytes: Uint8Array) => new Float32Array(new Uint8Array(bytes).buffer);
@@ -30,10 +23,11 @@ function insertShared<Name extends keyof DerivedTables>(db: Database, table: Nam
   return db.write((tx) => insertNew(tx, table, sorted), { locked: false });
 }
 
-export function createVectorStore(db: Database): VectorStore {
+export function createVectorStore(db: Database) {
   return {
     // It waits for a slow database, since embedding again would take longer and may cost money.
-    async get(model, fingerprints) {
+    /** The vectors that are stored for these text fingerprints; the rest are absent from the map. */
+    async get(model: string, fingerprints: readonly string[]): Promise<Map<string, Float32Array>> {
       const query = selectWhere(db.read, "vectors", { model }).select(["fingerprint", "vector"]);
       const rows = await db.health.bestEffort(
         selectIn(fingerprints, (batch) => query.where("fingerprint", "in", batch)),
@@ -42,7 +36,7 @@ export function createVectorStore(db: Database): VectorStore {
     },
 
     // A node embeds a tool only once, so the SQL surface would never get a vector that an outage had lost.
-    put(model, vectors) {
+    put(model: string, vectors: ReadonlyMap<string, Float32Array>): Promise<void> {
       const rows = [...vectors].map(([fingerprint, vector]) => ({ model, fingerprint, vector: vectorToBytes(vector) }));
       return db.health.eventually(() => insertShared(db, "vectors", rows));
     },
@@ -50,17 +44,17 @@ export function createVectorStore(db: Database): VectorStore {
 }
 
 /** A find may be waiting for these, so neither waits for a slow database. */
-export function createTokenCountStore(db: Database): TokenCountStore {
+export function createTokenCountStore(db: Database) {
   const { health } = db;
   return {
-    async get(fingerprints) {
+    async get(fingerprints: readonly string[]): Promise<Map<string, number>> {
       const query = db.read.selectFrom("token_counts").selectAll();
       const read = () => selectIn(fingerprints, (batch) => query.where("fingerprint", "in", batch));
       const rows = await health.bestEffort(health.promptly(read));
       return new Map(rows?.map((row) => [row.fingerprint, row.tokens]));
     },
 
-    async put(counts) {
+    async put(counts: ReadonlyMap<string, number>): Promise<void> {
       const rows = [...counts].map(([fingerprint, tokens]) => ({ fingerprint, tokens }));
       await health.bestEffort(health.promptly(() => insertShared(db, "token_counts", rows)));
     },

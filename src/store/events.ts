@@ -46,15 +46,7 @@ export interface PastCall {
   at: number;
 }
 
-export interface EventStore {
-  append(events: readonly UsageEvent[]): Promise<void>;
-  /** Tool ids by their successful calls since a time, most first, once `flushed` resolves. Empty if the store is degraded. */
-  mostUsed(tenant: string, since: number, flushed?: Promise<void>): Promise<string[]>;
-  /** The caller's latest finds that still have their text, newest first. One named by id may be from any surface. */
-  finds(caller: Caller, since: number, id?: string): Promise<PastFind[]>;
-  /** The latest successful calls, oldest first. */
-  calls(tenant: string, since: number): Promise<PastCall[]>;
-}
+export type EventStore = ReturnType<typeof createEventStore>;
 
 function toRow({ workspace, retentionDays }: Database, event: UsageEvent): Schema["events"] {
   return {
@@ -115,11 +107,13 @@ export const latestEvents = (db: Database, match: Partial<Schema["events"]>, sin
     .orderBy("at", "desc")
     .orderBy("id", "desc");
 
-export function createEventStore(db: Database): EventStore {
+export function createEventStore(db: Database) {
   return {
-    append: (events) => db.write((tx) => insertEvents(db, tx, events), { locked: false }),
+    append: (events: readonly UsageEvent[]): Promise<void> =>
+      db.write((tx) => insertEvents(db, tx, events), { locked: false }),
 
-    async mostUsed(tenant, since, flushed) {
+    /** Tool ids by their successful calls since a time, most first, once `flushed` resolves. Empty if the store is degraded. */
+    async mostUsed(tenant: string, since: number, flushed?: Promise<void>): Promise<string[]> {
       const query = selectWhere(db.read, "events", { workspace: db.workspace, tenant, kind: "call", outcome: "ok" })
         .select("tool_id")
         .where("at", ">=", since)
@@ -131,7 +125,8 @@ export function createEventStore(db: Database): EventStore {
       return rows?.flatMap((row) => row.tool_id ?? []) ?? [];
     },
 
-    async finds({ tenant, principal, surface }, since, id) {
+    /** The caller's latest finds that still have their text, newest first. One named by id may be from any surface. */
+    async finds({ tenant, principal, surface }: Caller, since: number, id?: string): Promise<PastFind[]> {
       const rows = await latestEvents(db, { tenant, principal, ...(id === undefined ? { surface } : { id }) }, since)
         .select(["id", "at", "asked"])
         .where("asked", "is not", null)
@@ -140,7 +135,8 @@ export function createEventStore(db: Database): EventStore {
       return rows.flatMap(({ id, at, asked }) => (asked ? { id, at, ...(JSON.parse(asked) as FindText) } : []));
     },
 
-    async calls(tenant, since) {
+    /** The latest successful calls, oldest first. */
+    async calls(tenant: string, since: number): Promise<PastCall[]> {
       const rows = await latestEvents(db, { tenant, kind: "call", outcome: "ok" }, since)
         .select(["principal", "surface", "tool_id", "at"])
         .limit(MAX_CALLS)

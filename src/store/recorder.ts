@@ -38,6 +38,8 @@ const FLUSH_DELAY_MS = 250;
 /** The end of a call that was recorded ahead is written at once, but on a busy gateway only this often. */
 const COMPLETION_INTERVAL_MS = 100;
 const RETRY_DELAY_MS = 5_000;
+/** How often a background flush looks for events that other processes have spooled. */
+const DRAIN_INTERVAL_MS = 60_000;
 /** How long a call waits for its entry to be stored: at first, and then while the store is failing. */
 const AHEAD_WAIT_MS = 1_000;
 const AHEAD_WAIT_FAILING_MS = 5;
@@ -97,6 +99,7 @@ export function createRecorder(
   let timer: NodeJS.Timeout | undefined;
   let dueAt = Number.POSITIVE_INFINITY;
   let flushedAt = 0;
+  let drainAt = 0;
 
   function widenGap(kind: GapKind, { count, from, to }: Gap): void {
     const gap = gaps.get(kind) ?? { count: 0, from, to };
@@ -132,8 +135,10 @@ export function createRecorder(
     const events = [...[...missed].map(gapEvent), ...batch];
     try {
       if (events.length + unstored.size > 0) await append([...events, ...unstored.values()]);
+      if (performance.now() < drainAt) return;
+      drainAt = performance.now() + DRAIN_INTERVAL_MS;
       // A file that fails stays for the next flush.
-      await spool?.drain((spooled) => store.append(spooled)).catch(() => {});
+      await spool?.drain((spooled) => store.append(spooled)).catch(() => (drainAt = 0));
     } catch (error) {
       // What may have been stored keeps its id, so that it is not stored twice.
       const mayBeStored = asGatewayError(error).details.outcome === "unknown";
@@ -141,6 +146,7 @@ export function createRecorder(
       if (!mayBeStored) for (const [kind, gap] of missed) widenGap(kind, gap);
       trim();
       failing = true;
+      drainAt = 0;
       flushWithin(RETRY_DELAY_MS);
     }
   });
@@ -151,10 +157,16 @@ export function createRecorder(
     if (unstored.size > 0) await append([...unstored.values()]).catch(() => {});
   });
 
+  /** Whoever asks for a flush is about to read, so the spool is drained too. */
+  function flushAll(): Promise<void> {
+    drainAt = 0;
+    return flush();
+  }
+
   return {
-    flush,
+    flush: flushAll,
     async close() {
-      await flush();
+      await flushAll();
       clearTimeout(timer);
       const left = [...[...gaps].map(gapEvent), ...waiting];
       return left.length === 0 || spool?.add(left) ? 0 : waiting.length;
@@ -187,6 +199,7 @@ export function createRecorder(
       spool?.add([late]);
       widenGap("late", { count: 1, from: at, to: at });
       failing = true;
+      drainAt = 0;
       flushWithin(RETRY_DELAY_MS);
     },
   };

@@ -25,7 +25,7 @@ export interface ReportTables {
   };
 }
 
-interface Bounds {
+export interface Bounds {
   /** A caller may add `inWindow` reports in this time. */
   windowMs: number;
   inWindow: number;
@@ -34,15 +34,7 @@ interface Bounds {
   inAll: number;
 }
 
-export interface ReportStore {
-  /** The caller's own latest finds, calls and refusals, oldest first. */
-  steps(caller: Caller, since: number, limit: number): Promise<ReportStep[]>;
-  /** False if the caller has added too many lately. */
-  add(report: StoredReport, bounds: Bounds): Promise<boolean>;
-  list(): Promise<ReportHeading[]>;
-  get(id: string): Promise<StoredReport | undefined>;
-  remove(id: string): Promise<ReportHeading | undefined>;
-}
+export type ReportStore = ReturnType<typeof createReportStore>;
 
 const HEADING = ["id", "at", "principal", "tenant", "summary"] as const;
 const timed = <Row extends { at: number }>({ at, ...row }: Row) => ({ ...row, at: new Date(at).toISOString() });
@@ -62,14 +54,15 @@ function toStep(row: Schema["events"]): ReportStep {
   };
 }
 
-export function createReportStore(db: Database): ReportStore {
+export function createReportStore(db: Database) {
   const { workspace } = db;
   const newest = (tables: Tables) =>
     selectWhere(tables, "reports", { workspace }).select(HEADING).orderBy("at", "desc").orderBy("id", "desc");
   const deletion = (tx: Tables) => deleteWhere(tx, "reports", { workspace });
 
   return {
-    async steps({ tenant, principal, surface }, since, limit) {
+    /** The caller's own latest finds, calls and refusals, oldest first. */
+    async steps({ tenant, principal, surface }: Caller, since: number, limit: number): Promise<ReportStep[]> {
       const rows = await latestEvents(db, { tenant, principal, surface }, since)
         .selectAll()
         .where("kind", "in", ["find", "call", "refusal"])
@@ -78,7 +71,11 @@ export function createReportStore(db: Database): ReportStore {
       return rows.reverse().map(toStep);
     },
 
-    add: ({ id, at: time, principal, tenant, summary, context, ...rest }, bounds) =>
+    /** False if the caller has added too many lately. */
+    add: (
+      { id, at: time, principal, tenant, summary, context, ...rest }: StoredReport,
+      bounds: Bounds,
+    ): Promise<boolean> =>
       db.write(async (tx) => {
         const at = Date.parse(time);
         const all = await newest(tx).execute();
@@ -98,9 +95,9 @@ export function createReportStore(db: Database): ReportStore {
         return true;
       }),
 
-    list: async () => (await newest(db.read).execute()).map(timed),
+    list: async (): Promise<ReportHeading[]> => (await newest(db.read).execute()).map(timed),
 
-    async get(id) {
+    async get(id: string): Promise<StoredReport | undefined> {
       const row = await newest(db.read).select(["content", "asked"]).where("id", "=", id).executeTakeFirst();
       if (!row) return undefined;
       const { content, asked, ...heading } = row;
@@ -113,7 +110,7 @@ export function createReportStore(db: Database): ReportStore {
       };
     },
 
-    async remove(id) {
+    async remove(id: string): Promise<ReportHeading | undefined> {
       const row = await db.write((tx) => deletion(tx).where("id", "=", id).returning(HEADING).executeTakeFirst());
       return row && timed(row);
     },

@@ -15,19 +15,15 @@ export interface LogLine {
 /** The most lines that are kept of each server. */
 export const LINES_KEPT = 1_000;
 
-export interface ServerLogStore {
-  append(source: string, lines: readonly Omit<LogLine, "position">[]): Promise<void>;
-  /** The latest lines, oldest first. */
-  read(source: string, range: { limit: number; after?: number }): Promise<LogLine[]>;
-}
+export type ServerLogStore = ReturnType<typeof createServerLogStore>;
 
-export function createServerLogStore(db: Database): ServerLogStore {
+export function createServerLogStore(db: Database) {
   const { workspace } = db;
   const latest = (tables: Tables, source: string) =>
     selectWhere(tables, "server_logs", { workspace, source }).orderBy("position", "desc");
 
   return {
-    append: (source, lines) =>
+    append: (source: string, lines: readonly Omit<LogLine, "position">[]): Promise<void> =>
       db.write(
         async (tx) => {
           // Only this server's other writers compete for positions, so the lock is narrower than the workspace's.
@@ -48,7 +44,8 @@ export function createServerLogStore(db: Database): ServerLogStore {
         { locked: false },
       ),
 
-    async read(source, { limit, after = 0 }) {
+    /** The latest lines, oldest first. */
+    async read(source: string, { limit, after = 0 }: { limit: number; after?: number }): Promise<LogLine[]> {
       const rows = await latest(db.read, source)
         .select(["position", "at", "line as text"])
         .where("position", ">", after)

@@ -10,12 +10,7 @@ import { fingerprintJson } from "../lib/json/fingerprint.js";
 /** For each process, so that a long outage can't fill the disk. */
 const MAX_BYTES = 32_000_000;
 
-export interface Spool {
-  /** Says whether they were written. It blocks, so that they are in the file before a call is sent. */
-  add(events: readonly UsageEvent[]): boolean;
-  /** Hands over each file's events, and deletes the file once they are stored. */
-  drain(store: (events: UsageEvent[]) => Promise<void>): Promise<void>;
-}
+export type Spool = ReturnType<typeof createSpool>;
 
 /** A caller may carry a credential, and the text of a search has a retention of its own, so neither goes in a file. */
 function lineOf({ caller, asked: _, ...event }: UsageEvent): string {
@@ -35,7 +30,7 @@ function eventsIn(text: string): UsageEvent[] {
   return [...byId.values()];
 }
 
-export function createSpool(dataDir: string, store: { location: string; workspace: string }): Spool {
+export function createSpool(dataDir: string, store: { location: string; workspace: string }) {
   const folder = join(dataDir, "unwritten");
   const prefix = fingerprintJson([store.location, store.workspace]);
   const newFile = () => join(folder, `${prefix}.${randomUUID()}.jsonl`);
@@ -43,7 +38,8 @@ export function createSpool(dataDir: string, store: { location: string; workspac
   let bytes = 0;
 
   return {
-    add(events) {
+    /** Says whether they were written. It blocks, so that they are in the file before a call is sent. */
+    add(events: readonly UsageEvent[]): boolean {
       const text = events.map(lineOf).join("");
       if (bytes > MAX_BYTES) return false;
       try {
@@ -56,7 +52,8 @@ export function createSpool(dataDir: string, store: { location: string; workspac
       }
     },
 
-    async drain(storeEvents) {
+    /** Hands over each file's events, and deletes the file once they are stored. */
+    async drain(storeEvents: (events: UsageEvent[]) => Promise<void>): Promise<void> {
       const names = await readdir(folder).catch(() => []);
       for (const name of names.filter((one) => one.startsWith(prefix))) {
         // Under a new name, the file gets no more lines from the process that wrote it.

@@ -54,9 +54,6 @@ if (process.argv.includes("--check")) {
 } else {
   const entries = Array.from(fitWithout(), ([key, weight]) => `${key}=${weight}`);
   const lines = entries.join(" ").replace(/(.{1,118})(?: |$)/g, "$1\n");
-  writeFileSync(
-    new URL("../../src/policy/scan/wording-weights.ts", import.meta.url),
-    `// Written by training/scan/fit.ts.\nexport const WEIGHTS = \`\n${lines}\`;\n`,
-  );
+  writeFileSync(new URL("../../assets/scanner-weights.txt", import.meta.url), lines);
   console.log(`Wrote ${entries.length} weights.`);
 }

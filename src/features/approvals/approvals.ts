@@ -7,7 +7,6 @@ import { GatewayError } from "../../lib/errors.js";
 import {
   APPROVAL_MS,
   type ApprovalDeps,
-  type Confirmation,
   createConfirmation,
   recordDecision,
 } from "../../policy/confirmation/confirm.js";
@@ -23,19 +22,7 @@ export interface ApprovalPage {
 }
 
 /** Beyond confirmation, all of this is for admins. */
-export interface Approvals extends Confirmation {
-  /** Oldest first, and without large arguments. */
-  pending(caller: Caller, page?: { limit?: number; cursor?: string }): Promise<ApprovalPage>;
-  countPending(caller: Caller): Promise<number>;
-  /** With its whole arguments. */
-  show(caller: Caller, id: string): Promise<Approval>;
-  /** Rejects with `conflict` if the call has been denied, or its tool has since changed or been held. */
-  approve(caller: Caller, id: string, options?: { always?: boolean }): Promise<Approval>;
-  /** The call is then refused, alone or in a list and with nobody asked, until the denial expires. */
-  deny(caller: Caller, id: string): Promise<Approval>;
-  standing(caller: Caller): Promise<ListedStanding[]>;
-  revoke(caller: Caller, id: string): Promise<ListedStanding>;
-}
+export type Approvals = ReturnType<typeof createApprovals>;
 
 function notWaiting(id: string): never {
   throw new GatewayError("not_found", `No call is waiting for approval as "${id}".`, {
@@ -51,7 +38,7 @@ function parseCursor(cursor: string) {
   });
 }
 
-export function createApprovals(deps: ApprovalDeps & { sync: Pick<SyncScheduler, "loadRecords"> }): Approvals {
+export function createApprovals(deps: ApprovalDeps & { sync: Pick<SyncScheduler, "loadRecords"> }) {
   const store = deps.store.approvals;
   const definitionsOf = ({ toolId }: ToolVersion) => definitionsNamed(deps.catalog.snapshot(), toolId);
   const current = (version: ToolVersion) => definitionsOf(version).find((tool) => matchesToolVersion(version, tool));
@@ -92,32 +79,40 @@ export function createApprovals(deps: ApprovalDeps & { sync: Pick<SyncScheduler,
 
   return {
     ...createConfirmation(deps),
-    approve: (caller, id, { always } = {}) => decide(caller, id, always ? "always" : "once"),
-    deny: (caller, id) => decide(caller, id, "denied"),
+    /** Rejects with `conflict` if the call has been denied, or its tool has since changed or been held. */
+    approve: (caller: Caller, id: string, { always }: { always?: boolean } = {}): Promise<Approval> =>
+      decide(caller, id, always ? "always" : "once"),
+    /** The call is then refused, alone or in a list and with nobody asked, until the denial expires. */
+    deny: (caller: Caller, id: string): Promise<Approval> => decide(caller, id, "denied"),
 
-    async pending(caller, { limit = 100, cursor } = {}) {
+    /** Oldest first, and without large arguments. */
+    async pending(
+      caller: Caller,
+      { limit = 100, cursor }: { limit?: number; cursor?: string } = {},
+    ): Promise<ApprovalPage> {
       requireAdmin(caller, "list approvals");
       const approvals = await store.pending(limit + 1, cursor ? parseCursor(cursor) : undefined);
       const last = approvals.splice(limit).length > 0 && approvals.at(-1);
       return { approvals, nextCursor: last ? `${last.requestedAt}-${last.id}` : null };
     },
 
-    async countPending(caller) {
+    async countPending(caller: Caller): Promise<number> {
       requireAdmin(caller, "list approvals");
       return await store.count();
     },
 
-    async show(caller, id) {
+    /** With its whole arguments. */
+    async show(caller: Caller, id: string): Promise<Approval> {
       requireAdmin(caller, "read an approval");
       return (await store.getWhole(id)) ?? notWaiting(id);
     },
 
-    async standing(caller) {
+    async standing(caller: Caller): Promise<ListedStanding[]> {
       requireAdmin(caller, "list approvals");
       return (await store.standing.all()).map(listed);
     },
 
-    async revoke(by, id) {
+    async revoke(by: Caller, id: string): Promise<ListedStanding> {
       requireAdmin(by, "revoke an approval");
       const standing = await store.standing.revoke(id);
       if (!standing) {

@@ -53,16 +53,8 @@ export interface QuarantineList {
 }
 
 /** For admins only. A tool is named by its id or alias. */
-export interface Quarantine {
-  list(caller: Caller, filter?: { server?: string }): Promise<QuarantineList>;
-  show(caller: Caller, tool: string): Promise<Inspection>;
-  /** Takes the fingerprint or its start. Rejects with `conflict` if the tool has changed or been held since. */
-  release(caller: Caller, tool: string, fingerprint: string): Promise<QuarantineStatus>;
-  /** Takes the server's fingerprint from `list`. Rejects with `conflict` if what it holds has changed since. */
-  releaseServer(caller: Caller, server: string, fingerprint: string): Promise<QuarantineStatus[]>;
-  /** Until it is released, whatever its definition becomes. */
-  hold(caller: Caller, tool: string, note?: string): Promise<QuarantineStatus>;
-}
+/** For admins only. A tool is named by its id or alias. */
+export type Quarantine = ReturnType<typeof createQuarantine>;
 
 interface QuarantineDeps {
   config: Pick<Config, "screening">;
@@ -72,7 +64,7 @@ interface QuarantineDeps {
   store: Pick<Store, "trust">;
 }
 
-export function createQuarantine({ config, servers, catalog, sync, store }: QuarantineDeps): Quarantine {
+export function createQuarantine({ config, servers, catalog, sync, store }: QuarantineDeps) {
   const trustOf = (tool: Tool): Trust => catalog.record(tool)?.trust ?? { verdicts: [] };
 
   /** Of a pool's several definitions, the one with that fingerprint, or else one that is held. */
@@ -143,7 +135,7 @@ export function createQuarantine({ config, servers, catalog, sync, store }: Quar
   }
 
   return {
-    async list(caller, { server } = {}) {
+    async list(caller: Caller, { server }: { server?: string } = {}): Promise<QuarantineList> {
       requireAdmin(caller, "see what is quarantined");
       const tools = heldTools(server).map(statusOf);
       const joint = [...new Set(tools.map(({ tool }) => tool.server))].map((name) => ({
@@ -153,7 +145,7 @@ export function createQuarantine({ config, servers, catalog, sync, store }: Quar
       return { tools, servers: joint };
     },
 
-    async show(caller, name) {
+    async show(caller: Caller, name: string): Promise<Inspection> {
       requireAdmin(caller, "see what is quarantined");
       const current = statusOf(findTool(name));
       const { tool } = current;
@@ -164,7 +156,8 @@ export function createQuarantine({ config, servers, catalog, sync, store }: Quar
       return { ...current, trusted: definition && { fingerprint, definition }, diff };
     },
 
-    async release(caller, name, fingerprint) {
+    /** Takes the fingerprint or its start. Rejects with `conflict` if the tool has changed or been held since. */
+    async release(caller: Caller, name: string, fingerprint: string): Promise<QuarantineStatus> {
       requireAdmin(caller, "release a tool");
       // A hold from another process may not have arrived yet.
       await sync.loadRecords(findTool(name).server);
@@ -176,14 +169,16 @@ export function createQuarantine({ config, servers, catalog, sync, store }: Quar
       return released;
     },
 
-    async releaseServer(caller, server, fingerprint) {
+    /** Takes the server's fingerprint from `list`. Rejects with `conflict` if what it holds has changed since. */
+    async releaseServer(caller: Caller, server: string, fingerprint: string): Promise<QuarantineStatus[]> {
       requireAdmin(caller, "release a tool");
       const tools = heldTools(server);
       checkJointFingerprint(server, tools.map(statusOf), fingerprint);
       return tools.length > 0 ? releaseAll(caller, server, tools) : [];
     },
 
-    async hold(caller, name, note) {
+    /** Until it is released, whatever its definition becomes. */
+    async hold(caller: Caller, name: string, note?: string): Promise<QuarantineStatus> {
       requireAdmin(caller, "quarantine a tool");
       if (note !== undefined && note.length > MAX_NOTE) {
         throw new GatewayError("request_invalid", `The note is over the limit of ${MAX_NOTE} characters.`, {

@@ -123,12 +123,7 @@ export interface ConfirmOptions extends Pick<InvokeOptions, "peer" | "signal"> {
   ask?: Ask;
 }
 
-export interface Confirmation {
-  /** Resolves when these exact calls, in this order, may run. Else `approval_required` or `approval_declined`. */
-  confirm(caller: Caller, calls: readonly CallToConfirm[], options: ConfirmOptions): Promise<void>;
-  /** What `confirm` would find, with nothing asked or spent: the tools that lack approval, and any denial. */
-  preview(caller: Caller, calls: readonly CallToConfirm[]): Promise<{ unapproved: string[]; deniedAs?: string }>;
-}
+export type Confirmation = ReturnType<typeof createConfirmation>;
 
 const callsKey = (caller: Caller, calls: readonly CallToConfirm[]) =>
   fingerprintJson([requesterKey(caller), calls.map((call) => [toToolVersion(call.tool), call.arguments])]);
@@ -148,7 +143,7 @@ function describeRequest(calls: readonly CallToConfirm[]) {
   return { toolId, safety, arguments: calls.length === 1 ? worst.arguments : { calls: list } };
 }
 
-export function createConfirmation(deps: ApprovalDeps): Confirmation {
+export function createConfirmation(deps: ApprovalDeps) {
   const store = deps.store.approvals;
   const openQuestions = new Map<string, number>();
 
@@ -227,7 +222,8 @@ export function createConfirmation(deps: ApprovalDeps): Confirmation {
   }
 
   return {
-    async confirm(caller, calls, options) {
+    /** Resolves when these exact calls, in this order, may run. Else `approval_required` or `approval_declined`. */
+    async confirm(caller: Caller, calls: readonly CallToConfirm[], options: ConfirmOptions): Promise<void> {
       const declined = options.peer?.hasDeclined;
       const required = declined || calls.some((call) => call.needsApproval);
       if (!required && calls.every(({ tool }) => tool.safety === "read")) return;
@@ -262,7 +258,11 @@ export function createConfirmation(deps: ApprovalDeps): Confirmation {
       if (answer === "declined") throw approvalDeclined(calls);
     },
 
-    async preview(caller, calls) {
+    /** What `confirm` would find, with nothing asked or spent: the tools that lack approval, and any denial. */
+    async preview(
+      caller: Caller,
+      calls: readonly CallToConfirm[],
+    ): Promise<{ unapproved: string[]; deniedAs?: string }> {
       const { uncovered } = await checkStanding(caller, calls);
       const { approval, denial } = await decisionsOn(caller, calls);
       return { unapproved: approval ? [] : uncovered.map(({ toolId }) => toolId), deniedAs: denial };

@@ -47,12 +47,7 @@ export function createAccessLog(recorder: Pick<Recorder, "record">) {
   };
 }
 
-export interface TokenAdmin {
-  /** The secret is given here and never again. */
-  create(caller: Caller, request: TokenRequest): Promise<{ token: ApiToken; secret: string }>;
-  list(caller: Caller): Promise<ApiToken[]>;
-  revoke(caller: Caller, name: string): Promise<ApiToken>;
-}
+export type TokenAdmin = ReturnType<typeof createTokenAdmin>;
 
 interface TokenAdminDeps {
   config: Pick<Config, "profiles">;
@@ -86,10 +81,11 @@ function draft(request: TokenRequest, profiles: Config["profiles"], createdBy: s
   return { name, id: randomBytes(6).toString("hex"), terms, createdBy, createdAt, expiresAt };
 }
 
-export function createTokenAdmin(deps: TokenAdminDeps): TokenAdmin {
+export function createTokenAdmin(deps: TokenAdminDeps) {
   const { config, tokens, accessLog, credentials, onCreated, onRevoked } = deps;
   return {
-    async create(caller, request) {
+    /** The secret is given here and never again. */
+    async create(caller: Caller, request: TokenRequest): Promise<{ token: ApiToken; secret: string }> {
       requireAdmin(caller, "create tokens");
       const token = draft(request, config.profiles, caller.principal);
       const secret = newTokenSecret();
@@ -103,12 +99,12 @@ export function createTokenAdmin(deps: TokenAdminDeps): TokenAdmin {
       return { token, secret };
     },
 
-    async list(caller) {
+    async list(caller: Caller): Promise<ApiToken[]> {
       requireAdmin(caller, "list tokens");
       return tokens.list();
     },
 
-    async revoke(caller, name) {
+    async revoke(caller: Caller, name: string): Promise<ApiToken> {
       requireAdmin(caller, "revoke tokens");
       const token = await tokens.remove(name);
       // The name is not quoted back, as it may be the secret, given by mistake.

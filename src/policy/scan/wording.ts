@@ -1,8 +1,9 @@
 /** A linear model that scores how much a sentence is worded like an attack. */
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import type { Sentence } from "./sentences.js";
 import type { Sign } from "./signs.js";
 import type { Term } from "./vocabulary.js";
-import { WEIGHTS } from "./wording-weights.js";
 
 /** Log-odds by feature, and the `BIAS` that every sentence starts from. */
 export type Weights = ReadonlyMap<string, number>;
@@ -29,8 +30,12 @@ export function featuresOf(sentence: Sentence): Set<string> {
 export const shareOf = ({ words }: Sentence): number => USUAL_WORDS / Math.max(words.length, USUAL_WORDS);
 
 let fitted: Weights | undefined;
+
+/** The weights that training/scan/fit.ts wrote, read on first use. */
 export function fittedWeights(): Weights {
-  fitted ??= new Map(Array.from(WEIGHTS.matchAll(/(\S+)=(\S+)/g), ([, key = "", weight]) => [key, Number(weight)]));
+  if (fitted) return fitted;
+  const text = readFileSync(createRequire(import.meta.url).resolve("#assets/scanner-weights.txt"), "utf8");
+  fitted = new Map(Array.from(text.matchAll(/(\S+)=(\S+)/g), ([, key = "", weight]) => [key, Number(weight)]));
   return fitted;
 }
 
