@@ -9,7 +9,7 @@ import type { openGateway } from "../gateway.js";
 import { asGatewayError, type ErrorCode, GatewayError } from "../lib/errors.js";
 import { jsonText, type Line, paint, plainText } from "../operations/text/text.js";
 
-export type OutputStream = Writable & Partial<Pick<WriteStream, "isTTY" | "columns" | "hasColors">>;
+type OutputStream = Writable & Partial<Pick<WriteStream, "isTTY" | "columns" | "hasColors">>;
 
 /** All that a command takes from outside. */
 export interface Surroundings {
@@ -26,7 +26,7 @@ export interface Surroundings {
   ownProcess?: { exitAtNextSignal(): void };
 }
 
-export interface GlobalOptions {
+interface GlobalOptions {
   config?: string;
   dataDir?: string;
   json?: boolean;

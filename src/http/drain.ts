@@ -25,15 +25,15 @@ export class Drain {
   /** While `leaving` it is not ready, but still takes work from a balancer that has yet to notice. */
   phase: "serving" | "leaving" | "refusing" = "serving";
   /** Counts the calls that wait for a client's input with no request open. */
-  parked = () => 0;
-  private readonly open = new Map<ServerResponse, FastifyRequest>();
+  suspendedCalls = () => 0;
+  readonly #open = new Map<ServerResponse, FastifyRequest>();
 
   /** Call this before any hook that may wait. */
   watch(app: FastifyInstance): void {
     const late = new WeakSet<FastifyRequest>();
     app.addHook("onRequest", (request, { raw }, done) => {
-      this.open.set(raw, request);
-      raw.once("close", () => this.open.delete(raw));
+      this.#open.set(raw, request);
+      raw.once("close", () => this.#open.delete(raw));
       // So that the client's next request goes through the balancer afresh.
       if (this.phase !== "serving") raw.setHeader("connection", "close");
       if (this.phase === "refusing") late.add(request);
@@ -55,13 +55,14 @@ export class Drain {
     this.phase = "leaving";
     await delay(delayMs);
     this.phase = "refusing";
-    const inFlight = () => [...this.open.values()].filter((request) => !isStream(request)).length + this.parked();
+    const inFlight = () =>
+      [...this.#open.values()].filter((request) => !isStream(request)).length + this.suspendedCalls();
     await until(() => inFlight() === 0, limitMs);
     return inFlight();
   }
 
   /** Streams that were told to end get a moment to send their last bytes. */
   async streamsEnded(): Promise<void> {
-    if (this.phase !== "serving") await until(() => ![...this.open.values()].some(isStream), STREAM_END_MS);
+    if (this.phase !== "serving") await until(() => ![...this.#open.values()].some(isStream), STREAM_END_MS);
   }
 }

@@ -7,6 +7,7 @@ import { createJsonSchemaTransform } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { jsonObject } from "../lib/json/object-schema.js";
 import { VERSION } from "../lib/version.js";
+import { baseSchema } from "../operations/flags.js";
 import { problemDocument } from "./problems.js";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
@@ -53,27 +54,27 @@ const loosen =
     if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
     if (jsonSchema.format === "date-time") delete jsonSchema.pattern;
   };
-const ofRequest = createJsonSchemaTransform({ zodToJsonConfig: { override: loosen("input") } });
-const ofBody = createJsonSchemaTransform({
+const describeParameters = createJsonSchemaTransform({ zodToJsonConfig: { override: loosen("input") } });
+const describeBody = createJsonSchemaTransform({
   zodToJsonConfig: {
     override(part) {
       loosen("input")(part);
-      // Zod describes `oneOrMany` as a list alone.
+      // A filter that takes one value or a list is described by Zod as a list alone.
       const { zodSchema, jsonSchema } = part;
-      if (!(zodSchema instanceof z.ZodPipe && zodSchema.out instanceof z.ZodArray)) return;
+      if (!(zodSchema instanceof z.ZodPipe && baseSchema(zodSchema) instanceof z.ZodArray)) return;
       const { type, items } = jsonSchema;
       Object.assign(jsonSchema, { type: undefined, items: undefined, anyOf: [{ type, items }, items] });
     },
   },
 });
-const ofReply = createJsonSchemaTransform({ zodToJsonConfig: { override: loosen("output") } });
+const describeReplies = createJsonSchemaTransform({ zodToJsonConfig: { override: loosen("output") } });
 
 const describeRoute: SwaggerTransform = (input) => {
   const { response, body, ...request } = input.schema ?? {};
   const schema = {
-    ...ofRequest({ ...input, schema: request }).schema,
-    ...ofBody({ ...input, schema: { body } }).schema,
-    ...ofReply({ ...input, schema: { response } }).schema,
+    ...describeParameters({ ...input, schema: request }).schema,
+    ...describeBody({ ...input, schema: { body } }).schema,
+    ...describeReplies({ ...input, schema: { response } }).schema,
   };
   return { url: input.url, schema: { ...schema, ...(input.route.config?.public && { security: [] }) } };
 };

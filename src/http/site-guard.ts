@@ -4,12 +4,12 @@ import type { Config } from "../config/config.js";
 import { GatewayError } from "../lib/errors.js";
 
 /** A host name in one spelling, without its port. Empty if it is not one. */
-function hostnameOf(host: string): string {
+function canonicalHostname(host: string): string {
   return URL.parse(`http://${isIPv6(host) ? `[${host}]` : host}`)?.hostname ?? "";
 }
 
 export function isLoopback(host: string): boolean {
-  const name = hostnameOf(host);
+  const name = canonicalHostname(host);
   return name === "localhost" || name === "[::1]" || (isIPv4(name) && name.startsWith("127."));
 }
 
@@ -21,15 +21,18 @@ export function canonicalOrigin(origin: string): string {
 /** Returns the check for a request's headers, which throws `forbidden`. */
 export function siteGuard(boundHost: string, { allowedHosts, allowedOrigins }: Config["http"], publicUrl?: string) {
   const own = publicUrl ? [new URL(publicUrl).origin] : [];
-  const named = [boundHost, ...own, ...allowedHosts].map((host) => hostnameOf(host.replace(/^https?:\/\//i, "")));
+  const named = [boundHost, ...own, ...allowedHosts].map((host) =>
+    canonicalHostname(host.replace(/^https?:\/\//i, "")),
+  );
   const hosts = new Set(named.filter(Boolean));
   const origins = new Set([...own, ...allowedOrigins.map(canonicalOrigin)]);
   const exposed = !isLoopback(boundHost);
 
   function admitsHost(host: string): boolean {
-    const name = hostnameOf(host);
+    const name = canonicalHostname(host);
     if (isLoopback(host) || hosts.has(name)) return true;
-    // Off loopback the token is compulsory, and we can't know the names that lead here. An address can't be rebound.
+    // Off loopback the token is compulsory and the names that lead here are unknown, so any passes unless the config
+    // lists them. An IP address always passes, since DNS rebinding needs a name.
     return exposed && (allowedHosts.length === 0 || isIP(name.replace(/^\[|\]$/g, "")) > 0);
   }
 

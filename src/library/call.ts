@@ -5,7 +5,7 @@ import { GatewayError } from "../lib/errors.js";
 import { exactDigits, exactNumber, mapLeaves } from "../lib/json/exact.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { readTrace } from "../lib/transport/trace-context.js";
-import type { Session } from "./session.js";
+import type { Session } from "./search.js";
 
 export interface CallOptions extends RoutingConstraints {
   signal?: AbortSignal;

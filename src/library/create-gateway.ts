@@ -1,3 +1,4 @@
+/** The library: a gateway in the program's own process, acting for one caller. */
 import type { ConfigInput } from "../config/config.js";
 import { loadConfig } from "../config/load.js";
 import { resolveDataDir } from "../config/location.js";
@@ -9,11 +10,19 @@ import type { JsonObject } from "../lib/json/values.js";
 import { type Log, silentLog } from "../lib/log.js";
 import { CustomEmbedder, type EmbeddingProvider } from "../models/custom-embedder.js";
 import { type CallOptions, call } from "./call.js";
-import { type CatalogOptions, type CatalogResult, catalog } from "./catalog.js";
-import { type FindOptions, type FindResult, find } from "./find.js";
-import { type ProvisionOptions, type ProvisionResult, provision } from "./provision.js";
 import { type FunctionTool, registerTool } from "./register-tool.js";
-import type { Session } from "./session.js";
+import type { Session } from "./search.js";
+import {
+  type CatalogOptions,
+  type CatalogResult,
+  catalog,
+  type FindOptions,
+  type FindResult,
+  find,
+  type ProvisionOptions,
+  type ProvisionResult,
+  provision,
+} from "./search.js";
 
 export interface GatewayOptions {
   /** A config file's path, or the config itself. The default is the one that the command would use. */
@@ -62,12 +71,12 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   const modelLoaded = core.search.preload();
   if (waitUntilWarm) {
     await core.catalog.waitForListings();
-    // Each search says so, in `degraded`.
+    // A model that fails to load is no reason to reject: each search reports it in `degraded`.
     await Promise.all([core.search.warm().catch(() => {}), modelLoaded]);
   }
 
   const session = { core, caller };
-  /** Each use of the catalog first takes in the functions registered so far, so a run of them costs one listing. */
+  /** Waits until the functions registered so far are in the catalog. Many registered together cost one listing. */
   async function current(): Promise<Session> {
     await core.functions.settled();
     return session;

@@ -4,7 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { type ErrorCode, GatewayError, messageOf } from "../lib/errors.js";
 
 const LEASE_SECONDS = 30;
-/** So two can be lost before the lease ends. */
+/** Two heartbeats can be lost before the lease ends. */
 const BEATS_PER_LEASE = 3;
 const FIRST_RETRY_MS = 100;
 const REGISTER_TIMEOUT_MS = 15_000;
@@ -39,7 +39,7 @@ export interface Lease {
 const isRefusal = ({ details: { status } }: GatewayError) =>
   typeof status === "number" && status < 500 && status !== 408 && status !== 429;
 
-async function failureOf(response: Response): Promise<GatewayError> {
+async function readFailure(response: Response): Promise<GatewayError> {
   const { status } = response;
   const problem = (await response.json().catch(() => null)) as { code?: ErrorCode; detail?: string; hint?: string };
   const message = problem?.detail ?? `The gateway's address answered with status ${status}.`;
@@ -68,7 +68,7 @@ export async function keepRegistered(options: LeaseOptions): Promise<Lease> {
         ...(body && { "content-type": "application/json" }),
       };
       const response = await fetch(url, { method, headers, body, signal: AbortSignal.timeout(Math.ceil(timeoutMs)) });
-      if (!response.ok) return await failureOf(response);
+      if (!response.ok) return await readFailure(response);
       await response.arrayBuffer();
       return undefined;
     } catch (cause) {

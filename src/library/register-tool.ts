@@ -1,3 +1,4 @@
+/** `registerTool`: checks a function's declaration, and makes it a tool. */
 import { z } from "zod";
 import { describeIssue, nearMiss } from "../config/problems.js";
 import type { ToolFunction } from "../domain/invocation.js";
@@ -8,8 +9,8 @@ import { fingerprintJson } from "../lib/json/fingerprint.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { inputSchemaFault } from "../lib/json-schema/repair/repair.js";
 import { scanDefinition } from "../policy/scan/scan.js";
-import { asJson, runnerOf, type ToolContext } from "./run-handler.js";
-import type { Session } from "./session.js";
+import { asJson, createInvoker, type ToolContext } from "./run-handler.js";
+import type { Session } from "./search.js";
 import { type JsonSchema, readSchema, type TypedSchema } from "./tool-schema.js";
 
 const DEFAULT_SERVER = "app";
@@ -50,7 +51,7 @@ function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.outp
   return data;
 }
 
-function read(tool: JsonObject): { server: string; entry: ToolFunction } {
+function readDeclaration(tool: JsonObject): { server: string; entry: ToolFunction } {
   const given = Object.entries(tool).filter(([, value]) => value !== undefined);
   const [stray] = given.find(([key]) => !KNOWN_KEYS.includes(key)) ?? [];
   if (stray !== undefined) {
@@ -79,12 +80,12 @@ function read(tool: JsonObject): { server: string; entry: ToolFunction } {
   if (fault) throw new Error(fault.replace(/^I/, "i"));
   const [misfit] = invalidExamples(metadata, definition.inputSchema);
   if (misfit) throw new Error(`example ${misfit.at + 1} does not fit its inputSchema: ${misfit.problems}`);
-  const run = runnerOf(handler.bind(tool), input, output);
+  const run = createInvoker(handler.bind(tool), input, output);
   return { server, entry: { definition, fingerprint: fingerprintJson(definition), metadata, run } };
 }
 
-/** A held tool would need a review that no other process can give, so the program is told at once instead. */
-function screen({ definition, metadata }: ToolFunction): void {
+/** A function lives in this process alone, where no operator could release it from quarantine, so it is refused at once. */
+function refuseIfFlagged({ definition, metadata }: ToolFunction): void {
   const findings = scanDefinition({ ...metadata, ...definition });
   const [first] = findings;
   if (!first) return;
@@ -100,14 +101,14 @@ export async function registerTool({ core }: Session, tool: unknown): Promise<{ 
   if (!isJsonObject(tool)) {
     throw new GatewayError("request_invalid", "registerTool takes one object, with the tool's name and handler in it.");
   }
-  let given: ReturnType<typeof read>;
+  let given: ReturnType<typeof readDeclaration>;
   try {
-    given = read(tool);
+    given = readDeclaration(tool);
   } catch (cause) {
     const subject = typeof tool.name === "string" ? `The tool ${JSON.stringify(tool.name)}` : "The tool";
     const fault = messageOf(cause).replace(/\.$/, "");
     throw new GatewayError("request_invalid", `${subject} can't be registered: ${fault}.`, { cause });
   }
-  if (core.config.screening.hold !== "none") screen(given.entry);
+  if (core.config.screening.hold !== "none") refuseIfFlagged(given.entry);
   return { id: core.functions.put(given.server, given.entry) };
 }

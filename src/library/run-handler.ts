@@ -1,4 +1,4 @@
-import { argumentsError } from "../calls/check.js";
+import { argumentsError } from "../calls/validate.js";
 import { type CallProgress, type ToolResult, textBlock } from "../domain/result.js";
 import { messageOf } from "../lib/errors.js";
 import { exactDigits, exactNumber, mapLeaves, stringifyJson } from "../lib/json/exact.js";
@@ -30,7 +30,7 @@ function asProgramValue(leaf: unknown): unknown {
   return /^-?\d+$/.test(digits) ? BigInt(digits) : Number(digits);
 }
 
-/** Strict, since `content` is also a likely key of a program's own data. */
+/** The test is strict, since `content` is also a likely key of a program's own data. */
 function isToolResult(value: unknown): value is ToolResult {
   return (
     isJsonObject(value) &&
@@ -40,7 +40,7 @@ function isToolResult(value: unknown): value is ToolResult {
   );
 }
 
-async function checked(returned: unknown, output: ToolSchema | undefined): Promise<unknown> {
+async function checkOutput(returned: unknown, output: ToolSchema | undefined): Promise<unknown> {
   if (!output || isToolResult(returned)) return returned;
   const outcome = await output.parse(returned);
   if (!outcome.problems) return outcome.value;
@@ -48,7 +48,7 @@ async function checked(returned: unknown, output: ToolSchema | undefined): Promi
   throw new Error(`The tool ran, but what it returned doesn't fit its outputSchema: ${list}.`);
 }
 
-function resultOf(returned: unknown): ToolResult {
+function toToolResult(returned: unknown): ToolResult {
   let json: unknown;
   try {
     json = asJson(returned);
@@ -61,7 +61,7 @@ function resultOf(returned: unknown): ToolResult {
 }
 
 /** @internal Makes a handler into what the call flow invokes. */
-export function runnerOf(
+export function createInvoker(
   handler: (args: unknown, context: ToolContext) => unknown,
   input: ToolSchema,
   output: ToolSchema | undefined,
@@ -78,7 +78,7 @@ export function runnerOf(
       if (running && !signal.aborted) onProgress?.(progress);
     };
     try {
-      return resultOf(await checked(await handler(parsed.value, { signal, reportProgress }), output));
+      return toToolResult(await checkOutput(await handler(parsed.value, { signal, reportProgress }), output));
     } catch (error) {
       return failed(error);
     } finally {

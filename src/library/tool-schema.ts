@@ -19,7 +19,7 @@ function isStandard(schema: unknown): schema is TypedSchema<unknown> {
   return (isJsonObject(schema) || typeof schema === "function") && "~standard" in schema;
 }
 
-function problemOf({ path = [], message }: StandardSchemaV1.Issue): FieldProblem {
+function toFieldProblem({ path = [], message }: StandardSchemaV1.Issue): FieldProblem {
   const field = path.map((part) => String(typeof part === "object" ? part.key : part)).join(".");
   return { field, problem: `is invalid: ${message}` };
 }
@@ -45,7 +45,7 @@ export function readSchema(side: "input" | "output", given: unknown): ToolSchema
       json: toJsonSchema(given, side),
       async parse(value) {
         const outcome = await given["~standard"].validate(value);
-        return outcome.issues ? { problems: outcome.issues.map(problemOf) } : outcome;
+        return outcome.issues ? { problems: outcome.issues.map(toFieldProblem) } : outcome;
       },
     };
   } catch (error) {

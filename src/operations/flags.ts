@@ -20,7 +20,7 @@ export interface LocalFiles {
 }
 
 /** An unset shell variable gives an empty value, which as a host would mean every interface. */
-export function nonEmpty(text: string): string {
+function nonEmpty(text: string): string {
   if (text.trim()) return text;
   throw new Error("Expected a value.");
 }

@@ -29,7 +29,7 @@ export interface Context {
 }
 
 /** What a route needs beyond its method and path. */
-export interface RouteOptions<Input, Result> {
+interface RouteOptions<Input, Result> {
   /** The statuses of a success. The first is sent unless `reply` chooses another. The default is 200. */
   statuses?: number[];
   /** Makes the whole body the value of one input key. The other keys then go in the query. */
@@ -60,7 +60,7 @@ export interface CommandSyntax<Input> {
   takesProfile?: true;
 }
 
-export interface CommandOptions<Input, Result> extends CommandSyntax<Input> {
+interface CommandOptions<Input, Result> extends CommandSyntax<Input> {
   /** For a command that reads files to make the input: its own arguments and options, from `readInput`. */
   reads?: InputReader<Input>;
   /** Options that only the command has. Those that are given are added to the input. */

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { FILE_FORMATS } from "../features/registry/formats/file-format.js";
 import { importTools } from "../features/registry/formats/import-export.js";
 import { noToolsError, type ToolFile } from "../features/registry/formats/tool-file.js";
-import type { WrittenTool } from "../features/registry/tools/api.js";
+import type { WrittenTool } from "../features/registry/tools/commit.js";
 import { invalidRequest, toolWriteSchema } from "../features/registry/tools/document.js";
 import { jsonObject } from "../lib/json/object-schema.js";
 import { counted } from "../lib/text.js";

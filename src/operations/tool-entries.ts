@@ -3,7 +3,7 @@ import { toolId } from "../domain/ids.js";
 import type { Tool } from "../domain/tool.js";
 import type { VersionChange } from "../features/registry/changes/changes.js";
 import { toolVersion } from "../features/registry/changes/history.js";
-import type { WrittenTool } from "../features/registry/tools/api.js";
+import type { WrittenTool } from "../features/registry/tools/commit.js";
 import { toolEtag } from "../features/registry/tools/revise.js";
 import { isJsonObject } from "../lib/json/values.js";
 import { spellOut } from "../lib/text.js";

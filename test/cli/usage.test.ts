@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { loadUsages } from "../../src/cli/program.js";
 import { VERSION } from "../../src/lib/version.js";
 import { sandbox } from "../support/sandbox.js";
 import { run, runJson } from "./run.js";
@@ -65,4 +66,14 @@ test("with no config file, it says how to point at one", async () => {
   const { status, stderr } = await run(box, ["tools"], { env });
   expect(status).toBe(0);
   expect(stderr).toMatch(/no config file.*--config/);
+});
+
+test("each command's first word loads all of its usages", async () => {
+  const all = await loadUsages();
+  const startingWith = (word, usages) => usages.map(({ text }) => text).filter((text) => text.split(" ")[0] === word);
+  for (const word of new Set(all.map(({ words }) => words.split(" ")[0]))) {
+    const loaded = await loadUsages(word);
+    expect(startingWith(word, loaded)).toEqual(startingWith(word, all));
+    expect(loaded.length, word).toBeLessThan(all.length);
+  }
 });

@@ -56,20 +56,20 @@ function Notes({ id, shape, path, faults }: Named & { id: string; faults: readon
 function Value(props: Named) {
   const { shape, path, draft, required, onChange } = props;
   const id = useId();
-  const held = typeof draft === "object" && "json" in draft ? draft.json : undefined;
-  const asJson = held !== undefined || shape.kind === "any";
+  const typedJson = typeof draft === "object" && "json" in draft ? draft.json : undefined;
+  const asJson = typedJson !== undefined || shape.kind === "any";
   const faults = props.problems.filter(
     ({ field }) => field.startsWith(path) && /^($|[.[])/.test(field.slice(path.length)),
   );
   const fallback = "default" in shape.schema ? `Default: ${shown(shape.schema.default)}` : undefined;
   const control = {
     id,
-    value: held ?? (typeof draft === "string" ? draft : ""),
+    value: typedJson ?? (typeof draft === "string" ? draft : ""),
     "aria-required": required,
     "aria-invalid": faults.length > 0,
     "aria-describedby": `${id}-notes`,
     onInput: ({ currentTarget: { value } }: { currentTarget: { value: string } }) =>
-      onChange(held !== undefined && value ? { json: value } : value || undefined),
+      onChange(typedJson !== undefined && value ? { json: value } : value || undefined),
   };
   const typed = { ...control, autocomplete: "off", autocapitalize: "off", spellcheck: false } as const;
   return (

@@ -10,10 +10,10 @@ import {
 import { evaluate } from "../../features/evaluation/evaluate.js";
 import { hasNeed } from "../../features/evaluation/metrics.js";
 import { GatewayError } from "../../lib/errors.js";
-import { DEFAULT_LIMIT } from "../../mcp/tools/find-tools.js";
 import { repeated } from "../../operations/flags.js";
 import { flag, text, texts } from "../../operations/schemas.js";
 import { warnOfFailures } from "../../operations/text/servers.js";
+import { AUTO_LIMIT } from "../../search/find.js";
 import { command } from "../command.js";
 import { report, type Session } from "../session.js";
 import { evaluationDocument, evaluationLines } from "./eval-report.js";
@@ -68,7 +68,7 @@ export const commands = [
             if (statusReason) log.warn(`"${id}" is left out, as a gateway would leave it. ${statusReason}`);
           }
           const workbench = gateway.evaluation.workbench(given && searchableTools(given));
-          const trial = { workbench, candidates, queries, caller, k, quick, signal, limit: DEFAULT_LIMIT };
+          const trial = { workbench, candidates, queries, caller, k, quick, signal, limit: AUTO_LIMIT };
           const evaluation = await evaluate({ ...trial, onProgress: log.progress }).finally(given && workbench.close);
           if (evaluation.outage)
             log.warn(`The model is out of reach, so these figures are by keyword. ${evaluation.outage}`);

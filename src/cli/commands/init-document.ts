@@ -28,7 +28,7 @@ function changeDocument({ path, before, after }: Edit) {
   return { action, key: path, launch: isServer ? launchLine(after) : undefined, value: isServer ? undefined : after };
 }
 
-/** The files that the plan changes and that git tracks, of those where that matters. */
+/** The config and project files that the plan changes and that git tracks. */
 export async function checkedInFiles({ places, configFile }: Setup, { edits }: Plan): Promise<string[]> {
   const inProjects = places.flatMap(({ sections }) =>
     sections.flatMap(({ inProject, file }) => (inProject ? file : [])),
@@ -40,7 +40,7 @@ export async function checkedInFiles({ places, configFile }: Setup, { edits }: P
   return found;
 }
 
-function warningsOf({ warnings, configFile }: Setup, { edits, served }: Plan, checkedIn: string[]): string[] {
+function collectWarnings({ warnings, configFile }: Setup, { edits, served }: Plan, checkedIn: string[]): string[] {
   const edited = ({ file }: { file: string }) => edits.some((edit) => edit.file === file);
   const all = [...warnings];
   for (const file of checkedIn.filter((file) => edited({ file }))) {
@@ -91,7 +91,7 @@ export function initDocument(
     recommended_mode: isFew ? "direct_flat" : undefined,
     quarantined: measured?.held,
     search_degraded: measured?.degraded,
-    warnings: warningsOf(setup, plan, checkedIn),
+    warnings: collectWarnings(setup, plan, checkedIn),
   };
 }
 

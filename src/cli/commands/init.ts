@@ -93,10 +93,6 @@ async function consents(invocation: Invocation, proposal: InitDocument, yes = fa
   return /^\s*y(es)?\s*$/i.test(await askLine(io, "Go ahead? [y/N] "));
 }
 
-const common = {
-  yes: flag("Don't ask. Without it and without a terminal, `init` shows the change and exits with 2"),
-  dry_run: flag("Show the change, and write and launch nothing. Every server is shown as if it connects"),
-};
 const flags = { yes: "-y, --yes" };
 
 export const commands = [
@@ -106,7 +102,8 @@ export const commands = [
     description:
       "Secrets are masked in all that it prints. A server that stays is no failure. Answering no exits with 1.",
     input: {
-      ...common,
+      yes: flag("Don't ask. Without it and without a terminal, `init` shows the change and exits with 2"),
+      dry_run: flag("Show the change, and write and launch nothing. Every server is shown as if it connects"),
       client: z.array(z.enum(CLIENT_IDS)).optional().describe("Only these clients"),
       project_files: z.boolean().default(true).describe("Leave this folder's own files, such as `.mcp.json`, alone"),
       trust_project: flag("Also launch this folder's servers that you have not approved in their client"),
@@ -158,7 +155,7 @@ export const commands = [
     summary: "Put every client's servers back",
     description:
       "It doesn't ask. Give it the same `--config` and `--data-dir` as `init` had. If a file fails, the status is 1, and it can be run again.",
-    input: common,
+    input: { yes: flag("Changes nothing here"), dry_run: flag("Show what would be restored, and write nothing") },
     flags,
     output:
       "`{ dry_run, backup_folder, files: [{ file, outcome, reason? }] }`, where `outcome` is `restored`, `merged`, `removed`, `missing` or `failed`.",

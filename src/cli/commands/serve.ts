@@ -3,7 +3,7 @@ import { setFlagsFromString } from "node:v8";
 import { z } from "zod";
 import { cacheDir } from "../../config/location.js";
 import { LAUNCHED_BY_GATEWAY } from "../../config/own-entry.js";
-import { unsharedKeys } from "../../features/health/shared-keys.js";
+import { unsharedKeys } from "../../features/workspace/shared-keys.js";
 import { GatewayError } from "../../lib/errors.js";
 import { launchModelEarly, stopEarlyModel } from "../../models/local/model-process.js";
 import { warnOfFailures } from "../../operations/text/servers.js";

@@ -35,7 +35,7 @@ const OPERATIONS = [
 
 export const mcpRoutes: FastifyPluginAsync<{ gateway: Gateway; drain: Drain }> = async (app, { gateway, drain }) => {
   const endpoint = createMcpEndpoint(gateway);
-  drain.parked = endpoint.suspendedCount;
+  drain.suspendedCalls = endpoint.suspendedCount;
   app.addHook("preClose", () => endpoint.close().then(() => drain.streamsEnded()));
 
   // JSON-RPC has its own answer to a body that doesn't parse. Every other refusal is a problem document.
