@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { forEachRun } from "../../src/search/text/terms.js";
+import { splitRuns } from "../../src/search/text/terms.js";
 
 const QUERY_PREFIX = "query: ";
 const DIMENSIONS = 384;
@@ -11,10 +11,10 @@ const PORT = 17_384;
 /** Counts of hashed words, so that texts which share words are still close. */
 function vectorOf(text: string): number[] {
   const vector = new Array<number>(DIMENSIONS).fill(0).fill(1, 0, 1);
-  forEachRun(text.toLowerCase(), (_source, _start, _end, hash) => {
-    const at = (hash >>> 0) % DIMENSIONS;
+  for (const word of splitRuns(text.toLowerCase())) {
+    const at = Buffer.from(word).reduce((hash, byte) => (hash * 31 + byte) % 1_000_003, 0) % DIMENSIONS;
     vector[at] = (vector[at] ?? 0) + 1;
-  });
+  }
   return vector;
 }
 

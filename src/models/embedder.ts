@@ -1,5 +1,4 @@
 /** The interface of an embedding model, and what its implementations share. */
-import { setMaxListeners } from "node:events";
 import { GatewayError, messageOf, rootCause } from "../lib/errors.js";
 import type { ProgressListener } from "../lib/log.js";
 
@@ -77,11 +76,4 @@ export function dot(a: Float32Array, b: Float32Array): number {
   let sum = 0;
   for (let at = 0; at < a.length; at++) sum += (a[at] as number) * (b[at] ?? 0);
   return sum;
-}
-
-/** Aborted when an embedder closes. Every request under way listens to it, so their number is not limited. */
-export function closingController(): AbortController {
-  const closing = new AbortController();
-  setMaxListeners(0, closing.signal);
-  return closing;
 }

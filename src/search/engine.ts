@@ -14,11 +14,10 @@ import { type PriorFacts, priorSignals } from "./ranking/priors.js";
 import { rankTools } from "./ranking/rank.js";
 import type { Ranking, SearchRequest, UncutRanking } from "./ranking/types.js";
 import { type QuerySteps, splitSteps, textsToScore } from "./text/steps.js";
-import type { VectorLoaderDeps } from "./vector/loader.js";
 import { QueryEmbedder } from "./vector/query-embedder.js";
-import { ToolVectors } from "./vector/tool-vectors.js";
+import { ToolVectors, type ToolVectorsDeps } from "./vector/tool-vectors.js";
 
-export interface EngineOptions extends Omit<VectorLoaderDeps, "embedder">, Partial<Pick<Config, "agents" | "domains">> {
+export interface EngineOptions extends Omit<ToolVectorsDeps, "embedder">, Partial<Pick<Config, "agents" | "domains">> {
   /** Without one, search is by keyword. */
   embedder?: Embedder | undefined;
   /** The tools to search: the same array until they change. Work is cached by tool, so unchanged ones keep their identity. */
@@ -112,7 +111,7 @@ export class SearchEngine {
   }
 
   /** Derives every edge of the tool graph, in time that grows with the catalog. */
-  graph(usedTogether?: readonly UsedTogether[]): Graph {
+  graph(usedTogether?: readonly UsedTogether[]): Promise<Graph> {
     this.#currentTools();
     return this.#router.graph(usedTogether);
   }
@@ -135,7 +134,7 @@ export class SearchEngine {
   }
 
   /** How a search would be ranked now. It loads no model. */
-  async status(): Promise<SearchStatus> {
+  async status(): Promise<{ model?: string; embedded: number; total: number } & Pick<Ranking, "mode" | "degraded">> {
     const tools = this.#currentTools();
     const total = tools.length;
     await this.#toolVectors?.load();
@@ -179,14 +178,6 @@ export class SearchEngine {
     }
     return { signals, related: route?.related };
   }
-}
-
-export interface SearchStatus {
-  model?: string;
-  mode: Ranking["mode"];
-  embedded: number;
-  total: number;
-  degraded?: string;
 }
 
 function throwIfCancelled({ signal }: Pick<SearchRequest, "signal">): void {

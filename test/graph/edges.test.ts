@@ -16,8 +16,8 @@ function routerOver(definitions, server = "app") {
 }
 
 /** What the first tool needs, of the others. */
-function neededBy(definitions, server = "app") {
-  const { edges } = routerOver(definitions, server).router.graph();
+async function neededBy(definitions, server = "app") {
+  const { edges } = await routerOver(definitions, server).router.graph();
   const own = edges.filter(
     ({ prerequisite, from }) => prerequisite && from === `tool:${server}__${definitions[0].name}`,
   );
@@ -33,19 +33,21 @@ test.each([
   ["archive_room", "room_id", ["get_room", "delete_rooms", "list_room_members"], []],
   ["archive_room", "room_grid", ["list_rooms"], []],
   ["rename_app", "app_id", ["app_search"], []],
-])("%s, which requires %s, among %j needs %j", (name, argument, others, needed) => {
-  expect(neededBy([tool(name, "", { [argument]: text }), ...others.map((other) => tool(other, ""))])).toEqual(needed);
+])("%s, which requires %s, among %j needs %j", async (name, argument, others, needed) => {
+  expect(await neededBy([tool(name, "", { [argument]: text }), ...others.map((other) => tool(other, ""))])).toEqual(
+    needed,
+  );
 });
 
-test("an optional id needs nothing, and a lookup that requires the id is no source of it", () => {
-  expect(neededBy([tool("post", "", { body: text, room_id: text }), tool("list_rooms", "")])).toEqual([]);
-  expect(neededBy([tool("post", "", { room_id: text }), tool("list_rooms", "", { roomId: text })])).toEqual([]);
+test("an optional id needs nothing, and a lookup that requires the id is no source of it", async () => {
+  expect(await neededBy([tool("post", "", { body: text, room_id: text }), tool("list_rooms", "")])).toEqual([]);
+  expect(await neededBy([tool("post", "", { room_id: text }), tool("list_rooms", "", { roomId: text })])).toEqual([]);
 });
 
-test("an output schema supplies an id, unless it echoes an argument", () => {
+test("an output schema supplies an id, unless it echoes an argument", async () => {
   const outputSchema = { type: "object", properties: { jobId: text } };
   const [poll, echo] = [tool("poll", "", { job_id: text }), tool("get_log", "", { job_id: text }, { outputSchema })];
-  expect(neededBy([poll, echo, tool("start_export", "", {}, { outputSchema })])).toEqual(["start_export"]);
+  expect(await neededBy([poll, echo, tool("start_export", "", {}, { outputSchema })])).toEqual(["start_export"]);
 });
 
 test.each([
@@ -57,8 +59,8 @@ test.each([
   ["Do not call open_session first.", false],
   ["After calling open_session, do not use this.", false],
   ["For a long job use open_session instead.", false],
-])("a description that says %j: %s", (description, needed) => {
-  expect(neededBy([tool("work", description), tool("open_session", "")])).toEqual(needed ? ["open_session"] : []);
+])("a description that says %j: %s", async (description, needed) => {
+  expect(await neededBy([tool("work", description), tool("open_session", "")])).toEqual(needed ? ["open_session"] : []);
 });
 
 test("tools used together are joined, and use decides between suppliers", async () => {
@@ -74,7 +76,7 @@ test("tools used together are joined, and use decides between suppliers", async 
     return cutRanking(ranking, { query: "post", limit: 5 }).hits[1].tool.name;
   };
   expect([await offered({}), await offered({ usedTogether })]).toEqual(["search_rooms", "list_rooms"]);
-  expect(router.graph(usedTogether).edges).toContainEqual({
+  expect((await router.graph(usedTogether)).edges).toContainEqual({
     kind: "works_with",
     from: "tool:app__post",
     to: "tool:app__list_rooms",

@@ -78,7 +78,7 @@ test.each([
   ["not finite", vectors([1, null])],
   ["not finite", vectors([1, 1e300])],
   ["2 vectors for 1", vectors([1, 2], [3, 4])],
-  ["3 dimensions in place of 2", vectors([1, 2, 3])],
+  ["3 dimensions where the others have 2", vectors([1, 2, 3])],
   ["index 0", { body: { data: [{ index: 4, embedding: [1, 2] }] } }],
   ['"data" list', { body: "welcome" }],
 ])("a bad answer (%s) is a failure, from which the embedder recovers", async (cause, reply) => {

@@ -9,8 +9,7 @@ import { dot } from "../../models/embedder.js";
 import { bestPositions } from "../../search/ranking/top.js";
 import { FEATURES, type Feature } from "../../search/ranking/types.js";
 import { asWords } from "../../search/text/terms.js";
-import { embedAndStore } from "../../search/vector/loader.js";
-import type { VectorStore } from "../../store/derived.js";
+import { embedAndStore } from "../../search/vector/tool-vectors.js";
 import type { EvaluationTools, JudgedQuery } from "./data-set.js";
 import { sum } from "./metrics.js";
 import type { OfflineSearch } from "./offline-search.js";
@@ -50,15 +49,11 @@ function plainBm25(tools: readonly Tool[]): Baseline {
   };
 }
 
-interface CosineDeps {
-  embedder: Embedder;
-  vectors: VectorStore;
-  signal?: AbortSignal;
-  onProgress?: ProgressListener;
-}
-
 /** The cosine between the query as it stands and one vector for each tool. */
-async function plainCosine(tools: readonly Tool[], deps: CosineDeps): Promise<Baseline> {
+async function plainCosine(
+  tools: readonly Tool[],
+  deps: Omit<BaselineDeps, "candidates" | "k"> & { embedder: Embedder },
+): Promise<Baseline> {
   const texts = tools.map(({ name, description }) => `${name}: ${description}`);
   const documents = await embedAndStore(texts, deps.embedder, deps.vectors, deps);
   return async (query) => {

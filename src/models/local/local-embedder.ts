@@ -14,7 +14,7 @@ import {
 } from "../embedder.js";
 import { download, isIntact } from "./download.js";
 import { ModelProcess, takeEarlyModel } from "./model-process.js";
-import { type HubFile, type ModelSource, modelSource } from "./model-source.js";
+import { type HubFile, modelSource } from "./model-source.js";
 import { type Lane, MAX_CHARACTERS } from "./protocol.js";
 
 export interface LocalOptions {
@@ -30,7 +30,7 @@ export class LocalEmbedder implements Embedder {
   readonly label: string;
   readonly isDefaultModel: boolean;
   readonly latinOnly: boolean;
-  readonly #source: ModelSource;
+  readonly #source: ReturnType<typeof modelSource>;
   readonly #failure = new RecentFailure();
   readonly #closing = new AbortController();
   readonly #listeners = new Set<ProgressListener>();

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { LocalEmbeddings } from "../../config/config.js";
 import { fingerprintText } from "../../lib/json/fingerprint.js";
-import { type EncoderSettings, MAX_TOKENS } from "./protocol.js";
+import { MAX_TOKENS } from "./protocol.js";
 
 const DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2";
 const DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9";
@@ -30,18 +30,7 @@ export interface HubFile {
   pinnedSha256: string | undefined;
 }
 
-export interface ModelSource {
-  id: string;
-  label: string;
-  isDefaultModel: boolean;
-  latinOnly: boolean;
-  folder: string;
-  settings: EncoderSettings;
-  /** Empty for a model in the user's own folder. */
-  hubFiles: HubFile[];
-}
-
-export function modelSource(config: LocalEmbeddings, cacheDir: string): ModelSource {
+export function modelSource(config: LocalEmbeddings, cacheDir: string) {
   const { pooling, queryPrefix, documentPrefix } = config;
   const repository = config.model ?? DEFAULT_MODEL;
   const revision = config.revision ?? (repository === DEFAULT_MODEL ? DEFAULT_REVISION : "main");
@@ -63,6 +52,7 @@ export function modelSource(config: LocalEmbeddings, cacheDir: string): ModelSou
       tokenizerConfig: join(folder, "tokenizer_config.json"),
       pooling,
     },
+    // A model in the user's own folder has nothing to download.
     hubFiles: (fromHub ? ["tokenizer_config.json", "tokenizer.json", file] : []).map((name) => ({
       repository,
       revision,

@@ -3,48 +3,16 @@
  */
 import type { CatalogView } from "../../catalog/view.js";
 import type { AgentConfig } from "../../config/config.js";
-import type { SafetyClass } from "../../domain/safety-class.js";
 import type { Tool } from "../../domain/tool.js";
 import { addToGroup, groupBy } from "../../lib/collections.js";
 import { type GraphEdge, type GraphNode, nodeId, ToolSet, toAgent, type UsedTogether } from "./graph.js";
 import { Prerequisites } from "./prerequisites.js";
-import { wholeGraphInSlices } from "./whole-graph.js";
+import { wholeGraph } from "./whole-graph.js";
 
-/** A server or an agent, with the count of its tools in one domain. */
-interface Owner {
-  id: string;
-  kind: "server" | "agent";
-  name: string;
-  tools: number;
-  safety: Record<SafetyClass, number>;
-}
-
-interface DomainSummary {
-  id: string;
-  name: string;
-  description?: string;
-  tools: number;
-  owners: Owner[];
-}
-
+export type GraphBrowser = ReturnType<typeof createGraphBrowser>;
+type Owner = ReturnType<typeof summariseOwner>;
+type Sized = { name: string; tools: number };
 type Neighbour = GraphNode & Omit<GraphEdge, "kind" | "from" | "to">;
-
-/** A node's edges of one kind and direction. */
-interface EdgeGroup {
-  kind: GraphEdge["kind"];
-  direction: "out" | "in";
-  total: number;
-  nodes: Neighbour[];
-}
-
-export interface GraphBrowser {
-  /** The largest first. */
-  domains(): DomainSummary[];
-  /**
-   * A node and its edges, or undefined if it is absent. Each group has at most `limit` nodes, the most connected first.
-   */
-  around(id: string, limit: number): Promise<{ node: GraphNode; edges: EdgeGroup[] } | undefined>;
-}
 
 interface BrowserParts {
   view: Pick<CatalogView, "tools" | "domains" | "get">;
@@ -53,22 +21,24 @@ interface BrowserParts {
 }
 
 const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : Number(a.name > b.name));
-const largestFirst = (a: Owner | DomainSummary, b: Owner | DomainSummary) => b.tools - a.tools || byName(a, b);
+const largestFirst = (a: Sized, b: Sized) => b.tools - a.tools || byName(a, b);
 /** Agents and their entry tools are listed first, so that the limit never drops them. */
 const priority = ({ entry, kind }: Neighbour) => Number(entry === true || kind === "agent");
 
-function summariseOwner(kind: Owner["kind"], name: string, tools: readonly Tool[]): Owner {
+/** A server or an agent, with the count of its tools in one domain. */
+function summariseOwner(kind: "server" | "agent", name: string, tools: readonly Tool[]) {
   const safety = { read: 0, write: 0, privileged: 0, destructive: 0 };
   for (const tool of tools) safety[tool.safety]++;
   return { id: nodeId(kind, name), kind, name, tools: tools.length, safety };
 }
 
-export function createGraphBrowser({ view, usedTogether, ...parts }: BrowserParts): GraphBrowser {
+export function createGraphBrowser({ view, usedTogether, ...parts }: BrowserParts) {
   // As in search, an agent exists only for those who can reach it.
   const agents = parts.agents.filter(({ entryTool }) => view.get(entryTool)).map(toAgent);
   const described = Object.fromEntries(view.domains.map(({ name, description }) => [name, { description }]));
 
-  function domains(): DomainSummary[] {
+  /** Each domain with its servers and agents, the largest first. */
+  function domains() {
     const byDomain = groupBy(view.tools, (tool) => tool.domain);
     const owners = new Map<string, Owner[]>();
     for (const [domain, tools] of byDomain) {
@@ -94,7 +64,7 @@ export function createGraphBrowser({ view, usedTogether, ...parts }: BrowserPart
 
   async function index() {
     const prerequisites = new Prerequisites(new ToolSet(view.tools));
-    const graph = await wholeGraphInSlices({ agents, domains: described, prerequisites, usedTogether });
+    const graph = await wholeGraph({ agents, domains: described, prerequisites, usedTogether });
     // The description of a server or agent may mention hidden tools, so it is left out.
     const bare = ({ description, ...node }: GraphNode) =>
       node.kind === "server" || node.kind === "agent" ? node : { ...node, description };
@@ -106,7 +76,8 @@ export function createGraphBrowser({ view, usedTogether, ...parts }: BrowserPart
   }
   let indexed: ReturnType<typeof index> | undefined;
 
-  async function around(id: string, limit: number): ReturnType<GraphBrowser["around"]> {
+  /** A node and its edges by kind and direction. Each group has at most `limit` nodes, the most connected first. */
+  async function around(id: string, limit: number) {
     indexed ??= index();
     const { nodes, ...edgesByNode } = await indexed;
     const node = nodes.get(id);

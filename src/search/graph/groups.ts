@@ -7,7 +7,7 @@ import type { Embedder } from "../../models/embedder.js";
 import { dot } from "../../models/embedder.js";
 import type { VectorStore } from "../../store/derived.js";
 import { asWords, toTerms } from "../text/terms.js";
-import { embedAndStore } from "../vector/loader.js";
+import { embedAndStore } from "../vector/tool-vectors.js";
 import type { Agent, ToolSet } from "./graph.js";
 
 const MAX_TEXT_LENGTH = 2000;

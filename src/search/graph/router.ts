@@ -70,7 +70,7 @@ export class Router {
     await this.#groupVectors?.load();
   }
 
-  graph(usedTogether: readonly UsedTogether[] = []): Graph {
+  graph(usedTogether: readonly UsedTogether[] = []): Promise<Graph> {
     return wholeGraph({
       prerequisites: this.#prerequisites,
       agents: this.#agents,

@@ -76,7 +76,8 @@ const toolNode = (tool: Tool) => nodeId("tool", tool.id);
 const declared = (reason: string) => ({ origin: "declared", reason }) as const;
 const derived = (reason: string) => ({ origin: "derived", reason }) as const;
 
-function graphBuilder({ agents, domains, prerequisites, usedTogether }: GraphParts) {
+/** It yields to the event loop as it goes, since the gateway may be serving calls meanwhile. */
+export async function wholeGraph({ agents, domains, prerequisites, usedTogether }: GraphParts): Promise<Graph> {
   const { set } = prerequisites;
   const nodes = new Map<string, GraphNode>();
   const edges = new Map<string, GraphEdge>();
@@ -144,31 +145,15 @@ function graphBuilder({ agents, domains, prerequisites, usedTogether }: GraphPar
     }
   }
 
-  function finish(): Graph {
-    agents.forEach(addAgent);
-    for (const { first, second, count } of usedTogether) {
-      const [earlier, later] = [set.withId(first), set.withId(second)];
-      if (earlier && later)
-        edge("works_with", toolNode(later), toolNode(earlier), derived(`used together ${count} times`));
-    }
-    for (const { tool, original, reason } of lookAlikes) {
-      edge("conflicts_with", toolNode(tool), toolNode(original), derived(reason));
-    }
-    return { nodes: [...nodes.values()], edges: [...edges.values()], broken };
+  await forEachInSlices(set.tools, addTool);
+  agents.forEach(addAgent);
+  for (const { first, second, count } of usedTogether) {
+    const [earlier, later] = [set.withId(first), set.withId(second)];
+    if (earlier && later)
+      edge("works_with", toolNode(later), toolNode(earlier), derived(`used together ${count} times`));
   }
-
-  return { addTool, finish };
-}
-
-export function wholeGraph(parts: GraphParts): Graph {
-  const { addTool, finish } = graphBuilder(parts);
-  parts.prerequisites.set.tools.forEach(addTool);
-  return finish();
-}
-
-/** The same graph, built without holding up the calls that a gateway is serving meanwhile. */
-export async function wholeGraphInSlices(parts: GraphParts): Promise<Graph> {
-  const { addTool, finish } = graphBuilder(parts);
-  await forEachInSlices(parts.prerequisites.set.tools, addTool);
-  return finish();
+  for (const { tool, original, reason } of lookAlikes) {
+    edge("conflicts_with", toolNode(tool), toolNode(original), derived(reason));
+  }
+  return { nodes: [...nodes.values()], edges: [...edges.values()], broken };
 }

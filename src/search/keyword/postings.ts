@@ -1,7 +1,7 @@
 /** The keyword index: which fields of a tool it reads, and the inverted index of their terms. */
 import type { Tool } from "../../domain/tool.js";
 import { forEachInSlices } from "../../lib/async.js";
-import { forEachRun, runToTerms } from "../text/terms.js";
+import { runToTerms, splitRuns } from "../text/terms.js";
 import {
   type ArgumentText,
   argumentTexts,
@@ -60,8 +60,8 @@ const CACHED_RUNS = 2 ** 16;
 export class Analyser {
   readonly termIds = new Map<string, number>();
   readonly #occurrences = new WeakMap<Tool, Uint32Array>();
-  /** The terms of recent runs, by hash. Catalogs repeat a few thousand words, and stemming them is most of the work. */
-  readonly #runs = new Array<{ run: string; terms: number[] } | undefined>(CACHED_RUNS).fill(undefined);
+  /** The terms of recent runs. Catalogs repeat a few thousand words, and stemming them is most of the work. */
+  readonly #runs = new Map<string, number[]>();
 
   occurrencesIn(tool: Tool): Uint32Array {
     let occurrences = this.#occurrences.get(tool);
@@ -76,10 +76,9 @@ export class Analyser {
     const args = argumentTexts(tool.inputSchema);
     const occurrences: number[] = [];
     FIELDS.forEach(({ text }, field) => {
-      forEachRun(text(tool, args).slice(0, MAX_FIELD_LENGTH), (source, start, end, hash) => {
-        const terms = this.#runTerms(source, start, end, hash);
-        for (let at = 0; at < terms.length; at++) occurrences.push(((terms[at] ?? 0) << FIELD_BITS) | field);
-      });
+      for (const run of splitRuns(text(tool, args).slice(0, MAX_FIELD_LENGTH))) {
+        for (const term of this.#runTerms(run)) occurrences.push((term << FIELD_BITS) | field);
+      }
     });
     // The memory comes from Node's pool, since allocating a buffer for each tool costs more than reading the tool.
     const { buffer, byteOffset } = Buffer.allocUnsafe(occurrences.length * Uint32Array.BYTES_PER_ELEMENT);
@@ -88,15 +87,13 @@ export class Analyser {
     return packed;
   }
 
-  #runTerms(source: string, start: number, end: number, hash: number): number[] {
-    const slot = hash & (CACHED_RUNS - 1);
-    let cached = this.#runs[slot];
-    if (cached?.run.length !== end - start || !source.startsWith(cached.run, start)) {
-      const run = source.slice(start, end);
-      cached = { run, terms: runToTerms(run).map((term) => this.#termId(term)) };
-      this.#runs[slot] = cached;
-    }
-    return cached.terms;
+  #runTerms(run: string): number[] {
+    const known = this.#runs.get(run);
+    if (known) return known;
+    if (this.#runs.size >= CACHED_RUNS) this.#runs.clear();
+    const terms = runToTerms(run).map((term) => this.#termId(term));
+    this.#runs.set(run, terms);
+    return terms;
   }
 
   #termId(term: string): number {

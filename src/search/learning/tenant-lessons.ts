@@ -39,11 +39,11 @@ export class TenantLessons {
   }
 
   open(tenant: string): Promise<LessonIndex> {
-    const index = this.#indexes.get(tenant) ?? this.#fill(new LessonIndex(this.#settings), tenant);
-    if (!this.#indexes.has(tenant)) {
-      this.#indexes.set(tenant, index);
-      index.catch(() => this.#indexes.delete(tenant));
-    }
+    const known = this.#indexes.get(tenant);
+    if (known) return known;
+    const index = this.#fill(new LessonIndex(this.#settings), tenant);
+    this.#indexes.set(tenant, index);
+    index.catch(() => this.#indexes.delete(tenant));
     return index;
   }
 

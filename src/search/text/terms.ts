@@ -18,32 +18,6 @@ export function splitRuns(text: string): string[] {
   return text.normalize("NFKD").replace(LATIN_ACCENTS, "").normalize("NFC").match(RUN) ?? [];
 }
 
-const mix = (hash: number, code: number) => Math.imul(hash ^ code, 0x01000193) >> 1;
-const isAsciiWordCode = (code: number) => (code >= 48 && code <= 57) || ((code | 32) >= 97 && (code | 32) <= 122);
-
-/**
- * Visits the runs that `splitRuns` gives, each as a range of a text and a hash. Indexing then makes no string for a run
- * that it has seen.
- */
-export function forEachRun(
-  text: string,
-  visit: (source: string, start: number, end: number, hash: number) => void,
-): void {
-  const source = isAscii(text) ? text : splitRuns(text).join(" ");
-  let start = 0;
-  let hash = 0;
-  for (let at = 0; at <= source.length; at++) {
-    const code = at < source.length ? source.charCodeAt(at) : 0;
-    if (code > 127 || isAsciiWordCode(code)) {
-      hash = mix(hash, code);
-      continue;
-    }
-    if (at > start) visit(source, start, at, hash ^ (hash >>> 14));
-    start = at + 1;
-    hash = 0;
-  }
-}
-
 /** The parts of an ASCII run: `getHTTPStatus2` gives get, HTTP, Status and 2. */
 function splitIdentifier(run: string): string[] {
   return run.match(IDENTIFIER_PART) ?? [];

@@ -1,25 +1,43 @@
 /** Keeps the vectors of the current tools in memory, through changes to the set and failures of the model. */
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import type { Tool } from "../../domain/tool.js";
-import { GatewayError } from "../../lib/errors.js";
+import { abortable, forEachInSlices } from "../../lib/async.js";
+import { GatewayError, messageOf } from "../../lib/errors.js";
+import { fingerprintText } from "../../lib/json/fingerprint.js";
+import type { Log, ProgressListener } from "../../lib/log.js";
 import { backOffMs } from "../../lib/retry.js";
 import { MINUTE_MS } from "../../lib/time.js";
-import { asModelFailure, VectorLoader, type VectorLoaderDeps } from "./loader.js";
-import { toolVectorKey } from "./passages.js";
+import { type Embedder, modelUnavailable } from "../../models/embedder.js";
+import type { Claims } from "../../store/claims.js";
+import type { VectorStore } from "../../store/derived.js";
+import { checkDimension, embedBlends, toolPassages, toolVectorKey } from "./passages.js";
 import { VectorTable } from "./table.js";
 
+const LOAD_BATCH = 1000;
+const EMBED_BATCH = 32;
+const FOLLOW_INTERVAL_MS = 250;
 const BACK_OFF = { firstMs: 2_000, maxMs: 5 * MINUTE_MS };
 /** About as many tools as a local model embeds in the time that a search may wait. */
 const BRIEF_BACKLOG = 150;
 /** Rows of removed tools are freed only past this share, since finding them takes a pass over every tool. */
 const SPARE_ROWS = 0.05;
 
+export interface ToolVectorsDeps {
+  embedder: Embedder;
+  vectors: VectorStore;
+  claims: Claims;
+  log: Log;
+  /** Returns a test for the tools that a separate SQL worker embeds. This process only waits for their vectors. */
+  leftToWorker?: (() => (tool: Tool) => boolean) | undefined;
+  onProgress?: ProgressListener | undefined;
+}
+
 export class ToolVectors {
   readonly table = new VectorTable();
   /** Why the last warm-up stopped short, until one succeeds. */
   failure: GatewayError | undefined;
-  readonly #deps: VectorLoaderDeps;
+  readonly #deps: ToolVectorsDeps;
   readonly #closing = new AbortController();
-  readonly #loader: VectorLoader;
   #tools: readonly Tool[] = [];
   #embeddedTools: readonly Tool[] | undefined;
   #loading: { tools: readonly Tool[]; missing: Promise<Tool[]> } | undefined;
@@ -28,9 +46,8 @@ export class ToolVectors {
   #retry: NodeJS.Timeout | undefined;
   #failures = 0;
 
-  constructor(deps: VectorLoaderDeps) {
+  constructor(deps: ToolVectorsDeps) {
     this.#deps = deps;
-    this.#loader = new VectorLoader(deps, this.table, this.#closing.signal);
   }
 
   setTools(tools: readonly Tool[]): void {
@@ -45,7 +62,7 @@ export class ToolVectors {
   /** Brings in the stored vectors, without the model, and gives the tools that the store had none for. */
   load(): Promise<Tool[]> {
     if (this.#loading?.tools !== this.#tools)
-      this.#loading = { tools: this.#tools, missing: this.#loader.load(this.#tools) };
+      this.#loading = { tools: this.#tools, missing: this.#loadAll(this.#tools) };
     return this.#loading.missing;
   }
 
@@ -72,11 +89,8 @@ export class ToolVectors {
   rowsOf(tools: readonly Tool[]): Int32Array {
     const { version } = this.table;
     if (this.#rows?.tools !== tools || this.#rows.version !== version) {
-      this.#rows = {
-        tools,
-        version,
-        rows: Int32Array.from(tools.map((tool) => this.table.rowOf(toolVectorKey(tool)))),
-      };
+      const rows = Int32Array.from(tools.map((tool) => this.table.rowOf(toolVectorKey(tool))));
+      this.#rows = { tools, version, rows };
     }
     return this.#rows.rows;
   }
@@ -96,10 +110,11 @@ export class ToolVectors {
     clearTimeout(this.#retry);
     this.#retry = undefined;
     try {
-      await this.#loader.embed(await this.load(), isWanted);
+      await this.#embedMissing(await this.load(), isWanted);
     } catch (error) {
       signal.throwIfAborted();
-      throw this.#fail(asModelFailure(error));
+      const isModelFailure = error instanceof GatewayError && error.code === "model_unavailable";
+      throw this.#fail(isModelFailure ? error : modelUnavailable(messageOf(error), undefined, error));
     }
     if (!isWanted()) return;
     if (this.table.size > tools.length * (1 + SPARE_ROWS)) this.table.keepOnly(new Set(tools.map(toolVectorKey)));
@@ -115,4 +130,90 @@ export class ToolVectors {
     this.#retry = setTimeout(() => this.warm().catch(() => {}), backOffMs(this.#failures++, BACK_OFF)).unref();
     return failure;
   }
+
+  /** Takes what the store has, without the model, and gives the tools that still lack a vector. */
+  async #loadAll(tools: readonly Tool[]): Promise<Tool[]> {
+    const byKey = new Map<string, Tool>();
+    await forEachInSlices(tools, (tool) => {
+      const key = toolVectorKey(tool);
+      if (!this.table.has(key)) byKey.set(key, tool);
+    });
+    return this.#loadStored([...byKey.values()]);
+  }
+
+  /** Embeds these tools, or waits for the process that is doing so, until all are done or `isWanted` turns false. */
+  async #embedMissing(tools: readonly Tool[], isWanted: () => boolean): Promise<void> {
+    let missing = [...tools];
+    const { embedder, claims, onProgress } = this.#deps;
+    const total = tools.length;
+    const report = (left: number) => onProgress?.({ task: "embed", label: embedder.label, done: total - left, total });
+    const isLeftToWorker = this.#deps.leftToWorker?.() ?? (() => false);
+    const embedAll = async () => {
+      // Another process may have stored some of these while it held the claim.
+      missing = await this.#loadStored(missing);
+      const own = missing.filter((tool) => !isLeftToWorker(tool));
+      missing = missing.filter(isLeftToWorker);
+      if (own.length > 0) await abortable(embedder.prepare(onProgress), this.#closing.signal);
+      while (own.length > 0 && isWanted()) {
+        await this.#embedBatch(own.splice(0, EMBED_BATCH));
+        report(own.length + missing.length);
+        await setImmediate();
+      }
+    };
+    while (missing.length > 0 && isWanted()) {
+      if (!missing.every(isLeftToWorker) && (await claims.runExclusively(`embed:${embedder.id}`, embedAll))) continue;
+      // Asking the store about a long list takes long, so it is asked less often.
+      await sleep(FOLLOW_INTERVAL_MS + missing.length / 10, undefined, { signal: this.#closing.signal });
+      missing = await this.#loadStored(missing);
+      report(missing.length);
+    }
+  }
+
+  #lacking(tools: readonly Tool[]): Tool[] {
+    return tools.filter((tool) => !this.table.has(toolVectorKey(tool)));
+  }
+
+  async #loadStored(tools: readonly Tool[]): Promise<Tool[]> {
+    const keys = this.#lacking(tools).map(toolVectorKey);
+    for (let from = 0; from < keys.length && !this.#closing.signal.aborted; from += LOAD_BATCH) {
+      const stored = await this.#deps.vectors.get(this.#deps.embedder.id, keys.slice(from, from + LOAD_BATCH));
+      for (const [key, vector] of stored) {
+        if (vector.length === (this.table.dimension ?? vector.length)) this.table.set(key, vector);
+      }
+      await setImmediate();
+    }
+    return this.#lacking(tools);
+  }
+
+  async #embedBatch(tools: readonly Tool[]): Promise<void> {
+    const { embedder, vectors } = this.#deps;
+    const blends = await embedBlends(tools.map(toolPassages), (texts) =>
+      embedder.embedDocuments(texts, this.#closing.signal),
+    );
+    this.#closing.signal.throwIfAborted();
+    for (const blend of blends) checkDimension(blend, this.table.dimension ?? blends[0]?.length);
+    const byKey = new Map(tools.map((tool, at) => [toolVectorKey(tool), blends[at] as Float32Array]));
+    for (const [key, vector] of byKey) this.table.set(key, vector);
+    await vectors.put(embedder.id, byKey);
+  }
+}
+
+/** The vectors of plain texts. Each text is embedded once for all time, as the store keeps its vector. */
+export async function embedAndStore(
+  texts: readonly string[],
+  embedder: Embedder,
+  store: VectorStore,
+  { signal, onProgress }: { signal?: AbortSignal; onProgress?: ProgressListener } = {},
+): Promise<Float32Array[]> {
+  const known = await store.get(embedder.id, texts.map(fingerprintText));
+  const missing = [...new Set(texts)].filter((text) => !known.has(fingerprintText(text)));
+  for (let done = 0; done < missing.length; done += EMBED_BATCH) {
+    const batch = missing.slice(done, done + EMBED_BATCH);
+    const vectors = await embedder.embedDocuments(batch, signal);
+    const fresh = new Map(batch.map((text, at) => [fingerprintText(text), vectors[at] as Float32Array]));
+    for (const [key, vector] of fresh) known.set(key, vector);
+    await store.put(embedder.id, fresh);
+    onProgress?.({ task: "embed", label: embedder.label, done: done + batch.length, total: missing.length });
+  }
+  return texts.map((text) => known.get(fingerprintText(text)) as Float32Array);
 }
