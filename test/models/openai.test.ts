@@ -75,7 +75,7 @@ test("a rejected key is neither retried nor shown", async () => {
 
 test.each([
   ["zeros", vectors([0, 0])],
-  ["not finite", vectors([1, null])],
+  ["array of numbers", vectors([1, null])],
   ["not finite", vectors([1, 1e300])],
   ["2 vectors for 1", vectors([1, 2], [3, 4])],
   ["3 dimensions where the others have 2", vectors([1, 2, 3])],
