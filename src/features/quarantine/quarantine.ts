@@ -53,7 +53,6 @@ export interface QuarantineList {
 }
 
 /** For admins only. A tool is named by its id or alias. */
-/** For admins only. A tool is named by its id or alias. */
 export type Quarantine = ReturnType<typeof createQuarantine>;
 
 interface QuarantineDeps {
