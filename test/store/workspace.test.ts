@@ -3,9 +3,9 @@ import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
 import { ConfigWatch } from "../../src/config/watch.js";
-import { openGateway } from "../../src/gateway.js";
 import { silentLog } from "../../src/lib/log.js";
 import { openSqlite } from "../../src/store/sqlite/connect.js";
+import { openTestGateway } from "../support/in-process.js";
 import { callOn, owner, sandbox, tool } from "../support/sandbox.js";
 
 const WHOLE = { tokens: ["ci"], call: "tool_quarantined", unclear: false };
@@ -17,7 +17,7 @@ function rig() {
   const up = box.fixture("up", { tools: [tool("get_mail"), tool("get_note")] }).entry;
   const at = (name) => join(box.home, name);
   async function open(name, options = {}) {
-    const gateway = await openGateway({
+    const gateway = await openTestGateway({
       config: await loadConfig(at(name)),
       dataDir: box.dataDir,
       log: silentLog,

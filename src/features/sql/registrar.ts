@@ -8,7 +8,7 @@ import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import type { Outcome, QueuedTool, SqlSurface } from "../../store/postgres/surface/surface.js";
 import { toDocument } from "../registry/formats/vendor-shapes.js";
 import type { RegisteredServers } from "../registry/servers/registered-servers.js";
-import type { ToolRegistry } from "../registry/tools/api.js";
+import type { ToolRegistry } from "../registry/tools/registry.js";
 
 const DEFAULT_SERVER = "sql";
 
