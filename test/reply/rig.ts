@@ -1,9 +1,12 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { runTool } from "../../src/calls/built-in-tool.js";
 import { ownerCaller } from "../../src/domain/caller.js";
-import { findTools } from "../../src/mcp/tools/find-tools.js";
+import { FIND_TOOLS } from "../../src/mcp/tools/find-tools.js";
 import { sandbox } from "../support/sandbox.js";
 
 export const caller = ownerCaller("stdio");
+export const findTools = async (gateway, caller, args) =>
+  (await runTool(FIND_TOOLS, args, { gateway, caller, options: {} })).content[0].text;
 export const realCount = (text) => countTokens(text, { disallowedSpecial: new Set() });
 
 export function tool(name, description, properties = {}, more = {}) {
