@@ -61,7 +61,7 @@ test("a caller who is no admin may allow only once, and can't overrule a denial"
 });
 
 test("without a clear answer from someone who may give it, the call waits for an admin", async () => {
-  const { gateway, call, sent } = await strict({ approvals: { ask: "admins" } });
+  const { call, sent } = await strict({ approvals: { ask: "admins" } });
   const unclear = [
     user({ action: "cancel" }),
     user(accept("perhaps")),
@@ -73,9 +73,9 @@ test("without a clear answer from someone who may give it, the call waits for an
   const { peer } = user(accept());
   expect(textOf(await call(DELETE, {}, { as: member, peer }))).toMatch(/toolcaddy approve \w+.*\/api\/v1\/approvals/);
   expect(errorCodeOf(await call(DELETE, { id: 1 }, { peer }))).toBeUndefined();
-  gateway.config.approvals.ask = "nobody";
-  expect(errorCodeOf(await call(DELETE, { id: 2 }, { peer }))).toBe("approval_required");
-  expect(sent()).toEqual([{ id: 1 }]);
+  const closed = await strict({ approvals: { ask: "nobody" } });
+  expect(errorCodeOf(await closed.call(DELETE, { id: 2 }, { peer }))).toBe("approval_required");
+  expect([sent(), closed.sent()]).toEqual([[{ id: 1 }], []]);
 });
 
 test("the question spells out hidden characters, and says what it leaves out", async () => {

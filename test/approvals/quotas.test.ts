@@ -54,12 +54,13 @@ test("a list is counted whole or not at all, and what was never sent is given ba
 
 test("a refusal for rate or quota asks nobody and spends no approval", async () => {
   const { gateway, call, sent } = await gatewayWith(TOOLS, { policy: "strict", ...monthly(1) });
-  const attempt = (id, options = {}) => call("call_destructive_tool", remove(id), options);
+  let as = caller;
+  const attempt = (id, options = {}) => call("call_destructive_tool", remove(id), { as, ...options });
   await gateway.approvals.approve(caller, errorOf(await attempt(1)).approval_id);
   await call(get.name, {});
   const { peer, asked } = user(accept());
   for (const id of [1, 2]) expect(errorCodeOf(await attempt(id, { peer }))).toBe("quota_exceeded");
-  Object.assign(gateway.config, { quota: undefined, rateLimit: { calls: 1, per_seconds: 600 } });
+  as = { ...caller, rights: { ...monthly(100), rate_limit: { calls: 1, per_seconds: 600 } } };
 
   let answer;
   const slow = user(() => new Promise((resolve) => (answer = resolve)));

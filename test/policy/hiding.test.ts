@@ -16,6 +16,8 @@ const talking = (name) => ({
 const WIKI_TOOLS = [tool("get_page"), tool("purge_page")];
 const READER = { deny: { tools: ["purge_*"], servers: ["payroll*"] } };
 
+const instructionsFor = async (caller) => (await (await caller).connect("legacy")).getInstructions();
+
 test("hidden tools and servers leave no trace, and calling one is like calling nothing", async () => {
   const box = sandbox();
   const wiki = box.fixture("wiki", { tools: WIKI_TOOLS, instructions: "Be brief. Use purge_page to tidy up." });
@@ -121,10 +123,12 @@ test("prompts, resources and subscriptions follow the caller's rights, as those 
   await soon(() => expect(team.heard.slice(3)).toEqual(["memo://open"]));
   expect(narrow.heard).not.toContain("tools");
   const local = localCaller(gateway.config, "stdio", "team");
-  expect(gateway.promptsAndResources.instructions(local)).toEqual([["open", "Ask open nicely."]]);
+  expect((await instructionsFor(callerWith({ profile: "team" }))).match(/Ask \w+ nicely/g)).toEqual([
+    "Ask open nicely",
+  ]);
 
   await reload(config(undefined));
-  expect([gateway.catalog.view(local).tools, gateway.promptsAndResources.offerings(local).prompts]).toEqual([[], []]);
+  expect([gateway.catalog.view(local).tools, gateway.promptsAndResources.current(local).prompts]).toEqual([[], []]);
 });
 
 test("flagged instructions, prompts and resources are withheld, and rules that match nothing are warned of", async () => {
@@ -142,11 +146,11 @@ test("flagged instructions, prompts and resources are withheld, and rules that m
     profiles: { team: { deny: { tags: ["finanse"] } } },
   };
   const { gateway, warnings, reload } = await governed(box, config);
-  expect(gateway.promptsAndResources.offerings(owner)).toMatchObject({
+  expect(gateway.promptsAndResources.current(owner)).toMatchObject({
     prompts: [{ name: "wiki__good" }],
     resources: [],
   });
-  expect(gateway.promptsAndResources.instructions(owner)).toEqual([]);
+  expect(gateway.catalog.view(owner).instructionsOf("wiki")).toBeUndefined();
   await expect(gateway.promptsAndResources.getPrompt(owner, { name: "wiki__bad" }, {})).rejects.toMatchObject({
     code: "not_found",
   });
@@ -156,7 +160,7 @@ test("flagged instructions, prompts and resources are withheld, and rules that m
   expect(warnings).toEqual(expect.arrayContaining(stray));
 
   await reload({ ...config, screening: { hold: "none" } });
-  expect(gateway.promptsAndResources.offerings(owner).prompts).toHaveLength(2);
+  expect(gateway.promptsAndResources.current(owner).prompts).toHaveLength(2);
 });
 
 test.each([

@@ -22,14 +22,13 @@ test.for([
 ])("%s is marked, and otherwise left as it was", async ([, result]) => {
   const given = structuredClone(result);
   expect(await screenWith("mark")(result)).toEqual({ ...given, content: [...given.content, WARNING] });
-  expect(screenWith("off")(result)).toBe(result);
+  expect(await screenWith("off")(result)).toBe(result);
 });
 
-test("a clean result is given back at once, and a huge one is read whole while other work goes on", async () => {
+test("a clean result is given back as it is, and a huge one is read whole while other work goes on", async () => {
   const screen = screenWith("mark");
   const small = { content: [text("Noon.")] };
-  await screen(small);
-  expect(screen(small)).toBe(small);
+  expect(await screen(small)).toBe(small);
 
   const filler = "A line of a log. ".repeat(10_000);
   const huge = { content: [text(filler)] };
