@@ -157,7 +157,7 @@ test("flagged instructions, prompts and resources are withheld, and rules that m
   expect(warnings.filter((line) => line.includes("withheld"))).toHaveLength(3);
   const stray = (await gateway.health.status()).warnings;
   expect(stray.map((line) => line.split('"')[1])).toEqual(["wikki", "wiki__prge_*", "finanse"]);
-  expect(warnings).toEqual(expect.arrayContaining(stray));
+  await expect.poll(() => warnings).toEqual(expect.arrayContaining(stray));
 
   await reload({ ...config, screening: { hold: "none" } });
   expect(gateway.promptsAndResources.current(owner).prompts).toHaveLength(2);
