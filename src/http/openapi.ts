@@ -61,7 +61,8 @@ const describeBody = createJsonSchemaTransform({
       loosen("input")(part);
       // A filter that takes one value or a list is described by Zod as a list alone.
       const { zodSchema, jsonSchema } = part;
-      if (!(zodSchema instanceof z.ZodPipe && baseSchema(zodSchema) instanceof z.ZodArray)) return;
+      const preprocesses = zodSchema instanceof z.ZodPipe && zodSchema.in instanceof z.ZodTransform;
+      if (!(preprocesses && baseSchema(zodSchema) instanceof z.ZodArray)) return;
       const { type, items } = jsonSchema;
       Object.assign(jsonSchema, { type: undefined, items: undefined, anyOf: [{ type, items }, items] });
     },

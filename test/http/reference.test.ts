@@ -75,6 +75,9 @@ test("real requests, replies and errors fit what is said of them", async () => {
     expect(faults(reply, {})).not.toEqual([]);
   }
   expect(faults(document.components.schemas.Problem, (await post("discover", {})).json)).toEqual([]);
+  const discover = byId.discoverTools.requestBody.content["application/json"].schema;
+  expect(faults(discover, { query: "a", safety: "read" })).toEqual([]);
+  expect(faults(discover, { query: "a", tags: "dev" })).not.toEqual([]);
   const required = ["discoverTools", "provisionTools", "approveCall"].map((id) => byId[id].requestBody.required);
   expect(required).toEqual([true, false, false]);
   expect(byId.deleteServer.responses[204]).toEqual({ description: expect.any(String) });
