@@ -1,5 +1,4 @@
 /** `Driver` is the small interface that a new protocol implements. `DriverSource` makes a full `Source` of one. */
-
 import type { Keyring } from "../access/credentials/keyring.js";
 import type { ServerConfig } from "../config/config.js";
 import type { Caller } from "../domain/caller.js";

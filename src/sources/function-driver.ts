@@ -1,5 +1,4 @@
 /** The driver for functions that a program registers through the library. */
-
 import type { Keyring } from "../access/credentials/keyring.js";
 import type { FunctionEndpoint } from "../domain/invocation.js";
 import { fingerprintJson } from "../lib/json/fingerprint.js";

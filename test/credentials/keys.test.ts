@@ -13,6 +13,9 @@ const KEY = "canary/0f3a+9c1d key";
 const says = (text) => ({ result: { content: [{ type: "text", text }] } });
 const echo = mcp(({ url, headers }) => says(JSON.stringify({ url, headers }).replaceAll("/", "\\/")));
 
+/** A result that lost a credential ends with a note. */
+const parseFirstBlock = (text) => JSON.parse(text.split("\nNote: ")[0]);
+
 test.each([
   [{ type: "api_key", key: KEY }, { headers: { "x-api-key": KEY } }],
   [
@@ -67,7 +70,7 @@ test("an SSE server gets the key on its stream and its posts, and a refusal is n
   const entry = (key) => ({ type: "sse", url: up.url, auth: { type: "api_key", key } });
   const gateway = await sandbox().open({ mcpServers: { up: entry(KEY), wrong: entry("another-key") } });
   await gateway.catalog.waitForListings();
-  expect(JSON.parse(await ask(gateway, "up__get"))).toMatchObject({ url: "/messages" });
+  expect(parseFirstBlock(await ask(gateway, "up__get"))).toMatchObject({ url: "/messages" });
   expect(gateway.servers.list().find(({ name }) => name === "wrong").reason).toContain("refused the credentials");
 });
 
@@ -80,7 +83,7 @@ test("a key follows a redirect within the server's origin, and no other", async 
   const entry = (path) => ({ url: up.url + path, auth: { type: "api_key", key: KEY } });
   const gateway = await sandbox().open({ mcpServers: { near: entry("/mcp"), far: entry("/moved") } });
   await gateway.catalog.waitForListings();
-  expect(JSON.parse(await ask(gateway, "near__get"))).toMatchObject({
+  expect(parseFirstBlock(await ask(gateway, "near__get"))).toMatchObject({
     url: "/mcp/",
     headers: { "x-api-key": "[redacted]" },
   });
@@ -99,7 +102,7 @@ test("each tenant's program gets that tenant's variables alone", async () => {
   });
   await gateway.catalog.waitForListings();
   for (const tenant of ["globex", "acme"]) {
-    const env = JSON.parse(await ask(gateway, "up__get-env", person("ada", tenant)));
+    const env = parseFirstBlock(await ask(gateway, "up__get-env", person("ada", tenant)));
     expect(env).toMatchObject({ CRM: "[redacted]", REGION: `${tenant}-west` });
   }
   expect((await failureOf(ask(gateway, "up__get-env"))).code).toBe("login_required");

@@ -31,7 +31,7 @@ test("a bare URL says how to log in, works after it, and stops at logout", async
   expect(await logIn(gateway, "ada")).toMatchObject({ server: "crm", origin: "login", issuer: issuer.url });
   await expect.poll(() => gateway.servers.list()[0].state).toBe("ready");
   expect(await ask(gateway, USER)).toBe("ada");
-  expect(await ask(gateway, "crm__get_token")).toBe("You sent [redacted]");
+  expect(await ask(gateway, "crm__get_token")).toMatch(/^You sent \[redacted]\nNote: /);
   expect(issuer.issued).toHaveLength(2);
   for (const token of issuer.issued) expect(storedBytes(box)).not.toContain(token);
   if (process.platform !== "win32") expect(statSync(join(box.dataDir, "encryption-key")).mode & 0o777).toBe(0o600);

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { loadConfig } from "../../src/config/load.js";
 import { send, serve } from "../http/serve.js";
 import { callOn, sandbox } from "../support/sandbox.js";
 import { openShop, PROTO, PROTOS, startShop } from "./shop.js";
@@ -9,21 +10,28 @@ const proto = Object.fromEntries(
 );
 
 async function registry(allowed_hosts) {
-  const rig = await serve(sandbox(), { registry: { allowed_hosts } });
+  const box = sandbox();
+  const configWatch = { follow: vi.fn(() => () => {}) };
+  const open = (config) => box.open(config, { configWatch });
+  const rig = await serve({ ...box, open }, { registry: { allowed_hosts } });
+  async function reload(config) {
+    box.writeConfig(config);
+    await configWatch.follow.mock.calls[0][0](await loadConfig(box.configFile));
+  }
   const register = (entry) =>
     send(`${rig.url}/api/v1/servers/shop`, { method: "PUT", body: { type: "grpc", ...entry } });
-  return { ...rig, register };
+  return { ...rig, register, reload };
 }
 
 test("a registered service is called at its vetted address under its own name, while that is allowed", async () => {
   const { port, calls } = await startShop();
-  const { gateway, register, post } = await registry(["127.0.0.1"]);
+  const { register, reload, post } = await registry(["127.0.0.1"]);
   expect((await register({ url: `http://localhost:${port}`, proto })).status).toBe(201);
   const quote = () => post("execute/shop__Shop_Quote", { parameters: { count: 2 } });
   expect((await quote()).json.result.structuredContent.count).toBe(2);
   expect(calls[0].getHost()).toBe(`localhost:${port}`);
 
-  gateway.config.registry = { ...gateway.config.registry, allowed_hosts: [] };
+  await reload({ registry: { allowed_hosts: [] } });
   expect((await quote()).json).toMatchObject({ code: "address_forbidden", details: { may_have_run: false } });
   expect(calls).toHaveLength(1);
 });

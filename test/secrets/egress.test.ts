@@ -20,7 +20,8 @@ const ok = (_, response) => response.end("ok");
 const redirect = (status, location) => (_, response) => response.writeHead(status, { location }).end();
 
 async function guard(allowed_hosts, lookup = async (name) => NAMES[name] ?? []) {
-  const parts = await configured({ registry: { allowed_hosts } });
+  const { config, secrets } = await configured({ registry: { allowed_hosts } });
+  const parts = { config: { ...config }, secrets };
   const egress = createEgress({ ...parts, lookup });
   onTestFinished(() => egress.close());
   return { ...egress, ...parts };

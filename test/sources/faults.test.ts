@@ -50,7 +50,7 @@ test("after an HTTP server restarts and forgets the session, the next call succe
 
 test("a server that is only listed, never called, is stopped when idle", async () => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
-  const { gateway, up } = await gatewayWith();
+  const { gateway, up } = await gatewayWith({ ownProcess: true });
   await gateway.catalog.waitForListings();
   vi.advanceTimersByTime(6 * 60_000);
   await gateway.sync();

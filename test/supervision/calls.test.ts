@@ -117,7 +117,7 @@ test("a server none of whose tools answer is paused, shown as down and replaced"
 });
 
 test("many calls that fall to one crash trip no breaker", async () => {
-  const { gateway, up } = await withFixture({ circuit_breaker: { failures: 2 } });
+  const { gateway, up } = await withFixture({ circuit_breaker: { failures: 2 } }, { ownProcess: true });
   const calls = [1, 2, 3].flatMap(() => TOOLS.map(({ name }) => failureOf(callOn(gateway, `up__${name}`, SLOW))));
   await sent(up, 6);
   process.kill(up.launches()[0].pid, "SIGKILL");

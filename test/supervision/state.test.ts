@@ -110,7 +110,7 @@ test("each principal of each tenant has a process of its own, which its sessions
 test("one principal sees neither another's page nor the resources that it made", async () => {
   const { gateway, visit } = await withBrowser();
   const [ada, bob] = [person("ada"), person("bob")];
-  const names = (caller) => gateway.promptsAndResources.list(caller).resources.map(({ name }) => name);
+  const names = (caller) => gateway.promptsAndResources.current(caller).resources.map(({ name }) => name);
   await visit(ada, "payroll");
   await expect.poll(() => names(ada), SOON).toEqual(["payroll"]);
   expect(names(bob)).toEqual(["about:blank"]);
@@ -251,7 +251,7 @@ test.each([
       expect(view.tools.map(({ name, description }) => [name, description])).toEqual(
         ["visit", `get_${own}`].map((name) => [name, `Shows the pages of ${own}.`]),
       );
-      const { prompts, resources } = gateway.promptsAndResources.list(caller);
+      const { prompts, resources } = gateway.promptsAndResources.current(caller);
       expect([prompts[0].name, resources[0].uri, view.instructionsOf("up")]).toEqual([
         `up__greet_${own}`,
         `page://${own}`,
@@ -264,7 +264,7 @@ test.each([
       expect((await failureOf(call(gateway, caller, `up__get_${other}`))).code).toBe("tool_unknown");
     }
     const stranger = person("a", "third");
-    expect([gateway.catalog.view(stranger).tools, gateway.promptsAndResources.list(stranger).prompts]).toEqual([
+    expect([gateway.catalog.view(stranger).tools, gateway.promptsAndResources.current(stranger).prompts]).toEqual([
       [],
       [],
     ]);
@@ -279,9 +279,9 @@ test("a tenant's own instance shows no other tenant its prompts, once a caller h
   const [ada, bob] = [person("ada"), person("bob")];
   await call(gateway, ada, "up__visit", { url: "payroll" });
   await expect
-    .poll(() => gateway.promptsAndResources.list(ada).resources.map(({ name }) => name), SOON)
+    .poll(() => gateway.promptsAndResources.current(ada).resources.map(({ name }) => name), SOON)
     .toEqual(["payroll"]);
-  const { prompts, resources } = gateway.promptsAndResources.list(bob);
+  const { prompts, resources } = gateway.promptsAndResources.current(bob);
   expect([...prompts, ...resources].map(({ name }) => name)).toEqual(["up__greet_anyone", "about:blank"]);
 });
 

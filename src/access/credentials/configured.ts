@@ -1,5 +1,4 @@
 /** A credential that the server's entry gives in full: a key, a password, variables, or a client that gets its own tokens. */
-
 import { isDeepStrictEqual } from "node:util";
 import type { AccountConfig } from "../../config/auth.js";
 import type { Config } from "../../config/config.js";
@@ -8,7 +7,7 @@ import { forAccountPhrase, type SecretRef } from "../../domain/accounts.js";
 import type { Secrets } from "../../domain/secrets.js";
 import type { Egress } from "../network/egress.js";
 import { requireGrant } from "../network/grants.js";
-import { IssuedToken } from "../oauth/issued-token.js";
+import { createIssuedToken, type IssuedToken } from "../oauth/issued-token.js";
 import {
   type Attachment,
   bearerAttachment,
@@ -124,7 +123,7 @@ export class ConfiguredCredential implements Credential {
         return { env };
       }
       case "client_credentials":
-        this.#issued ??= new IssuedToken({
+        this.#issued ??= createIssuedToken({
           target: this.#issuerTarget(),
           auth,
           secrets: this.#deps.secrets,

@@ -1,5 +1,4 @@
 /** `Credential` is one account's way to authenticate to one server, whatever the protocol and the kind of login. */
-
 import type { AuthConfig } from "../../config/auth.js";
 import type { TlsConfig } from "../../config/tls.js";
 import { type ErrorCode, GatewayError } from "../../lib/errors.js";

@@ -15,7 +15,7 @@ import type { Recorder } from "../../store/recorder.js";
 import type { Store } from "../../store/store.js";
 import type { Egress } from "../network/egress.js";
 import type { AuthorizeOptions } from "../oauth/authorize.js";
-import { Logins, loginMatches } from "../oauth/logins.js";
+import { createLogins, loginMatches } from "../oauth/logins.js";
 import type { CredentialTarget } from "./credential.js";
 import type { Encrypter } from "./encrypter.js";
 import { Keyring, type KeyringDeps, takesLogin } from "./keyring.js";
@@ -28,25 +28,14 @@ interface AccountRef {
 }
 
 /** Describes an account, without any of its secrets. */
-export interface AccountInfo extends AccountRef {
+interface AccountInfo extends AccountRef {
   /** `stale` is a login that the config has no use for now, as after a change of URL. */
   origin: "config" | "login" | "stale";
   issuer?: string;
   loggedInAt?: number;
 }
 
-export interface Credentials {
-  /** For a source, which closes it when it is done. */
-  keyring(target: CredentialTarget): Keyring;
-  list(caller: Caller): Promise<AccountInfo[]>;
-  /** Resolves when the user has logged in at the URL that `onUrl` was given. */
-  login(caller: Caller, account: AccountRef, options: AuthorizeOptions): Promise<AccountInfo>;
-  /** Deletes a login. `revoked` says whether its issuer has ended it too. */
-  logout(caller: Caller, account: AccountRef): Promise<{ revoked: boolean }>;
-  /** Deletes the logins of API tokens that were revoked or have expired, and asks their issuers to end them. */
-  logOutEndedTokens(caller?: Caller): Promise<void>;
-  close(): Promise<void>;
-}
+export type Credentials = ReturnType<typeof createCredentials>;
 
 interface CredentialDeps {
   config: Pick<Config, "secrets">;
@@ -89,9 +78,9 @@ function whyNoLogin(target: CredentialTarget, account: string): string | undefin
     : `has "${sharing}" credentials, so give ${FLAGS[sharing]}`;
 }
 
-export function createCredentials(deps: CredentialDeps): Credentials {
+export function createCredentials(deps: CredentialDeps) {
   const { config, servers, sealer, store, follow, recorder, secrets, egress } = deps;
-  const logins = new Logins(store, sealer);
+  const logins = createLogins(store, sealer);
   const listeners = new Set<Parameters<KeyringDeps["onLoginChange"]>[0]>();
   const onLoginChange: KeyringDeps["onLoginChange"] = (listener) => {
     listeners.add(listener);
@@ -139,9 +128,10 @@ export function createCredentials(deps: CredentialDeps): Credentials {
   }
 
   return {
-    keyring: (target) => new Keyring(target, { config, logins, secrets, egress, onLoginChange }),
+    /** For a source, which closes it when it is done. */
+    keyring: (target: CredentialTarget) => new Keyring(target, { config, logins, secrets, egress, onLoginChange }),
 
-    async list(caller) {
+    async list(caller: Caller): Promise<AccountInfo[]> {
       requireAdmin(caller, "list credentials");
       const configured = servers.all().flatMap((server) => {
         const { sharing, method, accounts } = usableTarget(server)?.auth ?? {};
@@ -152,7 +142,8 @@ export function createCredentials(deps: CredentialDeps): Credentials {
       return [...configured, ...(await store.credentials.list()).map(describeLogin)];
     },
 
-    async login(caller, ref, options) {
+    /** Resolves when the user has logged in at the URL that `onUrl` was given. */
+    async login(caller: Caller, ref: AccountRef, options: AuthorizeOptions): Promise<AccountInfo> {
       requireAdmin(caller, "log in to a server");
       const server = servers.get(ref.server);
       const names = servers.all().map(({ name }) => name);
@@ -178,7 +169,8 @@ export function createCredentials(deps: CredentialDeps): Credentials {
       return describeLogin(row);
     },
 
-    async logout(caller, ref) {
+    /** Deletes a login. `revoked` says whether its issuer has ended it too. */
+    async logout(caller: Caller, ref: AccountRef): Promise<{ revoked: boolean }> {
       requireAdmin(caller, "delete a login");
       const account = idOfRef(ref);
       const row = await store.credentials.remove({ source: ref.server, account });
@@ -195,7 +187,8 @@ export function createCredentials(deps: CredentialDeps): Credentials {
       return { revoked: await revoke(row).catch(() => false) };
     },
 
-    async logOutEndedTokens(caller) {
+    /** Deletes the logins of API tokens that were revoked or have expired, and asks their issuers to end them. */
+    async logOutEndedTokens(caller?: Caller): Promise<void> {
       // Logins are read first, so that the token of each is among those read next, unless it has ended.
       const rows = (await store.credentials.list()).filter((row) =>
         parseAccountId(row.account).principal?.startsWith("token:"),

@@ -1,5 +1,4 @@
 /** The credentials of one server, by account. A source asks its keyring for the caller's. */
-
 import { LRUCache } from "lru-cache";
 import type { Auth } from "../../config/auth.js";
 import { accountId, forAccountPhrase, LISTING_ACCOUNT, SHARED_ACCOUNT, type Sharing } from "../../domain/accounts.js";

@@ -1,5 +1,4 @@
 /** `toolcaddy login`: the authorization code flow with PKCE, and the loopback server that receives its redirect. */
-
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";

@@ -21,34 +21,30 @@ interface GrantDeps {
   supplied: SecretsInUse;
 }
 
-export class IssuedToken {
-  #tokens: Tokens | undefined;
-  #requesting: Promise<string> | undefined;
-  readonly #deps: GrantDeps;
-  readonly #subject: string | undefined;
+export function createIssuedToken(deps: GrantDeps, subject?: string) {
+  let tokens: Tokens | undefined;
+  let requesting: Promise<string> | undefined;
 
-  constructor(deps: GrantDeps, subject?: string) {
-    this.#deps = deps;
-    this.#subject = subject;
-  }
-
-  async get(refused?: string): Promise<string> {
-    const tokens = this.#tokens;
-    if (tokens && tokens.access !== refused && isFresh(tokens)) return tokens.access;
-    this.#requesting ??= this.#request().finally(() => {
-      this.#requesting = undefined;
-    });
-    return this.#requesting;
-  }
-
-  async #request(): Promise<string> {
-    const { target, auth, secrets, supplied } = this.#deps;
+  async function requestToken(): Promise<string> {
+    const { target, auth, secrets, supplied } = deps;
     const { Issuer } = await import("./issuer.js");
-    this.#tokens = await new Issuer(target, secrets).grant(auth, this.#subject);
-    supplied.add(this.#tokens.access);
-    return this.#tokens.access;
+    tokens = await new Issuer(target, secrets).grant(auth, subject);
+    supplied.add(tokens.access);
+    return tokens.access;
   }
+
+  return {
+    async get(refused?: string): Promise<string> {
+      if (tokens && tokens.access !== refused && isFresh(tokens)) return tokens.access;
+      requesting ??= requestToken().finally(() => {
+        requesting = undefined;
+      });
+      return requesting;
+    },
+  };
 }
+
+export type IssuedToken = ReturnType<typeof createIssuedToken>;
 
 /** One caller may come from several clients, each with its own JWT. */
 const MAX_SUBJECTS = 8;
@@ -73,7 +69,7 @@ export class ExchangedCredential implements Credential {
   /** Throws without a JWT, even if the same principal came with one before. */
   useJwt(jwt: string | undefined): void {
     if (!jwt) throw this.#noJwtError();
-    this.#latest = this.#bySubject.get(jwt) ?? new IssuedToken(this.#deps, jwt);
+    this.#latest = this.#bySubject.get(jwt) ?? createIssuedToken(this.#deps, jwt);
     this.#bySubject.set(jwt, this.#latest);
   }
 

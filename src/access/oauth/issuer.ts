@@ -1,5 +1,4 @@
 /** Requests to an authorization server. This loads the SDK's client, so import it only when it is needed. */
-
 import {
   type AuthorizationServerMetadata,
   discoverAuthorizationServerMetadata,

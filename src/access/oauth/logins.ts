@@ -34,73 +34,69 @@ export function loginMatches(row: LoginRow, target: CredentialTarget): boolean {
   return row.address === addressFingerprint(target) && withoutSlash(issuer) === withoutSlash(row.issuer);
 }
 
-export class Logins {
-  readonly #refreshes = new Map<string, Promise<unknown>>();
-  readonly #store: Pick<Store, "workspace" | "credentials" | "claims">;
-  readonly #encrypter: Encrypter;
+export function createLogins(store: Pick<Store, "workspace" | "credentials" | "claims">, encrypter: Encrypter) {
+  const refreshes = new Map<string, Promise<unknown>>();
 
-  constructor(store: Pick<Store, "workspace" | "credentials" | "claims">, encrypter: Encrypter) {
-    this.#store = store;
-    this.#encrypter = encrypter;
-  }
+  return {
+    /** An optional login is not waited for while the database doesn't answer. */
+    async find(target: CredentialTarget, account: string, isOptional = false): Promise<LoginRow | undefined> {
+      const row = await store.credentials[isOptional ? "getPromptly" : "get"]({ source: target.name, account });
+      return row && loginMatches(row, target) ? row : undefined;
+    },
 
-  /** An optional login is not waited for while the database doesn't answer. */
-  async find(target: CredentialTarget, account: string, isOptional = false): Promise<LoginRow | undefined> {
-    const row = await this.#store.credentials[isOptional ? "getPromptly" : "get"]({ source: target.name, account });
-    return row && loginMatches(row, target) ? row : undefined;
-  }
+    async accounts(target: CredentialTarget): Promise<string[]> {
+      const rows = await store.credentials.list(target.name);
+      return rows.filter((row) => loginMatches(row, target)).map(({ account }) => account);
+    },
 
-  async accounts(target: CredentialTarget): Promise<string[]> {
-    const rows = await this.#store.credentials.list(target.name);
-    return rows.filter((row) => loginMatches(row, target)).map(({ account }) => account);
-  }
+    async decrypt(row: LoginRow): Promise<Login> {
+      const what = `The login to server "${row.source}"${forAccountPhrase(row.account)}`;
+      return JSON.parse(await encrypter.open(row.sealed, loginBinding(row), what)) as Login;
+    },
 
-  async decrypt(row: LoginRow): Promise<Login> {
-    const what = `The login to server "${row.source}"${forAccountPhrase(row.account)}`;
-    return JSON.parse(await this.#encrypter.open(row.sealed, loginBinding(row), what)) as Login;
-  }
+    /** Rejects if there is no key to store a login under. */
+    async checkKey(): Promise<void> {
+      await encrypter.seal("", "");
+    },
 
-  /** Rejects if there is no key to store a login under. */
-  async checkKey(): Promise<void> {
-    await this.#encrypter.seal("", "");
-  }
+    async add(target: CredentialTarget, account: string, login: Login): Promise<LoginRow> {
+      const key = { workspace: store.workspace, source: target.name, account };
+      const place = { ...key, address: addressFingerprint(target), issuer: login.issuer, logged_in_at: Date.now() };
+      const row = { ...place, sealed: await encrypter.seal(JSON.stringify(login), loginBinding(place)) };
+      await store.credentials.put(row);
+      return row;
+    },
 
-  async add(target: CredentialTarget, account: string, login: Login): Promise<LoginRow> {
-    const { workspace } = this.#store;
-    const address = addressFingerprint(target);
-    const place = { workspace, source: target.name, account, address, issuer: login.issuer, logged_in_at: Date.now() };
-    const row = { ...place, sealed: await this.#encrypter.seal(JSON.stringify(login), loginBinding(place)) };
-    await this.#store.credentials.put(row);
-    return row;
-  }
+    /** Undefined if a login or logout came between. */
+    async renew(row: LoginRow, login: Login): Promise<LoginRow | undefined> {
+      const sealed = await encrypter.seal(JSON.stringify(login), loginBinding(row));
+      return (await store.credentials.renew(row, sealed)) ? { ...row, sealed } : undefined;
+    },
 
-  /** Undefined if a login or logout came between. */
-  async renew(row: LoginRow, login: Login): Promise<LoginRow | undefined> {
-    const sealed = await this.#encrypter.seal(JSON.stringify(login), loginBinding(row));
-    return (await this.#store.credentials.renew(row, sealed)) ? { ...row, sealed } : undefined;
-  }
-
-  /** A refresh token may work only once, and an issuer that sees it twice may end the whole login. */
-  exclusively<T>({ name }: CredentialTarget, account: string, work: () => Promise<T>): Promise<T> {
-    const claim = `refresh:${JSON.stringify([name, account])}`;
-    const run = async () => {
-      let outcome: T | undefined;
-      const keep = async () => {
-        outcome = await work();
+    /** A refresh token may work only once, and an issuer that sees it twice may end the whole login. */
+    exclusively<T>({ name }: CredentialTarget, account: string, work: () => Promise<T>): Promise<T> {
+      const claim = `refresh:${JSON.stringify([name, account])}`;
+      const run = async () => {
+        let outcome: T | undefined;
+        const keep = async () => {
+          outcome = await work();
+        };
+        while (!(await store.claims.runExclusively(claim, keep))) await delay(CLAIM_POLL_MS);
+        return outcome as T;
       };
-      while (!(await this.#store.claims.runExclusively(claim, keep))) await delay(CLAIM_POLL_MS);
-      return outcome as T;
-    };
-    // A claim keeps out only other processes.
-    const refresh: Promise<T> = (this.#refreshes.get(claim) ?? Promise.resolve()).then(run, run).finally(() => {
-      if (this.#refreshes.get(claim) === refresh) this.#refreshes.delete(claim);
-    });
-    this.#refreshes.set(claim, refresh);
-    return refresh;
-  }
+      // A claim keeps out only other processes.
+      const refresh: Promise<T> = (refreshes.get(claim) ?? Promise.resolve()).then(run, run).finally(() => {
+        if (refreshes.get(claim) === refresh) refreshes.delete(claim);
+      });
+      refreshes.set(claim, refresh);
+      return refresh;
+    },
 
-  /** A refresh that is cut short between the issuer and the store would lose the login. */
-  async settled(): Promise<void> {
-    await Promise.allSettled(this.#refreshes.values());
-  }
+    /** A refresh that is cut short between the issuer and the store would lose the login. */
+    async settled(): Promise<void> {
+      await Promise.allSettled(refreshes.values());
+    },
+  };
 }
+
+export type Logins = ReturnType<typeof createLogins>;

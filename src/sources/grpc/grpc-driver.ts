@@ -1,5 +1,4 @@
 /** The driver for gRPC: each unary method in a server's `.proto` files is a tool. */
-
 import type { Keyring } from "../../access/credentials/keyring.js";
 import type { GrpcEndpoint } from "../../config/endpoints.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
@@ -12,11 +11,7 @@ import type { ChannelDeps, UnaryClient } from "./unary-client.js";
 const FILES_TTL_MS = 5 * 60_000;
 
 /** Listing reads the files, and needs no server. protobufjs loads for the first listing, and gRPC for the first call. */
-export function grpcDriver(
-  endpoint: GrpcEndpoint,
-  keyring: Keyring,
-  { secrets, egress }: Required<ChannelDeps>,
-): Driver {
+export function grpcDriver(endpoint: GrpcEndpoint, keyring: Keyring, deps: Required<ChannelDeps>): Driver {
   const { name: server, registered } = keyring.target;
   const { protos } = endpoint;
   let methods: Methods | undefined;
@@ -28,8 +23,11 @@ export function grpcDriver(
   }
 
   async function loadClient(): Promise<UnaryClient> {
-    const { UnaryClient } = await import("./unary-client.js");
-    client ??= new UnaryClient(server, endpoint, { secrets, egress: registered ? egress : undefined });
+    const { createUnaryClient } = await import("./unary-client.js");
+    client ??= createUnaryClient(server, endpoint, {
+      secrets: deps.secrets,
+      egress: registered ? deps.egress : undefined,
+    });
     return client;
   }
 
@@ -49,15 +47,7 @@ export function grpcDriver(
       return (await loadClient()).call(method, call, keyring.forCaller(call.caller));
     },
 
-    async ping(ping) {
-      const isAuthenticated = keyring.sharing === "shared";
-      return (await loadClient()).ping(
-        ping,
-        isAuthenticated ? keyring.forCaller(ping.caller) : undefined,
-        isAuthenticated,
-      );
-    },
-
+    ping: async (ping) => (await loadClient()).ping(ping, keyring),
     close: () => client?.close(),
   };
 }

@@ -1,5 +1,4 @@
 /** Reads `.proto` files and their imports. The library's own loader is not used, as it would read any path. */
-
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { createRequire } from "node:module";

@@ -1,5 +1,4 @@
 /** A service's unary methods as tools. */
-
 import type { Method, Service, Type } from "protobufjs";
 import type { Protos } from "../../config/endpoints.js";
 import type { ToolDefinition } from "../../domain/tool.js";

@@ -1,5 +1,4 @@
 /** What a gRPC status other than OK means to the caller. */
-
 import { type StatusObject, status } from "@grpc/grpc-js";
 import protobuf from "protobufjs";
 import { stringifyJson } from "../../lib/json/exact.js";

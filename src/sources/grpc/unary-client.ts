@@ -1,21 +1,13 @@
 /** Makes unary gRPC calls, with the caller's credential, and turns their replies into tool results. */
-
 import { isIP } from "node:net";
 import { checkServerIdentity } from "node:tls";
-import {
-  type ChannelCredentials,
-  type ChannelOptions,
-  Client,
-  credentials,
-  Metadata,
-  type StatusObject,
-  status,
-} from "@grpc/grpc-js";
+import { Client, credentials, Metadata, type StatusObject, status } from "@grpc/grpc-js";
 import { LRUCache } from "lru-cache";
 import { type Attachment, type Credential, CredentialError } from "../../access/credentials/credential.js";
+import type { Keyring } from "../../access/credentials/keyring.js";
 import { loadSecureContext } from "../../access/network/certificates.js";
 import type { Egress } from "../../access/network/egress.js";
-import { formatHostPort, type HostPort, urlHostPort } from "../../access/network/hosts.js";
+import { formatHostPort, urlHostPort } from "../../access/network/hosts.js";
 import type { GrpcEndpoint } from "../../config/endpoints.js";
 import { endpointSecrets } from "../../config/entry-secrets.js";
 import type { DriverCall } from "../../domain/invocation.js";
@@ -42,7 +34,7 @@ export interface ChannelDeps {
 
 /** A name may answer with its addresses in turn. */
 const MAX_ADDRESSES = 8;
-const CHANNEL_OPTIONS: ChannelOptions = {
+const CHANNEL_OPTIONS = {
   // Only the gateway knows which calls are safe to repeat.
   "grpc.enable_retries": 0,
   "grpc.service_config_disable_resolution": 1,
@@ -54,59 +46,52 @@ const CHANNEL_OPTIONS: ChannelOptions = {
 };
 
 /** The channels to one server. Idle ones keep no process alive. */
-class Channels {
-  readonly #url: URL;
-  readonly #target: HostPort;
-  readonly #open = new LRUCache<string, Client>({ max: MAX_ADDRESSES, dispose: (client) => client.close() });
-  readonly #endpoint: GrpcEndpoint;
-  readonly #deps: ChannelDeps;
+function createChannels(endpoint: GrpcEndpoint, deps: ChannelDeps) {
+  const url = new URL(endpoint.url);
+  const target = urlHostPort(url);
+  const open = new LRUCache<string, Client>({ max: MAX_ADDRESSES, dispose: (client) => client.close() });
 
-  constructor(endpoint: GrpcEndpoint, deps: ChannelDeps) {
-    this.#endpoint = endpoint;
-    this.#deps = deps;
-    this.#url = new URL(endpoint.url);
-    this.#target = urlHostPort(this.#url);
-  }
-
-  /** A registered server's address is checked for each call, and that address is dialled, not the name. */
-  async client(): Promise<Client> {
-    const { host, port } = this.#target;
-    const allowed = await this.#deps.egress?.resolve(host, port);
-    const dialled = allowed ?? host;
-    const address = `${isIP(dialled) ? `ipv${isIP(dialled)}` : "dns"}:${formatHostPort({ host: dialled, port })}`;
-    const known = this.#open.get(address);
-    if (known) return known;
-
-    const security = await this.#security();
-    const client =
-      this.#open.get(address) ??
-      new Client(address, security, {
-        ...CHANNEL_OPTIONS,
-        "grpc.default_authority": this.#url.host,
-        // TLS forbids an address as the server's name, and the library always sends one.
-        "grpc.ssl_target_name_override": isIP(host) ? "unnamed.invalid" : host,
-      });
-    this.#open.set(address, client);
-    return client;
-  }
-
-  /** After a failure to connect. The next call dials at once, and reads the certificates again. */
-  discard(client: Client): void {
-    for (const [address, open] of [...this.#open]) if (open === client) this.#open.delete(address);
-  }
-
-  close(): void {
-    this.#open.clear();
-  }
-
-  async #security(): Promise<ChannelCredentials> {
-    if (this.#url.protocol === "http:") return credentials.createInsecure();
+  async function security() {
+    if (url.protocol === "http:") return credentials.createInsecure();
     // A registered entry's `tls` could name any of the operator's secrets.
-    const tls = this.#deps.egress ? undefined : this.#endpoint.tls;
-    return credentials.createFromSecureContext(await loadSecureContext(tls ?? {}, this.#deps.secrets), {
-      checkServerIdentity: (_, certificate) => checkServerIdentity(this.#target.host, certificate),
+    const tls = deps.egress ? undefined : endpoint.tls;
+    return credentials.createFromSecureContext(await loadSecureContext(tls ?? {}, deps.secrets), {
+      checkServerIdentity: (_, certificate) => checkServerIdentity(target.host, certificate),
     });
   }
+
+  return {
+    /** A registered server's address is checked for each call, and that address is dialled, not the name. */
+    async client(): Promise<Client> {
+      const { host, port } = target;
+      const allowed = await deps.egress?.resolve(host, port);
+      const dialled = allowed ?? host;
+      const address = `${isIP(dialled) ? `ipv${isIP(dialled)}` : "dns"}:${formatHostPort({ host: dialled, port })}`;
+      const known = open.get(address);
+      if (known) return known;
+
+      const channelCredentials = await security();
+      const client =
+        open.get(address) ??
+        new Client(address, channelCredentials, {
+          ...CHANNEL_OPTIONS,
+          "grpc.default_authority": url.host,
+          // TLS forbids an address as the server's name, and the library always sends one.
+          "grpc.ssl_target_name_override": isIP(host) ? "unnamed.invalid" : host,
+        });
+      open.set(address, client);
+      return client;
+    },
+
+    /** After a failure to connect. The next call dials at once, and reads the certificates again. */
+    discard(client: Client): void {
+      for (const [address, one] of [...open]) if (one === client) open.delete(address);
+    },
+
+    close(): void {
+      open.clear();
+    },
+  };
 }
 
 /** The gRPC deadline comes just before the gateway's, so that the error can say whether the call was sent. */
@@ -166,79 +151,18 @@ function exchange(client: Client, { path, body, deadline, signal, onMetadata }: 
 const isUnauthenticated = (answer: Buffer | StatusObject) =>
   !Buffer.isBuffer(answer) && answer.code === status.UNAUTHENTICATED;
 
-export class UnaryClient {
-  readonly #channels: Channels;
-  readonly #server: string;
-  readonly #endpoint: GrpcEndpoint;
+export function createUnaryClient(server: string, endpoint: GrpcEndpoint, deps: ChannelDeps) {
+  const channels = createChannels(endpoint, deps);
 
-  constructor(server: string, endpoint: GrpcEndpoint, deps: ChannelDeps) {
-    this.#server = server;
-    this.#endpoint = endpoint;
-    this.#channels = new Channels(endpoint, deps);
-  }
-
-  async call(method: UnaryMethod, call: DriverCall, credential: Credential | undefined): Promise<ToolResult> {
-    const deadline = Date.now() + Math.floor(call.timeoutMs * DEADLINE_SHARE);
-    const headers = {};
-    const request = {
-      path: method.path,
-      body: method.encode(call.args),
-      deadline,
-      signal: call.signal,
-      trace: readTrace(call.meta),
-      onMetadata: (metadata: Metadata) => Object.assign(headers, metadata.getMap()),
-    };
-    const attachment = await credential?.attach();
-    let answer = await this.#send(request, attachment);
-    if (credential && attachment && isUnauthenticated(answer)) {
-      const renewed = await credential.renew(attachment);
-      if (renewed) answer = await this.#send(request, renewed);
-      if (isUnauthenticated(answer)) throw credential.refusal();
-    }
-
-    if (Buffer.isBuffer(answer)) {
-      const decoded = { reply: method.decode(answer), notes: headerNote(Object.entries(headers)) };
-      const redacted = redactExact(decoded, credential?.secrets ?? []);
-      const { reply, notes } = redacted;
-      const result = { content: [textBlock(stringifyJson(reply)), ...notes], structuredContent: reply };
-      return redacted === decoded ? result : withRedactionNote(decoded, result);
-    }
-    this.#throwIfTransportError(answer, credential);
-    const text = redactExact(statusText(answer), credential?.secrets ?? []);
-    return { content: [textBlock(text)], isError: true };
-  }
-
-  /** Asks the standard health service. A server that lacks it says so, which is answer enough. */
-  async ping(ping: DriverPing, credential: Credential | undefined, isAuthenticated: boolean): Promise<PingResult> {
-    const deadline = Date.now() + Math.floor(ping.timeoutMs * DEADLINE_SHARE);
-    const request = { path: HEALTH_CHECK, body: Buffer.alloc(0), deadline, signal: ping.signal };
-    const answer = await this.#send(request, await credential?.attach());
-    if (Buffer.isBuffer(answer)) {
-      if (!answer.equals(NOT_SERVING)) return { reached: true };
-      throw new GatewayError("upstream_unavailable", `Server "${this.#server}" says that it is NOT_SERVING.`, {
-        symptom: "server_failing",
-      });
-    }
-    if (isAuthenticated && isUnauthenticated(answer)) {
-      throw new CredentialError("login_required", `Server "${this.#server}" answered UNAUTHENTICATED.`);
-    }
-    this.#throwIfTransportError(answer, credential);
-    return { reached: true };
-  }
-
-  close(): void {
-    this.#channels.close();
-  }
-
-  #throwIfTransportError(answer: StatusObject, credential: Credential | undefined): void {
-    const text = redactExact(statusText(answer), [...endpointSecrets(this.#endpoint), ...(credential?.secrets ?? [])]);
-    const error = statusError(this.#server, answer, text);
+  function throwIfTransportError(answer: StatusObject, credential: Credential | undefined): void {
+    const text = redactExact(statusText(answer), [...endpointSecrets(endpoint), ...(credential?.secrets ?? [])]);
+    const error = statusError(server, answer, text);
     if (error) throw error;
   }
 
-  async #send(request: Request, attachment: Attachment | undefined): Promise<Buffer | StatusObject> {
-    const metadata = buildMetadata({ ...request.trace, ...this.#endpoint.headers }, attachment);
-    const client = await this.#channels.client().catch((error: unknown) => {
+  async function send(request: Request, attachment: Attachment | undefined): Promise<Buffer | StatusObject> {
+    const metadata = buildMetadata({ ...request.trace, ...endpoint.headers }, attachment);
+    const client = await channels.client().catch((error: unknown) => {
       if (!(error instanceof GatewayError)) throw error;
       const refusal = notSent(error.code, error.message, error.hint, error.symptom);
       throw error.code === "upstream_unavailable" ? new TransportError("transient", refusal) : refusal;
@@ -246,7 +170,66 @@ export class UnaryClient {
     request.signal.throwIfAborted();
     const { answer, sent } = await exchange(client, request, metadata);
     if (sent || Buffer.isBuffer(answer) || request.signal.aborted) return answer;
-    this.#channels.discard(client);
-    throw unreachableError(this.#server, answer, this.#endpoint.url.startsWith("https:"));
+    channels.discard(client);
+    throw unreachableError(server, answer, endpoint.url.startsWith("https:"));
   }
+
+  return {
+    async call(method: UnaryMethod, call: DriverCall, credential: Credential | undefined): Promise<ToolResult> {
+      const deadline = Date.now() + Math.floor(call.timeoutMs * DEADLINE_SHARE);
+      const headers = {};
+      const request = {
+        path: method.path,
+        body: method.encode(call.args),
+        deadline,
+        signal: call.signal,
+        trace: readTrace(call.meta),
+        onMetadata: (metadata: Metadata) => Object.assign(headers, metadata.getMap()),
+      };
+      const attachment = await credential?.attach();
+      let answer = await send(request, attachment);
+      if (credential && attachment && isUnauthenticated(answer)) {
+        const renewed = await credential.renew(attachment);
+        if (renewed) answer = await send(request, renewed);
+        if (isUnauthenticated(answer)) throw credential.refusal();
+      }
+
+      if (Buffer.isBuffer(answer)) {
+        const decoded = { reply: method.decode(answer), notes: headerNote(Object.entries(headers)) };
+        const redacted = redactExact(decoded, credential?.secrets ?? []);
+        const { reply, notes } = redacted;
+        const result = { content: [textBlock(stringifyJson(reply)), ...notes], structuredContent: reply };
+        return redacted === decoded ? result : withRedactionNote(decoded, result);
+      }
+      throwIfTransportError(answer, credential);
+      const text = redactExact(statusText(answer), credential?.secrets ?? []);
+      return { content: [textBlock(text)], isError: true };
+    },
+
+    /** Asks the standard health service. A server that lacks it says so, which is answer enough. */
+    async ping(ping: DriverPing, keyring: Keyring): Promise<PingResult> {
+      const isAuthenticated = keyring.sharing === "shared";
+      const credential = isAuthenticated ? keyring.forCaller(ping.caller) : undefined;
+      const deadline = Date.now() + Math.floor(ping.timeoutMs * DEADLINE_SHARE);
+      const request = { path: HEALTH_CHECK, body: Buffer.alloc(0), deadline, signal: ping.signal };
+      const answer = await send(request, await credential?.attach());
+      if (Buffer.isBuffer(answer)) {
+        if (!answer.equals(NOT_SERVING)) return { reached: true };
+        throw new GatewayError("upstream_unavailable", `Server "${server}" says that it is NOT_SERVING.`, {
+          symptom: "server_failing",
+        });
+      }
+      if (isAuthenticated && isUnauthenticated(answer)) {
+        throw new CredentialError("login_required", `Server "${server}" answered UNAUTHENTICATED.`);
+      }
+      throwIfTransportError(answer, credential);
+      return { reached: true };
+    },
+
+    close(): void {
+      channels.close();
+    },
+  };
 }
+
+export type UnaryClient = ReturnType<typeof createUnaryClient>;

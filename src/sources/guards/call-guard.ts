@@ -8,7 +8,7 @@ import { type Attempted, backOffMs, retry } from "../../lib/retry.js";
 import { LONGEST_TIMER_MS } from "../../lib/time.js";
 import { neverRan, stoppedError, TransportError } from "../failures.js";
 import type { CallQueue } from "./call-queue.js";
-import { CircuitBreakers } from "./circuit-breakers.js";
+import { type CircuitBreakers, createCircuitBreakers } from "./circuit-breakers.js";
 
 export interface CallRules {
   /** The tool's id or the request's method, which has a circuit breaker of its own. */
@@ -85,7 +85,7 @@ export class CallGuard {
   constructor(server: () => ServerConfig, queue: CallQueue, onBreaker: (problem: string | undefined) => void) {
     this.#server = server;
     this.#queue = queue;
-    this.breakers = new CircuitBreakers(server, onBreaker);
+    this.breakers = createCircuitBreakers(server, onBreaker);
   }
 
   async run<T>(rules: CallRules, signal: AbortSignal | undefined, attempt: Attempt<T>): Promise<T> {

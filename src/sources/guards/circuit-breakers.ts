@@ -21,70 +21,66 @@ function refuseIfOpen(streak: Streak | undefined): void {
 }
 
 /** The circuit breakers of one server and of each of its subjects: a tool, or a method such as `resources/read`. */
-export class CircuitBreakers {
-  #ofServer: Streak | undefined;
-  readonly #bySubject = new Map<string, Streak>();
-  readonly #server: () => ServerConfig;
+export function createCircuitBreakers(
+  server: () => ServerConfig,
   /** Called with the cause when the server's breaker opens, and with undefined when it closes. */
-  readonly #onChange: (problem: string | undefined) => void;
+  onChange: (problem: string | undefined) => void,
+) {
+  let ofServer: Streak | undefined;
+  const bySubject = new Map<string, Streak>();
 
-  constructor(
-    server: () => ServerConfig,
-
-    onChange: (problem: string | undefined) => void,
-  ) {
-    this.#server = server;
-    this.#onChange = onChange;
+  function coolDown(streak: Streak): void {
+    streak.openUntil = performance.now() + server().circuitBreaker.cooldownMs;
   }
 
-  /** Throws while the server's breaker is open. */
-  assertClosed(): void {
-    refuseIfOpen(this.#ofServer);
-  }
+  return {
+    /** Throws while the server's breaker is open. */
+    assertClosed(): void {
+      refuseIfOpen(ofServer);
+    },
 
-  /** Throws while the server's or the subject's breaker is open. After each cool-down, one trial call passes. */
-  admit(subject: string): void {
-    const own = this.#bySubject.get(subject);
-    if (!own && !this.#ofServer) return;
-    const open = [this.#ofServer, own].filter((streak): streak is Streak => streak?.cause !== undefined);
-    for (const streak of open) refuseIfOpen(streak);
-    for (const streak of open) this.#coolDown(streak);
-  }
+    /** Throws while the server's or the subject's breaker is open. After each cool-down, one trial call passes. */
+    admit(subject: string): void {
+      const own = bySubject.get(subject);
+      if (!own && !ofServer) return;
+      const open = [ofServer, own].filter((streak): streak is Streak => streak?.cause !== undefined);
+      for (const streak of open) refuseIfOpen(streak);
+      for (const streak of open) coolDown(streak);
+    },
 
-  answered(subject: string): void {
-    const wasOpen = this.#ofServer?.cause !== undefined;
-    this.#ofServer = undefined;
-    this.#bySubject.delete(subject);
-    if (wasOpen) this.#onChange(undefined);
-  }
+    answered(subject: string): void {
+      const wasOpen = ofServer?.cause !== undefined;
+      ofServer = undefined;
+      bySubject.delete(subject);
+      if (wasOpen) onChange(undefined);
+    },
 
-  failed(subject: string, error: TransportError, startedAt: number): void {
-    const { name, circuitBreaker } = this.#server();
-    const own = this.#bySubject.get(subject) ?? newStreak();
-    this.#bySubject.set(subject, own);
-    this.#ofServer ??= newStreak();
+    failed(subject: string, error: TransportError, startedAt: number): void {
+      const { name, circuitBreaker } = server();
+      const own = bySubject.get(subject) ?? newStreak();
+      bySubject.set(subject, own);
+      ofServer ??= newStreak();
 
-    const count = (streak: Streak, what: string, minSubjects: number) => {
-      // Concurrent calls that one crash ended count as one failure.
-      if (error.kind !== "timeout" && startedAt < streak.countedAt) return false;
-      streak.countedAt = performance.now();
-      streak.subjects.add(subject);
-      if (++streak.failures < circuitBreaker.failures || streak.subjects.size < minSubjects) return false;
-      streak.cause = `Calls to ${what} are paused after ${streak.failures} failed in a row. The last: ${error.message}`;
-      this.#coolDown(streak);
-      return true;
-    };
-    count(own, subject, 1);
-    // One failing tool says nothing of the others, so the server's breaker needs two.
-    if (count(this.#ofServer, `server "${name}"`, 2)) this.#onChange(this.#ofServer.cause);
-  }
+      const count = (streak: Streak, what: string, minSubjects: number) => {
+        // Concurrent calls that one crash ended count as one failure.
+        if (error.kind !== "timeout" && startedAt < streak.countedAt) return false;
+        streak.countedAt = performance.now();
+        streak.subjects.add(subject);
+        if (++streak.failures < circuitBreaker.failures || streak.subjects.size < minSubjects) return false;
+        streak.cause = `Calls to ${what} are paused after ${streak.failures} failed in a row. The last: ${error.message}`;
+        coolDown(streak);
+        return true;
+      };
+      count(own, subject, 1);
+      // One failing tool says nothing of the others, so the server's breaker needs two.
+      if (count(ofServer, `server "${name}"`, 2)) onChange(ofServer.cause);
+    },
 
-  reset(): void {
-    this.#ofServer = undefined;
-    this.#bySubject.clear();
-  }
-
-  #coolDown(streak: Streak): void {
-    streak.openUntil = performance.now() + this.#server().circuitBreaker.cooldownMs;
-  }
+    reset(): void {
+      ofServer = undefined;
+      bySubject.clear();
+    },
+  };
 }
+
+export type CircuitBreakers = ReturnType<typeof createCircuitBreakers>;

@@ -1,5 +1,4 @@
 /** Polls the `health_check` URL of each server, instance and tool. */
-
 import type { Fetch } from "../../access/credentials/credential.js";
 import type { Egress } from "../../access/network/egress.js";
 import { fetchWithTls } from "../../access/network/fetch.js";

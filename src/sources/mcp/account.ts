@@ -11,7 +11,7 @@ import { RECONFIGURED } from "./lost-state.js";
 import { ManagedConnection, ownerKey, type Request } from "./managed-connection.js";
 import type { McpContext } from "./mcp-source.js";
 import { privateProfile } from "./private-profile.js";
-import { type ReportHealth, RestartPolicy } from "./restart-policy.js";
+import { createRestartPolicy, type ReportHealth, type RestartPolicy } from "./restart-policy.js";
 
 /** It has one connection for each principal or caller, or one for all, as the server's `connection` setting says. */
 export class Account {
@@ -30,7 +30,7 @@ export class Account {
     readonly credential: Credential | undefined,
     report: ReportHealth,
   ) {
-    this.restarts = new RestartPolicy(context.server, report);
+    this.restarts = createRestartPolicy(context.server, report);
     this.guard = new CallGuard(context.server, context.queue, (problem) => {
       report(problem);
       if (problem === undefined || context.endpoint.kind !== "stdio") return;

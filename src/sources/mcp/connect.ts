@@ -1,5 +1,4 @@
 /** Opens the transport to an MCP server and makes the handshake, finding out which protocol era it speaks. */
-
 import {
   Client,
   type JSONRPCMessage,

@@ -22,7 +22,7 @@ import { withRedactionNote } from "../source.js";
 import { ClientRouter, clientMeta, withInputRounds } from "./client-requests.js";
 import { type ConnectRequest, connect, ProcessTransport } from "./connect.js";
 import { connectFailure, ErrorFormatter, RequestFailure } from "./errors.js";
-import { ChangeSubscriptions, readListing } from "./listing.js";
+import { type ChangeSubscriptions, createChangeSubscriptions, readListing } from "./listing.js";
 import { type Deadline, Relay, type RelayOptions } from "./relay.js";
 
 const FORWARDED_NOTIFICATIONS = new Set(["notifications/message", "notifications/elicitation/complete"]);
@@ -66,7 +66,7 @@ export class Connection {
     this.#relay = new Relay(client, transport, errors.redact);
     const request = (method: string, params: JsonObject) =>
       this.#request(method, params, { timeoutMs: options.context.server().callTimeoutMs });
-    this.#subscriptions = new ChangeSubscriptions({ client, request, onStreamEnd: () => this.#onListenEnded() });
+    this.#subscriptions = createChangeSubscriptions({ client, request, onStreamEnd: () => this.#onListenEnded() });
     this.#stopFollowingRoots = options.context.stdioClient.onRootsChange(() => {
       if (!this.#isModern && options.context.server().clientFeatures.includes("roots"))
         this.#relay.notify("notifications/roots/list_changed", {});

@@ -74,7 +74,7 @@ function spawnFailure(error: NodeJS.ErrnoException, { command, cwd }: LaunchPlan
 /** The one place where a server's process is started. One whose sandbox can't be made is not started at all. */
 export function launch(endpoint: StdioEndpoint, host: Host): ServerProcess {
   const { command, args, cwd = host.cwd, env, sandbox } = endpoint;
-  if (!sandbox) return start({ command, args, cwd, env: childEnvironment(host, env) });
+  if (!sandbox) return start({ command, args: [...args], cwd, env: childEnvironment(host, env) });
   let plan: LaunchPlan | undefined;
   try {
     const base = childEnvironment(host, {});

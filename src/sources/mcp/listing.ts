@@ -104,39 +104,25 @@ interface ChangeSubscriptionsDeps {
 }
 
 /** Subscribes to changes: on one listen stream if the server is modern, and resource by resource if it is legacy. */
-export class ChangeSubscriptions {
-  #watched = new Set<string>();
-  #stream: McpSubscription | undefined;
-  #lastChange: Promise<unknown> = Promise.resolve();
-  readonly #deps: ChangeSubscriptionsDeps;
+export function createChangeSubscriptions(deps: ChangeSubscriptionsDeps) {
+  const watched = new Set<string>();
+  let stream: McpSubscription | undefined;
+  let lastChange: Promise<unknown> = Promise.resolve();
 
-  constructor(deps: ChangeSubscriptionsDeps) {
-    this.#deps = deps;
-  }
-
-  /** Subscribes to exactly these resources, and to changes of the lists. */
-  watch(uris: readonly string[]): Promise<void> {
-    const change = this.#lastChange.then(() =>
-      this.#deps.client.getProtocolEra() === "modern" ? this.#listen(uris) : this.#subscribe(uris),
-    );
-    this.#lastChange = change.catch(() => {});
-    return change;
-  }
-
-  async #subscribe(uris: readonly string[]): Promise<void> {
-    for (const uri of this.#watched) {
+  async function subscribe(uris: readonly string[]): Promise<void> {
+    for (const uri of watched) {
       if (uris.includes(uri)) continue;
-      this.#watched.delete(uri);
-      await this.#deps.request("resources/unsubscribe", { uri }).catch(() => {});
+      watched.delete(uri);
+      await deps.request("resources/unsubscribe", { uri }).catch(() => {});
     }
-    for (const uri of uris.filter((wanted) => !this.#watched.has(wanted))) {
-      await this.#deps.request("resources/subscribe", { uri });
-      this.#watched.add(uri);
+    for (const uri of uris.filter((wanted) => !watched.has(wanted))) {
+      await deps.request("resources/subscribe", { uri });
+      watched.add(uri);
     }
   }
 
-  async #listen(uris: readonly string[]): Promise<void> {
-    const { client, onStreamEnd } = this.#deps;
+  async function listen(uris: readonly string[]): Promise<void> {
+    const { client, onStreamEnd } = deps;
     const { tools, prompts, resources } = client.getServerCapabilities() ?? {};
     const filter = {
       toolsListChanged: tools?.listChanged,
@@ -144,12 +130,23 @@ export class ChangeSubscriptions {
       resourcesListChanged: resources?.listChanged,
       resourceSubscriptions: uris.length > 0 ? [...uris] : undefined,
     };
-    const old = this.#stream;
+    const old = stream;
     // The new stream opens before the old one closes, so that no notification is missed.
-    this.#stream = Object.values(filter).some(Boolean)
-      ? await client.listen(filter, { timeout: LISTEN_ACK_MS })
-      : undefined;
-    void this.#stream?.closed.then((cause) => cause === "remote" && onStreamEnd());
+    stream = Object.values(filter).some(Boolean) ? await client.listen(filter, { timeout: LISTEN_ACK_MS }) : undefined;
+    void stream?.closed.then((cause) => cause === "remote" && onStreamEnd());
     await old?.close();
   }
+
+  return {
+    /** Subscribes to exactly these resources, and to changes of the lists. */
+    watch(uris: readonly string[]): Promise<void> {
+      const change = lastChange.then(() =>
+        deps.client.getProtocolEra() === "modern" ? listen(uris) : subscribe(uris),
+      );
+      lastChange = change.catch(() => {});
+      return change;
+    },
+  };
 }
+
+export type ChangeSubscriptions = ReturnType<typeof createChangeSubscriptions>;

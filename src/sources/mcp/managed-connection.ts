@@ -59,11 +59,7 @@ export class ManagedConnection implements ListingHandle {
   /** Variables for its process, beneath those of the entry. */
   readonly #env: Record<string, string> | undefined;
 
-  constructor(
-    account: Account,
-
-    env?: Record<string, string>,
-  ) {
+  constructor(account: Account, env?: Record<string, string>) {
     this.#account = account;
     this.#env = env;
   }

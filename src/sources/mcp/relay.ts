@@ -21,35 +21,33 @@ import { RequestFailure, rpcFailure, transportFailure } from "./errors.js";
 const MAX_EXTENSIONS = 10;
 
 /** The time that a server has to answer one request. It stands still while the server waits for a person. */
-export class Deadline {
-  readonly #timer: NodeJS.Timeout;
-  #startedAt = performance.now();
-  #pauses = 0;
-  readonly #ms: number;
+function createDeadline(ms: number, expire: () => void) {
+  const timer = setTimeout(() => pauses === 0 && expire(), ms);
+  let startedAt = performance.now();
+  let pauses = 0;
 
-  constructor(ms: number, expire: () => void) {
-    this.#ms = ms;
-    this.#timer = setTimeout(() => this.#pauses === 0 && expire(), ms);
-  }
+  return {
+    extend(): void {
+      if (performance.now() - startedAt < ms * (MAX_EXTENSIONS - 1)) timer.refresh();
+    },
 
-  extend(): void {
-    if (performance.now() - this.#startedAt < this.#ms * (MAX_EXTENSIONS - 1)) this.#timer.refresh();
-  }
+    /** Stops the clock. The returned function restarts it from zero. */
+    pause(): () => void {
+      pauses++;
+      return () => {
+        pauses--;
+        startedAt = performance.now();
+        timer.refresh();
+      };
+    },
 
-  /** Stops the clock. The returned function restarts it from zero. */
-  pause(): () => void {
-    this.#pauses++;
-    return () => {
-      this.#pauses--;
-      this.#startedAt = performance.now();
-      this.#timer.refresh();
-    };
-  }
-
-  end(): void {
-    clearTimeout(this.#timer);
-  }
+    end(): void {
+      clearTimeout(timer);
+    },
+  };
 }
+
+export type Deadline = ReturnType<typeof createDeadline>;
 
 /** The SDK numbers its own few requests from zero. Some servers receive only numbers as ids. */
 const FIRST_ID = 1_000_000;
@@ -70,8 +68,8 @@ interface Pending {
 }
 
 function readOutcome(result: unknown, error: unknown): JsonObject | RequestFailure {
-  const fault = unreadableCause(error);
-  if (fault) return new RequestFailure("bad_answer", `gave an answer that is ${fault}`);
+  const cause = unreadableCause(error);
+  if (cause) return new RequestFailure("bad_answer", `gave an answer that is ${cause}`);
   if (error !== undefined && error !== null) return rpcFailure(error);
   return isJsonObject(result) ? result : new RequestFailure("bad_answer", "gave a result that is not an object");
 }
@@ -130,7 +128,7 @@ export class Relay {
         else this.notify("notifications/cancelled", { requestId: id, reason: failure.kind });
       };
       const cancel = () => abandon(new RequestFailure("cancelled", "was told that the request is cancelled"));
-      const deadline = new Deadline(timeoutMs, () =>
+      const deadline = createDeadline(timeoutMs, () =>
         abandon(new RequestFailure("timeout", `did not answer ${method} within ${timeoutMs / 1000} s`)),
       );
       const onEnd = onSend?.(deadline);

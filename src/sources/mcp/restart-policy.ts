@@ -10,81 +10,78 @@ const CHEAP_ATTEMPT_MS = 1_000;
 
 export type ReportHealth = (problem: string | undefined, isCredentialProblem?: boolean) => void;
 
-export class RestartPolicy {
-  readonly #backOff = new BackOff();
-  #problem: string | undefined;
-  #pausesCalls = false;
-  #restartWanted = false;
-  readonly #server: () => ServerConfig;
-  readonly #report: ReportHealth;
+export function createRestartPolicy(server: () => ServerConfig, report: ReportHealth) {
+  const backOff = new BackOff();
+  let lastProblem: string | undefined;
+  let pausesCalls = false;
+  let restartWanted = false;
 
-  constructor(server: () => ServerConfig, report: ReportHealth) {
-    this.#server = server;
-    this.#report = report;
+  function setProblem(problem: string | undefined, isCredentialProblem = false): void {
+    lastProblem = problem;
+    report(problem, isCredentialProblem);
   }
 
-  /** When to start the server in the background, if at all. */
-  get restartAt(): number | undefined {
-    return this.#restartWanted ? this.#backOff.nextAt : undefined;
-  }
+  return {
+    /** When to start the server in the background, if at all. */
+    get restartAt(): number | undefined {
+      return restartWanted ? backOff.nextAt : undefined;
+    },
 
-  /** Throws while calls may not start the server. They are never paused for longer than a breaker's cool-down. */
-  assertMayStart(): void {
-    if (this.#problem === undefined || !this.#pausesCalls) return;
-    const { nextAt, lastAt } = this.#backOff;
-    const waitMs = Math.min(nextAt, lastAt + this.#server().circuitBreaker.cooldownMs) - Date.now();
-    if (waitMs > 0) throw pausedError(this.#problem, waitMs);
-  }
+    /** Throws while calls may not start the server. They are never paused for longer than a breaker's cool-down. */
+    assertMayStart(): void {
+      if (lastProblem === undefined || !pausesCalls) return;
+      const { nextAt, lastAt } = backOff;
+      const waitMs = Math.min(nextAt, lastAt + server().circuitBreaker.cooldownMs) - Date.now();
+      if (waitMs > 0) throw pausedError(lastProblem, waitMs);
+    },
 
-  /** The back-off is kept until a call is answered, since the server may exit again at once. */
-  started(): void {
-    this.#restartWanted = false;
-    this.#setProblem(undefined);
-  }
+    /** The back-off is kept until a call is answered, since the server may exit again at once. */
+    started(): void {
+      restartWanted = false;
+      setProblem(undefined);
+    },
 
-  /** With a connection for each caller, an answer may come after another connection has failed. */
-  answered(): void {
-    this.#backOff.reset();
-    if (this.#problem !== undefined) this.started();
-  }
+    /** With a connection for each caller, an answer may come after another connection has failed. */
+    answered(): void {
+      backOff.reset();
+      if (lastProblem !== undefined) this.started();
+    },
 
-  failedToStart(problem: string, tookMs: number): void {
-    this.#backOff.fail();
-    this.#pausesCalls = this.#server().endpoint.kind === "stdio" || tookMs > CHEAP_ATTEMPT_MS;
-    this.#restartWanted = true;
-    this.#setProblem(problem);
-  }
+    failedToStart(problem: string, tookMs: number): void {
+      backOff.fail();
+      pausesCalls = server().endpoint.kind === "stdio" || tookMs > CHEAP_ATTEMPT_MS;
+      restartWanted = true;
+      setProblem(problem);
+    },
 
-  /** The credential is missing or was refused. Calls are not paused, as a login may come at any moment. */
-  credentialFailed(problem: string): void {
-    this.#backOff.fail();
-    this.#pausesCalls = false;
-    this.#restartWanted = true;
-    this.#setProblem(problem, true);
-  }
+    /** The credential is missing or was refused. Calls are not paused, as a login may come at any moment. */
+    credentialFailed(problem: string): void {
+      backOff.fail();
+      pausesCalls = false;
+      restartWanted = true;
+      setProblem(problem, true);
+    },
 
-  restartNow(): void {
-    this.#restartWanted = true;
-  }
+    restartNow(): void {
+      restartWanted = true;
+    },
 
-  /** One lost connection does not mark the server as down: the restart will show whether it is. */
-  lost(problem: string, lastedMs: number, inUse: boolean): void {
-    if (lastedMs > STABLE_MS) this.#backOff.reset();
-    this.#backOff.fail();
-    const again = this.#backOff.failures > 1;
-    this.#pausesCalls = this.#server().endpoint.kind === "stdio";
-    this.#restartWanted = inUse || again;
-    if (again) this.#setProblem(problem);
-  }
+    /** One lost connection does not mark the server as down: the restart will show whether it is. */
+    lost(problem: string, lastedMs: number, inUse: boolean): void {
+      if (lastedMs > STABLE_MS) backOff.reset();
+      backOff.fail();
+      const again = backOff.failures > 1;
+      pausesCalls = server().endpoint.kind === "stdio";
+      restartWanted = inUse || again;
+      if (again) setProblem(problem);
+    },
 
-  reset(): void {
-    this.#backOff.reset();
-    this.#problem = undefined;
-    this.#restartWanted = false;
-  }
-
-  #setProblem(problem: string | undefined, isCredentialProblem = false): void {
-    this.#problem = problem;
-    this.#report(problem, isCredentialProblem);
-  }
+    reset(): void {
+      backOff.reset();
+      lastProblem = undefined;
+      restartWanted = false;
+    },
+  };
 }
+
+export type RestartPolicy = ReturnType<typeof createRestartPolicy>;

@@ -30,8 +30,8 @@ export function openApiDriver(endpoint: OpenApiEndpoint, keyring: Keyring): Driv
     keyring.sharing !== "shared" && !auth?.listing && typeof spec === "string" && spec.startsWith("http");
   const services = new Map<string | undefined, OpenApiService>();
   async function open(account: string | undefined): Promise<OpenApiService> {
-    const { OpenApiService } = await import("./service.js");
-    const service = services.get(account) ?? new OpenApiService(endpoint, keyring, account);
+    const { createOpenApiService } = await import("./service.js");
+    const service = services.get(account) ?? createOpenApiService(endpoint, keyring, account);
     services.set(account, service);
     return service;
   }

@@ -1,5 +1,4 @@
 /** Builds the HTTP request for a call to an operation. Most of OpenAPI's styles for a value come from RFC 6570. */
-
 import { randomUUID } from "node:crypto";
 import { HEADER_VALUE } from "../../access/credentials/credential.js";
 import { stringifyJson } from "../../lib/json/exact.js";

@@ -1,5 +1,4 @@
 /** The instances of a pool: each one's source, load, health and listing, and the handle that lists them together. */
-
 import type { ServerConfig } from "../../config/config.js";
 import type { Instance } from "../../config/endpoints.js";
 import { allDefinitions, hasExpired, type Listing, type RawListing, toListing } from "../../domain/listing.js";
@@ -44,7 +43,6 @@ export class PoolMember {
     server: ServerConfig,
     public instance: Instance,
     deps: Pick<OpenerDeps, "open" | "listener">,
-
     onState: (member: PoolMember) => void,
   ) {
     this.#deps = deps;
@@ -170,40 +168,9 @@ interface PoolListingDeps {
 }
 
 /** Lists all of a pool's instances, or those of one tenant, and returns the merged listing of the whole pool. */
-export class PoolListingHandle implements ListingHandle {
-  readonly #deps: PoolListingDeps;
-
-  constructor(deps: PoolListingDeps) {
-    this.#deps = deps;
-  }
-
-  get connected(): boolean {
-    return this.#deps.members().some(({ source, state }) => source.connected && state !== "down");
-  }
-
-  get listed(): boolean {
-    return this.#deps.members().some((member) => member.listed);
-  }
-
-  get isCurrent(): boolean {
-    const { members, forCalls, isBehind } = this.#deps;
-    const isOutdated = (member: PoolMember) => member.isStale && (forCalls || member.source.connected);
-    return !isBehind() && !members().some((member) => member.hasUnmergedListing || isOutdated(member));
-  }
-
-  assertAvailable(): void {}
-
-  async list(): Promise<RawListing> {
-    const { members, forCalls, merge } = this.#deps;
-    const all = members();
-    const due = all.filter((member) => !member.hasUnmergedListing && (member.isStale || !forCalls));
-    const othersServe = all.some((member) => !due.includes(member) && member.listed && member.state !== "down");
-    if (due.length > 0) await this.#listAll(due, othersServe);
-    return merge();
-  }
-
-  async #listAll(due: readonly PoolMember[], othersServe: boolean): Promise<void> {
-    const { onLateListing, waitsForAll, forCalls } = this.#deps;
+export function createPoolListingHandle(deps: PoolListingDeps): ListingHandle {
+  async function listAll(due: readonly PoolMember[], othersServe: boolean): Promise<void> {
+    const { onLateListing, waitsForAll, forCalls } = deps;
     const listings = due.map((member) => member.list());
     const ended = Promise.allSettled(listings);
     // A failure to list must not fail a call, which can fail over by itself.
@@ -214,4 +181,31 @@ export class PoolListingHandle implements ListingHandle {
       for (const listing of listings) listing.then(onLateListing, () => {});
     }
   }
+
+  return {
+    get connected(): boolean {
+      return deps.members().some(({ source, state }) => source.connected && state !== "down");
+    },
+
+    get listed(): boolean {
+      return deps.members().some((member) => member.listed);
+    },
+
+    get isCurrent(): boolean {
+      const { members, forCalls, isBehind } = deps;
+      const isOutdated = (member: PoolMember) => member.isStale && (forCalls || member.source.connected);
+      return !isBehind() && !members().some((member) => member.hasUnmergedListing || isOutdated(member));
+    },
+
+    assertAvailable(): void {},
+
+    async list(): Promise<RawListing> {
+      const { members, forCalls, merge } = deps;
+      const all = members();
+      const due = all.filter((member) => !member.hasUnmergedListing && (member.isStale || !forCalls));
+      const othersServe = all.some((member) => !due.includes(member) && member.listed && member.state !== "down");
+      if (due.length > 0) await listAll(due, othersServe);
+      return merge();
+    },
+  };
 }

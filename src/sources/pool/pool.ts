@@ -1,5 +1,4 @@
 /** The source for a server with several instances. It picks an instance for each call, and fails over to another. */
-
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { ServerConfig } from "../../config/config.js";
@@ -24,7 +23,7 @@ import { nextInRotation, shortlist, takeTurn } from "./balance.js";
 import { matchingInstances, noInstanceError } from "./constraints.js";
 import { withFailover } from "./failover.js";
 import { mergeListings } from "./listings.js";
-import { PoolListingHandle, PoolMember } from "./member.js";
+import { createPoolListingHandle, PoolMember } from "./member.js";
 
 export class Pool implements Source {
   readonly restartAt = undefined;
@@ -181,7 +180,7 @@ export class Pool implements Source {
   }
 
   #createHandle(members: () => readonly PoolMember[], forCalls: boolean): ListingHandle {
-    return new PoolListingHandle({
+    return createPoolListingHandle({
       members: this.#server.hasRegisteredTools ? () => [] : members,
       forCalls,
       isBehind: () => this.#membersChanged && !this.#server.hasRegisteredTools,

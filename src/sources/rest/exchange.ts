@@ -1,5 +1,4 @@
 /** Sends an HTTP request for an OpenAPI or plain HTTP tool, with its credential, and classifies its failures. */
-
 import {
   authorizedFetch,
   type Credential,

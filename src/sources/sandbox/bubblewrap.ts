@@ -1,5 +1,4 @@
 /** Plans the launch of a server in bubblewrap, on Linux. */
-
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import type { StdioEndpoint } from "../../config/endpoints.js";

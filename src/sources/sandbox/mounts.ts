@@ -1,5 +1,4 @@
 /** What a sandbox mounts, and how the gateway's own files are hidden in it. */
-
 import { lstatSync, readlinkSync, realpathSync, statSync, watch } from "node:fs";
 import { basename, dirname, isAbsolute, join, parse, sep } from "node:path";
 import { defaultConfigFile, resolveDataDir } from "../../config/location.js";

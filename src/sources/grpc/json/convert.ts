@@ -1,5 +1,4 @@
 /** Converts JSON to a message and back. The library's own conversion drops or alters what doesn't fit; this refuses it. */
-
 import type { Enum, Field, Type } from "protobufjs";
 import protobuf from "protobufjs";
 import { isJsonObject, type JsonObject } from "../../../lib/json/values.js";

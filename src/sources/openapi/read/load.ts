@@ -28,28 +28,10 @@ const displayName = (address: string) =>
   address.startsWith("file:") ? fileURLToPath(address) : address.replace(/\?.*/s, "");
 
 /** Reads documents from files and over HTTP, for one listing. */
-export class Reader {
-  #bytesLeft: number = LIMITS.descriptionBytes;
-  readonly #access: Access;
-  readonly #signal: AbortSignal;
+export function createReader(access: Access, signal: AbortSignal) {
+  let bytesLeft: number = LIMITS.descriptionBytes;
 
-  constructor(access: Access, signal: AbortSignal) {
-    this.#access = access;
-    this.#signal = signal;
-  }
-
-  async read(address: string): Promise<Reading> {
-    const reading = await (address.startsWith("file:") ? this.#readFile(address) : this.#download(address));
-    this.#bytesLeft -= reading.bytes.length;
-    if (this.#bytesLeft < 0) throw new Error(`the description is ${overSize(LIMITS.descriptionBytes)}`);
-    return reading;
-  }
-
-  async currentStamp(address: string, known: Version | undefined): Promise<string> {
-    return (await (address.startsWith("file:") ? this.#statFile(address) : this.#download(address, known))).stamp;
-  }
-
-  async #statFile(address: string): Promise<Version> {
+  async function statFile(address: string): Promise<Version> {
     const found = await stat(new URL(address)).catch((error: NodeJS.ErrnoException) => {
       throw error.code === "ENOENT" ? new Error("there is no such file") : error;
     });
@@ -58,15 +40,15 @@ export class Reader {
     return { stamp: `${found.mtimeMs}:${found.size}` };
   }
 
-  async #readFile(address: string): Promise<Reading> {
-    return { ...(await this.#statFile(address)), bytes: await readFile(new URL(address)), address };
+  async function readLocal(address: string): Promise<Reading> {
+    return { ...(await statFile(address)), bytes: await readFile(new URL(address)), address };
   }
 
-  async #download(address: string, known?: Version): Promise<Reading> {
+  async function download(address: string, known?: Version): Promise<Reading> {
     const headers = new Headers({ accept: "application/json, application/yaml, */*;q=0.8" });
     if (known?.etag) headers.set("if-none-match", known.etag);
     const request = { method: "GET", url: new URL(address), headers };
-    const { response, url } = await send(request, this.#access, this.#signal, LIMITS.descriptionBytes);
+    const { response, url } = await send(request, access, signal, LIMITS.descriptionBytes);
     const bytes = new Uint8Array(await response.arrayBuffer());
     if (known && response.status === 304) return { ...known, bytes, address };
     if (!response.ok) {
@@ -76,7 +58,22 @@ export class Reader {
     const stamp = createHash("sha256").update(bytes).digest("hex");
     return { stamp, etag: response.headers.get("etag") ?? undefined, bytes, address: url.href };
   }
+
+  return {
+    async read(address: string): Promise<Reading> {
+      const reading = await (address.startsWith("file:") ? readLocal(address) : download(address));
+      bytesLeft -= reading.bytes.length;
+      if (bytesLeft < 0) throw new Error(`the description is ${overSize(LIMITS.descriptionBytes)}`);
+      return reading;
+    },
+
+    async currentStamp(address: string, known: Version | undefined): Promise<string> {
+      return (await (address.startsWith("file:") ? statFile(address) : download(address, known))).stamp;
+    },
+  };
 }
+
+type Reader = ReturnType<typeof createReader>;
 
 const AT_ONCE = 8;
 const CHECK_SPEC = 'Check the server\'s "spec".';

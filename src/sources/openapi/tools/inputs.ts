@@ -1,5 +1,4 @@
 /** Turns an operation's parameters and request body into a tool's input schema. */
-
 import { asArray, asObject, type JsonObject } from "../../../lib/json/values.js";
 import { isJsonType, isTextType } from "../../rest/reply.js";
 import { PLACEHOLDER } from "../../rest/url-parts.js";

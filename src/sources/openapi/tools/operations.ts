@@ -1,5 +1,4 @@
 /** Finds a description's operations, restates those of OpenAPI 2 in the form of OpenAPI 3, and names them. */
-
 import { fingerprintText } from "../../../lib/json/fingerprint.js";
 import { asArray, asObject, isJsonObject, type JsonObject } from "../../../lib/json/values.js";
 import { type Description, trimmedText } from "../read/description.js";

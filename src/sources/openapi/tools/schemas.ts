@@ -1,5 +1,4 @@
 /** Turns the schemas of a description into plain, self-contained JSON Schema for what a client sends. */
-
 import { messageOf } from "../../../lib/errors.js";
 import { asArray, asObject, isJsonObject, type JsonObject, nestsDeeper } from "../../../lib/json/values.js";
 import { LIMITS, overNesting } from "../../../lib/limits.js";
