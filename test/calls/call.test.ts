@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { ownerCaller } from "../../src/domain/caller.js";
+import { listTools } from "../../src/mcp/tool-list.js";
 import { callOn, idsOn, owner, sandbox, tool } from "../support/sandbox.js";
 
 async function gatewayWith(tools, entry = {}, config = {}) {
@@ -118,4 +119,11 @@ test("a call to a server that can't start says why", async () => {
     code: "upstream_unavailable",
     message: expect.stringContaining('"no-such-command-anywhere" was not found'),
   });
+});
+
+test("in every mode, a server's tool is listed by its id rather than under a wrapper's name", async () => {
+  const tools = [tool("call_read_tool"), tool("report_problem")];
+  const { gateway } = await gatewayWith(tools, { tool_exposure_mode: "direct_flat" }, { prefix: false });
+  const listed = await listTools(gateway, caller);
+  expect(listed.map(({ name }) => name)).toEqual(["up__call_read_tool", "report_problem"]);
 });
