@@ -123,7 +123,7 @@ test("a call to a server that can't start says why", async () => {
 
 test("in every mode, a server's tool is listed by its id rather than under a wrapper's name", async () => {
   const tools = [tool("call_read_tool"), tool("report_problem")];
-  const { gateway } = await gatewayWith(tools, { tool_exposure_mode: "direct_flat" }, { prefix: false });
-  const listed = await listTools(gateway, caller);
+  const { gateway } = await gatewayWith(tools, { prefix: false }, { tool_exposure_mode: "direct_flat" });
+  const listed = await listTools(gateway, owner);
   expect(listed.map(({ name }) => name)).toEqual(["up__call_read_tool", "report_problem"]);
 });

@@ -58,12 +58,14 @@ test("a client that can't be asked gets an id, and the task goes on once it is a
 });
 
 test("policy has the last word, and the time that a person takes is not counted", async () => {
-  const { model, gateway } = await rig({ config: { policy: { destructive: "allow", write: "confirm" } } });
-  model.will(DONE, calling(remove(1), CREATE), DONE);
+  const { model, gateway } = await rig({
+    config: { policy: { destructive: "allow", write: "confirm" }, delegate: { timeout_seconds: 3 } },
+  });
+  await gateway.sync();
+  await gateway.search.warm();
+  model.will(calling(remove(1), CREATE), DONE);
   const request = { domain: "notes", task: "Tidy" };
-  await gateway.delegation.run(owner, request, {});
-  gateway.config.delegate.timeout_seconds = 1.5;
-  const { peer, asked } = user(() => sleep(1600, accept()));
+  const { peer, asked } = user(() => sleep(3100, accept()));
   expect(await gateway.delegation.run(owner, request, { peer })).toMatchObject({ answer: "Done", error: undefined });
   expect(asked).toMatchObject([{ message: expect.stringContaining("notes__create_note") }]);
 });
@@ -79,7 +81,7 @@ describe.skipIf(!SHARED_POSTGRES)("with several nodes", () => {
     model.will(calling(CREATE, remove("9007199254740993")), DONE);
     const { error } = await gateway.delegation.run(member, { domain: "notes", task: "Tidy" }, {});
     await other.approvals.approve(owner, error.details.approval_id);
-    const { answer } = await other.delegate(member, { domain: "notes", resume: error.details.resume }, {});
+    const { answer } = await other.delegation.run(member, { domain: "notes", resume: error.details.resume }, {});
     expect([answer, ran()]).toEqual(["Done", ["create_note", "delete_note"]]);
     expect(model.requests[1].results[1]).toContain('{"id":9007199254740993}');
   });

@@ -102,10 +102,12 @@ describe.each(PROVIDERS)("%s", (provider) => {
     expect(textOf(cut)).toContain("last words: I will");
     expect(ran()).not.toContain("create_note");
 
-    model.will({ hang: true });
-    gateway.config.delegate.timeout_seconds = 0.5;
-    expect(errorOf(await delegate())).toEqual({ code: "limit_reached", limit: "timeout_seconds" });
-    await expect.poll(() => model.requests.at(-1).closed).toBe(true);
+    const hasty = await rig({ provider, config: { delegate: { timeout_seconds: 3 } } });
+    await hasty.gateway.sync();
+    await hasty.gateway.search.warm();
+    hasty.model.will({ hang: true });
+    expect(errorOf(await hasty.delegate())).toEqual({ code: "limit_reached", limit: "timeout_seconds" });
+    await expect.poll(() => hasty.model.requests.at(-1).closed).toBe(true);
   });
 
   test("a key in the environment goes to its own provider alone, and enrich uses the same model", async () => {

@@ -12,7 +12,7 @@ const rows = many((id) => ({ id, name: `user-${id}`, active: id % 2 === 0, score
 const SAMPLES = {
   prose: readFileSync(fromRoot("LICENSE"), "utf8"),
   markdown: readFileSync(fromRoot("docs/architecture.md"), "utf8"),
-  code: readFileSync(fromRoot("src/json/exact.ts"), "utf8"),
+  code: readFileSync(fromRoot("src/lib/json/exact.ts"), "utf8"),
   json: JSON.stringify(rows),
   "indented JSON": JSON.stringify(rows, null, 2),
   log: many((at) => `2026-03-01T10:00:${at % 60}Z INFO GET /api/items/${at} 200 ${at * 3}ms`).join("\n"),

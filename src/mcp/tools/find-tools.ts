@@ -8,8 +8,6 @@ import { AUTO_LIMIT } from "../../search/find.js";
 import { MIN_TOKENS } from "../../search/reply/reply.js";
 import { domainNames, isDiscoveryMode, type ToolContext } from "./context.js";
 
-/** @deprecated Use `AUTO_LIMIT`. */
-export const DEFAULT_LIMIT = AUTO_LIMIT;
 const HINT = 'For example: {"query": "jira add comment to issue"}.';
 
 /** Search quality was measured with this wording: models write far better queries for it than people do. */

@@ -1,1 +1,0 @@
-export { argumentsError } from "./validate.js";
