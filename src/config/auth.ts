@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { accountIdFromKey, type SecretRef, SHARING, type Sharing } from "../domain/accounts.js";
-import { key } from "../domain/keys.js";
+import { type DeepReadonly, key } from "../domain/keys.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { type EntryContext, HEADER_NAME } from "./addresses.js";
 import type { DirectEndpoint } from "./endpoints.js";
@@ -113,7 +113,7 @@ function credentialsSchema(variables: Expander) {
 
 export const authKeys = credentialsSchema({ expand: String, expandValue: String });
 
-type Entry = z.output<typeof authKeys>;
+type Entry = DeepReadonly<z.output<typeof authKeys>>;
 export type Auth = NonNullable<Entry["auth"]>;
 export type AuthOfType<Type extends Auth["type"]> = Extract<Auth, { type: Type }>;
 export type AccountConfig = NonNullable<Entry["accounts"]>[string];

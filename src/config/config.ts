@@ -1,11 +1,14 @@
 /** The config as the rest of the code sees it. Its settings derive from the schemas in settings.ts and server.ts. */
+
 import type { z } from "zod";
+import type { DeepReadonly } from "../domain/keys.js";
 import type { Endpoint, KindInput } from "./endpoints.js";
+import type { chatSchema, embeddingsSchema } from "./models.js";
 import type { NamedSecrets } from "./named-secrets.js";
 import type { MissingValue } from "./problems.js";
 import type { ServerOptions, serverSchema } from "./server.js";
 import type { settingsSchema } from "./settings.js";
-import type { CamelKeys, DeepReadonly } from "./values.js";
+import type { CamelKeys } from "./values.js";
 
 /** A config given in code. It has the keys of the config file, and variables such as `${TOKEN}` are expanded. */
 export type ConfigInput = DeepReadonly<
@@ -21,35 +24,33 @@ interface ResolvedSettings {
   secrets: NamedSecrets;
 }
 
-/** A loaded config: one shape, whichever client wrote the file. */
+/** A loaded config: one shape, whichever client wrote the file. It is frozen, so a reload replaces it (see holder.ts). */
 export interface Config
-  extends Omit<CamelKeys<z.output<typeof settingsSchema>>, keyof ResolvedSettings>,
-    ResolvedSettings {
+  extends DeepReadonly<Omit<ParsedSettings, keyof ResolvedSettings> & ResolvedSettings>,
+    Readonly<FileFacts> {}
+
+type ParsedSettings = CamelKeys<z.output<typeof settingsSchema>>;
+
+interface FileFacts {
   /** The file's real path, if there is a file. */
   file?: string;
-  identity?: ConfigIdentity;
+  /**
+   * What tells this file from others, so that it finds its workspace after a move: its path as given, its real path,
+   * the fingerprint of each server's entry, and whether it sets `workspace` itself.
+   */
+  identity?: { path: string; file: string; entries: Record<string, string>; named: boolean };
   /** The file's entries. For all the servers in use, ask the `ServerList`. */
-  servers: ServerConfig[];
+  servers: readonly ServerConfig[];
   /** What was odd but harmless, as sentences for the log and `status`. */
-  warnings: string[];
-  drain: { delaySeconds: number; seconds: number };
-}
-
-/** What tells one config file from another, so that it finds its workspace again after a move. */
-interface ConfigIdentity {
-  /** The path as it was given. */
-  path: string;
-  /** The real path. */
-  file: string;
-  /** The fingerprint of each server's entry, by name. */
-  entries: Record<string, string>;
-  /** The file sets `workspace` itself. */
-  named: boolean;
+  warnings: readonly string[];
 }
 
 export type AgentConfig = Config["agents"][number];
 
-export interface ServerConfig extends ServerOptions {
+/** One server: its options from the schema in server.ts, and what is worked out from the rest of its entry. */
+export interface ServerConfig extends DeepReadonly<Omit<ServerOptions, "toolOverrides">>, Readonly<ServerFacts> {}
+
+interface ServerFacts {
   name: string;
   /** Who declared it. A server from the API is not trusted with files, variables, secrets or the network at large. */
   origin: "config" | "api" | "library";
@@ -57,25 +58,17 @@ export interface ServerConfig extends ServerOptions {
   hasRegisteredTools?: boolean;
   /** How to reach the server, or why it is out of use. */
   endpoint: Endpoint | UnusableEndpoint;
+  toolOverrides: ServerOptions["toolOverrides"];
   /** Applies the entry's allow and deny lists to a tool's own name. */
   admitsTool(name: string): boolean;
   /** Each tool that the lists and overrides name without a wildcard. */
-  namedTools: string[];
+  namedTools: readonly string[];
   /** Set on an instance's view of its server. The pool does the retrying, so that a call can go elsewhere at once. */
   pooled?: true;
   /** Values that must never be shown: what variables supplied, and credentials in `env`, headers and the URL. */
-  secrets: string[];
+  secrets: readonly string[];
   /** The secrets that are surely credentials, by the name that supplied them. They are redacted from results too. */
-  suppliedCredentials?: string[];
-}
-
-export interface ChatConfig {
-  /** Whose wire format the endpoint speaks. */
-  provider: "openai" | "anthropic";
-  /** The base URL, to which `/chat/completions` or `/messages` is added. */
-  url: string;
-  model: string;
-  apiKey?: string;
+  suppliedCredentials?: readonly string[];
 }
 
 export interface UnusableEndpoint {
@@ -85,43 +78,12 @@ export interface UnusableEndpoint {
   missing?: MissingValue;
 }
 
-export type EmbeddingsConfig = (LocalEmbeddings | OpenAiEmbeddings | NoEmbeddings) & {
-  /** False when a worker embeds the tools through SQL, and nodes embed only queries. */
-  embedTools?: boolean;
-};
-
-interface NoEmbeddings {
-  provider: "none";
-  /** The name of the model that a worker uses for the SQL surface. */
-  model?: string;
-}
-
-interface Prefixes {
-  queryPrefix: string;
-  documentPrefix: string;
-}
-
-export interface LocalEmbeddings extends Prefixes {
-  provider: "local";
-  /** A repository on the Hugging Face Hub. With neither this nor `folder`, the default model is used. */
-  model?: string;
-  revision?: string;
-  /** An absolute folder to read the model from, in place of a download. */
-  folder?: string;
-  /** The ONNX file within the repository or folder. */
-  file?: string;
-  pooling: "mean" | "cls";
-}
-
-export interface OpenAiEmbeddings extends Prefixes {
-  provider: "openai";
-  /** The base URL, to which `/embeddings` is added. */
-  url: string;
-  model: string;
-  apiKey?: string;
-  dimensions?: number;
-  batchSize: number;
-}
+type EmbeddingsOptions = CamelKeys<z.output<typeof embeddingsSchema>>;
+export type LocalEmbeddings = Omit<EmbeddingsOptions, "batchSize"> & { provider: "local" };
+export type OpenAiEmbeddings = EmbeddingsOptions & { provider: "openai"; url: string; model: string };
+export type EmbeddingsConfig =
+  LocalEmbeddings | OpenAiEmbeddings | { provider: "none"; model?: string; embedTools?: undefined };
+export type ChatConfig = CamelKeys<z.output<typeof chatSchema>> & { url: string };
 
 /** The settings that decide how listed tools are classed and quarantined. */
 export type CatalogSettings = Pick<Config, "inferRead" | "screening">;

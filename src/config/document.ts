@@ -2,7 +2,7 @@
 
 import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
-import { findNodeAtLocation, type Node, type printParseErrorCode } from "jsonc-parser";
+import { findNodeAtLocation, type Node } from "jsonc-parser";
 import { groupBy } from "../lib/collections.js";
 import { GatewayError, messageOf } from "../lib/errors.js";
 import { LINE_BREAK, lineAt, parseJsonc } from "../lib/json/jsonc.js";
@@ -19,22 +19,6 @@ export interface ConfigDocument {
   repeats: KeyPath[];
 }
 
-export const SYNTAX_CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
-  InvalidSymbol: "unexpected text; names and strings need straight double quotes",
-  InvalidEscapeCharacter: "a backslash in a string must be doubled, as in C:\\\\Users",
-  InvalidUnicode: "a backslash in a string must be doubled, as in C:\\\\users",
-  InvalidCharacter: "a string holds a tab or another control character",
-  InvalidNumberFormat: "a number is malformed",
-  PropertyNameExpected: "a key in double quotes is missing",
-  ValueExpected: "a value is missing",
-  ColonExpected: "a colon is missing",
-  CommaExpected: "a comma is missing before this",
-  CloseBraceExpected: "a closing } is missing",
-  CloseBracketExpected: "a closing ] is missing",
-  EndOfFileExpected: "text follows the end of the config; check that { and } enclose all of it",
-  UnexpectedEndOfComment: "a comment is not closed",
-  UnexpectedEndOfString: "a string is not closed",
-};
 /**
  * The values under these keys reach a server as text, so a number keeps its spelling: `3.10`, or an id of 19 digits.
  */

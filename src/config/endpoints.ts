@@ -24,7 +24,7 @@ import { text, texts } from "./values.js";
 export interface StdioEndpoint {
   kind: "stdio";
   command: string;
-  args: string[];
+  args: readonly string[];
   /** An absolute path. Absent means the gateway's own working folder. */
   cwd?: string;
   env: Record<string, string>;
@@ -102,10 +102,10 @@ function readOpenApi(entry: JsonObject, context: EntryContext): OpenApiEndpoint 
 
 /** Where a service's `.proto` files are. With no `paths` and no `includeDirs`, nothing is read from the disk. */
 export interface Protos {
-  paths: string[];
+  paths: readonly string[];
   /** File contents, by the name that an import would use. */
   texts: Record<string, string>;
-  includeDirs: string[];
+  includeDirs: readonly string[];
 }
 
 export interface GrpcEndpoint extends Remote {
@@ -149,7 +149,7 @@ function readGrpc(entry: JsonObject, context: EntryContext): GrpcEndpoint {
 export interface RestEndpoint extends Remote {
   kind: "rest";
   /** The definitions in `http_tools`. A registered server's are in the store instead. */
-  tools?: ToolDefinition[];
+  tools?: readonly ToolDefinition[];
 }
 
 const anyObject = z.record(z.string(), z.unknown());
@@ -256,7 +256,7 @@ export interface PoolEndpoint {
   kind: "pool";
   /** The kind of its instances. */
   of: DirectEndpoint["kind"];
-  instances: Instance[];
+  instances: readonly Instance[];
 }
 
 export interface Instance extends InstanceRef {
@@ -265,7 +265,7 @@ export interface Instance extends InstanceRef {
   endpoint: CheckedEndpoint;
   region?: string;
   weight: number;
-  compatibleClients?: string[];
+  compatibleClients?: readonly string[];
 }
 
 export const poolInstances = ({ endpoint }: Pick<ServerConfig, "endpoint">): readonly Instance[] =>

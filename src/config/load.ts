@@ -112,6 +112,5 @@ export function readSettings(document: ConfigDocument, location: ConfigLocation,
     embeddings,
     chat: settings.chat && resolveChat(settings.chat, location),
     secrets: resolveNamedSecrets(settings.secrets, location),
-    drain: { delaySeconds: settings.http.drainDelaySeconds, seconds: settings.http.drainSeconds },
   };
 }

@@ -7,7 +7,7 @@ import { parseHttpUrl } from "./addresses.js";
 import type { ChatConfig, Config, EmbeddingsConfig } from "./config.js";
 import { type ConfigLocation, resolvePath } from "./location.js";
 import { EntryProblem } from "./problems.js";
-import { count, text } from "./values.js";
+import { camelKeys, count, text } from "./values.js";
 import { Variables } from "./variables.js";
 
 const OPENAI_URL = "https://api.openai.com/v1";
@@ -55,7 +55,7 @@ export function resolveChat(settings: z.output<typeof chatSchema>, location: Con
     const [url, model] = [variables.expand(settings.url ?? PROVIDERS[provider].url), variables.expand(settings.model)];
     const apiKey = settings.api_key && variables.expandValue(settings.api_key);
     variables.assertAllSet();
-    return { ...resolveService(url, apiKey, location, provider), provider, model };
+    return { ...camelKeys(settings), ...resolveService(url, apiKey, location, provider), model };
   } catch (error) {
     if (!(error instanceof EntryProblem)) throw error;
     return { problem: error.message };
@@ -134,21 +134,8 @@ export function resolveEmbeddings(
   const apiKey = settings.api_key && variables.expandValue(settings.api_key);
   variables.assertAllSet();
 
-  const common = {
-    queryPrefix: settings.query_prefix,
-    documentPrefix: settings.document_prefix,
-    embedTools: settings.embed_tools,
-  };
-  if (settings.provider !== "openai") {
-    const absolute = folder && resolvePath(folder, location);
-    return { provider: "local", model, revision, folder: absolute, file, pooling: settings.pooling, ...common };
-  }
-  return {
-    provider: "openai",
-    ...resolveService(url, apiKey, location),
-    model: model ?? OPENAI_MODEL,
-    dimensions: settings.dimensions,
-    batchSize: settings.batch_size,
-    ...common,
-  };
+  const options = { ...camelKeys(settings), model, revision, file, apiKey };
+  if (settings.provider === "local")
+    return { ...options, provider: "local", folder: folder && resolvePath(folder, location) };
+  return { ...options, ...resolveService(url, apiKey, location), provider: "openai", model: model ?? OPENAI_MODEL };
 }

@@ -1,8 +1,8 @@
 /** Reads the `secrets` setting: where each named secret comes from. */
 
 import { z } from "zod";
-import { key } from "../domain/keys.js";
-import { type HostRule, hostRuleSchema } from "./host-rule.js";
+import { type DeepReadonly, key } from "../domain/keys.js";
+import { hostRuleSchema } from "./host-rule.js";
 import { type ConfigLocation, expandHome, resolvePath } from "./location.js";
 import { EntryProblem } from "./problems.js";
 import { count, countFromZero, text, texts } from "./values.js";
@@ -46,34 +46,21 @@ export const namedSecretsSchema = z.record(text, secretSchema).default({});
 export type SecretSource =
   | { env: string }
   | { file: string }
-  | { command: string; args: string[]; cwd: string }
+  | { command: string; args: readonly string[]; cwd: string }
   /** Why the secret can't be read. This breaks only what uses it. */
   | { problem: string };
 
-interface NamedSecret {
-  source: SecretSource;
-  /** How long a value is reused. Absent means until the upstream refuses it. */
-  ttlMs?: number;
-  timeoutMs: number;
-  /** The servers registered through the API that may use it, and where they may send it. */
-  grant?: { servers: string[]; hosts: HostRule[] };
-}
-export type NamedSecrets = Record<string, NamedSecret>;
+export type NamedSecrets = DeepReadonly<ReturnType<typeof resolveNamedSecrets>>;
 
-export function resolveNamedSecrets(
-  secrets: z.output<typeof namedSecretsSchema>,
-  location: ConfigLocation,
-): NamedSecrets {
-  const resolved = Object.entries(secrets).map(([name, secret]): [string, NamedSecret] => [
-    name,
-    {
-      source: resolveSource(secret, location),
-      ttlMs: secret.ttl_ms ?? (secret.command ? undefined : secret.file ? FILE_TTL_MS : 0),
-      timeoutMs: Math.min(secret.timeout_ms ?? TIMEOUT_MS, LONGEST_TIMEOUT_MS),
-      grant: secret.grant,
-    },
-  ]);
-  return Object.fromEntries(resolved);
+export function resolveNamedSecrets(secrets: z.output<typeof namedSecretsSchema>, location: ConfigLocation) {
+  const resolve = (secret: z.output<typeof secretSchema>) => ({
+    source: resolveSource(secret, location),
+    // With no TTL, a value is reused until the upstream refuses it.
+    ttlMs: secret.ttl_ms ?? (secret.command ? undefined : secret.file ? FILE_TTL_MS : 0),
+    timeoutMs: Math.min(secret.timeout_ms ?? TIMEOUT_MS, LONGEST_TIMEOUT_MS),
+    grant: secret.grant,
+  });
+  return Object.fromEntries(Object.entries(secrets).map(([name, secret]) => [name, resolve(secret)]));
 }
 
 function resolveSource(

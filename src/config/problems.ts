@@ -4,7 +4,7 @@ import type { z } from "zod";
 import type { KeyPath } from "./document.js";
 
 /** What an entry needs and the gateway lacks: environment variables, or a named secret. */
-export type MissingValue = { variables: string[] } | { secret: string };
+export type MissingValue = { variables: readonly string[] } | { secret: string };
 
 /** A fault that puts one part of the config out of use, and leaves the rest working. */
 export class EntryProblem extends Error {

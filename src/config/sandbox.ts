@@ -1,7 +1,7 @@
 /** Reads a stdio server's `sandbox`. */
 
 import { z } from "zod";
-import { key } from "../domain/keys.js";
+import { type DeepReadonly, key } from "../domain/keys.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import type { EntryContext } from "./addresses.js";
 import type { DirectEndpoint } from "./endpoints.js";
@@ -35,23 +35,10 @@ export const sandboxKeys = z.object({
   ),
 });
 
-interface Grants {
-  /** Absolute paths. */
-  writable: string[];
-  readable: string[];
-  network: boolean;
-}
-
-export interface BubblewrapSandbox extends Grants {
-  type: "bubblewrap";
-}
-
-export interface ContainerSandbox extends Grants {
-  type: "docker" | "podman";
-  image: string;
-  user?: string;
-}
-
+/** Its paths are absolute. */
+type Grants = DeepReadonly<Omit<z.output<typeof sandboxSchema>, "type" | "image" | "user">>;
+export type BubblewrapSandbox = Grants & { type: "bubblewrap" };
+export type ContainerSandbox = Grants & { type: "docker" | "podman"; image: string; user?: string };
 export type SandboxConfig = BubblewrapSandbox | ContainerSandbox;
 
 const FORM = 'Write it as "sandbox": { "writable": ["FOLDER"], "readable": [], "network": false }';

@@ -2,7 +2,7 @@
  * The settings whose value is an object with keys of its own. Most refuse an unknown key, as a slip could be costly.
  */
 import { z } from "zod";
-import { key } from "../domain/keys.js";
+import { type DeepReadonly, key } from "../domain/keys.js";
 import { SAFETY_CLASSES, type SafetyClass } from "../domain/safety-class.js";
 import { hostRuleSchema } from "./host-rule.js";
 import { camelKeys, count, countFromZero, text, texts } from "./values.js";
@@ -194,7 +194,7 @@ export const oidcSchema = z.strictObject({
   ),
   admin: key(adminRule.prefault({}), "Who is an admin."),
 });
-export type OidcConfig = z.output<typeof oidcSchema>;
+export type OidcConfig = DeepReadonly<z.output<typeof oidcSchema>>;
 
 export const registrySchema = z.strictObject({
   allowed_hosts: key(

@@ -63,10 +63,7 @@ export const serverOptionsSchema = z.object({
   sensitivity: key(
     text.optional(),
     "A label, which rights can name, for whatever it offers that has none of its own.",
-    {
-      restricts: "access",
-      registrable: true,
-    },
+    { restricts: "access", registrable: true },
   ),
   client_features: key(
     z.array(z.enum(CLIENT_FEATURES)).default([...CLIENT_FEATURES]),
@@ -102,10 +99,7 @@ export const serverOptionsSchema = z.object({
   max_queued_calls: key(
     countFromZero.default(256),
     "The most calls that wait their turn. More are refused as `busy`.",
-    {
-      restricts: true,
-      registrable: true,
-    },
+    { restricts: true, registrable: true },
   ),
   retries: key(countFromZero.default(2), "Further attempts at a call that is safe to repeat.", { registrable: true }),
   circuit_breaker: key(breakerSchema.prefault({}), "When a failing server or tool gets a rest.", { registrable: true }),
@@ -196,12 +190,12 @@ export async function readServer(
   const { name, path, value } = entry;
   const warn = (message: string) =>
     warnings.push(`${document.locate(path)}: server ${JSON.stringify(name)}: ${message}`);
-  let server = {
+  let server: Omit<ServerConfig, "endpoint"> = {
     name,
-    origin: "config" as const,
+    origin: "config",
     ...readServerOptions(name, {}, false),
-    admitsTool: (_tool: string) => false,
-    namedTools: [] as string[],
+    admitsTool: () => false,
+    namedTools: [],
     secrets: [],
   };
   try {
@@ -214,12 +208,9 @@ export async function readServer(
     if (name.trim() === "") throw new EntryProblem("its name is empty");
     assertNoListRepeated(entry, document);
     const gemini = location.gemini || "httpUrl" in raw;
-    server = {
-      ...server,
-      ...readServerOptions(name, raw, gemini),
-      ...readToolFilter(name, raw, entry.deniedTools, warn),
-    };
-    server.namedTools.push(...server.toolOverrides.keys());
+    const options = readServerOptions(name, raw, gemini);
+    const { admitsTool, namedTools } = readToolFilter(name, raw, entry.deniedTools, warn);
+    server = { ...server, ...options, admitsTool, namedTools: [...namedTools, ...options.toolOverrides.keys()] };
 
     const { inputs, mcp } = document.root;
     const variables = new Variables({ ...location, gemini }, inputs ?? (isJsonObject(mcp) ? mcp.inputs : undefined));

@@ -77,9 +77,7 @@ export const settingsSchema = z.object({
   infer_read: key(
     z.boolean().default(true),
     "With `false`, only an annotation or an override can make a tool `read`.",
-    {
-      restricts: "access",
-    },
+    { restricts: "access" },
   ),
   profiles: key(profilesSchema, "Named sets of rights, for stdio clients, tokens and OIDC callers.", {
     restricts: "access",

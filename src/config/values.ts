@@ -27,14 +27,6 @@ export function camelKeys<Fields extends object>(fields: Fields): CamelKeys<Fiel
   return Object.fromEntries(renamed);
 }
 
-export type DeepReadonly<Value> = Value extends (...args: never[]) => unknown
-  ? Value
-  : Value extends ReadonlyMap<infer Key, infer Item>
-    ? ReadonlyMap<Key, DeepReadonly<Item>>
-    : Value extends object
-      ? { readonly [Name in keyof Value]: DeepReadonly<Value[Name]> }
-      : Value;
-
 /** Copies as it freezes, since parts of an inline config are still the objects of the program that gave it. */
 export function frozenCopy<Value>(value: Value): Value {
   if (typeof value !== "object" || value === null || value instanceof Date) return value;

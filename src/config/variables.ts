@@ -1,6 +1,6 @@
 import { basename, sep } from "node:path";
 import { messageOf } from "../lib/errors.js";
-import { isJsonObject } from "../lib/json/values.js";
+import { asArray, isJsonObject } from "../lib/json/values.js";
 import type { ConfigLocation } from "./location.js";
 import { EntryProblem } from "./problems.js";
 
@@ -107,22 +107,17 @@ export class Variables {
   }
 
   #builtIn(name: string): string | undefined {
-    switch (name) {
-      case "workspaceFolder":
-      case "workspaceRoot":
-        return this.location.workspaceFolder;
-      case "workspaceFolderBasename":
-        return basename(this.location.workspaceFolder);
-      case "userHome":
-        return this.location.home;
-      case "cwd":
-        return this.location.workingFolder;
-      case "pathSeparator":
-      case "/":
-        return sep;
-      default:
-        return undefined;
-    }
+    const { workspaceFolder, home, workingFolder } = this.location;
+    const values: Record<string, string> = {
+      workspaceFolder,
+      workspaceRoot: workspaceFolder,
+      workspaceFolderBasename: basename(workspaceFolder),
+      userHome: home,
+      cwd: workingFolder,
+      pathSeparator: sep,
+      "/": sep,
+    };
+    return Object.hasOwn(values, name) ? values[name] : undefined;
   }
 
   #secret(body: string): string {
@@ -133,7 +128,7 @@ export class Variables {
 
   #input(id: string): string {
     const name = `TOOLCADDY_INPUT_${id.toUpperCase().replace(/[^A-Z0-9]/g, "_")}`;
-    const prompts = Array.isArray(this.inputs) ? this.inputs.filter(isJsonObject) : [];
+    const prompts = asArray(this.inputs).filter(isJsonObject);
     const value = this.optional(name) ?? prompts.find((prompt) => prompt.id === id)?.default;
     if (typeof value === "string") return value;
     this.#missing.set(name, `${name} (which stands in for the prompt \${input:${id}})`);

@@ -18,6 +18,15 @@ export interface KeyFacts {
   registrable?: true;
 }
 
+/** The type of a parsed value that is shared, and so must never be changed. */
+export type DeepReadonly<Value> = Value extends (...args: never[]) => unknown
+  ? Value
+  : Value extends ReadonlyMap<infer Key, infer Item>
+    ? ReadonlyMap<Key, DeepReadonly<Item>>
+    : Value extends object
+      ? { readonly [Name in keyof Value]: DeepReadonly<Value[Name]> }
+      : Value;
+
 const facts = z.registry<KeyFacts>();
 
 export function key<Schema extends z.ZodType>(schema: Schema, description: string, known: KeyFacts = {}): Schema {

@@ -11,7 +11,7 @@ export type ProtocolEra = "legacy" | "modern";
 
 /** A listing as its source gave it, before its tools are checked and fingerprinted. */
 export interface RawListing {
-  tools: unknown[];
+  tools: readonly unknown[];
   /** For a pool: the other definitions that its instances give of those tools, and which instance lists what. */
   variants?: ListedTool[];
   byInstance?: InstanceListing[];

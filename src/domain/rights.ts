@@ -1,7 +1,7 @@
 /** Rights: what a caller may see and call, and how often. */
 
 import { z } from "zod";
-import { key } from "./keys.js";
+import { type DeepReadonly, key } from "./keys.js";
 import { SAFETY_CLASSES } from "./safety-class.js";
 
 const texts = z.array(z.string().min(1));
@@ -37,10 +37,10 @@ export const rightsSchema = z
   })
   .partial();
 
-export type Rights = z.infer<typeof rightsSchema>;
-export type Selector = z.infer<typeof selectorSchema>;
+export type Rights = DeepReadonly<z.infer<typeof rightsSchema>>;
+export type Selector = DeepReadonly<z.infer<typeof selectorSchema>>;
 /** `allow.scopes` admits only the tools that need one of them. It stands for a caller who has no tools by default. */
-export type CallerRights = Rights & { allow?: { scopes?: string[] } };
+export type CallerRights = Rights & { allow?: { scopes?: readonly string[] } };
 export type RateLimit = z.infer<typeof rateLimitSchema>;
 export type Quota = z.infer<typeof quotaSchema>;
 
@@ -48,4 +48,4 @@ const profileSchema = rightsSchema.extend({
   tenant: key(z.string().min(1).optional(), "The tenant of its callers.", { default: "`default`" }),
 });
 export const profilesSchema = z.record(z.string().min(1), profileSchema).default({});
-export type Profile = z.infer<typeof profileSchema>;
+export type Profile = DeepReadonly<z.infer<typeof profileSchema>>;

@@ -4,7 +4,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { z } from "zod";
 import { isoOrNull } from "../lib/json/values.js";
 import type { Caller } from "./caller.js";
-import { type CallerRights, type Rights, rightsSchema } from "./rights.js";
+import { type CallerRights, rightsSchema } from "./rights.js";
 
 /** The prefix lets people and secret scanners recognise a token. */
 const PREFIX = "tcy_";
@@ -28,7 +28,7 @@ export interface ApiToken {
   name: string;
   /** Random, so that a name which is used again is another principal. */
   id: string;
-  terms: { tenant: string; admin: boolean; profile?: string; rights: Rights; register: string[] };
+  terms: { tenant: string; admin: boolean; profile?: string; rights: z.infer<typeof rightsSchema>; register: string[] };
   createdBy: string;
   createdAt: number;
   expiresAt?: number;

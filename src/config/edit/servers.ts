@@ -59,12 +59,9 @@ async function applyEdit(path: string, text: string, edit: ServerEdit): Promise<
       : (SECTIONS.findLast((keys) => hasKey(text, keys)) ?? ["mcpServers"]);
     return editor.setKey(text, [...section, edit.name], edit.entry);
   }
-  if (!entry)
-    throw unknownServer(
-      edit.name,
-      entries.map(({ name }) => name),
-      edit.action === "remove" ? "For one that was registered, use toolcaddy server deregister." : "",
-    );
+  const advice = edit.action === "remove" ? "For one that was registered, use toolcaddy server deregister." : "";
+  const names = entries.map(({ name }) => name);
+  if (!entry) throw unknownServer(edit.name, names, advice);
   return edit.action === "remove"
     ? withoutServer(path, text, edit.name)
     : withServerSwitched(text, entry, edit.action === "enable", editor);

@@ -108,9 +108,7 @@ function sloStanding(figures: ReturnType<typeof callPerformance>, slo: ToolMetad
   };
 }
 
-export interface ReportDeps extends QueryDeps {
-  searches: SearchLog;
-}
+export type ReportDeps = QueryDeps & { searches: SearchLog };
 
 /** Groups searches by their text: the commonest first, and then the latest. */
 function byText(newestFirst: readonly LoggedSearch[]): UsageReport["empty_searches"] {

@@ -65,17 +65,7 @@ export interface AuditPage<Kind extends EventKind = AuditKind> {
   nextCursor?: string;
 }
 
-/** All but `recentCalls` are for admins, who see every tenant of the workspace. */
-export interface AuditLog {
-  /** Newest first. Entries that arrive between pages shift nothing. */
-  list(caller: Caller, query?: AuditFilter & Paging): Promise<AuditPage>;
-  /** Like `list`, with finds too. */
-  activity(caller: Caller, query?: EventFilter & Paging): Promise<AuditPage<EventKind>>;
-  /** All that matches, oldest first, read a page at a time. A refusal is thrown at once, ahead of any text. */
-  export(caller: Caller, filter: AuditFilter, format: ExportFormat): AsyncIterable<string>;
-  /** The latest calls and refusals of the caller's tenant, newest first. An admin finds any call by its id. */
-  recentCalls(caller: Caller, filter: ActivityFilter): Promise<CallRecord[]>;
-}
+export type AuditLog = ReturnType<typeof createAuditLog>;
 
 type KindFilter<Kind> = Omit<EventFilter, "kind"> & { kind?: readonly Kind[] };
 
@@ -100,7 +90,8 @@ interface AuditLogDeps {
   recorder: Pick<Recorder, "flush">;
 }
 
-export function createAuditLog({ store, recorder }: AuditLogDeps): AuditLog {
+/** All but `recentCalls` are for admins, who see every tenant of the workspace. */
+export function createAuditLog({ store, recorder }: AuditLogDeps) {
   async function* pages(range: AuditRange<AuditKind>): AsyncGenerator<AuditEntry[]> {
     await recorder.flush();
     // Without a fixed end, the export of a busy gateway might never finish.
@@ -126,23 +117,27 @@ export function createAuditLog({ store, recorder }: AuditLogDeps): AuditLog {
   }
 
   return {
-    async list(caller, query = {}) {
+    /** Newest first. Entries that arrive between pages shift nothing. */
+    async list(caller: Caller, query: AuditFilter & Paging = {}): Promise<AuditPage> {
       requireAdmin(caller, "read the audit log");
       return readPage(query, AUDIT_KINDS);
     },
 
-    async activity(caller, query = {}) {
+    /** Like `list`, with finds too. */
+    async activity(caller: Caller, query: EventFilter & Paging = {}): Promise<AuditPage<EventKind>> {
       requireAdmin(caller, "read the activity log");
       return readPage(query, EVENT_KINDS);
     },
 
-    async recentCalls({ tenant, admin }, filter) {
+    /** The latest calls and refusals of the caller's tenant, newest first. An admin finds any call by its id. */
+    async recentCalls({ tenant, admin }: Caller, filter: ActivityFilter): Promise<CallRecord[]> {
       await recorder.flush();
       const calls = await store.activity(admin && filter.callId ? undefined : tenant, filter);
       return admin ? calls : calls.map((call) => ({ ...call, arguments: undefined }));
     },
 
-    export(caller, filter, format) {
+    /** All that matches, oldest first, read a page at a time. A refusal is thrown at once, ahead of any text. */
+    export(caller: Caller, filter: AuditFilter, format: ExportFormat): AsyncIterable<string> {
       requireAdmin(caller, "export the audit log");
       return exportText(pages(toRange(filter, AUDIT_KINDS)), format);
     },

@@ -14,7 +14,7 @@ import { messageOf } from "../../lib/errors.js";
 import { shellQuote } from "../../lib/text.js";
 import { DAY_MS } from "../../lib/time.js";
 import type { Store } from "../../store/store.js";
-import { keyMismatch } from "../health/shared-keys.js";
+import { keyMismatch } from "../workspace/shared-keys.js";
 import { type Check, checksAbout } from "./check.js";
 import { serverFault } from "./server-faults.js";
 

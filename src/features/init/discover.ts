@@ -1,6 +1,8 @@
 /** Finds where each client keeps servers, for the user and for each project. */
+
 import { existsSync } from "node:fs";
 import { basename, isAbsolute } from "node:path";
+import { homeFolder } from "../../config/location.js";
 import { GatewayError } from "../../lib/errors.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import { claudeCode } from "./clients/claude-code.js";
@@ -19,13 +21,6 @@ export interface Place extends ClientSettings {
   project?: string;
 }
 
-export interface DiscoverOptions {
-  home: string;
-  /** Project folders to look in, beside those that the clients name. */
-  projects: string[];
-  clients?: string[];
-}
-
 export const slug = (text: string) => text.replace(/[^A-Za-z0-9]+/g, "-").replace(/^-|-$/g, "");
 
 const projectProfile = ({ id }: Client, project: string) =>
@@ -36,8 +31,13 @@ const unreadable = (folder: string): ClientSettings => ({
   whyBound: () => `the unreadable file in ${folder} may hold a rule for it`,
 });
 
-/** Every user-wide place comes before any project's. */
-export async function discover({ home, projects, clients }: DiscoverOptions, warnings: string[]): Promise<Place[]> {
+/** Looks in `projects` and in those that the clients name. Every user-wide place comes before any project's. */
+export async function discover(
+  projects: string[],
+  clients: string[] | undefined,
+  warnings: string[],
+): Promise<Place[]> {
+  const home = homeFolder(process.env);
   const owners = new Map<string, Client>();
   // A home folder is a project too when init runs in it, and people link one client's file to another's.
   const isFirstUse = (client: Client) => (section: Section) => {

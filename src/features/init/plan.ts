@@ -25,11 +25,11 @@ const serverNames = (members: Member[]) => unique(members.map(({ as }) => as));
 const deniedToolIds = (members: Member[]) =>
   unique(members.flatMap(({ as, denied }) => denied.map((tool) => `${as}__${tool}`)));
 
-export const haveSameRights = (a: Member[], b: Member[]) =>
+const haveSameRights = (a: Member[], b: Member[]) =>
   [serverNames, deniedToolIds].every((listOf) => isDeepStrictEqual(listOf(a).sort(), listOf(b).sort()));
 
 /** `user` is what a project inherits. */
-export function profileMembers(place: Place, findings: FoundServer[], earlier: Member[], user: Member[]): Member[] {
+function profileMembers(place: Place, findings: FoundServer[], earlier: Member[], user: Member[]): Member[] {
   const here = findings.filter((finding) => finding.place === place);
   const moved = here.filter(({ stays }) => !stays).map(({ name, as, denied }) => ({ name, as, denied }));
   const own = [
@@ -45,7 +45,7 @@ export function profileMembers(place: Place, findings: FoundServer[], earlier: M
 }
 
 /** `base` is the profile as it stands, which was written for `before`. */
-export function updatedProfile(base: JsonObject, before: Member[], after: Member[]): JsonObject {
+function updatedProfile(base: JsonObject, before: Member[], after: Member[]): JsonObject {
   const updated = (path: string[], listOf: (members: Member[]) => string[]) => {
     const [was, is] = [listOf(before), listOf(after)];
     const kept = listAt(base, path).filter((item) => is.includes(item) || !was.includes(item));
@@ -60,7 +60,7 @@ export function updatedProfile(base: JsonObject, before: Member[], after: Member
   };
 }
 
-export function profileEdits(file: string, name: string, present: JsonObject | undefined, wanted: JsonObject): Edit[] {
+function profileEdits(file: string, name: string, present: JsonObject | undefined, wanted: JsonObject): Edit[] {
   if (!present) return [{ file, path: ["profiles", name], after: wanted }];
   return (
     [

@@ -4,31 +4,17 @@ import { isToml, parseDocument } from "../../config/document.js";
 import { blankConfig } from "../../config/edit/file.js";
 import { findEntries, SECTIONS, valueAt } from "../../config/entries.js";
 import { readConfig } from "../../config/load.js";
-import { homeFolder } from "../../config/location.js";
 import { isGatewayEntry } from "../../config/own-entry.js";
 import { GatewayError } from "../../lib/errors.js";
-import type { JsonObject } from "../../lib/json/values.js";
 import { discover, type Place } from "./discover.js";
 import { withEdits } from "./edits.js";
 import { isSamePath, readTextOrEmpty, realPath } from "./files.js";
 import { type GatewayPaths, gatewayName, ownEntryName } from "./gateway-entry.js";
-import { type Membership, readJournal } from "./journal.js";
+import { readJournal } from "./journal.js";
 import { merge } from "./merge.js";
-import { type FoundServer, type InitScope, survey } from "./survey.js";
+import { type InitScope, survey } from "./survey.js";
 
-export interface Setup extends GatewayPaths {
-  scope: InitScope;
-  places: Place[];
-  findings: FoundServer[];
-  /** The config as it stands, and where its servers are. */
-  text: string;
-  root: JsonObject;
-  section: string[];
-  existing: Map<string, unknown>;
-  added: Map<string, JsonObject>;
-  memberships: Record<string, Membership>;
-  warnings: string[];
-}
+export type Setup = Awaited<ReturnType<typeof prepare>>;
 
 function otherGateways(places: Place[], paths: GatewayPaths): string[] {
   return places.flatMap((place) =>
@@ -42,12 +28,12 @@ function otherGateways(places: Place[], paths: GatewayPaths): string[] {
   );
 }
 
-export async function prepare(paths: GatewayPaths, scope: InitScope, clients?: string[]): Promise<Setup> {
+export async function prepare(paths: GatewayPaths, scope: InitScope, clients?: string[]) {
   const { configFile } = paths;
   const { memberships } = await readJournal(paths);
   const projects = [process.cwd(), ...Object.values(memberships).flatMap(({ project }) => project ?? [])];
   const warnings: string[] = [];
-  const places = await discover({ home: homeFolder(process.env), projects, clients }, warnings);
+  const places = await discover(projects, clients, warnings);
   const owner = places.find(({ sections }) => sections.some(({ file }) => isSamePath(file, configFile)));
   if (owner) {
     const message = `${configFile} is ${owner.client.label}'s own file, so servers can't move to it.`;
@@ -72,6 +58,7 @@ export async function prepare(paths: GatewayPaths, scope: InitScope, clients?: s
     scope,
     places,
     findings,
+    /** Toolcaddy's config as it stands, and the path of its servers. */
     text,
     root,
     section: section.map(String),

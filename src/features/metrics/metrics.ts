@@ -85,22 +85,18 @@ function registerGauges(registry: Registry, { catalog, sync, store, recorder }: 
 
 const SCOPE = "toolcaddy:metrics";
 
-export interface Metrics {
-  readonly contentType: string;
-  /** In Prometheus's text format. Labels name every tenant's tools, so it takes an admin or a scope of its own. */
-  read(caller: Caller): Promise<string>;
-}
-
+export type Metrics = ReturnType<typeof startMetrics>;
 type MetricsDeps = GaugeDeps & { config: Pick<Config, "profiles">; recorder: Pick<Recorder, "listen"> };
 
 /** Starts counting. Earlier events are not included. */
-export function startMetrics(deps: MetricsDeps): Metrics {
+export function startMetrics(deps: MetricsDeps) {
   const registry = new Registry();
   deps.recorder.listen(countEvents(registry, deps.catalog));
   registerGauges(registry, deps);
   return {
     contentType: registry.contentType,
-    async read({ admin, rights, profile }) {
+    /** In Prometheus's text format. Labels name every tenant's tools, so it takes an admin or a scope of its own. */
+    async read({ admin, rights, profile }: Caller): Promise<string> {
       const granted = [rights, profile === undefined ? undefined : findProfile(deps.config, profile)];
       if (admin || granted.some((own) => own?.scopes?.includes(SCOPE))) return registry.metrics();
       throw new GatewayError("forbidden", `Only an admin, or a caller with the scope ${SCOPE}, may read the metrics.`, {

@@ -26,14 +26,7 @@ const STEPS_WITH_ARGUMENTS = 3;
 const HITS = 5;
 const BOUNDS = { windowMs: HOUR_MS, inWindow: 5, forCaller: 50, inAll: 500 };
 
-export interface ProblemReports {
-  /** Returns the report's id. `client` is the name and version that the caller's client gave. */
-  record(caller: Caller, problem: { summary: string; details: string; client?: string }): Promise<string>;
-  /** These three are for admins. Newest first. */
-  list(caller: Caller): Promise<ReportHeading[]>;
-  get(caller: Caller, id: string): Promise<Report>;
-  dismiss(caller: Caller, id: string): Promise<ReportHeading>;
-}
+export type ProblemReports = ReturnType<typeof createProblemReports>;
 
 interface ReportDeps {
   secrets: Pick<Secrets, "known">;
@@ -62,11 +55,11 @@ function publicSteps(steps: ReportStep[], shown: (text: string, length: number) 
   }));
 }
 
-export function createProblemReports(deps: ReportDeps): ProblemReports {
-  const { config, store, recorder, secrets } = deps;
+export function createProblemReports({ config, store, recorder, secrets }: ReportDeps) {
   const shown = (text: string, length: number) => publicText(text, secrets.known(), length);
   return {
-    async record(caller, { summary, details, client }) {
+    /** Returns the report's id. `client` is the name and version that the caller's client gave. */
+    async record(caller: Caller, { summary, details, client }: { summary: string; details: string; client?: string }) {
       await recorder.flush();
       const report = {
         id: newEventId(),
@@ -92,12 +85,12 @@ export function createProblemReports(deps: ReportDeps): ProblemReports {
       });
     },
 
-    async list(caller) {
+    async list(caller: Caller): Promise<ReportHeading[]> {
       requireAdmin(caller, "read problem reports");
       return store.reports.list();
     },
 
-    async get(caller, id) {
+    async get(caller: Caller, id: string): Promise<Report> {
       requireAdmin(caller, "read problem reports");
       const stored = (await store.reports.get(id)) ?? missing(id);
       // Redact again, as a secret or a pattern may have become known since the report was stored.
@@ -107,7 +100,7 @@ export function createProblemReports(deps: ReportDeps): ProblemReports {
       return { ...report, issue: issueText(report) };
     },
 
-    async dismiss(caller, id) {
+    async dismiss(caller: Caller, id: string): Promise<ReportHeading> {
       requireAdmin(caller, "dismiss a problem report");
       return (await store.reports.remove(id)) ?? missing(id);
     },
