@@ -14,8 +14,6 @@ import { buildServerTools, offersTheSame, type ServerTools } from "./server-tool
 /** Listeners go through every tool, so they are told once changes have paused this long, or at the latest after the second. */
 const CHANGE_DEBOUNCE_MS = 200;
 const MAX_CHANGE_DELAY_MS = 2_000;
-/** The gateway's own tools, which no alias may hide. */
-const RESERVED_NAMES = ["find_tools", "call_read_tool", "call_tool", "call_destructive_tool", "read_result"];
 
 const isActive = ({ status }: Tool) => status === "active";
 
@@ -195,7 +193,7 @@ export class Catalog {
 function toolsWithAlias(tools: readonly Tool[], unprefixed: ReadonlySet<string>): Set<Tool> {
   const aliased = new Set<Tool>();
   if (unprefixed.size === 0) return aliased;
-  const taken = new Set([...RESERVED_NAMES, ...tools.map(({ id }) => id)]);
+  const taken = new Set(tools.map(({ id }) => id));
   const candidates = tools.filter(({ server, name }) => unprefixed.has(server) && isLegalId(name));
   for (const status of ["active", "quarantined"]) {
     const claimants = candidates.filter((tool) => (tool.appOnly ? "active" : tool.status) === status);

@@ -24,8 +24,7 @@ export function createCatalogOperations(deps: EnrichDeps & CatalogParts<"policy"
     /** Every tool, whatever its status, for operators. A caller who is no admin gets only their view. */
     inventory: (caller?: Caller) => (caller && !caller.admin ? view(caller) : catalog.snapshot()).tools,
     /** Resolves when every server has been listed, or has failed to be. */
-    waitForListings: (old?: { waitMs?: number; enough?(): boolean }) =>
-      sync.waitForListings(old?.waitMs ? "inventory" : "all", old?.enough),
+    waitForListings: () => sync.waitForListings("all"),
     /** Returns the function that stops listening. */
     onChange: (listener: () => void) => catalog.onChange(listener),
     enrich: async (options: EnrichOptions) => (await import("./enrich.js")).enrich(deps, options),

@@ -140,7 +140,7 @@ test("without a prefix a tool also answers to its bare name, unless that clashes
   expect(gateway.catalog.view(owner).tools.map(({ id, alias }) => alias ?? id)).toEqual([
     "mine",
     "one__shared",
-    "one__call_tool",
+    "call_tool",
     "two__shared",
   ]);
   expect(textOf(await callOn(gateway, "mine"))).toContain('"name":"mine"');

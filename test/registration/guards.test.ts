@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { loadConfig } from "../../src/config/load.js";
 import { callOn, idsOn, owner } from "../support/sandbox.js";
-import { changes, FIND_LEAD, rig, service } from "./rig.js";
+import { changes, FIND_LEAD, LOOPBACK, rig, service } from "./rig.js";
 
 test("an entry with a key for the config alone, or an address that is not allowed, is refused and not stored", async () => {
   const [allowed, other] = await Promise.all([service(), service()]);
@@ -163,7 +164,7 @@ test("a named secret goes only where its grant allows, and so does the token tha
   const [granted, other] = await Promise.all([service(), service()]);
   vi.stubEnv("STOCK_KEY", "the-operators-key");
   const secrets = { key: { env: "STOCK_KEY", grant: { servers: ["stock"], hosts: [granted.host] } } };
-  const { admin, gateway } = await rig({ secrets });
+  const { admin, box } = await rig({ secrets });
   const auth = { type: "bearer", token: { secret: "key" } };
   const client = (at) => ({
     type: "client_credentials",
@@ -187,7 +188,11 @@ test("a named secret goes only where its grant allows, and so does the token tha
   expect((await admin("POST", "/stock/instances", { url: other.url })).json.code).toBe("forbidden");
   expect(other.requests).toEqual([]);
 
-  gateway.config.secrets.key.grant = undefined;
+  const follow = vi.fn(() => () => {});
+  const gateway = await box.open(undefined, { configWatch: { follow } });
+  await callOn(gateway, "stock__get_stock");
+  const [reload] = follow.mock.calls[0];
+  await reload(await loadConfig({ ...LOOPBACK, secrets: { key: { env: "STOCK_KEY" } } }));
   await expect(callOn(gateway, "stock__get_stock")).rejects.toThrow("is granted");
 });
 

@@ -119,7 +119,6 @@ export function createToolRegistry(deps: CommitDeps & CatalogParts<"view">) {
   }
 
   return {
-    list,
     tools,
     get,
     originOf,

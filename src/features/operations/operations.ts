@@ -1,1 +1,0 @@
-export type { GatewayStatus } from "../health/health.js";
