@@ -1,10 +1,9 @@
 import { expect, test } from "vitest";
-import { findTools } from "../../src/mcp/tools/find-tools.js";
 import { runJson } from "../cli/run.js";
 import { serve } from "../http/serve.js";
 import { open } from "../library/rig.js";
 import { sandbox } from "../support/sandbox.js";
-import { caller, realCount, syncedWith, tool } from "./rig.js";
+import { caller, findTools, realCount, syncedWith, tool } from "./rig.js";
 
 const tools = Array.from({ length: 70 }, (_, at) =>
   tool(`get_report_${at}`, "Get a report.", { id: { type: "string" } }),

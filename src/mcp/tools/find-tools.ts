@@ -1,6 +1,6 @@
 /** The `find_tools` tool. The gateway's discovery feature makes its reply. */
 import { z } from "zod";
-import { defineTool, invalidArgument, runTool } from "../../calls/built-in-tool.js";
+import { defineTool, invalidArgument } from "../../calls/built-in-tool.js";
 import { textBlock } from "../../domain/result.js";
 import { exactDigits } from "../../lib/json/exact.js";
 import { listNames } from "../../lib/text.js";
@@ -53,10 +53,3 @@ export const FIND_TOOLS = defineTool({
     return { content: [textBlock(await gateway.discover(caller, request))] };
   },
 });
-
-/** @deprecated Use `runTool(FIND_TOOLS, ...)`. */
-export const findTools = async (
-  gateway: ToolContext["gateway"],
-  caller: ToolContext["caller"],
-  args: Record<string, unknown>,
-) => String((await runTool(FIND_TOOLS, args, { gateway, caller, options: {} })).content[0]?.text);
