@@ -7,7 +7,7 @@ const visit = useBrowser();
 
 browserTest("the API page shows a route's keys, and asks no other host for anything", async () => {
   const { url } = await serve(sandbox());
-  const page = await visit(`${url}/health`, { token: null });
+  const page = await visit("about:blank", { token: null });
   const origins = new Set();
   page.on("request", (request) => origins.add(new URL(request.url()).origin));
   await page.goto(`${url}/docs`);
