@@ -17,10 +17,10 @@ const points = (value: number) => `${value > 0 ? "+" : ""}${(100 * value).toFixe
 async function measure(set: string, rig: Rig): Promise<Measured> {
   const { tools, queries } = await loadSet(set);
   const candidates = buildEvaluationTools(tools);
-  const workbench = rig.workbench(searchableTools(candidates));
+  const offline = rig.openSearch(searchableTools(candidates));
   const caller = ownerCaller("library");
-  const evaluation = await evaluate({ workbench, caller, candidates, queries, k: 5, limit: AUTO_LIMIT });
-  if (evaluation.outage) throw new Error(evaluation.outage);
+  const evaluation = await evaluate({ offline, caller, candidates, queries, k: 5, limit: AUTO_LIMIT });
+  if (evaluation.modelFailure) throw new Error(evaluation.modelFailure);
   return { set, ...evaluation };
 }
 

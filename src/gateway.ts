@@ -120,7 +120,7 @@ export interface Gateway {
   readonly problemReports: ProblemReports;
   readonly auditLog: AuditLog;
   readonly analytics: Analytics;
-  readonly residence: StdioClient;
+  readonly stdioClient: StdioClient;
   /** For what a caller may go on with on another node. Absent where there are no other nodes. */
   readonly handovers: OpenHandoverStore | undefined;
 
@@ -183,7 +183,7 @@ async function buildBase(options: GatewayOptions, cleanups: Cleanups) {
     follow: followers.follow,
     egress,
     requireCurrent,
-    sealer: new Encrypter(dataDir),
+    encrypter: new Encrypter(dataDir),
   };
   return { ...shared, credentials: cleanups.add(createCredentials(shared)) };
 }
@@ -192,20 +192,20 @@ async function buildBase(options: GatewayOptions, cleanups: Cleanups) {
 async function buildCatalog(base: Awaited<ReturnType<typeof buildBase>>) {
   const { config, store, secrets, log, cleanups } = base;
   const catalog = new Catalog(base.servers, config);
-  const residence = new StdioClient();
+  const stdioClient = new StdioClient();
   const serverLogs = cleanups.add(new ServerLogs(store.serverLogs, secrets));
   const checks = cleanups.add(new HealthChecks({ ...base, catalog }));
-  const openSource = sourceOpener({ ...base, catalog, checks, residence });
+  const openSource = sourceOpener({ ...base, catalog, checks, stdioClient });
   const sync = new SyncScheduler({ ...base, catalog, checks, openSource, serverLogs });
   const prune = () => store.prune(sync.endpointKeys(), config);
   cleanups.add(sync);
   const policy = createPolicy({ config, servers: base.servers, catalog });
-  const vetting = createScannedListings({ config, catalog, log });
-  const view = createViews({ ...base, catalog, policy, vetting });
-  const sealed = new SealedEntries(base.sealer, config.workspace);
+  const scannedListings = createScannedListings({ config, catalog, log });
+  const view = createViews({ ...base, catalog, policy, scannedListings });
+  const sealed = new SealedEntries(base.encrypter, config.workspace);
   await sync.loadSynced(base.servers.all());
   const registeredServers = await RegisteredServers.open({ ...base, sync, sealed });
-  const parts = { ...base, catalog, residence, serverLogs, checks, sync, policy, vetting, view, sealed };
+  const parts = { ...base, catalog, stdioClient, serverLogs, checks, sync, policy, scannedListings, view, sealed };
   // Pruning needs to know every endpoint in use, so it must not run after a load that failed.
   cleanups.defer(prune);
   sync.warnOfNewQuarantines();
@@ -283,7 +283,7 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
     auditLog: createAuditLog(parts),
     analytics,
     discover: createDiscovery({ ...parts, meter }),
-    residence: parts.residence,
+    stdioClient: parts.stdioClient,
     handovers: store.handovers,
     close: () => cleanups.run(),
   };

@@ -21,7 +21,7 @@ export interface Rig {
   embedder: Embedder;
   vectors: VectorStore;
   claims: Claims;
-  workbench(tools: readonly Tool[]): OfflineSearch;
+  openSearch(tools: readonly Tool[]): OfflineSearch;
 }
 
 /** The default model embeds queries and documents alike, so one cache serves both. */
@@ -42,14 +42,14 @@ export async function withRig<T>(work: (rig: Rig) => Promise<T>): Promise<T> {
   const parts = { embedder: remembering(model, store.vectors), vectors: store.vectors, claims: store.claims };
   const opened: OfflineSearch[] = [];
 
-  function workbench(tools: readonly Tool[]): OfflineSearch {
+  function openSearch(tools: readonly Tool[]): OfflineSearch {
     const bench = searchOver(tools, { ...parts, log: silentLog });
     opened.push(bench);
     return bench;
   }
 
   try {
-    return await work({ ...parts, workbench });
+    return await work({ ...parts, openSearch });
   } finally {
     await Promise.all(opened.map((bench) => bench.close()));
     await model.close();
@@ -68,8 +68,8 @@ export function seedVectors(
 ): Promise<void> {
   const originals = tools.slice(0, distinct);
   const originalKey = (at: number) => toolVectorKey(originals[at % distinct] as Tool);
-  return withRig(async ({ embedder, vectors, workbench }) => {
-    await workbench(originals).warm();
+  return withRig(async ({ embedder, vectors, openSearch }) => {
+    await openSearch(originals).warm();
     const known = await vectors.get(embedder.id, originals.map(toolVectorKey));
     const seeds = tools.map((tool, at) => [toolVectorKey(tool), known.get(originalKey(at)) as Float32Array] as const);
     const store = await openStore(place, "bench");

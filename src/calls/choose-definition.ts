@@ -1,7 +1,7 @@
 /** Chooses which definition of a tool a call is checked against, when the instances of a pool disagree. */
 
 import { isDeepStrictEqual } from "node:util";
-import type { RoutingConstraints } from "../domain/routing.js";
+import type { RoutingConstraints } from "../domain/invocation.js";
 import { SAFETY_CLASSES } from "../domain/safety-class.js";
 import type { Tool } from "../domain/tool.js";
 import type { JsonObject } from "../lib/json/values.js";

@@ -2,10 +2,9 @@
 
 import { setImmediate } from "node:timers/promises";
 import type { UsageEvent } from "../domain/event.js";
-import { quarantineEvent } from "../domain/quarantine-events.js";
 import { isWarning, resultBlocks, type ToolResult, warningBlock } from "../domain/result.js";
 import type { Tool } from "../domain/tool.js";
-import { type Finding, MAX_FINDINGS, type ToolHold } from "../domain/trust.js";
+import { type Finding, MAX_FINDINGS, quarantineEvent, type ToolHold } from "../domain/trust.js";
 import { GatewayError } from "../lib/errors.js";
 import { isJsonObject } from "../lib/json/values.js";
 import { redact } from "../lib/redact.js";

@@ -1,6 +1,6 @@
 /** The state of servers and their instances, as `status` and `sync` report it. */
 import type { ServerConfig } from "../config/config.js";
-import type { Instance } from "../config/endpoints.js";
+import type { Instance } from "../config/source-kinds.js";
 import type { ListingDiff, ProtocolEra } from "../domain/listing.js";
 
 export interface InstanceStatus extends Pick<Instance, "id" | "version" | "tenant" | "region" | "weight"> {

@@ -71,7 +71,7 @@ export interface CatalogView extends DeprecationLookup {
 }
 
 interface ViewDeps extends CatalogParts<"config" | "servers" | "catalog" | "policy"> {
-  vetting: Pick<ScannedListings, "instructions">;
+  scannedListings: Pick<ScannedListings, "instructions">;
 }
 
 const MAX_VIEWS = 256;
@@ -136,7 +136,7 @@ function buildDomains(
 }
 
 function buildView(deps: ViewDeps, snapshot: Snapshot, policy: CallerPolicy, caller: Caller): CatalogView {
-  const { servers, catalog, vetting } = deps;
+  const { servers, catalog, scannedListings } = deps;
   const allowed = (tool: Tool) => policy.decide(tool).action !== "deny";
   const visibleVariant = (tool: Tool) => (allowed(tool) ? tool : snapshot.variants.get(tool.id)?.find(allowed));
   const isUniform = snapshot.variants.size === 0;
@@ -200,7 +200,7 @@ function buildView(deps: ViewDeps, snapshot: Snapshot, policy: CallerPolicy, cal
     hintsFor: ({ domain, server }) =>
       distinct([texts.ofDomain(domain, "hint"), texts.ofServer(server, serverHints.get(server))]),
     instructionsOf: (server) =>
-      knows(server) ? texts.ofServer(server, vetting.instructions(server, caller)) : undefined,
+      knows(server) ? texts.ofServer(server, scannedListings.instructions(server, caller)) : undefined,
     nearest: (name) => nearestIds(tools, name),
   };
 }

@@ -5,9 +5,9 @@ import { key } from "../domain/keys.js";
 import { messageOf } from "../lib/errors.js";
 import type { JsonObject } from "../lib/json/values.js";
 import { readText } from "./document.js";
-import type { Remote, StdioEndpoint } from "./endpoints.js";
 import { type ConfigLocation, expandHome, resolvePath } from "./location.js";
 import { EntryProblem, parseEntry } from "./problems.js";
+import type { Remote, StdioEndpoint } from "./source-kinds.js";
 import { text } from "./values.js";
 import type { Variables } from "./variables.js";
 

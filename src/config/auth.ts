@@ -5,9 +5,9 @@ import { accountIdFromKey, type SecretRef, SHARING, type Sharing } from "../doma
 import { type DeepReadonly, key } from "../domain/keys.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { type EntryContext, HEADER_NAME } from "./addresses.js";
-import type { DirectEndpoint } from "./endpoints.js";
 import { EntryProblem, parseEntry } from "./problems.js";
 import { isSecureUrl } from "./sections.js";
+import type { DirectEndpoint } from "./source-kinds.js";
 import { text } from "./values.js";
 import type { Variables } from "./variables.js";
 

@@ -2,12 +2,12 @@
 
 import type { z } from "zod";
 import type { DeepReadonly } from "../domain/keys.js";
-import type { Endpoint, KindInput } from "./endpoints.js";
 import type { chatSchema, embeddingsSchema } from "./models.js";
 import type { NamedSecrets } from "./named-secrets.js";
 import type { MissingValue } from "./problems.js";
 import type { ServerOptions, serverSchema } from "./server.js";
 import type { settingsSchema } from "./settings.js";
+import type { Endpoint, KindInput } from "./source-kinds.js";
 import type { CamelKeys } from "./values.js";
 
 /** A config given in code. It has the keys of the config file, and variables such as `${TOKEN}` are expanded. */

@@ -1,10 +1,37 @@
-/** Finds the server entries in a config, wherever its client keeps them. */
+/** Recognises Toolcaddy's own entry among the servers of a client's file. */
+
+import { createRequire } from "node:module";
 import { isAbsolute, relative } from "node:path";
 import { GatewayError } from "../lib/errors.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { type ConfigDocument, invalidConfig, type KeyPath } from "./document.js";
-import { isGatewayEntry } from "./own-entry.js";
 import { describePath } from "./problems.js";
+
+/**
+ * This variable is set for every launched server, so that a gateway started by a wrapper script knows that it is
+ * nested.
+ */
+export const LAUNCHED_BY_GATEWAY = "TOOLCADDY_UPSTREAM";
+
+const PROGRAM = /(^|[\\/])toolcaddy(@[^\\/]*|\.(cmd|exe|ps1)|[\\/]dist[\\/]cli[\\/]main\.js)?$/i;
+const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])[:/]/i;
+
+export function cliFile(): string {
+  return createRequire(import.meta.url).resolve("#dist/cli/main.js");
+}
+
+export function isGatewayEntry(name: string, entry: unknown): boolean {
+  if (!isJsonObject(entry)) return false;
+  const url = entry.url ?? entry.httpUrl ?? entry.serverUrl;
+  if (typeof url === "string") return name === "toolcaddy" && LOOPBACK.test(url);
+  const given = [entry.command, entry.args].flat().filter((word) => typeof word === "string");
+  // A whole command line may be one word, as after `sh -c`.
+  const words = given.flatMap((word) => [word, ...word.split(/[\s"']+/)]);
+  const serve = words.lastIndexOf("serve");
+  return serve > 0 && words.slice(0, serve).some((word) => PROGRAM.test(word) || word === cliFile());
+}
+
+/** Finds the server entries in a config, wherever its client keeps them. */
 
 /** One server as the file has it, with what the rest of the file says about it. */
 export interface ServerEntry {

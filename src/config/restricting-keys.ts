@@ -7,7 +7,6 @@ import { innerSchema, keyEntries, keyFacts, keyNames } from "../domain/keys.js";
 import { toolMetadataSchema } from "../domain/metadata.js";
 import { asArray, asObject, isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { type ConfigDocument, invalidConfig, type KeyPath } from "./document.js";
-import { ENDPOINT_KEYS } from "./endpoints.js";
 import { isCommentKey, SECTION_KEYS, SECTIONS, valueAt } from "./entries.js";
 import { instanceTraitsSchema } from "./instances.js";
 import type { ConfigLocation } from "./location.js";
@@ -17,6 +16,7 @@ import { sandboxKeys } from "./sandbox.js";
 import { domainSchema, httpSchema, policySchema } from "./sections.js";
 import { serverSchema, switchKeys } from "./server.js";
 import { documentSchema, settingsSchema } from "./settings.js";
+import { ENDPOINT_KEYS } from "./source-kinds.js";
 import { isToolListKey, TOOL_LIST_KEYS } from "./tool-filter.js";
 
 const list = (keys: string) => keys.trim().split(/\s+/);

@@ -4,9 +4,9 @@ import { z } from "zod";
 import { type DeepReadonly, key } from "../domain/keys.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import type { EntryContext } from "./addresses.js";
-import type { DirectEndpoint } from "./endpoints.js";
 import { resolvePath } from "./location.js";
 import { EntryProblem, nearMiss, normalizeKey, parseEntry } from "./problems.js";
+import type { DirectEndpoint } from "./source-kinds.js";
 import { text, texts } from "./values.js";
 
 const sandboxSchema = z.strictObject({

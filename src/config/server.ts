@@ -2,6 +2,7 @@
  * The keys of a server's entry, and how an entry is read. To add one, add an entry to `serverOptionsSchema` and read it,
  * in camel case, from the `ServerConfig`: `max_connections` is `server.maxConnections`.
  */
+
 import { z } from "zod";
 import { innerSchema, key, keyEntries, keyFacts, keyNames } from "../domain/keys.js";
 import { checkMetadata, type ToolMetadata, toolMetadataSchema } from "../domain/metadata.js";
@@ -10,14 +11,19 @@ import { addressSchema, type EntryContext } from "./addresses.js";
 import { authKeys, readAuth } from "./auth.js";
 import type { ServerConfig } from "./config.js";
 import type { ConfigDocument } from "./document.js";
-import { type CheckedEndpoint, ENDPOINT_KEYS, type EntryEndpoint, readEndpoint, readHttpTools } from "./endpoints.js";
 import type { ServerEntry } from "./entries.js";
 import { endpointSecrets, suppliedCredentials } from "./entry-secrets.js";
-import { healthCheckKeys, readHealthCheck } from "./health-check.js";
-import { poolKeys, readPool } from "./instances.js";
+import { healthCheckKeys, poolKeys, readHealthCheck, readPool } from "./instances.js";
 import type { ConfigLocation } from "./location.js";
 import { describePath, EntryProblem, misspellings, nearMiss, parseEntry } from "./problems.js";
 import { readSandbox, sandboxKeys } from "./sandbox.js";
+import {
+  type CheckedEndpoint,
+  ENDPOINT_KEYS,
+  type EntryEndpoint,
+  readEndpoint,
+  readHttpTools,
+} from "./source-kinds.js";
 import { readTls, tlsKeys } from "./tls.js";
 import { isToolListKey, readToolFilter, toolListKeys } from "./tool-filter.js";
 import { camelKeys, count, countFromZero, duration, flag, text, texts, timerMs, toTimerMs } from "./values.js";

@@ -4,9 +4,9 @@ import { z } from "zod";
 import { key } from "../domain/keys.js";
 import type { JsonObject } from "../lib/json/values.js";
 import type { EntryContext } from "./addresses.js";
-import type { DirectEndpoint } from "./endpoints.js";
 import { resolvePath } from "./location.js";
 import { EntryProblem, parseEntry } from "./problems.js";
+import type { DirectEndpoint } from "./source-kinds.js";
 import { text } from "./values.js";
 
 /** PEM text: in a file, in a named secret, or as a variable supplied it. */

@@ -1,12 +1,50 @@
-/** What a source is given for one call, beside the tool and its arguments. */
+/** The MCP client behind a request. */
+
 import type { JsonObject } from "../lib/json/values.js";
 import type { Caller } from "./caller.js";
-import type { ListedTool } from "./listing.js";
+import type { ListedTool, ProtocolEra } from "./listing.js";
 import type { ToolMetadata } from "./metadata.js";
-import type { Peer } from "./peer.js";
 import type { CallProgress, ToolResult } from "./result.js";
-import type { RoutingConstraints } from "./routing.js";
 import type { Tool } from "./tool.js";
+
+/** Elicitation, sampling or a list of roots. */
+export interface InputRequest {
+  method: string;
+  params?: JsonObject;
+}
+
+/** The MCP client behind a request, which a server may ask things of and send logs to. */
+export interface Peer {
+  /** The same object for every request that is known to come from one client. */
+  readonly client: object;
+  readonly era: ProtocolEra;
+  readonly capabilities: JsonObject;
+  /** The log level, if the client chose one. */
+  readonly logLevel: string | undefined;
+  /** Its user has refused this call, in answer to another request. That holds even if it needs no approval by now. */
+  readonly hasDeclined?: boolean;
+  /** The client's answers, by the same keys. A modern client may leave some out. `confirms` is a `Question`'s key. */
+  ask(requests: Record<string, InputRequest>, signal: AbortSignal | undefined, confirms?: string): Promise<JsonObject>;
+  notify(method: string, params: JsonObject): void;
+}
+
+/** What a source is given for one call, beside the tool and its arguments. */
+
+/** What a call asks of the instance that serves it. */
+export interface RoutingConstraints {
+  /** A semver range, such as `^2.1`. */
+  version?: string;
+  /** Who is calling, such as `cursor@1.4.0`, for `compatible_clients`. */
+  client?: string;
+  /** Preferred, and never required. */
+  region?: string;
+}
+
+/** A tenant that has a deployment of its own uses that alone, and every other uses those that name no tenant. */
+export function servingTenant<T extends { tenant?: string }>(all: readonly T[], tenant: string | undefined): T[] {
+  const own = all.filter((one) => one.tenant === tenant);
+  return own.length > 0 ? own : all.filter((one) => one.tenant === undefined);
+}
 
 export interface InvokeOptions {
   signal?: AbortSignal;

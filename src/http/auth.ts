@@ -11,7 +11,7 @@ declare module "fastify" {
   interface FastifyRequest {
     /** Unset on a public route. */
     caller: Caller;
-    admission: Authentication;
+    authentication: Authentication;
   }
   interface FastifyContextConfig {
     /** A route needs a token unless it says this. */
@@ -49,13 +49,13 @@ export function identifyCallers(
   }
 
   app.decorateRequest("caller");
-  app.decorateRequest("admission");
+  app.decorateRequest("authentication");
   app.addHook("onRequest", async (request, reply) => {
     if (request.routeOptions.config.public) return;
     const offered = /^Bearer +(\S.*)$/i.exec(request.headers.authorization ?? "")?.[1];
     try {
-      request.admission = await admit(request, offered);
-      request.caller = request.admission.caller;
+      request.authentication = await admit(request, offered);
+      request.caller = request.authentication.caller;
     } catch (error) {
       if (error instanceof GatewayError && error.code === "unauthenticated") {
         reply.header("www-authenticate", challenge(request, gateway.config.oidc, offered !== undefined));

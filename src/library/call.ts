@@ -1,6 +1,6 @@
 import { withNotices } from "../calls/render.js";
+import type { RoutingConstraints } from "../domain/invocation.js";
 import type { CallProgress, ToolResult } from "../domain/result.js";
-import type { RoutingConstraints } from "../domain/routing.js";
 import { GatewayError } from "../lib/errors.js";
 import { exactDigits, exactNumber, mapLeaves } from "../lib/json/exact.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";

@@ -78,8 +78,8 @@ function readDeclaration(tool: JsonObject): { server: string; entry: ToolFunctio
   const definition = asJson(written) as ToolDefinition;
   const fault = limitFault(withinLimits(definition)) ?? inputSchemaFault(definition.inputSchema);
   if (fault) throw new Error(fault.replace(/^I/, "i"));
-  const [misfit] = invalidExamples(metadata, definition.inputSchema);
-  if (misfit) throw new Error(`example ${misfit.at + 1} does not fit its inputSchema: ${misfit.problems}`);
+  const [invalid] = invalidExamples(metadata, definition.inputSchema);
+  if (invalid) throw new Error(`example ${invalid.at + 1} does not fit its inputSchema: ${invalid.problems}`);
   const run = createInvoker(handler.bind(tool), input, output);
   return { server, entry: { definition, fingerprint: fingerprintJson(definition), metadata, run } };
 }

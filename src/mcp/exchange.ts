@@ -9,7 +9,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
 import { type Caller, callerKey } from "../domain/caller.js";
-import type { InputRequest, Peer } from "../domain/peer.js";
+import type { InputRequest, Peer } from "../domain/invocation.js";
 import { unlessCancelled } from "../lib/async.js";
 import { fingerprintJson } from "../lib/json/fingerprint.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";

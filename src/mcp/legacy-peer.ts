@@ -1,7 +1,7 @@
 /** Asks a legacy client for input, and sends it log messages. */
 import { randomUUID } from "node:crypto";
 import type { Server, ServerContext, StandardSchemaV1 } from "@modelcontextprotocol/server";
-import type { InputRequest, Peer } from "../domain/peer.js";
+import type { InputRequest, Peer } from "../domain/invocation.js";
 import type { JsonObject } from "../lib/json/values.js";
 
 /** How long a call waits for a person, or a model, to answer its server. */

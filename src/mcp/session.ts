@@ -3,10 +3,9 @@
 import { CLIENT_INFO_META_KEY, Server, type ServerContext } from "@modelcontextprotocol/server";
 import type { CallOptions } from "../calls/api.js";
 import type { Caller } from "../domain/caller.js";
+import type { Peer, RoutingConstraints } from "../domain/invocation.js";
 import type { ProtocolEra } from "../domain/listing.js";
-import type { Peer } from "../domain/peer.js";
 import type { CallProgress } from "../domain/result.js";
-import type { RoutingConstraints } from "../domain/routing.js";
 import type { Gateway } from "../gateway.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { withTrace } from "../lib/transport/trace-context.js";
@@ -108,7 +107,7 @@ export function createMcpSession({ gateway, surface, caller, era, suspended }: S
     });
     if (caller.surface === "stdio") {
       const knows = (name: string) => gateway.catalog.view(caller).knows(name);
-      const announce = () => gateway.residence.announce(new LegacyPeer(client), knows);
+      const announce = () => gateway.stdioClient.announce(new LegacyPeer(client), knows);
       server.oninitialized = announce;
       server.setNotificationHandler("notifications/roots/list_changed", announce);
     }

@@ -1,7 +1,7 @@
 /** The one decision on whether a caller may see and call a tool. Listing, search and calls all go by it. */
 import { LRUCache } from "lru-cache";
 import type { Config, ServerConfig, ServerList } from "../config/config.js";
-import { poolInstances } from "../config/endpoints.js";
+import { poolInstances } from "../config/source-kinds.js";
 import { visibleAccounts } from "../domain/account-listings.js";
 import { type Caller, findProfile } from "../domain/caller.js";
 import { SAFETY_CLASSES } from "../domain/safety-class.js";

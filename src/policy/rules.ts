@@ -1,12 +1,12 @@
 /** Compiles the two kinds of rule behind a decision: the config's `policy`, and a caller's own rights. */
 
 import type { Config, ServerConfig } from "../config/config.js";
-import { poolInstances } from "../config/endpoints.js";
 import type { ByClass, PolicyAction, PolicyConfig } from "../config/sections.js";
+import { poolInstances } from "../config/source-kinds.js";
 import { isVisibleToAccounts } from "../domain/account-listings.js";
 import { type Caller, findProfile } from "../domain/caller.js";
+import { servingTenant } from "../domain/invocation.js";
 import type { CallerRights, Selector } from "../domain/rights.js";
-import { servingTenant } from "../domain/routing.js";
 import { ABOVE_WRITE, SAFETY_CLASSES, type SafetyClass } from "../domain/safety-class.js";
 import { isVisibleToTenant, type Tool } from "../domain/tool.js";
 import { wildcardPattern } from "../lib/text.js";

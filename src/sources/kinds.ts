@@ -3,9 +3,9 @@ import { type Credentials, credentialTarget } from "../access/credentials/creden
 import type { Keyring } from "../access/credentials/keyring.js";
 import type { Egress } from "../access/network/egress.js";
 import type { Config, ServerConfig } from "../config/config.js";
-import type { Endpoint, McpEndpoint } from "../config/endpoints.js";
+import type { Endpoint, McpEndpoint } from "../config/source-kinds.js";
+import type { Secrets } from "../domain/accounts.js";
 import type { Listing } from "../domain/listing.js";
-import type { Secrets } from "../domain/secrets.js";
 import { type Driver, DriverSource } from "./driver.js";
 import { functionDriver } from "./function-driver.js";
 import { grpcDriver } from "./grpc/grpc-driver.js";
@@ -49,7 +49,7 @@ interface SourceDeps {
   catalog: { listing(server: string): Listing | undefined };
   checks: Pick<HealthChecks, "problem" | "noteInstance">;
   credentials: Pick<Credentials, "keyring">;
-  residence: StdioClient;
+  stdioClient: StdioClient;
   secrets: Secrets;
   egress: Egress;
   dataDir: string;

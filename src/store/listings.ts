@@ -1,8 +1,8 @@
 /** What each server last offered, keyed by its endpoint so that a changed command or URL starts afresh. */
 import { sql } from "kysely";
 import type { Listing, ListingDiff, ToolRecord } from "../domain/listing.js";
-import type { Review } from "../domain/quarantine-events.js";
 import type { ToolDefinition } from "../domain/tool.js";
+import type { Review } from "../domain/trust.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { Database, Tables } from "./database.js";
 import type { InstanceKey } from "./instances.js";

@@ -9,8 +9,6 @@ export interface QuestionTables {
   questions: { workspace: string; fingerprint: string; model: string; questions: string };
 }
 
-export type QuestionStore = ReturnType<typeof createQuestionStore>;
-
 export function createQuestionStore(db: Database) {
   const { workspace } = db;
   return {

@@ -1,7 +1,7 @@
 /** Records events in batches, off the call path, and keeps them while the store is degraded. */
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Secrets } from "../domain/accounts.js";
 import { type FindText, newEventId, UNFINISHED, type UsageEvent } from "../domain/event.js";
-import type { Secrets } from "../domain/secrets.js";
 import { oneAtATime, settlesWithin } from "../lib/async.js";
 import { asGatewayError } from "../lib/errors.js";
 import { mapLeaves } from "../lib/json/exact.js";

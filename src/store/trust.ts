@@ -1,7 +1,15 @@
 /** The scanner's verdicts on definitions, and the holds on tools. The store keeps them, and never makes one. */
+
 import type { UsageEvent } from "../domain/event.js";
-import { type Review, reviewEvents } from "../domain/quarantine-events.js";
-import { lastTrusted, type Objections, type ToolHold, type ToolVerdict, type Trust } from "../domain/trust.js";
+import {
+  lastTrusted,
+  type Objections,
+  type Review,
+  reviewEvents,
+  type ToolHold,
+  type ToolVerdict,
+  type Trust,
+} from "../domain/trust.js";
 import { GatewayError } from "../lib/errors.js";
 import type { Database, Tables } from "./database.js";
 import { insertEvents } from "./events.js";

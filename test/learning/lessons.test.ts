@@ -19,7 +19,7 @@ test("a lesson changes the ranking for its tenant alone, in every process, until
   expect(await one.first(QUERY, outsider)).toBe(TICKET);
   expect(await one.gateway.learning.forget(outsider)).toEqual([]);
   const request = { query: QUERY, limit: 5, admits: () => true, without: new Set(["learning"]) };
-  expect((await one.gateway.evaluation.workbench().search(owner, request)).hits[0].tool.id).toBe(TICKET);
+  expect((await one.gateway.evaluation.openSearch().search(owner, request)).hits[0].tool.id).toBe(TICKET);
 
   expect(await one.gateway.learning.forget(owner)).toMatchObject([{ toolId: INCIDENT }]);
   await vi.waitFor(async () => expect(await other.first(QUERY)).toBe(TICKET), 5000);

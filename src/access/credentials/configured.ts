@@ -1,10 +1,10 @@
 /** A credential that the server's entry gives in full: a key, a password, variables, or a client that gets its own tokens. */
+
 import { isDeepStrictEqual } from "node:util";
 import type { AccountConfig } from "../../config/auth.js";
 import type { Config } from "../../config/config.js";
 import { endpointCredentials } from "../../config/entry-secrets.js";
-import { forAccountPhrase, type SecretRef } from "../../domain/accounts.js";
-import type { Secrets } from "../../domain/secrets.js";
+import { forAccountPhrase, type SecretRef, type Secrets } from "../../domain/accounts.js";
 import type { Egress } from "../network/egress.js";
 import { requireGrant } from "../network/grants.js";
 import { createIssuedToken, type IssuedToken } from "../oauth/issued-token.js";

@@ -1,11 +1,18 @@
 /** Logging in to servers and out of them, and the keyring of each source. */
+
 import type { Config, ServerConfig, ServerList } from "../../config/config.js";
-import type { Endpoint } from "../../config/endpoints.js";
 import { unknownServer } from "../../config/entries.js";
-import { accountId, DEFAULT_TENANT, forAccountPhrase, parseAccountId, SHARED_ACCOUNT } from "../../domain/accounts.js";
+import type { Endpoint } from "../../config/source-kinds.js";
+import {
+  accountId,
+  DEFAULT_TENANT,
+  forAccountPhrase,
+  parseAccountId,
+  type Secrets,
+  SHARED_ACCOUNT,
+} from "../../domain/accounts.js";
 import { type Caller, requireAdmin } from "../../domain/caller.js";
 import { newEventId } from "../../domain/event.js";
-import type { Secrets } from "../../domain/secrets.js";
 import { tokenPrincipal } from "../../domain/token.js";
 import { GatewayError } from "../../lib/errors.js";
 import { isoOrNull } from "../../lib/json/values.js";
@@ -40,7 +47,7 @@ export type Credentials = ReturnType<typeof createCredentials>;
 interface CredentialDeps {
   config: Pick<Config, "secrets">;
   servers: ServerList;
-  sealer: Encrypter;
+  encrypter: Encrypter;
   store: Pick<Store, "workspace" | "credentials" | "claims" | "apiTokens">;
   follow: Follow;
   recorder: Pick<Recorder, "record">;
@@ -79,8 +86,8 @@ function whyNoLogin(target: CredentialTarget, account: string): string | undefin
 }
 
 export function createCredentials(deps: CredentialDeps) {
-  const { config, servers, sealer, store, follow, recorder, secrets, egress } = deps;
-  const logins = createLogins(store, sealer);
+  const { config, servers, encrypter, store, follow, recorder, secrets, egress } = deps;
+  const logins = createLogins(store, encrypter);
   const listeners = new Set<Parameters<KeyringDeps["onLoginChange"]>[0]>();
   const onLoginChange: KeyringDeps["onLoginChange"] = (listener) => {
     listeners.add(listener);

@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import type { Config, ServerList } from "../../config/config.js";
 import { endpointCredentials } from "../../config/entry-secrets.js";
 import { SecretReader } from "../../config/secret-reader.js";
-import type { Secrets } from "../../domain/secrets.js";
+import type { Secrets } from "../../domain/accounts.js";
 
 const KNOWN_LIMITS = { max: 1_000, maxSize: 2 * 1024 * 1024 };
 

@@ -3,7 +3,7 @@ import { createPrivateKey, X509Certificate } from "node:crypto";
 import { createSecureContext, type SecureContext } from "node:tls";
 import { readSecretSource } from "../../config/secret-reader.js";
 import type { TlsConfig } from "../../config/tls.js";
-import type { Secrets } from "../../domain/secrets.js";
+import type { Secrets } from "../../domain/accounts.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 
 const READ_TIMEOUT_MS = 10_000;

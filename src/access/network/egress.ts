@@ -3,7 +3,7 @@ import { lookup as systemLookup } from "node:dns/promises";
 import { isIP, type LookupFunction } from "node:net";
 import type { Agent } from "undici";
 import type { Config } from "../../config/config.js";
-import type { Secrets } from "../../domain/secrets.js";
+import type { Secrets } from "../../domain/accounts.js";
 import { GatewayError } from "../../lib/errors.js";
 import { createAgent, fetchThrough } from "./fetch.js";
 import { covers, formatHostPort, type HostPort, httpUrl, isPublic, toHostPort, urlHostPort } from "./hosts.js";

@@ -1,7 +1,7 @@
 /** `fetch` over connections that the gateway sets up itself, as for a server's own certificates. */
 import type { Agent, buildConnector } from "undici";
 import type { TlsConfig } from "../../config/tls.js";
-import type { Secrets } from "../../domain/secrets.js";
+import type { Secrets } from "../../domain/accounts.js";
 import { GatewayError } from "../../lib/errors.js";
 
 type Prepare = (target: buildConnector.Options) => Promise<buildConnector.BuildOptions>;

@@ -1,5 +1,5 @@
 /** Follows redirects by hand, so that each hop is checked and no credential leaves its origin. */
-import type { Secrets } from "../../domain/secrets.js";
+import type { Secrets } from "../../domain/accounts.js";
 import { GatewayError } from "../../lib/errors.js";
 import { redactExact } from "../../lib/redact.js";
 import { httpUrl } from "./hosts.js";

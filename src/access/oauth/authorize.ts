@@ -17,7 +17,7 @@ import {
 } from "@modelcontextprotocol/client";
 import type { AuthOfType } from "../../config/auth.js";
 import { isSecureUrl } from "../../config/sections.js";
-import type { Secrets } from "../../domain/secrets.js";
+import type { Secrets } from "../../domain/accounts.js";
 import { unlessCancelled } from "../../lib/async.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import type { CredentialTarget } from "../credentials/credential.js";

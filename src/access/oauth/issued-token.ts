@@ -1,7 +1,7 @@
 /** Tokens that need no person's help, and so are kept only in memory: client credentials and token exchange. */
+
 import { LRUCache } from "lru-cache";
-import { forAccountPhrase } from "../../domain/accounts.js";
-import type { Secrets } from "../../domain/secrets.js";
+import { forAccountPhrase, type Secrets } from "../../domain/accounts.js";
 import {
   type Attachment,
   bearerAttachment,

@@ -11,7 +11,7 @@ import {
 } from "@modelcontextprotocol/client";
 import type { AuthOfType } from "../../config/auth.js";
 import { isSecureUrl } from "../../config/sections.js";
-import type { Secrets } from "../../domain/secrets.js";
+import type { Secrets } from "../../domain/accounts.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import { redact } from "../../lib/redact.js";
 import { CredentialError, type CredentialTarget, type Fetch } from "../credentials/credential.js";

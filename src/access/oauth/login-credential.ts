@@ -1,7 +1,7 @@
 /** The credential that `toolcaddy login` stored, whose tokens are refreshed as they expire. */
+
 import { placeOfCredential } from "../../config/entry-secrets.js";
-import { forAccountPhrase, loginCommand, SHARED_ACCOUNT } from "../../domain/accounts.js";
-import type { Secrets } from "../../domain/secrets.js";
+import { forAccountPhrase, loginCommand, type Secrets, SHARED_ACCOUNT } from "../../domain/accounts.js";
 import { asGatewayError, messageOf } from "../../lib/errors.js";
 import type { LoginRow } from "../../store/credentials.js";
 import {

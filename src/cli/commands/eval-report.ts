@@ -43,11 +43,16 @@ function comparisonDocument({ scores, difference, ...rest }: Comparison) {
 }
 
 export function evaluationDocument(evaluation: Evaluation, threshold: Threshold | undefined) {
-  const { k, toolCount, model, outage, byKeyword, overall, kinds, baselines, ablations, misses } = evaluation;
+  const { k, toolCount, model, modelFailure, byKeyword, overall, kinds, baselines, ablations, misses } = evaluation;
   return {
     k,
     tool_count: toolCount,
-    search: { model, mode: model && !outage ? "hybrid" : "keyword", degraded: outage, by_keyword: byKeyword },
+    search: {
+      model,
+      mode: model && !modelFailure ? "hybrid" : "keyword",
+      degraded: modelFailure,
+      by_keyword: byKeyword,
+    },
     threshold,
     overall: summaryDocument(overall),
     kinds: kinds.map((summary) => ({ kind: summary.kind, ...summaryDocument(summary) })),
@@ -92,10 +97,10 @@ function missLines({ k, misses, falseAlarms }: Evaluation) {
   );
 }
 
-function setUpLines({ toolCount, overall, model, outage, byKeyword }: Evaluation) {
-  const how = model && !outage ? `by keyword and ${oneLine(model)}` : "by keyword only";
-  const caveats = outage
-    ? [`THE MODEL IS OUT OF REACH, so search usually does better than this. ${outage}`]
+function setUpLines({ toolCount, overall, model, modelFailure, byKeyword }: Evaluation) {
+  const how = model && !modelFailure ? `by keyword and ${oneLine(model)}` : "by keyword only";
+  const caveats = modelFailure
+    ? [`THE MODEL IS OUT OF REACH, so search usually does better than this. ${modelFailure}`]
     : byKeyword.map(({ reason, queries }) => `Ranked by keyword only: ${queryCount(queries)}. ${reason}`);
   return [
     `${queryCount(overall.queries)} on ${counted(toolCount, "tool")}, ${how}. 95% intervals are in brackets.`,

@@ -67,11 +67,11 @@ export const commands = [
           for (const [id, { statusReason }] of given ?? []) {
             if (statusReason) log.warn(`"${id}" is left out, as a gateway would leave it. ${statusReason}`);
           }
-          const workbench = gateway.evaluation.workbench(given && searchableTools(given));
-          const trial = { workbench, candidates, queries, caller, k, quick, signal, limit: AUTO_LIMIT };
-          const evaluation = await evaluate({ ...trial, onProgress: log.progress }).finally(given && workbench.close);
-          if (evaluation.outage)
-            log.warn(`The model is out of reach, so these figures are by keyword. ${evaluation.outage}`);
+          const offline = gateway.evaluation.openSearch(given && searchableTools(given));
+          const trial = { offline, candidates, queries, caller, k, quick, signal, limit: AUTO_LIMIT };
+          const evaluation = await evaluate({ ...trial, onProgress: log.progress }).finally(given && offline.close);
+          if (evaluation.modelFailure)
+            log.warn(`The model is out of reach, so these figures are by keyword. ${evaluation.modelFailure}`);
           const found = evaluation.overall.scores?.found.value ?? 0;
           const threshold = min === undefined ? undefined : { min, passed: found >= min - ROUNDING };
           return {

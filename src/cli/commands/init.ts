@@ -1,7 +1,7 @@
 /** `toolcaddy init`: it proposes a change to the clients' files, asks, tries each server, and then makes the change. */
 import { z } from "zod";
+import { cliFile } from "../../config/entries.js";
 import { configPath, loadConfig } from "../../config/load.js";
-import { cliFile } from "../../config/own-entry.js";
 import { localCaller } from "../../domain/caller.js";
 import { apply } from "../../features/init/apply.js";
 import { CLIENT_IDS } from "../../features/init/clients/client.js";

@@ -1,8 +1,8 @@
 /** `toolcaddy serve`. Clients launch it often, so this file imports little, and loads the gateway only as it runs. */
 import { setFlagsFromString } from "node:v8";
 import { z } from "zod";
+import { LAUNCHED_BY_GATEWAY } from "../../config/entries.js";
 import { cacheDir } from "../../config/location.js";
-import { LAUNCHED_BY_GATEWAY } from "../../config/own-entry.js";
 import { unsharedKeys } from "../../features/workspace/shared-keys.js";
 import { GatewayError } from "../../lib/errors.js";
 import { launchModelEarly, stopEarlyModel } from "../../models/local/model-process.js";

@@ -2,8 +2,7 @@
 
 import { estimateTokens } from "../../calls/results/estimate.js";
 import type { DelegateConfig } from "../../config/sections.js";
-import type { InvokeOptions } from "../../domain/invocation.js";
-import type { Peer } from "../../domain/peer.js";
+import type { InvokeOptions, Peer } from "../../domain/invocation.js";
 import { GatewayError } from "../../lib/errors.js";
 import { askModel, type ChatReply } from "../../models/chat/chat.js";
 import { resultMessage, userMessage } from "../../models/chat/conversation.js";

@@ -6,10 +6,10 @@ import { type Credentials, credentialTarget } from "../../access/credentials/cre
 import type { Encrypter } from "../../access/credentials/encrypter.js";
 import { loadSecureContext, readTlsPart } from "../../access/network/certificates.js";
 import type { Config, ServerConfig } from "../../config/config.js";
-import type { Endpoint } from "../../config/endpoints.js";
 import type { SecretSource } from "../../config/named-secrets.js";
+import type { Endpoint } from "../../config/source-kinds.js";
+import type { Secrets } from "../../domain/accounts.js";
 import { ownerCaller } from "../../domain/caller.js";
-import type { Secrets } from "../../domain/secrets.js";
 import { messageOf } from "../../lib/errors.js";
 import { shellQuote } from "../../lib/text.js";
 import { DAY_MS } from "../../lib/time.js";
@@ -24,7 +24,7 @@ export interface AccessDeps {
   config: Pick<Config, "secrets">;
   credentials: Pick<Credentials, "keyring" | "list">;
   secrets: Secrets;
-  sealer: Encrypter;
+  encrypter: Encrypter;
   store: Pick<Store, "sampleSealed">;
 }
 
@@ -69,16 +69,16 @@ function secretFix(source: SecretSource): string {
   return 'Correct its entry under "secrets".';
 }
 
-async function checkKey({ sealer, store }: AccessDeps): Promise<Check[]> {
+async function checkKey({ encrypter, store }: AccessDeps): Promise<Check[]> {
   const { ok, warning, fault, failure } = checksAbout("credentials", "encryption key");
-  const { keySource: source, isFromFile } = sealer;
+  const { keySource: source, isFromFile } = encrypter;
   const exists = !isFromFile || existsSync(source);
   try {
-    if (exists) await sealer.seal("", "");
+    if (exists) await encrypter.seal("", "");
   } catch (error) {
     return [failure(error, "Restore the key.")];
   }
-  const [mismatch] = await keyMismatch(store, sealer);
+  const [mismatch] = await keyMismatch(store, encrypter);
   if (mismatch) return [fault(mismatch, "Restore the key that they were stored under, or log in or register again.")];
   if (!exists) return [];
   const isOpen = isFromFile && process.platform !== "win32" && (statSync(source).mode & 0o077) !== 0;

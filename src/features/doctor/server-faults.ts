@@ -3,7 +3,7 @@
 import { basename } from "node:path";
 import { CredentialError, LoginNeeded } from "../../access/credentials/credential.js";
 import type { UnusableEndpoint } from "../../config/config.js";
-import type { Endpoint, StdioEndpoint } from "../../config/endpoints.js";
+import type { Endpoint, StdioEndpoint } from "../../config/source-kinds.js";
 import { asGatewayError, type Symptom } from "../../lib/errors.js";
 import { shellQuote } from "../../lib/text.js";
 import { type Check, checksAbout } from "./check.js";

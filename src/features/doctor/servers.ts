@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import type { Catalog } from "../../catalog/catalog.js";
 import type { SyncScheduler } from "../../catalog/scheduler.js";
 import type { ServerConfig, ServerList } from "../../config/config.js";
-import type { Endpoint } from "../../config/endpoints.js";
+import type { Endpoint } from "../../config/source-kinds.js";
 import { ownerCaller } from "../../domain/caller.js";
 import type { Tool } from "../../domain/tool.js";
 import { settlesWithin } from "../../lib/async.js";

@@ -24,7 +24,7 @@ export interface Evaluation {
   toolCount: number;
   /** The configured model, and why it took no part, if it could not be reached. */
   model?: string;
-  outage?: string;
+  modelFailure?: string;
   /** The queries that were ranked by keyword although there is a model, by reason. */
   byKeyword: { reason: string; queries: number }[];
   overall: Summary;
@@ -43,14 +43,14 @@ function groupAnswers(answers: readonly Answer[], key: "kind" | "degraded"): [st
 }
 
 export async function evaluate(options: EvaluationOptions): Promise<Evaluation> {
-  const { workbench, candidates, queries, k, signal, onProgress } = options;
+  const { offline, candidates, queries, k, signal, onProgress } = options;
   const limit = Math.max(k, options.limit);
-  const failure = await prepareModel(workbench, onProgress);
-  const outage = failure && [failure.message, failure.hint].filter(Boolean).join(" ");
+  const failure = await prepareModel(offline, onProgress);
+  const modelFailure = failure && [failure.message, failure.hint].filter(Boolean).join(" ");
   const search = createSearcher(options);
   const compares = !options.quick && queries.some(hasNeed);
-  const embedder = outage ? undefined : workbench.embedder;
-  const baselines = compares ? await createBaselines({ ...options, embedder, vectors: workbench.vectors }) : [];
+  const embedder = modelFailure ? undefined : offline.embedder;
+  const baselines = compares ? await createBaselines({ ...options, embedder, vectors: offline.vectors }) : [];
   const ablations = compares ? createAblations(search, limit) : [];
 
   const answers: Answer[] = [];
@@ -79,8 +79,8 @@ export async function evaluate(options: EvaluationOptions): Promise<Evaluation> 
   return {
     k,
     toolCount: searchableTools(candidates).length,
-    model: workbench.embedder?.label,
-    outage,
+    model: offline.embedder?.label,
+    modelFailure,
     byKeyword: groupAnswers(answers, "degraded").map(([reason, { length }]) => ({
       reason,
       queries: length,

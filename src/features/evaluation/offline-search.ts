@@ -17,7 +17,7 @@ export interface OfflineSearch extends Pick<SearchEngine, "search" | "warm" | "g
 
 export interface Evaluator {
   /** Searches the tools given, or else the live catalog. Close it afterwards. */
-  workbench(tools?: readonly Tool[]): OfflineSearch;
+  openSearch(tools?: readonly Tool[]): OfflineSearch;
 }
 
 interface EvaluatorDeps extends Pick<EngineOptions, "embedder" | "log" | "onProgress"> {
@@ -46,7 +46,7 @@ export function createEvaluator({ config, store, engine, embedder, log, onProgre
   const { agents, domains } = config;
   const options = { agents, domains, embedder, vectors: store.vectors, claims: store.claims, log, onProgress };
   return {
-    workbench(tools) {
+    openSearch(tools) {
       return tools ? searchOver(tools, options) : { ...asOffline(engine, options), close: async () => {} };
     },
   };

@@ -18,7 +18,7 @@ export interface Answer extends JudgedQuery {
 }
 
 export interface SearcherDeps {
-  workbench: OfflineSearch;
+  offline: OfflineSearch;
   caller: Caller;
   candidates: EvaluationTools;
   signal?: AbortSignal;
@@ -26,11 +26,11 @@ export interface SearcherDeps {
 
 export type Searcher = (query: JudgedQuery, limit: number, without?: Feature) => Promise<Answer>;
 
-export function createSearcher({ workbench, caller, candidates, signal }: SearcherDeps): Searcher {
+export function createSearcher({ offline, caller, candidates, signal }: SearcherDeps): Searcher {
   const ids = new Map([...candidates].map(([id, tool]) => [tool.id, id]));
   return async (judged, limit, without) => {
     const search = () =>
-      workbench.search(caller, {
+      offline.search(caller, {
         query: judged.query,
         context: judged.context,
         limit,

@@ -1,8 +1,8 @@
 /** The entry by which a client launches the gateway. */
 import { existsSync } from "node:fs";
+import { cliFile, isGatewayEntry } from "../../config/entries.js";
 import { configPath } from "../../config/load.js";
 import { cacheDir } from "../../config/location.js";
-import { cliFile, isGatewayEntry } from "../../config/own-entry.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import type { Section } from "./clients/client.js";
 import type { Place } from "./discover.js";

@@ -1,10 +1,10 @@
 /** Reads all that init needs to make its plan. It writes and launches nothing. */
+
 import type { Config } from "../../config/config.js";
 import { isToml, parseDocument } from "../../config/document.js";
 import { blankConfig } from "../../config/edit/file.js";
-import { findEntries, SECTIONS, valueAt } from "../../config/entries.js";
+import { findEntries, isGatewayEntry, SECTIONS, valueAt } from "../../config/entries.js";
 import { readConfig } from "../../config/load.js";
-import { isGatewayEntry } from "../../config/own-entry.js";
 import { GatewayError } from "../../lib/errors.js";
 import { discover, type Place } from "./discover.js";
 import { withEdits } from "./edits.js";

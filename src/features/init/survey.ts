@@ -1,7 +1,7 @@
 /** Decides, launching nothing, which servers can move, and why the others stay. */
 import { accessSync, constants } from "node:fs";
 import { dirname } from "node:path";
-import { isGatewayEntry } from "../../config/own-entry.js";
+import { isGatewayEntry } from "../../config/entries.js";
 import { EntryProblem } from "../../config/problems.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import type { Section } from "./clients/client.js";

@@ -100,7 +100,7 @@ function chosenTools({ catalog }: CheckDeps, { inventory, servers }: InventoryRe
 }
 
 async function withSearch<T>(deps: CheckDeps, { inventory }: InventoryRequest, use: (search: OfflineSearch) => T) {
-  const search = deps.evaluation.workbench(inventory?.tools.filter(isActive));
+  const search = deps.evaluation.openSearch(inventory?.tools.filter(isActive));
   try {
     return await use(search);
   } finally {

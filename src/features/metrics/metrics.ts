@@ -85,7 +85,6 @@ function registerGauges(registry: Registry, { catalog, sync, store, recorder }: 
 
 const SCOPE = "toolcaddy:metrics";
 
-export type Metrics = ReturnType<typeof startMetrics>;
 type MetricsDeps = GaugeDeps & { config: Pick<Config, "profiles">; recorder: Pick<Recorder, "listen"> };
 
 /** Starts counting. Earlier events are not included. */

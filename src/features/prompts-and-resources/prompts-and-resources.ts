@@ -19,12 +19,12 @@ const REMEMBERED_LINKS = 10_000;
 /** A URI's user and query are left out of the record, as the values of a call's arguments are. */
 const withoutValues = (uri: string) => uri.replace(/[?#].*/s, "").replace(/\/\/[^/]*@/, "//");
 
-type Deps = Omit<CallDeps, "approvals"> & { servers: ServerList; vetting: Pick<ScannedListings, "listing"> };
+type Deps = Omit<CallDeps, "approvals"> & { servers: ServerList; scannedListings: Pick<ScannedListings, "listing"> };
 
 export type PromptsAndResources = ReturnType<typeof createPromptsAndResources>;
 
 export function createPromptsAndResources(deps: Deps) {
-  const { servers, catalog, sync, policy, vetting, recorder, view } = deps;
+  const { servers, catalog, sync, policy, scannedListings, recorder, view } = deps;
   const built = new WeakMap<object, Directory>();
   const links = new LRUCache<string, string>({
     max: REMEMBERED_LINKS,
@@ -34,7 +34,7 @@ export function createPromptsAndResources(deps: Deps) {
 
   function cachedDirectory(key: object, caller: Caller, admits: (server: ServerConfig) => boolean): Directory {
     const withListing = (server: ServerConfig) => {
-      const listing = admits(server) && vetting.listing(server.name, caller);
+      const listing = admits(server) && scannedListings.listing(server.name, caller);
       return listing ? { server, listing } : [];
     };
     const current = built.get(key) ?? buildDirectory(servers.all().flatMap(withListing));

@@ -1,4 +1,5 @@
 /** What admins do with quarantined tools: list, inspect, release and hold them. */
+
 import type { Catalog } from "../../catalog/catalog.js";
 import { diffDefinitions } from "../../catalog/definition-diff.js";
 import type { SyncScheduler } from "../../catalog/scheduler.js";
@@ -6,7 +7,6 @@ import type { Config, ServerList } from "../../config/config.js";
 import { unknownServer } from "../../config/entries.js";
 import { type Caller, requireAdmin } from "../../domain/caller.js";
 import { nearestIds } from "../../domain/ids.js";
-import { quarantineEvent } from "../../domain/quarantine-events.js";
 import { definitionsNamed, withVariants } from "../../domain/snapshot.js";
 import type { Tool, ToolDefinition } from "../../domain/tool.js";
 import {
@@ -15,6 +15,7 @@ import {
   type HoldCause,
   lastTrusted,
   nextTrustedAt,
+  quarantineEvent,
   reasonsToHold,
   type Trust,
 } from "../../domain/trust.js";

@@ -4,7 +4,7 @@ import type { CatalogParts } from "../../catalog/parts.js";
 import { toolId } from "../../domain/ids.js";
 import type { FunctionEndpoint, ToolFunction } from "../../domain/invocation.js";
 import type { ToolMetadata } from "../../domain/metadata.js";
-import { quarantineEvent } from "../../domain/quarantine-events.js";
+import { quarantineEvent } from "../../domain/trust.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import { LIMITS } from "../../lib/limits.js";
 import { serverWithDefaults } from "./servers/stored-servers.js";

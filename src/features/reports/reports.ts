@@ -2,10 +2,10 @@
 
 import { release } from "node:os";
 import type { Config } from "../../config/config.js";
+import type { Secrets } from "../../domain/accounts.js";
 import { type Caller, requireAdmin } from "../../domain/caller.js";
 import { newEventId } from "../../domain/event.js";
 import type { Report, ReportHeading, ReportStep } from "../../domain/report.js";
-import type { Secrets } from "../../domain/secrets.js";
 import { GatewayError } from "../../lib/errors.js";
 import { mapLeaves } from "../../lib/json/exact.js";
 import type { JsonObject } from "../../lib/json/values.js";

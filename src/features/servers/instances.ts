@@ -2,7 +2,7 @@
 
 import type { CatalogParts } from "../../catalog/parts.js";
 import type { InstanceStatus, ServerStatus } from "../../catalog/server-status.js";
-import type { HealthCheck } from "../../config/health-check.js";
+import type { HealthCheck } from "../../config/instances.js";
 import { groupBy } from "../../lib/collections.js";
 import { checkKey, instanceKey, serverHealthCheck } from "../../sources/health/health-checks.js";
 import { Pool } from "../../sources/pool/pool.js";

@@ -1,7 +1,7 @@
 /** Keeps what servers print in the store, as short lines with no secrets. */
 import { stripVTControlCharacters } from "node:util";
 import type { ServerConfig } from "../../config/config.js";
-import type { Secrets } from "../../domain/secrets.js";
+import type { Secrets } from "../../domain/accounts.js";
 import { REDACTED, redact, redactionLookahead } from "../../lib/redact.js";
 import { LINES_KEPT, type LogLine, type ServerLogStore } from "../../store/server-logs.js";
 

@@ -42,10 +42,10 @@ export async function copyStore(config: Config, dataDir: string, fromWorkspace?:
     });
   }
   // Secrets that were encrypted with this machine's own key file are encrypted again with the nodes' shared key.
-  const [sealer, keyFile] = [new Encrypter(dataDir), new Encrypter(dataDir, "")];
+  const [encrypter, keyFile] = [new Encrypter(dataDir), new Encrypter(dataDir, "")];
   let keySource: string | undefined;
   const reseal: Reseal = async ({ server, sealed, binding }, next) => {
-    const text = await sealer
+    const text = await encrypter
       .open(sealed, binding, "It")
       .catch(() => keyFile.open(sealed, binding, "It"))
       .catch((cause: unknown) => {
@@ -55,8 +55,8 @@ export async function copyStore(config: Config, dataDir: string, fromWorkspace?:
           cause,
         });
       });
-    keySource = sealer.keySource;
-    return sealer.seal(text, next);
+    keySource = encrypter.keySource;
+    return encrypter.seal(text, next);
   };
   async function choose(stored: string[], snapshot: Tables): Promise<string> {
     const identity = config.identity && { ...config.identity, named: false };

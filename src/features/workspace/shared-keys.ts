@@ -7,21 +7,21 @@ const SERVERS_NAMED = 5;
 const SHARED_VARIABLES = ["TOOLCADDY_ADMIN_TOKEN", "TOOLCADDY_ENCRYPTION_KEY"];
 
 /** Only nodes that share a database can have different keys. */
-export async function keyWarnings(deps: { config: Config; store: Store; sealer: Encrypter }): Promise<string[]> {
-  return deps.config.databaseUrl ? keyMismatch(deps.store, deps.sealer) : [];
+export async function keyWarnings(deps: { config: Config; store: Store; encrypter: Encrypter }): Promise<string[]> {
+  return deps.config.databaseUrl ? keyMismatch(deps.store, deps.encrypter) : [];
 }
 
 /** A warning, if the workspace holds secrets that this node's key doesn't open. */
-export async function keyMismatch(store: Pick<Store, "sampleSealed">, sealer: Encrypter): Promise<string[]> {
+export async function keyMismatch(store: Pick<Store, "sampleSealed">, encrypter: Encrypter): Promise<string[]> {
   const locked = new Set<string>();
   // A store that can't be read is reported by whatever needs it.
   for (const { server, sealed, binding } of await store.sampleSealed().catch(() => [])) {
-    await sealer.open(sealed, binding, "It").catch(() => locked.add(JSON.stringify(server)));
+    await encrypter.open(sealed, binding, "It").catch(() => locked.add(JSON.stringify(server)));
   }
   if (locked.size === 0) return [];
   const names = [...locked].slice(0, SERVERS_NAMED).join(", ") + (locked.size > SERVERS_NAMED ? " and others" : "");
   return [
-    `The stored credentials of ${names} were encrypted with a key that this node doesn't have in ${sealer.keySource}, ` +
+    `The stored credentials of ${names} were encrypted with a key that this node doesn't have in ${encrypter.keySource}, ` +
       "so it can't use them. Set TOOLCADDY_ENCRYPTION_KEY to the same key on every node.",
   ];
 }

@@ -54,7 +54,7 @@ export const mcpRoutes: FastifyPluginAsync<{ gateway: Gateway; drain: Drain }> =
         // Fastify sends nothing for a hijacked reply, not even the CORS headers that its hooks have set.
         for (const [name, value] of Object.entries(reply.getHeaders())) if (value) reply.raw.setHeader(name, value);
         reply.hijack();
-        await endpoint.handle(request.raw, reply.raw, request.body, request.admission).catch((error: Error) => {
+        await endpoint.handle(request.raw, reply.raw, request.body, request.authentication).catch((error: Error) => {
           reply.raw.destroy(error);
         });
       },

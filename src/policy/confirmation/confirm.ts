@@ -11,8 +11,7 @@ import {
 } from "../../domain/approval.js";
 import { type Caller, isPerson } from "../../domain/caller.js";
 import { newEventId } from "../../domain/event.js";
-import type { InvokeOptions } from "../../domain/invocation.js";
-import type { Peer } from "../../domain/peer.js";
+import type { InvokeOptions, Peer } from "../../domain/invocation.js";
 import { SAFETY_CLASSES, type Wrapper } from "../../domain/safety-class.js";
 import type { Snapshot } from "../../domain/snapshot.js";
 import type { Tool } from "../../domain/tool.js";

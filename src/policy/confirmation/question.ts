@@ -1,6 +1,6 @@
 /** The question that a person is asked before a call runs, and how it is put to an MCP client. */
 import type { CallToConfirm } from "../../domain/approval.js";
-import type { Peer } from "../../domain/peer.js";
+import type { Peer } from "../../domain/invocation.js";
 import { exactDigits, mapLeaves, stringifyJson } from "../../lib/json/exact.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 

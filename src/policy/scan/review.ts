@@ -4,7 +4,6 @@ import { isDeepStrictEqual } from "node:util";
 import type { CatalogSettings } from "../../config/config.js";
 import { toolId } from "../../domain/ids.js";
 import { allDefinitions, type ListedTool, type Listing, type ToolRecord } from "../../domain/listing.js";
-import type { Review } from "../../domain/quarantine-events.js";
 import { SAFETY_CLASSES } from "../../domain/safety-class.js";
 import { limitFault, type ToolDefinition } from "../../domain/tool.js";
 import {
@@ -13,6 +12,7 @@ import {
   MAX_FINDINGS,
   nextTrustedAt,
   type Objections,
+  type Review,
   type ToolVerdict,
   type Trust,
   type Verdict,

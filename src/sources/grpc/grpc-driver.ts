@@ -1,6 +1,6 @@
 /** The driver for gRPC: each unary method in a server's `.proto` files is a tool. */
 import type { Keyring } from "../../access/credentials/keyring.js";
-import type { GrpcEndpoint } from "../../config/endpoints.js";
+import type { GrpcEndpoint } from "../../config/source-kinds.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
 import type { Driver } from "../driver.js";
 import { notSent } from "../failures.js";

@@ -6,7 +6,7 @@ import { dirname, join, posix, sep } from "node:path";
 import type { ReflectionObject, Root, Service } from "protobufjs";
 import protobuf from "protobufjs";
 import { readText } from "../../config/document.js";
-import type { Protos } from "../../config/endpoints.js";
+import type { Protos } from "../../config/source-kinds.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import { LIMITS, overSize } from "../../lib/limits.js";
 

@@ -1,6 +1,6 @@
 /** A service's unary methods as tools. */
 import type { Method, Service, Type } from "protobufjs";
-import type { Protos } from "../../config/endpoints.js";
+import type { Protos } from "../../config/source-kinds.js";
 import type { ToolDefinition } from "../../domain/tool.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import type { JsonObject } from "../../lib/json/values.js";

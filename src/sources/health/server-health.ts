@@ -1,6 +1,6 @@
 /** The one answer to "is this server up?". Breakers, restarts, listings and health checks all report here. */
 import type { ServerConfig } from "../../config/config.js";
-import { poolInstances } from "../../config/endpoints.js";
+import { poolInstances } from "../../config/source-kinds.js";
 import type { Log } from "../../lib/log.js";
 import type { Store } from "../../store/store.js";
 import { BackOff } from "../guards/back-off.js";

@@ -2,6 +2,7 @@
  * Passes on what a server asks of a client: elicitation, sampling and roots. A legacy server sends requests,
  * which `ClientRouter` routes. A modern one answers `input_required`, which `withInputRounds` handles.
  */
+
 import { setTimeout as delay } from "node:timers/promises";
 import {
   CLIENT_CAPABILITIES_META_KEY,
@@ -12,8 +13,7 @@ import {
   ProtocolError,
 } from "@modelcontextprotocol/client";
 import type { ServerConfig } from "../../config/config.js";
-import type { InvokeOptions } from "../../domain/invocation.js";
-import type { InputRequest, Peer } from "../../domain/peer.js";
+import type { InputRequest, InvokeOptions, Peer } from "../../domain/invocation.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import type { Deadline } from "./relay.js";

@@ -9,7 +9,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { authorizedFetch, type Credential, CredentialError, type Fetch } from "../../access/credentials/credential.js";
-import type { HttpEndpoint, StdioEndpoint } from "../../config/endpoints.js";
+import type { HttpEndpoint, StdioEndpoint } from "../../config/source-kinds.js";
 import type { ProtocolEra } from "../../domain/listing.js";
 import { settlesWithin, unlessCancelled } from "../../lib/async.js";
 import type { JsonObject } from "../../lib/json/values.js";

@@ -11,7 +11,7 @@ import { isAbsolute, resolve } from "node:path";
 import { credentialTarget } from "../../access/credentials/credentials.js";
 import type { Keyring } from "../../access/credentials/keyring.js";
 import type { ServerConfig } from "../../config/config.js";
-import type { McpEndpoint, StdioEndpoint } from "../../config/endpoints.js";
+import type { McpEndpoint, StdioEndpoint } from "../../config/source-kinds.js";
 import type { Caller } from "../../domain/caller.js";
 import type { InvokeOptions } from "../../domain/invocation.js";
 import type { ToolResult } from "../../domain/result.js";
@@ -61,7 +61,7 @@ export class McpSource implements Source {
       dataDir,
       launchServer,
       lostState,
-      stdioClient: deps.residence.viewFor(server.name),
+      stdioClient: deps.stdioClient.viewFor(server.name),
       queue: new CallQueue(() => this.#server),
       // For an instance, the catalog has only the listing of the whole pool.
       listings: new ListingsByAccount(() => (server.pooled ? undefined : deps.catalog.listing(server.name))),

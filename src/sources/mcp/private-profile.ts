@@ -5,7 +5,7 @@
  */
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { StdioEndpoint } from "../../config/endpoints.js";
+import type { StdioEndpoint } from "../../config/source-kinds.js";
 import { accountId } from "../../domain/accounts.js";
 import { type Caller, ownerCaller } from "../../domain/caller.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";

@@ -1,6 +1,6 @@
 /** The client of a stdio gateway, which a server may ask for its roots or send logs to between calls. */
 import { EventEmitter } from "node:events";
-import type { Peer } from "../../domain/peer.js";
+import type { Peer } from "../../domain/invocation.js";
 
 /** The client, as far as one server may reach it. */
 export interface StdioClientView {

@@ -1,7 +1,7 @@
 /** The driver for OpenAPI: each operation of a description is a tool. */
 import { statSync } from "node:fs";
 import type { Keyring } from "../../access/credentials/keyring.js";
-import type { OpenApiEndpoint } from "../../config/endpoints.js";
+import type { OpenApiEndpoint } from "../../config/source-kinds.js";
 import { joinAccounts, visibleAccounts } from "../../domain/account-listings.js";
 import { LISTING_ACCOUNT } from "../../domain/accounts.js";
 import type { Caller } from "../../domain/caller.js";

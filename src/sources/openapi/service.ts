@@ -1,7 +1,7 @@
 /** Loads one OpenAPI description, and calls its operations. */
 import { type Credential, isHomeOrigin } from "../../access/credentials/credential.js";
 import type { Keyring } from "../../access/credentials/keyring.js";
-import type { OpenApiEndpoint } from "../../config/endpoints.js";
+import type { OpenApiEndpoint } from "../../config/source-kinds.js";
 import type { Caller } from "../../domain/caller.js";
 import type { DriverCall } from "../../domain/invocation.js";
 import type { DriverPing } from "../driver.js";

@@ -1,7 +1,7 @@
 /** Checks a call's routing constraints, and finds the instances that meet them. */
-import type { Instance } from "../../config/endpoints.js";
+import type { Instance } from "../../config/source-kinds.js";
+import type { RoutingConstraints } from "../../domain/invocation.js";
 import type { ToolMetadata } from "../../domain/metadata.js";
-import type { RoutingConstraints } from "../../domain/routing.js";
 import { inRange, isRange, suitsClient } from "../../domain/versions.js";
 import { GatewayError } from "../../lib/errors.js";
 

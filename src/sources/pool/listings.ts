@@ -1,6 +1,6 @@
 /** Merges the listings of a pool's instances, which may have different tools, or different definitions of one. */
 import type { ServerConfig } from "../../config/config.js";
-import { type Instance, poolInstances } from "../../config/endpoints.js";
+import { type Instance, poolInstances } from "../../config/source-kinds.js";
 import { mergeAccountListings, visibilityByFingerprint } from "../../domain/account-listings.js";
 import {
   allDefinitions,

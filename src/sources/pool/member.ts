@@ -1,6 +1,6 @@
 /** The instances of a pool: each one's source, load, health and listing, and the handle that lists them together. */
 import type { ServerConfig } from "../../config/config.js";
-import type { Instance } from "../../config/endpoints.js";
+import type { Instance } from "../../config/source-kinds.js";
 import { allDefinitions, hasExpired, type Listing, type RawListing, toListing } from "../../domain/listing.js";
 import { settlesWithin } from "../../lib/async.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";

@@ -1,13 +1,13 @@
 /** The source for a server with several instances. It picks an instance for each call, and fails over to another. */
+
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { ServerConfig } from "../../config/config.js";
-import { type Instance, poolInstances } from "../../config/endpoints.js";
+import { type Instance, poolInstances } from "../../config/source-kinds.js";
 import { type Caller, callerKey } from "../../domain/caller.js";
-import type { InvokeOptions } from "../../domain/invocation.js";
+import { type InvokeOptions, type RoutingConstraints, servingTenant } from "../../domain/invocation.js";
 import type { Listing, RawListing } from "../../domain/listing.js";
 import type { ToolResult } from "../../domain/result.js";
-import { type RoutingConstraints, servingTenant } from "../../domain/routing.js";
 import type { Tool } from "../../domain/tool.js";
 import { unlessCancelled } from "../../lib/async.js";
 import { asGatewayError, type GatewayError } from "../../lib/errors.js";

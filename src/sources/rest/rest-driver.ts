@@ -1,7 +1,7 @@
 /** The driver for plain HTTP: each tool's metadata says how it is called. */
 import { ConfiguredCredential, type ConfiguredDeps } from "../../access/credentials/configured.js";
 import type { Keyring } from "../../access/credentials/keyring.js";
-import type { RestEndpoint } from "../../config/endpoints.js";
+import type { RestEndpoint } from "../../config/source-kinds.js";
 import { SHARED_ACCOUNT } from "../../domain/accounts.js";
 import type { Caller } from "../../domain/caller.js";
 import type { Tool } from "../../domain/tool.js";

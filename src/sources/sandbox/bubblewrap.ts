@@ -1,8 +1,8 @@
 /** Plans the launch of a server in bubblewrap, on Linux. */
 import { homedir } from "node:os";
 import { dirname } from "node:path";
-import type { StdioEndpoint } from "../../config/endpoints.js";
 import type { BubblewrapSandbox } from "../../config/sandbox.js";
+import type { StdioEndpoint } from "../../config/source-kinds.js";
 import { findProgram, isWithin } from "../../lib/paths.js";
 import type { Host } from "../source.js";
 import {

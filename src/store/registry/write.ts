@@ -5,7 +5,7 @@ import type { Caller } from "../../domain/caller.js";
 import { newEventId, type UsageEvent } from "../../domain/event.js";
 import { toolId } from "../../domain/ids.js";
 import type { ToolRecord } from "../../domain/listing.js";
-import { type Review, reviewEvents } from "../../domain/quarantine-events.js";
+import { type Review, reviewEvents } from "../../domain/trust.js";
 import { GatewayError } from "../../lib/errors.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import type { JsonObject } from "../../lib/json/values.js";

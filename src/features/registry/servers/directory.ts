@@ -2,7 +2,7 @@
 import type { CatalogParts } from "../../../catalog/parts.js";
 import type { InstanceStatus, ServerStatus } from "../../../catalog/server-status.js";
 import type { ServerConfig } from "../../../config/config.js";
-import type { Instance } from "../../../config/endpoints.js";
+import type { Instance } from "../../../config/source-kinds.js";
 import { type Caller, mayRegister } from "../../../domain/caller.js";
 import { groupBy } from "../../../lib/collections.js";
 import { GatewayError } from "../../../lib/errors.js";

@@ -4,10 +4,9 @@
  */
 
 import { z } from "zod";
-import { REGISTRABLE_KIND_KEYS, REGISTRABLE_TYPES } from "../../../config/endpoints.js";
-import { healthCheckSchema } from "../../../config/health-check.js";
-import { instanceTraitsSchema, MAX_INSTANCES } from "../../../config/instances.js";
+import { healthCheckSchema, instanceTraitsSchema, MAX_INSTANCES } from "../../../config/instances.js";
 import { registrableOptions } from "../../../config/server.js";
+import { REGISTRABLE_KIND_KEYS, REGISTRABLE_TYPES } from "../../../config/source-kinds.js";
 
 const MAX_LEASE_SECONDS = 86_400;
 

@@ -55,7 +55,7 @@ export function withoutSealed({ sealed: _, ...entry }: JsonObject): JsonObject {
 
 export class SealedEntries {
   constructor(
-    private readonly sealer: Pick<Encrypter, "seal" | "open">,
+    private readonly encrypter: Pick<Encrypter, "seal" | "open">,
     private readonly workspace: string,
   ) {}
 
@@ -63,7 +63,7 @@ export class SealedEntries {
     const visible = masked(entry);
     const hidden = Object.entries(entry).filter(([key, value]) => !isDeepStrictEqual(value, visible[key]));
     if (hidden.length === 0) return entry;
-    const sealed = await this.sealer.seal(
+    const sealed = await this.encrypter.seal(
       stringifyJson(Object.fromEntries(hidden)),
       entryBinding(this.workspace, server),
     );
@@ -72,7 +72,7 @@ export class SealedEntries {
 
   async open(server: string, stored: JsonObject): Promise<JsonObject> {
     if (typeof stored.sealed !== "string") return stored;
-    const text = await this.sealer
+    const text = await this.encrypter
       .open(stored.sealed, entryBinding(this.workspace, server), "They")
       .catch((cause: unknown) => {
         throw new GatewayError("config_invalid", `The credentials of server "${server}" can't be decrypted.`, {

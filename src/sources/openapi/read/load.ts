@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import pLimit from "p-limit";
-import type { OpenApiEndpoint } from "../../../config/endpoints.js";
+import type { OpenApiEndpoint } from "../../../config/source-kinds.js";
 import { GatewayError, messageOf } from "../../../lib/errors.js";
 import { LIMITS, overSize } from "../../../lib/limits.js";
 import { notSent, statusSymptom } from "../../failures.js";

@@ -1,5 +1,5 @@
 /** Builds a tool, and the plan for calling it, from each operation of a description. */
-import type { OpenApiEndpoint } from "../../../config/endpoints.js";
+import type { OpenApiEndpoint } from "../../../config/source-kinds.js";
 import { methodHints } from "../../../domain/method-hints.js";
 import { LISTED_TAGS } from "../../../domain/tags.js";
 import type { ToolDefinition } from "../../../domain/tool.js";

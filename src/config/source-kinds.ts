@@ -14,7 +14,7 @@ import { LIMITS, overNesting } from "../lib/limits.js";
 import { addressSchema, type EntryContext, readRemote, readStdio, remoteUrl } from "./addresses.js";
 import type { AuthConfig } from "./auth.js";
 import type { ServerConfig } from "./config.js";
-import type { HealthCheck } from "./health-check.js";
+import type { HealthCheck } from "./instances.js";
 import { type ConfigLocation, resolvePath } from "./location.js";
 import { EntryProblem, normalizeKey, parseEntry } from "./problems.js";
 import type { SandboxConfig } from "./sandbox.js";
