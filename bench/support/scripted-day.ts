@@ -49,13 +49,13 @@ async function doTask(gateway: Gateway, caller: Caller, { query, needs }: Judged
 /** Searches and calls as three agents would in a day, with the clock set back to each hour in turn. */
 export async function liveScriptedDay(gateway: Gateway, queries: readonly JudgedQuery[]): Promise<void> {
   const { now } = Date;
-  const routing = queries.toSorted(() => random() - 0.5);
+  const shuffled = queries.toSorted(() => random() - 0.5);
   for (const [hour, tasks] of TASKS_BY_HOUR.entries()) {
     Date.now = () => now() - (TASKS_BY_HOUR.length - 1 - hour) * HOUR_MS;
     for (let task = 0; task < tasks; task++) {
       const principal = pick(CALLERS);
       const caller: Caller = { principal, tenant: "default", surface: "http", admin: false, session: `${hour}` };
-      await doTask(gateway, caller, pick(routing));
+      await doTask(gateway, caller, pick(shuffled));
     }
   }
   Date.now = now;
