@@ -2,32 +2,7 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 /** Tests that need installs, a browser, PostgreSQL, bubblewrap, the conformance suite or many processes. */
-const E2E_FILES = [
-  "test/**/*.e2e.test.ts",
-  "test/{install,conformance,differential,postgres,nodes}/*.test.ts",
-  "test/audit-log/ahead.test.ts",
-  "test/cli/terminal.test.ts",
-  "test/credentials/processes.test.ts",
-  "test/dashboard/{approvals,catalog,pages,playground,reports,shell}.test.ts",
-  "test/delegate/confirmation.test.ts",
-  "test/doctor/doctor.test.ts",
-  "test/http/{drain,generated}.test.ts",
-  "test/init/meaning.test.ts",
-  "test/instances/failover.test.ts",
-  "test/library/{examples,gateway}.test.ts",
-  "test/limits/{surfaces,upstream}.test.ts",
-  "test/mcp/{backlog,end-to-end,fidelity}.test.ts",
-  "test/models/{download,local}.test.ts",
-  "test/operation/commands.test.ts",
-  "test/policy/between-calls.test.ts",
-  "test/registration/leases.test.ts",
-  "test/reply/token-counter.test.ts",
-  "test/results/code-clients.test.ts",
-  "test/sandbox/{bubblewrap,container}.test.ts",
-  "test/sources/{faults,transports}.test.ts",
-  "test/store/{crash,released,syncs,unwritable}.test.ts",
-  "test/supervision/{health,per-caller,processes,state}.test.ts",
-];
+const E2E_FILES = ["test/**/*.e2e.test.ts"];
 
 export default defineConfig({
   test: {

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, onTestFinished, test } from "vitest";
 import { createGateway } from "../../src/index.js";
-import { run, runJson } from "../cli/run.js";
-import { send, serve, TOKEN } from "../http/serve.js";
 import { bearer } from "../identity/rig.js";
 import { connectClient, textOf } from "../support/clients.js";
+import { run, runJson } from "../support/commands.js";
+import { send, serve, TOKEN } from "../support/http.js";
 import { sandbox, tool } from "../support/sandbox.js";
 
 const inputSchema = { type: "object", properties: { id: { type: "integer" } } };

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connect } from "../../src/store/sqlite/connect.js";
-import { run, runJson } from "../cli/run.js";
-import { send, serve } from "../http/serve.js";
+import { run, runJson } from "../support/commands.js";
+import { send, serve } from "../support/http.js";
 import { ON_POSTGRES, owner, sandbox } from "../support/sandbox.js";
 import { TOOLS } from "./rig.js";
 

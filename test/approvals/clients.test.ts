@@ -1,7 +1,7 @@
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { expect, test } from "vitest";
-import { serve } from "../http/serve.js";
 import { connectClient, errorCodeOf, textOf } from "../support/clients.js";
+import { serve } from "../support/http.js";
 import { fromRoot, sandbox } from "../support/sandbox.js";
 import { accept, remove, TOOLS } from "./rig.js";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { run, runJson } from "../cli/run.js";
-import { send, serve } from "../http/serve.js";
+import { run, runJson } from "../support/commands.js";
+import { send, serve } from "../support/http.js";
 import { sandbox } from "../support/sandbox.js";
 import { TOOLS } from "./rig.js";
 

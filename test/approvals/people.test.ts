@@ -2,9 +2,9 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { expect, onTestFinished, test } from "vitest";
 import { caller, gatewayWith } from "../calls/rig.js";
 import { calling, rig as delegating } from "../delegate/rig.js";
-import { serve, TOKEN } from "../http/serve.js";
 import { AUDIENCE, startIssuer } from "../identity/issuer.js";
 import { errorCodeOf } from "../support/clients.js";
+import { serve, TOKEN } from "../support/http.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";
 import { accept, errorOf, member, remove, TOOLS, user } from "./rig.js";
 

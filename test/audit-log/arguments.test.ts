@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { redactedArguments } from "../../src/calls/redact-arguments.js";
 import { ownerCaller } from "../../src/domain/caller.js";
-import { run } from "../cli/run.js";
+import { run } from "../support/commands.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";
 
 const SECRET = "the-servers-own-secret";

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createRecorder } from "../../src/store/recorder.js";
 import { openStore } from "../../src/store/store.js";
-import { run, runJson } from "../cli/run.js";
-import { send, serve } from "../http/serve.js";
+import { run, runJson } from "../support/commands.js";
+import { send, serve } from "../support/http.js";
 import { callOn, ON_POSTGRES, owner, sandbox, tool } from "../support/sandbox.js";
 
 const DAY = 86_400_000;

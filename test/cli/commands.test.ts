@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { run, runJson } from "../support/commands.js";
 import { sandbox, tool } from "../support/sandbox.js";
-import { run, runJson } from "./run.js";
 
 function withRealServers(config = {}) {
   const box = sandbox();

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadUsages } from "../../src/cli/program.js";
 import { VERSION } from "../../src/lib/version.js";
+import { run, runJson } from "../support/commands.js";
 import { sandbox } from "../support/sandbox.js";
-import { run, runJson } from "./run.js";
 
 test("--version and --help succeed, and no command at all is bad usage", async () => {
   const box = sandbox();

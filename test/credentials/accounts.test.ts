@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { send, serve } from "../http/serve.js";
+import { send, serve } from "../support/http.js";
 import { owner } from "../support/sandbox.js";
 import { CLIENT, EXCHANGE, GATEWAY_AUDIENCE } from "./issuer.js";
 import { ask, failureOf, logIn, person, withIssuer } from "./rig.js";

@@ -2,10 +2,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
-import { run } from "../cli/run.js";
-import { send, serve } from "../http/serve.js";
 import { listen, mcp } from "../secrets/rig.js";
 import { connectClient, errorCodeOf, textOf } from "../support/clients.js";
+import { run } from "../support/commands.js";
+import { send, serve } from "../support/http.js";
 import { callOn, referenceServer, sandbox } from "../support/sandbox.js";
 import { ask, failureOf, person, storedBytes } from "./rig.js";
 

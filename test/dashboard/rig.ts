@@ -1,6 +1,6 @@
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { TOKEN } from "../http/serve.js";
 import { BROWSER, launchBrowser } from "../support/browser.js";
+import { TOKEN } from "../support/http.js";
 
 export const browserTest = test.skipIf(!BROWSER);
 

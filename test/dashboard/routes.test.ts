@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { CODE_MINUTES, SignInLinks } from "../../src/policy/identity/admin-token.js";
-import { send, serve } from "../http/serve.js";
+import { send, serve } from "../support/http.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";
 
 test("the page needs no token, and may load only its own files", async () => {

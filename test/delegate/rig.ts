@@ -1,5 +1,5 @@
-import { serve } from "../http/serve.js";
 import { connectClient } from "../support/clients.js";
+import { serve } from "../support/http.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";
 import { chatService } from "./providers.js";
 

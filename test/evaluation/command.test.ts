@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { FEATURES } from "../../src/search/ranking/types.js";
-import { run, runJson } from "../cli/run.js";
 import { serve } from "../models/rig.js";
+import { run, runJson } from "../support/commands.js";
 import { sandbox, tool } from "../support/sandbox.js";
 
 const TOOLS = [

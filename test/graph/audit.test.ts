@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { run, runJson } from "../cli/run.js";
 import { tool } from "../reply/rig.js";
+import { run, runJson } from "../support/commands.js";
 import { sandbox } from "../support/sandbox.js";
 import { billingAgent, chat, desk, ledger } from "./catalog.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { send, serve } from "../http/serve.js";
+import { send, serve } from "../support/http.js";
 import { sandbox, tool } from "../support/sandbox.js";
 
 const needs = (key) => ({ type: "object", properties: { [key]: { type: "string" } }, required: [key] });

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
-import { send, serve } from "../http/serve.js";
+import { send, serve } from "../support/http.js";
 import { callOn, sandbox } from "../support/sandbox.js";
 import { openShop, PROTO, PROTOS, startShop } from "./shop.js";
 

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { siteGuard } from "../../src/http/site-guard.js";
 import { loadAdminToken } from "../../src/policy/identity/admin-token.js";
-import { run, start } from "../cli/run.js";
+import { run, start } from "../support/commands.js";
+import { send, serve } from "../support/http.js";
 import { sandbox } from "../support/sandbox.js";
-import { send, serve } from "./serve.js";
 
 const NO_TOKEN = { authorization: undefined };
 const INITIALIZE = {

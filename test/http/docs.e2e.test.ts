@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { browserTest, useBrowser } from "../dashboard/rig.js";
+import { serve } from "../support/http.js";
 import { sandbox } from "../support/sandbox.js";
-import { serve } from "./serve.js";
 
 const visit = useBrowser();
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { send, serve, TOKEN } from "../support/http.js";
 import { sandbox } from "../support/sandbox.js";
-import { send, serve, TOKEN } from "./serve.js";
 
 const DISCOVER = "/api/v1/tools/discover";
 const post = (body, headers = {}) => ({ method: "POST", body, headers });

@@ -3,8 +3,8 @@ import { Validator } from "@seriousme/openapi-schema-validator";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, onTestFinished, test } from "vitest";
 import { listRoutes } from "../../src/http/openapi.js";
+import { send, serve } from "../support/http.js";
 import { sandbox, tool } from "../support/sandbox.js";
-import { send, serve } from "./serve.js";
 
 const ANONYMOUS = { headers: { authorization: undefined } };
 const OIDC = { issuer: "https://127.0.0.1:1", audience: "toolcaddy" };

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { discovery, registryEntry } from "../../src/operations/schemas.js";
-import { run } from "../cli/run.js";
+import { run } from "../support/commands.js";
+import { serve } from "../support/http.js";
 import { sandbox, tool } from "../support/sandbox.js";
-import { serve } from "./serve.js";
 
 async function withRealServers() {
   const box = sandbox();

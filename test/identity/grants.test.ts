@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { isPerson } from "../../src/domain/caller.js";
-import { send } from "../http/serve.js";
+import { send } from "../support/http.js";
 import { AUDIENCE, startIssuer } from "./issuer.js";
 import { bearer, legacySession, rig } from "./rig.js";
 

@@ -1,6 +1,6 @@
 import { Client, ClientCredentialsProvider, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { send } from "../http/serve.js";
+import { send } from "../support/http.js";
 import { AUDIENCE, CLIENT, newKey, startIssuer } from "./issuer.js";
 import { legacySession, listen, rig } from "./rig.js";
 

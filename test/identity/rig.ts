@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { send, serve } from "../http/serve.js";
+import { send, serve } from "../support/http.js";
 import { sandbox, tool } from "../support/sandbox.js";
 
 export const bearer = (token) => ({ authorization: `Bearer ${token}` });

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { silentLog } from "../../src/lib/log.js";
 import { createIdentity } from "../../src/policy/identity/identity.js";
 import { openStore } from "../../src/store/store.js";
-import { run, runJson } from "../cli/run.js";
+import { run, runJson } from "../support/commands.js";
 import { ON_POSTGRES, owner, sandbox } from "../support/sandbox.js";
 import { bearer, legacySession, listen, rig } from "./rig.js";
 

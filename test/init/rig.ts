@@ -7,7 +7,7 @@ import { loadConfig } from "../../src/config/load.js";
 import { localCaller } from "../../src/domain/caller.js";
 import { openGateway } from "../../src/gateway.js";
 import { silentLog } from "../../src/lib/log.js";
-import { runJson } from "../cli/run.js";
+import { runJson } from "../support/commands.js";
 import { sandbox, tool } from "../support/sandbox.js";
 
 export const LINUX = process.platform === "linux";

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, lstatSync, readdirSync, statSync, symlinkSync } 
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { withEdits } from "../../src/features/init/edits.js";
-import { run, runJson } from "../cli/run.js";
+import { run, runJson } from "../support/commands.js";
 import { CONFIG, LINUX, machine, tomlOf } from "./rig.js";
 
 const isOurs = (path) => /^data\/|\.log$/.test(path);

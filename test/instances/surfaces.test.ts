@@ -1,8 +1,8 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
 import { createGateway } from "../../src/index.js";
-import { run, runJson } from "../cli/run.js";
-import { serve, TOKEN } from "../http/serve.js";
+import { run, runJson } from "../support/commands.js";
+import { serve, TOKEN } from "../support/http.js";
 import { owner, sandbox } from "../support/sandbox.js";
 import { instance } from "./rig.js";
 

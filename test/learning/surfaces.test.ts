@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { run, runJson } from "../cli/run.js";
-import { serve } from "../http/serve.js";
+import { run, runJson } from "../support/commands.js";
+import { serve } from "../support/http.js";
 import { sandbox, tool } from "../support/sandbox.js";
 import { desk, INCIDENT } from "./rig.js";
 

@@ -1,6 +1,6 @@
 import { countTokens } from "gpt-tokenizer";
 import { expect, test } from "vitest";
-import { serve } from "../http/serve.js";
+import { serve } from "../support/http.js";
 import { sandbox, tool } from "../support/sandbox.js";
 import { fn, open } from "./rig.js";
 

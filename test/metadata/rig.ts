@@ -1,4 +1,4 @@
-import { governed } from "../policy/governed.js";
+import { governed } from "../support/governed.js";
 import { sandbox } from "../support/sandbox.js";
 
 /** One scripted server, "up", behind a gateway on HTTP, and a caller who may use all of it. */

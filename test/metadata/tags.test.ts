@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { run } from "../cli/run.js";
-import { send, serve } from "../http/serve.js";
+import { run } from "../support/commands.js";
+import { send, serve } from "../support/http.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";
 
 const TAGGED = {

@@ -1,8 +1,8 @@
 import { Registry } from "prom-client";
 import { expect, test } from "vitest";
 import { countEvents } from "../../src/features/metrics/counters.js";
-import { send, serve } from "../http/serve.js";
 import { instance } from "../instances/rig.js";
+import { send, serve } from "../support/http.js";
 import { owner, sandbox } from "../support/sandbox.js";
 
 const samplesIn = (text) =>

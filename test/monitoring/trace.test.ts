@@ -2,12 +2,12 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { expect, onTestFinished, test } from "vitest";
 import { createGateway } from "../../src/index.js";
 import { readTrace } from "../../src/lib/transport/trace-context.js";
-import { run } from "../cli/run.js";
 import { PROTO, startShop } from "../grpc/shop.js";
-import { serve, TOKEN } from "../http/serve.js";
 import { instance } from "../instances/rig.js";
 import { recordingServer } from "../rest/recorder.js";
 import { connectClient } from "../support/clients.js";
+import { run } from "../support/commands.js";
+import { serve, TOKEN } from "../support/http.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";
 
 const idOf = (n) => n.toString(16).padStart(32, "0");

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { editServer } from "../../src/config/edit/servers.js";
 import { loadConfig } from "../../src/config/load.js";
-import { run, runJson } from "../cli/run.js";
+import { run, runJson } from "../support/commands.js";
 import { sandbox } from "../support/sandbox.js";
 
 const read = (file) => readFileSync(file, "utf8");

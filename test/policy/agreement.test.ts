@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { errorCodeOf, textOf } from "../support/clients.js";
+import { governed } from "../support/governed.js";
 import { sandbox, tool } from "../support/sandbox.js";
-import { governed } from "./governed.js";
 import { outcomeOf } from "./model.js";
 
 const RUNS = Number(process.env.POLICY_RUNS ?? 24);

@@ -2,11 +2,11 @@ import { expect, test, vi } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
 import { localCaller } from "../../src/domain/caller.js";
 import { createGateway } from "../../src/index.js";
-import { run, runJson } from "../cli/run.js";
 import { connectClient, textOf } from "../support/clients.js";
+import { run, runJson } from "../support/commands.js";
+import { governed } from "../support/governed.js";
 import { CLI, owner, sandbox, tool } from "../support/sandbox.js";
 import { serverFile } from "../support/server-files.js";
-import { governed } from "./governed.js";
 
 const soon = (check) => vi.waitFor(check, { timeout: 10_000, interval: 20 });
 const talking = (name) => ({

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
 import { compileOperatorRules } from "../../src/policy/rules.js";
+import { governed } from "../support/governed.js";
 import { sandbox, tool } from "../support/sandbox.js";
-import { governed } from "./governed.js";
 
 const rules = { destructive: "deny" };
 const limit = { calls: 1, per_seconds: 1 };

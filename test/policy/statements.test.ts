@@ -4,8 +4,8 @@ import { classify } from "../../src/policy/classify/classify.js";
 import { escalatedTools } from "../../src/policy/classify/code-arguments.js";
 import { classesOfStatement } from "../../src/policy/classify/statements.js";
 import { gatewayWith } from "../calls/rig.js";
+import { governed } from "../support/governed.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";
-import { governed } from "./governed.js";
 
 const string = { type: "string" };
 const taking = (properties) => ({ inputSchema: { type: "object", properties } });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { diffDefinitions } from "../../src/catalog/definition-diff.js";
-import { run } from "../cli/run.js";
-import { send, serve } from "../http/serve.js";
+import { run } from "../support/commands.js";
+import { send, serve } from "../support/http.js";
 import { callOn, idsOn, ON_POSTGRES, owner, sandbox, tool } from "../support/sandbox.js";
 import { BAD, clean, database, flagged, ID, outcomesIn, rig, soon, toolOn } from "./rig.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { run } from "../cli/run.js";
+import { run } from "../support/commands.js";
 import { owner } from "../support/sandbox.js";
 import { clean, flagged, ID, rig, toolOn } from "./rig.js";
 

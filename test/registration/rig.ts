@@ -1,7 +1,7 @@
 import { onTestFinished, vi } from "vitest";
 // Loaded now, or the first registration would spend its wait for a listing on that.
 import "../../src/sources/mcp/connect.js";
-import { send, serve } from "../http/serve.js";
+import { send, serve } from "../support/http.js";
 import { owner, sandbox } from "../support/sandbox.js";
 import { startService } from "./service.mjs";
 

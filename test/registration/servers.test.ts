@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ConfigWatch } from "../../src/config/watch.js";
-import { runJson } from "../cli/run.js";
+import { runJson } from "../support/commands.js";
 import { callOn, idsOn, owner, sandbox } from "../support/sandbox.js";
 import { changes, FIND_LEAD, LOOPBACK, rig, service, soon } from "./rig.js";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { run, runJson } from "../cli/run.js";
+import { run, runJson } from "../support/commands.js";
 import { sandbox } from "../support/sandbox.js";
 
 test("a tool is added, edited as a file, compared, rolled back, exported and imported", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { send, serve, TOKEN } from "../http/serve.js";
+import { send, serve, TOKEN } from "../support/http.js";
 import { idsOn, sandbox } from "../support/sandbox.js";
 
 const TYPES = { json: "application/json", jsonl: "application/x-ndjson", yaml: "application/yaml" };

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { createRestrictions } from "../../src/store/migrations/016-restrictions.js";
 import { openConnection } from "../../src/store/open.js";
-import { send } from "../http/serve.js";
 import { FIND_LEAD, rig, service, soon } from "../registration/rig.js";
+import { send } from "../support/http.js";
 import { owner } from "../support/sandbox.js";
 import { LOOSER, RESTRICTIONS } from "./restrictions.js";
 

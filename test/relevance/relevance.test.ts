@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runJson } from "../cli/run.js";
+import { runJson } from "../support/commands.js";
 import { fromRoot, sandbox } from "../support/sandbox.js";
 
 /** Each is a query or two under what was measured, as a near tie can fall either way on another processor. */

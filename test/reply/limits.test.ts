@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { runJson } from "../cli/run.js";
-import { serve } from "../http/serve.js";
 import { open } from "../library/rig.js";
+import { runJson } from "../support/commands.js";
+import { serve } from "../support/http.js";
 import { sandbox } from "../support/sandbox.js";
 import { caller, findTools, realCount, syncedWith, tool } from "./rig.js";
 

@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
 import { expect, test } from "vitest";
 import { member } from "../approvals/rig.js";
-import { run, runJson } from "../cli/run.js";
-import { send, serve, TOKEN } from "../http/serve.js";
 import { connectClient, errorCodeOf, textOf } from "../support/clients.js";
+import { run, runJson } from "../support/commands.js";
+import { send, serve, TOKEN } from "../support/http.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";
 
 const KEY = "canary-0123456789";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { serve } from "../http/serve.js";
 import { connectClient, errorCodeOf, textOf } from "../support/clients.js";
+import { serve } from "../support/http.js";
 import { sandbox, tool } from "../support/sandbox.js";
 import { DRAFT_07, draft2020, passesMetaSchemas } from "./rig.js";
 

@@ -14,7 +14,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { backUp, restore } from "../../src/store/copy/backup.js";
 import { connect } from "../../src/store/sqlite/connect.js";
 import { openStore } from "../../src/store/store.js";
-import { run, runJson } from "../cli/run.js";
+import { run, runJson } from "../support/commands.js";
 import { callOn, ON_POSTGRES, owner, sandbox, tool } from "../support/sandbox.js";
 
 const PAGE = 4096;

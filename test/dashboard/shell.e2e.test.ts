@@ -3,9 +3,9 @@ import { createServer, request } from "node:http";
 import { expect, onTestFinished } from "vitest";
 import { serveHttp } from "../../src/http/server.js";
 import { silentLog } from "../../src/lib/log.js";
-import { start } from "../cli/run.js";
-import { send, serve, TOKEN } from "../http/serve.js";
 import { BAD } from "../quarantine/rig.js";
+import { start } from "../support/commands.js";
+import { send, serve, TOKEN } from "../support/http.js";
 import { callOn, owner, sandbox, tool } from "../support/sandbox.js";
 import { browserTest, press, sees, useBrowser } from "./rig.js";
 

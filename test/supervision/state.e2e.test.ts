@@ -10,8 +10,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
 import { ConfigWatch } from "../../src/config/watch.js";
 import { listenOnLoopback } from "../credentials/issuer.js";
-import { serve, TOKEN } from "../http/serve.js";
 import { textOf } from "../support/clients.js";
+import { serve, TOKEN } from "../support/http.js";
 import { isAlive, owner, sandbox } from "../support/sandbox.js";
 import { failureOf, SOON, unruly, withUnruly } from "./rig.js";
 

@@ -7,10 +7,10 @@ import { copyStore } from "../../src/features/workspace/copy-store.js";
 import { COPY_MODES } from "../../src/store/copy/snapshot.js";
 import { openSqlite } from "../../src/store/sqlite/connect.js";
 import { member } from "../approvals/rig.js";
-import { run, runJson } from "../cli/run.js";
 import { ask, logIn, withIssuer } from "../credentials/rig.js";
 import { LOOPBACK, service } from "../registration/rig.js";
 import { unsealedEntry } from "../store/contract-rig.js";
+import { run, runJson } from "../support/commands.js";
 import { newDatabase, queryAt, SHARED_POSTGRES } from "../support/postgres.js";
 import { callOn, idsOn, owner, sandbox, tool } from "../support/sandbox.js";
 

@@ -7,7 +7,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import Libsql from "libsql";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { run, runJson } from "../cli/run.js";
+import { run, runJson } from "../support/commands.js";
 import { CLI, callOn, fromRoot, owner, sandbox, tool } from "../support/sandbox.js";
 
 const canLimit = spawnSync("prlimit", ["--version"]).status === 0;

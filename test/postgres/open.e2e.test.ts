@@ -3,7 +3,7 @@ import { createServer } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
 import { openStore } from "../../src/store/store.js";
-import { run } from "../cli/run.js";
+import { run } from "../support/commands.js";
 import { canStartPostgres, queryAt, startPostgres } from "../support/postgres.js";
 import { sandbox } from "../support/sandbox.js";
 

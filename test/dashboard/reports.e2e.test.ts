@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { serve } from "../http/serve.js";
+import { serve } from "../support/http.js";
 import { callOn, owner, sandbox, tool } from "../support/sandbox.js";
 import { browserTest, press, sees, useBrowser } from "./rig.js";
 

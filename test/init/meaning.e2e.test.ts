@@ -2,10 +2,10 @@
 
 import { isAbsolute } from "node:path";
 import { describe, expect, test } from "vitest";
-import { runJson, start } from "../cli/run.js";
 import { browse, startIssuer } from "../credentials/issuer.js";
 import { startProtected } from "../credentials/rig.js";
 import { connectClient, textOf } from "../support/clients.js";
+import { runJson, start } from "../support/commands.js";
 import { CLI, tool } from "../support/sandbox.js";
 import { CONFIG, LINUX, machine, reasonsIn, tomlOf } from "./rig.js";
 

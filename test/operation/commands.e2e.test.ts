@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { run, runJson, start } from "../cli/run.js";
+import { run, runJson, start } from "../support/commands.js";
 import { callOn, isAlive, owner, sandbox, tool } from "../support/sandbox.js";
 
 const soon = (check) => vi.waitFor(check, { timeout: 20_000, interval: 50 });

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { serve } from "../http/serve.js";
 import { clean, flagged, ID, toolOn } from "../quarantine/rig.js";
+import { serve } from "../support/http.js";
 import { callOn, sandbox, tool } from "../support/sandbox.js";
 import { browserTest, press, sees, useBrowser } from "./rig.js";
 

@@ -2,9 +2,9 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
 import { text } from "../calls/rig.js";
-import { serve, TOKEN } from "../http/serve.js";
 import { recordingServer } from "../rest/recorder.js";
 import { textOf } from "../support/clients.js";
+import { serve, TOKEN } from "../support/http.js";
 import { CLI, sandbox, tool } from "../support/sandbox.js";
 
 const CODEX = "codex-mcp-client";

@@ -3,10 +3,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { listRoutes } from "../../src/http/openapi.js";
 import { FIND_LEAD, rig, service } from "../registration/rig.js";
+import { send, TOKEN } from "../support/http.js";
 import { newDatabase, SHARED_POSTGRES } from "../support/postgres.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";
 import { requestsFor } from "./requests.js";
-import { send, TOKEN } from "./serve.js";
 
 const SAMPLE = { seed: Number(process.env.TEST_SEED ?? 1), numRuns: Number(process.env.TEST_RUNS ?? 25) };
 /** The codes of a 5xx that says a tool's server is at fault, and not the gateway. */

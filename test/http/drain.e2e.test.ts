@@ -4,9 +4,9 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { serveHttp } from "../../src/http/server.js";
 import { silentLog } from "../../src/lib/log.js";
 import { connectClient, textOf } from "../support/clients.js";
+import { send, serve, TOKEN } from "../support/http.js";
 import { startHttpGateway } from "../support/processes.js";
 import { isAlive, owner, sandbox, tool } from "../support/sandbox.js";
-import { send, serve, TOKEN } from "./serve.js";
 
 const SOON = { timeout: 15_000, interval: 20 };
 const done = { content: [{ type: "text", text: "done" }] };

@@ -5,7 +5,7 @@ import Fastify from "fastify";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { sendProblem } from "../../src/http/problems.js";
 import { GatewayError } from "../../src/lib/errors.js";
-import { serve, TOKEN } from "../http/serve.js";
+import { serve, TOKEN } from "../support/http.js";
 import { CLI, sandbox } from "../support/sandbox.js";
 import { nested, rawServer } from "./rig.js";
 

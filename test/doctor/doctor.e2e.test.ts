@@ -6,12 +6,12 @@ import { diagnose } from "../../src/cli/commands/diagnose.js";
 import { DEFAULT_EMBEDDINGS, modelSource } from "../../src/models/local/model-source.js";
 import { emptyLog, openSqlite } from "../../src/store/sqlite/connect.js";
 import { member } from "../approvals/rig.js";
-import { run, runJson, start } from "../cli/run.js";
 import { logIn, withIssuer } from "../credentials/rig.js";
 import { PROTO, startShop } from "../grpc/shop.js";
 import { instance } from "../instances/rig.js";
 import { LOOPBACK } from "../registration/rig.js";
 import { recordingServer } from "../rest/recorder.js";
+import { run, runJson, start } from "../support/commands.js";
 import { newDatabase, SHARED_POSTGRES } from "../support/postgres.js";
 import { isAlive, ON_POSTGRES, owner, sandbox, tool } from "../support/sandbox.js";
 

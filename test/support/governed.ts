@@ -2,8 +2,8 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { onTestFinished } from "vitest";
 import { loadConfig } from "../../src/config/load.js";
 import { serveHttp } from "../../src/http/server.js";
-import { send } from "../http/serve.js";
-import { owner } from "../support/sandbox.js";
+import { send } from "./http.js";
+import { owner } from "./sandbox.js";
 
 const MODERN = { versionNegotiation: { mode: { pin: "2026-07-28" } } };
 

@@ -11,7 +11,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
 import { Backlog } from "../../src/lib/transport/backlog.js";
-import { send, serve, TOKEN } from "../http/serve.js";
+import { send, serve, TOKEN } from "../support/http.js";
 import { CLI, fromRoot, sandbox } from "../support/sandbox.js";
 
 const [COUNT, SIZE] = [400, 50_000];

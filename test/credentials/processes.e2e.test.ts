@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { runJson, start } from "../cli/run.js";
 import { connectClient, errorCodeOf, textOf } from "../support/clients.js";
+import { runJson, start } from "../support/commands.js";
 import { browse } from "./issuer.js";
 import { storedBytes, withIssuer } from "./rig.js";
 

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { expect } from "vitest";
-import { serve } from "../http/serve.js";
+import { serve } from "../support/http.js";
 import { owner, sandbox, tool } from "../support/sandbox.js";
 import { browserTest, press, sees, useBrowser } from "./rig.js";
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { serve } from "../http/serve.js";
+import { serve } from "../support/http.js";
 import { referenceServer, sandbox, tool } from "../support/sandbox.js";
 import { browserTest, press, sees, useBrowser } from "./rig.js";
 

@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { E2E, startInProcess, within } from "../support/in-process.js";
-import { CLI } from "../support/sandbox.js";
+import { E2E, startInProcess, within } from "./in-process.js";
+import { CLI } from "./sandbox.js";
 
 const placeOf = (box, env) => ({ cwd: box.cwd, env: { ...box.env, COLUMNS: undefined, ...env } });
 

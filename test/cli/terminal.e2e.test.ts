@@ -1,7 +1,7 @@
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
+import { run, runJson, start } from "../support/commands.js";
 import { isAlive, sandbox, tool } from "../support/sandbox.js";
-import { run, runJson, start } from "./run.js";
 
 function withTools(tools, others = {}) {
   const box = sandbox();

@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { serveHttp } from "../../src/http/server.js";
 import { silentLog } from "../../src/lib/log.js";
 import { keepRegistered } from "../../src/library/lease.js";
-import { TOKEN } from "../http/serve.js";
+import { TOKEN } from "../support/http.js";
 import { startUntil } from "../support/processes.js";
 import { callOn, fromRoot, ON_POSTGRES, owner } from "../support/sandbox.js";
 import { changes, instanceIds, rig, service, soon } from "./rig.js";
