@@ -1,4 +1,4 @@
-# Two nodes on PostgreSQL behind a load balancer. See docs/deploying.md.
+# Two nodes on PostgreSQL behind a load balancer. See docs/teams/deploying.md.
 name: toolcaddy
 
 services:

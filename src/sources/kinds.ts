@@ -1,4 +1,4 @@
-/** The table of source kinds: what opens each kind of endpoint. `SOURCE_KINDS` in config/endpoints.ts reads them. */
+/** The table of source kinds: what opens each kind of endpoint. `SOURCE_KINDS` in config/source-kinds.ts reads them. */
 import { type Credentials, credentialTarget } from "../access/credentials/credentials.js";
 import type { Keyring } from "../access/credentials/keyring.js";
 import type { Egress } from "../access/network/egress.js";

@@ -1,4 +1,4 @@
-/** The rules of docs/policy.md, written again as plainly as possible, with none of the product's code. */
+/** The rules of docs/reference/access.md, written again as plainly as possible, with none of the product's code. */
 
 function fits(pattern, text) {
   if (pattern === "") return text === "";

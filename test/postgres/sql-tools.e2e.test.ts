@@ -115,7 +115,7 @@ describe.skipIf(!SHARED_POSTGRES)("tools in SQL", () => {
     const node = await db.node();
     const [reader, registrar, worker] = await Promise.all([1, 2, 3].map(() => newRole(db.adminUrl)));
     const roles = { reader, registrar, worker };
-    const page = readFileSync(fromRoot("docs/sql.md"), "utf8");
+    const page = readFileSync(fromRoot("docs/reference/sql.md"), "utf8");
     for (const [, block] of page.matchAll(/```sql\n(.*?)```/gs)) {
       await db.query(block.replace(/to tool_(\w+);/g, (_, role) => `to ${roles[role].name};`));
       await node.search.warm();

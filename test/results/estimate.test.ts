@@ -11,7 +11,7 @@ const rows = many((id) => ({ id, name: `user-${id}`, active: id % 2 === 0, score
 
 const SAMPLES = {
   prose: readFileSync(fromRoot("LICENSE"), "utf8"),
-  markdown: readFileSync(fromRoot("docs/architecture.md"), "utf8"),
+  markdown: readFileSync(fromRoot("docs/contributing.md"), "utf8"),
   code: readFileSync(fromRoot("src/lib/json/exact.ts"), "utf8"),
   json: JSON.stringify(rows),
   "indented JSON": JSON.stringify(rows, null, 2),
