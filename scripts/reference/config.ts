@@ -1,6 +1,6 @@
 /** The page of config keys, from the schemas in src/config. It fails if a key has no description. */
 import { z } from "zod";
-import { KINDS, SOURCE_TYPES } from "../../src/config/endpoints.js";
+import { KINDS, SOURCE_TYPES } from "../../src/config/source-kinds.js";
 import { serverSchema } from "../../src/config/server.js";
 import { settingsSchema } from "../../src/config/settings.js";
 import { innerSchema, keyEntries, keyFacts } from "../../src/domain/keys.js";
