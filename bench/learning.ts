@@ -51,7 +51,7 @@ async function teach({ candidates, engine, learner, random }: School, caller: Ca
     engine,
     view,
     recorder: { record },
-    requireCurrent() {},
+    assertStoreFresh() {},
   });
   for (const { query, needs } of queries) {
     const returned = (await find(caller, { query, limit: LIMIT })).hits.map(({ tool }) => tool.id);

@@ -106,7 +106,7 @@ export interface Gateway {
   readonly graph: ToolGraph;
   readonly evaluation: Evaluator;
   /** The reply to a model that looks for tools, as `find_tools` gives it. */
-  readonly discover: Discover;
+  readonly findToolsReply: Discover;
   readonly delegation: { run: Delegate };
   readonly promptsAndResources: PromptsAndResources;
   readonly registry: ToolRegistry;
@@ -172,7 +172,7 @@ async function buildBase(options: GatewayOptions, cleanups: Cleanups) {
   const learner = cleanups.add(new Learner({ config, store, embedder }));
   const followers = createFollowers(store, log);
   const egress = cleanups.add(createEgress({ config, secrets }));
-  const requireCurrent = () => store.health.assertFresh(config.maxOutageSeconds);
+  const assertStoreFresh = () => store.health.assertFresh(config.maxOutageSeconds);
 
   const base = { ...options, oneShot, cleanups, servers, secrets, log, store, embedder, recorder, tokens, learner };
   const shared = {
@@ -182,7 +182,7 @@ async function buildBase(options: GatewayOptions, cleanups: Cleanups) {
     followers,
     follow: followers.follow,
     egress,
-    requireCurrent,
+    assertStoreFresh,
     encrypter: new Encrypter(dataDir),
   };
   return { ...shared, credentials: cleanups.add(createCredentials(shared)) };
@@ -282,7 +282,7 @@ async function buildGateway(parts: Parts): Promise<Gateway> {
     problemReports: createProblemReports(parts),
     auditLog: createAuditLog(parts),
     analytics,
-    discover: createDiscovery({ ...parts, meter }),
+    findToolsReply: createDiscovery({ ...parts, meter }),
     stdioClient: parts.stdioClient,
     handovers: store.handovers,
     close: () => cleanups.run(),

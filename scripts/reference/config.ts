@@ -1,8 +1,8 @@
 /** The page of config keys, from the schemas in src/config. It fails if a key has no description. */
 import { z } from "zod";
-import { KINDS, SOURCE_TYPES } from "../../src/config/source-kinds.js";
 import { serverSchema } from "../../src/config/server.js";
 import { settingsSchema } from "../../src/config/settings.js";
+import { KINDS, SOURCE_TYPES } from "../../src/config/source-kinds.js";
 import { innerSchema, keyEntries, keyFacts } from "../../src/domain/keys.js";
 import { toolMetadataSchema } from "../../src/domain/metadata.js";
 import { code, table } from "./markdown.js";

@@ -33,7 +33,7 @@ export interface CallDeps {
   recorder: Recorder;
   secrets: Secrets;
   /** Throws `store_unavailable` when the store has been out of reach for too long. */
-  requireCurrent(): void;
+  assertStoreFresh(): void;
 }
 
 /** A call as its caller gave it. A model's may be malformed: the flow reads it, so that its refusal is recorded too. */

@@ -17,6 +17,8 @@ export interface BuiltInTool<Context, Arguments extends z.ZodObject = z.ZodObjec
   annotations?: JsonObject;
   /** Whether the tool is listed and can be called. Without this, it always is. */
   isOffered?(context: Context): boolean;
+  /** No server's tool may take this name, even in a mode that doesn't offer this tool. */
+  reserved?: true;
   run(args: z.output<Arguments>, context: Context): Promise<ToolResult>;
 }
 

@@ -25,7 +25,7 @@ export const mayWrite = (call: CheckedCall): boolean =>
 
 /** Binds a call to its source. A confirmation or an earlier call may have taken long, so the check must still hold. */
 export function bind(deps: CallDeps, call: CheckedCall): Binding {
-  deps.requireCurrent();
+  deps.assertStoreFresh();
   requireUnchanged(deps, call);
   const source = deps.sync.forServer(call.tool.server)?.source;
   if (!source) throw unknownToolError(deps, call.caller, call.tool.id);

@@ -44,7 +44,7 @@ export function readCall(record: CallRecord): Call {
 }
 
 export async function lookUp(deps: CallDeps, call: Call): Promise<Tool> {
-  deps.requireCurrent();
+  deps.assertStoreFresh();
   if (!isKnown(deps, call)) await waitForTool(deps, call);
   const [tool] = resolve(deps, call, call.name);
   call.record.identified(escalatedTools(tool, call.arguments).at(-1) ?? tool);

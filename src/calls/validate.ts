@@ -1,4 +1,4 @@
-/** The validate step: checks a call's arguments against its tool's current schema. */
+/** The validate step: lists the server again if its listing is stale, then coerces and checks the call's arguments. */
 
 import type { Caller } from "../domain/caller.js";
 import type { Tool } from "../domain/tool.js";

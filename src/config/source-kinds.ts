@@ -169,7 +169,7 @@ const restKeys = z.object({
   http_tools: key(z.array(httpTool).optional(), "Its tools. Each also takes the keys of `tool_overrides`."),
 });
 
-/** Stated even where absent, so that an override made through the API can't aim a configured server elsewhere. */
+/** These explicit `undefined`s mask stored overrides, so that the API can't reroute a configured tool. */
 const NO_ROUTE: ToolMetadata = { endpoint: undefined, method: undefined, security: undefined };
 
 /** Splits each of an entry's `http_tools` into a definition and its metadata. */

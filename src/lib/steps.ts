@@ -4,7 +4,7 @@ export type Step =
   | `find.${"split" | "filter" | "rank" | "cut"}`
   | `call.${"look_up" | "authorise" | "validate" | "reserve" | "confirm" | "bind" | "invoke" | "screen" | "record"}`;
 
-/** Runs one step of a flow. Every step passes through here, so this is the one place for a trace span. */
+/** Runs one step of a flow. It only labels the step. Every step passes through here, so tracing would go here. */
 export function step<Result>(_name: Step, work: () => Result): Result {
   return work();
 }

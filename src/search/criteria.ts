@@ -37,7 +37,7 @@ export interface FindRequest extends Criteria {
    */
   limit: number | "auto";
   /** Hits beyond the limit, for a caller inside the gateway that may have to skip some and gives out only `limit`. */
-  reserves?: number;
+  extraHits?: number;
   signal?: AbortSignal;
 }
 

@@ -39,7 +39,7 @@ interface FindDeps {
   engine: Pick<SearchEngine, "rank">;
   view(caller: Caller): View;
   recorder: Pick<Recorder, "record">;
-  requireCurrent(): void;
+  assertStoreFresh(): void;
 }
 
 export function createFind(deps: FindDeps): Find {
@@ -48,17 +48,17 @@ export function createFind(deps: FindDeps): Find {
 
   return async function find(caller, request) {
     const startedAt = performance.now();
-    deps.requireCurrent();
+    deps.assertStoreFresh();
     await sync.waitForListings("search");
     const { query = "", context, signal } = request;
     const view = deps.view(caller);
     const limit = hitLimit(request, config.maxToolsPerRequest);
 
-    const steps = step("find.split", () => splitSteps(query, context));
+    const needs = step("find.split", () => splitSteps(query, context));
     const admits = step("find.filter", () => withFilters(view.admits, request));
     const ranking = await step("find.rank", () =>
-      steps.whole
-        ? engine.rank(caller, steps, { query, limit, admits, signal, signals: tagSignals(request) })
+      needs.whole
+        ? engine.rank(caller, needs, { query, limit, admits, signal, signals: tagSignals(request) })
         : inCatalogOrder(view.tools.filter(admits), request, limit),
     );
     const kept = step("find.cut", () => cutRanking(ranking, cutOptions(request, limit, view, admits)));
@@ -70,9 +70,9 @@ export function createFind(deps: FindDeps): Find {
   };
 }
 
-function hitLimit({ limit, query = "", reserves = 0 }: FindRequest, ceiling: number): number {
+function hitLimit({ limit, query = "", extraHits = 0 }: FindRequest, ceiling: number): number {
   const wanted = limit === "auto" ? Math.max(AUTO_LIMIT, countSteps(query)) : limit;
-  return Math.min(wanted, ceiling) + reserves;
+  return Math.min(wanted, ceiling) + extraHits;
 }
 
 /** The ranking for a request that has filters but no query. Tools with a preferred tag come first. */

@@ -54,7 +54,7 @@ export interface ProvisionDeps {
   view(caller: Caller): CatalogView;
   find: Find;
   sync: Pick<SyncScheduler, "waitForListings">;
-  requireCurrent(): void;
+  assertStoreFresh(): void;
   store: Pick<Store, "events">;
   recorder: Pick<Recorder, "flush">;
   meter: { provisioned(caller: Caller, tokens: number): void };
@@ -104,7 +104,7 @@ export function createProvision(deps: ProvisionDeps): Provision {
   }
 
   async function searched(caller: Caller, criteria: Criteria, limit: number): Promise<Candidates> {
-    const { hits, omitted, queryId } = await deps.find(caller, { ...criteria, limit, reserves: reservesFor(limit) });
+    const { hits, omitted, queryId } = await deps.find(caller, { ...criteria, limit, extraHits: reservesFor(limit) });
     return { tools: hits.map(({ tool }) => tool), omitted: omitted.map((id) => overLimit(id, limit)), queryId };
   }
 
@@ -128,7 +128,7 @@ export function createProvision(deps: ProvisionDeps): Provision {
   }
 
   return async (caller, request) => {
-    deps.requireCurrent();
+    deps.assertStoreFresh();
     const wanted = request.maxTools ?? (request.toolIds?.length || DEFAULT_MAX_TOOLS);
     const maxTools = Math.min(wanted, config.maxToolsPerRequest);
     const budget = Math.min(request.contextTokens ?? config.maxToolTokens, config.maxToolTokens);

@@ -86,7 +86,7 @@ export function createSearch(deps: SearchDeps): Search {
     provision: createProvision(deps),
     async compare(caller, request) {
       const { query = "", signal } = request;
-      deps.requireCurrent();
+      deps.assertStoreFresh();
       await deps.sync.waitForListings("search");
       const view = deps.view(caller);
       const admits = withFilters(view.admits, request);

@@ -2,7 +2,7 @@ import { closeSync, mkdirSync, openSync, readdirSync, statSync, writeFileSync, w
 import { dirname, join } from "node:path";
 import selfsigned from "selfsigned";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { diagnose } from "../../src/cli/commands/diagnose.js";
+import { diagnose } from "../../src/cli/doctor-checks.js";
 import { DEFAULT_EMBEDDINGS, modelSource } from "../../src/models/local/model-source.js";
 import { emptyLog, openSqlite } from "../../src/store/sqlite/connect.js";
 import { member } from "../approvals/rig.js";

@@ -29,7 +29,7 @@ async function observed() {
     store,
     recorder,
     follow() {},
-    requireCurrent() {},
+    assertStoreFresh() {},
     log: silentLog,
   });
   const [reads, marks] = [vi.spyOn(store.apiTokens, "byHash"), vi.spyOn(store.apiTokens, "markUsed")];

@@ -3,8 +3,8 @@ import { AREAS, type Check } from "../../features/doctor/check.js";
 import { counted } from "../../lib/text.js";
 import { oneLine, paint, paragraphs, plainText, section } from "../../operations/text/text.js";
 import { command } from "../command.js";
+import { diagnose } from "../doctor-checks.js";
 import { EXIT } from "../invocation.js";
-import { diagnose } from "./diagnose.js";
 
 const COLOURS = { ok: paint.green, warning: paint.yellow, fault: paint.red, skipped: paint.dim };
 const MARGIN = " ".repeat("  warning  ".length);

@@ -15,7 +15,7 @@ interface AnalyticsDeps {
   config: Config;
   tokens: TokenCounter;
   view(caller: Caller): CatalogView;
-  requireCurrent(): void;
+  assertStoreFresh(): void;
   store: Pick<Store, "analytics" | "workspace">;
   recorder: Pick<Recorder, "record" | "flush">;
 }
@@ -27,7 +27,7 @@ export function createAnalytics(deps: AnalyticsDeps) {
 
   /** Writes out all that is pending, so that a report includes it. */
   async function catchUp(): Promise<void> {
-    deps.requireCurrent();
+    deps.assertStoreFresh();
     await meter.flush();
     await recorder.flush();
     await store.analytics.countUnfinishedCalls();

@@ -140,7 +140,7 @@ export function createDelegations(deps: AgentDeps): { delegate: Delegate; close(
 
   return {
     async delegate(caller, request, options) {
-      deps.requireCurrent();
+      deps.assertStoreFresh();
       const principal = JSON.stringify([caller.tenant, caller.principal]);
       const most = deps.config.delegate.max_concurrent;
       if ([...running.values()].filter((one) => one.principal === principal).length >= most) {

@@ -58,7 +58,7 @@ const FIND_TOOLS = defineTool({
   run: async ({ query }, run) => ({ content: [textBlock(await findMore(run, query))] }),
 });
 
-export const BUILT_IN_TOOLS: BuiltInTool<Run>[] = [FIND_TOOLS, READ_RESULT];
+export const SUB_AGENT_TOOLS: BuiltInTool<Run>[] = [FIND_TOOLS, READ_RESULT];
 
 /** Keeps as many of the candidates as the limits allow, best first. */
 async function offer({ gateway, caller, state }: Run, candidates: Run["state"]["offered"], limits = {}) {
@@ -98,6 +98,6 @@ async function findMore(run: Run, query: string): Promise<string> {
 /** The tools are read afresh for each step, so that one that was quarantined or hidden meanwhile is no longer shown. */
 export async function toolsOnOffer(run: Run): Promise<ModelTool[]> {
   const tools = run.state.offered.length > 0 ? (await offer(run, run.state.offered)).tools : [];
-  const builtIn = BUILT_IN_TOOLS.filter((tool) => tool.isOffered?.(run) ?? true);
+  const builtIn = SUB_AGENT_TOOLS.filter((tool) => tool.isOffered?.(run) ?? true);
   return [...tools.map(({ tokenCount: _, ...tool }) => tool), ...builtIn.map((tool) => describeTool(tool, run))];
 }

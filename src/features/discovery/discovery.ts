@@ -30,7 +30,7 @@ interface DiscoveryRequest {
 /** Gives the reply as JSON text. */
 export type Discover = (caller: Caller, request: DiscoveryRequest) => Promise<string>;
 
-interface DiscoveryDeps extends Pick<CallDeps, "config" | "sync" | "view" | "requireCurrent"> {
+interface DiscoveryDeps extends Pick<CallDeps, "config" | "sync" | "view" | "assertStoreFresh"> {
   find: Find;
   tokens: TokenCounter;
   meter: { replied(caller: Caller, text: string, counted: string[]): void };
@@ -87,7 +87,7 @@ export function createDiscovery(deps: DiscoveryDeps): Discover {
   }
 
   return async (caller, given) => {
-    deps.requireCurrent();
+    deps.assertStoreFresh();
     const request = { ...given, maxTokens: Math.min(given.maxTokens, config.maxToolTokens) };
     const { query } = request;
     const ids = query ? parseIds(query) : undefined;

@@ -68,7 +68,7 @@ export function createHealth(deps: HealthDeps) {
       return store.health.outage ? "degraded" : "ready";
     },
     /** Throws `store_unavailable` once the database has been out of reach for longer than the config allows. */
-    requireCurrent: () => store.health.assertFresh(config.maxOutageSeconds),
+    assertStoreFresh: () => store.health.assertFresh(config.maxOutageSeconds),
     /** Reaches every server and tries its credentials, for `doctor`. That stops the servers for good, so close next. */
     examine: async (timeoutMs: number) => (await import("../doctor/examine.js")).examine(deps, timeoutMs),
     /** Loads Prometheus's client, and starts counting. */

@@ -57,7 +57,7 @@ export function createPromptsAndResources(deps: Deps) {
 
   /** Waits for the first listing of each server that may have the item, or else another server could answer in its place. */
   async function whenListed(caller: Caller, mayHave: (server: ServerConfig) => boolean): Promise<Directory> {
-    deps.requireCurrent();
+    deps.assertStoreFresh();
     const isAwaited = (server: ServerConfig) =>
       sync.forServer(server.name)?.listed === false && isOpenTo(caller, server) && mayHave(server);
     await sync.waitForListings("all", () => !servers.all().some(isAwaited));

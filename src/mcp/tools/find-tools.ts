@@ -39,6 +39,7 @@ export const FIND_TOOLS = defineTool({
   hint: HINT,
   annotations: { readOnlyHint: true },
   isOffered: isDiscoveryMode,
+  reserved: true,
   async run({ query, domain, limit, max_tokens: maxTokens, offset = 0, ...others }, { gateway, caller, options }) {
     if (query && offset > 0) {
       throw invalidArgument("offset", "continues a listing, not a search", "Raise limit for more hits.");
@@ -50,6 +51,6 @@ export const FIND_TOOLS = defineTool({
       throw invalidArgument("query", problem, HINT);
     }
     const request = { query, domain, limit, maxTokens, offset, signal: options.signal };
-    return { content: [textBlock(await gateway.discover(caller, request))] };
+    return { content: [textBlock(await gateway.findToolsReply(caller, request))] };
   },
 });

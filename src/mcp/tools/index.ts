@@ -13,7 +13,7 @@ const BUILT_IN_TOOLS: BuiltInTool<ToolContext>[] = [
   wrapper("call_read_tool", "only reads"),
   wrapper("call_tool", "writes"),
   wrapper("call_destructive_tool", "deletes, runs code or changes access"),
-  { ...READ_RESULT, isOffered: isDiscoveryMode },
+  { ...READ_RESULT, isOffered: isDiscoveryMode, reserved: true },
   REPORT_PROBLEM,
 ];
 
@@ -34,6 +34,5 @@ export function findBuiltIn(context: ToolContext, name: string): BuiltInTool<Too
  * every mode, so that a permission which a user gave to one never passes to a server's tool.
  */
 export function isReservedName(context: ToolContext, name: string): boolean {
-  const isDefaultTool = BUILT_IN_TOOLS.some((tool) => tool.name === name && tool.isOffered === isDiscoveryMode);
-  return isDefaultTool || findBuiltIn(context, name) !== undefined;
+  return BUILT_IN_TOOLS.some((tool) => tool.name === name && tool.reserved) || findBuiltIn(context, name) !== undefined;
 }

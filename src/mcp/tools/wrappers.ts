@@ -36,6 +36,7 @@ export const wrapper = (name: Wrapper, carries: string) =>
     arguments: WRAPPER_ARGUMENTS,
     annotations: ANNOTATIONS[name],
     isOffered: isDiscoveryMode,
+    reserved: true,
     run: (args, { gateway, caller, options }) =>
       runWrapper(args, { gateway, caller, options: { wrapper: name, ...options } }),
   });

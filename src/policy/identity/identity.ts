@@ -23,7 +23,7 @@ interface IdentityDeps extends UnmatchedRuleDeps {
   recorder: Pick<Recorder, "record">;
   credentials: Pick<Credentials, "logOutEndedTokens">;
   follow: Follow;
-  requireCurrent(): void;
+  assertStoreFresh(): void;
 }
 
 export function createIdentity(deps: IdentityDeps): Identity {
@@ -57,7 +57,7 @@ export function createIdentity(deps: IdentityDeps): Identity {
   return {
     ...createTokenAdmin({ config, tokens: store.apiTokens, accessLog, credentials, onCreated, onRevoked }),
     async authenticate(bearer, address) {
-      deps.requireCurrent();
+      deps.assertStoreFresh();
       try {
         const authentication = await verify(bearer);
         const { profile } = authentication.caller;

@@ -7,7 +7,7 @@ import type { Hit, Ranking } from "./types.js";
 
 /** The whole query's part in a tool's score, beside its best step's. Guessed steps are trusted less. */
 const WHOLE_WEIGHT = { marked: 0.1, prose: 0.85 };
-/** A step guessed from prose may be mere background. It is sure of a place only if some tool comes this close. */
+/** A step guessed from prose may be mere background. It gets a hit only if its best cosine reaches this. */
 const PROSE_NEED_COSINE = 0.4;
 /** A hit's score halves with each such distance behind the best, in fused score. */
 const HALVING_GAP = 1;
