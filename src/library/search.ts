@@ -70,7 +70,7 @@ export async function find({ core, caller }: Session, query: string, options: Fi
   const { limit = DEFAULT_LIMIT, ...rest } = options;
   requireQuery("find", query);
   requireCount("limit", limit);
-  const { hits, unmet: _, ...found } = await core.find(caller, { ...rest, query, limit, reserves: 0 });
+  const { hits, unmet: _, ...found } = await core.find(caller, { ...rest, query, limit, extraHits: 0 });
   const tools = hits.map(
     ({ tool: { id, server, name, description, inputSchema, safety }, score, offeredAs, matchedTags, deprecation }) => {
       return {

@@ -42,7 +42,7 @@ const DEFAULT_MAX_TOOLS = 10;
 const USAGE_WINDOW_MS = 30 * DAY_MS;
 
 /** How many candidates there are beyond `maxTools`, to take the place of any that are too large. */
-const reservesFor = (maxTools: number) => Math.min(maxTools, 10);
+const extraHitsFor = (maxTools: number) => Math.min(maxTools, 10);
 
 function overLimit(toolId: string, maxTools: number): Provisioned["omitted"][number] {
   return { toolId, reason: "max_tools", message: `The limit on tools, ${maxTools}, was reached.` };
@@ -104,7 +104,7 @@ export function createProvision(deps: ProvisionDeps): Provision {
   }
 
   async function searched(caller: Caller, criteria: Criteria, limit: number): Promise<Candidates> {
-    const { hits, omitted, queryId } = await deps.find(caller, { ...criteria, limit, extraHits: reservesFor(limit) });
+    const { hits, omitted, queryId } = await deps.find(caller, { ...criteria, limit, extraHits: extraHitsFor(limit) });
     return { tools: hits.map(({ tool }) => tool), omitted: omitted.map((id) => overLimit(id, limit)), queryId };
   }
 
@@ -124,7 +124,9 @@ export function createProvision(deps: ProvisionDeps): Provision {
     if (!criteria.query?.trim() && criteria.context?.trim()) {
       return searched(caller, { ...criteria, query: criteria.context, context: undefined }, limit);
     }
-    return asksForSomething(criteria) ? searched(caller, criteria, limit) : popular(caller, limit + reservesFor(limit));
+    return asksForSomething(criteria)
+      ? searched(caller, criteria, limit)
+      : popular(caller, limit + extraHitsFor(limit));
   }
 
   return async (caller, request) => {

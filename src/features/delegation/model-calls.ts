@@ -12,7 +12,7 @@ import { asObject } from "../../lib/json/values.js";
 import { shorten } from "../../lib/text.js";
 import type { ModelCall } from "../../models/chat/conversation.js";
 import type { Run } from "./api.js";
-import { BUILT_IN_TOOLS } from "./toolbox.js";
+import { SUB_AGENT_TOOLS } from "./toolbox.js";
 
 const NAME_LENGTH = 60;
 const ARGUMENTS_LENGTH = 200;
@@ -91,7 +91,7 @@ async function callTool(run: Run, call: ModelCall): Promise<ModelCallOutcome> {
   }
 }
 
-export const findBuiltIn = ({ name }: ModelCall) => BUILT_IN_TOOLS.find((tool) => tool.name === name);
+export const findBuiltIn = ({ name }: ModelCall) => SUB_AGENT_TOOLS.find((tool) => tool.name === name);
 
 /** Rejects when the delegation must stop. The sub-agent is told of any other failure, and may correct it. */
 export async function runModelCall(run: Run, call: ModelCall): Promise<ModelCallOutcome> {
