@@ -1,6 +1,7 @@
 import { mkdir } from "node:fs/promises";
+import { dirname } from "node:path";
 import { type Credentials, createCredentials } from "./access/credentials/credentials.js";
-import { Encrypter } from "./access/credentials/encrypter.js";
+import { Encrypter, givenKey } from "./access/credentials/encrypter.js";
 import { createSecrets } from "./access/credentials/secrets.js";
 import { createEgress } from "./access/network/egress.js";
 import type { Calls } from "./calls/api.js";
@@ -14,7 +15,7 @@ import type { SyncOutcome } from "./catalog/server-status.js";
 import { createViews } from "./catalog/view.js";
 import type { Config } from "./config/config.js";
 import { ConfigHolder } from "./config/holder.js";
-import { cacheDir } from "./config/location.js";
+import { cacheDir, defaultConfigFile, resolveDataDir } from "./config/location.js";
 import type { ConfigWatch } from "./config/watch.js";
 import { createAnalytics } from "./features/analytics/analytics.js";
 import type { Analytics } from "./features/analytics/api.js";
@@ -45,8 +46,8 @@ import { keyWarnings } from "./features/workspace/shared-keys.js";
 import { openWorkspace } from "./features/workspace/workspace.js";
 import { Cleanups } from "./lib/cleanups.js";
 import { type Log, type ProgressListener, redactingLog } from "./lib/log.js";
-import { createEmbedder } from "./models/create-embedder.js";
 import type { Embedder } from "./models/embedder.js";
+import { SharedModels } from "./models/shared-models.js";
 import { createTokenCounter, type Tokenizer } from "./models/token-counter.js";
 import { createIdentity, type Identity } from "./policy/identity/identity.js";
 import { createPolicy } from "./policy/policy.js";
@@ -79,12 +80,14 @@ export interface GatewayOptions {
   embedder?: Embedder;
   /** Used in place of a tokenizer of its own. The gateway closes it. */
   tokenizer?: Tokenizer;
-  /** The variables and working folder that servers start from. The default is the process's. */
+  /** The variables and working folder of whoever the gateway serves. The default is the process's. */
   host?: Host;
   /** Starts a stdio server, in place of a child process. */
   launchServer?: Launch;
   /** A one-shot command does no work in the background: it lists and embeds only what it is asked to. */
   oneShot?: boolean;
+  /** For a gateway that offers no search: nothing is indexed, embedded or counted ahead of need. */
+  noSearch?: boolean;
   /** For a gateway with one caller: whether a server is worth launching to list its tools. */
   needsServer?(name: string): boolean;
 }
@@ -128,10 +131,23 @@ export interface Gateway {
 }
 
 /** Builds and starts a gateway. Resolves when the stored catalog is loaded, having launched no server. */
-export async function openGateway(options: GatewayOptions): Promise<Gateway> {
+export function openGateway(options: GatewayOptions): Promise<Gateway> {
+  return sharedGateways()(options);
+}
+
+/**
+ * Gives an `openGateway` whose gateways share their model and tokenizer processes, which end with the last to use them.
+ * Each has its own connection to the store, by which it tells its own changes and claims from the others'.
+ */
+export function sharedGateways(): typeof openGateway {
+  const models = new SharedModels();
+  return (options) => openWithModels(options, models);
+}
+
+async function openWithModels(options: GatewayOptions, models: SharedModels): Promise<Gateway> {
   const cleanups = new Cleanups();
   try {
-    const parts = await buildSearch(await buildCatalog(await buildBase(options, cleanups)));
+    const parts = await buildSearch(await buildCatalog(await buildBase(options, models, cleanups)));
     return await buildGateway(parts);
   } catch (error) {
     await cleanups.run();
@@ -140,23 +156,25 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
 }
 
 /** The store and the services that every other part needs. */
-async function buildBase(options: GatewayOptions, cleanups: Cleanups) {
-  const { dataDir, oneShot = false } = options;
+async function buildBase(options: GatewayOptions, models: SharedModels, cleanups: Cleanups) {
+  const { dataDir, oneShot = false, host = { env: process.env } } = options;
+  const { env } = host;
   const servers = new ServerRegistry(options.config.servers);
   // The store decides the config's workspace, so until it is open the log is redacted by the config as loaded.
-  let secrets = createSecrets({ config: options.config, servers });
+  let secrets = createSecrets({ config: options.config, servers, env });
   const log = redactingLog(options.log, () => secrets.known());
-  const opened = await openWorkspace(options.config, dataDir, log);
+  const opened = await openWorkspace(options.config, dataDir, log, host.cwd);
   const store = cleanups.add(opened.store);
   const configHolder = new ConfigHolder(opened.config);
   const config = configHolder.view;
-  secrets = createSecrets({ config, servers });
+  secrets = createSecrets({ config, servers, env });
   // Keys may be put there later, and a sandbox can hide only a folder that exists.
   if (config.databaseUrl) await mkdir(dataDir, { recursive: true, mode: 0o700 }).catch(() => {});
-  hideFromSandboxes(dataDir, config.file);
+  hideFromSandboxes(dataDir, config.file, resolveDataDir(undefined, host), dirname(defaultConfigFile(env)));
 
   const { onProgress } = options;
-  const embedder = options.embedder ?? createEmbedder(config.embeddings, { cacheDir: cacheDir(), log, onProgress });
+  const embedder =
+    options.embedder ?? models.embedder(config.embeddings, { cacheDir: cacheDir(host), env, log, onProgress });
   if (embedder) cleanups.add(embedder);
   const recorder = createRecorder(
     store.events,
@@ -168,7 +186,7 @@ async function buildBase(options: GatewayOptions, cleanups: Cleanups) {
     const lost = await recorder.close();
     if (lost > 0) log.warn(`Neither the store nor the data folder can be written, so events are lost: ${lost}.`);
   });
-  const tokens = cleanups.add(createTokenCounter(store.tokenCounts, options.tokenizer));
+  const tokens = cleanups.add(createTokenCounter(store.tokenCounts, options.tokenizer ?? models.tokenizer()));
   const learner = cleanups.add(new Learner({ config, store, embedder }));
   const followers = createFollowers(store, log);
   const egress = cleanups.add(createEgress({ config, secrets }));
@@ -183,7 +201,7 @@ async function buildBase(options: GatewayOptions, cleanups: Cleanups) {
     follow: followers.follow,
     egress,
     assertStoreFresh,
-    encrypter: new Encrypter(dataDir),
+    encrypter: new Encrypter(dataDir, givenKey(env)),
   };
   return { ...shared, credentials: cleanups.add(createCredentials(shared)) };
 }

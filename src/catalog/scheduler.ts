@@ -4,6 +4,7 @@ import type { ServerConfig } from "../config/config.js";
 import { unknownServer } from "../config/entries.js";
 import type { Caller } from "../domain/caller.js";
 import type { ListingDiff } from "../domain/listing.js";
+import { onTick } from "../lib/tick.js";
 import type { OpenSource } from "../sources/kinds.js";
 import type { RegisteredListings } from "../store/registry/read.js";
 import { FirstListings, LaunchQueue, type ListingWait } from "./first-listings.js";
@@ -14,9 +15,8 @@ import { ServerSync, type ServerSyncDeps } from "./server-sync.js";
 import { loadRegisteredListings, loadSyncedListings } from "./stored-listings.js";
 import { NO_CHANGES } from "./sync.js";
 
-const TICK_MS = 250;
-const SERVERS_A_TICK = 250;
-const MAX_TICKS_A_ROUND = 8;
+const SERVERS_A_TICK = 400;
+const MAX_TICKS_A_ROUND = 5;
 /** Stopped servers are never launched for a refresh until the gateway has been up this long. */
 const QUIET_START_MS = 10 * 60_000;
 
@@ -41,7 +41,7 @@ export class SyncScheduler {
   readonly #draining = new Set<ServerSync>();
   /** Cached because every search reads them, and there may be thousands. */
   #statuses: ServerStatus[] | undefined;
-  #ticker: NodeJS.Timeout | undefined;
+  #stopTicking: (() => void) | undefined;
   #ticks = 0;
   #listing = false;
 
@@ -127,7 +127,7 @@ export class SyncScheduler {
     const startedAt = Date.now();
     for (const name of this.#syncs.keys()) this.#warn(name, this.deps.catalog.serverTools(name)?.quarantineWarnings);
     this.#startFirstListings();
-    this.#ticker = setInterval(() => this.#tick(Date.now() - startedAt > QUIET_START_MS), TICK_MS).unref();
+    this.#stopTicking = onTick(() => this.#tick(Date.now() - startedAt > QUIET_START_MS));
   }
 
   /** A one-shot command has no later chance to show a slow server's tools, so it always waits for all. */
@@ -151,7 +151,7 @@ export class SyncScheduler {
   }
 
   async close(): Promise<void> {
-    clearInterval(this.#ticker);
+    this.#stopTicking?.();
     await Promise.all([...this.#syncs.values(), ...this.#draining].map((sync) => sync.close()));
     await Promise.all([this.#stopping, this.#firstListings.ended]);
   }

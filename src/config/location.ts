@@ -1,25 +1,44 @@
 /** Where the config, data and cache are, and what a config's place means for the paths in it. */
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import envPaths from "env-paths";
 import { EntryProblem } from "./problems.js";
 
-const userFolders = () => envPaths("toolcaddy", { suffix: "" });
-
-export function defaultConfigFile(): string {
-  return join(userFolders().config, "config.json");
+/** The folders that each system sets aside for a program, as the given variables place them. */
+function userFolders(env: Environment): Record<"config" | "data" | "cache", string> {
+  const home = homeFolder(env);
+  if (process.platform === "darwin") {
+    const inLibrary = (folder: string) => join(home, "Library", folder, "toolcaddy");
+    return { config: inLibrary("Preferences"), data: inLibrary("Application Support"), cache: inLibrary("Caches") };
+  }
+  const under = (variable: string, usual: string) => join(env[variable] || join(home, usual), "toolcaddy");
+  if (process.platform === "win32") {
+    const [roaming, local] = [under("APPDATA", "AppData/Roaming"), under("LOCALAPPDATA", "AppData/Local")];
+    return { config: join(roaming, "Config"), data: join(local, "Data"), cache: join(local, "Cache") };
+  }
+  return {
+    config: under("XDG_CONFIG_HOME", ".config"),
+    data: under("XDG_DATA_HOME", ".local/share"),
+    cache: under("XDG_CACHE_HOME", ".cache"),
+  };
 }
 
-export function resolveDataDir(
-  option?: string,
-  { env = process.env, cwd = "." }: { env?: Environment; cwd?: string } = {},
-): string {
-  return resolve(cwd, option || env.TOOLCADDY_DATA_DIR || userFolders().data);
+/** Whose variables and working folder place a folder. The default is this process's. */
+interface Asker {
+  env?: Environment;
+  cwd?: string;
+}
+
+export function defaultConfigFile(env: Environment = process.env): string {
+  return join(userFolders(env).config, "config.json");
+}
+
+export function resolveDataDir(option?: string, { env = process.env, cwd = "." }: Asker = {}): string {
+  return resolve(cwd, option || env.TOOLCADDY_DATA_DIR || userFolders(env).data);
 }
 
 /** Where downloaded models live. Several data folders share it. */
-export function cacheDir(): string {
-  return resolve(process.env.TOOLCADDY_CACHE_DIR || userFolders().cache);
+export function cacheDir({ env = process.env, cwd = "." }: Asker = {}): string {
+  return resolve(cwd, env.TOOLCADDY_CACHE_DIR || userFolders(env).cache);
 }
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -63,7 +82,7 @@ export function resolvePath(path: string, { projectFolder, home, registered }: C
 export function locateConfig(file: string | undefined, env: Environment, workingFolder: string): ConfigLocation {
   const home = homeFolder(env);
   const projectFolder = (file && findProjectFolder(file, home)) ?? workingFolder;
-  const workspaceFolder = file === defaultConfigFile() ? workingFolder : projectFolder;
+  const workspaceFolder = file === defaultConfigFile(env) ? workingFolder : projectFolder;
   const gemini = file !== undefined && basename(dirname(file)) === ".gemini";
   const clientFile =
     file !== undefined &&

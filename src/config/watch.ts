@@ -1,11 +1,14 @@
-import { stat } from "node:fs/promises";
+import { statSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
 import { asGatewayError } from "../lib/errors.js";
 import type { Log } from "../lib/log.js";
+import { onTick } from "../lib/tick.js";
 import type { Config } from "./config.js";
 import { configPath, type LoadOptions, loadConfig } from "./load.js";
 import { SecretReader } from "./secret-reader.js";
 
-const POLL_MS = 300;
+/** Half of a TOML file can be valid, so a changed file is read only once it has stayed the same for this long. */
+const SETTLE_MS = 300;
 
 /** Follows a config file by polling, which alone sees a rename, a rewrite and a changed link on every system. */
 export class ConfigWatch {
@@ -22,44 +25,50 @@ export class ConfigWatch {
   }
 
   async load(): Promise<Config> {
-    this.#lastRead = await this.#stamp();
+    this.#lastRead = this.#stamp();
     return loadConfig(this.#given, this.#options);
   }
 
   /** Gives each valid new config to `onChange`. Returns the function that stops following. */
   follow(onChange: (config: Config) => unknown, log: Log): () => void {
-    let seen = this.#lastRead;
     let lastFault: string | undefined;
     let stopped = false;
+    let reloading = false;
 
-    const poll = async () => {
-      const [before, now] = [seen, await this.#stamp()];
-      seen = now;
-      // Half of a TOML file can be valid, so a file is read only when two polls find it unchanged.
-      if (now === this.#lastRead || now !== before) return;
+    const reload = async (now: string) => {
+      await delay(SETTLE_MS, undefined, { ref: false });
+      if (now !== this.#stamp() || stopped) return;
       const outcome = await loadConfig(this.#path, this.#options).catch(asGatewayError);
-      if (now !== (await this.#stamp()) || stopped) return;
+      if (now !== this.#stamp() || stopped) return;
       this.#lastRead = now;
       const fault = outcome instanceof Error ? outcome.message : undefined;
       if (fault && fault !== lastFault) log.warn(`${fault} The last good config stays in use.`);
       lastFault = fault;
       if (!(outcome instanceof Error)) await onChange(outcome);
     };
-    const timer = setTimeout(async () => {
-      await poll().catch((error: unknown) => log.warn(`Could not reload the config: ${asGatewayError(error).message}`));
-      if (!stopped) timer.refresh();
-    }, POLL_MS).unref();
+    const stopPolling = onTick(async () => {
+      const now = this.#stamp();
+      if (reloading || now === this.#lastRead) return;
+      reloading = true;
+      await reload(now).catch((error: unknown) =>
+        log.warn(`Could not reload the config: ${asGatewayError(error).message}`),
+      );
+      reloading = false;
+    });
 
     return () => {
       stopped = true;
-      clearTimeout(timer);
+      stopPolling();
     };
   }
 
-  #stamp(): Promise<string> {
-    return stat(this.#path, { bigint: true }).then(
-      ({ dev, ino, size, mtimeNs, ctimeNs }) => [dev, ino, size, mtimeNs, ctimeNs].join(),
-      () => "missing",
-    );
+  /** Synchronous, since handing the call to another thread would wake the process twice more at each poll. */
+  #stamp(): string {
+    try {
+      const { dev, ino, size, mtimeNs, ctimeNs } = statSync(this.#path, { bigint: true });
+      return [dev, ino, size, mtimeNs, ctimeNs].join();
+    } catch {
+      return "missing";
+    }
   }
 }

@@ -66,22 +66,33 @@ export function abortable<T>(
   });
 }
 
+/** Runs `work` with a signal that fires when one of `signals` does. `AbortSignal.any` would leak on Node 20. */
+export async function withSignals<T>(
+  signals: readonly (AbortSignal | undefined)[],
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const stop = new AbortController();
+  const abort = () => stop.abort(signals.find((signal) => signal?.aborted)?.reason);
+  for (const signal of signals) signal?.throwIfAborted();
+  for (const signal of signals) signal?.addEventListener("abort", abort);
+  try {
+    return await work(stop.signal);
+  } finally {
+    for (const signal of signals) signal?.removeEventListener("abort", abort);
+  }
+}
+
 /** Runs `work` with a signal that fires after `ms`, or when one of `signals` does. It then rejects at once. */
 export async function withDeadline<T>(
   ms: number,
   signals: readonly (AbortSignal | undefined)[],
   work: (signal: AbortSignal) => PromiseLike<T> | T,
 ): Promise<T> {
-  // `AbortSignal.any` would leak into a long-lived signal on Node 20.
-  const stop = new AbortController();
-  const abort = () => stop.abort(signals.find((signal) => signal?.aborted)?.reason);
-  for (const signal of signals) signal?.throwIfAborted();
-  for (const signal of signals) signal?.addEventListener("abort", abort);
-  const timer = setTimeout(() => stop.abort(new Error(`no answer in ${ms / 1000} s`)), ms);
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(new Error(`no answer in ${ms / 1000} s`)), ms);
   try {
-    return await abortable(Promise.resolve(work(stop.signal)), stop.signal);
+    return await withSignals([...signals, deadline.signal], (stop) => abortable(Promise.resolve(work(stop)), stop));
   } finally {
     clearTimeout(timer);
-    for (const signal of signals) signal?.removeEventListener("abort", abort);
   }
 }

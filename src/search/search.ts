@@ -27,6 +27,7 @@ interface IndexDeps extends Pick<EngineOptions, "embedder" | "log" | "onProgress
   tokens: TokenCounter;
   cleanups: Cleanups;
   oneShot: boolean;
+  noSearch?: boolean;
 }
 
 /** The end of the sync flow: whenever the catalog changes, its tools are indexed, embedded and counted. */
@@ -44,7 +45,7 @@ export function indexCatalog(deps: IndexDeps) {
   cleanups.add(engine);
   const precounter = cleanups.add(createPrecounter(deps.tokens, () => catalog.activeTools()));
   // A one-shot command indexes only when it searches.
-  if (deps.oneShot) return { engine, precounter };
+  if (deps.oneShot || deps.noSearch) return { engine, precounter };
 
   const update = () => indexAndEmbed(engine);
   const first = setTimeout(update, FIRST_INDEX_MS).unref();

@@ -2,6 +2,7 @@
 import { oneAtATime } from "../lib/async.js";
 import { messageOf } from "../lib/errors.js";
 import type { Log } from "../lib/log.js";
+import { onTick } from "../lib/tick.js";
 import type { Database } from "./database.js";
 import { isOutage } from "./health.js";
 import type { Revision } from "./revisions.js";
@@ -97,9 +98,8 @@ export function createFollowers(store: Pick<Store, "watch" | "newRevisions">, lo
   };
 }
 
-const POLL_MS = 250;
 /** While PostgreSQL notifies, polling only makes up for a lost notification. */
-const REPAIR_MS = 2_000;
+const TICKS_BETWEEN_REPAIRS = 5;
 
 /**
  * Calls `poll` whenever another process may have changed the workspace: at each notification, and at intervals.
@@ -124,18 +124,18 @@ export function createWatch(db: Database): Watch {
   }
 
   function start(): () => void {
-    let stopped = false;
-    let timer: NodeJS.Timeout | undefined;
+    let isListening = false;
+    let ticks = 0;
+    const stopPolling = onTick(() => {
+      if (!isListening || ++ticks % TICKS_BETWEEN_REPAIRS === 0) wakeAll();
+    });
     const onListening = (listening: boolean) => {
-      clearInterval(timer);
-      if (!stopped) timer = setInterval(wakeAll, listening ? REPAIR_MS : POLL_MS).unref();
+      isListening = listening;
     };
-    onListening(false);
     db.postgres?.listen({ onNotice: wakeAll, onListening });
     return () => {
-      stopped = true;
       db.postgres?.listen(undefined);
-      clearInterval(timer);
+      stopPolling();
     };
   }
 

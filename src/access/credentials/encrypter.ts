@@ -10,13 +10,15 @@ const VARIABLE = "TOOLCADDY_ENCRYPTION_KEY";
 const MIN_KEY_LENGTH = 32;
 const FORMAT = "v1";
 
+export const givenKey = (env: NodeJS.ProcessEnv): string => env[VARIABLE]?.trim() ?? "";
+
 /** A text decrypts only with the `binding` that it was encrypted with, so it can't be moved to another row. */
 export class Encrypter {
   readonly #file: string;
   readonly #given: string | undefined;
 
   /** With no key `given`, the one in the data folder is used. */
-  constructor(dataDir: string, given = process.env[VARIABLE]?.trim()) {
+  constructor(dataDir: string, given = givenKey(process.env)) {
     this.#given = given;
     this.#file = join(dataDir, "encryption-key");
   }

@@ -23,7 +23,7 @@ interface SecretsDeps {
 }
 
 export function createSecrets({ config, servers, env = process.env }: SecretsDeps): Secrets {
-  const reader = new SecretReader();
+  const reader = new SecretReader(env);
   // Two caches, so that a stream of short-lived tokens can't push out a key that was read once.
   const configured = recentValues();
   const noted = recentValues();

@@ -18,7 +18,8 @@ import {
 import type { Tables } from "../../store/database.js";
 import { openStore, type Store } from "../../store/store.js";
 
-type Identity = NonNullable<Config["identity"]>;
+/** `folder` is the gateway's working folder, where that is not the process's. */
+type Identity = NonNullable<Config["identity"]> & { folder?: string };
 type Likeness = "same" | "similar" | "different";
 
 interface Choice {
@@ -43,9 +44,11 @@ function inOneVolume(a: string, b: string): boolean {
   return mounted(a) !== false && isDeepStrictEqual(mounted(a), mounted(b));
 }
 
-function addressKey({ endpoint }: ServerConfig): string | undefined {
+function addressKey({ endpoint }: ServerConfig, folder?: string): string | undefined {
   const { kind } = endpoint;
-  return kind === "stdio" || kind === "http" || kind === "sse" || kind === "url" ? endpointKey(endpoint) : undefined;
+  return kind === "stdio" || kind === "http" || kind === "sse" || kind === "url"
+    ? endpointKey(endpoint, folder)
+    : undefined;
 }
 
 /** Compares the config's servers with a workspace's: those recorded in `config_paths`, or else those it tried to reach. */
@@ -59,7 +62,7 @@ async function compare(
   const tried = await readServersTried(db, workspace);
   const servers = config.servers.filter(({ name }) => Object.hasOwn(identity.entries, name));
   const wasTried = (server: ServerConfig) =>
-    tried.some(({ source, endpoint }) => source === server.name && endpoint === addressKey(server));
+    tried.some(({ source, endpoint }) => source === server.name && endpoint === addressKey(server, identity.folder));
   const versions: Record<string, string>[] = rows.map((row) => JSON.parse(row.servers));
   if (rows.length === 0) versions.push(Object.fromEntries(tried.map(({ source }) => [source, ""])));
   const names = versions.flatMap((entries) => Object.keys(entries));
@@ -160,8 +163,8 @@ function doubtWarning({ workspace, doubts }: Choice): string {
 }
 
 /** A copy of the config with the workspace that it has had, and with a warning if that is unclear. */
-export async function withWorkspace(store: Pick<Store, "tables">, config: Config): Promise<Config> {
-  const { identity } = config;
+export async function withWorkspace(store: Pick<Store, "tables">, config: Config, folder?: string): Promise<Config> {
+  const identity = config.identity && { ...config.identity, folder };
   if (!identity || config.databaseUrl || !isAbsolute(config.workspace)) return config;
   let plan = await planWorkspace(store.tables.read, config, identity);
   if (plan.record) {
@@ -187,11 +190,12 @@ export async function openWorkspace(
   loaded: Config,
   dataDir: string,
   log: Log,
+  folder?: string,
 ): Promise<{ store: Store; config: Config }> {
   const location = loaded.databaseUrl ? { url: loaded.databaseUrl } : dataDir;
   const open = ({ workspace }: Config) => openStore(location, workspace, loaded.queryRetentionDays, log);
   const store = await open(loaded);
-  const config = await withWorkspace(store, loaded).catch(async (error: unknown) => {
+  const config = await withWorkspace(store, loaded, folder).catch(async (error: unknown) => {
     await store.close();
     throw error;
   });

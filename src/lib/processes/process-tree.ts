@@ -1,10 +1,9 @@
 /** Tracks a launched process and all that it starts, so that they can be ended together. */
 import { execFile } from "node:child_process";
+import { onTick } from "../tick.js";
 import { descendantGroups, unwatchGroup, watchGroup } from "./reaper.js";
 
 const SURVEY_DELAY_MS = 2_000;
-/** How often to forget groups that have ended: far sooner than the system could reuse their ids. */
-const PRUNE_MS = 500;
 
 /** A process that was launched, and all that it starts. */
 export interface ProcessTree {
@@ -23,7 +22,8 @@ export interface ProcessTree {
 class GroupTree implements ProcessTree {
   readonly #groups = new Set<number>();
   #surveying: NodeJS.Timeout | undefined;
-  #pruning: NodeJS.Timeout | undefined;
+  /** Groups that have ended are forgotten at each tick, far sooner than the system could reuse their ids. */
+  #stopPruning: (() => void) | undefined;
 
   constructor(leader: number) {
     this.#add(leader);
@@ -35,7 +35,7 @@ class GroupTree implements ProcessTree {
     const ended = this.#groups.size === 0;
     for (const id of found) this.#add(id);
     if (ended) this.end();
-    else if (found.length > 0) this.#pruning ??= setInterval(() => this.signal(0), PRUNE_MS).unref();
+    else if (found.length > 0) this.#stopPruning ??= onTick(() => this.signal(0));
   }
 
   noteActivity(): void {
@@ -57,7 +57,7 @@ class GroupTree implements ProcessTree {
 
   end(): void {
     clearTimeout(this.#surveying);
-    clearInterval(this.#pruning);
+    this.#stopPruning?.();
     this.signal("SIGKILL");
     for (const id of this.#groups) this.#drop(id);
   }

@@ -2,6 +2,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import type { Environment } from "../../config/location.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import type { ProgressListener } from "../../lib/log.js";
 import { modelUnavailable, rootCauseText } from "../embedder.js";
@@ -75,9 +76,21 @@ async function removeAbandoned(folder: string): Promise<void> {
 const DEFAULT_STALL_SECONDS = 30;
 const OTHER_WAYS = 'put the model\'s files in a folder and name it in "embeddings.folder"';
 
-/** Fetches one file into the cache. The `HF_*` variables mean what they do to the Hub's own clients. */
-export async function download(file: HubFile, signal: AbortSignal, onProgress: ProgressListener): Promise<void> {
-  const { HF_HUB_OFFLINE = "", HF_HUB_DOWNLOAD_TIMEOUT } = process.env;
+/** The variables that bear on a download. They mean what they do to the Hub's own clients. */
+export function hubVariables(env: Environment = process.env) {
+  const { HF_ENDPOINT, HF_TOKEN, HF_HUB_OFFLINE, HF_HUB_DOWNLOAD_TIMEOUT } = env;
+  return { HF_ENDPOINT, HF_TOKEN, HF_HUB_OFFLINE, HF_HUB_DOWNLOAD_TIMEOUT };
+}
+
+/** Fetches one file into the cache. */
+export async function download(
+  file: HubFile,
+  signal: AbortSignal,
+  onProgress: ProgressListener,
+  env?: Environment,
+): Promise<void> {
+  const variables = hubVariables(env);
+  const { HF_HUB_OFFLINE = "", HF_HUB_DOWNLOAD_TIMEOUT } = variables;
   if (/^(1|on|yes|true)$/i.test(HF_HUB_OFFLINE)) {
     throw modelUnavailable(
       `The model ${file.repository} is not in the cache, and HF_HUB_OFFLINE forbids a download.`,
@@ -89,7 +102,7 @@ export async function download(file: HubFile, signal: AbortSignal, onProgress: P
   const watchdog = setTimeout(() => stall.abort(new Error(`nothing arrived for ${seconds} s`)), seconds * 1000);
 
   async function* chunks(): AsyncGenerator<Uint8Array> {
-    const response = await request(file, AbortSignal.any([signal, stall.signal]));
+    const response = await request(file, variables, AbortSignal.any([signal, stall.signal]));
     const total = Number(response.headers.get("content-length"));
     let done = 0;
     for await (const chunk of response.body ?? []) {
@@ -112,10 +125,10 @@ export async function download(file: HubFile, signal: AbortSignal, onProgress: P
   }
 }
 
-async function request(file: HubFile, signal: AbortSignal): Promise<Response> {
-  const endpoint = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
+async function request(file: HubFile, env: Environment, signal: AbortSignal): Promise<Response> {
+  const endpoint = (env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
   // The default model is public, so a token could only do harm: an expired one is refused.
-  const token = file.pinnedSha256 ? undefined : process.env.HF_TOKEN?.trim();
+  const token = file.pinnedSha256 ? undefined : env.HF_TOKEN?.trim();
   const name = file.name.split("/").map(encodeURIComponent).join("/");
   const response = await fetch(`${endpoint}/${file.repository}/resolve/${encodeURIComponent(file.revision)}/${name}`, {
     // Without compression, Content-Length is the file's size.

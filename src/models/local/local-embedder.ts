@@ -1,6 +1,7 @@
 /** Embeddings from an ONNX model on this machine. It is downloaded once, and runs in a process of its own. */
 import { existsSync } from "node:fs";
 import type { LocalEmbeddings } from "../../config/config.js";
+import type { Environment } from "../../config/location.js";
 import { abortable } from "../../lib/async.js";
 import { GatewayError } from "../../lib/errors.js";
 import type { Log, ProgressListener } from "../../lib/log.js";
@@ -19,6 +20,8 @@ import { type Lane, MAX_CHARACTERS } from "./protocol.js";
 
 export interface LocalOptions {
   cacheDir: string;
+  /** Where the `HF_*` variables come from. The default is this process. */
+  env?: Environment;
   log: Log;
   onProgress?: ProgressListener;
 }
@@ -147,13 +150,12 @@ export class LocalEmbedder implements Embedder {
   }
 
   async #fetchFiles(files: HubFile[]): Promise<void> {
+    const report: ProgressListener = (progress) => {
+      for (const listener of new Set([this.#options.onProgress, ...this.#listeners])) listener?.(progress);
+    };
     this.#downloading = true;
     try {
-      for (const file of files) {
-        await download(file, this.#closing.signal, (progress) => {
-          for (const listener of new Set([this.#options.onProgress, ...this.#listeners])) listener?.(progress);
-        });
-      }
+      for (const file of files) await download(file, this.#closing.signal, report, this.#options.env);
       this.#options.log.info(`Downloaded the model ${this.label} to ${this.#source.folder}.`);
     } finally {
       this.#downloading = false;

@@ -9,6 +9,8 @@ import { canRead, checkDimension, embedBlends, queryPassages } from "./passages.
 import type { ToolVectors } from "./tool-vectors.js";
 
 const WAIT_MS = 1000;
+/** A model that has been idle loads in about half a second, but takes several on a busy machine. */
+const LOAD_WAIT_MS = 10_000;
 /** A late answer still fills the cache, but requests to a provider that hangs must not pile up. */
 const ABANDON_MS = 15_000;
 const CACHED_QUERIES = 1000;
@@ -26,7 +28,7 @@ export interface QueryVectors {
 
 /** A search's query, on its way through the model. */
 interface PendingQueryVectors {
-  /** Waits a second at most for the query's vectors and the tools'. */
+  /** Waits for the model to load, if it is on disk, and then a second at most for the query's vectors and the tools'. */
   wait(signal: AbortSignal | undefined): Promise<void>;
   /** The vectors that are ready by now. Use the result at once, as the table's rows move when tools change. */
   read(tools: readonly Tool[], admitted: Uint32Array): QueryVectors;
@@ -50,11 +52,13 @@ export class QueryEmbedder {
     const readable = [...new Set(texts)].filter((text) => text !== "" && canRead(this.#embedder, text));
     const found = new Map<string, Float32Array>();
     const wasUnavailable = this.#modelFailure() !== undefined;
+    const isLoading = ["idle", "loading"].includes(this.#embedder.state().kind);
     const embedding = this.#embed(readable, found);
     return {
       wait: async (signal) => {
         const settled = this.#vectors.settle();
         if (readable.length === 0) return;
+        if (isLoading) await settlesWithin(abortable(this.#loaded(embedding), signal), LOAD_WAIT_MS);
         const work = wasUnavailable ? this.#vectors.load() : Promise.all([embedding, settled]);
         await settlesWithin(abortable<unknown>(work, signal), WAIT_MS);
       },
@@ -89,6 +93,11 @@ export class QueryEmbedder {
   /** Why a search of these tools would now go by keyword, as far as can be told without the model. */
   degradedReason(embedded: number, total: number): string | undefined {
     return this.#tooFewVectors(embedded, total) ?? this.#modelFailure() ?? this.#queryFailure;
+  }
+
+  /** A query whose vector is cached needs no model. */
+  #loaded(embedding: Promise<void>): Promise<unknown> {
+    return Promise.race([embedding, this.#embedder.prepare()]);
   }
 
   #modelFailure(): string | undefined {

@@ -1,6 +1,7 @@
 /** Opens and migrates a SQLite file. */
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import {
   CompiledQuery,
@@ -22,6 +23,9 @@ import { storable } from "../text.js";
 
 /** A read meets a lock only in the moment that another process opens or closes the log. */
 const WAIT_TO_READ = "pragma busy_timeout = 5000";
+
+const CHECKPOINT_TRIES = 100;
+const CHECKPOINT_RETRY_MS = 50;
 
 class WriteFirstDriver extends SqliteDriver {
   // The lock is taken at the start, where a refusal loses no work, and without waiting: `whenFree` tries again.
@@ -128,7 +132,16 @@ async function setUp(db: Kysely<Schema>): Promise<void> {
 
 /** The write-ahead log keeps old copies of pages, and with them text that has been erased. */
 export async function emptyLog(db: Kysely<Schema>): Promise<void> {
-  await sql`pragma wal_checkpoint(truncate)`.execute(db);
+  // SQLite's own wait would block this thread, and with it a writer in another gateway of this process.
+  const tryOnce = async (connection: Kysely<Schema>) => {
+    await sql`pragma busy_timeout = 0`.execute(connection);
+    const checkpoint = sql<{ busy: number }>`pragma wal_checkpoint(truncate)`.execute(connection);
+    const { rows } = await checkpoint.finally(() => sql.raw(WAIT_TO_READ).execute(connection));
+    return !rows[0]?.busy;
+  };
+  for (let tries = 1; !(await db.connection().execute(tryOnce)) && tries < CHECKPOINT_TRIES; tries++) {
+    await delay(CHECKPOINT_RETRY_MS);
+  }
 }
 
 /** Opens the file, creating and migrating it as needed. */

@@ -1,11 +1,11 @@
 /** Keeps the server registry in step with the servers that are registered in the store, and with their leases. */
 import type { CatalogParts } from "../../../catalog/parts.js";
+import { onTick } from "../../../lib/tick.js";
 import type { RegisteredListings } from "../../../store/registry/read.js";
 import type { Store } from "../../../store/store.js";
 import type { SealedEntries } from "./sealed-entries.js";
 import { loadStoredServers } from "./stored-servers.js";
 
-const LEASE_CHECK_MS = 200;
 const SWEEP_RETRY_MS = 5_000;
 
 interface RegisteredServersDeps extends CatalogParts<"store" | "follow" | "servers" | "sync" | "oneShot"> {
@@ -62,16 +62,16 @@ export class RegisteredServers {
    */
   watchLeases(): () => Promise<void> {
     let checking: Promise<void> | undefined;
-    const timer = setInterval(() => {
+    const stopChecking = onTick(() => {
       // A store that can't be read is reported by the followers, which read it as often.
       checking ??= this.#checkLeases()
         .catch(() => {})
         .finally(() => {
           checking = undefined;
         });
-    }, LEASE_CHECK_MS).unref();
+    });
     return async () => {
-      clearInterval(timer);
+      stopChecking();
       await checking;
       await this.#sweeping;
     };
