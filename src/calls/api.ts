@@ -6,7 +6,7 @@ import type { CatalogView } from "../catalog/view.js";
 import type { Config } from "../config/config.js";
 import type { Secrets } from "../domain/accounts.js";
 import type { Caller } from "../domain/caller.js";
-import type { InvokeOptions } from "../domain/invocation.js";
+import type { InvokeOptions, ServerRequest } from "../domain/invocation.js";
 import type { KnownError } from "../domain/known-errors.js";
 import type { ToolResult } from "../domain/result.js";
 import type { Wrapper } from "../domain/safety-class.js";
@@ -125,6 +125,8 @@ export interface Calls {
   callInOrder(caller: Caller, calls: readonly CallInput[], options: CallOptions): Promise<CallOutcome[]>;
   /** Checks the calls as one list, and sends, asks and spends nothing. Rejects if a call fails its checks. */
   dryRun(caller: Caller, calls: readonly CallInput[], options?: CallOptions): Promise<DryRun[]>;
+  /** Sends a request about a task that one of this caller's calls began, and screens the result that it may bring. */
+  followTask(caller: Caller, request: ServerRequest, options: CallOptions): Promise<JsonObject>;
   /** Records a request in which no call could be made out, and gives the error with its `call_id`. */
   refuse(caller: Caller, cause: unknown, options: CallOptions): GatewayError;
   /** Pages a reply that was put together from results or errors, as the flow pages each result. */

@@ -14,12 +14,14 @@ import { bind, inTurn, invoke, mayWrite, toCallResult } from "./invoke.js";
 import { lookUp, readCall } from "./look-up.js";
 import { createPaging } from "./results/paging.js";
 import { createScreen } from "./screen.js";
+import { createTasks } from "./tasks.js";
 import { type CheckedCall, validate } from "./validate.js";
 
 export function createCalls(deps: CallDeps): Calls {
   const { approvals } = deps;
   const limits = createCallLimits(deps);
   const screen = createScreen(deps);
+  const tasks = createTasks(deps, screen);
   const { page, readResult } = createPaging(deps);
 
   /** The steps that spend nothing. */
@@ -46,6 +48,7 @@ export function createCalls(deps: CallDeps): Calls {
     if (mayWrite(call)) await step("call.record", () => record.recordAhead(call.arguments));
     const binding = step("call.bind", () => bind(deps, call));
     const { tool, answer } = await step("call.invoke", () => invoke(call, binding, screen));
+    if (options.ownName) tasks.note(caller, tool, record.event, answer);
     const result = await step("call.screen", () => screen(tool, answer, record.event));
     step("call.record", () => record.answered(result));
     const answered = toCallResult(deps, call, tool, result);
@@ -97,6 +100,7 @@ export function createCalls(deps: CallDeps): Calls {
     },
     callInOrder: run,
     dryRun,
+    followTask: tasks.request,
     refuse: (caller, cause, options) => new CallRecord(deps, caller, options).failed(cause),
     page,
     readResult,

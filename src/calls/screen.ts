@@ -124,5 +124,9 @@ export async function screenError(screen: Screen, tool: Tool, error: unknown, ca
   const { code, message, hint, details } = error;
   const said = { content: [{ type: "text", text: message }], structuredContent: details.upstream_error };
   const warning = (await screen(tool, said, call)).content?.find(isWarning)?.text;
-  return warning ? new GatewayError(code, message, { hint: `${hint ?? ""} ${warning}`.trim(), details }) : error;
+  if (!warning) return error;
+  // A client may be given the server's own error, and nothing else.
+  const own = isJsonObject(details.upstream_error) && details.upstream_error;
+  const marked = own ? { ...details, upstream_error: { ...own, message: `${own.message}\n${warning}` } } : details;
+  return new GatewayError(code, message, { hint: `${hint ?? ""} ${warning}`.trim(), details: marked });
 }

@@ -6,7 +6,7 @@ import { unlessCancelled } from "../lib/async.js";
 import { GatewayError } from "../lib/errors.js";
 import type { JsonObject } from "../lib/json/values.js";
 import { createValidator, type FieldProblem } from "../lib/json-schema/validate.js";
-import { escalatedTools } from "../policy/classify/code-arguments.js";
+import { codeArguments, escalatedTools } from "../policy/classify/code-arguments.js";
 import { mustAskForClient } from "../policy/confirmation/confirm.js";
 import type { CallDeps } from "./api.js";
 import { coerceArguments, declaredKeys, isDryRunKey, isYes, withoutClientKeys } from "./arguments/coerce.js";
@@ -53,17 +53,26 @@ async function checkAgainst(deps: CallDeps, call: Call, tool: Tool): Promise<Che
   requireWrapperCarries(options.wrapper, tool);
   deps.sync.forServer(tool.server)?.pendingListing.assertUnchanged(tool);
 
-  const given = withoutClientKeys(call.arguments, declaredKeys(tool.inputSchema));
+  const given = options.ownName ? call.arguments : withoutClientKeys(call.arguments, declaredKeys(tool.inputSchema));
   const { args, problems, unknownKeys } = options.wrapper
     ? await coerceArguments({ name, arguments: given, extraKeys }, tool.inputSchema, (args) => findProblems(tool, args))
     : { args: given, problems: await findProblems(tool, given), unknownKeys: [] };
   refuseUndeclaredDryRun(caller, tool, args);
-  if (problems.length > 0) throw argumentsError(tool, problems);
+  if (problems.length > 0 && !(options.ownName && checksItsOwnArguments(deps, tool)))
+    throw argumentsError(tool, problems);
 
   // Coercion can bring a statement to light, so the arguments that will be sent are authorised too.
   const action = authorise(deps, { caller, options, arguments: args }, tool);
   const needsApproval = action === "confirm" || mustAskForClient(deps, caller, tool, options);
   return { name, arguments: args, caller, options, record, tool, unknownKeys, needsApproval };
+}
+
+/**
+ * Whether misfitting arguments can be left to the server, to take or to refuse in its own words. They can't where the
+ * schema is the operator's, or where a statement in another shape could slip past the policy.
+ */
+function checksItsOwnArguments({ catalog }: CallDeps, { server, metadata, definition }: Tool): boolean {
+  return catalog.listing(server)?.era !== undefined && !metadata.inputSchema && codeArguments(definition).size === 0;
 }
 
 export function argumentsError(tool: Tool, problems: FieldProblem[], details: JsonObject = {}): GatewayError {

@@ -108,6 +108,7 @@ export function joinAccounts(parts: readonly (readonly [account: string, listing
     templates: [],
     servesResources: listings.some(({ servesResources }) => servesResources),
     era: listings[0]?.era,
+    handshake: listings[0]?.handshake,
     ttlMs: ttls.length > 0 ? Math.min(...ttls) : undefined,
     warnings: [...new Set(listings.flatMap(({ warnings }) => warnings))],
   };

@@ -7,6 +7,8 @@ import type { ToolMetadata } from "./metadata.js";
 import type { CallProgress, ToolResult } from "./result.js";
 import type { Tool } from "./tool.js";
 
+export const TASKS_EXTENSION = "io.modelcontextprotocol/tasks";
+
 /** Elicitation, sampling or a list of roots. */
 export interface InputRequest {
   method: string;
@@ -28,7 +30,18 @@ export interface Peer {
   notify(method: string, params: JsonObject): void;
 }
 
-/** What a source is given for one call, beside the tool and its arguments. */
+/** An MCP request for one server, other than a tool call. */
+export interface ServerRequest {
+  server: string;
+  method: string;
+  params: JsonObject;
+}
+
+/** What an MCP client says of itself as it connects. */
+export interface ClientHello {
+  clientInfo?: JsonObject;
+  capabilities: JsonObject;
+}
 
 /** What a call asks of the instance that serves it. */
 export interface RoutingConstraints {
@@ -46,7 +59,12 @@ export function servingTenant<T extends { tenant?: string }>(all: readonly T[], 
   return own.length > 0 ? own : all.filter((one) => one.tenant === undefined);
 }
 
+/** What a source is given for one call, beside the tool and its arguments. */
 export interface InvokeOptions {
+  /** The client reaches the server under its own name, and so knows the tool as the server lists it. */
+  ownName?: true;
+  /** A legacy client's request that the call be run as a task. */
+  task?: JsonObject;
   signal?: AbortSignal;
   onProgress?(progress: CallProgress): void;
   /** The caller's `_meta`, to pass on. On every surface, it carries the trace context. */

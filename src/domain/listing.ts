@@ -9,6 +9,18 @@ import type { Trust } from "./trust.js";
 
 export type ProtocolEra = "legacy" | "modern";
 
+/** How an MCP server presented itself, which is what a client is shown of it under its own name. */
+export interface Handshake {
+  serverInfo?: JsonObject;
+  capabilities: JsonObject;
+  /** The list methods that it doesn't have. */
+  lacks: string[];
+  /** A fingerprint of the capabilities that it was told, if they were one client's own. */
+  toldOf?: string;
+  /** It announced a change to its lists, as does a server that fits them to its client's capabilities. */
+  changesLists?: boolean;
+}
+
 /** A listing as its source gave it, before its tools are checked and fingerprinted. */
 export interface RawListing {
   tools: readonly unknown[];
@@ -25,6 +37,7 @@ export interface RawListing {
   instructions?: string;
   /** For an MCP server. */
   era?: ProtocolEra;
+  handshake?: Handshake;
   /** How long the source says that the list stays fresh. */
   ttlMs?: number;
   warnings: string[];

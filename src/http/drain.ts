@@ -7,7 +7,7 @@ import { isContinuation, isListen } from "../mcp/http-endpoint.js";
 const POLL_MS = 20;
 const STREAM_END_MS = 1_000;
 
-const isMcp = ({ routeOptions }: FastifyRequest) => routeOptions.url === "/mcp";
+const isMcp = ({ routeOptions }: FastifyRequest) => routeOptions.url?.startsWith("/mcp") === true;
 const isStream = (request: FastifyRequest) => isMcp(request) && (request.method === "GET" || isListen(request.body));
 
 /** A legacy client's answer or cancellation, or a modern one's retry, is part of a call that is under way. */

@@ -12,12 +12,15 @@ export function createCallShortcut(transport: Pick<Transport, "send">) {
   const running = new Map<unknown, AbortController>();
   return {
     /** Says whether the message was taken. */
-    take(message: JSONRPCMessage, { server, callDirectly }: McpSession): boolean {
+    take(message: JSONRPCMessage, { server, surface, answerDirectly }: McpSession): boolean {
       if (!("method" in message)) return false;
       const { method, params = {} } = message;
       if (method === "notifications/cancelled") running.get(params.requestId)?.abort();
       const isInitialised = server.getClientVersion() !== undefined;
-      if (method !== "tools/call" || !("id" in message) || !callDirectly || !isInitialised) return false;
+      // Under a server's own name all requests come this way, since the SDK would change some of its error codes.
+      const isTaken = surface.ownName ? Object.hasOwn(surface.methods, method) : method === "tools/call";
+      const answer = isTaken && surface.methods[method];
+      if (!answer || !("id" in message) || !answerDirectly || !isInitialised) return false;
 
       const { id } = message;
       const stop = new AbortController();
@@ -34,7 +37,7 @@ export function createCallShortcut(transport: Pick<Transport, "send">) {
       ) => {
         if (!stop.signal.aborted) await transport.send({ jsonrpc: "2.0", id, ...body });
       };
-      callDirectly(params, { mcpReq })
+      answerDirectly(answer, params, { mcpReq })
         .then((result) => reply({ result }))
         .catch((cause: unknown) => {
           const { code, message, data } = asProtocolError(cause);

@@ -1,16 +1,35 @@
 /** The MCP surface that stands for the whole gateway: its instructions, and how it dispatches a call. */
+import { INVALID_PARAMS, METHOD_NOT_FOUND, ProtocolError } from "@modelcontextprotocol/server";
 import type { CallOptions } from "../calls/api.js";
 import { runTool } from "../calls/built-in-tool.js";
 import { errorResult, withNotices } from "../calls/render.js";
 import type { Caller } from "../domain/caller.js";
 import type { Gateway } from "../gateway.js";
 import { asGatewayError } from "../lib/errors.js";
-import { asObject } from "../lib/json/values.js";
-import type { McpSurface, ToolCall, ToolReply } from "./methods.js";
+import { asObject, isJsonObject } from "../lib/json/values.js";
+import { IDENTITY } from "../lib/version.js";
+import {
+  COMMON_METHODS,
+  type McpSurface,
+  type Method,
+  type ToolCall,
+  type ToolReply,
+  text,
+  upstreamError,
+} from "./methods.js";
 import { listedOutputSchema } from "./notes.js";
 import { listTools, toolListState } from "./tool-list.js";
 import { isDiscoveryMode } from "./tools/context.js";
 import { findBuiltIn } from "./tools/index.js";
+
+// All are declared whatever the servers offer, since that is unknown on a cold start and can't be declared later.
+const CAPABILITIES = {
+  tools: { listChanged: true },
+  prompts: { listChanged: true },
+  resources: { listChanged: true, subscribe: true },
+  completions: {},
+  logging: {},
+};
 
 const INSTRUCTIONS = {
   direct_discovery:
@@ -29,26 +48,32 @@ export function gatewaySurface(gateway: Gateway): McpSurface {
     return hostsApps ? { ...caller, hostsApps } : caller;
   }
 
+  /** A server's instructions come with its tools, as hints to whoever finds them. A flat list has no search, so they come here. */
+  function instructions(caller: Caller): string | undefined {
+    const mode = config.toolExposureMode;
+    if (mode !== "direct_flat") return INSTRUCTIONS[mode];
+    const view = gateway.catalog.view(caller);
+    const sections = gateway.servers.list().flatMap(({ name }) => {
+      const own = view.instructionsOf(name);
+      return own ? `# ${name}\n\n${own}` : [];
+    });
+    return sections.join("\n\n") || undefined;
+  }
+
   return {
     promptsAndResources,
     onChange: gateway.catalog.onChange,
 
-    /** A server's instructions come with its tools, as hints to whoever finds them. A flat list has no search, so they come here. */
-    instructions(caller) {
-      const mode = config.toolExposureMode;
-      if (mode !== "direct_flat") return INSTRUCTIONS[mode];
-      const view = gateway.catalog.view(caller);
-      const sections = gateway.servers.list().flatMap(({ name }) => {
-        const text = view.instructionsOf(name);
-        return text ? `# ${name}\n\n${text}` : [];
-      });
-      return sections.join("\n\n") || undefined;
-    },
+    describe: (caller) => ({ serverInfo: IDENTITY, capabilities: CAPABILITIES, instructions: instructions(caller) }),
 
-    async listTools(caller, options) {
-      const tools = await listTools(gateway, asAppHost(caller, options));
-      gateway.analytics.meter.listed(caller, tools);
-      return tools;
+    methods: {
+      ...COMMON_METHODS,
+      ...promptAndResourceMethods(gateway),
+      async "tools/list"({ caller }, _params, options) {
+        const tools = await listTools(gateway, asAppHost(caller, options));
+        gateway.analytics.meter.listed(caller, tools);
+        return { tools };
+      },
     },
 
     toolListState: (caller) => toolListState(gateway, caller),
@@ -59,6 +84,37 @@ export function gatewaySurface(gateway: Gateway): McpSurface {
     },
 
     callTool: (caller, call, options) => callTool(gateway, asAppHost(caller, options), call, options),
+  };
+}
+
+function promptAndResourceMethods({ promptsAndResources }: Gateway): Record<string, Method> {
+  return {
+    "prompts/list": async ({ caller }) => ({ prompts: (await promptsAndResources.list(caller)).prompts }),
+
+    "prompts/get": ({ caller }, params, options) =>
+      promptsAndResources.getPrompt(caller, { name: text(params, "name"), arguments: params.arguments }, options),
+
+    "resources/list": async ({ caller }) => ({ resources: (await promptsAndResources.list(caller)).resources }),
+
+    "resources/templates/list": async ({ caller }) => ({
+      resourceTemplates: (await promptsAndResources.list(caller)).templates,
+    }),
+
+    async "resources/read"({ caller }, params, options) {
+      // What passes through a gateway is for its caller alone, which is also the SDK's default.
+      const read = await promptsAndResources.readResource(caller, text(params, "uri"), options);
+      const { cacheScope: _, ttlMs, ...result } = read;
+      return options.peer?.era === "modern" && ttlMs !== undefined ? { ...result, ttlMs } : result;
+    },
+
+    async "completion/complete"({ caller }, { ref, argument, context }, options) {
+      if (!isJsonObject(ref)) throw new ProtocolError(INVALID_PARAMS, '"ref" must be an object.');
+      return promptsAndResources.complete(caller, { ref, argument, context }, options).catch((error: unknown) => {
+        // The gateway offers completions for every server, those without any included.
+        if (upstreamError(error)?.code === METHOD_NOT_FOUND) return { completion: { values: [] } };
+        throw error;
+      });
+    },
   };
 }
 
@@ -85,5 +141,3 @@ export async function callTool(
     return { error, result: error.details.upstream_error ? await gateway.calls.page(caller, result, options) : result };
   }
 }
-
-/** The MCP surface that stands for the whole gateway, in whichever exposure mode the config names. */

@@ -5,7 +5,7 @@ import { createMcpHandler, isLegacyRequest } from "@modelcontextprotocol/server"
 import type { Caller } from "../domain/caller.js";
 import type { ProtocolEra } from "../domain/listing.js";
 import type { Gateway } from "../gateway.js";
-import { isJsonObject } from "../lib/json/values.js";
+import { asObject, isJsonObject } from "../lib/json/values.js";
 import { withBoundedBacklog } from "../lib/transport/backlog.js";
 import { exactResponse } from "../lib/transport/exact-http.js";
 import { decodeParamHeader, paramHeaders } from "../lib/transport/param-headers.js";
@@ -13,7 +13,7 @@ import { type Authentication, isRenewable, whenEnded } from "../policy/identity/
 import { SuspendedRequests } from "./exchange.js";
 import { gatewaySurface } from "./gateway-surface.js";
 import { createLegacySessions } from "./legacy-sessions.js";
-import type { McpSurface } from "./methods.js";
+import { asProtocolError, type McpSurface } from "./methods.js";
 import { createMcpSession } from "./session.js";
 import { createListenStreams } from "./subscriptions.js";
 
@@ -42,8 +42,15 @@ export function createMcpEndpoint(gateway: Gateway, surface = gatewaySurface(gat
   const listeners = createListenStreams(surface, createHandler);
 
   async function answer(request: Request, parsedBody: unknown, authentication: Authentication): Promise<Response> {
-    if (await isLegacyRequest(request, parsedBody)) return legacy.fetch(request, parsedBody, authentication);
     const { caller } = authentication;
+    const { method, id } = asObject(parsedBody);
+    try {
+      if (method !== undefined && id !== undefined) await surface.prepare?.(caller);
+    } catch (cause) {
+      const { code, message, data } = asProtocolError(cause);
+      return Response.json({ jsonrpc: "2.0", id, error: { code, message, data } });
+    }
+    if (await isLegacyRequest(request, parsedBody)) return legacy.fetch(request, parsedBody, authentication);
     const refusal = refuseMismatchedHeaders(surface, caller, request.headers, parsedBody);
     if (refusal) return refusal;
     const handler = isListen(parsedBody) ? await listeners.join(caller, parsedBody) : modern;

@@ -13,7 +13,7 @@ export function meetsLogLevel(level: unknown, threshold: string): boolean {
   return LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(threshold);
 }
 
-const UNPARSED: StandardSchemaV1 = {
+export const UNPARSED: StandardSchemaV1 = {
   "~standard": { version: 1, vendor: "toolcaddy", validate: (value) => ({ value }) },
 };
 

@@ -1,14 +1,16 @@
 /** The answer to each MCP request, whatever the protocol version and the transport. */
 import {
   type CallToolResult,
+  type Implementation,
   INTERNAL_ERROR,
   INVALID_PARAMS,
-  METHOD_NOT_FOUND,
   ProtocolError,
   type Server,
 } from "@modelcontextprotocol/server";
 import type { CallOptions } from "../calls/api.js";
 import type { Caller } from "../domain/caller.js";
+import type { ClientHello } from "../domain/invocation.js";
+import type { Listing } from "../domain/listing.js";
 import type { ToolResult } from "../domain/result.js";
 import type { Tool } from "../domain/tool.js";
 import type { PromptsAndResources } from "../features/prompts-and-resources/prompts-and-resources.js";
@@ -21,6 +23,8 @@ import type { Subscriptions } from "./subscriptions.js";
 export interface ToolCall {
   name: string;
   args: JsonObject;
+  /** A legacy client's request that the call be run as a task. */
+  task?: JsonObject;
 }
 
 export interface ToolReply {
@@ -33,8 +37,14 @@ export interface ToolReply {
 
 /** What an MCP endpoint lists and how it dispatches a call. Sessions and transports know no more than this. */
 export interface McpSurface {
-  instructions(caller: Caller): string | undefined;
-  listTools(caller: Caller, options: CallOptions): Promise<JsonObject[]>;
+  /** Set when it stands for one server, under that server's own name. */
+  ownName?: true;
+  /** Awaited before `describe`. `hello` is given where the gateway has only this client. */
+  prepare?(caller: Caller, hello?: ClientHello): Promise<void>;
+  describe(caller: Caller): { serverInfo: Implementation; capabilities: JsonObject; instructions?: string };
+  methods: Record<string, Method>;
+  /** The answer to a request that is not among `methods`. */
+  otherMethod?(method: string): Method;
   /** Any JSON that changes exactly when the caller's tool list does. */
   toolListState(caller: Caller): unknown;
   /** Calls back when any list may have changed. Returns the function that stops this. */
@@ -42,7 +52,9 @@ export interface McpSurface {
   /** The server's tool that a name calls, and whether the client was shown its schema in a list. */
   toolNamed(caller: Caller, name: string): { tool: Tool; isListed: boolean } | undefined;
   callTool(caller: Caller, call: ToolCall, options: CallOptions): Promise<ToolReply>;
-  promptsAndResources: PromptsAndResources;
+  promptsAndResources: Pick<PromptsAndResources, "subscribe" | "noteLink"> & {
+    current(caller: Caller): Pick<Listing, "prompts" | "resources" | "templates">;
+  };
 }
 
 /** Errors that a client acts on itself: it lacks a capability, or must open a link first. */
@@ -57,13 +69,13 @@ export interface Session {
 
 export type Method = (session: Session, params: JsonObject, options: CallOptions) => Promise<JsonObject>;
 
-function text(params: JsonObject, key: string): string {
+export function text(params: JsonObject, key: string): string {
   const value = params[key];
   if (typeof value !== "string") throw new ProtocolError(INVALID_PARAMS, `"${key}" must be a string.`);
   return value;
 }
 
-function upstreamError(error: unknown): ProtocolError | undefined {
+export function upstreamError(error: unknown): ProtocolError | undefined {
   const own = asGatewayError(error).details.upstream_error;
   return isJsonObject(own) ? new ProtocolError(Number(own.code), String(own.message), own.data) : undefined;
 }
@@ -78,17 +90,15 @@ export function asProtocolError(cause: unknown): ProtocolError {
   );
 }
 
-const listed = ({ surface, caller }: Session) => surface.promptsAndResources.list(caller);
-
-export const METHODS: Record<string, Method> = {
-  "tools/list": async ({ surface, caller }, _params, options) => ({ tools: await surface.listTools(caller, options) }),
-
+/** The methods that every surface answers in the same way. */
+export const COMMON_METHODS: Record<string, Method> = {
   async "tools/call"({ surface, caller, server }, params, given) {
     const [name, args] = [text(params, "name"), params.arguments ?? {}];
     if (!isJsonObject(args)) throw new ProtocolError(INVALID_PARAMS, '"arguments" must be an object.');
+    const task = isJsonObject(params.task) ? params.task : undefined;
     // The answer to the gateway's own question is never passed on to a server.
     const options = given.inputResponses ? { ...given, inputResponses: withoutApproval(given.inputResponses) } : given;
-    const { result, outputSchema, error } = await surface.callTool(caller, { name, args }, options);
+    const { result, outputSchema, error } = await surface.callTool(caller, { name, args, task }, options);
     if (error) {
       const upstream = upstreamError(error);
       if (upstream && options.peer && upstream.code === FOR_THE_CLIENT[options.peer.era]) throw upstream;
@@ -96,22 +106,6 @@ export const METHODS: Record<string, Method> = {
     }
     const shown = options.reader === "script" ? withNotesInMeta(result) : withNotesInStructure(result, outputSchema);
     return server.projectCallToolResult(shown as CallToolResult, outputSchema);
-  },
-
-  "prompts/list": async (session) => ({ prompts: (await listed(session)).prompts }),
-
-  "prompts/get": ({ surface, caller }, params, options) =>
-    surface.promptsAndResources.getPrompt(caller, { name: text(params, "name"), arguments: params.arguments }, options),
-
-  "resources/list": async (session) => ({ resources: (await listed(session)).resources }),
-
-  "resources/templates/list": async (session) => ({ resourceTemplates: (await listed(session)).templates }),
-
-  async "resources/read"({ surface, caller }, params, options) {
-    // What passes through a gateway is for its caller alone, which is also the SDK's default.
-    const read = await surface.promptsAndResources.readResource(caller, text(params, "uri"), options);
-    const { cacheScope: _, ttlMs, ...result } = read;
-    return options.peer?.era === "modern" && ttlMs !== undefined ? { ...result, ttlMs } : result;
   },
 
   async "resources/subscribe"({ subscriptions }, params) {
@@ -122,14 +116,5 @@ export const METHODS: Record<string, Method> = {
   async "resources/unsubscribe"({ subscriptions }, params) {
     subscriptions.unsubscribe(text(params, "uri"));
     return {};
-  },
-
-  async "completion/complete"({ surface, caller }, { ref, argument, context }, options) {
-    if (!isJsonObject(ref)) throw new ProtocolError(INVALID_PARAMS, '"ref" must be an object.');
-    return surface.promptsAndResources.complete(caller, { ref, argument, context }, options).catch((error: unknown) => {
-      // The gateway offers completions for every server, those without any included.
-      if (upstreamError(error)?.code === METHOD_NOT_FOUND) return { completion: { values: [] } };
-      throw error;
-    });
   },
 };

@@ -7,25 +7,15 @@ import type { Peer, RoutingConstraints } from "../domain/invocation.js";
 import type { ProtocolEra } from "../domain/listing.js";
 import type { CallProgress } from "../domain/result.js";
 import type { Gateway } from "../gateway.js";
-import { isJsonObject, type JsonObject } from "../lib/json/values.js";
+import { asObject, isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { withTrace } from "../lib/transport/trace-context.js";
-import { IDENTITY } from "../lib/version.js";
 import { Exchange, type SuspendedRequests } from "./exchange.js";
-import { type LegacyClient, LegacyPeer, type RequestContext } from "./legacy-peer.js";
-import { asProtocolError, type McpSurface, METHODS, type Method, type Session } from "./methods.js";
+import { type LegacyClient, LegacyPeer, type RequestContext, UNPARSED } from "./legacy-peer.js";
+import { asProtocolError, type McpSurface, type Method, type Session } from "./methods.js";
 import { readsResultsInCode } from "./notes.js";
 import { Subscriptions } from "./subscriptions.js";
 
 const MAX_CLIENT_LENGTH = 200;
-
-// All are declared whatever the servers offer, since that is unknown on a cold start and can't be declared later.
-const CAPABILITIES = {
-  tools: { listChanged: true },
-  prompts: { listChanged: true },
-  resources: { listChanged: true, subscribe: true },
-  completions: {},
-  logging: {},
-};
 
 interface SessionDeps {
   gateway: Gateway;
@@ -36,13 +26,14 @@ interface SessionDeps {
 }
 
 export interface McpSession extends Session {
-  /** Answers `tools/call` without the SDK's dispatch. Absent for a modern client. */
-  callDirectly?(params: JsonObject, context: RequestContext): Promise<JsonObject>;
+  /** Answers one of the surface's methods without the SDK's dispatch. Absent for a modern client. */
+  answerDirectly?(method: Method, params: JsonObject, context: RequestContext): Promise<JsonObject>;
 }
 
 /** A session is cheap to make: modern HTTP makes one for each request. */
 export function createMcpSession({ gateway, surface, caller, era, suspended }: SessionDeps): McpSession {
-  const server = new Server(IDENTITY, { capabilities: CAPABILITIES, instructions: surface.instructions(caller) });
+  const { serverInfo, capabilities, instructions } = surface.describe(caller);
+  const server = new Server(serverInfo, { capabilities, instructions });
   const client: LegacyClient = { server };
   const notify = (method: string, params?: JsonObject) => void server.notification({ method, params }).catch(() => {});
   const subscriptions = new Subscriptions(surface, caller, {
@@ -66,7 +57,8 @@ export function createMcpSession({ gateway, surface, caller, era, suspended }: S
       peer,
       signal: mcpReq.signal,
       inputResponses: mcpReq.inputResponses,
-      reader: readsResultsInCode(clientInfo) ? "script" : undefined,
+      ownName: surface.ownName,
+      reader: !surface.ownName && readsResultsInCode(clientInfo) ? "script" : undefined,
       onProgress: (progress) => sendProgress(peer.context, progress),
       onLink: (source, uri) => surface.promptsAndResources.noteLink(caller, source, uri),
     };
@@ -93,18 +85,29 @@ export function createMcpSession({ gateway, surface, caller, era, suspended }: S
   // These are middleware, since the SDK parses a handler's results and drops what it doesn't know. A fallback handler
   // would avoid that too, but then an unknown method would not get the 404 that modern HTTP requires.
   const serve = era === "legacy" ? serveLegacy : serveModern;
-  for (const [name, method] of Object.entries(METHODS)) {
-    server.use(name, ({ params = {} }, context) =>
-      serve(method, params, context).catch((error: unknown) => Promise.reject(asProtocolError(error))),
-    );
+  const answer = (method: Method, params: JsonObject, context: ServerContext) =>
+    serve(method, params, context).catch((error: unknown) => Promise.reject(asProtocolError(error)));
+  for (const [name, method] of Object.entries(surface.methods)) {
+    if (name.startsWith("tasks/")) {
+      // The SDK takes no middleware for these, and in the modern era admits them only with a schema of their own.
+      server.setRequestHandler(name, { params: UNPARSED }, (params, context) =>
+        answer(method, asObject(params), context),
+      );
+    } else server.use(name, ({ params = {} }, context) => answer(method, params, context));
+  }
+  const { otherMethod } = surface;
+  if (otherMethod && caller.surface === "stdio") {
+    server.fallbackRequestHandler = ({ method, params = {} }, context) => answer(otherMethod(method), params, context);
   }
 
   if (era === "legacy") {
-    session.callDirectly = (params, context) => serveLegacy(METHODS["tools/call"] as Method, params, context);
-    server.setRequestHandler("logging/setLevel", ({ params }) => {
-      client.logLevel = params.level;
-      return {};
-    });
+    session.answerDirectly = serveLegacy;
+    if (capabilities.logging) {
+      server.setRequestHandler("logging/setLevel", ({ params }) => {
+        client.logLevel = params.level;
+        return {};
+      });
+    }
     if (caller.surface === "stdio") {
       const knows = (name: string) => gateway.catalog.view(caller).knows(name);
       const announce = () => gateway.stdioClient.announce(new LegacyPeer(client), knows);

@@ -1,15 +1,24 @@
 /** MCP on stdio, for the one client that launched the gateway. */
 import type { Readable, Writable } from "node:stream";
-import { INVALID_REQUEST, type JSONRPCMessage, PARSE_ERROR } from "@modelcontextprotocol/server";
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  INVALID_REQUEST,
+  type JSONRPCMessage,
+  type JSONRPCRequest,
+  PARSE_ERROR,
+} from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Caller } from "../domain/caller.js";
+import type { ClientHello } from "../domain/invocation.js";
 import type { Gateway } from "../gateway.js";
-import { isJsonObject, type JsonObject } from "../lib/json/values.js";
+import { asObject, isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { LIMITS } from "../lib/limits.js";
 import { LineTransport } from "../lib/transport/line-transport.js";
 import { createCallShortcut } from "./call-shortcut.js";
 import { SuspendedRequests } from "./exchange.js";
 import { gatewaySurface } from "./gateway-surface.js";
+import { asProtocolError } from "./methods.js";
 import { createMcpSession, type McpSession } from "./session.js";
 
 /** A script may write its requests and close the pipe at once. It gets the answers that come within this time. */
@@ -74,6 +83,50 @@ class StdioTransport extends LineTransport {
   }
 }
 
+/** What a client says of itself: in `initialize` if it is legacy, and with every request if it is modern. */
+function helloIn({ method, params }: JSONRPCRequest): ClientHello {
+  const meta = asObject(params?._meta);
+  const { clientInfo, capabilities }: JsonObject =
+    method === "initialize"
+      ? asObject(params)
+      : { clientInfo: meta[CLIENT_INFO_META_KEY], capabilities: meta[CLIENT_CAPABILITIES_META_KEY] };
+  return { clientInfo: isJsonObject(clientInfo) ? clientInfo : undefined, capabilities: asObject(capabilities) };
+}
+
+/** Holds back a client's opening request, and all that follows it, until `prepare` has run. A failure is its answer. */
+function afterPreparing(
+  prepare: (hello: ClientHello) => Promise<void>,
+  transport: StdioTransport,
+  route: (message: JSONRPCMessage) => void,
+) {
+  let isPrepared = false;
+  let held = 0;
+  let last = Promise.resolve();
+  const opens = (message: JSONRPCMessage): message is JSONRPCRequest =>
+    "method" in message &&
+    "id" in message &&
+    (message.method === "initialize" || (!isPrepared && message.method !== "ping"));
+
+  async function admit(message: JSONRPCMessage): Promise<void> {
+    if (!opens(message)) return route(message);
+    try {
+      await prepare(helloIn(message));
+    } catch (cause) {
+      const { code, message: text, data } = asProtocolError(cause);
+      return transport.send({ jsonrpc: "2.0", id: message.id, error: { code, message: text, data } });
+    }
+    isPrepared = true;
+    route(message);
+  }
+
+  return (message: JSONRPCMessage) => {
+    if (held === 0 && !opens(message)) return route(message);
+    held++;
+    const done = () => void held--;
+    last = last.then(() => admit(message)).then(done, done);
+  };
+}
+
 /** Serves one client, in whichever era it opens with. Resolves when the client has gone. */
 export function serveMcpOnStdio(
   gateway: Gateway,
@@ -94,7 +147,7 @@ export function serveMcpOnStdio(
 
   const shortcut = createCallShortcut(transport);
   const dispatch = transport.onmessage;
-  transport.onmessage = (message) => {
+  function route(message: JSONRPCMessage): void {
     if (session && shortcut.take(message, session)) return;
     dispatch?.(message);
     if (!("method" in message)) return;
@@ -103,6 +156,9 @@ export function serveMcpOnStdio(
     if (message.method !== "subscriptions/listen" || !("id" in message)) return;
     // If this is the client's first message, the SDK has yet to make the session.
     setImmediate(() => void session?.subscriptions.openStream(message, message.id));
-  };
+  }
+  transport.onmessage = surface.prepare
+    ? afterPreparing(surface.prepare.bind(surface, caller), transport, route)
+    : route;
   return transport.ended.then(shortcut.cancelAll);
 }

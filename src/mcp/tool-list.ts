@@ -41,7 +41,7 @@ const withoutAbsent = (object: JsonObject): JsonObject =>
   Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined));
 
 /** An upstream's tool as `tools/list` gives it, with its hints in its description. */
-function listEntry(tool: Tool, name: string, view: Pick<CatalogView, "hintsFor" | "deprecationOf">): JsonObject {
+export function listEntry(tool: Tool, name: string, view: Pick<CatalogView, "hintsFor" | "deprecationOf">): JsonObject {
   const description = fullDescription(tool, view.deprecationOf(tool)?.message);
   const definition = wellFormed.parse(tool.definition);
   return withoutAbsent({

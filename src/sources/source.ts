@@ -38,6 +38,8 @@ export interface PingResult {
 export interface Source {
   /** Identifies the program or address. Listings are stored under this key. */
   readonly endpointKey: string;
+  /** Where it is told one client's own capabilities: a fingerprint of those. Such a listing is stored apart. */
+  readonly toldOf?: string;
   readonly connected: boolean;
   /** This process's running and waiting calls. */
   readonly load: Load;
@@ -52,7 +54,7 @@ export interface Source {
   /** For a source that is listed from a file: checks that the server answers, without running a tool. */
   ping?(caller: Caller, tools: readonly Tool[]): Promise<PingResult>;
   invoke(caller: Caller, tool: Tool, args: JsonObject, options: InvokeOptions): Promise<ToolResult>;
-  /** `prompts/get`, `resources/read` or `completion/complete`. None of them changes anything. */
+  /** Any other MCP request, such as `prompts/get` or `tasks/get`. */
   request(caller: Caller, method: string, params: JsonObject, options: InvokeOptions): Promise<JsonObject>;
   /** Resolves to the function that ends the subscription. */
   subscribe(caller: Caller, uri: string, onUpdate: (uri: string) => void): Promise<() => void>;
@@ -83,6 +85,10 @@ export interface Host {
 /** Servers at one endpoint share a stored listing. A registered server has its own, so it can't overwrite another's. */
 export const listingKey = ({ origin, name }: Pick<ServerConfig, "origin" | "name">, endpointKey: string): string =>
   origin === "api" ? fingerprintJson([origin, name, endpointKey]) : endpointKey;
+
+/** What a source's listing is stored under. A server may list other things for a client with other capabilities. */
+export const storedListingKey = ({ endpointKey, toldOf }: Source): string =>
+  toldOf === undefined ? endpointKey : fingerprintJson([endpointKey, toldOf]);
 
 /** The credentials in a server's entry, which are redacted from its results. */
 export function serverCredentials({ endpoint, suppliedCredentials = [] }: ServerConfig): string[] {

@@ -1,16 +1,15 @@
 /** Passes on the servers' prompts, resources and completions, each to the server that it belongs to. */
 
 import { LRUCache } from "lru-cache";
-import type { CallDeps } from "../../calls/api.js";
-import type { ScannedListings } from "../../catalog/scanned-listings.js";
-import type { ServerConfig, ServerList } from "../../config/config.js";
+import type { ServerConfig } from "../../config/config.js";
 import { type Caller, callerKey, ownerCaller } from "../../domain/caller.js";
 import { newEventId, type UsageEvent } from "../../domain/event.js";
-import type { InvokeOptions } from "../../domain/invocation.js";
+import type { InvokeOptions, ServerRequest } from "../../domain/invocation.js";
 import { asGatewayError, GatewayError } from "../../lib/errors.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import type { Source } from "../../sources/source.js";
 import { type Address, buildDirectory, type Directory, qualify } from "./directory.js";
+import { createForwarding, type ForwardingDeps } from "./forwarding.js";
 import { subscribeByName } from "./subscription.js";
 
 const MAX_RECORDED_NAME = 300;
@@ -19,12 +18,16 @@ const REMEMBERED_LINKS = 10_000;
 /** A URI's user and query are left out of the record, as the values of a call's arguments are. */
 const withoutValues = (uri: string) => uri.replace(/[?#].*/s, "").replace(/\/\/[^/]*@/, "//");
 
-type Deps = Omit<CallDeps, "approvals"> & { servers: ServerList; scannedListings: Pick<ScannedListings, "listing"> };
+function recordedName(kind: "prompt" | "resource", name: string): JsonObject {
+  const shown = name.slice(0, MAX_RECORDED_NAME);
+  return kind === "prompt" ? { name: shown } : { uri: withoutValues(shown) };
+}
 
 export type PromptsAndResources = ReturnType<typeof createPromptsAndResources>;
 
-export function createPromptsAndResources(deps: Deps) {
+export function createPromptsAndResources(deps: ForwardingDeps) {
   const { servers, catalog, sync, policy, scannedListings, recorder, view } = deps;
+  const forwarding = createForwarding(deps);
   const built = new WeakMap<object, Directory>();
   const links = new LRUCache<string, string>({
     max: REMEMBERED_LINKS,
@@ -107,36 +110,58 @@ export function createPromptsAndResources(deps: Deps) {
   const asAsked = (asked: string, { server, own }: Address, uri: string) =>
     asked === own ? uri : qualify({ server, own: uri });
 
-  /** Gets a prompt or reads a resource, and records that however it ends. */
-  async function fetchItem(
+  /** Records a request however it ends. `work` may add to the event. */
+  async function recorded(
     kind: "prompt" | "resource",
     caller: Caller,
-    name: string,
-    request: (source: Source, address: Address) => Promise<JsonObject>,
+    detail: JsonObject,
+    work: (event: UsageEvent) => Promise<JsonObject>,
   ): Promise<JsonObject> {
     const started = performance.now();
-    const shown = name.slice(0, MAX_RECORDED_NAME);
-    const detail = kind === "prompt" ? { name: shown } : { uri: withoutValues(shown) };
     const event: UsageEvent = { id: newEventId(), at: Date.now(), kind, caller, outcome: "ok", detail };
     try {
-      return await tryInOrder(
-        await (kind === "prompt" ? locatePrompt : locateResource)(caller, name),
-        (source, address) => {
-          event.source = address.server;
-          return request(source, address);
-        },
-      );
+      return await work(event);
     } catch (error) {
       event.outcome = asGatewayError(error).code;
-      // The caller is told that the item doesn't exist. If their rights hide it, the record says so.
-      const all = wholeDirectory();
-      const denied = findDenial(caller, kind === "prompt" ? all.promptAt(name) : all.resourceAt(name)[0]);
-      if (denied) Object.assign(event, { source: denied.server, detail: { ...detail, denied: denied.reason } });
       throw error;
     } finally {
       event.durationMs = performance.now() - started;
       recorder.record(event);
     }
+  }
+
+  function subscribeAt(caller: Caller, address: Address, source: Source, onUpdate: (uri: string) => void) {
+    const isAllowed = () => !findDenial(caller, address);
+    return subscribeByName(deps, isAllowed, address.server, source, (current) =>
+      current.subscribe(caller, address.own, (updated) => {
+        if (isAllowed()) onUpdate(updated);
+      }),
+    );
+  }
+
+  /** Gets a prompt or reads a resource, and records that however it ends. */
+  function fetchItem(
+    kind: "prompt" | "resource",
+    caller: Caller,
+    name: string,
+    request: (source: Source, address: Address) => Promise<JsonObject>,
+  ): Promise<JsonObject> {
+    const detail = recordedName(kind, name);
+    return recorded(kind, caller, detail, async (event) => {
+      try {
+        const addresses = await (kind === "prompt" ? locatePrompt : locateResource)(caller, name);
+        return await tryInOrder(addresses, (source, address) => {
+          event.source = address.server;
+          return request(source, address);
+        });
+      } catch (error) {
+        // The caller is told that the item doesn't exist. If their rights hide it, the record says so.
+        const all = wholeDirectory();
+        const denied = findDenial(caller, kind === "prompt" ? all.promptAt(name) : all.resourceAt(name)[0]);
+        if (denied) Object.assign(event, { source: denied.server, detail: { ...detail, denied: denied.reason } });
+        throw error;
+      }
+    });
   }
 
   return {
@@ -169,14 +194,29 @@ export function createPromptsAndResources(deps: Deps) {
 
     /** Resolves to the function that ends the subscription. */
     subscribe: async (caller: Caller, uri: string, onUpdate: (uri: string) => void) =>
-      tryInOrder(await locateResource(caller, uri), (source, address) => {
-        const isAllowed = () => !findDenial(caller, address);
-        return subscribeByName(deps, isAllowed, address.server, source, (current) =>
-          current.subscribe(caller, address.own, (updated) => {
-            if (isAllowed()) onUpdate(asAsked(uri, address, updated));
-          }),
-        );
-      }),
+      tryInOrder(await locateResource(caller, uri), (source, address) =>
+        subscribeAt(caller, address, source, (updated) => onUpdate(asAsked(uri, address, updated))),
+      ),
+
+    /** Like `subscribe`, for a client that reaches the server under its own name. */
+    subscribeAt: async (caller: Caller, address: Address, onUpdate: (uri: string) => void) =>
+      subscribeAt(caller, address, forwarding.sourceFor(caller, address.server), onUpdate),
+
+    /** Sends a request as it is, for a client that reaches the server under its own name. */
+    forward(caller: Caller, request: ServerRequest, options: InvokeOptions): Promise<JsonObject> {
+      const { server, method, params } = request;
+      if (method === "completion/complete") return forwarding.send(caller, request, options);
+      const kind = method === "prompts/get" ? "prompt" : "resource";
+      const named = kind === "prompt" ? params.name : params.uri;
+      const detail = {
+        ...(typeof named === "string" && recordedName(kind, named)),
+        ...(kind === "resource" && method !== "resources/read" && { method: method.slice(0, MAX_RECORDED_NAME) }),
+      };
+      return recorded(kind, caller, detail, (event) => {
+        event.source = server;
+        return forwarding.send(caller, request, options);
+      });
+    },
 
     /** Remembers which server gave a caller a link, since results are passed on with their URIs as they are. */
     noteLink: (caller: Caller, server: string, uri: string) => void links.set(callerKey(caller) + uri, server),

@@ -1,14 +1,14 @@
 /** `gateway.servers`: what an operator sees of servers, and does to them. An unknown name is `not_found`. */
 
-import type { CatalogParts } from "../../catalog/parts.js";
 import type { ServerStatus } from "../../catalog/server-status.js";
 import type { Caller } from "../../domain/caller.js";
 import { type InstanceDeps, instanceStatuses } from "./instances.js";
+import { type NamedServerDeps, namedServer } from "./named-server.js";
 import type { ServerLogs } from "./server-logs.js";
 
 export type ServerOperations = ReturnType<typeof createServerOperations>;
 
-export function createServerOperations(deps: InstanceDeps & CatalogParts<"view"> & { serverLogs: ServerLogs }) {
+export function createServerOperations(deps: InstanceDeps & NamedServerDeps & { serverLogs: ServerLogs }) {
   const { sync, store, view } = deps;
   const list = (caller?: Caller) => (caller && !caller.admin ? view(caller).servers(sync.statuses()) : sync.statuses());
   return {
@@ -16,6 +16,8 @@ export function createServerOperations(deps: InstanceDeps & CatalogParts<"view">
     list,
     /** The health and load of a pool's instances, whatever their tenant. Empty for any other server. */
     instances: (name: string) => instanceStatuses(deps, name),
+    /** One server, for a client that reaches it under its own name. */
+    named: (name: string) => namedServer(deps, name),
     /** Ends the connections that were this caller's own, once its session is over. */
     release: (caller: Caller) => sync.release(caller),
 

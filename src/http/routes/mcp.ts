@@ -1,9 +1,10 @@
-import type { FastifyPluginAsync } from "fastify";
+import type { FastifyPluginAsync, FastifyRequest } from "fastify";
 import { z } from "zod";
 import type { Gateway } from "../../gateway.js";
 import { GatewayError } from "../../lib/errors.js";
 import { jsonObject } from "../../lib/json/object-schema.js";
 import { createMcpEndpoint } from "../../mcp/http-endpoint.js";
+import { serverSurface } from "../../mcp/server-surface.js";
 import type { Drain } from "../drain.js";
 import { problemDocument } from "../problems.js";
 
@@ -33,10 +34,33 @@ const OPERATIONS = [
   { method: "DELETE", operationId: "endMcpSession", summary: "End an MCP session", response: { 200: z.null() } },
 ];
 
+const ROUTES = OPERATIONS.flatMap((operation) => [
+  { ...operation, url: "/mcp" },
+  {
+    ...operation,
+    url: "/mcp/servers/:name",
+    operationId: `${operation.operationId}ForServer`,
+    summary: `${operation.summary}, for one server under its own name`,
+    params: z.object({ name: z.string().describe("The server's name") }),
+  },
+]);
+
 export const mcpRoutes: FastifyPluginAsync<{ gateway: Gateway; drain: Drain }> = async (app, { gateway, drain }) => {
-  const endpoint = createMcpEndpoint(gateway);
-  drain.suspendedCalls = endpoint.suspendedCount;
-  app.addHook("preClose", () => endpoint.close().then(() => drain.streamsEnded()));
+  const whole = createMcpEndpoint(gateway);
+  const byServer = new Map<string, typeof whole>();
+  const endpoints = () => [whole, ...byServer.values()];
+  drain.suspendedCalls = () => endpoints().reduce((count, one) => count + one.suspendedCount(), 0);
+  app.addHook("preClose", () => Promise.all(endpoints().map((one) => one.close())).then(() => drain.streamsEnded()));
+
+  /** Throws `not_found` for a server that doesn't exist, or is hidden from this caller. */
+  function endpointFor({ params, caller }: FastifyRequest): typeof whole {
+    const { name } = params as { name?: string };
+    if (name === undefined) return whole;
+    const surface = serverSurface(gateway, caller, name);
+    const endpoint = byServer.get(name) ?? createMcpEndpoint(gateway, surface);
+    byServer.set(name, endpoint);
+    return endpoint;
+  }
 
   // JSON-RPC has its own answer to a body that doesn't parse. Every other refusal is a problem document.
   app.setErrorHandler((error, _request, reply) => {
@@ -44,13 +68,14 @@ export const mcpRoutes: FastifyPluginAsync<{ gateway: Gateway; drain: Drain }> =
     reply.code(400).send({ jsonrpc: "2.0", id: null, error: { code: JSON_RPC_PARSE_ERROR, message: error.message } });
   });
 
-  for (const { method, ...described } of OPERATIONS) {
+  for (const { method, url, ...described } of ROUTES) {
     app.route({
       method,
       schema: { ...described, response: { ...described.response, ...REFUSED }, tags: ["mcp"] },
-      url: "/mcp",
+      url,
       exposeHeadRoute: false,
       async handler(request, reply) {
+        const endpoint = endpointFor(request);
         // Fastify sends nothing for a hijacked reply, not even the CORS headers that its hooks have set.
         for (const [name, value] of Object.entries(reply.getHeaders())) if (value) reply.raw.setHeader(name, value);
         reply.hijack();

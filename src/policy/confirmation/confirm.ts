@@ -102,9 +102,9 @@ export function mustAskForClient(
   { config, view }: InteractionDeps,
   caller: Caller,
   tool: Tool,
-  { peer, wrapper }: { peer?: Peer; wrapper?: Wrapper },
+  { peer, wrapper, ownName }: { peer?: Peer; wrapper?: Wrapper; ownName?: true },
 ): boolean {
-  if (!requiresInteraction(tool)) return false;
+  if (!requiresInteraction(tool) || ownName) return false;
   if (!peer || wrapper) return true;
   return (
     config.toolExposureMode !== "direct_flat" &&

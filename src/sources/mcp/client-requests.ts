@@ -13,9 +13,10 @@ import {
   ProtocolError,
 } from "@modelcontextprotocol/client";
 import type { ServerConfig } from "../../config/config.js";
-import type { InputRequest, InvokeOptions, Peer } from "../../domain/invocation.js";
+import { type InputRequest, type InvokeOptions, type Peer, TASKS_EXTENSION } from "../../domain/invocation.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
-import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
+import { asObject, isJsonObject, type JsonObject } from "../../lib/json/values.js";
+import { allowedCapabilities, FEATURE_BY_METHOD } from "./own-client.js";
 import type { Deadline } from "./relay.js";
 import type { StdioClientView } from "./stdio-client.js";
 
@@ -24,11 +25,6 @@ const ABANDONED_CALL_MS = 10_000;
 /** How long calls wait after a server is given roots, so that it can apply them first. */
 const ROOTS_SETTLE_MS = 50;
 const MAX_REPEATS = 3;
-const FEATURE_BY_METHOD: Record<string, ServerConfig["clientFeatures"][number]> = {
-  "elicitation/create": "elicitation",
-  "sampling/createMessage": "sampling",
-  "roots/list": "roots",
-};
 const DECLARED = { elicitation: { form: {}, url: {} }, sampling: {}, roots: { listChanged: true } };
 const AMBIGUOUS =
   'Several clients have calls under way, so the gateway can\'t tell whom to ask. Give this server "connection": "per_caller".';
@@ -80,7 +76,7 @@ export class ClientRouter {
   }
 
   async answer(request: InputRequest, signal: AbortSignal): Promise<JsonObject> {
-    const feature = Object.hasOwn(FEATURE_BY_METHOD, request.method) ? FEATURE_BY_METHOD[request.method] : undefined;
+    const feature = this.#featureFor(request.method);
     if (feature && this.#ambiguous) throw new ProtocolError(INTERNAL_ERROR, AMBIGUOUS);
     const peer = this.#recipient;
     const inCall = this.#calls.size > 0;
@@ -93,6 +89,12 @@ export class ClientRouter {
     const answer = this.#ask(peer, request, signal).finally(() => resumes.map((resume) => resume()));
     if (feature === "roots" && !inCall) this.#settle(answer);
     return answer;
+  }
+
+  /** The capability that a client needs for a request. Only a server's own client can have been given a task by it. */
+  #featureFor(method: string): string | undefined {
+    if (method.startsWith("tasks/") && this.#stdioClient.hello) return "tasks";
+    return Object.hasOwn(FEATURE_BY_METHOD, method) ? FEATURE_BY_METHOD[method] : undefined;
   }
 
   get #ambiguous(): boolean {
@@ -127,11 +129,15 @@ const MAX_ROUNDS = 100;
 const POLL_MS = 250;
 
 /** A modern server is told with each request what the client behind it can do. */
-export function clientMeta({ capabilities, logLevel, era }: Peer, { clientFeatures }: ServerConfig): JsonObject {
+export function clientMeta({ capabilities, logLevel, era }: Peer, server: ServerConfig, ownName = false): JsonObject {
+  const told = ownName
+    ? allowedCapabilities(capabilities, server)
+    : Object.fromEntries(server.clientFeatures.map((feature) => [feature, capabilities[feature]]));
+  // A legacy client can't be answered with a modern task, and a pool could not find a task's instance again.
+  const { [TASKS_EXTENSION]: tasks, ...extensions } = asObject(told.extensions);
+  const withholdsTasks = tasks !== undefined && (era === "legacy" || server.pooled);
   return {
-    [CLIENT_CAPABILITIES_META_KEY]: Object.fromEntries(
-      clientFeatures.map((feature) => [feature, capabilities[feature]]),
-    ),
+    [CLIENT_CAPABILITIES_META_KEY]: withholdsTasks ? { ...told, extensions } : told,
     // A legacy client that has set no level gets whatever a server cares to log.
     [LOG_LEVEL_META_KEY]: logLevel ?? (era === "legacy" ? "debug" : undefined),
   };

@@ -21,6 +21,7 @@ import { declaredCapabilities } from "./client-requests.js";
 import { RequestFailure } from "./errors.js";
 import { type Exit, launch, type ServerProcess } from "./launch.js";
 import type { McpContext } from "./mcp-source.js";
+import { ownClient } from "./own-client.js";
 
 /** MCP over the pipes of a server that we launch. The server ends with the transport, and the transport with it. */
 export class ProcessTransport extends LineTransport {
@@ -92,10 +93,14 @@ export interface ConnectRequest {
 
 async function handshake(request: ConnectRequest, transport: Transport, probeMs: number | undefined): Promise<Client> {
   const server = request.context.server();
-  const client = new Client(IDENTITY, {
-    capabilities: declaredCapabilities(server),
-    versionNegotiation: probeMs === undefined ? undefined : { mode: "auto", probe: { timeoutMs: probeMs } },
-  });
+  const own = ownClient(request.context);
+  const client = new Client(
+    { ...IDENTITY, ...own?.clientInfo },
+    {
+      capabilities: own?.capabilities ?? declaredCapabilities(server),
+      versionNegotiation: probeMs === undefined ? undefined : { mode: "auto", probe: { timeoutMs: probeMs } },
+    },
+  );
   request.prepare(client);
   try {
     await unlessCancelled(client.connect(transport, { timeout: server.startupTimeoutMs }), request.signal);

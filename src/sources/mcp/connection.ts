@@ -23,6 +23,7 @@ import { ClientRouter, clientMeta, withInputRounds } from "./client-requests.js"
 import { type ConnectRequest, connect, ProcessTransport } from "./connect.js";
 import { connectFailure, ErrorFormatter, RequestFailure } from "./errors.js";
 import { type ChangeSubscriptions, createChangeSubscriptions, readListing } from "./listing.js";
+import { ownClient } from "./own-client.js";
 import { type Deadline, Relay, type RelayOptions } from "./relay.js";
 
 const FORWARDED_NOTIFICATIONS = new Set(["notifications/message", "notifications/elicitation/complete"]);
@@ -63,7 +64,7 @@ export class Connection {
       transport instanceof ProcessTransport ||
       transport instanceof SSEClientTransport ||
       transport.sessionId !== undefined;
-    this.#relay = new Relay(client, transport, errors.redact);
+    this.#relay = new Relay(client, transport, errors.redact, ownClient(options.context));
     const request = (method: string, params: JsonObject) =>
       this.#request(method, params, { timeoutMs: options.context.server().callTimeoutMs });
     this.#subscriptions = createChangeSubscriptions({ client, request, onStreamEnd: () => this.#onListenEnded() });
@@ -108,7 +109,8 @@ export class Connection {
           if (method.endsWith("/list_changed")) options.onListChanged();
           else if (method === "notifications/resources/updated")
             options.onResourceUpdated(errors.redactExact(String(params.uri)));
-          else if (FORWARDED_NOTIFICATIONS.has(method)) router.notify(method, errors.redactExact(params));
+          else if (FORWARDED_NOTIFICATIONS.has(method) || ownClient(context))
+            router.notify(method, errors.redactExact(params));
         };
       },
     }).catch((error: unknown) => {
@@ -128,7 +130,10 @@ export class Connection {
     const request = (method: string, params: JsonObject, timeoutMs: number) =>
       this.#request(method, params, { timeoutMs });
     const listing = await readListing(this.#client, request, this.#options.context.server().startupTimeoutMs);
-    return { ...listing, instructions: this.#errors.redactExact(listing.instructions) };
+    return {
+      ...listing,
+      ...this.#errors.redactExact({ instructions: listing.instructions, handshake: listing.handshake }),
+    };
   }
 
   /** Subscribes to exactly these resources. */
@@ -138,7 +143,9 @@ export class Connection {
 
   async invoke(tool: Tool, args: JsonObject, options: InvokeOptions, timeoutMs: number): Promise<ToolResult> {
     const headers = this.#isModern && this.#overHttp ? paramHeaders(tool.definition.inputSchema, args) : undefined;
-    const result = await this.forward("tools/call", { name: tool.name, arguments: args }, options, timeoutMs, headers);
+    const params = { name: tool.name, arguments: args, ...(options.task && { task: options.task }) };
+    const result = await this.forward("tools/call", params, options, timeoutMs, headers);
+    if (options.ownName && result.content === undefined) return result as ToolResult;
     // A client would reject content that is not a list of blocks, so anything else is passed on as text.
     return { ...result, content: [result.content ?? []].flat().map(asBlock) };
   }
@@ -156,14 +163,17 @@ export class Connection {
     const { signal, peer, onLink } = options;
     const onProgress =
       options.onProgress && ((step: CallProgress) => options.onProgress?.(this.#errors.redactExact(step)));
-    const meta = this.#isModern && peer ? { ...options.meta, ...clientMeta(peer, server) } : options.meta;
+    const meta =
+      this.#isModern && peer ? { ...options.meta, ...clientMeta(peer, server, options.ownName) } : options.meta;
     const onSend = (deadline: Deadline) => this.#router.enter({ peer, deadline });
     const send = (extra?: JsonObject) =>
       this.#request(method, { ...params, ...extra }, { timeoutMs, signal, onProgress, meta, headers, onSend });
 
     if (this.#router.settling) await settlesWithin(this.#router.settling, ROOTS_WAIT_MS);
     if (!this.#isModern && peer?.logLevel && peer.logLevel !== this.#logLevel) this.#setLogLevel(peer.logLevel);
-    const result = withoutEnvelope(await (this.#isModern ? withInputRounds(server.name, send, options) : send()));
+    const answer = await (this.#isModern ? withInputRounds(server.name, send, options) : send());
+    const result = withoutEnvelope(answer);
+    if (options.ownName && answer.resultType === "task") result.resultType = "task";
     if (onLink) for (const uri of linkedResources(result)) onLink(server.name, uri);
     return result;
   }

@@ -14,6 +14,8 @@ interface Pages {
   items: unknown[];
   ttlMs?: number;
   warning?: string;
+  /** The server doesn't have the method. */
+  isLacking?: boolean;
 }
 
 function isUnknownMethod(error: unknown): boolean {
@@ -50,7 +52,7 @@ async function readPages(
 
 /** Reads prompts, resources or templates, without duplicates. A failure is only a warning, so the tools still work. */
 async function readOptionalList(request: ListRequest, declared: unknown, method: string, key: string, nameKey: string) {
-  const pages: Pages = { items: [] };
+  const pages: Pages = { items: [], isLacking: !declared };
   const stopAt = performance.now() + OPTIONAL_LIST_MS;
   if (declared) {
     await readPages(pages, method, key, (params) =>
@@ -58,11 +60,12 @@ async function readOptionalList(request: ListRequest, declared: unknown, method:
     ).catch((error: unknown) => {
       const timedOut = error instanceof GatewayError && error.code === "upstream_timeout";
       const cause = timedOut ? `it took over ${OPTIONAL_LIST_MS / 1000} s.` : messageOf(error);
-      if (!isUnknownMethod(error)) pages.warning = `Its answer to ${method} is incomplete: ${cause}`;
+      if (isUnknownMethod(error)) pages.isLacking = true;
+      else pages.warning = `Its answer to ${method} is incomplete: ${cause}`;
     });
   }
   const named = pages.items.filter(isJsonObject).filter((item) => typeof item[nameKey] === "string");
-  return { items: [...new Map(named.map((item) => [item[nameKey], item])).values()], warning: pages.warning };
+  return { ...pages, items: [...new Map(named.map((item) => [item[nameKey], item])).values()] };
 }
 
 /** Reads all that a connected server offers. */
@@ -74,6 +77,7 @@ export async function readListing(client: Client, request: ListRequest, timeoutM
     (error: unknown) => {
       const refused = error instanceof GatewayError && error.details.upstream_error;
       if (!isUnknownMethod(error) && !(refused && !declared.tools)) throw error;
+      tools.isLacking = true;
     },
   );
   const [prompts, resources, templates] = await Promise.all([
@@ -81,7 +85,15 @@ export async function readListing(client: Client, request: ListRequest, timeoutM
     readOptionalList(request, declared.resources, "resources/list", "resources", "uri"),
     readOptionalList(request, declared.resources, "resources/templates/list", "resourceTemplates", "uriTemplate"),
   ]);
+  const byMethod = {
+    "tools/list": tools,
+    "prompts/list": prompts,
+    "resources/list": resources,
+    "resources/templates/list": templates,
+  };
+  const lacks = Object.entries(byMethod).flatMap(([method, { isLacking }]) => (isLacking ? method : []));
   return {
+    handshake: { serverInfo: client.getServerVersion(), capabilities: declared, lacks },
     tools: tools.items,
     prompts: prompts.items,
     resources: resources.items,

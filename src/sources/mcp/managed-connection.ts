@@ -12,6 +12,7 @@ import { cancelledUnsent } from "../guards/call-queue.js";
 import type { ListingHandle } from "../source.js";
 import type { Account } from "./account.js";
 import type { Connection } from "./connection.js";
+import { capabilitiesKey } from "./own-client.js";
 
 /** Keeps a server that ends each connection at once from being reconnected in a tight loop. */
 const RECONNECT_GAP_MS = 1_000;
@@ -91,7 +92,9 @@ export class ManagedConnection implements ListingHandle {
     return this.#use(async (connection) => {
       const changesBefore = this.#changeCount;
       const wasPrivateTo = this.privateTo;
+      const toldOf = capabilitiesKey(this.#account.context);
       const listing = await connection.list();
+      listing.handshake &&= { ...listing.handshake, toldOf, changesLists: this.#changeCount > 0 };
       this.#account.era = listing.era;
       if (connection === this.#connection) {
         this.listed = true;

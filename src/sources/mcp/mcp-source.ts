@@ -26,7 +26,11 @@ import { type ListingHandle, listingKey, type Source } from "../source.js";
 import { ListingsByAccount } from "./account.js";
 import { type Accounts, SeparateAccounts, sharedAccount } from "./accounts.js";
 import { RECONFIGURED } from "./lost-state.js";
+import { capabilitiesKey } from "./own-client.js";
 import type { StdioClientView } from "./stdio-client.js";
+
+const ONLY_READS =
+  /^(prompts|resources|completion|skills)\/(.+\/)?(get|list|read|complete)$|^tasks\/(get|list|result)$/;
 
 /** What all the accounts and connections of one server share. */
 export interface McpContext extends Pick<OpenerDeps, "listener" | "host" | "dataDir" | "launchServer" | "lostState"> {
@@ -70,6 +74,10 @@ export class McpSource implements Source {
     keyring.onChange = (account) => this.#accounts.loginChanged(account);
   }
 
+  get toldOf(): string | undefined {
+    return capabilitiesKey(this.#context);
+  }
+
   get load(): Load {
     return this.#context.queue.load;
   }
@@ -109,7 +117,8 @@ export class McpSource implements Source {
 
   async request(caller: Caller, method: string, params: JsonObject, options: InvokeOptions): Promise<JsonObject> {
     const account = this.#accounts.forCaller(caller);
-    const reply = account.send(caller, requestRules(this.#server, method), options.signal, (connection, timeoutMs) =>
+    const rules = { ...requestRules(this.#server, method), repeatable: ONLY_READS.test(method) };
+    const reply = account.send(caller, rules, options.signal, (connection, timeoutMs) =>
       connection.forward(method, params, options, timeoutMs),
     );
     return await this.#context.lostState.annotate(this.#server, caller, method, reply);

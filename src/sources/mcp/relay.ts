@@ -11,6 +11,7 @@ import {
   PROTOCOL_VERSION_META_KEY,
   type Transport,
 } from "@modelcontextprotocol/client";
+import type { ClientHello } from "../../domain/invocation.js";
 import type { CallProgress } from "../../domain/result.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import { unreadableCause } from "../../lib/transport/unreadable.js";
@@ -81,14 +82,14 @@ export class Relay {
   readonly #transport: Transport;
   readonly #redact: (text: string) => string;
 
-  constructor(client: Client, transport: Transport, redact: (text: string) => string) {
+  constructor(client: Client, transport: Transport, redact: (text: string) => string, own?: ClientHello) {
     this.#transport = transport;
     this.#redact = redact;
     if (client.getProtocolEra() === "modern") {
       this.#envelope = {
         [PROTOCOL_VERSION_META_KEY]: client.getNegotiatedProtocolVersion(),
-        [CLIENT_INFO_META_KEY]: IDENTITY,
-        [CLIENT_CAPABILITIES_META_KEY]: {},
+        [CLIENT_INFO_META_KEY]: own?.clientInfo ?? IDENTITY,
+        [CLIENT_CAPABILITIES_META_KEY]: own?.capabilities ?? {},
       };
     }
     const toSdk = transport.onmessage;

@@ -1,10 +1,12 @@
 /** The client of a stdio gateway, which a server may ask for its roots or send logs to between calls. */
 import { EventEmitter } from "node:events";
-import type { Peer } from "../../domain/invocation.js";
+import type { ClientHello, Peer } from "../../domain/invocation.js";
 
 /** The client, as far as one server may reach it. */
 export interface StdioClientView {
   readonly peer: Peer | undefined;
+  /** Set when the client reaches this server under its own name. The server is then told of the client itself. */
+  readonly hello: ClientHello | undefined;
   onRootsChange(listener: () => void): () => void;
 }
 
@@ -20,6 +22,13 @@ export class StdioClient {
   #attached: { peer: Peer; canSee(server: string): boolean } | undefined;
   readonly #changes = new EventEmitter().setMaxListeners(0);
 
+  readonly #hellos = new Map<string, ClientHello>();
+
+  /** Call this before the server is listed, when the client reaches it under its own name. */
+  introduce(server: string, hello: ClientHello): void {
+    this.#hellos.set(server, hello);
+  }
+
   /** Call this when the client arrives, and when it says that its roots have changed. */
   announce(peer: Peer, canSee: (server: string) => boolean): void {
     this.#attached = { peer, canSee };
@@ -28,7 +37,11 @@ export class StdioClient {
 
   viewFor(server: string): StdioClientView {
     const current = () => this.#attached;
+    const hellos = this.#hellos;
     return {
+      get hello() {
+        return hellos.get(server);
+      },
       get peer() {
         const attached = current();
         return attached && (attached.canSee(server) ? attached.peer : rootsOnly(attached.peer));

@@ -137,6 +137,7 @@ export function mergeListings(
     servesResources: lead?.servesResources ?? false,
     instructions: lead?.instructions,
     era: lead?.era,
+    handshake: lead?.handshake,
     ttlMs: ttls.length > 0 ? Math.min(...ttls) : undefined,
     warnings: answered.flatMap(({ instance, listing }) => listing.warnings.map((text) => `${instance.id}: ${text}`)),
   };
