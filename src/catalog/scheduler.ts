@@ -66,7 +66,7 @@ export class SyncScheduler {
   }
 
   endpointKeys(): string[] {
-    return [...this.#syncs.values()].map(({ source }) => source.endpointKey);
+    return [...this.#syncs.values()].flatMap(({ source, key }) => [source.endpointKey, key.endpoint]);
   }
 
   statuses(): ServerStatus[] {

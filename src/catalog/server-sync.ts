@@ -7,7 +7,7 @@ import { settlesWithin } from "../lib/async.js";
 import { GatewayError, messageOf } from "../lib/errors.js";
 import { DAY_MS } from "../lib/time.js";
 import { ServerHealth } from "../sources/health/server-health.js";
-import type { ListingHandle, Source, SourceListener } from "../sources/source.js";
+import { type ListingHandle, type Source, type SourceListener, storedListingKey } from "../sources/source.js";
 import type { CatalogParts } from "./parts.js";
 import type { ServerStatus } from "./server-status.js";
 import { loadListing } from "./stored-listings.js";
@@ -56,7 +56,7 @@ export class ServerSync implements SyncTarget {
   }
 
   get key(): SyncTarget["key"] {
-    return { source: this.server.name, endpoint: this.source.endpointKey };
+    return { source: this.server.name, endpoint: storedListingKey(this.source) };
   }
 
   get listed(): boolean {
