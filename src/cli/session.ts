@@ -20,6 +20,8 @@ interface SessionOptions {
   oneShot: boolean;
   /** For a command that works on a file: the config, if there is one, gives only the model. */
   modelOnly?: boolean;
+  /** For `serve --server`, which offers no search, and lists its one server when that is asked for. */
+  oneServer?: boolean;
 }
 
 export async function withGateway<Result>(
@@ -48,7 +50,7 @@ function warnOfConfig({ file, warnings }: Config, log: Log, modelOnly = false): 
 /** Runs `work` on the command's gateway. It must end when the command is stopped, so that the servers are closed. */
 export async function withSession(
   invocation: Invocation,
-  { oneShot, modelOnly }: SessionOptions,
+  { oneShot, modelOnly, oneServer }: SessionOptions,
   work: (session: Session) => Promise<number>,
 ): Promise<number> {
   invocation.handlesStop = true;
@@ -59,8 +61,17 @@ export async function withSession(
   warnOfConfig(whole, log, modelOnly);
   const config = modelOnly ? { ...whole, servers: [], agents: [], domains: {} } : whole;
   const caller = localCaller(config, oneShot ? "cli" : "stdio", options.profile);
-  const needsServer = (name: string) => mayNeedServer(config, options.profile, name);
-  const parts = { config, configWatch, dataDir, log, onProgress: log.progress, oneShot, needsServer };
+  const needsServer = (name: string) => !oneServer && mayNeedServer(config, options.profile, name);
+  const parts = {
+    config,
+    configWatch,
+    dataDir,
+    log,
+    onProgress: log.progress,
+    oneShot,
+    needsServer,
+    noSearch: oneServer,
+  };
   return withGateway(io, parts, (gateway) => work({ gateway, caller, log, signal }).finally(log.end));
 }
 

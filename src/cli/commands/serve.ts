@@ -40,6 +40,21 @@ async function onStdio({ gateway, caller, log }: Session, { io, stopped }: Invoc
   await Promise.race([serveMcpOnStdio(gateway, caller, io), stopped]);
 }
 
+/** Serves one server under its own name. That needs no search, so no model is launched. */
+async function asServer(name: string, invocation: Invocation): Promise<number> {
+  const [{ withSession }, { serveMcpOnStdio }, { serverSurface }] = await Promise.all([
+    import("../session.js"),
+    import("../../mcp/stdio.js"),
+    import("../../mcp/server-surface.js"),
+  ]);
+  const { io, stopped } = invocation;
+  return withSession(invocation, { oneShot: false, oneServer: true }, async ({ gateway, caller }) => {
+    if (io.ownProcess) tuneRuntime(gateway.catalog.inventory().length);
+    await Promise.race([serveMcpOnStdio(gateway, caller, io, serverSurface(gateway, caller, name)), stopped]);
+    return EXIT.done;
+  });
+}
+
 async function onHttp({ gateway, log }: Session, invocation: Invocation, { host = "127.0.0.1", port = 7411 }) {
   const { serveHttp } = await import("../../http/server.js");
   const { url, tokenSource, drain, close } = await serveHttp(gateway, { host, port, dataDir: invocation.dataDir, log });
@@ -66,6 +81,7 @@ export const commands = [
       "On stdio it writes nothing but JSON-RPC to stdout, logs config warnings and broken entries to stderr, and ends when stdin does. It follows changes to the config. Over HTTP it prints its URL on stderr, and takes no `--profile`.",
     takesProfile: true,
     input: {
+      server: z.string().optional().describe("Serve only this server, with its tools under their own names"),
       http: z.boolean().optional().describe("Serve over HTTP"),
       host: z.string().optional().describe("The address to listen on. The default is 127.0.0.1"),
       port: z
@@ -75,7 +91,8 @@ export const commands = [
         .optional()
         .describe("The port to listen on: 7411 by default, and any free one for 0"),
     },
-    async run({ http, ...address }, invocation) {
+    flags: { server: "--server <name>" },
+    async run({ http, server, ...address }, invocation) {
       const { io, options } = invocation;
       if (!http && Object.keys(address).length > 0) {
         throw new GatewayError("request_invalid", "--host and --port are for serving over HTTP.", {
@@ -87,12 +104,18 @@ export const commands = [
           hint: "Each HTTP caller has the rights of their token: make one with toolcaddy token create NAME --profile PROFILE",
         });
       }
+      if (http && server !== undefined) {
+        throw new GatewayError("request_invalid", "--server is for serving on stdio.", {
+          hint: "Over HTTP, each server is at /mcp/servers/NAME.",
+        });
+      }
       if (!http && io.env[LAUNCHED_BY_GATEWAY]) {
         const message = "Toolcaddy was launched as a server of Toolcaddy, and never proxies itself.";
         throw new GatewayError("config_invalid", message, { hint: "Remove this server from the config." });
       }
       // A stop while the gateway loads is no failure either.
       invocation.handlesStop = true;
+      if (server !== undefined) return asServer(server, invocation);
       // The model starts first, so that it loads in its own process while this one loads the gateway.
       if (io.ownProcess) launchModelEarly(cacheDir());
       const [{ withSession }, { requireDelegateModel }] = await Promise.all([
