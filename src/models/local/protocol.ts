@@ -30,5 +30,5 @@ export const MAX_TOKENS = 128;
 /** Far more than `MAX_TOKENS` ever covers in real text, and it bounds the tokenizer's work. */
 export const MAX_CHARACTERS = MAX_TOKENS * 16;
 
-/** The process takes over half of the gateway's memory, and restarts well within the second that a search waits. */
+/** The process takes over half of the gateway's memory, and a search waits for it to restart. */
 export const MODEL_IDLE_MS = 60_000;
