@@ -90,6 +90,8 @@ export interface GatewayOptions {
   noSearch?: boolean;
   /** For a gateway with one caller: whether a server is worth launching to list its tools. */
   needsServer?(name: string): boolean;
+  /** For a command that reports on windows: the cause, by server, of each that is down in one of the workspace's. */
+  failuresInWindows?(workspace: string): Promise<Map<string, string>>;
 }
 
 /** What the surfaces call: the three flows, and a namespace for each feature. */
