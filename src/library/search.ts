@@ -8,10 +8,9 @@ import type { Gateway } from "../gateway.js";
 import { GatewayError } from "../lib/errors.js";
 import { withRoundedNumbers } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
-import type { Criteria } from "../search/criteria.js";
-import type { Provisioned, ProvisionRequest } from "../search/provision.js";
+import type { Criteria, Provisioned, ProvisionRequest } from "../search/criteria.js";
 
-/** What each of the library's methods works on. */
+/** @internal What each of the library's methods works on. */
 export interface Session {
   core: Gateway;
   caller: Caller;

@@ -1,10 +1,12 @@
 /** What a caller can search by, and the filters that those criteria make. */
+
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import type { CatalogView } from "../catalog/view.js";
 import { SAFETY_CLASSES } from "../domain/safety-class.js";
 import { isUnder } from "../domain/tags.js";
 import type { Tool } from "../domain/tool.js";
+import type { ShapedTool, ToolShape } from "../domain/tool-shapes.js";
+import type { JsonObject } from "../lib/json/values.js";
 
 /** What to look for. A list matches a tool that has any of its items, and an empty list is no filter. */
 const anyOf = (description: string) => z.array(z.string()).readonly().optional().describe(description);
@@ -71,7 +73,7 @@ export function passesFilters(tool: Tool, criteria: Filters): boolean {
   );
 }
 
-type Admits = CatalogView["admits"];
+type Admits = (tool: Tool) => boolean;
 
 const KEPT_FILTERS = 8;
 const narrowings = new WeakMap<Admits, LRUCache<string, Admits>>();
@@ -91,4 +93,24 @@ export function withFilters(admits: Admits, criteria: Filters): Admits {
   const both = known.get(key) ?? ((tool: Tool) => admits(tool) && passesFilters(tool, filters));
   known.set(key, both);
   return both;
+}
+
+// These two are apart from provision.ts, so that the library's declarations need no types of the store.
+export interface ProvisionRequest extends Criteria {
+  toolIds?: readonly string[];
+  maxTools?: number;
+  contextTokens?: number;
+  format?: ToolShape;
+}
+
+export interface Provisioned {
+  tools: { name: string; description: string; inputSchema: JsonObject; tokenCount: number }[];
+  /** The same tools in the format asked for, which is what their tokens are counted in. */
+  definitions: ShapedTool[ToolShape][];
+  totalTokens: number;
+  /** True when a limit left out a tool that would otherwise have been given. */
+  gatingApplied: boolean;
+  omitted: { toolId: string; reason: "max_tools" | "token_budget" | "unknown" | "sunset"; message: string }[];
+  /** Set when a search chose the tools. */
+  queryId?: string;
 }

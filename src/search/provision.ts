@@ -1,40 +1,21 @@
 /**
  * Provisioning: whole tool definitions for a model, chosen by id, by a search or by past use, within a token budget.
  */
+
 import { fullDescription } from "../catalog/description.js";
 import type { SyncScheduler } from "../catalog/scheduler.js";
 import type { CatalogView } from "../catalog/view.js";
 import type { Config } from "../config/config.js";
 import type { Caller } from "../domain/caller.js";
 import type { Tool } from "../domain/tool.js";
-import { type ShapedTool, type ToolShape, toShape } from "../domain/tool-shapes.js";
+import { toShape } from "../domain/tool-shapes.js";
 import { stringifyJson } from "../lib/json/exact.js";
-import type { JsonObject } from "../lib/json/values.js";
 import { DAY_MS } from "../lib/time.js";
 import type { TokenCounter } from "../models/token-counter.js";
 import type { Recorder } from "../store/recorder.js";
 import type { Store } from "../store/store.js";
-import type { Criteria } from "./criteria.js";
+import type { Criteria, Provisioned, ProvisionRequest } from "./criteria.js";
 import type { Find } from "./find.js";
-
-export interface ProvisionRequest extends Criteria {
-  toolIds?: readonly string[];
-  maxTools?: number;
-  contextTokens?: number;
-  format?: ToolShape;
-}
-
-export interface Provisioned {
-  tools: { name: string; description: string; inputSchema: JsonObject; tokenCount: number }[];
-  /** The same tools in the format asked for, which is what their tokens are counted in. */
-  definitions: ShapedTool[ToolShape][];
-  totalTokens: number;
-  /** True when a limit left out a tool that would otherwise have been given. */
-  gatingApplied: boolean;
-  omitted: { toolId: string; reason: "max_tools" | "token_budget" | "unknown" | "sunset"; message: string }[];
-  /** Set when a search chose the tools. */
-  queryId?: string;
-}
 
 export type Provision = (caller: Caller, request: ProvisionRequest) => Promise<Provisioned>;
 
