@@ -1,9 +1,12 @@
 /** Reads the program or the URL in a server's entry, as any client spells it. */
+
+import { resolve } from "node:path";
 import { unescape as decodePercent } from "node:querystring";
 import { z } from "zod";
 import { key } from "../domain/keys.js";
 import { messageOf } from "../lib/errors.js";
 import type { JsonObject } from "../lib/json/values.js";
+import { isFile, splitCommandLine, takeAssignments } from "./command-line.js";
 import { readText } from "./document.js";
 import { type ConfigLocation, expandHome, resolvePath } from "./location.js";
 import { EntryProblem, parseEntry } from "./problems.js";
@@ -15,6 +18,8 @@ import type { Variables } from "./variables.js";
 export interface EntryContext {
   variables: Variables;
   location: ConfigLocation;
+  /** The name of the server, if the entry is in the config. */
+  server?: string;
 }
 
 const scalar = z.union([z.string(), z.number(), z.bigint(), z.boolean()], "expected text").transform(String);
@@ -25,10 +30,7 @@ export const addressSchema = z
     type: key(z.string(), "The kind of source. A `url` alone tries Streamable HTTP, then SSE.", {
       default: "From the other keys",
     }),
-    command: key(
-      z.string().trim(),
-      "A program to run. With no `args`, one such as `npx -y server` is split into words.",
-    ),
+    command: key(z.string().trim(), "A program to run. A whole line, such as `npx -y server`, is split into words."),
     args: key(z.array(scalar), "The program's arguments."),
     env: key(scalars, "The program's environment variables."),
     envFile: key(z.string(), "A dotenv file of more variables. `env` wins."),
@@ -62,7 +64,12 @@ export const remoteUrl = (entry: z.output<typeof addressSchema>) => entry.httpUr
 export async function readStdio(raw: JsonObject, { variables, location }: EntryContext): Promise<StdioEndpoint> {
   const entry = parseEntry(addressSchema, raw);
   if (!entry.command) throw new EntryProblem('a stdio server needs a "command"');
-  const written = entry.args?.length ? [entry.command, ...entry.args] : splitCommandLine(entry.command);
+  const cwd = entry.cwd && resolvePath(variables.expand(entry.cwd), location);
+  const program = (word: string) => expandHome(variables.expand(word), location.home);
+  const words = splitCommandLine(entry.command, (word) =>
+    isFile(resolve(cwd || location.workingFolder, program(word))),
+  );
+  const { assigned, line } = takeAssignments([...words, ...(entry.args ?? [])]);
   const envFile = entry.envFile && resolvePath(variables.expand(entry.envFile), location);
   if (envFile) variables.assertAllSet();
   const env = {
@@ -70,22 +77,12 @@ export async function readStdio(raw: JsonObject, { variables, location }: EntryC
     ...mapPresent(Object.fromEntries((entry.env_vars ?? []).map((name) => [name, name])), (name) =>
       variables.optional(name),
     ),
-    ...mapPresent(entry.env, (value) => variables.expandValue(value)),
+    ...mapPresent({ ...entry.env, ...assigned }, (value) => variables.expandValue(value)),
   };
-  const command = expandHome(variables.expand(written[0] ?? ""), location.home);
-  const args = written.slice(1).map((arg) => variables.expand(arg, env));
-  const cwd = entry.cwd && resolvePath(variables.expand(entry.cwd), location);
+  const command = program(line[0] ?? "");
+  const args = line.slice(1).map((arg) => variables.expand(arg, env));
   variables.assertAllSet();
   return { kind: "stdio", command, args, env, ...(cwd && { cwd }) };
-}
-
-/**
- * Cursor takes a whole command line as `command`. A path with spaces is left whole: it doesn't start with a bare word.
- */
-export function splitCommandLine(command: string): string[] {
-  if (!/^[\w.-]+\s/.test(command)) return [command];
-  const words = command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
-  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
 }
 
 async function readEnvFile(file: string): Promise<Record<string, string>> {

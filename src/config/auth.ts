@@ -5,6 +5,7 @@ import { accountIdFromKey, type SecretRef, SHARING, type Sharing } from "../doma
 import { type DeepReadonly, key } from "../domain/keys.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { type EntryContext, HEADER_NAME } from "./addresses.js";
+import { type HeadersHelper, readHeadersHelper } from "./headers-helper.js";
 import { EntryProblem, parseEntry } from "./problems.js";
 import { isSecureUrl } from "./sections.js";
 import type { DirectEndpoint } from "./source-kinds.js";
@@ -108,15 +109,16 @@ function credentialsSchema(variables: Expander) {
       { restricts: true },
     ),
     list_auth: key(method.optional(), "A credential for listing alone, in the form of `auth`."),
+    headersHelper: key(text.optional(), "From Claude Code: a shell command that prints headers as a JSON object."),
   });
 }
 
 export const authKeys = credentialsSchema({ expand: String, expandValue: String });
 
 type Entry = DeepReadonly<z.output<typeof authKeys>>;
-export type Auth = NonNullable<Entry["auth"]>;
+export type Auth = NonNullable<Entry["auth"]> | HeadersHelper;
 export type AuthOfType<Type extends Auth["type"]> = Extract<Auth, { type: Type }>;
-export type AccountConfig = NonNullable<Entry["accounts"]>[string];
+export type AccountConfig = Omit<NonNullable<Entry["accounts"]>[string], "auth"> & { readonly auth?: Auth };
 
 export interface AuthConfig {
   sharing: Sharing;
@@ -171,11 +173,8 @@ function assertConsistent({ auth, list_auth, accounts = {} }: Entry, sharing: Sh
   }
 }
 
-export function readAuth(
-  raw: JsonObject,
-  endpoint: DirectEndpoint,
-  { variables }: EntryContext,
-): AuthConfig | undefined {
+export function readAuth(raw: JsonObject, endpoint: DirectEndpoint, context: EntryContext): AuthConfig | undefined {
+  const { variables } = context;
   if (!Object.keys(authKeys.shape).some((name) => name in raw)) return undefined;
   let entry: Entry;
   try {
@@ -186,10 +185,13 @@ export function readAuth(
   }
   const sharing = entry.credentials ?? (entry.auth?.type === "token_exchange" ? "per_caller" : "shared");
   assertConsistent(entry, sharing, endpoint);
+  if (entry.headersHelper && (entry.auth || sharing !== "shared")) {
+    throw new EntryProblem('"headersHelper" is the one credential of every caller; remove "auth" and "credentials"');
+  }
   const accounts = Object.entries(entry.accounts ?? {});
   return {
     sharing,
-    method: entry.auth,
+    method: entry.headersHelper ? readHeadersHelper(entry.headersHelper, endpoint, context) : entry.auth,
     listing: entry.list_auth,
     accounts: new Map(accounts.map(([name, account]) => [accountIdFromKey(sharing, name), account])),
   };

@@ -1,12 +1,14 @@
-/** Parses a config file, JSON with comments or TOML, and keeps the line of each key for error messages. */
+/** Parses a config file, JSON with comments, TOML or YAML, and keeps the line of each key for error messages. */
 
 import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
 import { findNodeAtLocation, type Node } from "jsonc-parser";
+import type { z } from "zod";
 import { groupBy } from "../lib/collections.js";
 import { GatewayError, messageOf } from "../lib/errors.js";
 import { LINE_BREAK, lineAt, parseJsonc } from "../lib/json/jsonc.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
+import { describeIssue, PARSED_ONCE } from "./problems.js";
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -24,8 +26,24 @@ export interface ConfigDocument {
  */
 const TEXT_HOLDERS = new Set<unknown>(["args", "env", "headers"]);
 
+const MAX_VALUES_FROM_ALIASES = 2_000;
+
 export function invalidConfig(place: string, cause: string, hint = "Mend it and try again."): GatewayError {
   return new GatewayError("config_invalid", `${place}: ${cause}.`, { hint });
+}
+
+/** Parses one part of a document, which may be absent. A fault in it stops the load. */
+export function parseAt<Schema extends z.ZodType>(
+  { root, locate }: ConfigDocument,
+  path: KeyPath,
+  schema: Schema,
+): z.output<Schema> {
+  const value = path.reduce<unknown>((holder, key) => Reflect.get(Object(holder), key), root);
+  const result = schema.safeParse(value ?? {}, PARSED_ONCE);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues as [z.core.$ZodIssue];
+  const whole = [...path, ...issue.path];
+  throw invalidConfig(locate(whole), describeIssue({ ...issue, path: whole }));
 }
 
 export function inlineDocument(root: unknown): ConfigDocument {
@@ -41,10 +59,12 @@ export function readConfigText(file: string, options?: { ignoreBOM: boolean }): 
 }
 
 export const isToml = (file: string) => extname(file).toLowerCase() === ".toml";
+export const isYaml = (file: string) => /\.ya?ml$/i.test(file);
 
 export async function parseDocument(file: string, text: string): Promise<ConfigDocument> {
   // An editor empties a file while it saves, and that must not read as "no servers".
   if (text.trim() === "") throw invalidConfig(file, "the file is empty", 'The least config is { "mcpServers": {} }.');
+  if (isYaml(file)) return parseYaml(file, text);
   return isToml(file) ? parseToml(file, text) : parseJson(file, text);
 }
 
@@ -98,7 +118,7 @@ async function parseToml(file: string, text: string): Promise<ConfigDocument> {
   const { parse, TomlError } = await import("smol-toml");
   try {
     const root = parse(text, { integersAsBigInt: "asNeeded" });
-    return { root, locate: (path) => locateInToml(file, text, path), repeats: [] };
+    return { root, locate: (path) => locateByWords(file, text.replace(/[=#].*/g, ""), path), repeats: [] };
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     // The rest of the message quotes the file, which may hold credentials.
@@ -107,9 +127,37 @@ async function parseToml(file: string, text: string): Promise<ConfigDocument> {
   }
 }
 
-/** The parser keeps no positions, so each key is sought from the line of the one before it. */
-function locateInToml(file: string, text: string, path: KeyPath): string {
-  const keysByLine = text.split(LINE_BREAK).map((line) => line.replace(/[=#].*/, "").split(/[\s.[\]"']+/));
+async function parseYaml(file: string, text: string): Promise<ConfigDocument> {
+  const { boolCoreTag, defineScalarTag, FAILSAFE_SCHEMA, load, mergeTag, NOT_RESOLVED, nullCoreTag, YAMLException } =
+    await import("js-yaml");
+  // A number that would lose its spelling, such as `3.10` or `007`, stays text, which is how a server must get it.
+  const numberTag = defineScalarTag("tag:yaml.org,2002:float", {
+    implicit: true,
+    resolve: (source) => (/^-?\d/.test(source) && String(Number(source)) === source ? Number(source) : NOT_RESOLVED),
+    identify: () => false,
+  });
+  const schema = FAILSAFE_SCHEMA.withTags(nullCoreTag, boolCoreTag, mergeTag, numberTag);
+  let root: unknown;
+  try {
+    root = load(text, { schema });
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    // The whole message quotes the file, which may hold credentials.
+    throw invalidConfig(error.mark ? `${file}, line ${error.mark.line + 1}` : file, error.reason);
+  }
+  if (!isJsonObject(root)) throw invalidConfig(file, 'expected keys, such as "mcpServers:"');
+  // An alias can repeat a value without bound, or hold itself.
+  const values: unknown[] = [root];
+  for (const value of values) {
+    if (typeof value === "object" && value) for (const item of Object.values(value)) values.push(item);
+    if (values.length > text.length + MAX_VALUES_FROM_ALIASES) throw invalidConfig(file, "its aliases repeat too much");
+  }
+  return { root, locate: (path) => locateByWords(file, text.replace(/#.*|:/g, " "), path), repeats: [] };
+}
+
+/** The TOML and YAML parsers keep no positions, so each key is sought from the line of the one before it. */
+function locateByWords(file: string, text: string, path: KeyPath): string {
+  const keysByLine = text.split(LINE_BREAK).map((line) => line.split(/[\s.[\]"']+/));
   let found = -1;
   for (const key of path) {
     const next = keysByLine.findIndex((keys, index) => index >= found && keys.includes(String(key)));

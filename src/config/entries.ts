@@ -5,6 +5,7 @@ import { isAbsolute, relative } from "node:path";
 import { GatewayError } from "../lib/errors.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { type ConfigDocument, invalidConfig, type KeyPath } from "./document.js";
+import type { Environment } from "./location.js";
 import { describePath } from "./problems.js";
 
 /**
@@ -41,7 +42,15 @@ export interface ServerEntry {
   /** Set, to the reason, when a list elsewhere in the file turns the server off. */
   excluded?: string;
   deniedTools: string[];
+  /** The client's rules on tools, where a list can't express them. */
+  forbidsTool?(name: string): boolean;
+  /** What the client would supply, which goes over the environment. */
+  variables?: Environment;
+  /** Why the client's entry can't be turned into one of ours. */
+  fault?: string;
 }
+
+export const GATEWAY_ITSELF = "it is Toolcaddy, which never proxies itself";
 
 export const SECTION_KEYS = ["mcpServers", "servers", "mcp_servers", "mcp.servers"];
 export const SECTIONS: KeyPath[] = [["mcp", "servers"], ...SECTION_KEYS.toReversed().map((key) => [key])];
@@ -69,7 +78,7 @@ export function findEntries(document: ConfigDocument, workingFolder: string, war
       const earlier = entries.get(name);
       if (earlier)
         warnings.push(`${document.locate(path)}: ${describePath(path)} replaces ${describePath(earlier.path)}.`);
-      const excluded = isGatewayEntry(name, value) ? "it is Toolcaddy, which never proxies itself" : excludedBy(name);
+      const excluded = isGatewayEntry(name, value) ? GATEWAY_ITSELF : excludedBy(name);
       entries.set(name, { name, value, path, excluded, deniedTools: ownNames(deniedTools, name) });
     }
   }
@@ -104,7 +113,7 @@ export function valueAt(root: JsonObject, path: KeyPath): unknown {
   return path.reduce<unknown>((value, key) => (isJsonObject(value) ? value[String(key)] : undefined), root);
 }
 
-function sectionAt({ root, locate }: ConfigDocument, path: KeyPath): JsonObject {
+export function sectionAt({ root, locate }: ConfigDocument, path: KeyPath): JsonObject {
   const section = valueAt(root, path) ?? {};
   if (isJsonObject(section)) return section;
   throw invalidConfig(

@@ -5,10 +5,13 @@ import { resolve } from "node:path";
 import type { z } from "zod";
 import { fingerprintJson } from "../lib/json/fingerprint.js";
 import type { JsonObject } from "../lib/json/values.js";
+import { withPluginVariables } from "./clients/claude-plugin.js";
+import { readClientForm } from "./clients/forms.js";
 import type { Config, EmbeddingsConfig } from "./config.js";
 import { resolveDatabaseUrl } from "./database.js";
 import { type ConfigDocument, inlineDocument, invalidConfig, parseDocument, readConfigText } from "./document.js";
 import { findEntries } from "./entries.js";
+import { helperSecrets } from "./headers-helper.js";
 import type { ConfigLocation } from "./location.js";
 import { defaultConfigFile, type Environment, expandHome, homeFolder, locateConfig } from "./location.js";
 import { resolveChat, resolveEmbeddings } from "./models.js";
@@ -33,14 +36,14 @@ export function configPath(
   given: string | undefined,
   { env = process.env, cwd = process.cwd() }: LoadOptions = {},
 ): string {
-  return resolve(cwd, expandHome(given ?? (env.TOOLCADDY_CONFIG || defaultConfigFile()), homeFolder(env)));
+  return resolve(cwd, expandHome(given ?? (env.TOOLCADDY_CONFIG || defaultConfigFile(env)), homeFolder(env)));
 }
 
 /** Reads a file, an inline config or, given neither, TOOLCADDY_CONFIG or the default file if there is one. */
 export async function loadConfig(source: string | JsonObject | undefined, options: LoadOptions = {}): Promise<Config> {
   const { env = process.env } = options;
   const hasFile =
-    source === undefined ? env.TOOLCADDY_CONFIG || existsSync(defaultConfigFile()) : typeof source === "string";
+    source === undefined ? env.TOOLCADDY_CONFIG || existsSync(defaultConfigFile(env)) : typeof source === "string";
   if (!hasFile) return readConfig(inlineDocument(source ?? {}), {}, options);
   const path = configPath(typeof source === "string" ? source : undefined, options);
   const document = await parseDocument(path, await readConfigText(path));
@@ -59,18 +62,23 @@ export async function readConfig(
   const warnings = document.repeats.map(
     (key) => `${document.locate(key)}: ${describePath(key)} appears again further down, and only the last is used.`,
   );
-  const settings = readSettings(withoutClientSettings(document, location), location, warnings);
+  const client = path ? await readClientForm(document, path, location, warnings) : undefined;
+  const settings = readSettings(client?.settings ?? withoutClientSettings(document, location), location, warnings);
   const readSecret = (name: string) => secretReader.read(settings.secrets, name);
-  const entries = findEntries(document, location.workingFolder, warnings);
+  const entries = client?.entries ?? findEntries(document, location.workingFolder, warnings);
   const servers = await Promise.all(
-    entries.map((entry) => readServer(entry, { document, location, warnings, readSecret })),
+    entries.map(async (entry) => {
+      const supplied = path ? await withPluginVariables(entry, path, location) : entry;
+      return readServer(supplied, { document, file: path, location, warnings, readSecret });
+    }),
   );
   if (path && servers.length === 0) warnings.push(`${path}: no servers were found. List them under "mcpServers".`);
   const fingerprints = Object.fromEntries(entries.map(({ name, value }) => [name, fingerprintJson(value ?? null)]));
   const named = settings.workspace !== undefined;
   const identity = path && file ? { path, file, entries: fingerprints, named } : undefined;
   const workspace = settings.workspace ?? file ?? "default";
-  return frozenCopy({ ...settings, file, identity, workspace, servers, warnings });
+  const secrets = { ...settings.secrets, ...helperSecrets(servers) };
+  return frozenCopy({ ...settings, secrets, file, identity, workspace, servers, warnings });
 }
 
 /** Reads all but the servers. A bad setting stops the load, as there is no safe guess at what it meant. */

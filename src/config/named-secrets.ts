@@ -46,7 +46,8 @@ export const namedSecretsSchema = z.record(text, secretSchema).default({});
 export type SecretSource =
   | { env: string }
   | { file: string }
-  | { command: string; args: readonly string[]; cwd: string }
+  /** With `shell`, the command is a line for the shell, which gets these variables too. */
+  | { command: string; args: readonly string[]; cwd: string; shell?: { variables: Record<string, string> } }
   /** Why the secret can't be read. This breaks only what uses it. */
   | { problem: string };
 

@@ -45,7 +45,9 @@ export async function readSecretSource(source: SecretSource, timeoutMs: number, 
   } catch (error) {
     const { code = "an unknown error" } = error as NodeJS.ErrnoException;
     const how = error instanceof SourceFault ? error.message : (FAULTS[code] ?? `failed with ${code}`);
-    throw new Error(`${"file" in source ? `the file ${source.file}` : `the command "${source.command}"`} ${how}`);
+    if ("file" in source) throw new Error(`the file ${source.file} ${how}`);
+    // A line for the shell may have the secret written into it.
+    throw new Error(`the command ${source.shell ? "" : `"${source.command}" `}${how}`);
   } finally {
     ending.abort();
   }
@@ -62,14 +64,20 @@ async function collect(stream: Readable, chunks: Buffer[] = []): Promise<Buffer[
 }
 
 async function outputOf(
-  { command, args, cwd }: Extract<SecretSource, { command: string }>,
+  { command, args, cwd, shell }: Extract<SecretSource, { command: string }>,
   env: Environment,
   signal: AbortSignal,
 ): Promise<Buffer[]> {
   const { default: spawn } = await import("cross-spawn");
   signal.throwIfAborted();
   // Its stdin would be the MCP client's messages, and its stderr may quote the secret.
-  const child = spawn(command, args, { cwd, env, stdio: ["ignore", "pipe", "ignore"], windowsHide: true });
+  const child = spawn(command, args, {
+    cwd,
+    env: { ...env, ...shell?.variables },
+    shell: Boolean(shell),
+    stdio: ["ignore", "pipe", "ignore"],
+    windowsHide: true,
+  });
   const stdout = child.stdout as Readable;
   signal.addEventListener("abort", () => {
     if (child.pid !== undefined) child.kill("SIGKILL");

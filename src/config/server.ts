@@ -6,7 +6,7 @@
 import { z } from "zod";
 import { innerSchema, key, keyEntries, keyFacts, keyNames } from "../domain/keys.js";
 import { checkMetadata, type ToolMetadata, toolMetadataSchema } from "../domain/metadata.js";
-import { isJsonObject, type JsonObject } from "../lib/json/values.js";
+import { asObject, isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { addressSchema, type EntryContext } from "./addresses.js";
 import { authKeys, readAuth } from "./auth.js";
 import type { ServerConfig } from "./config.js";
@@ -30,9 +30,12 @@ import { camelKeys, count, countFromZero, duration, flag, text, texts, timerMs, 
 import { Variables } from "./variables.js";
 
 const CLIENT_FEATURES = ["elicitation", "sampling", "roots"] as const;
+export const STARTUP_TIMEOUT_MS = 60_000;
 const IDLE_TIMEOUT_MS = 10 * 60_000;
 /** `timeout` is in seconds for Cline and Roo Code, which stop at an hour, and in milliseconds for other clients. */
 const LONGEST_TIMEOUT_IN_SECONDS = 3600;
+const CLINE_KEYS = ["autoApprove", "alwaysAllow", "transportType"];
+const CLINE_FILE = /(mcp_settings|[\\/]\.(roo|cline|kilocode)[\\/]mcp)\.json$/;
 
 const breakerSchema = z.strictObject({
   failures: key(count.default(5), "The failures in a row that open it."),
@@ -78,9 +81,13 @@ export const serverOptionsSchema = z.object({
   ),
 
   // Time, connections and failures
-  startup_timeout_ms: key(timerMs.default(60_000), "The time to start, which may include a download by `npx`.", {
-    registrable: true,
-  }),
+  startup_timeout_ms: key(
+    timerMs.default(STARTUP_TIMEOUT_MS),
+    "The time to start, which may include a download by `npx`.",
+    {
+      registrable: true,
+    },
+  ),
   startup_timeout_sec: key(duration.optional(), "Codex's form of `startup_timeout_ms`."),
   call_timeout_ms: key(timerMs.default(120_000), "The time for one call.", { registrable: true }),
   tool_timeout_sec: key(duration.optional(), "Codex's form of `call_timeout_ms`."),
@@ -154,15 +161,22 @@ export function registrableOptions(): Record<string, z.ZodType> {
   return Object.fromEntries(allowed.map(([name, schema]) => [name, withoutDefaults(schema)]));
 }
 
-export function readServerOptions(name: string, raw: JsonObject, gemini = false) {
+/** Another client's `timeout`, where its unit is beyond doubt. */
+function clientTimeoutMs(raw: JsonObject, client?: "gemini" | "cline"): number | undefined {
+  const { timeout } = raw;
+  if (typeof timeout !== "number" || timeout <= 0) return undefined;
+  if (client === "gemini" || timeout > LONGEST_TIMEOUT_IN_SECONDS) return timeout;
+  return client === "cline" || CLINE_KEYS.some((name) => name in raw) ? timeout * 1000 : undefined;
+}
+
+export function readServerOptions(name: string, raw: JsonObject, client?: "gemini" | "cline") {
   const { category, startupTimeoutSec, toolTimeoutSec, ...options } = camelKeys(parseEntry(serverOptionsSchema, raw));
   const overrides = new Map<string, ToolMetadata>(Object.entries(options.toolOverrides));
   for (const { definition, metadata } of readHttpTools(raw)) {
     overrides.set(definition.name, { ...metadata, ...overrides.get(definition.name) });
   }
   // Other clients' timeouts count only where ours is absent.
-  const { timeout } = raw;
-  const timeoutMs = typeof timeout === "number" && timeout > (gemini ? 0 : LONGEST_TIMEOUT_IN_SECONDS) && timeout;
+  const timeoutMs = clientTimeoutMs(raw, client);
   const otherStartupMs = !raw.startup_timeout_ms && startupTimeoutSec && startupTimeoutSec * 1000;
   const otherCallMs = !raw.call_timeout_ms && (toolTimeoutSec ? toolTimeoutSec * 1000 : timeoutMs);
   return {
@@ -183,6 +197,8 @@ export type ServerOptions = ReturnType<typeof readServerOptions>;
 
 interface FileContext {
   document: ConfigDocument;
+  /** The file, as it was given. */
+  file?: string;
   location: ConfigLocation;
   warnings: string[];
   readSecret(name: string): Promise<string>;
@@ -191,31 +207,36 @@ interface FileContext {
 /** A fault in the entry marks this server as broken, and harms no other. */
 export async function readServer(
   entry: ServerEntry,
-  { document, location, warnings, readSecret }: FileContext,
+  { document, file = "", location: ofFile, warnings, readSecret }: FileContext,
 ): Promise<ServerConfig> {
-  const { name, path, value } = entry;
+  const { name, path, value, forbidsTool } = entry;
+  const location = entry.variables ? { ...ofFile, env: { ...ofFile.env, ...entry.variables } } : ofFile;
   const warn = (message: string) =>
     warnings.push(`${document.locate(path)}: server ${JSON.stringify(name)}: ${message}`);
   let server: Omit<ServerConfig, "endpoint"> = {
     name,
     origin: "config",
-    ...readServerOptions(name, {}, false),
+    ...readServerOptions(name, {}),
     admitsTool: () => false,
     namedTools: [],
     secrets: [],
   };
   try {
     if (!isJsonObject(value)) throw new EntryProblem('expected an object with a "command" or a "url"');
-    const raw = Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null && item !== undefined));
+    // Cline and Continue may nest the command or the URL under `transport`.
+    const flat = { ...asObject(value.transport), ...value };
+    const raw = Object.fromEntries(Object.entries(flat).filter(([, item]) => item !== null && item !== undefined));
     const off = entry.excluded ?? switchedOff(raw);
     if (off) return { ...server, endpoint: { kind: "disabled", reason: off } };
 
+    if (entry.fault) throw new EntryProblem(entry.fault);
     checkKeys(raw, warn);
     if (name.trim() === "") throw new EntryProblem("its name is empty");
     assertNoListRepeated(entry, document);
     const gemini = location.gemini || "httpUrl" in raw;
-    const options = readServerOptions(name, raw, gemini);
-    const { admitsTool, namedTools } = readToolFilter(name, raw, entry.deniedTools, warn);
+    const options = readServerOptions(name, raw, gemini ? "gemini" : CLINE_FILE.test(file) ? "cline" : undefined);
+    const { admitsTool: isListed, namedTools } = readToolFilter(name, raw, entry.deniedTools, warn);
+    const admitsTool = forbidsTool ? (tool: string) => isListed(tool) && !forbidsTool(tool) : isListed;
     server = { ...server, ...options, admitsTool, namedTools: [...namedTools, ...options.toolOverrides.keys()] };
 
     const { inputs, mcp } = document.root;
@@ -224,7 +245,7 @@ export async function readServer(
       EXPANDED_KEYS.map((field) => raw[field]),
       readSecret,
     );
-    const endpoint = await readEntryEndpoint(raw, variables, location);
+    const endpoint = await readEntryEndpoint(raw, variables, location, name);
     const { supplied } = variables;
     return {
       ...server,
@@ -244,8 +265,9 @@ export function readEntryEndpoint(
   raw: JsonObject,
   variables: Variables,
   location: ConfigLocation,
+  server?: string,
 ): Promise<EntryEndpoint> {
-  const readOne = (entry: JsonObject) => readOneEndpoint(entry, { variables, location });
+  const readOne = (entry: JsonObject) => readOneEndpoint(entry, { variables, location, server });
   return raw.instances === undefined ? readOne(raw) : readPool(raw, readOne);
 }
 

@@ -3,7 +3,7 @@ import { access, constants, type FileHandle, lstat, mkdir, open, realpath, renam
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { GatewayError, messageOf } from "../../lib/errors.js";
-import { invalidConfig, isToml, type KeyPath, readConfigText } from "../document.js";
+import { invalidConfig, isToml, isYaml, type KeyPath, readConfigText } from "../document.js";
 import * as json from "./json-text.js";
 
 const LOCK_PATIENCE_MS = 3_000;
@@ -74,6 +74,11 @@ export interface TextEditor {
 }
 
 export async function editorFor(file: string): Promise<TextEditor> {
+  if (isYaml(file)) {
+    throw new GatewayError("request_invalid", `${file} is YAML, which Toolcaddy only reads.`, {
+      hint: "Edit it by hand, or name a JSON or TOML file with --config.",
+    });
+  }
   return isToml(file) ? import("./toml-text.js") : json;
 }
 

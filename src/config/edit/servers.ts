@@ -1,6 +1,7 @@
 /** Adds, removes, enables or disables a server in a config file. */
 import { GatewayError } from "../../lib/errors.js";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
+import { assertEditable } from "../clients/forms.js";
 import type { ServerConfig } from "../config.js";
 import { isToml, parseDocument } from "../document.js";
 import { findEntries, SECTIONS, type ServerEntry, unknownServer } from "../entries.js";
@@ -14,7 +15,9 @@ export type ServerEdit = { name: string } & (
 );
 
 async function parseEntries(path: string, text: string): Promise<ServerEntry[]> {
-  return findEntries(await parseDocument(path, text), process.cwd(), []);
+  const document = await parseDocument(path, text);
+  assertEditable(document, path);
+  return findEntries(document, process.cwd(), []);
 }
 
 async function withoutServer(path: string, text: string, name: string): Promise<string> {

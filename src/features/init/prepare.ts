@@ -1,5 +1,6 @@
 /** Reads all that init needs to make its plan. It writes and launches nothing. */
 
+import { assertEditable } from "../../config/clients/forms.js";
 import type { Config } from "../../config/config.js";
 import { isToml, parseDocument } from "../../config/document.js";
 import { blankConfig } from "../../config/edit/file.js";
@@ -45,6 +46,7 @@ export async function prepare(paths: GatewayPaths, scope: InitScope, clients?: s
   const written = await readTextOrEmpty(configFile);
   const text = written.trim() ? written : blankConfig(configFile);
   const document = await parseDocument(configFile, text);
+  assertEditable(document, configFile);
   const { root } = document;
   const section = SECTIONS.findLast((path) => valueAt(root, path)) ?? [
     isToml(configFile) ? "mcp_servers" : "mcpServers",

@@ -1,6 +1,7 @@
 /** Rewrites a client's entry so that it means the same in Toolcaddy's config, and so that equal servers look equal. */
 import { basename, isAbsolute, join, resolve } from "node:path";
-import { addressSchema, splitCommandLine } from "../../config/addresses.js";
+import { addressSchema } from "../../config/addresses.js";
+import { isFile, splitCommandLine } from "../../config/command-line.js";
 import { EntryProblem, normalizeKey } from "../../config/problems.js";
 import { serverOptionsSchema } from "../../config/server.js";
 import { isToolListKey, readToolLists } from "../../config/tool-filter.js";
@@ -68,7 +69,8 @@ function stdioEntry(raw: JsonObject, { client, project }: Source): JsonObject {
   if (raw.args != null && !Array.isArray(raw.args)) throw new EntryProblem('its "args" is not a list');
   const given = (raw.args ?? []).map(String);
   const written = String(raw.command).trim();
-  const [program = "", ...args] = given.length > 0 ? [written, ...given] : splitCommandLine(written);
+  const [program = "", ...args] =
+    given.length > 0 ? [written, ...given] : splitCommandLine(written, (path) => isFile(resolve(project ?? "", path)));
   const env = objectAt(raw, ["env"]);
   const cwd = anchored(raw.cwd, project);
   const base = typeof cwd === "string" ? cwd : project;

@@ -1,0 +1,84 @@
+/** Reads Zed's `context_servers`, and what its agent's settings say of their tools. */
+import { z } from "zod";
+import { asObject, isJsonObject, type JsonObject } from "../../lib/json/values.js";
+import { parseAt } from "../document.js";
+import { sectionAt } from "../entries.js";
+import { type ClientEntry, type ClientForm, oauthClient, secondsToMs } from "./form.js";
+
+const mode = z.enum(["allow", "confirm", "deny"]).optional();
+const patterns = z.array(z.object({ pattern: z.string() })).default([]);
+const profileSchema = z.object({
+  enable_all_context_servers: z.boolean().optional(),
+  context_servers: z.record(z.string(), z.object({ tools: z.record(z.string(), z.boolean()).optional() })).optional(),
+});
+const permissionSchema = z.object({
+  default: mode,
+  default_mode: mode,
+  always_deny: patterns,
+  always_confirm: patterns,
+});
+const agentSchema = z.object({
+  default_profile: z.string().default("write"),
+  profiles: z.record(z.string(), profileSchema).default({}),
+  tool_permissions: z.object({ default: mode, tools: z.record(z.string(), permissionSchema).default({}) }).prefault({}),
+});
+
+/** Zed tries an MCP tool's patterns against empty text, and blocks a tool that has an invalid one. */
+function matchesEveryCall({ pattern }: { pattern: string }): boolean {
+  try {
+    return new RegExp(pattern).test("");
+  } catch {
+    return true;
+  }
+}
+
+function modeOf(permission: z.output<typeof permissionSchema>) {
+  if (permission.always_deny.some(matchesEveryCall)) return "deny";
+  return permission.always_confirm.some(matchesEveryCall) ? "confirm" : (permission.default ?? permission.default_mode);
+}
+
+function toolRules(agent: z.output<typeof agentSchema>, server: string): Partial<ClientEntry> {
+  const { default_profile, profiles, tool_permissions } = agent;
+  const profile = profiles[default_profile];
+  const switches = new Map(Object.entries(profile?.context_servers?.[server]?.tools ?? {}));
+  const isOnByDefault = profile?.enable_all_context_servers ?? default_profile === "write";
+  const prefix = `mcp:${server}:`;
+  const own = Object.entries(tool_permissions.tools).filter(([key]) => key.startsWith(prefix));
+  const modes = new Map(own.map(([key, permission]) => [key.slice(prefix.length), modeOf(permission)]));
+  return {
+    forbidsTool: (tool) =>
+      !(switches.get(tool) ?? isOnByDefault) || (modes.get(tool) ?? tool_permissions.default) === "deny",
+    confirmedTools: [...modes.keys()].filter((tool) => modes.get(tool) === "confirm"),
+  };
+}
+
+function ourKeys({ command, timeout, oauth, ...rest }: JsonObject, root: JsonObject): JsonObject {
+  // Older settings nest the program, as `command: { path, args, env }`.
+  const { path, timeout: ownTimeout, ...program } = isJsonObject(command) ? command : { path: command, timeout };
+  const { client_id, client_secret } = asObject(oauth);
+  return {
+    command: path,
+    ...program,
+    auth: oauthClient(client_id, client_secret),
+    call_timeout_ms: secondsToMs(ownTimeout ?? timeout ?? root.context_server_timeout),
+    ...rest,
+  };
+}
+
+export const zed: ClientForm = {
+  label: "Zed",
+  ownKeys: ["profiles"],
+  recognises: (root) => "context_servers" in root && !root.mcpServers,
+  entries({ document }) {
+    const { root } = document;
+    const agent = parseAt(document, [root.agent ? "agent" : "assistant"], agentSchema);
+    return Object.entries(sectionAt(document, ["context_servers"])).map(([name, value]) => {
+      const path = ["context_servers", name];
+      if (!isJsonObject(value)) return { name, path, value };
+      if (root.disable_ai === true) return { name, path, value, excluded: '"disable_ai" is true in the config' };
+      if (!value.command && !value.url)
+        return { name, path, value, excluded: "only its Zed extension knows how to start it" };
+      return { name, path, value: ourKeys(value, root), ...toolRules(agent, name) };
+    });
+  },
+};
