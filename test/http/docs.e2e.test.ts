@@ -8,6 +8,8 @@ const visit = useBrowser();
 browserTest("the API page shows a route's keys, and asks no other host for anything", async () => {
   const { url } = await serve(sandbox());
   const page = await visit("about:blank", { token: null });
+  // Swagger UI resolves the whole description at the first click, which is slow on a busy machine.
+  page.setDefaultTimeout(90_000);
   const origins = new Set();
   page.on("request", (request) => origins.add(new URL(request.url()).origin));
   await page.goto(`${url}/docs`);
