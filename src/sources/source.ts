@@ -40,6 +40,8 @@ export interface Source {
   readonly endpointKey: string;
   /** Where it is told one client's own capabilities: a fingerprint of those. Such a listing is stored apart. */
   readonly toldOf?: string;
+  /** That client has sent its connection a request, so a listing may show what only that session has. */
+  readonly isUsed?: boolean;
   readonly connected: boolean;
   /** This process's running and waiting calls. */
   readonly load: Load;
@@ -86,9 +88,12 @@ export interface Host {
 export const listingKey = ({ origin, name }: Pick<ServerConfig, "origin" | "name">, endpointKey: string): string =>
   origin === "api" ? fingerprintJson([origin, name, endpointKey]) : endpointKey;
 
-/** What a source's listing is stored under. A server may list other things for a client with other capabilities. */
-export const storedListingKey = ({ endpointKey, toldOf }: Source): string =>
-  toldOf === undefined ? endpointKey : fingerprintJson([endpointKey, toldOf]);
+/**
+ * What a source's listing is stored under. A server may list other things for a client with other capabilities, and
+ * a later client must start from what a fresh connection lists.
+ */
+export const storedListingKey = ({ endpointKey, toldOf, isUsed }: Source): string =>
+  toldOf === undefined ? endpointKey : fingerprintJson([endpointKey, toldOf, isUsed]);
 
 /** The credentials in a server's entry, which are redacted from its results. */
 export function serverCredentials({ endpoint, suppliedCredentials = [] }: ServerConfig): string[] {

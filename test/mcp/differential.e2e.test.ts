@@ -10,7 +10,9 @@ import { talkingServer } from "../support/processes.js";
 import { CLI, fromRoot, referenceServer, sandbox } from "../support/sandbox.js";
 import { wireClient } from "./wire-client.js";
 
-const GIT_SERVER = process.env.PATH.split(delimiter).map((folder) => join(folder, "mcp-server-git")).find(existsSync);
+const GIT_SERVER = process.env.PATH.split(delimiter)
+  .map((folder) => join(folder, "mcp-server-git"))
+  .find(existsSync);
 const LISTS = ["tools/list", "prompts/list", "resources/list", "resources/templates/list"];
 const capabilities = { elicitation: { form: {} }, sampling: {}, roots: { listChanged: true } };
 const call = (name, args = {}, rest = {}) => ["tools/call", { name, arguments: args, ...rest }];
@@ -33,15 +35,26 @@ const SERVERS = {
       call("gzip-file-as-resource", { name: "a.gz", data: "data:text/plain,abc" }),
       ["prompts/get", { name: "args-prompt", arguments: { city: "Oslo" } }],
       ["prompts/get", { name: "missing" }],
-      ["completion/complete", { ref: { type: "ref/prompt", name: "completable-prompt" }, argument: { name: "department", value: "E" } }],
+      [
+        "completion/complete",
+        { ref: { type: "ref/prompt", name: "completable-prompt" }, argument: { name: "department", value: "E" } },
+      ],
       ["resources/read", { uri: "demo://resource/session/a.gz" }],
       ["resources/read", { uri: "demo://missing" }],
     ],
-    legacyRequests: [["logging/setLevel", { level: "debug" }], ["resources/subscribe", { uri: DOCUMENT }], ["vendor/unknown", {}]],
+    legacyRequests: [
+      ["logging/setLevel", { level: "debug" }],
+      ["resources/subscribe", { uri: DOCUMENT }],
+      ["vendor/unknown", {}],
+    ],
   },
   filesystem: {
-    entry: ({ files }) => referenceServer("filesystem", files),
-    requests: ({ files }) => [
+    // The client's root, which is a folder inside this one, replaces it.
+    entry: ({ home }) => referenceServer("filesystem", home),
+    settle: (client, { files }) =>
+      expect.poll(async () => (await client.call("list_allowed_directories")).result.content[0].text).toContain(files),
+    requests: ({ files, configFile }) => [
+      call("read_text_file", { path: configFile }),
       call("write_file", { path: join(files, "long.txt"), content: "A line.\n".repeat(20_000) }),
       call("read_text_file", { path: join(files, "long.txt") }),
       call("read_text_file", { path: join(files, "missing.txt") }),
@@ -62,7 +75,14 @@ const SERVERS = {
     missing: !BROWSER && "Chromium is not on the PATH.",
     entry: () => ({
       command: process.execPath,
-      args: [fromRoot("node_modules/@playwright/mcp/cli.js"), "--headless", "--isolated", "--no-sandbox", "--snapshot-mode=none", `--executable-path=${BROWSER}`],
+      args: [
+        fromRoot("node_modules/@playwright/mcp/cli.js"),
+        "--headless",
+        "--isolated",
+        "--no-sandbox",
+        "--snapshot-mode=none",
+        `--executable-path=${BROWSER}`,
+      ],
     }),
     requests: () => [
       call("browser_navigate", { url: "data:text/html,<title>Page</title><button>Go</button>" }),
@@ -103,7 +123,11 @@ async function transcript(box, server, { command, args, env }, era) {
   rmSync(box.files, { recursive: true });
   mkdirSync(box.files);
   server.prepare?.(box);
-  const child = spawn(command, args, { env: { ...box.env, ...env }, cwd: box.files, stdio: ["pipe", "pipe", "ignore"] });
+  const child = spawn(command, args, {
+    env: { ...box.env, ...env },
+    cwd: box.files,
+    stdio: ["pipe", "pipe", "ignore"],
+  });
   const exited = once(child, "exit");
   const answers = {
     "elicitation/create": { action: "decline" },
@@ -112,12 +136,21 @@ async function transcript(box, server, { command, args, env }, era) {
   };
   try {
     const client = await wireClient(child, { era, capabilities, answers });
+    // Reached directly, a server applies its roots in its own time.
+    if (server.settle && args[0] !== CLI) await server.settle(client, box);
     const lists = LISTS.map((method) => [method, {}]);
     const [replies, legacyReplies] = [[], []];
     for (const request of [...lists, ...server.requests(box), ...lists]) replies.push(await client.request(...request));
     const heard = client.heard.splice(0).filter(isComparable);
-    for (const request of era === "legacy" ? (server.legacyRequests ?? []) : []) legacyReplies.push(await client.request(...request));
-    return { opened: client.opened.result, replies, heard, legacyReplies, legacyHeard: client.heard.filter(isComparable) };
+    for (const request of era === "legacy" ? (server.legacyRequests ?? []) : [])
+      legacyReplies.push(await client.request(...request));
+    return {
+      opened: client.opened.result,
+      replies,
+      heard,
+      legacyReplies,
+      legacyHeard: client.heard.filter(isComparable),
+    };
   } finally {
     child.stdin.end();
     child.kill();

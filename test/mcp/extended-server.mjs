@@ -25,14 +25,23 @@ const methods = {
     client = own;
     const serverInfo = { name: "extended", version: "1" };
     return isModern
-      ? { supportedVersions: ["2026-07-28"], capabilities, ttlMs: 0, cacheScope: "private", _meta: { [`${KEY}serverInfo`]: serverInfo } }
+      ? {
+          supportedVersions: ["2026-07-28"],
+          capabilities,
+          ttlMs: 0,
+          cacheScope: "private",
+          _meta: { [`${KEY}serverInfo`]: serverInfo },
+        }
       : { protocolVersion, capabilities, serverInfo };
   },
   "tools/list": () => ({
     tools: [
       tool("slow", { execution: { taskSupport: "optional" } }),
       ...(client.extensions?.[`${KEY}ui`]
-        ? [tool("show", { _meta: { ui: { resourceUri: "ui://app/main.html" } } }), tool("refresh", { _meta: { ui: { visibility: ["app"] } } })]
+        ? [
+            tool("show", { _meta: { ui: { resourceUri: "ui://app/main.html" } } }),
+            tool("refresh", { _meta: { ui: { visibility: ["app"] } } }),
+          ]
         : []),
     ],
   }),

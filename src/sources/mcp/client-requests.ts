@@ -14,6 +14,7 @@ import {
 } from "@modelcontextprotocol/client";
 import type { ServerConfig } from "../../config/config.js";
 import { type InputRequest, type InvokeOptions, type Peer, TASKS_EXTENSION } from "../../domain/invocation.js";
+import { settlesWithin } from "../../lib/async.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
 import { asObject, isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import { allowedCapabilities, FEATURE_BY_METHOD } from "./own-client.js";
@@ -24,6 +25,8 @@ import type { StdioClientView } from "./stdio-client.js";
 const ABANDONED_CALL_MS = 10_000;
 /** How long calls wait after a server is given roots, so that it can apply them first. */
 const ROOTS_SETTLE_MS = 50;
+/** How long a call waits for a server to ask for roots again, once told that they have changed. */
+const ROOTS_REQUEST_MS = 1_000;
 const MAX_REPEATS = 3;
 const DECLARED = { elicitation: { form: {}, url: {} }, sampling: {}, roots: { listChanged: true } };
 const AMBIGUOUS =
@@ -50,6 +53,10 @@ export class ClientRouter {
   readonly #calls = new Set<ActiveCall>();
   readonly #abandoned = new Set<ActiveCall>();
   #onlyUser: Peer | "nobody" | "several" = "nobody";
+  /** The server asked for roots between calls, and was refused. */
+  #missedRoots = false;
+  /** Answers its next such request. */
+  #takeRoots: (() => JsonObject) | undefined;
   readonly #stdioClient: StdioClientView;
 
   constructor(stdioClient: StdioClientView) {
@@ -75,14 +82,37 @@ export class ClientRouter {
     if (!this.#ambiguous) this.#recipient?.notify(method, params);
   }
 
+  /** Whether the server lacks roots that its own client, being modern, can be asked for only during a request. */
+  owesRoots({ era, capabilities }: Peer): boolean {
+    return this.#missedRoots && era === "modern" && !!capabilities.roots && this.#stdioClient.hello !== undefined;
+  }
+
+  /** Fetches the roots, and holds them for the request that the server makes when `announce` tells it of a change. */
+  async supplyRoots(peer: Peer, signal: AbortSignal | undefined, announce: () => void): Promise<void> {
+    const roots = await this.#ask(peer, { method: "roots/list" }, signal).catch(() => undefined);
+    if (signal?.aborted) return;
+    this.#missedRoots = false;
+    if (!roots) return;
+    const taken = new Promise<void>((resolve) => {
+      this.#takeRoots = () => {
+        resolve();
+        return roots;
+      };
+    });
+    announce();
+    this.#settle(settlesWithin(taken, ROOTS_REQUEST_MS));
+  }
+
   async answer(request: InputRequest, signal: AbortSignal): Promise<JsonObject> {
     const feature = this.#featureFor(request.method);
     if (feature && this.#ambiguous) throw new ProtocolError(INTERNAL_ERROR, AMBIGUOUS);
     const peer = this.#recipient;
     const inCall = this.#calls.size > 0;
+    if (feature === "roots" && !inCall && this.#takeRoots) return this.#takeRoots();
     if (!feature || !peer?.capabilities[feature] || !(inCall || peer.era === "legacy")) {
       // Between calls an error is the better answer: a server would remember an empty list.
       if (feature === "roots" && inCall) return { roots: [] };
+      if (feature === "roots") this.#missedRoots = true;
       throw new ProtocolError(METHOD_NOT_FOUND, `The client does not support ${request.method}.`);
     }
     const resumes = [...this.#calls].map(({ deadline }) => deadline.pause());
@@ -107,7 +137,7 @@ export class ClientRouter {
     return this.#stdioClient.peer ?? (typeof this.#onlyUser === "object" ? this.#onlyUser : undefined);
   }
 
-  async #ask(peer: Peer, request: InputRequest, signal: AbortSignal): Promise<JsonObject> {
+  async #ask(peer: Peer, request: InputRequest, signal: AbortSignal | undefined): Promise<JsonObject> {
     for (let attempt = 0; attempt < MAX_REPEATS; attempt++) {
       const { input } = await peer.ask({ input: request }, signal);
       if (isJsonObject(input)) return input;

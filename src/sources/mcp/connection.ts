@@ -65,6 +65,7 @@ export class Connection {
       transport instanceof SSEClientTransport ||
       transport.sessionId !== undefined;
     this.#relay = new Relay(client, transport, errors.redact, ownClient(options.context));
+    this.#relay.onLog = (params) => router.notify("notifications/message", errors.redactExact(params));
     const request = (method: string, params: JsonObject) =>
       this.#request(method, params, { timeoutMs: options.context.server().callTimeoutMs });
     this.#subscriptions = createChangeSubscriptions({ client, request, onStreamEnd: () => this.#onListenEnded() });
@@ -169,6 +170,9 @@ export class Connection {
     const send = (extra?: JsonObject) =>
       this.#request(method, { ...params, ...extra }, { timeoutMs, signal, onProgress, meta, headers, onSend });
 
+    if (peer && this.#router.owesRoots(peer)) {
+      await this.#router.supplyRoots(peer, signal, () => this.#relay.notify("notifications/roots/list_changed", {}));
+    }
     if (this.#router.settling) await settlesWithin(this.#router.settling, ROOTS_WAIT_MS);
     if (!this.#isModern && peer?.logLevel && peer.logLevel !== this.#logLevel) this.#setLogLevel(peer.logLevel);
     const answer = await (this.#isModern ? withInputRounds(server.name, send, options) : send());

@@ -36,6 +36,8 @@ export class ManagedConnection implements ListingHandle {
   /** The latest call timed out. */
   timedOut = false;
   usedAt = Date.now();
+  /** The present process or session has been sent a caller's request. */
+  isUsed = false;
   /** An `ownerKey`. While the connection is stateless, other callers may use it too. */
   owner: string | undefined;
   /** The account of a remote caller who has used this connection. Later listings may reveal their state. */
@@ -179,6 +181,7 @@ export class ManagedConnection implements ListingHandle {
     // A stateless connection is shared. The server may since have restarted with sessions.
     if (this.owner !== ownerKey(server, caller))
       throw notSent("upstream_unavailable", `Server "${server.name}" now needs a connection for each caller.`);
+    this.isUsed = true;
     const remote = caller.surface === "http";
     if (remote && server.connection !== "shared") this.privateTo ??= accountId("per_caller", caller);
     try {
@@ -299,6 +302,7 @@ export class ManagedConnection implements ListingHandle {
     this.listed = false;
     this.isCurrent = false;
     this.privateTo = undefined;
+    this.isUsed = false;
     this.timedOut = false;
     this.loseState(cause);
     clearTimeout(this.#timer);

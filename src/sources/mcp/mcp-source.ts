@@ -78,6 +78,10 @@ export class McpSource implements Source {
     return capabilitiesKey(this.#context);
   }
 
+  get isUsed(): boolean {
+    return this.#accounts.all.some(({ connections }) => connections.some(({ isUsed }) => isUsed));
+  }
+
   get load(): Load {
     return this.#context.queue.load;
   }

@@ -76,6 +76,8 @@ function readOutcome(result: unknown, error: unknown): JsonObject | RequestFailu
 }
 
 export class Relay {
+  /** Hears each log message at once. The SDK would deliver it after progress or a result that came later. */
+  onLog: (params: JsonObject) => void = () => {};
   readonly #pending = new Map<number, Pending>();
   readonly #envelope: JsonObject | undefined;
   #nextId = FIRST_ID;
@@ -171,6 +173,10 @@ export class Relay {
       const { progressToken, _meta, ...progress } = params;
       const pending = this.#pending.get(Number(progressToken));
       if (typeof progress.progress === "number") pending?.progress({ ...progress, progress: progress.progress });
+      return true;
+    }
+    if (method === "notifications/message" && isJsonObject(params)) {
+      this.onLog(params);
       return true;
     }
     if (method !== undefined || !(Number(id) >= FIRST_ID)) return false;
