@@ -8,10 +8,11 @@ import { messageOf } from "../lib/errors.js";
 import type { JsonObject } from "../lib/json/values.js";
 import { isFile, splitCommandLine, takeAssignments } from "./command-line.js";
 import { readText } from "./document.js";
+import { SERVED_ALONE } from "./entries.js";
 import { type ConfigLocation, expandHome, resolvePath } from "./location.js";
 import { EntryProblem, parseEntry } from "./problems.js";
 import type { Remote, StdioEndpoint } from "./source-kinds.js";
-import { text } from "./values.js";
+import { flag, text } from "./values.js";
 import type { Variables } from "./variables.js";
 
 /** What gives meaning to the variables and relative paths in one entry. */
@@ -35,6 +36,11 @@ export const addressSchema = z
     env: key(scalars, "The program's environment variables."),
     envFile: key(z.string(), "A dotenv file of more variables. `env` wins."),
     cwd: key(z.string(), "Where the program runs.", { default: "The gateway's working folder" }),
+    inherit_env: key(flag, "Gives a program with no sandbox all of the gateway's variables. `env` wins."),
+    from_client: key(
+      flag,
+      "Under `serve --server`, the program gets the variables and folder that the client gave that command, in place of `env`, `envFile` and `cwd`.",
+    ),
     url: key(z.string(), "A remote server. A login in the URL is sent as Basic authorisation."),
     headers: key(scalars, "Headers to send to it."),
 
@@ -61,8 +67,20 @@ const HEADER_VALUE = /^[\t\x20-\x7e\xa0-\xff]*$/;
 
 export const remoteUrl = (entry: z.output<typeof addressSchema>) => entry.httpUrl || entry.url || entry.serverUrl;
 
-export async function readStdio(raw: JsonObject, { variables, location }: EntryContext): Promise<StdioEndpoint> {
-  const entry = parseEntry(addressSchema, raw);
+type Address = z.output<typeof addressSchema>;
+
+/** The names in `env` are still looked up, so that their values are redacted and a change to one relists the server. */
+function asClientLaunches({ command, args, env = {}, env_vars = [] }: Address): Address {
+  return { command, args, env_vars: [...env_vars, ...Object.keys(env)], inherit_env: true };
+}
+
+export async function readStdio(
+  raw: JsonObject,
+  { variables, location, server }: EntryContext,
+): Promise<StdioEndpoint> {
+  const written = parseEntry(addressSchema, raw);
+  const isClientLaunch = written.from_client && server !== undefined && location.env[SERVED_ALONE] === server;
+  const entry = isClientLaunch ? asClientLaunches(written) : written;
   if (!entry.command) throw new EntryProblem('a stdio server needs a "command"');
   const cwd = entry.cwd && resolvePath(variables.expand(entry.cwd), location);
   const program = (word: string) => expandHome(variables.expand(word), location.home);
@@ -82,7 +100,7 @@ export async function readStdio(raw: JsonObject, { variables, location }: EntryC
   const command = program(line[0] ?? "");
   const args = line.slice(1).map((arg) => variables.expand(arg, env));
   variables.assertAllSet();
-  return { kind: "stdio", command, args, env, ...(cwd && { cwd }) };
+  return { kind: "stdio", command, args, env, ...(cwd && { cwd }), ...(entry.inherit_env && { inheritsEnv: true }) };
 }
 
 async function readEnvFile(file: string): Promise<Record<string, string>> {

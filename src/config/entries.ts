@@ -14,6 +14,9 @@ import { describePath } from "./problems.js";
  */
 export const LAUNCHED_BY_GATEWAY = "TOOLCADDY_UPSTREAM";
 
+/** `serve --server` sets this variable to that server's name before it loads the config. */
+export const SERVED_ALONE = "TOOLCADDY_SERVED_ALONE";
+
 const PROGRAM = /(^|[\\/])toolcaddy(@[^\\/]*|\.(cmd|exe|ps1)|[\\/]dist[\\/]cli[\\/]main\.js)?$/i;
 const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])[:/]/i;
 
