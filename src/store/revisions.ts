@@ -1,5 +1,5 @@
 /** The revision log: each write that other processes must hear of adds a row to it. */
-import { sql } from "kysely";
+import { type InferResult, sql } from "kysely";
 import type { Database, Tables } from "./database.js";
 
 export interface RevisionTables {
@@ -48,8 +48,8 @@ export async function appendRevision(db: Database, tx: Tables, { topic, subject 
   await db.postgres?.notify(tx, db.workspace);
 }
 
-/** Reads the workspace's counter and the revisions from `from` on, in one statement so that the two agree. */
-function readLog({ read, workspace }: Database, from: number | undefined) {
+/** Selects the workspace's counter and the revisions from `from` on, in one statement so that the two agree. */
+function logQuery({ read, workspace }: Database, from: number | undefined) {
   return (
     read
       .selectFrom("workspaces")
@@ -63,11 +63,11 @@ function readLog({ read, workspace }: Database, from: number | undefined) {
       .select(sql<string>`case when revisions.revision > ${from ?? 0} then subject else '' end`.as("subject"))
       .where("workspaces.name", "=", workspace)
       .orderBy("revisions.revision")
-      .execute()
+      .compile()
   );
 }
 
-type RevisionRows = Awaited<ReturnType<typeof readLog>>;
+type RevisionRows = InferResult<ReturnType<typeof logQuery>>;
 
 /** A restored store hands out the same numbers again, so a position in the log is also known by who wrote it, and when. */
 function positionAt(log: RevisionRows, revision = log[0]?.head ?? 0) {
@@ -77,11 +77,18 @@ function positionAt(log: RevisionRows, revision = log[0]?.head ?? 0) {
 
 /** Each call of the returned function gives what other processes have changed since the last, or since now. */
 export async function followRevisions(db: Database): Promise<() => Promise<Revision[]>> {
-  let seen = positionAt(await readLog(db, undefined));
+  // The query is kept until the log moves on, since building it at each poll fills an idle process with garbage.
+  let kept: { from: number | undefined; query: ReturnType<typeof logQuery> } | undefined;
+  async function readLog(from: number | undefined): Promise<RevisionRows> {
+    if (!kept || kept.from !== from) kept = { from, query: logQuery(db, from) };
+    return (await db.read.executeQuery(kept.query)).rows;
+  }
+
+  let seen = positionAt(await readLog(undefined));
   const startedAt = Date.now();
   return async () => {
     const last = seen;
-    const log = await readLog(db, last.revision);
+    const log = await readLog(last.revision);
     seen = positionAt(log);
     const unseen = log.filter(({ revision }) => revision !== null && revision > last.revision);
     const { mark = last.mark } = positionAt(log, last.revision);
