@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { AccountConfig } from "../../config/auth.js";
 import type { Config } from "../../config/config.js";
 import { endpointCredentials } from "../../config/entry-secrets.js";
+import { parseHelperOutput } from "../../config/headers-helper.js";
 import { forAccountPhrase, type SecretRef, type Secrets } from "../../domain/accounts.js";
 import type { Egress } from "../network/egress.js";
 import { requireGrant } from "../network/grants.js";
@@ -121,6 +122,14 @@ export class ConfiguredCredential implements Credential {
         const env: Record<string, string> = {};
         for (const [name, ref] of Object.entries(auth.env)) env[name] = await read(ref);
         return { env };
+      }
+      case "headers_helper": {
+        const output = await read({ secret: auth.secret });
+        try {
+          return { headers: await this.#readAll(parseHelperOutput(output, this.#target.name), false) };
+        } catch (error) {
+          throw CredentialError.from(error);
+        }
       }
       case "client_credentials":
         this.#issued ??= createIssuedToken({
