@@ -1,13 +1,13 @@
 /** What each server last offered, keyed by its endpoint so that a changed command or URL starts afresh. */
 import { sql } from "kysely";
 import type { Listing, ListingDiff, ToolRecord } from "../domain/listing.js";
-import type { ToolDefinition } from "../domain/tool.js";
 import type { Review } from "../domain/trust.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { Database, Tables } from "./database.js";
 import type { InstanceKey } from "./instances.js";
 import { deleteWhere, inBatches, selectWhere, upsert } from "./queries.js";
 import { appendRevision } from "./revisions.js";
+import { parseDefinitions, type StoredDefinition } from "./shared-definitions.js";
 import {
   type InheritedMetadata,
   insertDefinitions,
@@ -68,10 +68,14 @@ export function createListingStore(db: Database, trust: TrustStore) {
         .orderBy("listings.endpoint")
         .orderBy("position")
         .execute();
-      for (const { endpoint, offer, listed_at: listedAt, fingerprint, body } of rows) {
-        if (offer) found.set(endpoint, { ...(parseJson(offer) as Listing), tools: [], listedAt });
-        if (!fingerprint || !body) continue;
-        found.get(endpoint)?.tools.push({ fingerprint, definition: parseJson(body) as ToolDefinition });
+      const definitions = new Map(batch.map((endpoint) => [endpoint, [] as StoredDefinition[]]));
+      for (const { endpoint, fingerprint, body } of rows) {
+        if (fingerprint && body) definitions.get(endpoint)?.push({ fingerprint, body });
+      }
+      for (const { endpoint, offer, listed_at: listedAt } of rows) {
+        if (!offer) continue;
+        const tools = parseDefinitions(endpoint, definitions.get(endpoint) ?? []);
+        found.set(endpoint, { ...(parseJson(offer) as Listing), tools, listedAt });
       }
     }
     return found;

@@ -108,6 +108,21 @@ test("windows in different folders keep their own listings and health", async ()
   expect(later.map((gateway) => gateway.servers.list()[0].state)).toEqual(["ready", "ready", "down"]);
 });
 
+test("windows hold one copy of the definitions, and a later one gets what has changed", async () => {
+  const box = sandbox();
+  const up = box.fixture("up", { tools: shop, quiet: true });
+  const open = windowsOn(box, { mcpServers: { up: up.entry } });
+  const firstDefinition = (gateway) => gateway.catalog.view(owner).tools[0].definition;
+  await (await open("a")).sync();
+  const [second, third] = [await open("b"), await open("c")];
+  expect(firstDefinition(second)).toBe(firstDefinition(third));
+
+  const edited = tool("refund_charge", { description: "Refund a card charge" });
+  up.rewrite({ tools: [edited, shop[1]], quiet: true });
+  await second.sync();
+  expect((await open("d")).catalog.view(owner).tools.map(({ definition }) => definition)).toContainEqual(edited);
+});
+
 test("a window's servers get its own variables and secrets", async () => {
   const box = sandbox();
   const up = box.fixture("up", { tools: [tool("work")] });
