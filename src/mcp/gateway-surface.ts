@@ -31,6 +31,8 @@ const CAPABILITIES = {
   logging: {},
 };
 
+const APPS_EXTENSION = "io.modelcontextprotocol/ui";
+
 const INSTRUCTIONS = {
   direct_discovery:
     "Many more tools are available than are listed. Search with find_tools before saying that you can't do something, then use a hit's call_with.",
@@ -44,8 +46,11 @@ export function gatewaySurface(gateway: Gateway): McpSurface {
 
   /** A host of MCP Apps sees each tool's visibility in a flat list, and lets only an app call what is not for its model. */
   function asAppHost(caller: Caller, { peer }: CallOptions): Caller {
-    const hostsApps = isFlat() && "io.modelcontextprotocol/ui" in asObject(peer?.capabilities.extensions);
-    return hostsApps ? { ...caller, hostsApps } : caller;
+    const apps = isFlat() && asObject(peer?.capabilities.extensions)[APPS_EXTENSION];
+    if (!apps) return caller;
+    // Some servers offer an app only to a client that can show it.
+    if (caller.surface === "stdio") gateway.stdioClient.extensions = { [APPS_EXTENSION]: apps };
+    return { ...caller, hostsApps: true };
   }
 
   /** A server's instructions come with its tools, as hints to whoever finds them. A flat list has no search, so they come here. */

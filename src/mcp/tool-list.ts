@@ -57,6 +57,8 @@ export function listEntry(tool: Tool, name: string, view: Pick<CatalogView, "hin
   });
 }
 
+const OLDER_PAGE_KEY = "ui/resourceUri";
+
 /** Without this, Claude Code hides a tool behind its own search. */
 const ALWAYS_LOAD = { "anthropic/alwaysLoad": true };
 
@@ -72,7 +74,11 @@ function currentList(context: ToolContext): JsonObject[] {
   const { config, catalog } = context.gateway;
   const view = catalog.view(context.caller);
   const entryFor = (tool: Tool) =>
-    listEntry(tool, tool.alias && !isReservedName(context, tool.alias) ? tool.alias : tool.id, view);
+    withOwnPage(
+      context,
+      tool,
+      listEntry(tool, tool.alias && !isReservedName(context, tool.alias) ? tool.alias : tool.id, view),
+    );
   const builtIn = offeredTools(context).map((tool) =>
     alwaysLoaded({ ...describeTool(tool, context), annotations: tool.annotations }),
   );
@@ -83,6 +89,18 @@ function currentList(context: ToolContext): JsonObject[] {
   if (config.toolExposureMode === "delegate") return [...core, ...builtIn];
   // A large result is replaced by a preview, which no output schema would admit.
   return [...builtIn, ...core.map(({ outputSchema: _, ...entry }) => entry)];
+}
+
+/** Makes the URI of a tool's MCP App lead to the tool's own server, though others may use the same one. */
+function withOwnPage({ gateway, caller }: ToolContext, { server }: Tool, entry: JsonObject): JsonObject {
+  const meta = asObject(entry._meta);
+  const ui = asObject(meta.ui);
+  const own = ui.resourceUri ?? meta[OLDER_PAGE_KEY];
+  if (typeof own !== "string") return entry;
+  const resourceUri = gateway.promptsAndResources.current(caller).uriFor({ server, own });
+  if (resourceUri === own) return entry;
+  const older = OLDER_PAGE_KEY in meta && { [OLDER_PAGE_KEY]: resourceUri };
+  return { ...entry, _meta: { ...meta, ...older, ui: { ...ui, resourceUri } } };
 }
 
 const alwaysLoaded = (entry: JsonObject): JsonObject => ({

@@ -6,7 +6,7 @@ import type { Listing } from "../../domain/listing.js";
 import { groupBy } from "../../lib/collections.js";
 import type { JsonObject } from "../../lib/json/values.js";
 
-const OWN_SCHEME = /^toolcaddy:\/\/([^/]*)\/(.*)$/s;
+const OWN_SCHEME = /^(?:toolcaddy:\/|ui:\/\/toolcaddy)\/([^/]*)\/(.*)$/s;
 
 /** A prompt's name, or a resource's or template's URI, as its own server knows it. */
 export interface Address {
@@ -20,7 +20,9 @@ interface Entry extends Address {
 
 /** Plain concatenation, so that a template still expands to a URI that leads back to its server. */
 export function qualify({ server, own }: Address): string {
-  return `toolcaddy://${encodeURIComponent(server)}/${own}`;
+  // A host of MCP Apps shows only a page whose scheme is `ui`.
+  const start = own.startsWith("ui://") ? "ui://toolcaddy/" : "toolcaddy://";
+  return `${start}${encodeURIComponent(server)}/${own}`;
 }
 
 const byOwnName = (entries: readonly Entry[]) => groupBy(entries, ({ own }) => own);
@@ -90,6 +92,12 @@ export function buildDirectory(listed: readonly { server: ServerConfig; listing:
     prompts: prompts.map((entry) => ({ ...entry.item, name: promptName(entry) })),
     resources: resources.map((entry) => ({ name: entry.own, ...entry.item, uri: shownUri(entry) })),
     templates: templates.map((entry) => ({ name: entry.own, ...entry.item, uriTemplate: shownUri(entry) })),
+    /** A URI that leads to this address alone: its own, unless another server may be asked for that. */
+    uriFor(address: Address): string {
+      const [first, ...others] = new Set(likelyServers(address.own));
+      const isClear = first === address.server && others.length === 0 && !OWN_SCHEME.test(address.own);
+      return isClear ? address.own : qualify(address);
+    },
     promptAt: (name: string): Address | undefined => promptsByName.get(name),
     /** Whether a server lists this very URI, or the URI names its server. Otherwise its server is a guess. */
     hasOwner: (uri: string) => byUri.has(uri) || qualifiedAddress(uri) !== undefined,

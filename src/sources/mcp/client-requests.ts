@@ -6,7 +6,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import {
   CLIENT_CAPABILITIES_META_KEY,
-  type ClientCapabilities,
   INTERNAL_ERROR,
   LOG_LEVEL_META_KEY,
   METHOD_NOT_FOUND,
@@ -39,8 +38,11 @@ interface ActiveCall {
 }
 
 /** A legacy connection outlives any one client, so it declares all that some client might do. */
-export function declaredCapabilities({ clientFeatures }: ServerConfig): ClientCapabilities {
-  return Object.fromEntries(clientFeatures.map((feature) => [feature, DECLARED[feature]]));
+export function declaredCapabilities({ clientFeatures }: ServerConfig, { extensions }: StdioClientView): JsonObject {
+  return {
+    ...Object.fromEntries(clientFeatures.map((feature) => [feature, DECLARED[feature]])),
+    ...(extensions && { extensions }),
+  };
 }
 
 /**
@@ -159,10 +161,17 @@ const MAX_ROUNDS = 100;
 const POLL_MS = 250;
 
 /** A modern server is told with each request what the client behind it can do. */
-export function clientMeta({ capabilities, logLevel, era }: Peer, server: ServerConfig, ownName = false): JsonObject {
+export function clientMeta(
+  { capabilities, logLevel, era }: Peer,
+  server: ServerConfig,
+  { ownName, extensions: shared }: { ownName?: true; extensions?: JsonObject },
+): JsonObject {
   const told = ownName
     ? allowedCapabilities(capabilities, server)
-    : Object.fromEntries(server.clientFeatures.map((feature) => [feature, capabilities[feature]]));
+    : {
+        ...Object.fromEntries(server.clientFeatures.map((feature) => [feature, capabilities[feature]])),
+        extensions: shared,
+      };
   // A legacy client can't be answered with a modern task, and a pool could not find a task's instance again.
   const { [TASKS_EXTENSION]: tasks, ...extensions } = asObject(told.extensions);
   const withholdsTasks = tasks !== undefined && (era === "legacy" || server.pooled);

@@ -97,7 +97,7 @@ async function handshake(request: ConnectRequest, transport: Transport, probeMs:
   const client = new Client(
     { ...IDENTITY, ...own?.clientInfo },
     {
-      capabilities: own?.capabilities ?? declaredCapabilities(server),
+      capabilities: own?.capabilities ?? declaredCapabilities(server, request.context.stdioClient),
       versionNegotiation: probeMs === undefined ? undefined : { mode: "auto", probe: { timeoutMs: probeMs } },
     },
   );

@@ -1,12 +1,14 @@
 /** The client of a stdio gateway, which a server may ask for its roots or send logs to between calls. */
 import { EventEmitter } from "node:events";
 import type { ClientHello, Peer } from "../../domain/invocation.js";
+import type { JsonObject } from "../../lib/json/values.js";
 
 /** The client, as far as one server may reach it. */
 export interface StdioClientView {
   readonly peer: Peer | undefined;
   /** Set when the client reaches this server under its own name. The server is then told of the client itself. */
   readonly hello: ClientHello | undefined;
+  readonly extensions: JsonObject | undefined;
   onRootsChange(listener: () => void): () => void;
 }
 
@@ -19,6 +21,8 @@ function rootsOnly(peer: Peer): Peer {
 
 /** A server that is hidden from the client can send it no log and no question. */
 export class StdioClient {
+  /** Those of the client's extensions that work through the gateway's own tool list, for servers to be told of. */
+  extensions: JsonObject | undefined;
   #attached: { peer: Peer; canSee(server: string): boolean } | undefined;
   readonly #changes = new EventEmitter().setMaxListeners(0);
 
@@ -38,7 +42,11 @@ export class StdioClient {
   viewFor(server: string): StdioClientView {
     const current = () => this.#attached;
     const hellos = this.#hellos;
+    const extensions = () => this.extensions;
     return {
+      get extensions() {
+        return extensions();
+      },
       get hello() {
         return hellos.get(server);
       },
