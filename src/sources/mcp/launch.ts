@@ -36,6 +36,12 @@ export function childEnvironment(host: Host, own: Record<string, string>): Recor
   return { ...Object.fromEntries(base), [LAUNCHED_BY_GATEWAY]: "1", ...own };
 }
 
+/** All of the gateway's variables but its own settings, which include its keys. */
+function inheritedVariables({ env }: Host): Record<string, string> {
+  const pairs = Object.entries(env).filter(([name, value]) => value !== undefined && !name.startsWith("TOOLCADDY_"));
+  return Object.fromEntries(pairs) as Record<string, string>;
+}
+
 /** How long each step of a stop gets: the end of stdin, then SIGTERM. Clients give the gateway itself two seconds. */
 const STOP_STEP_MS = 500;
 /** How long descendants get to exit after the server has. They may hold its pipes, and still be printing. */
@@ -74,7 +80,10 @@ function spawnFailure(error: NodeJS.ErrnoException, { command, cwd }: LaunchPlan
 /** The one place where a server's process is started. One whose sandbox can't be made is not started at all. */
 export function launch(endpoint: StdioEndpoint, host: Host): ServerProcess {
   const { command, args, cwd = host.cwd, env, sandbox } = endpoint;
-  if (!sandbox) return start({ command, args: [...args], cwd, env: childEnvironment(host, env) });
+  if (!sandbox) {
+    const inherited = endpoint.inheritsEnv ? inheritedVariables(host) : {};
+    return start({ command, args: [...args], cwd, env: childEnvironment(host, { ...inherited, ...env }) });
+  }
   let plan: LaunchPlan | undefined;
   try {
     const base = childEnvironment(host, {});
