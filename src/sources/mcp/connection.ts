@@ -165,8 +165,7 @@ export class Connection {
     const onProgress =
       options.onProgress && ((step: CallProgress) => options.onProgress?.(this.#errors.redactExact(step)));
     const told = { ownName: options.ownName, extensions: this.#options.context.stdioClient.extensions };
-    const meta =
-      this.#isModern && peer ? { ...options.meta, ...clientMeta(peer, server, told) } : options.meta;
+    const meta = this.#isModern && peer ? { ...options.meta, ...clientMeta(peer, server, told) } : options.meta;
     const onSend = (deadline: Deadline) => this.#router.enter({ peer, deadline });
     const send = (extra?: JsonObject) =>
       this.#request(method, { ...params, ...extra }, { timeoutMs, signal, onProgress, meta, headers, onSend });
