@@ -64,6 +64,24 @@ const leaveOtherPackages = {
   },
 };
 
+/**
+ * Importing one of Node's modules loads all that it could offer, such as `fs.promises`, so they are taken without an
+ * import. Packages and our own modules are left out unless the relay uses something of theirs.
+ */
+const keepRelaySmall = {
+  name: "keep-relay-small",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:/ }, ({ path }) => ({ path, namespace: "built-in", sideEffects: false }));
+    bundler.onLoad({ filter: /./, namespace: "built-in" }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule(${JSON.stringify(path)});`,
+    }));
+    bundler.onResolve({ filter: /./, namespace: "file" }, async ({ path, kind, resolveDir, pluginData }) => {
+      if (pluginData || kind !== "import-statement") return undefined;
+      return { ...(await bundler.resolve(path, { kind, resolveDir, pluginData: true })), sideEffects: false };
+    });
+  },
+};
+
 rmSync("dist", { recursive: true, force: true });
 execSync("tsc", { stdio: ["ignore", 2, 2] });
 await import("./build-dashboard.mjs");
@@ -72,12 +90,9 @@ const kernel = (await loadWabt()).parseWat("kernel.wat", readFileSync("src/searc
 kernel.validate();
 writeFileSync("dist/search/vector/kernel.wasm", kernel.toBinary({}).buffer);
 
-const { metafile } = await build({
-  entryPoints: ["src/cli/main.ts"],
+const common = {
   outdir: "dist/cli",
-  chunkNames: "chunks/[name]-[hash]",
   bundle: true,
-  splitting: true,
   format: "esm",
   platform: "node",
   target: "node20",
@@ -85,6 +100,22 @@ const { metafile } = await build({
   minifyWhitespace: true,
   lineLimit: 200,
   metafile: true,
+};
+
+// Every window keeps this file running, so it is bundled by itself, with nothing that a relay doesn't need.
+const relay = await build({
+  ...common,
+  entryPoints: ["src/cli/main.ts"],
+  external: ["./program.js"],
+  minify: true,
+  plugins: [keepRelaySmall],
+});
+
+const program = await build({
+  ...common,
+  entryPoints: ["src/cli/program.ts", "src/cli/daemon-main.ts"],
+  chunkNames: "chunks/[name]-[hash]",
+  splitting: true,
   // Bundled CommonJS packages require Node's own modules.
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
@@ -93,7 +124,9 @@ const { metafile } = await build({
 });
 
 const packages = new Set(
-  Object.keys(metafile.inputs).flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),
+  Object.keys({ ...relay.metafile.inputs, ...program.metafile.inputs }).flatMap(
+    (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
+  ),
 );
 const notices = [...packages].sort().map((folder) => {
   const licences = readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));

@@ -22,6 +22,7 @@ const LAYERS = [
   "operations",
   "http",
   "library",
+  "daemon",
   "cli",
   "index.ts",
 ];

@@ -30,6 +30,8 @@ interface GlobalOptions {
   config?: string;
   dataDir?: string;
   json?: boolean;
+  /** False for `--no-daemon`. */
+  daemon?: boolean;
   /** The profile whose rights the command has. */
   profile?: string;
 }

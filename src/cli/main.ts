@@ -1,10 +1,8 @@
 #!/usr/bin/env node
-/** The `toolcaddy` program: it gives this process's arguments, streams and signals to `runCommand`. */
-import nodeModule from "node:module";
-import { join } from "node:path";
-import { cacheDir } from "../config/location.js";
+/** The `toolcaddy` program: it gives this process's arguments, streams and signals to a command. */
+import { useCompileCache } from "./compile-cache.js";
 import { EXIT, exitStatusAfter } from "./invocation.js";
-import { runCommand } from "./program.js";
+import { runInPlace } from "./placement.js";
 
 /** A wrapper such as npx repeats a signal that the terminal has sent to both. A repeat this soon is not a second one. */
 const REPEATED_SIGNAL_MS = 500;
@@ -20,10 +18,6 @@ stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 stderr.on("error", () => {});
 
-// Node has a compile cache from version 22. Its default folder is not used, since another user could put code there.
-const { enableCompileCache } = nodeModule as { enableCompileCache?(folder: string): unknown };
-enableCompileCache?.(join(cacheDir(), "compiled"));
-
 // The handlers stay on, so that a repeated signal does not cut short the closing of servers.
 const stop = new AbortController();
 for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(name, () => stop.abort(name));
@@ -34,7 +28,8 @@ function exitAtNextSignal(): void {
   }, REPEATED_SIGNAL_MS).unref();
 }
 
-const status = await runCommand(process.argv.slice(2), {
+const argv = process.argv.slice(2);
+const surroundings = {
   env,
   cwd: process.cwd(),
   // Node opens stdin when it is first asked for, and most commands never need it.
@@ -45,6 +40,13 @@ const status = await runCommand(process.argv.slice(2), {
   stderr,
   signal: stop.signal,
   ownProcess: { exitAtNextSignal },
+};
+
+const status = await runInPlace(argv, surroundings, async (streams) => {
+  useCompileCache();
+  // A relay never gets here, and so never loads the program.
+  const { runCommand } = await import("./program.js");
+  return runCommand(argv, streams ? { ...surroundings, ...streams } : surroundings);
 });
 
 // Exiting outright keeps a stray handle from holding the process, but would cut short output that a pipe hasn't taken.

@@ -13,6 +13,7 @@ const COMMAND_MODULES: Record<string, () => Promise<{ commands: CommandForm[] }>
   call: () => import("./commands/call.js"),
   doctor: () => import("./commands/doctor.js"),
   dashboard: () => import("./commands/dashboard.js"),
+  daemon: () => import("./commands/daemon.js"),
   server: () => import("./commands/server.js"),
   registry: () => import("./commands/registry-export.js"),
   login: () => import("./commands/login.js"),
@@ -33,6 +34,7 @@ const COMMAND_LIST: Record<string, string | null> = {
   status: null,
   doctor: null,
   dashboard: null,
+  daemon: "Show or stop the process that all windows share",
   server: "List, add, register, switch, restart or watch servers",
   activity: "List recent calls and refusals, or show why one failed",
   registry: "Register tools, move them in bulk, and see their history",
@@ -87,6 +89,7 @@ function createProgram({ stdout, stderr }: Surroundings): Command {
     .option("--config <file>", "The config, or any client's mcpServers file (or TOOLCADDY_CONFIG)", nonEmptyPath)
     .option("--data-dir <dir>", "Where the catalog is kept (or TOOLCADDY_DATA_DIR)", nonEmptyPath)
     .option("--json", "Print one JSON document")
+    .option("--no-daemon", "Run in this process, and not in the one that windows share")
     .addHelpText("after", EXAMPLES)
     .configureHelp({ showGlobalOptions: true, helpWidth: stdout.columns })
     .configureOutput({

@@ -1,8 +1,9 @@
 /** The life of a command's gateway: opened from the global options, and closed however the command ends. */
 import type { Config } from "../config/config.js";
 import { loadConfig } from "../config/load.js";
-import { defaultConfigFile } from "../config/location.js";
+import { defaultConfigFile, type Environment } from "../config/location.js";
 import { ConfigWatch } from "../config/watch.js";
+import { failuresInWindows } from "../daemon/records.js";
 import { localCaller } from "../domain/caller.js";
 import { type Gateway, type GatewayOptions, openGateway } from "../gateway.js";
 import type { Log } from "../lib/log.js";
@@ -20,6 +21,8 @@ interface SessionOptions {
   oneShot: boolean;
   /** For a command that works on a file: the config, if there is one, gives only the model. */
   modelOnly?: boolean;
+  /** For `serve`, which reports its own servers' health and not that of other windows. */
+  serving?: boolean;
   /** For `serve --server`, which offers no search, and lists its one server when that is asked for. */
   oneServer?: boolean;
 }
@@ -37,10 +40,10 @@ export async function withGateway<Result>(
   }
 }
 
-function warnOfConfig({ file, warnings }: Config, log: Log, modelOnly = false): void {
+function warnOfConfig({ file, warnings }: Config, log: Log, env: Environment, modelOnly = false): void {
   if (!file && !modelOnly) {
     log.warn(
-      `There is no config file at ${defaultConfigFile()}, so there are no servers. ` +
+      `There is no config file at ${defaultConfigFile(env)}, so there are no servers. ` +
         "Point --config or TOOLCADDY_CONFIG at a file with mcpServers, such as your client's.",
     );
   }
@@ -50,7 +53,7 @@ function warnOfConfig({ file, warnings }: Config, log: Log, modelOnly = false): 
 /** Runs `work` on the command's gateway. It must end when the command is stopped, so that the servers are closed. */
 export async function withSession(
   invocation: Invocation,
-  { oneShot, modelOnly, oneServer }: SessionOptions,
+  { oneShot, modelOnly, serving, oneServer }: SessionOptions,
   work: (session: Session) => Promise<number>,
 ): Promise<number> {
   invocation.handlesStop = true;
@@ -58,19 +61,21 @@ export async function withSession(
   const log = createMessages(invocation, { oneShot });
   const configWatch = oneShot ? undefined : new ConfigWatch(options.config, io);
   const whole = await (configWatch?.load() ?? loadConfig(options.config, io));
-  warnOfConfig(whole, log, modelOnly);
+  warnOfConfig(whole, log, io.env, modelOnly);
   const config = modelOnly ? { ...whole, servers: [], agents: [], domains: {} } : whole;
   const caller = localCaller(config, oneShot ? "cli" : "stdio", options.profile);
-  const needsServer = (name: string) => !oneServer && mayNeedServer(config, options.profile, name);
+  const asksWindows = options.daemon && !serving;
   const parts = {
     config,
     configWatch,
     dataDir,
     log,
-    onProgress: log.progress,
     oneShot,
-    needsServer,
+    onProgress: log.progress,
+    host: { env: io.env, cwd: io.cwd },
     noSearch: oneServer,
+    needsServer: (name: string) => !oneServer && mayNeedServer(config, options.profile, name),
+    failuresInWindows: asksWindows ? (workspace: string) => failuresInWindows(dataDir, workspace) : undefined,
   };
   return withGateway(io, parts, (gateway) => work({ gateway, caller, log, signal }).finally(log.end));
 }

@@ -8,7 +8,7 @@ import { failureOf, SOON } from "../supervision/rig.js";
 import { connectClient } from "../support/clients.js";
 import { run } from "../support/commands.js";
 import { newDatabase, SHARED_POSTGRES } from "../support/postgres.js";
-import { ON_POSTGRES, owner, sandbox, tool } from "../support/sandbox.js";
+import { CLI, ON_POSTGRES, owner, sandbox, tool } from "../support/sandbox.js";
 import { proxyTo } from "../support/tcp-proxy.js";
 
 const TOOLS = ["get_note", "create_note", "delete_note"].map((name) => tool(name));
@@ -70,7 +70,7 @@ describe.each(STORES)("on $name", ({ missing, create }) => {
 
   it("a gateway that is killed has logged every write that its server received", async () => {
     const { box, up, gateway } = await rig();
-    const window = await connectClient(box);
+    const window = await connectClient(box, { command: { args: [CLI, "serve", "--no-daemon"] } });
     const write = (args) => window.call("call_tool", { name: "up__create_note", arguments: args });
     let answered = 0;
     void write({ sleepMs: 60_000 }).catch(() => {});
@@ -166,7 +166,7 @@ describe.each(STORES)("on $name", ({ missing, create }) => {
 
   it("a gateway that ends or is killed before the store is back leaves its writes for the next one", async () => {
     const { box, up, gateway, cut, sent } = await rig();
-    const window = await connectClient(box);
+    const window = await connectClient(box, { command: { args: [CLI, "serve", "--no-daemon"] } });
     const request = { name: "up__create_note", arguments: {} };
     await window.call("call_read_tool", { name: "up__get_note", arguments: {} });
     await gateway.call(owner, request);

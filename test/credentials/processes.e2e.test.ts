@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { connectClient, errorCodeOf, textOf } from "../support/clients.js";
 import { runJson, start } from "../support/commands.js";
+import { CLI } from "../support/sandbox.js";
 import { browse } from "./issuer.js";
 import { storedBytes, withIssuer } from "./rig.js";
 
@@ -14,7 +15,8 @@ test("two processes share a login, and five calls that meet an expired token cau
   const loggedIn = await login.ended;
   expect(loggedIn).toMatchObject({ status: 0, stdout: 'Logged in to "crm", which has 3 tools.\n' });
 
-  const [one, two] = await Promise.all([connectClient(box), connectClient(box)]);
+  const own = { command: { args: [CLI, "serve", "--no-daemon"] } };
+  const [one, two] = await Promise.all([connectClient(box), connectClient(box, own)]);
   expect(one.transport.pid).not.toBe(two.transport.pid);
   const callFive = async () =>
     (await Promise.all([one, two, one, two, one].map(({ call }) => call("crm__get_user")))).map(textOf);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { findProgram } from "../../src/lib/paths.js";
 import { connectClient } from "../support/clients.js";
-import { callOn, isAlive, owner, referenceServer } from "../support/sandbox.js";
+import { CLI, callOn, isAlive, owner, referenceServer } from "../support/sandbox.js";
 import { atHome, look, PROBE } from "./rig.js";
 
 const installed = findProgram("bwrap", process.env.PATH) !== undefined;
@@ -136,7 +136,7 @@ describe.skipIf(!installed)("under bubblewrap", () => {
     const box = atHome();
     const up = { command: "node", args: [box.put("probe.mjs", PROBE)], env: { LINGER: "1" }, sandbox: true };
     box.writeConfig({ mcpServers: { up } });
-    const { call, transport } = await connectClient(box);
+    const { call, transport } = await connectClient(box, { command: { args: [CLI, "serve", "--no-daemon"] } });
     expect((await call("up__look")).structuredContent.pid).toBe(2);
     const started = below(transport.pid);
     expect(started.length).toBeGreaterThanOrEqual(3);

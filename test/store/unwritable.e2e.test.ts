@@ -74,7 +74,7 @@ test.for(["from the start", "mid-run"])(
   async (when, { skip }) => {
     skip(!canLimit, NO_PRLIMIT);
     const box = await synced();
-    const args = [`--fsize=${when === "mid-run" ? "unlimited" : 0}:`, process.execPath, CLI, "serve"];
+    const args = [`--fsize=${when === "mid-run" ? "unlimited" : 0}:`, process.execPath, CLI, "serve", "--no-daemon"];
     const transport = new StdioClientTransport({ command: "prlimit", args, env: box.env, stderr: "pipe" });
     let log = "";
     transport.stderr.on("data", (text) => {

@@ -1,7 +1,7 @@
 /** `toolcaddy serve`. Clients launch it often, so this file imports little, and loads the gateway only as it runs. */
 import { setFlagsFromString } from "node:v8";
 import { z } from "zod";
-import { LAUNCHED_BY_GATEWAY } from "../../config/entries.js";
+import { LAUNCHED_BY_GATEWAY, SERVED_ALONE } from "../../config/entries.js";
 import { cacheDir } from "../../config/location.js";
 import { unsharedKeys } from "../../features/workspace/shared-keys.js";
 import { GatewayError } from "../../lib/errors.js";
@@ -17,7 +17,7 @@ const SMALL_CATALOG = 2000;
 const INDEXING_MS = 10_000;
 const START_UP_MS = 500;
 
-/** One gateway runs for each editor window, mostly idle, and one under load would let garbage pile up to twice its size. */
+/** A gateway is mostly idle, and one under load would let garbage pile up to twice its size. */
 function favourSmallHeap(): void {
   setFlagsFromString("--optimize-for-size");
   // Collections are then small and frequent, and helper threads would only contend with the model's.
@@ -48,7 +48,9 @@ async function asServer(name: string, invocation: Invocation): Promise<number> {
     import("../../mcp/server-surface.js"),
   ]);
   const { io, stopped } = invocation;
-  return withSession(invocation, { oneShot: false, oneServer: true }, async ({ gateway, caller }) => {
+  // An entry with `from_client` then takes this command's variables and folder.
+  Object.assign(io.env, { [SERVED_ALONE]: name });
+  return withSession(invocation, { oneShot: false, serving: true, oneServer: true }, async ({ gateway, caller }) => {
     if (io.ownProcess) tuneRuntime(gateway.catalog.inventory().length);
     await Promise.race([serveMcpOnStdio(gateway, caller, io, serverSurface(gateway, caller, name)), stopped]);
     return EXIT.done;
@@ -78,7 +80,7 @@ export const commands = [
     usage: "serve",
     summary: "Serve MCP on stdio, or MCP and REST over HTTP",
     description:
-      "On stdio it writes nothing but JSON-RPC to stdout, logs config warnings and broken entries to stderr, and ends when stdin does. It follows changes to the config. Over HTTP it prints its URL on stderr, and takes no `--profile`.",
+      "On stdio it writes nothing but JSON-RPC to stdout, logs config warnings and broken entries to stderr, and ends when stdin does. It follows changes to the config. Unless it has `--no-daemon`, it is a relay to a process that all windows share. Over HTTP it prints its URL on stderr, and takes no `--profile`.",
     takesProfile: true,
     input: {
       server: z.string().optional().describe("Serve only this server, with its tools under their own names"),
@@ -117,12 +119,12 @@ export const commands = [
       invocation.handlesStop = true;
       if (server !== undefined) return asServer(server, invocation);
       // The model starts first, so that it loads in its own process while this one loads the gateway.
-      if (io.ownProcess) launchModelEarly(cacheDir());
+      if (io.ownProcess) launchModelEarly(cacheDir(io));
       const [{ withSession }, { requireDelegateModel }] = await Promise.all([
         import("../session.js"),
         import("../../config/models.js"),
       ]);
-      return withSession(invocation, { oneShot: false }, async (session) => {
+      return withSession(invocation, { oneShot: false, serving: true }, async (session) => {
         const { config, catalog, search, servers } = session.gateway;
         if (config.toolExposureMode === "delegate") requireDelegateModel(config);
         if (io.ownProcess) tuneRuntime(catalog.inventory().length, http);

@@ -8,7 +8,10 @@ import { checkKey, instanceKey, serverHealthCheck } from "../../sources/health/h
 import { Pool } from "../../sources/pool/pool.js";
 import type { Store } from "../../store/store.js";
 
-export type InstanceDeps = CatalogParts<"store" | "checks" | "servers" | "catalog" | "sync">;
+export type InstanceDeps = CatalogParts<"config" | "store" | "checks" | "servers" | "catalog" | "sync"> & {
+  /** For a command that reports on windows: the cause, by server, of each that is down in one of the workspace's. */
+  failuresInWindows?(workspace: string): Promise<Map<string, string>>;
+};
 
 type Reports = Awaited<ReturnType<Store["instances"]["reports"]>>;
 
@@ -34,8 +37,17 @@ export async function instanceStatuses(deps: InstanceDeps, name: string): Promis
   return poolStatuses(deps, name, await deps.store.instances.reports(name)) ?? [];
 }
 
+/** Every server's status. One that is well here, or was never tried, is down if it is down in a window. */
+export async function serverStatuses({ sync, config, failuresInWindows }: InstanceDeps): Promise<ServerStatus[]> {
+  const failures = await failuresInWindows?.(config.workspace);
+  return sync.statuses().map((status) => {
+    const reason = ["ready", "pending"].includes(status.state) ? failures?.get(status.name) : undefined;
+    return reason === undefined ? status : { ...status, state: "down", reason: `In an open window: ${reason}` };
+  });
+}
+
 /** Every server's status, with its instances and what its health checks say. */
-export function detailedStatuses(deps: InstanceDeps): Promise<ServerStatus[]> {
+export async function detailedStatuses(deps: InstanceDeps): Promise<ServerStatus[]> {
   const checked = deps.catalog.snapshot().tools.filter(({ metadata }) => metadata.health_check);
   const checkedByServer = groupBy(checked, ({ server }) => server);
 
@@ -59,5 +71,5 @@ export function detailedStatuses(deps: InstanceDeps): Promise<ServerStatus[]> {
       instances: poolStatuses(deps, name, reports),
     };
   }
-  return Promise.all(deps.sync.statuses().map(withDetails));
+  return Promise.all((await serverStatuses(deps)).map(withDetails));
 }

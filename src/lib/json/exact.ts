@@ -4,14 +4,18 @@
  * double can't hold becomes a marked string, which any parser carries unharmed; on the way out it is a number again.
  */
 
-import { randomUUID } from "node:crypto";
 import { isJsonObject } from "./values.js";
 
-// Random for each process, so that no text from outside can pass for a marked number.
-const MARK = `exact-${randomUUID()}:`;
-const MARKED = new RegExp(`"${MARK}([-+.\\deE]+)"`, "g");
+// Random for each process, so that no text from outside can pass for a marked number. It is made for the first such
+// number, since loading `crypto` would take a twentieth of a relay's memory.
+let mark: string | undefined;
 const MAY_LOSE_DIGITS = /\d[\d.]{15}|\d[eE][-+]?\d{3}/;
 const NUMBER = /^-?(0|[1-9]\d*)(?:\.(\d+))?(?:[eE]([-+]?\d+))?$/;
+
+function marked(literal: string): string {
+  mark ??= `exact-${crypto.randomUUID()}:`;
+  return mark + literal;
+}
 
 /** Significant digits and their scale, so that two spellings of one value compare equal. */
 function magnitude(literal: string): string | undefined {
@@ -50,7 +54,7 @@ export function protectNumbers(text: string): string {
   for (let match = token.exec(text); match; match = token.exec(text)) {
     if (match[0] === '"') token.lastIndex = endOfString(text, match.index);
     else if (losesDigits(match[0])) {
-      rewritten += `${text.slice(copied, match.index)}"${MARK}${match[0]}"`;
+      rewritten += `${text.slice(copied, match.index)}"${marked(match[0])}"`;
       copied = token.lastIndex;
     }
   }
@@ -59,7 +63,7 @@ export function protectNumbers(text: string): string {
 
 /** Rewrites outgoing JSON text, turning marked strings back into the numbers that they were. */
 export function restoreNumbers(text: string): string {
-  return text.includes(MARK) ? text.replace(MARKED, "$1") : text;
+  return mark && text.includes(mark) ? text.replace(new RegExp(`"${mark}([-+.\\deE]+)"`, "g"), "$1") : text;
 }
 
 export function parseJson(text: string): unknown {
@@ -72,12 +76,12 @@ export function stringifyJson(value: unknown, indent?: number): string {
 
 /** The digits of a marked number, or undefined for any other value. */
 export function exactDigits(value: unknown): string | undefined {
-  return typeof value === "string" && value.startsWith(MARK) ? value.slice(MARK.length) : undefined;
+  return mark && typeof value === "string" && value.startsWith(mark) ? value.slice(mark.length) : undefined;
 }
 
 /** The value of a JSON number literal: a number where that loses nothing, else a marked string. */
 export function exactNumber(literal: string): number | string {
-  return losesDigits(literal) ? MARK + literal : Number(literal);
+  return losesDigits(literal) ? marked(literal) : Number(literal);
 }
 
 /** Replaces each leaf of a JSON value. Parts with nothing to replace are shared, not copied. */

@@ -2,7 +2,7 @@
  * A Node process that answers requests for the gateway, and ends when idle. Libraries that take much memory run in one.
  * A worker thread would not do, since the allocator keeps much of a thread's memory after it has ended.
  */
-import { type ChildProcess, fork } from "node:child_process";
+import { type ChildProcess, type ForkOptions, fork } from "node:child_process";
 import { createRequire } from "node:module";
 import { abortable } from "../async.js";
 import { messageOf } from "../errors.js";
@@ -36,7 +36,9 @@ export class HelperProcess<Request, Reply> {
       execArgv,
       env: Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
       stdio: ["ignore", "ignore", "ignore", "ipc"],
-    });
+      // The shared process has no console, so on Windows each of its children would open one.
+      windowsHide: true,
+    } as ForkOptions);
     this.#child.on("message", (message: FromHelper<Reply>) => {
       const waiter = this.#takeWaiter(message.id);
       if ("error" in message) waiter?.reject(new Error(message.error));

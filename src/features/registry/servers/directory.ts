@@ -8,7 +8,7 @@ import { groupBy } from "../../../lib/collections.js";
 import { GatewayError } from "../../../lib/errors.js";
 import { isoOrNull, type JsonObject } from "../../../lib/json/values.js";
 import type { StoredInstance } from "../../../store/registrations.js";
-import { type InstanceDeps, instanceStatuses } from "../../servers/instances.js";
+import { type InstanceDeps, instanceStatuses, serverStatuses } from "../../servers/instances.js";
 import { registrationEtag } from "./draft.js";
 import { mayJoin, ownsInstance, ownsServer } from "./registrar-rules.js";
 import type { InstanceDocument, LeaseDocument, ServerDocument } from "./schemas.js";
@@ -41,7 +41,7 @@ const urlOrigin = ({ endpoint }: Instance) =>
 
 /** Shows each caller the servers that policy lets them know of, and the registrations that are theirs to change. */
 export function createDirectory(deps: DirectoryDeps) {
-  const { servers, store, sync, view } = deps;
+  const { servers, store, view } = deps;
 
   async function instanceDocuments(caller: Caller, server: ServerConfig, rows: readonly Row[]) {
     const { name, origin, endpoint } = server;
@@ -68,7 +68,7 @@ export function createDirectory(deps: DirectoryDeps) {
     const names = only === undefined ? undefined : [only];
     const entries = new Map((await store.sources.registered(names)).map(({ name, entry }) => [name, entry]));
     const rows = groupBy(await store.registrations.instances(names), ({ server }) => server);
-    const all = sync.statuses();
+    const all = await serverStatuses(deps);
     const usable = new Map((caller.admin ? all : view(caller).servers(all)).map((status) => [status.name, status]));
 
     async function describe(full: ServerStatus): Promise<ServerDocument[]> {

@@ -1,0 +1,59 @@
+import { expect, test } from "vitest";
+import { SessionState } from "../../src/daemon/session-state.js";
+
+const line = (message) => Buffer.from(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+const messages = (text) => text.split("\n").slice(0, -1).map(JSON.parse);
+
+test("a late yes to a dead process's question is not taken for the answer to a new one", () => {
+  const session = new SessionState();
+  const question = line({ id: 0, method: "elicitation/create" });
+  session.fromGateway(question);
+  expect(messages(session.lose())).toMatchObject([{ method: "notifications/cancelled", params: { requestId: 0 } }]);
+
+  const { id } = JSON.parse(session.fromGateway(question));
+  expect(session.fromClient(line({ id: 0, result: { action: "accept" } }))).toBeUndefined();
+  const answer = session.fromClient(line({ id, result: { action: "decline" } }));
+  expect(JSON.parse(answer)).toMatchObject({ id: 0, result: { action: "decline" } });
+});
+
+test("only unanswered requests fail, under their exact ids, and an opening one is sent again", async () => {
+  const session = new SessionState();
+  session.fromClient(line({ id: "hello", method: "initialize" }));
+  for (const id of [1, 2]) session.fromClient(line({ id, method: "tools/call" }));
+  session.fromClient(Buffer.from('{"id":9007199254740993,"method":"prompts/get"}\n'));
+  session.fromGateway(line({ id: 1, result: {} }));
+  session.fromClient(line({ method: "notifications/cancelled", params: { requestId: 2 } }));
+  expect(session.lose().match(/"id":\w+/g)).toEqual(['"id":9007199254740993']);
+
+  const sent = [];
+  await session.restore((text) => sent.push(JSON.parse(text)));
+  expect(sent).toMatchObject([{ id: "hello", method: "initialize" }]);
+});
+
+test("a legacy session is restored with its latest settings, and the client sees none of their answers", async () => {
+  const session = new SessionState();
+  const requests = [
+    ["initialize", { capabilities: { roots: {} } }],
+    ["logging/setLevel", { level: "debug" }],
+    ["logging/setLevel", { level: "error" }],
+    ["resources/subscribe", { uri: "a" }],
+    ["resources/subscribe", { uri: "b" }],
+    ["resources/unsubscribe", { uri: "a" }],
+    ["tools/list", { cursor: "2" }],
+  ];
+  for (const [id, [method, params]] of requests.entries()) {
+    session.fromClient(line({ id, method, params }));
+    session.fromGateway(line({ id, result: {} }));
+  }
+  expect(session.lose()).toBe("");
+
+  const sent = [];
+  const notices = await session.restore((text) => {
+    const { id, method, params } = JSON.parse(text);
+    sent.push([method, params]);
+    if (id) expect(session.fromGateway(line({ id, result: {} }))).toBeUndefined();
+  });
+  const initialized = ["notifications/initialized", undefined];
+  expect(sent).toEqual([requests[0], initialized, requests[2], requests[4], ["tools/list", undefined]]);
+  expect(messages(notices)).toMatchObject([{ method: "notifications/tools/list_changed" }]);
+});
