@@ -35,21 +35,27 @@ export async function calls([count]: string[] = []): Promise<void> {
     request: (message) => ["echo", { message }],
     times: [],
   };
-  const relayed: Side = {
-    name: "Through Toolcaddy",
-    client: await connect(gateway.command("serve")),
+  const ownProcess: Side = {
+    name: "Through Toolcaddy, in a process of its own",
+    client: await connect(gateway.command("serve", "--no-daemon")),
     request: (message) => ["call_read_tool", { name: "everything__echo", arguments: { message } }],
+    times: [],
+  };
+  const relayed: Side = {
+    ...ownProcess,
+    name: "Through a relay and the shared process",
+    client: await connect(gateway.command("serve")),
     times: [],
   };
   // The same work as a write, which is in the store before it is sent.
   const asWrite = { ...everything, tool_overrides: { echo: { safety: "write" } } };
   const recorded: Side = {
-    name: "Through Toolcaddy, as a write",
+    name: "Through a relay, as a write",
     client: await connect((await syncedGateway({ mcpServers: { everything: asWrite } })).command("serve")),
     request: (message) => ["call_tool", { name: "everything__echo", arguments: { message } }],
     times: [],
   };
-  const sides = [direct, relayed, recorded];
+  const sides = [direct, ownProcess, relayed, recorded];
 
   try {
     for (let first = -warmUp; first < measured; first += TURN) {

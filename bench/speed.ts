@@ -99,7 +99,7 @@ async function launchRow(serve: Parameters<typeof connect>[0]) {
   };
 }
 
-/** Search time, launch time and memory of `toolcaddy serve`, through a real client on stdio. */
+/** Search time, launch time and memory of one gateway in a process of its own, through a real client on stdio. */
 export async function speed(sizes: string[]): Promise<void> {
   const queries = await oneStepQueries();
   const dataDir = optionOf((await syncedGateway({ mcpServers: {} })).command(), "--data-dir");
@@ -110,7 +110,7 @@ export async function speed(sizes: string[]): Promise<void> {
     const catalog = await catalogOf(size);
     await seedVectors(dataDir, [...buildEvaluationTools(catalog).values()], POOL_SIZE);
     const upstreams = await replayServers(catalog);
-    const serve = (await syncedGateway({ mcpServers: upstreams.mcpServers })).command("serve");
+    const serve = (await syncedGateway({ mcpServers: upstreams.mcpServers })).command("serve", "--no-daemon");
     if (size < 100_000) launches.push({ Tools: size, ...(await launchRow(serve)) });
 
     const library = await createGateway({ config: optionOf(serve, "--config"), dataDir });
