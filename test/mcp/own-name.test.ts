@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { errorCodeOf, textOf } from "../support/clients.js";
 import { run } from "../support/commands.js";
 import { startInProcess, within } from "../support/in-process.js";
-import { ADMIN_TOKEN, startHttpGateway } from "../support/processes.js";
+import { ADMIN_TOKEN, startHttpGateway, talkingServer } from "../support/processes.js";
 import { fromRoot, sandbox, tool } from "../support/sandbox.js";
 import { wireClient } from "./wire-client.js";
 
@@ -84,6 +84,21 @@ test("a change to the server's tools is announced", async () => {
   own.rewrite({ tools: [tool("first"), tool("second")] });
   await expect.poll(() => client.heard).toEqual([{ method: "notifications/tools/list_changed" }]);
   expect(await client.names()).toEqual(["first", "second"]);
+});
+
+test.each(["legacy", "modern"])("a %s client hears of a changed resource and a changed list", async (era) => {
+  const box = sandbox();
+  box.writeConfig({ mcpServers: { own: talkingServer("legacy", "old") } });
+  const client = await connect(box, { era });
+  await client.request("prompts/list");
+  const uri = "memo://old";
+  if (era === "legacy") await client.request("resources/subscribe", { uri });
+  else void client.request("subscriptions/listen", { notifications: { promptsListChanged: true, resourceSubscriptions: [uri] } });
+
+  // A modern client's subscription is acknowledged before the server has it.
+  const afterChange = () => client.call("change").then(() => client.heard.map(({ method }) => method));
+  await expect.poll(afterChange).toEqual(expect.arrayContaining(["notifications/resources/updated", "notifications/prompts/list_changed"]));
+  expect(client.heard.find(({ method }) => method.endsWith("/updated")).params.uri).toBe(uri);
 });
 
 test("what is forbidden stays forbidden, and calls are screened and recorded", async () => {
