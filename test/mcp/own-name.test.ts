@@ -93,11 +93,16 @@ test.each(["legacy", "modern"])("a %s client hears of a changed resource and a c
   await client.request("prompts/list");
   const uri = "memo://old";
   if (era === "legacy") await client.request("resources/subscribe", { uri });
-  else void client.request("subscriptions/listen", { notifications: { promptsListChanged: true, resourceSubscriptions: [uri] } });
+  else
+    void client.request("subscriptions/listen", {
+      notifications: { promptsListChanged: true, resourceSubscriptions: [uri] },
+    });
 
   // A modern client's subscription is acknowledged before the server has it.
   const afterChange = () => client.call("change").then(() => client.heard.map(({ method }) => method));
-  await expect.poll(afterChange).toEqual(expect.arrayContaining(["notifications/resources/updated", "notifications/prompts/list_changed"]));
+  await expect
+    .poll(afterChange)
+    .toEqual(expect.arrayContaining(["notifications/resources/updated", "notifications/prompts/list_changed"]));
   expect(client.heard.find(({ method }) => method.endsWith("/updated")).params.uri).toBe(uri);
 });
 
