@@ -18,6 +18,7 @@ export const LAUNCHED_BY_GATEWAY = "TOOLCADDY_UPSTREAM";
 export const SERVED_ALONE = "TOOLCADDY_SERVED_ALONE";
 
 const PROGRAM = /(^|[\\/])toolcaddy(@[^\\/]*|\.(cmd|exe|ps1)|[\\/]dist[\\/]cli[\\/]main\.js)?$/i;
+const SCRIPT = /[\\/]dist[\\/]cli[\\/]main\.js$/;
 const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])[:/]/i;
 
 export function cliFile(): string {
@@ -32,7 +33,9 @@ export function isGatewayEntry(name: string, entry: unknown): boolean {
   // A whole command line may be one word, as after `sh -c`.
   const words = given.flatMap((word) => [word, ...word.split(/[\s"']+/)]);
   const serve = words.lastIndexOf("serve");
-  return serve > 0 && words.slice(0, serve).some((word) => PROGRAM.test(word) || word === cliFile());
+  // What `init` wrote may name an earlier copy of the package, in a folder of any name.
+  const isFromInit = SCRIPT.test(given[1] ?? "") && given[2] === "serve" && given.includes("--data-dir");
+  return isFromInit || (serve > 0 && words.slice(0, serve).some((word) => PROGRAM.test(word) || word === cliFile()));
 }
 
 /** Finds the server entries in a config, wherever its client keeps them. */

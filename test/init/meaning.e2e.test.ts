@@ -77,6 +77,7 @@ describe.runIf(LINUX)("what init moves", () => {
       tomlOf("shop", { ...shop.entry, command: "node" }, 'env_vars = ["SHOP_TOKEN"]\nenv = { TEXT = "${kept}" }\n'),
     );
     m.write(".cursor/mcp.json", { mcpServers: { other: { ...other.entry, env: { KEY: "${env:SHOP_TOKEN}" } } } });
+    m.write(".gemini/settings.json", { mcpServers: { shop: shop.entry } });
     Object.assign(m.env, { SHOP_TOKEN: "first-secret" });
     const { profiles, recommended_mode } = await m.init("--yes");
     expect(m.text(CONFIG) + m.text(".cursor/mcp.json")).not.toContain("first-secret");
@@ -96,7 +97,8 @@ describe.runIf(LINUX)("what init moves", () => {
     expect(other.launches()).toHaveLength(launches);
 
     const { countTokens } = await import("gpt-tokenizer");
-    const { tool_count, tokens } = profiles.find(({ client }) => client === "codex");
+    expect(profiles.find(({ client }) => client === "codex").tokens).toBeUndefined();
+    const { tool_count, tokens } = profiles.find(({ client }) => client === "gemini");
     expect(tool_count).toBe(40);
     expect(tokens.saved).toBeGreaterThan(0);
     expect(Math.abs(tokens.gateway - countTokens(JSON.stringify((await client.listTools()).tools)))).toBeLessThan(30);

@@ -22,10 +22,17 @@ const FEW_TOOLS = 30;
 
 const placeDocument = ({ client, project, profile }: Place) => ({ client: client.id, project, profile });
 
-function changeDocument({ path, before, after }: Edit) {
+function changeDocument({ path, before, after, relay }: Edit) {
   const action = after === undefined ? "remove" : before === undefined ? "add" : "change";
+  // The rest of a server's own entry may hold credentials.
+  const isShown = !relay || path.at(-1) === "command" || path.at(-1) === "args";
   const isServer = isJsonObject(after) && ("command" in after || "url" in after);
-  return { action, key: path, launch: isServer ? launchLine(after) : undefined, value: isServer ? undefined : after };
+  return {
+    action,
+    key: path,
+    launch: isServer ? launchLine(after) : undefined,
+    value: isServer || !isShown ? undefined : after,
+  };
 }
 
 /** The config and project files that the plan changes and that git tracks. */
@@ -64,19 +71,23 @@ export function initDocument(
   checkedIn: string[],
   measured?: Measured,
 ) {
-  const isFew = measured?.exposure === "direct_discovery" && measured.costs.every(({ tools }) => tools <= FEW_TOOLS);
+  const isFew =
+    measured?.exposure === "direct_discovery" &&
+    measured.costs.length > 0 &&
+    measured.costs.every(({ tools }) => tools <= FEW_TOOLS);
   return {
     outcome,
     config_file: setup.configFile,
     backup_folder: outcome === "changed" ? backupFolder(setup) : undefined,
     servers: setup.findings
       .filter(({ outOfScope: outOfReach }) => !outOfReach)
-      .map(({ place, section, name, as, stays }) => ({
+      .map(({ place, section, name, as, stays, named, isRelayed }) => ({
         ...placeDocument(place),
         file: section.file,
         name,
         moved: !stays,
         as: stays ? undefined : as,
+        mode: isRelayed || (named && !stays) ? "named" : stays ? undefined : "search",
         launch: stays
           ? undefined
           : launchLine(setup.added.get(as) ?? (setup.existing.get(as) as Record<string, unknown>)),
@@ -85,7 +96,11 @@ export function initDocument(
     files: byFile(plan.edits).map(([file, edits]) => ({ file, changes: edits.map(changeDocument) })),
     profiles: plan.served.map((place) => {
       const cost = measured?.costs.find((one) => one.place === place);
-      const tokens = cost && { direct: cost.direct, gateway: cost.gateway, saved: cost.direct - cost.gateway };
+      // Such a client never had the definitions in its prompt, so leaving them out saves nothing.
+      const tokens =
+        !cost || place.client.defersTools
+          ? undefined
+          : { direct: cost.direct, gateway: cost.gateway, saved: cost.direct - cost.gateway };
       return { ...placeDocument(place), tool_count: cost?.tools, tokens };
     }),
     recommended_mode: isFew ? "direct_flat" : undefined,

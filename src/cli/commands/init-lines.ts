@@ -24,7 +24,7 @@ const warningLines = ({ warnings }: InitDocument) =>
 
 function stayingLines({ servers }: InitDocument) {
   const lines = servers.flatMap((server) =>
-    server.reason ? `  ${oneLine(server.name)} (${whose(server)}): ${shown(server.reason)}` : [],
+    server.reason && !server.mode ? `  ${oneLine(server.name)} (${whose(server)}): ${shown(server.reason)}` : [],
   );
   return section("These stay where they are:", lines);
 }
@@ -67,8 +67,9 @@ function saving({ tokens }: Profile): string {
 }
 
 function savingLines({ profiles }: InitDocument) {
-  if (!profiles.some(({ tokens }) => tokens)) return [];
-  return table<Profile>(profiles, [
+  const measured = profiles.filter(({ tokens }) => tokens);
+  if (measured.length === 0) return [];
+  return table<Profile>(measured, [
     { heading: "CLIENT", cell: whose },
     { heading: "TOOLS", cell: ({ tool_count }) => figure(tool_count ?? 0), align: "right" },
     { heading: "TOKENS BEFORE", cell: ({ tokens }) => figure(tokens?.direct ?? 0), align: "right" },
@@ -89,7 +90,7 @@ function verdict({ outcome, servers, profiles, config_file, backup_folder }: Ini
       shown(`To go back, run toolcaddy init --undo. The backups are in ${backup_folder}.`),
     ];
   }
-  if (profiles.length > 0) return ["Your clients are set up. Nothing was changed."];
+  if (profiles.length > 0 || servers.some(({ mode }) => mode)) return ["Your clients are set up. Nothing was changed."];
   if (servers.length > 0) return ["No server could be moved. Nothing was changed."];
   return [
     `No servers were found in ${CLIENTS.map(({ label }) => label).join(", ")}.`,
@@ -99,7 +100,16 @@ function verdict({ outcome, servers, profiles, config_file, backup_folder }: Ini
 
 export function resultLines(document: InitDocument) {
   const { recommended_mode, quarantined = [], search_degraded } = document;
+  const defersTools = (id: string) => CLIENTS.some((client) => client.id === id && client.defersTools);
+  const deferring = document.profiles.filter(
+    ({ client, tool_count }) => tool_count !== undefined && defersTools(client),
+  );
   const notes = [
+    deferring.length > 0 &&
+      `Search saves little context in a client that defers tools itself: ${deferring.map(whose).join(", ")}. There, --mode named keeps your rules and hooks working.`,
+    document.outcome === "changed" &&
+      document.servers.some(({ moved, mode }) => moved && mode === "named") &&
+      "A server under its own name keeps its tools, rules and context cost. Its calls are now checked and recorded.",
     recommended_mode &&
       `With so few tools, search gains little. To list them all, put "tool_exposure_mode": "${recommended_mode}" in the config.`,
     quarantined.length > 0 && `Held for your review: ${quarantined.join(", ")}. See toolcaddy quarantine.`,

@@ -53,12 +53,19 @@ async function tryServers(setup: Setup, { io }: Invocation, messages: Messages):
   keepOverrides(setup.findings);
 }
 
-async function measure({ configFile, dataDir }: Setup, { served }: Plan, { io }: Invocation, messages: Messages) {
+async function measure(
+  { configFile, dataDir, findings }: Setup,
+  { served }: Plan,
+  { io }: Invocation,
+  messages: Messages,
+) {
   const config = await loadConfig(configFile, io);
-  const needsServer = (name: string) => served.some(({ profile }) => mayNeedServer(config, profile, name));
+  const needsServer = (name: string) =>
+    findings.some(({ as, stays }) => as === name && !stays) ||
+    served.some(({ profile }) => mayNeedServer(config, profile, name));
   return withGateway<Measured>(io, { config, dataDir, needsServer, ...quietOneShot(messages) }, async (gateway) => {
     await gateway.servers.listed();
-    const degraded = await warmUp(gateway);
+    const degraded = served.length > 0 ? await warmUp(gateway) : undefined;
     const costs: Measured["costs"] = [];
     for (const place of served) {
       const caller = localCaller(config, "stdio", place.profile);
@@ -105,6 +112,12 @@ export const commands = [
       yes: flag("Don't ask. Without it and without a terminal, `init` shows the change and exits with 2"),
       dry_run: flag("Show the change, and write and launch nothing. Every server is shown as if it connects"),
       client: z.array(z.enum(CLIENT_IDS)).optional().describe("Only these clients"),
+      mode: z
+        .enum(["named", "search"])
+        .optional()
+        .describe(
+          "`named` keeps each server's name and entry, and changes only its command. `search`, the default, puts servers behind `find_tools`",
+        ),
       project_files: z.boolean().default(true).describe("Leave this folder's own files, such as `.mcp.json`, alone"),
       trust_project: flag("Also launch this folder's servers that you have not approved in their client"),
     },
@@ -112,12 +125,12 @@ export const commands = [
     output: `\`{ outcome, config_file, backup_folder?, servers, files, profiles, recommended_mode?, quarantined?, search_degraded?, warnings }\`.
 
 - \`outcome\` is \`changed\`, \`unchanged\`, \`dry_run\` or \`declined\`.
-- A server is \`{ client, project?, profile, file, name, moved }\`, with \`as\` and \`launch\`, or a \`reason\`.
+- A server is \`{ client, project?, profile, file, name, moved }\`, with \`as\`, \`mode\` and \`launch\`, or a \`reason\`.
 - A file is \`{ file, changes: [{ action, key, launch?, value? }] }\`.
-- A profile is \`{ client, project?, profile, tool_count?, tokens?: { direct, gateway, saved } }\`.`,
-    async run({ yes, dry_run, client, project_files, trust_project }, invocation) {
+- A profile is \`{ client, project?, profile, tool_count?, tokens?: { direct, gateway, saved } }\`. A client that defers tools itself has no \`tokens\`.`,
+    async run({ yes, dry_run, client, mode, project_files, trust_project }, invocation) {
       const folder = project_files ? realPath(invocation.io.cwd) : undefined;
-      const setup = await prepare(gatewayPaths(invocation), { folder, trustProject: trust_project }, client);
+      const setup = await prepare(gatewayPaths(invocation), { folder, trustProject: trust_project, mode }, client);
       const finish = (document: InitDocument, lines: Line[] = resultLines(document)) =>
         invocation.report({ json: () => document, lines: () => lines, failed: document.outcome === "declined" });
 
@@ -141,7 +154,7 @@ export const commands = [
       const plan = planFor(setup);
       await apply(setup, plan);
       const changed = plan.edits.length > 0;
-      const measured = changed && plan.served.length > 0 ? await measure(setup, plan, invocation, messages) : undefined;
+      const measured = changed ? await measure(setup, plan, invocation, messages) : undefined;
       messages.end();
       const result = initDocument(changed ? "changed" : "unchanged", setup, plan, checkedIn, measured);
       // The text names only the servers that were tried. The proposal, which has the same order, has explained the rest.

@@ -28,7 +28,7 @@ const projectProfile = ({ id }: Client, project: string) =>
 
 const unreadable = (folder: string): ClientSettings => ({
   sections: [],
-  whyBound: () => `the unreadable file in ${folder} may hold a rule for it`,
+  whyFixed: () => `the unreadable file in ${folder} may hold a rule for it`,
 });
 
 /** Looks in `projects` and in those that the clients name. Every user-wide place comes before any project's. */

@@ -15,6 +15,8 @@ export interface Edit {
   path: string[];
   before?: unknown;
   after?: unknown;
+  /** The key is in the entry of a server that is served under its own name. */
+  relay?: boolean;
 }
 
 /** In the order of first mention, and once for a file that has several names. */

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { cliFile, isGatewayEntry } from "../../config/entries.js";
 import { configPath } from "../../config/load.js";
 import { cacheDir } from "../../config/location.js";
-import type { JsonObject } from "../../lib/json/values.js";
+import { asObject, type JsonObject } from "../../lib/json/values.js";
 import type { Section } from "./clients/client.js";
 import type { Place } from "./discover.js";
 import { isSamePath, listAt, objectAt } from "./files.js";
@@ -24,20 +24,24 @@ function readOption(entry: JsonObject, flag: string, variable: string): string |
 
 export const entryProfile = (entry: JsonObject) => readOption(entry, "--profile", "TOOLCADDY_PROFILE");
 
+/** Whether an entry serves one server under its own name. */
+export const isRelayEntry = (entry: unknown) =>
+  isGatewayEntry("", entry) && listAt(asObject(entry), ["args"]).some((arg) => /^--server(=|$)/.test(arg));
+
+export function usesConfig(entry: JsonObject, { configFile }: GatewayPaths): boolean {
+  const given = readOption(entry, "--config", "TOOLCADDY_CONFIG");
+  return isSamePath(configPath(given, { env: { ...process.env, TOOLCADDY_CONFIG: "" } }), configFile);
+}
+
+export const sealingVariables = () => (process.env.TOOLCADDY_ENCRYPTION_KEY ? ["TOOLCADDY_ENCRYPTION_KEY"] : []);
+
 /** Finds our gateway's entry: one that init wrote, or that the user wrote for the same config with no profile. */
-export function ownEntryName(
-  { client }: Place,
-  { entries }: Section,
-  { configFile }: GatewayPaths,
-): string | undefined {
+export function ownEntryName({ client }: Place, { entries }: Section, paths: GatewayPaths): string | undefined {
   return Object.keys(entries).find((name) => {
     const entry = objectAt(entries, [name]);
-    if (!entry.command || !isGatewayEntry(name, entry)) return false;
-    const file = configPath(readOption(entry, "--config", "TOOLCADDY_CONFIG"), {
-      env: { ...process.env, TOOLCADDY_CONFIG: "" },
-    });
+    if (!entry.command || !isGatewayEntry(name, entry) || isRelayEntry(entry)) return false;
     const profile = entryProfile(entry) ?? client.id;
-    return isSamePath(file, configFile) && new RegExp(`^${client.id}(-(.+-)?[0-9a-f]{6})?$`).test(profile);
+    return usesConfig(entry, paths) && new RegExp(`^${client.id}(-(.+-)?[0-9a-f]{6})?$`).test(profile);
   });
 }
 
@@ -65,9 +69,8 @@ export function gatewayEntry(
   needs: JsonObject[],
   present: JsonObject,
 ): JsonObject {
-  const sealing = process.env.TOOLCADDY_ENCRYPTION_KEY ? ["TOOLCADDY_ENCRYPTION_KEY"] : [];
   const variables = [
-    ...new Set([...listAt(present, ["env_vars"]), ...needs.flatMap(neededVariables), ...sealing]),
+    ...new Set([...listAt(present, ["env_vars"]), ...needs.flatMap(neededVariables), ...sealingVariables()]),
   ].filter((name) => name !== "PATH");
   const timeoutMs = Math.max(0, ...needs.map(({ call_timeout_ms }) => Number(call_timeout_ms ?? 0)));
   const { reference } = client;

@@ -8,8 +8,9 @@ import { type Edit, isSameValue } from "./edits.js";
 import { listAt, objectAt } from "./files.js";
 import { entryProfile, gatewayEntry, gatewayName, isStale, ownEntryName } from "./gateway-entry.js";
 import type { Membership } from "./journal.js";
+import { namedEdits } from "./named.js";
 import type { Setup } from "./prepare.js";
-import { type FoundServer, isInScope } from "./survey.js";
+import { type FoundServer, goesBehindSearch, isInScope } from "./survey.js";
 
 /** A server that a client has through the gateway. */
 export interface Member {
@@ -31,7 +32,7 @@ const haveSameRights = (a: Member[], b: Member[]) =>
 /** `user` is what a project inherits. */
 function profileMembers(place: Place, findings: FoundServer[], earlier: Member[], user: Member[]): Member[] {
   const here = findings.filter((finding) => finding.place === place);
-  const moved = here.filter(({ stays }) => !stays).map(({ name, as, denied }) => ({ name, as, denied }));
+  const moved = here.filter(goesBehindSearch).map(({ name, as, denied }) => ({ name, as, denied }));
   const own = [
     ...earlier.filter(({ name, inherited }) => !inherited && !moved.some((one) => one.name === name)),
     ...moved,
@@ -125,7 +126,7 @@ function profileChange(setup: Setup, place: Place, user: ProfileChange | undefin
 
 function clientEdits(setup: Setup, place: Place, name: string, { before, after }: ProfileChange): Edit[] {
   const movedFrom = (section: Section) =>
-    setup.findings.filter((finding) => finding.section === section && !finding.stays);
+    setup.findings.filter((finding) => finding.section === section && goesBehindSearch(finding));
   const holders = place.sections.filter(
     (section) => movedFrom(section).length > 0 || ownEntryName(place, section, setup),
   );
@@ -174,7 +175,7 @@ export function planFor(setup: Setup): Plan {
     if (!place.project) users.set(place.client, standing);
     const name = gatewayName(place, places, setup);
     const hasGateway = ownEntries(setup, place).length > 0;
-    const moves = findings.some((finding) => finding.place === place && !finding.stays);
+    const moves = findings.some((finding) => finding.place === place && goesBehindSearch(finding));
     if (after.length > 0) theirs.push(...allowListEdits(setup, place, name));
     if (!hasGateway && !moves && (!user || haveSameRights(user.after, after))) continue;
     const edits = clientEdits(setup, place, name, standing);
@@ -193,5 +194,5 @@ export function planFor(setup: Setup): Plan {
     served.push(place);
     memberships[place.profile] = { project: place.project, members: after };
   }
-  return { edits: [...ours, ...theirs], served, memberships };
+  return { edits: [...ours, ...theirs, ...namedEdits(setup)], served, memberships };
 }

@@ -10,7 +10,7 @@ import { GatewayError } from "../../lib/errors.js";
 import { discover, type Place } from "./discover.js";
 import { withEdits } from "./edits.js";
 import { isSamePath, readTextOrEmpty, realPath } from "./files.js";
-import { type GatewayPaths, gatewayName, ownEntryName } from "./gateway-entry.js";
+import { type GatewayPaths, gatewayName, isRelayEntry, ownEntryName } from "./gateway-entry.js";
 import { readJournal } from "./journal.js";
 import { merge } from "./merge.js";
 import { type InitScope, survey } from "./survey.js";
@@ -21,7 +21,10 @@ function otherGateways(places: Place[], paths: GatewayPaths): string[] {
   return places.flatMap((place) =>
     place.sections.flatMap((section) =>
       Object.entries(section.entries)
-        .filter(([name, entry]) => isGatewayEntry(name, entry) && name !== ownEntryName(place, section, paths))
+        .filter(
+          ([name, entry]) =>
+            isGatewayEntry(name, entry) && !isRelayEntry(entry) && name !== ownEntryName(place, section, paths),
+        )
         // One with the name of ours, as a teammate may have checked in, would override it, and is replaced.
         .filter(([name]) => name !== gatewayName(place, places, paths))
         .map(([name]) => `${section.file}: "${name}" is a Toolcaddy with a set-up of its own, and is left as it is.`),
@@ -55,6 +58,11 @@ export async function prepare(paths: GatewayPaths, scope: InitScope, clients?: s
   const findings = survey(places, scope);
   const added = merge(findings, existing);
   warnings.push(...otherGateways(places, paths));
+  if (scope.mode === "named" && places.some((place) => place.sections.some((one) => ownEntryName(place, one, paths)))) {
+    warnings.push(
+      "Servers that are behind search stay there. To give them their names back, run toolcaddy init --undo first.",
+    );
+  }
   return {
     ...paths,
     scope,

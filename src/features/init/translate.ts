@@ -65,7 +65,7 @@ function inheritedBy(args: string[]): string[] {
   );
 }
 
-function stdioEntry(raw: JsonObject, { client, project }: Source): JsonObject {
+function stdioEntry(raw: JsonObject, { client, project }: Source, keepsCommand: boolean): JsonObject {
   if (raw.args != null && !Array.isArray(raw.args)) throw new EntryProblem('its "args" is not a list');
   const given = (raw.args ?? []).map(String);
   const written = String(raw.command).trim();
@@ -77,8 +77,9 @@ function stdioEntry(raw: JsonObject, { client, project }: Source): JsonObject {
   const isRelative = /[\\/]/.test(program) && !isAbsolute(program) && !/^(~|\$\{)/.test(program);
   const onPath = /[\\/$]/.test(program) ? undefined : findProgram(program, listAt(env, ["PATH"])[0] ?? lastingPath());
   const inherited = client.reference ? inheritedBy(args).filter((name) => !(name in env)) : [];
+  const anchoredProgram = isRelative && base && isAbsolute(base) ? join(base, program) : (onPath ?? program);
   return {
-    command: isRelative && base && isAbsolute(base) ? join(base, program) : (onPath ?? program),
+    command: keepsCommand ? program : anchoredProgram,
     args,
     env: raw.env,
     env_vars: [raw.env_vars ?? [], inherited].flat(),
@@ -113,8 +114,15 @@ function callTimeoutMs({ call_timeout_ms, tool_timeout_sec, timeout }: JsonObjec
 const isEmpty = (value: unknown) =>
   value == null || value === "" || (typeof value === "object" && Object.keys(value).length === 0);
 
-/** Throws an `EntryProblem` for what would not keep its meaning. The denied tools go in a profile. */
-export function translate(value: unknown, source: Source): { entry: JsonObject; denied: string[] } {
+/**
+ * Throws an `EntryProblem` for what would not keep its meaning. The denied tools go in a profile. `keepsCommand` is for
+ * a program that will be sought on the client's own PATH.
+ */
+export function translate(
+  value: unknown,
+  source: Source,
+  { keepsCommand = false } = {},
+): { entry: JsonObject; denied: string[] } {
   if (!isJsonObject(value)) throw new EntryProblem("its entry is not an object");
   const { allowed, denied } = readToolLists(value);
   const unknown = Object.keys(value).find(
@@ -133,7 +141,7 @@ export function translate(value: unknown, source: Source): { entry: JsonObject; 
   if (Boolean(raw.command) === Boolean(raw.url || raw.httpUrl || raw.serverUrl))
     throw new EntryProblem('it needs either a "command" or a "url"');
   const pairs = Object.entries({
-    ...(raw.command ? stdioEntry(raw, source) : remoteEntry(raw)),
+    ...(raw.command ? stdioEntry(raw, source, keepsCommand) : remoteEntry(raw)),
     ...Object.fromEntries(OPTION_KEYS.map((key) => [key, value[key]])),
     call_timeout_ms: callTimeoutMs(value, source),
   });

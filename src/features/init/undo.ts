@@ -5,9 +5,10 @@ import { replaceFile } from "../../config/edit/file.js";
 import { valueAt } from "../../config/entries.js";
 import { GatewayError } from "../../lib/errors.js";
 import { fingerprintJson } from "../../lib/json/fingerprint.js";
+import type { JsonObject } from "../../lib/json/values.js";
 import { type Edit, isSameValue, withEdits } from "./edits.js";
 import { parseRoot, readTextOrEmpty } from "./files.js";
-import type { GatewayPaths } from "./gateway-entry.js";
+import { type GatewayPaths, isRelayEntry } from "./gateway-entry.js";
 import { type JournalStep, readJournal, textBefore, writeJournal } from "./journal.js";
 
 export interface Restoration {
@@ -28,6 +29,15 @@ function reversal(edit: Edit, now: unknown, isConfig: boolean): Edit[] {
   return isGateway || isSameValue(now, after) ? [back] : [];
 }
 
+/** An entry gets its own command back, unless the user has removed it or given it another. */
+function relayReversal(edit: Edit, root: JsonObject): Edit[] {
+  const now = valueAt(root, edit.path);
+  const isOurs = edit.path.at(-1) === "command" || edit.path.at(-1) === "args" || isSameValue(now, edit.after);
+  return isOurs && isRelayEntry(valueAt(root, edit.path.slice(0, -1)))
+    ? [{ ...edit, before: now, after: edit.before }]
+    : [];
+}
+
 async function rewind(
   text: string,
   steps: JournalStep[],
@@ -42,7 +52,9 @@ async function rewind(
     }
     exact = false;
     const root = await parseRoot(file, text);
-    const back = edits.flatMap((edit) => reversal(edit, valueAt(root, edit.path), isConfig));
+    const back = edits.flatMap((edit) =>
+      edit.relay ? relayReversal(edit, root) : reversal(edit, valueAt(root, edit.path), isConfig),
+    );
     // Additions first, so that an object is never empty in between and keeps its layout.
     const ordered = [
       ...back.filter(({ after }) => after !== undefined),

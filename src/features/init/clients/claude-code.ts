@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { JsonObject } from "../../../lib/json/values.js";
 import { isCheckedIn, isSamePath, listAt, objectAt, readRoot, readServersFile, toSection } from "../files.js";
@@ -9,6 +10,13 @@ const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
   darwin: "/Library/Application Support/ClaudeCode",
   win32: "C:\\Program Files\\ClaudeCode",
 };
+
+async function managedFiles(): Promise<string[]> {
+  const folder = MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code";
+  const dropIns = join(folder, "managed-settings.d");
+  const names = (await readdir(dropIns).catch(() => [])).filter((name) => name.endsWith(".json"));
+  return [join(folder, "managed-settings.json"), ...names.map((name) => join(dropIns, name))];
+}
 
 function approvalBy(trusted: JsonObject[], all: JsonObject[]): Section["approval"] {
   return (server) => {
@@ -25,16 +33,16 @@ export const claudeCode: Client = {
   // Without the default, one unset variable would put every server out of use.
   reference: (variable) => `\${${variable}:-}`,
   extraKeys: () => ({ type: "stdio" }),
+  passesEnvironment: true,
+  defersTools: true,
   async read(home) {
     const own = process.env.CLAUDE_CONFIG_DIR;
     const file = join(own || home, ".claude.json");
     const root = await readRoot(file);
     const userFolder = own || join(home, ".claude");
     const subagents = await subagentRules(userFolder);
-    const settings = [
-      await readRoot(join(userFolder, "settings.json")),
-      await readRoot(join(MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code", "managed-settings.json")),
-    ];
+    const userFiles = ["settings.json", "remote-settings.json"].map((name) => join(userFolder, name));
+    const settings = await Promise.all([...userFiles, ...(await managedFiles())].map(readRoot));
     const projects = Object.keys(objectAt(root, ["projects"]));
 
     async function project(folder: string): Promise<ClientSettings> {

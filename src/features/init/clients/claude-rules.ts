@@ -54,8 +54,8 @@ export function readRules(
   );
   const hooks = settings.flatMap((root) => Object.values(objectAt(root, ["hooks"])).flat()).filter(isJsonObject);
   const blocked = settings.flatMap((root) => root.deniedMcpServers ?? []).filter(isJsonObject);
-  // These go by commands and addresses too, and might keep the gateway itself from starting.
-  const isScreened = settings.some((root) => root.allowedMcpServers) || blocked.some((rule) => !rule.serverName);
+  const allowed = settings.flatMap((root) => root.allowedMcpServers ?? []).filter(isJsonObject);
+  const screensCommands = [...allowed, ...blocked].some((rule) => !rule.serverName);
   // Claude Code skips a rule for an MCP tool that has brackets.
   const deniedTools = (server: string) => toolsNamed(deny, server).filter((tool) => !tool.includes("("));
   return {
@@ -63,10 +63,14 @@ export function readRules(
     whyOff(server) {
       if (blocked.some(({ serverName }) => serverName === server)) return 'it is in "deniedMcpServers"';
       if (disabled.includes(server)) return 'it is in "disabledMcpServers"';
+      const isUnlisted = !screensCommands && !allowed.some(({ serverName }) => serverName === server);
+      if (isUnlisted && settings.some((root) => root.allowedMcpServers)) return 'it is not in "allowedMcpServers"';
       return deniedTools(server).includes("*") ? '"permissions.deny" covers all of it' : undefined;
     },
+    whyFixed: () =>
+      screensCommands ? '"allowedMcpServers" or "deniedMcpServers" screens it by its command or URL' : undefined,
     whyBound(server) {
-      if (isScreened) return '"allowedMcpServers" or "deniedMcpServers" screens it';
+      if (settings.some((root) => root.allowedMcpServers)) return '"allowedMcpServers" screens it';
       if (toolsNamed(ask, server).length > 0) return 'a rule in "permissions.ask" names it';
       if (toolsNamed(subagents, server).length > 0) return "a subagent's list of tools names it";
       return hooks.some((hook) => isHooked(hook, server)) ? "a hook names it" : undefined;

@@ -26,6 +26,8 @@ export interface ClientSettings {
   deniedTools?(server: string): string[];
   /** A rule on a server that would stop applying behind the gateway, and that a profile can't stand in for. */
   whyBound?(server: string): string | undefined;
+  /** Why a server's command must stay as it is, even under its own name. */
+  whyFixed?(server: string): string | undefined;
   /** A list of the only servers that the client will start. */
   allowList?: { file: string; path: string[]; names: string[] };
 }
@@ -45,6 +47,10 @@ export interface Client {
   reference?(variable: string): string;
   /** Its entry for the gateway needs these keys too. `timeoutMs` is the longest that a server's calls were given. */
   extraKeys?(needs: { variables: string[]; timeoutMs: number }): JsonObject;
+  /** It gives a server all of its own environment. */
+  passesEnvironment?: boolean;
+  /** It keeps tools' definitions out of the prompt until they are needed, so search saves it little. */
+  defersTools?: boolean;
   /** The client stores which servers are switched off in its window somewhere that init can't read. */
   hidesSwitches?: boolean;
 }
