@@ -3,6 +3,8 @@ import { defineConfig } from "vitest/config";
 
 /** Tests that need installs, a browser, PostgreSQL, bubblewrap, the conformance suite or many processes. */
 const E2E_FILES = ["test/**/*.e2e.test.ts"];
+/** Tests that run real clients, such as Claude Code, which they install. */
+const CLIENT_FILES = ["test/clients/*.test.ts"];
 
 export default defineConfig({
   test: {
@@ -23,7 +25,7 @@ export default defineConfig({
         test: {
           name: "default",
           include: ["test/**/*.test.ts"],
-          exclude: E2E_FILES,
+          exclude: [...E2E_FILES, ...CLIENT_FILES],
           setupFiles: ["test/support/empty-home.ts"],
           globalSetup: "test/support/before-all.ts",
         },
@@ -35,6 +37,16 @@ export default defineConfig({
           include: E2E_FILES,
           globalSetup: "test/support/before-all.ts",
           env: { TEST_E2E: "1" },
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: "clients",
+          include: CLIENT_FILES,
+          globalSetup: "test/clients/before-all.ts",
+          testTimeout: 300_000,
+          hookTimeout: 300_000,
         },
       },
     ],

@@ -23,7 +23,7 @@ const keepModuleUrls = {
 };
 
 /** The same code in one file each, which starts in a third of the time. */
-const bundleServers = (outdir) =>
+export const bundleServers = (outdir) =>
   build({
     entryPoints: SERVER_SOURCES,
     outdir,
