@@ -123,6 +123,16 @@ const program = await build({
   plugins: [loadAjvOnUse, keepGatewayWhole, leaveOtherPackages],
 });
 
+// Node looks for a file on disk at each new place that imports it, even once it is loaded. A process that outlives an
+// upgrade has lost its files, so it remembers each chunk that it has imported.
+const IMPORT_ONCE =
+  'function importOnce(path) { return ((globalThis[Symbol.for("toolcaddy.chunks")] ??= {})[path] ??= import(path)); }';
+for (const file of Object.keys(program.metafile.outputs)) {
+  const code = readFileSync(file, "utf8");
+  const rewritten = code.replace(/\bimport\((?=\s*"\.)/g, "importOnce(");
+  if (rewritten !== code) writeFileSync(file, `${rewritten}\n${IMPORT_ONCE}\n`);
+}
+
 const packages = new Set(
   Object.keys({ ...relay.metafile.inputs, ...program.metafile.inputs }).flatMap(
     (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],

@@ -1,8 +1,4 @@
 /** How the shared process serves each window: with that window's variables and folder, on the model that all share. */
-// An upgrade removes this release's files, so what a window needs for its first call is loaded now, and not on use.
-import "../access/oauth/issuer.js";
-import "../policy/scan/scan.js";
-import "../sources/mcp/connection.js";
 import type { RunRequest } from "../daemon/channel.js";
 import type { Windows } from "../daemon/server.js";
 import { type Gateway, type GatewayOptions, sharedGateways } from "../gateway.js";
@@ -15,7 +11,17 @@ function asProcessEnv(env: RunRequest["env"]): RunRequest["env"] {
   return new Proxy(env, { get: (_, name) => env[String(name)] ?? byUpperCase.get(String(name).toUpperCase()) });
 }
 
+/** An upgrade removes this release's files, so what a window needs for its first call is loaded now, and not on use. */
+function loadCallPath(): void {
+  void Promise.allSettled([
+    import("../sources/mcp/connection.js"),
+    import("../policy/scan/scan.js"),
+    import("../access/oauth/issuer.js"),
+  ]);
+}
+
 export function createWindows(): Windows {
+  loadCallPath();
   const openShared = sharedGateways();
   const gateways = new Set<Gateway>();
   let started = 0;

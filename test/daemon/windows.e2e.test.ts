@@ -147,14 +147,17 @@ test.runIf(posix)("after an upgrade, an open window goes on, and a new one gets 
   const installed = join(box.home, "package");
   const install = (version) => {
     rmSync(installed, { recursive: true, force: true });
-    cpSync(fromRoot("dist"), join(installed, "dist"), { recursive: true });
-    for (const name of ["node_modules", "assets"]) symlinkSync(fromRoot(name), join(installed, name));
+    cpSync(dirname(CLI), join(installed, "dist/cli"), { recursive: true });
+    for (const name of ["node_modules", "assets", "dist/search", "dist/models"])
+      symlinkSync(fromRoot(name), join(installed, name));
     const manifest = JSON.parse(readFileSync(fromRoot("package.json"), "utf8"));
     writeFileSync(join(installed, "package.json"), JSON.stringify({ ...manifest, version }));
     return connectClient(box, { command: { args: [join(installed, "dist/cli/main.js"), "serve"] } });
   };
   const windows = [await install("1.0.0"), await install("1.0.10")];
   expect(windows.map(({ client }) => client.getServerVersion().version)).toEqual(["1.0.0", "1.0.10"]);
+  // A real upgrade renames these files.
+  rmSync(join(installed, "dist/cli/chunks"), { recursive: true });
   for (const { call } of windows) expect(textOf(await call("up__act"))).toContain("tools/call");
   expect(await processesOf(box)).toMatchObject([{ windows: 1 }, { windows: 1 }]);
 });
