@@ -17,6 +17,8 @@ import { APPROVAL_KEY, declines, withoutApproval } from "../policy/confirmation/
 import type { HandoverStore, OpenHandoverStore } from "../store/postgres/handovers.js";
 import { INPUT_WAIT_MS, meetsLogLevel } from "./legacy-peer.js";
 
+const MAX_HELD_NOTIFICATIONS = 100;
+
 interface Question {
   requests: Record<string, InputRequest>;
   /** Only the gateway's own question has this: the key of the calls that it is about. */
@@ -47,6 +49,8 @@ export class Exchange implements Peer {
   readonly firstResponses: JsonObject | undefined;
   context: ServerContext | undefined;
   readonly #questions: Question[] = [];
+  /** Notifications that came while no request was open. */
+  readonly #held: ((context: ServerContext) => void)[] = [];
   #resumption: Resumption | undefined;
   #onQuestion = () => {};
   readonly #outcome: Promise<Turn>;
@@ -81,7 +85,13 @@ export class Exchange implements Peer {
   notify(method: string, params: JsonObject): void {
     const wanted =
       method === "notifications/message" && this.logLevel !== undefined && meetsLogLevel(params.level, this.logLevel);
-    if (wanted) this.context?.mcpReq.notify({ method, params }).catch(() => {});
+    if (wanted) this.whenOpen(({ mcpReq }) => void mcpReq.notify({ method, params }).catch(() => {}));
+  }
+
+  /** Sends on the open request or, while the client is answering a question, on its next one. */
+  whenOpen(send: (context: ServerContext) => void): void {
+    if (this.context) send(this.context);
+    else if (this.#held.push(send) > MAX_HELD_NOTIFICATIONS) this.#held.shift();
   }
 
   /** Takes the client's answers to the question that it was last given. */
@@ -102,6 +112,7 @@ export class Exchange implements Peer {
     const { signal } = context.mcpReq;
     const cancel = () => this.stop.abort();
     this.context = context;
+    for (const send of this.#held.splice(0)) send(context);
     signal.addEventListener("abort", cancel);
     const asked = new Promise<Turn>((resolve) => {
       this.#onQuestion = () => {

@@ -59,7 +59,10 @@ export function createMcpSession({ gateway, surface, caller, era, suspended }: S
       inputResponses: mcpReq.inputResponses,
       ownName: surface.ownName,
       reader: !surface.ownName && readsResultsInCode(clientInfo) ? "script" : undefined,
-      onProgress: (progress) => sendProgress(peer.context, progress),
+      onProgress: (progress) =>
+        peer instanceof Exchange
+          ? peer.whenOpen((open) => sendProgress(open, progress))
+          : sendProgress(peer.context, progress),
       onLink: (source, uri) => surface.promptsAndResources.noteLink(caller, source, uri),
     };
   }

@@ -18,7 +18,9 @@ const capabilities = {
 };
 const tasks = new Map([["another", { status: "working" }]]);
 const state = (taskId) => ({ taskId, status: tasks.get(taskId).status, ttl: null });
+const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
 let client = {};
+let interrupted;
 
 const methods = {
   [isModern ? "server/discover" : "initialize"]: ({ protocolVersion, capabilities: own }) => {
@@ -65,9 +67,16 @@ const methods = {
 createInterface({ input: process.stdin }).on("line", (line) => {
   const { id, method, params = {} } = JSON.parse(line);
   if (id === undefined) return;
+  if (params.arguments?.asksForRoots) {
+    interrupted = { id };
+    send({ id: "roots", method: "roots/list" });
+    const progress = { progressToken: params._meta.progressToken, progress: 1 };
+    return void setTimeout(() => send({ method: "notifications/progress", params: progress }), 50);
+  }
+  if (id === "roots") return send({ id: interrupted.id, result: text("Done") });
   if (isModern) client = params._meta?.[`${KEY}clientCapabilities`] ?? {};
   const reply = methods[method]
     ? { result: { ...(isModern && { resultType: "complete" }), ...methods[method](params) } }
     : { error: { code: -32601, message: "Method not found" } };
-  console.log(JSON.stringify({ jsonrpc: "2.0", id, ...reply }));
+  send({ id, ...reply });
 });

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { errorCodeOf, textOf } from "../support/clients.js";
@@ -104,6 +105,20 @@ test.each(["legacy", "modern"])("a %s client hears of a changed resource and a c
     .poll(afterChange)
     .toEqual(expect.arrayContaining(["notifications/resources/updated", "notifications/prompts/list_changed"]));
   expect(client.heard.find(({ method }) => method.endsWith("/updated")).params.uri).toBe(uri);
+});
+
+test("progress that comes while a modern client answers a question is not lost", async () => {
+  const answers = { "roots/list": { roots: [] } };
+  const client = await connect(withExtended("legacy"), {
+    era: "modern",
+    capabilities: { roots: {} },
+    answers,
+    beforeRetry: () => sleep(500),
+  });
+  await client.call("slow", { asksForRoots: true }, { _meta: { progressToken: "p" } });
+  expect(client.heard.filter(({ method }) => method === "notifications/progress")).toEqual([
+    { method: "notifications/progress", params: { progress: 1, progressToken: "p" } },
+  ]);
 });
 
 test("what is forbidden stays forbidden, and calls are screened and recorded", async () => {

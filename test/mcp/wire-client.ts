@@ -5,7 +5,10 @@ const KEY = "io.modelcontextprotocol/";
 const clientInfo = { name: "wire-client", version: "1" };
 
 /** `answers` has the result for each method that a server may ask. `request` gives `{ result }` or `{ error }`. */
-export async function wireClient({ stdin, stdout }, { era = "legacy", capabilities = {}, answers = {} } = {}) {
+export async function wireClient(
+  { stdin, stdout },
+  { era = "legacy", capabilities = {}, answers = {}, beforeRetry } = {},
+) {
   const [waiting, heard] = [new Map(), []];
   const send = (message) => stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   const answer = ({ method, params }) => {
@@ -35,6 +38,7 @@ export async function wireClient({ stdin, stdout }, { era = "legacy", capabiliti
     if (reply.result?.resultType !== "input_required") return reply;
     const { inputRequests, requestState } = reply.result;
     const inputResponses = Object.fromEntries(Object.entries(inputRequests).map(([key, one]) => [key, answer(one)]));
+    await beforeRetry?.();
     return request(method, { ...given, inputResponses, requestState });
   }
 
