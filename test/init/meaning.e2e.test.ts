@@ -37,7 +37,7 @@ describe.runIf(LINUX)("what init moves", () => {
     });
     m.write(".codeium/windsurf/mcp_config.json", { mcpServers: { git: { ...git, disabledTools: ["log"] } } });
 
-    const report = await m.init("--yes");
+    const report = await m.initSearch("--yes");
     expect(reasonsIn(report)).toEqual({
       asks: expect.stringContaining("permissions.ask"),
       off: "it is disabled",
@@ -63,7 +63,7 @@ describe.runIf(LINUX)("what init moves", () => {
       ["git__push", "git__reset"],
     ]);
     expect([mcpServers.asks, projects[m.home], gemini.mcp.allowed]).toEqual([asks, {}, ["vcs", "toolcaddy"]]);
-    expect((await m.init()).outcome).toBe("unchanged");
+    expect((await m.initSearch()).outcome).toBe("unchanged");
   });
 
   test("the written entry works from a bare environment, and launches only its client's servers", async () => {
@@ -79,7 +79,7 @@ describe.runIf(LINUX)("what init moves", () => {
     m.write(".cursor/mcp.json", { mcpServers: { other: { ...other.entry, env: { KEY: "${env:SHOP_TOKEN}" } } } });
     m.write(".gemini/settings.json", { mcpServers: { shop: shop.entry } });
     Object.assign(m.env, { SHOP_TOKEN: "first-secret" });
-    const { profiles, recommended_mode } = await m.init("--yes");
+    const { profiles, recommended_mode } = await m.initSearch("--yes");
     expect(m.text(CONFIG) + m.text(".cursor/mcp.json")).not.toContain("first-secret");
     expect(m.read(".cursor/mcp.json").mcpServers.toolcaddy.env.SHOP_TOKEN).toBe("${env:SHOP_TOKEN}");
     expect(isAbsolute(m.read(CONFIG).mcpServers.shop.command)).toBe(true);
@@ -126,7 +126,7 @@ describe.runIf(LINUX)("what init moves", () => {
     });
     const user = m.text(".config/Code/User/mcp.json");
 
-    const report = await m.init("--yes");
+    const report = await m.initSearch("--yes");
     expect(report.servers.map(({ reason }) => reason)).toEqual([
       expect.stringContaining("status 3"),
       "the environment variable NOT_SET is not set",
@@ -148,7 +148,7 @@ describe.runIf(LINUX)("what init moves", () => {
     await expect.poll(() => login.output.stderr).toMatch(/^http.*\n/m);
     await browse(/^http.*$/m.exec(login.output.stderr)[0], "ada");
     await login.ended;
-    expect((await m.init("--yes")).servers.flatMap(({ as }) => as ?? [])).toEqual(["oauth"]);
+    expect((await m.initSearch("--yes")).servers.flatMap(({ as }) => as ?? [])).toEqual(["oauth"]);
     const [tools] = await m.toolsOf(m.read("shop/.vscode/mcp.json").servers.toolcaddy);
     expect(tools).toEqual(expect.arrayContaining(["good__get", "oauth__get_user"]));
   });
@@ -166,12 +166,12 @@ describe.runIf(LINUX)("what init moves", () => {
     m.write("shop/.codex/config.toml", tomlOf("fresh", fresh.entry));
     m.checkIn(".");
 
-    expect((await m.init("--no-project-files")).outcome).toBe("unchanged");
-    const { warnings, servers } = await m.init("--yes");
+    expect((await m.initSearch("--no-project-files")).outcome).toBe("unchanged");
+    const { warnings, servers } = await m.initSearch("--yes");
     expect(servers.flatMap(({ as }) => as ?? [])).toEqual(["approved"]);
     expect(warnings).toEqual([expect.stringMatching(/\.mcp\.json is under version control/)]);
     expect(fresh.launches()).toEqual([]);
-    expect(Object.keys(reasonsIn(await m.init("--yes", "--trust-project")))).toEqual(["refused"]);
+    expect(Object.keys(reasonsIn(await m.initSearch("--yes", "--trust-project")))).toEqual(["refused"]);
     expect(refused.launches()).toEqual([]);
   });
 
@@ -183,7 +183,7 @@ describe.runIf(LINUX)("what init moves", () => {
       allowedMcpServers: [{ serverName: "a" }],
       deniedMcpServers: [{ serverName: "b" }],
     });
-    expect(reasonsIn(await m.init())).toEqual({
+    expect(reasonsIn(await m.initSearch())).toEqual({
       a: expect.stringContaining("allowedMcpServers"),
       b: 'it is in "deniedMcpServers"',
     });
@@ -213,10 +213,10 @@ describe.runIf(LINUX)("what init moves", () => {
     );
     m.write(".gemini/settings.json", { mcpServers: { ruled: entry } });
     m.write("shop/.gemini/policies/own.toml", '[[rule]]\nmcpName = "ruled"\ndecision = "deny"');
-    expect(Object.keys(reasonsIn(await m.init("--dry-run")))).toEqual([...names.slice(1), "writes", "ruled"]);
+    expect(Object.keys(reasonsIn(await m.initSearch("--dry-run")))).toEqual([...names.slice(1), "writes", "ruled"]);
 
     hooked("mcp__.*__write.*");
-    expect(reasonsIn(await m.init("--dry-run")).free).toContain("a hook");
+    expect(reasonsIn(await m.initSearch("--dry-run")).free).toContain("a hook");
   });
 
   test("a project's rules outlast a slip in its files, and Cursor's denials carry over", async () => {
@@ -227,13 +227,13 @@ describe.runIf(LINUX)("what init moves", () => {
     m.write("shop/.mcp.json", "{ half");
     m.write(".cursor/mcp.json", { mcpServers });
     m.write(".cursor/cli-config.json", { permissions: { deny: ["Mcp(*:reset)", "Mcp(db:drop)", "Shell(rm)"] } });
-    const { files, warnings } = await m.init("--dry-run");
+    const { files, warnings } = await m.initSearch("--dry-run");
     expect(files[0].changes.flatMap(({ value }) => value?.deny?.tools ?? [])).toEqual(["git__reset", "git__push"]);
     expect(warnings[0]).toContain(".mcp.json, line 1");
 
     m.write("shop/.claude/settings.local.json", "{ half");
     m.write("shop/.cursor/cli.json", { permissions: { deny: ["Mcp(git:log)"] } });
-    expect((await m.init("--dry-run")).servers.map(({ reason }) => reason)).toEqual([
+    expect((await m.initSearch("--dry-run")).servers.map(({ reason }) => reason)).toEqual([
       expect.stringContaining("unreadable file"),
       expect.stringContaining("has rules for it"),
     ]);
@@ -247,13 +247,15 @@ describe.runIf(LINUX)("what init moves", () => {
     m.write("wrap.sh", `exec "${process.execPath}" "${CLI}" serve`);
     const wrapped = { command: "sh", args: [m.at("wrap.sh")] };
     m.write(".cursor/mcp.json", { mcpServers: { gate: { command: "toolcaddy", args: ["serve"] }, team, wrapped, a } });
-    expect(reasonsIn(await m.init("--yes"))).toEqual({ wrapped: expect.stringContaining("never proxies itself") });
+    expect(reasonsIn(await m.initSearch("--yes"))).toEqual({
+      wrapped: expect.stringContaining("never proxies itself"),
+    });
     const { mcpServers } = m.read(".cursor/mcp.json");
     expect(mcpServers).toEqual({ gate: expect.anything(), team, wrapped });
     expect(await m.toolsOf(mcpServers.gate)).toEqual([["a__get", "mine__get"]]);
 
     m.write(".cursor/mcp.json", { mcpServers: { gate: { ...mcpServers.gate, command: m.at("old/node") }, team } });
-    await m.init("--yes");
+    await m.initSearch("--yes");
     expect(m.read(".cursor/mcp.json").mcpServers.gate).toEqual(mcpServers.gate);
 
     const { json } = await runJson(m, ["status", "--config", m.at(".cursor/mcp.json")]);

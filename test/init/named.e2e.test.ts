@@ -89,6 +89,24 @@ describe.runIf(LINUX)("init --mode named", () => {
     expect(m.read(CONFIG)).toEqual({ embeddings: "none" });
   });
 
+  test("it is the default where a client defers tools, and for a server that a hook names", async () => {
+    const m = machine();
+    const [a, b] = ["a", "b"].map((name) => m.server(name).entry);
+    m.write(".claude.json", { mcpServers: { a } });
+    m.write(".codex/config.toml", tomlOf("a", a));
+    m.write(".gemini/settings.json", { mcpServers: { a, b }, hooks: { BeforeTool: [{ matcher: "mcp_a_get" }] } });
+    const { servers, profiles } = await m.init("--yes");
+    expect(servers.map(({ client, name, mode }) => `${client} ${name} ${mode}`)).toEqual([
+      "claude-code a named",
+      "codex a named",
+      "gemini a named",
+      "gemini b search",
+    ]);
+    expect(profiles).toMatchObject([{ client: "gemini", tool_count: 1 }]);
+    expect(Object.keys(m.read(".gemini/settings.json").mcpServers)).toEqual(["a", "toolcaddy"]);
+    expect((await m.init("--yes")).outcome).toBe("unchanged");
+  });
+
   test("undo keeps what the user has since changed, replaced or removed", async () => {
     const m = machine();
     const [a, b, c] = ["a", "b", "c"].map((name) => m.server(name).entry);

@@ -54,6 +54,7 @@ export function machine({ config = '{ "embeddings": "none" }' } = {}) {
     server: (name, ...tools) =>
       box.fixture(name, { tools: (tools.length > 0 ? tools : ["get"]).map((one) => tool(one)) }),
     init: (...args) => init({ env, cwd: project }, args),
+    initSearch: (...args) => init({ env, cwd: project }, [...args, "--mode", "search"]),
     /** Every file's bytes and mode. */
     snapshot: (keep = (_path) => true) =>
       Object.fromEntries(

@@ -37,7 +37,7 @@ describe.runIf(LINUX)("init and its undoing", () => {
     Object.assign(m.env, { CLAUDE_CONFIG_DIR: m.at("claude"), CODEX_HOME: m.at("codex") });
     const before = m.snapshot((path) => !isOurs(path));
 
-    const { servers, backup_folder } = (await runJson(m, ["init", "--yes"])).json;
+    const { servers, backup_folder } = (await runJson(m, ["init", "--yes", "--mode", "search"])).json;
     expect(servers.filter(({ moved }) => moved)).toHaveLength(13);
     expect(Object.keys(m.read(CONFIG).mcpServers)).toEqual(["notes", "old"]);
     expect(statSync(m.at(CONFIG)).mode & 0o777).toBe(0o600);
@@ -60,7 +60,7 @@ describe.runIf(LINUX)("init and its undoing", () => {
 
     const once = m.snapshot();
     m.env.PATH += ":/opt/elsewhere";
-    expect((await m.init()).outcome).toBe("unchanged");
+    expect((await m.initSearch()).outcome).toBe("unchanged");
     expect((await m.init("--undo", "--dry-run")).files).toHaveLength(14);
     expect(m.snapshot()).toEqual(once);
 
@@ -77,12 +77,12 @@ describe.runIf(LINUX)("init and its undoing", () => {
     m.write(".claude.json", { starts: 1, mcpServers: { a }, projects: { [m.project]: { mcpServers: { local } } } });
     m.write(".codex/config.toml", tomlOf("a", a, '[mcp_servers.a.env]\nMODE = "x"\n'));
     const codex = m.read(".codex/config.toml");
-    await m.init("--yes");
+    await m.initSearch("--yes");
     expect(m.text(CONFIG)).toContain("// by hand");
 
     const claude = m.read(".claude.json");
     m.write(".claude.json", { ...claude, starts: 2, mcpServers: { ...claude.mcpServers, b } });
-    await m.init("--yes");
+    await m.initSearch("--yes");
     const now = m.read(".claude.json");
     expect(await m.toolsOf(now.mcpServers.toolcaddy, now.projects[m.project].mcpServers.toolcaddy)).toEqual([
       ["a__get", "b__get"],
@@ -127,8 +127,10 @@ describe.runIf(LINUX)("init and its undoing", () => {
     });
     m.write(".gemini/settings.json", '{ "mcpServers": { ');
     const before = m.snapshot();
-    const json = await m.init("--dry-run");
-    const [dry, refused] = await Promise.all([["--dry-run"], []].map((flags) => run(m, ["init", ...flags])));
+    const json = await m.initSearch("--dry-run");
+    const [dry, refused] = await Promise.all(
+      [["--dry-run"], []].map((flags) => run(m, ["init", "--mode", "search", ...flags])),
+    );
     expect(dry.stdout).toMatch(
       /--api-key \[redacted\][\s\S]*\+ mcpServers\.toolcaddy[\s\S]*- mcpServers\.a[\s\S]*Gemini CLI is left as it is.*line 1/,
     );
@@ -147,7 +149,7 @@ describe.runIf(LINUX)("init and its undoing", () => {
       mcpServers: { a: { env: { V: "first" }, command: "sh", args: ["-c", script, "sh", command, ...args] } },
     });
     const config = m.text(CONFIG);
-    await expect(m.init("--yes")).rejects.toMatchObject({ code: "conflict" });
+    await expect(m.initSearch("--yes")).rejects.toMatchObject({ code: "conflict" });
     expect(m.read(".cursor/mcp.json").mcpServers.a.env.V).toBe("second");
     expect(m.text(CONFIG)).toBe(config);
   });

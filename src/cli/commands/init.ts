@@ -116,7 +116,7 @@ export const commands = [
         .enum(["named", "search"])
         .optional()
         .describe(
-          "`named` keeps each server's name and entry, and changes only its command. `search`, the default, puts servers behind `find_tools`",
+          "`named` keeps each server's name and entry, and changes only its command. `search` puts servers behind `find_tools`. The default is `named` in Claude Code and Codex, and for a server that a rule names",
         ),
       project_files: z.boolean().default(true).describe("Leave this folder's own files, such as `.mcp.json`, alone"),
       trust_project: flag("Also launch this folder's servers that you have not approved in their client"),

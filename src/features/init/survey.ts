@@ -38,6 +38,7 @@ export interface InitScope {
   /** The project whose own files may be changed. */
   folder?: string;
   trustProject?: boolean;
+  /** Absent lets `isBetterNamed` choose for each server. */
   mode?: "named" | "search";
 }
 
@@ -79,6 +80,10 @@ function whyNotBehindSearch(finding: FoundServer, places: Place[], scope: InitSc
   const limited = bearing.find((other) => other !== place && hasRulesOutOfScope(other, place, name, scope));
   return limited && `${limited.project} has rules for it, and that project's files are left alone`;
 }
+
+/** A server goes behind search only where that saves context and loses no rule. */
+const isBetterNamed = (finding: FoundServer, places: Place[], scope: InitScope) =>
+  Boolean(finding.place.client.defersTools || whyNotBehindSearch(finding, places, scope));
 
 function reasonToStay(finding: FoundServer, places: Place[], scope: InitScope): string | undefined {
   const { place, section, name, named } = finding;
@@ -140,21 +145,9 @@ export function survey(places: Place[], scope: InitScope): FoundServer[] {
         .map(([name]) => {
           const counts = (section.approval?.(name) ?? "approved") === "approved";
           const outOfScope = !isInScope(place, section, scope);
-          return examine(
-            {
-              place,
-              section,
-              name,
-              counts,
-              outOfScope,
-              named: scope.mode === "named",
-              entry: {},
-              denied: [],
-              as: name,
-            },
-            places,
-            scope,
-          );
+          const finding = { place, section, name, counts, outOfScope, entry: {}, denied: [], as: name };
+          const named = scope.mode ? scope.mode === "named" : isBetterNamed(finding, places, scope);
+          return examine({ ...finding, named }, places, scope);
         }),
     ),
   );
