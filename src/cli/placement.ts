@@ -1,5 +1,6 @@
 /** Decides where a command runs, before anything that could parse it properly has been loaded. */
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { resolveDataDir } from "../config/location.js";
 import type { Target } from "../daemon/client.js";
 import { relay } from "../daemon/relay.js";
@@ -37,5 +38,10 @@ export function runInPlace(argv: string[], io: Surroundings & CommandStreams, ru
     script: fileURLToPath(new URL("daemon-main.js", import.meta.url)),
     request: { argv, env, cwd },
   };
-  return relay(target, io, runHere);
+  // A relay does too little to gain from the optimising compiler, which would add to every window's memory.
+  setFlagsFromString("--no-opt");
+  return relay(target, io, (streams) => {
+    setFlagsFromString("--opt");
+    return runHere(streams);
+  });
 }
