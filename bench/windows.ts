@@ -52,6 +52,8 @@ async function searchRow(name: string, serve: Launch, queries: readonly string[]
     if (await usesVectors(client, first)) firstWithVectors++;
     for (const query of rest) await usesVectors(client, query);
   }
+  // The first window's model must not have ended while the others were opened.
+  for (const [window, client] of clients.entries()) await usesVectors(client, queries.at(-1 - window) ?? "");
   const searching = pssMegabytes(processesBehind(clients, shared));
   await delay(SETTLE_MS);
   const wakeUps = await wakeUpsASecond(processesBehind(clients, shared), IDLE_SECONDS);

@@ -1,6 +1,6 @@
 /** What Linux tells of processes: their memory and how often they wake. */
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 
 const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
@@ -28,7 +28,9 @@ function voluntarySwitches(pid: number): number {
 
 /** A thread that wakes goes back to sleep, which is counted as a voluntary context switch. */
 export async function wakeUpsASecond(pids: readonly number[], seconds: number): Promise<number> {
-  const before = sum(pids.map(voluntarySwitches));
+  const before = new Map(pids.map((pid) => [pid, voluntarySwitches(pid)]));
   await delay(seconds * 1000);
-  return (sum(pids.map(voluntarySwitches)) - before) / seconds;
+  // An idle model may have ended meanwhile.
+  const living = [...before].filter(([pid]) => existsSync(`/proc/${pid}`));
+  return sum(living.map(([pid, count]) => voluntarySwitches(pid) - count)) / seconds;
 }
