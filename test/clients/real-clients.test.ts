@@ -59,6 +59,7 @@ describe.skipIf(!process.env.TEST_CLIENT_PROGRAMS).concurrent.each(CLIENTS)("$id
     beforeAll(async () => {
       user = newUser(client);
       user.addRules("before");
+      // Rules name both servers, so `init` must choose this mode by itself.
       if (client.isSetUpByHand) user.nameByHand();
       else await user.init("named");
       user.addRules("after");
@@ -109,7 +110,7 @@ describe.skipIf(!process.env.TEST_CLIENT_PROGRAMS).concurrent.each(CLIENTS)("$id
       user = newUser(client);
       user.addRule("deny", denied);
       original = user.snapshot();
-      await user.init("search");
+      await user.init("search", "--mode", "search");
       run = await user.launch([...TASK, denied].map(wrapped), wrapper);
     });
 

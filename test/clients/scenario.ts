@@ -77,9 +77,9 @@ export function newUser(client) {
     /** The same as values, which can be compared with another user's. */
     settings: () => JSON.parse(JSON.stringify(eachFile(machine.read)).replaceAll(machine.home, "~")),
 
-    /** Runs `init`, which must move both servers. */
-    async init(mode) {
-      const report = await machine.toolcaddy("init", "--yes", "--mode", mode);
+    /** Runs `init`, which must move both servers in this mode. */
+    async init(mode, ...flags) {
+      const report = await machine.toolcaddy("init", "--yes", ...flags);
       expect(report.servers).toMatchObject(Object.keys(servers).map((name) => ({ name, moved: true, mode })));
     },
 
