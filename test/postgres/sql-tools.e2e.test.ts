@@ -67,6 +67,7 @@ describe.skipIf(!SHARED_POSTGRES)("tools in SQL", () => {
     const first = await db.node({ mcpServers: { up } });
     await first.sync();
     first.functions.put("app", { definition: tool("own"), fingerprint: "0", metadata: {}, run: async () => ({}) });
+    await first.functions.settled();
     await first.search.warm();
     expect(idsOn(first)).toContain("app__own");
     expect(await db.query("select id, category from vw_agent_tool order by id")).toEqual([
