@@ -17,6 +17,8 @@ export interface InputRequest {
 
 /** The MCP client behind a request, which a server may ask things of and send logs to. */
 export interface Peer {
+  /** For a modern client: whether its open request may be answered with a question. A completion may not. */
+  readonly canBeAsked?: boolean;
   /** The same object for every request that is known to come from one client. */
   readonly client: object;
   readonly era: ProtocolEra;

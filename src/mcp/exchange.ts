@@ -18,6 +18,8 @@ import type { HandoverStore, OpenHandoverStore } from "../store/postgres/handove
 import { INPUT_WAIT_MS, meetsLogLevel } from "./legacy-peer.js";
 
 const MAX_HELD_NOTIFICATIONS = 100;
+/** The protocol allows `input_required` only as the answer to these. */
+const METHODS_THAT_ASK = new Set(["tools/call", "prompts/get", "resources/read"]);
 
 interface Question {
   requests: Record<string, InputRequest>;
@@ -42,6 +44,7 @@ export type Turn = { result: JsonObject } | { inputRequests: Record<string, Inpu
 export class Exchange implements Peer {
   readonly era = "modern";
   readonly capabilities: JsonObject;
+  readonly canBeAsked: boolean;
   readonly logLevel: string | undefined;
   readonly stop = new AbortController();
   readonly hasDeclined: boolean;
@@ -65,6 +68,7 @@ export class Exchange implements Peer {
     const { [CLIENT_CAPABILITIES_META_KEY]: capabilities, [LOG_LEVEL_META_KEY]: level }: JsonObject =
       context.mcpReq.envelope ?? {};
     this.capabilities = isJsonObject(capabilities) ? capabilities : {};
+    this.canBeAsked = METHODS_THAT_ASK.has(context.mcpReq.method);
     this.logLevel = typeof level === "string" ? level : undefined;
     this.context = context;
     this.hasDeclined = resumption !== undefined && declines(resumption.responses);

@@ -13,6 +13,7 @@ const SKILLS = [
 const capabilities = {
   tools: {},
   resources: {},
+  completions: {},
   extensions: { [`${KEY}skills`]: {}, ...(isModern && { [`${KEY}tasks`]: {} }) },
   ...(!isModern && { tasks: { list: {}, cancel: {}, requests: { tools: { call: {} } } } }),
 };
@@ -68,12 +69,16 @@ createInterface({ input: process.stdin }).on("line", (line) => {
   const { id, method, params = {} } = JSON.parse(line);
   if (id === undefined) return;
   if (params.arguments?.asksForRoots) {
-    interrupted = { id };
+    interrupted = { id, result: text("Done") };
     send({ id: "roots", method: "roots/list" });
     const progress = { progressToken: params._meta.progressToken, progress: 1 };
     return void setTimeout(() => send({ method: "notifications/progress", params: progress }), 50);
   }
-  if (id === "roots") return send({ id: interrupted.id, result: text("Done") });
+  if (method === "completion/complete") {
+    interrupted = { id, result: { completion: { values: ["notes"] } } };
+    return send({ id: "roots", method: "roots/list" });
+  }
+  if (id === "roots") return send(interrupted);
   if (isModern) client = params._meta?.[`${KEY}clientCapabilities`] ?? {};
   const reply = methods[method]
     ? { result: { ...(isModern && { resultType: "complete" }), ...methods[method](params) } }

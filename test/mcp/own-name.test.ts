@@ -121,6 +121,18 @@ test("progress that comes while a modern client answers a question is not lost",
   ]);
 });
 
+test("a modern client's completion succeeds, though its server asks for roots meanwhile", async () => {
+  const answers = { "roots/list": { roots: [] } };
+  const client = await connect(withExtended("legacy"), { era: "modern", capabilities: { roots: {} }, answers });
+  const params = { ref: { type: "ref/resource", uri: "file:///{path}" }, argument: { name: "path", value: "n" } };
+  // At the second, the server is already waiting for roots.
+  for (const _ of [1, 2]) {
+    expect(await client.request("completion/complete", params)).toMatchObject({
+      result: { completion: { values: ["notes"] } },
+    });
+  }
+});
+
 test("what is forbidden stays forbidden, and calls are screened and recorded", async () => {
   const narrow = { type: "object", properties: { path: { enum: ["a"] } } };
   const query = tool("query", { inputSchema: { type: "object", properties: { sql: { type: "string" } } } });

@@ -85,8 +85,8 @@ export class ClientRouter {
   }
 
   /** Whether the server lacks roots that its own client, being modern, can be asked for only during a request. */
-  owesRoots({ era, capabilities }: Peer): boolean {
-    return this.#missedRoots && era === "modern" && !!capabilities.roots && this.#stdioClient.hello !== undefined;
+  owesRoots({ canBeAsked, capabilities }: Peer): boolean {
+    return this.#missedRoots && canBeAsked === true && !!capabilities.roots && this.#stdioClient.hello !== undefined;
   }
 
   /** Fetches the roots, and holds them for the request that the server makes when `announce` tells it of a change. */
@@ -109,7 +109,7 @@ export class ClientRouter {
     const feature = this.#featureFor(request.method);
     if (feature && this.#ambiguous) throw new ProtocolError(INTERNAL_ERROR, AMBIGUOUS);
     const peer = this.#recipient;
-    const inCall = this.#calls.size > 0;
+    const inCall = this.#calls.size > 0 && peer?.canBeAsked !== false;
     if (feature === "roots" && !inCall && this.#takeRoots) return this.#takeRoots();
     if (!feature || !peer?.capabilities[feature] || !(inCall || peer.era === "legacy")) {
       // Between calls an error is the better answer: a server would remember an empty list.
