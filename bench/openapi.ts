@@ -78,7 +78,7 @@ export async function openapi(): Promise<void> {
   const first = await open();
   const [, importMs] = await timed(() => first.sync());
   const [, refreshMs] = await timed(() => first.sync());
-  const statuses = first.inventory().map(({ status }) => status);
+  const statuses = first.catalog.inventory().map(({ status }) => status);
   await first.close();
   // So that the operations which the scanner holds are called and searched too.
   writeFileSync(configFile, JSON.stringify({ ...config, screening: { hold: "none" } }));

@@ -74,7 +74,7 @@ export async function registry(): Promise<void> {
   await gateway.close();
 
   const restarted = await timed("Restart", open);
-  equal(restarted.inventory().length, lines.length + 1);
+  equal(restarted.catalog.inventory().length, lines.length + 1);
   await restarted.close();
   printTable("The registry, with mcp-pool", rows);
   const { tools } = JSON.parse(reply) as { tools: { status: string }[] };
