@@ -53,7 +53,12 @@ async function node(databaseUrl, config = {}) {
 async function behindProxy(config) {
   const direct = await newDatabase();
   const proxy = await proxyTo(direct);
-  return { direct, proxy, ...(await node(proxy.url, config)) };
+  const started = await node(proxy.url, config);
+  // A node notices a slow database early only once its heartbeat has connected, a moment after it starts.
+  const heartbeats = `select 1 from pg_stat_activity
+    where datname = current_database() and application_name = 'toolcaddy pulse' and query <> ''`;
+  await expect.poll(() => queryAt(direct, heartbeats), SOON).toHaveLength(1);
+  return { direct, proxy, ...started };
 }
 
 function expectRefusal(reply, what = "") {
