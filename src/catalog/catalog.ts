@@ -5,12 +5,13 @@ import type { Listing, ToolRecord } from "../domain/listing.js";
 import { type Snapshot, withVariants } from "../domain/snapshot.js";
 import type { Tool } from "../domain/tool.js";
 import type { ToolHold } from "../domain/trust.js";
+import { incrementalFilter } from "../lib/incremental.js";
 import { sunsetAt } from "./deprecation.js";
 import type { ServerRegistry } from "./server-registry.js";
 import { buildServerTools, offersTheSame, type ServerTools } from "./server-tools.js";
 import { SnapshotBuilder } from "./snapshot-builder.js";
 
-/** Listeners go through every tool, so they are told once changes have paused this long, or at the latest after the second. */
+/** Listeners may go through every tool, so they are told once changes have paused this long, or at the latest after the second. */
 const CHANGE_DEBOUNCE_MS = 200;
 const MAX_CHANGE_DELAY_MS = 2_000;
 
@@ -21,9 +22,11 @@ export class Catalog {
   /** Servers whose records changed before they had any tools here, perhaps while their first were being read. */
   readonly #changedWhileAbsent = new Set<string>();
   readonly #snapshots = new SnapshotBuilder();
+  readonly #active = incrementalFilter(isActive);
+  readonly #searchable = incrementalFilter(isActive);
   readonly #events = new EventEmitter().setMaxListeners(0);
   #pendingChange: { timer: NodeJS.Timeout; since: number } | undefined;
-  #derived: { snapshot: Snapshot; active?: readonly Tool[]; searchable?: readonly Tool[] } | undefined;
+  #derived: { snapshot: Snapshot; searchable?: readonly Tool[] } | undefined;
   #nextSunset = Number.POSITIVE_INFINITY;
 
   constructor(
@@ -43,15 +46,13 @@ export class Catalog {
   }
 
   activeTools(): readonly Tool[] {
-    const current = this.#current();
-    current.active ??= current.snapshot.tools.filter(isActive);
-    return current.active;
+    return this.#active(this.snapshot().tools);
   }
 
   /** The active tools with their variants. The same array until the catalog changes. */
   searchable(): readonly Tool[] {
     const current = this.#current();
-    current.searchable ??= withVariants(current.snapshot).filter(isActive);
+    current.searchable ??= this.#searchable(withVariants(current.snapshot));
     return current.searchable;
   }
 

@@ -41,34 +41,39 @@ export class ServerRegistry implements ServerList {
 
   /** Replaces the config file's servers. They come first, and take their names from any registered server. */
   setConfigured(configured: readonly ServerConfig[]): ServerChange {
-    const next = new Map(configured.map((server) => [server.name, server]));
+    const before = this.#byName;
+    this.#byName = new Map(configured.map((server) => [server.name, server]));
     for (const server of this.#all) {
-      if (server.origin !== "config" && !next.has(server.name)) next.set(server.name, server);
+      if (server.origin !== "config" && !this.#byName.has(server.name)) this.#byName.set(server.name, server);
     }
-    return this.#replace(next);
+    return this.#announce(before, this.#byName.keys());
   }
 
   /** Adds, updates and removes registered servers of one origin. A name that another origin has is left alone. */
   register(origin: "api" | "library", put: readonly ServerConfig[], remove: readonly string[] = []): ServerChange {
-    const next = new Map(this.#byName);
-    for (const name of remove) if (next.get(name)?.origin === origin) next.delete(name);
-    for (const server of put) if ((next.get(server.name)?.origin ?? origin) === origin) next.set(server.name, server);
-    return this.#replace(next);
+    const byName = this.#byName;
+    const names = new Set([...remove, ...put.map(({ name }) => name)]);
+    const before = new Map([...names].map((name) => [name, byName.get(name)]));
+    for (const name of remove) if (byName.get(name)?.origin === origin) byName.delete(name);
+    for (const server of put)
+      if ((byName.get(server.name)?.origin ?? origin) === origin) byName.set(server.name, server);
+    return this.#announce(before, names);
   }
 
-  #replace(next: Map<string, ServerConfig>): ServerChange {
-    const change: ServerChange = { added: [], removed: this.#all.filter(({ name }) => !next.has(name)), updated: [] };
-    for (const after of next.values()) {
-      const before = this.#byName.get(after.name);
-      if (before === after) continue;
+  /** `earlier` has the entries that may have changed or gone, and `names` those that may have changed or come. */
+  #announce(earlier: ReadonlyMap<string, ServerConfig | undefined>, names: Iterable<string>): ServerChange {
+    const removed = [...earlier].flatMap(([name, server]) => (server && !this.#byName.has(name) ? server : []));
+    const change: ServerChange = { added: [], removed, updated: [] };
+    for (const name of names) {
+      const [before, after] = [earlier.get(name), this.#byName.get(name)];
+      if (!after || before === after) continue;
       if (before?.origin === after.origin && keepsConnections(before, after)) change.updated.push({ before, after });
       else {
         change.added.push(after);
         if (before) change.removed.push(before);
       }
     }
-    this.#byName = next;
-    this.#all = [...next.values()];
+    this.#all = [...this.#byName.values()];
     for (const listener of this.#listeners) listener(change);
     return change;
   }

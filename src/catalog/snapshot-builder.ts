@@ -1,96 +1,120 @@
-/** Joins the servers' tools into a snapshot. Each server has its own table of ids, so a change hashes no other's. */
+/** Joins the servers' tools into a snapshot. A server that has not changed keeps its part, and none of its tools is read. */
 import type { ServerConfig } from "../config/config.js";
 import { isLegalId, secondName, toolId } from "../domain/ids.js";
 import { scriptClasses } from "../domain/saved-script.js";
-import type { Snapshot } from "../domain/snapshot.js";
+import type { ServerPart, Snapshot } from "../domain/snapshot.js";
 import type { Tool } from "../domain/tool.js";
 import { groupBy } from "../lib/collections.js";
+import { incrementalFilter, incrementalFlatMap } from "../lib/incremental.js";
 import type { ServerTools } from "./server-tools.js";
 
 type Names = Snapshot["byName"];
 
+interface Part extends ServerPart {
+  entry: ServerConfig;
+  built: ServerTools;
+}
+
 /** The server's name, unless that had to be cut or changed to make the id. */
 const headOf = (id: string) => id.slice(0, id.indexOf("__"));
 
-/** `first` has the last word. */
-function over(first: ReadonlyMap<string, Tool>, rest: Names): Names {
+/** `first` has the last word. `rest` is not asked for until a name is missing from it. */
+function over(first: Names, rest: () => Names): Names {
   return {
-    get: (name) => first.get(name) ?? rest.get(name),
-    has: (name) => first.has(name) || rest.has(name),
-    keys: () => new Set([...rest.keys(), ...first.keys()]),
+    get: (name) => first.get(name) ?? rest().get(name),
+    has: (name) => first.has(name) || rest().has(name),
+    keys: () => new Set([...first.keys(), ...rest().keys()]),
   };
 }
 
 export class SnapshotBuilder {
+  #parts = new Map<string, Part>();
   /** For the ids that don't start with their server's name. An id never moves, so all snapshots can share this. */
   readonly #serverOf = new Map<string, string>();
-  readonly #noted = new WeakSet<ServerTools>();
   readonly #aliased = new WeakMap<Tool, Tool>();
   readonly #raised = new WeakMap<Tool, Tool>();
+  /** An alias depends on other servers' names, and a saved script's class and rights on the tools that it calls. */
+  readonly #dependent = incrementalFilter(({ entry, built }: Part) => !entry.prefix || built.hasScripts);
+  readonly #secondNamed = incrementalFlatMap(({ built, tools }: Part) => (built.hasSecondNames ? tools : []));
+  readonly #tools = incrementalFlatMap(({ tools }: Part) => tools);
+  readonly #variants = incrementalFlatMap(({ built }: Part) => built.variants);
+  readonly #accounts = incrementalFlatMap(
+    ({ listing }: Part) => listing.byAccount?.flatMap((own) => own.accounts) ?? [],
+  );
 
   build(servers: readonly ServerConfig[], byServer: ReadonlyMap<string, ServerTools>): Snapshot {
-    const parts = new Map<string, ServerTools>();
-    const unprefixed: ServerTools[] = [];
-    for (const { name, prefix } of servers) {
-      const part = byServer.get(name);
-      if (!part) continue;
-      parts.set(name, part);
-      if (!prefix) unprefixed.push(part);
-    }
-    const byId = this.#byId(parts);
-    const otherNames = new Map<string, Tool>();
-    const byName = over(otherNames, byId);
+    const byId = this.#takeParts(servers, byServer);
+    const plain = [...this.#parts.values()];
+    const dependent = this.#dependent(plain);
     const aliased = toolsWithAlias(
-      unprefixed.flatMap(({ tools }) => tools),
+      dependent.flatMap(({ entry, tools }) => (entry.prefix ? [] : tools)),
       byId,
     );
-    for (const tool of aliased) otherNames.set(tool.id, this.#withAlias(tool)).set(tool.name, this.#withAlias(tool));
+    const named = (tool: Tool) => (aliased.has(tool) ? this.#withAlias(tool) : tool);
+    const aliases = new Map<string, Tool>();
+    for (const tool of aliased) aliases.set(tool.id, named(tool)).set(tool.name, named(tool));
+    const secondNamed = this.#secondNamed(plain);
+    let secondNames: Names | undefined;
+    const byName = over(
+      over(aliases, () => byId),
+      () => (secondNames ??= bySecondName(secondNamed.map(named))),
+    );
+    const variants = groupBy(
+      this.#variants(plain).map((tool) => (aliases.has(tool.id) ? this.#withAlias(tool) : tool)),
+      ({ id }) => id,
+    );
+    const scripts = dependent.flatMap(({ tools }) => tools.filter(({ script }) => script).map(named));
+    const raised = this.#raise(scripts, scriptClasses({ scripts, byName, variants }));
+    const final = (tool: Tool) => raised.get(tool) ?? tool;
 
-    const [tools, variants]: [Tool[], Tool[]] = [[], []];
-    const accounts = new Set<string>();
-    let hasScripts = false;
-    for (const part of parts.values()) {
-      for (const plain of part.tools) {
-        const tool = aliased.size > 0 && aliased.has(plain) ? this.#withAlias(plain) : plain;
-        tools.push(tool);
-        if (part.hasSecondNames)
-          for (const name of secondSpellings(tool)) if (!byName.has(name)) otherNames.set(name, tool);
-      }
-      for (const tool of part.variants) variants.push(byName.get(tool.id)?.alias ? this.#withAlias(tool) : tool);
-      for (const own of part.listing.byAccount ?? []) for (const account of own.accounts) accounts.add(account);
-      hasScripts ||= part.hasScripts;
-    }
-    const snapshot = { tools, byName, variants: groupBy(variants, ({ id }) => id), accounts };
-    return hasScripts ? this.#withScriptClasses(snapshot) : snapshot;
-  }
-
-  #byId(parts: ReadonlyMap<string, ServerTools>): Names {
-    for (const [server, part] of parts) {
-      if (this.#noted.has(part)) continue;
-      this.#noted.add(part);
-      for (const { id } of part.tools) if (headOf(id) !== server) this.#serverOf.set(id, server);
-    }
-    const get = (id: string) => parts.get(this.#serverOf.get(id) ?? headOf(id))?.byId.get(id);
+    const copies = new Map(dependent.map((part) => [part, { ...part, tools: part.tools.map(named).map(final) }]));
+    const parts = copies.size > 0 ? plain.map((part) => copies.get(part) ?? part) : plain;
+    const get = (name: string) => {
+      const tool = byName.get(name);
+      return tool && final(tool);
+    };
     return {
-      get,
-      has: (id) => get(id) !== undefined,
-      keys: () => [...parts.values()].flatMap(({ byId }) => [...byId.keys()]),
+      parts,
+      tools: this.#tools(parts),
+      scripts: scripts.map(final),
+      byName: { ...byName, get },
+      variants,
+      accounts: new Set(this.#accounts(plain)),
     };
   }
 
-  #withScriptClasses(snapshot: Snapshot): Snapshot {
-    const classes = scriptClasses(snapshot);
-    const raised = new Map<Tool | undefined, Tool>();
-    const tools = snapshot.tools.map((tool) => {
-      const safety = (tool.script && classes.get(tool.id)) ?? tool.safety;
-      if (safety === tool.safety) return tool;
+  /** Gives their tools by id. Each server has its own table of ids, so a change hashes no other's. */
+  #takeParts(servers: readonly ServerConfig[], byServer: ReadonlyMap<string, ServerTools>): Names {
+    const parts = new Map<string, Part>();
+    for (const entry of servers) {
+      const [built, old] = [byServer.get(entry.name), this.#parts.get(entry.name)];
+      if (built) parts.set(entry.name, old?.built === built && old.entry === entry ? old : this.#newPart(entry, built));
+    }
+    this.#parts = parts;
+    const get = (id: string) => parts.get(this.#serverOf.get(id) ?? headOf(id))?.built.byId.get(id);
+    return {
+      get,
+      has: (id) => get(id) !== undefined,
+      keys: () => [...parts.values()].flatMap(({ built }) => [...built.byId.keys()]),
+    };
+  }
+
+  #newPart(entry: ServerConfig, built: ServerTools): Part {
+    const { tools, listing } = built;
+    for (const { id } of tools) if (headOf(id) !== entry.name) this.#serverOf.set(id, entry.name);
+    return { server: entry.name, listing, tools, entry, built };
+  }
+
+  /** For each script whose class is above its own, the tool with that class. */
+  #raise(scripts: readonly Tool[], classes: ReturnType<typeof scriptClasses>): Map<Tool, Tool> {
+    const raised = new Map<Tool, Tool>();
+    for (const tool of scripts) {
+      const safety = classes.get(tool.id) ?? tool.safety;
+      if (safety === tool.safety) continue;
       if (this.#raised.get(tool)?.safety !== safety) this.#raised.set(tool, { ...tool, safety });
       raised.set(tool, this.#raised.get(tool) as Tool);
-      return raised.get(tool) as Tool;
-    });
-    const { byName } = snapshot;
-    const get = (name: string) => raised.get(byName.get(name)) ?? byName.get(name);
-    return { ...snapshot, tools, byName: { ...byName, get } };
+    }
+    return raised;
   }
 
   #withAlias(tool: Tool): Tool {
@@ -98,6 +122,13 @@ export class SnapshotBuilder {
     this.#aliased.set(tool, aliased);
     return aliased;
   }
+}
+
+/** Of two tools with the same second name, the first has it. */
+function bySecondName(tools: readonly Tool[]): Names {
+  const names = new Map<string, Tool>();
+  for (const tool of tools) for (const name of secondSpellings(tool)) if (!names.has(name)) names.set(name, tool);
+  return names;
 }
 
 function secondSpellings({ server, definition, alias }: Tool): string[] {

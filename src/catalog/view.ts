@@ -5,9 +5,11 @@ import type { ServerConfig } from "../config/config.js";
 import { listingForCaller } from "../domain/account-listings.js";
 import type { Caller } from "../domain/caller.js";
 import { nearestIds, toolId } from "../domain/ids.js";
-import type { Listing } from "../domain/listing.js";
-import type { Snapshot } from "../domain/snapshot.js";
-import type { Tool } from "../domain/tool.js";
+import type { ServerPart, Snapshot } from "../domain/snapshot.js";
+import type { Admits, Tool } from "../domain/tool.js";
+import { groupBy } from "../lib/collections.js";
+import { incrementalFlatMap } from "../lib/incremental.js";
+import { MINUTE_MS } from "../lib/time.js";
 import type { CallerPolicy } from "../policy/policy.js";
 import { createDeprecationLookup, type DeprecationLookup } from "./deprecation.js";
 import type { CatalogParts } from "./parts.js";
@@ -55,8 +57,8 @@ export interface CatalogView extends DeprecationLookup {
   readonly domains: readonly Domain[];
   /** By id or alias. */
   get(name: string): Tool | undefined;
-  /** Quick enough to ask of every tool in every search. */
-  admits(tool: Tool): boolean;
+  /** Whether a tool is among `tools`. */
+  readonly admits: Admits;
   /** Whether the server has, or once listed may have, anything for this caller. */
   knows(server: string): boolean;
   /** The servers that the caller may know of, counting only the caller's tools. */
@@ -77,6 +79,41 @@ interface ViewDeps extends CatalogParts<"config" | "servers" | "catalog" | "poli
 const MAX_VIEWS = 256;
 /** The limit on the tools in all cached views together. */
 const MAX_VIEWED_TOOLS = 2_000_000;
+
+/** What a lineage has kept may hold on to tools that are gone, so it is dropped when unused for this long. */
+const KEEP_LINEAGE_MS = 30 * MINUTE_MS;
+
+/** The definition of a tool that the caller is shown, if any. */
+type VisibleVariant = (tool: Tool) => Tool | undefined;
+
+/** Follows what one lineage of policies shows, deciding only on the tools of the servers that have changed. */
+function followVisible() {
+  const partsOf = incrementalFlatMap((part: ServerPart, visibleVariant: VisibleVariant) => {
+    const tools = part.tools.map(visibleVariant);
+    const isWhole = tools.every((tool, at) => tool === part.tools[at]);
+    return [isWhole ? part : { ...part, tools: tools.filter((tool) => tool !== undefined) }];
+  });
+  const toolsOf = incrementalFlatMap(({ tools }: ServerPart) => tools);
+  return (snapshot: Snapshot, visibleVariant: VisibleVariant) => {
+    const parts = partsOf(snapshot.parts, visibleVariant);
+    return { parts, tools: toolsOf(parts) };
+  };
+}
+
+type Follower = ReturnType<typeof followVisible>;
+
+const countsByPart = new WeakMap<ServerPart, [string, number][]>();
+
+function domainCounts(part: ServerPart): [domain: string, count: number][] {
+  const counts =
+    countsByPart.get(part) ??
+    Array.from(
+      groupBy(part.tools, ({ domain }) => domain),
+      ([domain, { length }]): [string, number] => [domain, length],
+    );
+  countsByPart.set(part, counts);
+  return counts;
+}
 
 const distinct = (texts: (string | undefined)[]) => [...new Set(texts.flatMap((text) => text || []))];
 
@@ -106,14 +143,36 @@ function visibleTexts(
   };
 }
 
-/** `toolsOf` gives nothing for a server that has no listing. */
-function buildDomains(
-  servers: readonly ServerConfig[],
-  texts: ReturnType<typeof visibleTexts>,
-  toolsOf: (server: ServerConfig) => readonly Tool[] | undefined,
-): Domain[] {
+interface KnownServer {
+  server: ServerConfig;
+  /** Absent if it has no listing for this caller. */
+  part: ServerPart | undefined;
+}
+
+/** By name, the servers that have, or once listed may have, anything for the caller. */
+function knownServers(
+  all: readonly ServerConfig[],
+  parts: readonly ServerPart[],
+  policy: CallerPolicy,
+  caller: Caller,
+) {
+  const known = new Map<string, KnownServer>();
+  let next = 0;
+  for (const server of all) {
+    // The parts are in the servers' order.
+    const own = parts[next]?.server === server.name ? parts[next++] : undefined;
+    const part = own && listingForCaller(own.listing, caller) ? own : undefined;
+    const isKnown = part
+      ? part.tools.length > 0 || policy.decidePromptsAndResources(server).action === "allow"
+      : policy.mayReach(server);
+    if (isKnown) known.set(server.name, { server, part });
+  }
+  return known;
+}
+
+function buildDomains(known: Iterable<KnownServer>, texts: ReturnType<typeof visibleTexts>): Domain[] {
   const domains = new Map<string, Domain>();
-  for (const server of servers) {
+  for (const { server, part } of known) {
     const hint = texts.ofServer(server.name, server.hint);
     const description = texts.ofServer(server.name, server.description);
     const join = (name: string): Domain => {
@@ -128,68 +187,56 @@ function buildDomains(
       domains.set(name, domain);
       return domain;
     };
-    const tools = toolsOf(server);
-    if (!tools && !("reason" in server.endpoint)) join(server.domain);
-    for (const tool of tools ?? []) join(tool.domain).toolCount++;
+    if (part) for (const [domain, count] of domainCounts(part)) join(domain).toolCount += count;
+    else if (!("reason" in server.endpoint)) join(server.domain);
   }
   return [...domains.values()];
 }
 
-function buildView(deps: ViewDeps, snapshot: Snapshot, policy: CallerPolicy, caller: Caller): CatalogView {
-  const { servers, catalog, scannedListings } = deps;
+function buildView(
+  deps: ViewDeps,
+  snapshot: Snapshot,
+  policy: CallerPolicy,
+  caller: Caller,
+  follow: Follower,
+): CatalogView {
+  const { scannedListings } = deps;
   const allowed = (tool: Tool) => policy.decide(tool).action !== "deny";
   const visibleVariant = (tool: Tool) => (allowed(tool) ? tool : snapshot.variants.get(tool.id)?.find(allowed));
-  const isUniform = snapshot.variants.size === 0;
-  const tools = isUniform
-    ? snapshot.tools.filter(allowed)
-    : snapshot.tools.flatMap((tool) => visibleVariant(tool) ?? []);
-  const isListed = (listing: Listing | undefined) => listing && listingForCaller(listing, caller);
-  const byServer = new Map<string, Tool[]>(
-    servers.all().flatMap(({ name }) => (isListed(catalog.listing(name)) ? [[name, []]] : [])),
-  );
-  for (const tool of tools) byServer.get(tool.server)?.push(tool);
+  const { parts, tools } = follow(snapshot, visibleVariant);
+  function get(name: string): Tool | undefined {
+    const tool = snapshot.byName.get(name);
+    return tool && visibleVariant(tool);
+  }
 
-  const known = servers.all().filter((server) => {
-    const seen = byServer.get(server.name);
-    return seen
-      ? seen.length > 0 || policy.decidePromptsAndResources(server).action === "allow"
-      : policy.mayReach(server);
-  });
-  const serverHints = new Map(known.map(({ name, hint }) => [name, hint]));
-  const knows = (server: string) => serverHints.has(server);
+  // Taken now, since the policy knows nothing of a server that comes later.
+  const entries = deps.servers.all();
+  let byName: Map<string, KnownServer> | undefined;
+  const known = () => (byName ??= knownServers(entries, parts, policy, caller));
+  const knows = (server: string) => known().has(server);
   const texts = visibleTexts(
     deps,
     snapshot,
     tools.length < snapshot.tools.length ? (tool) => !visibleVariant(tool) : undefined,
   );
   const statuses = new WeakMap<readonly ServerStatus[], ServerStatus[]>();
-  let admitted: Set<Tool> | undefined;
   let domains: Domain[] | undefined;
 
   return {
     tools,
     get domains() {
-      domains ??= buildDomains(known, texts, ({ name }) => byServer.get(name));
+      domains ??= buildDomains(known().values(), texts);
       return domains;
     },
-    get(name) {
-      const tool = snapshot.byName.get(name);
-      return tool && visibleVariant(tool);
-    },
-    admits:
-      policy.isSimple && isUniform
-        ? allowed
-        : (tool) => {
-            admitted ??= new Set(tools);
-            return admitted.has(tool);
-          },
+    get,
+    admits: Object.assign((tool: Tool) => get(tool.id) === tool, { tools: () => tools }),
     ...createDeprecationLookup(snapshot, allowed),
     knows,
     servers(all) {
       // Warnings are dropped because they can name hidden tools.
       const narrow = (server: ServerStatus) => ({
         ...server,
-        toolCount: byServer.get(server.name)?.length ?? 0,
+        toolCount: known().get(server.name)?.part?.tools.length ?? 0,
         warnings: [],
       });
       const narrowed = statuses.get(all) ?? all.filter(({ name }) => knows(name)).map(narrow);
@@ -198,7 +245,7 @@ function buildView(deps: ViewDeps, snapshot: Snapshot, policy: CallerPolicy, cal
     },
     domainHint: (domain) => texts.ofDomain(domain, "hint"),
     hintsFor: ({ domain, server }) =>
-      distinct([texts.ofDomain(domain, "hint"), texts.ofServer(server, serverHints.get(server))]),
+      distinct([texts.ofDomain(domain, "hint"), texts.ofServer(server, known().get(server)?.server.hint)]),
     instructionsOf: (server) =>
       knows(server) ? texts.ofServer(server, scannedListings.instructions(server, caller)) : undefined,
     nearest: (name) => nearestIds(tools, name),
@@ -208,12 +255,27 @@ function buildView(deps: ViewDeps, snapshot: Snapshot, policy: CallerPolicy, cal
 /** A view is built once for each state of the catalog, and shared by the callers that have equal rights. */
 export function createViews(deps: ViewDeps): (caller: Caller) => CatalogView {
   const views = new WeakMap<Snapshot, LRUCache<CallerPolicy, CatalogView, Caller>>();
+  const followers = new LRUCache<object, Follower>({
+    max: MAX_VIEWS,
+    maxSize: MAX_VIEWED_TOOLS,
+    ttl: KEEP_LINEAGE_MS,
+    ttlAutopurge: true,
+  });
+
+  function build(snapshot: Snapshot, policy: CallerPolicy, caller: Caller): CatalogView {
+    const follow = followers.get(policy.lineage) ?? followVisible();
+    const view = buildView(deps, snapshot, policy, caller, follow);
+    // Setting the same value again would not count its new size.
+    followers.delete(policy.lineage);
+    followers.set(policy.lineage, follow, { size: view.tools.length + snapshot.parts.length + 1 });
+    return view;
+  }
   const newCache = (snapshot: Snapshot) =>
     new LRUCache<CallerPolicy, CatalogView, Caller>({
       max: MAX_VIEWS,
       maxSize: Math.max(MAX_VIEWED_TOOLS, snapshot.tools.length + 1),
       sizeCalculation: ({ tools }) => tools.length + 1,
-      memoMethod: (policy, _stale, { context }) => buildView(deps, snapshot, policy, context),
+      memoMethod: (policy, _stale, { context }) => build(snapshot, policy, context),
     });
   return (caller) => {
     const snapshot = deps.catalog.snapshot();

@@ -56,8 +56,10 @@ export function mayCall({ named, calls }: SavedScript, name: string): boolean {
   return named.includes(name) || (calls.length > 0 && wildcardPattern(calls).test(name));
 }
 
+type Callable = Pick<Snapshot, "scripts" | "byName" | "variants">;
+
 /** Every definition of the tools that a script may call. */
-function calledTools({ named, calls }: SavedScript, snapshot: Snapshot): Tool[] {
+function calledTools({ named, calls }: SavedScript, snapshot: Callable): Tool[] {
   const pattern = calls.length > 0 ? wildcardPattern(calls) : undefined;
   const matched = pattern ? [...snapshot.byName.keys()].filter((name) => pattern.test(name)) : [];
   return [...named, ...matched].flatMap((name) => definitionsNamed(snapshot, name));
@@ -71,10 +73,8 @@ export function neededNames(script: SavedScript, { byName }: Snapshot): Set<stri
 }
 
 /** By id, the class of each saved script: the highest of its own and of all that it may call, however indirectly. */
-export function scriptClasses(snapshot: Snapshot): Map<string, SafetyClass> {
-  const scripts = snapshot.tools
-    .filter((tool): tool is Tool & { script: SavedScript } => tool.script !== undefined)
-    .map((tool) => ({ tool, called: calledTools(tool.script, snapshot) }));
+export function scriptClasses(snapshot: Callable): Map<string, SafetyClass> {
+  const scripts = snapshot.scripts.map((tool) => ({ tool, called: calledTools(tool.script as SavedScript, snapshot) }));
   const classes = new Map(scripts.map(({ tool }) => [tool.id, tool.safety]));
   const rank = ({ id, safety }: Tool) => SAFETY_CLASSES.indexOf(classes.get(id) ?? safety);
   // Classes only rise, so this ends even where scripts call each other.

@@ -17,6 +17,13 @@ export interface ToolDefinition extends JsonObject {
   name: string;
 }
 
+/** Says whether a tool is one of some set. Its answers never change, so work can be cached by its identity. */
+export interface Admits {
+  (tool: Tool): boolean;
+  /** All that it admits, in the catalog's order. Reading this is much quicker than asking about each tool. */
+  tools(): readonly Tool[];
+}
+
 export type ToolStatus = "active" | "inactive" | "quarantined" | "invalid";
 
 /** A tool in the catalog: its current definition, with the operator's metadata applied. Never mutated. */

@@ -30,7 +30,7 @@ export function missingTools(
 
 /** A sentence for each saved script in use that names such a tool. */
 export function brokenScripts(deps: Inventory): string[] {
-  return deps.catalog.snapshot().tools.flatMap(({ id, script, status }) => {
+  return deps.catalog.snapshot().scripts.flatMap(({ id, script, status }) => {
     const missing = script && status === "active" ? missingTools(deps, script) : [];
     return missing.length > 0 ? `The saved script ${id} will fail: ${missing.join(", and ")}.` : [];
   });

@@ -8,7 +8,9 @@ import { type Caller, clientSetupOf, findProfile } from "../domain/caller.js";
 import { profilesOf } from "../domain/memberships.js";
 import { SAFETY_CLASSES } from "../domain/safety-class.js";
 import { neededNames, type SavedScript } from "../domain/saved-script.js";
-import { definitionsNamed, type Snapshot, withVariants } from "../domain/snapshot.js";
+import { definitionsNamed, type ServerPart, type Snapshot } from "../domain/snapshot.js";
+import type { Tool } from "../domain/tool.js";
+import { incrementalFilter, incrementalFlatMap } from "../lib/incremental.js";
 import {
   type ClientRuling,
   clientRuling,
@@ -51,8 +53,8 @@ export interface CallerPolicy {
   decidePromptsAndResources(server: ServerConfig): Decision;
   /** Whether a server that has no listing is likely to have a tool for this caller. */
   mayReach(server: ServerConfig): boolean;
-  /** True when no pattern takes part, so deciding afresh is quicker than looking a decision up. */
-  isSimple: boolean;
+  /** Shared with the policies of other snapshots that decide alike on every `ServerPart` that both snapshots have. */
+  lineage: object;
 }
 
 export interface Policy {
@@ -133,12 +135,32 @@ function denialOfNeeded(
 export function createPolicy({ config, servers, catalog, host, log }: PolicyDeps): Policy {
   const clientRules = followClientRules({ host, log });
   const launcher = launchingClient({ host, log });
-  const compile = (snapshot: Snapshot) => ({
-    ruleFor: compileOperatorRules(config.policy),
-    tenants: namedTenants(servers.all(), snapshot),
-    callers: new LRUCache<string, { policy: CallerPolicy; reading: unknown }>({ max: MAX_CACHED_CALLERS }),
-  });
+  const selectRestricted = incrementalFilter(
+    ({ tenants, endpoint }: ServerConfig) => tenants || endpoint.kind === "pool",
+  );
+  const tenantsOfParts = incrementalFlatMap(({ tools }: ServerPart) => [...new Set(tools.flatMap(tenantsOfTool))]);
+  function compile({ parts, variants }: Snapshot) {
+    const restricted = selectRestricted(servers.all());
+    const ofVariants = [...variants.values()].flat().flatMap(tenantsOfTool);
+    const ofTools = restricted.length > 0 ? [...tenantsOfParts(parts), ...ofVariants] : [];
+    return {
+      ruleFor: compileOperatorRules(config.policy),
+      /** The servers that may be closed to some tenant. */
+      restricted,
+      /** Every tenant that is treated differently from the rest. */
+      tenants: new Set([...restricted.flatMap(tenantsOfServer), ...ofTools]),
+      callers: new LRUCache<string, { policy: CallerPolicy; reading: unknown }>({ max: MAX_CACHED_CALLERS }),
+    };
+  }
   const compiled = new WeakMap<Snapshot, ReturnType<typeof compile>>();
+  const lineages = new LRUCache<string, unknown[]>({ max: MAX_CACHED_CALLERS });
+
+  /** The same object for as long as the same rules apply to callers with this key. */
+  function lineageOf(key: string, reading: unknown): object {
+    const rules = [config.policy, config.profiles, reading];
+    if (!lineages.get(key)?.every((one, at) => one === rules[at])) lineages.set(key, rules);
+    return lineages.get(key) as object;
+  }
 
   function policyFor(caller: Caller): CallerPolicy {
     const snapshot = catalog.snapshot();
@@ -164,15 +186,18 @@ export function createPolicy({ config, servers, catalog, host, log }: PolicyDeps
     const reading = client && clientRules(client);
     const known = current.callers.get(key);
     if (known && known.reading === reading) return known.policy;
-    const checks = callerChecks(caller, config, servers.all(), accounts);
+    const checks = callerChecks(caller, config, current.restricted, accounts);
     const byClient =
       reading &&
       (setup
         ? clientRuling(setup, reading, Object.values(config.profiles), servers)
         : endpointRuling(reading, servers));
     const inSaved: Caller = { ...caller, script: { id: "", saved: "unconfirmed" } };
-    const inScript = caller.delegation ? callerChecks(inSaved, config, servers.all(), accounts) : checks;
-    const policy = createCallerPolicy(caller, config, snapshot, { checks, inScript }, current.ruleFor, byClient);
+    const inScript = caller.delegation ? callerChecks(inSaved, config, current.restricted, accounts) : checks;
+    const policy = {
+      ...createCallerPolicy(caller, config, snapshot, { checks, inScript }, current.ruleFor, byClient),
+      lineage: lineageOf(key, reading),
+    };
     current.callers.set(key, { policy, reading });
     return policy;
   }
@@ -187,7 +212,7 @@ function createCallerPolicy(
   { checks, inScript }: Record<"checks" | "inScript", readonly CallerCheck[]>,
   ruleFor: (subject: Subject) => Ruling | undefined,
   byClient?: (subject: Subject) => ClientRuling,
-): CallerPolicy {
+): Omit<CallerPolicy, "lineage"> {
   const decideOn = (subject: Subject) => decide(caller, subject, checks, ruleFor(subject), byClient);
   const decideInScript = (subject: Subject) => decide(caller, subject, inScript, ruleFor(subject), byClient);
   const isOwner = caller.profile === undefined && !caller.rights;
@@ -200,7 +225,6 @@ function createCallerPolicy(
       if (!subject.script || decision.action === "deny") return decision;
       return denialOfNeeded(subject.script, snapshot, decideInScript) ?? decision;
     },
-    isSimple: checks.length === 0 && !config.policy.tools && !config.policy.servers,
     decidePromptsAndResources(server) {
       const decision = decideOn(serverSubject(server));
       return decision.action === "confirm" ? UNCONFIRMABLE : decision;
@@ -217,13 +241,9 @@ function createCallerPolicy(
   };
 }
 
-/** Every tenant that is treated differently from the rest. */
-function namedTenants(servers: readonly ServerConfig[], snapshot: Snapshot): Set<string> {
-  const ofServers = servers.flatMap((server) => [
-    server.tenants ?? [],
-    poolInstances(server).flatMap(({ tenant }) => tenant ?? []),
-  ]);
-  const pooled = servers.some(({ endpoint }) => endpoint.kind === "pool") ? withVariants(snapshot) : [];
-  const ofTools = pooled.map(({ reach }) => (!reach ? [] : "only" in reach ? reach.only : reach.except));
-  return new Set([...ofServers, ...ofTools].flat());
-}
+const tenantsOfServer = (server: ServerConfig) => [
+  ...(server.tenants ?? []),
+  ...poolInstances(server).flatMap(({ tenant }) => tenant ?? []),
+];
+
+const tenantsOfTool = ({ reach }: Tool) => (!reach ? [] : "only" in reach ? reach.only : reach.except);

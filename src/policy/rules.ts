@@ -247,7 +247,7 @@ function profileChecks(
   return [...denials, inNone];
 }
 
-/** Only the checks that can refuse this caller anything, since each runs on every tool. */
+/** Only the checks that can refuse this caller anything, since each runs on every tool. Of `servers`, only pools and those with `tenants` count. */
 export function callerChecks(
   caller: Caller,
   config: Pick<Config, "profiles">,

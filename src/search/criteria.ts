@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { Rewrite } from "../domain/chat.js";
 import { SAFETY_CLASSES } from "../domain/safety-class.js";
 import { isUnder } from "../domain/tags.js";
-import type { Tool } from "../domain/tool.js";
+import type { Admits, Tool } from "../domain/tool.js";
 import type { ShapedTool, ToolShape } from "../domain/tool-shapes.js";
 import type { JsonObject } from "../lib/json/values.js";
 import type { Traced } from "../lib/tracing.js";
@@ -79,8 +79,6 @@ export function passesFilters(tool: Tool, criteria: Filters): boolean {
   );
 }
 
-type Admits = (tool: Tool) => boolean;
-
 const KEPT_FILTERS = 8;
 const narrowings = new WeakMap<Admits, LRUCache<string, Admits>>();
 
@@ -96,7 +94,10 @@ export function withFilters(admits: Admits, criteria: Filters): Admits {
   narrowings.set(admits, known);
   // A copy, as a library caller may go on to change its own lists.
   const filters: Filters = JSON.parse(key);
-  const both = known.get(key) ?? ((tool: Tool) => admits(tool) && passesFilters(tool, filters));
+  const passes = (tool: Tool) => passesFilters(tool, filters);
+  const both =
+    known.get(key) ??
+    Object.assign((tool: Tool) => passes(tool) && admits(tool), { tools: () => admits.tools().filter(passes) });
   known.set(key, both);
   return both;
 }

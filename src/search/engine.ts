@@ -63,12 +63,13 @@ export class SearchEngine {
     const { query, admits, limit, without = new Set() } = request;
     const { embedder, learner } = this.#options;
     const plan = without.has("steps") ? { ...querySteps, steps: [] } : querySteps;
-    this.#currentTools();
+    // Read before any wait, so that the index has the same tools as the view that `admits` came from.
+    const tools = this.#currentTools();
     const { signals, related } = await this.#gatherSignals(caller, request);
 
     // The model embeds the query while the keyword index is brought up to date.
     const pending = without.has("meaning") ? undefined : this.#queryEmbedder?.begin(textsToScore(plan));
-    const index = await this.index();
+    const index = await this.#indexer(tools);
     await pending?.wait(request.signal);
     throwIfCancelled(request);
 

@@ -34,7 +34,7 @@ export interface FindResult extends Omit<Ranking, "hits" | "named"> {
 
 export type Find = (caller: Caller, request: FindRequest) => Promise<FindResult>;
 
-type View = Pick<CatalogView, "tools" | "admits" | "knows" | "get" | "deprecationOf">;
+type View = Pick<CatalogView, "admits" | "knows" | "get" | "deprecationOf">;
 
 interface FindDeps {
   readonly config: Pick<Config, "maxToolsPerRequest">;
@@ -63,7 +63,7 @@ export function createFind(deps: FindDeps): Find {
     const ranking = await step(span, "find.rank", () =>
       needs.whole
         ? engine.rank(caller, needs, { query, limit, admits, signal, signals: tagSignals(request) })
-        : inCatalogOrder(view.tools.filter(admits), request, limit),
+        : inCatalogOrder(admits.tools(), request, limit),
     );
     const kept = step(span, "find.cut", () => cutRanking(ranking, cutOptions(request, limit, view, admits)));
 

@@ -96,10 +96,9 @@ export function createSearch(deps: SearchDeps): Search {
       const { query = "", signal } = request;
       deps.assertStoreFresh();
       await deps.sync.waitForListings("search");
-      const view = deps.view(caller);
-      const admits = withFilters(view.admits, request);
+      const admits = withFilters(deps.view(caller).admits, request);
       const cosines = query.trim() ? await engine.cosines({ query, admits, signal }) : undefined;
-      const tools = view.tools.filter(admits).map((tool) => ({ tool, similarity: cosines?.byId.get(tool.id) ?? null }));
+      const tools = admits.tools().map((tool) => ({ tool, similarity: cosines?.byId.get(tool.id) ?? null }));
       return { tools, degraded: cosines?.degraded };
     },
     returnTypes: (caller, tools, length) => deps.returnTypes.describe(caller, tools, length),

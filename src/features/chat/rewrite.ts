@@ -30,7 +30,11 @@ const INSTRUCTIONS =
 /** The domains in which this search could find a tool for this caller, described if there is room. */
 function domainsInReach({ view: viewOf, secrets }: ChatDeps, caller: Caller, request: FindRequest): string[] {
   const view = viewOf(caller);
-  const inReach = new Set(view.tools.filter(withFilters(view.admits, request)).map(({ domain }) => domain));
+  const inReach = new Set(
+    withFilters(view.admits, request)
+      .tools()
+      .map(({ domain }) => domain),
+  );
   const domains = view.domains.filter(({ name }) => inReach.has(name));
   const described = domains.slice(0, DOMAIN_BYTES).map(({ name, description }) => {
     const about = description && firstSentence(redact(description, secrets.known()), DOMAIN_DESCRIPTION_LENGTH);

@@ -2,13 +2,14 @@
 import { LRUCache } from "lru-cache";
 import type { Tool } from "../../domain/tool.js";
 import type { DerivedPartStore } from "../../store/derived-parts.js";
+import type { SearchRequest } from "../ranking/types.js";
 import { KeywordScorer } from "./bm25.js";
 import { NameIndex } from "./names.js";
 import { Analyser, type Postings } from "./postings.js";
 import { restoreTerms } from "./stored-terms.js";
-import { buildTables, patchTables, smallChange, type Tables } from "./tables.js";
+import { buildTables, patchTables, positionsOf, smallChange, type Tables } from "./tables.js";
 
-type Admits = (tool: Tool) => boolean;
+type Admits = SearchRequest["admits"];
 
 /** Few selections are cached, since each one's scorer can grow to about the size of the postings. */
 const MAX_SELECTIONS = 4;
@@ -32,14 +33,15 @@ export function positionsAdmitted(tools: readonly Tool[], admits: Admits): Uint3
 const asBytes = ({ buffer, byteOffset, byteLength }: Uint32Array) => Buffer.from(buffer, byteOffset, byteLength);
 
 /** Most searches admit the same tools as a recent one, and reuse its selection with all that its scorer has counted. */
-function createSelector(tools: readonly Tool[], postings: Postings): (admits: Admits) => Selection {
+function createSelector(tables: Tables): (admits: Admits) => Selection {
   const recent = new LRUCache<Admits, Selection>({ max: MAX_SELECTIONS });
   return (admits) => {
     let selection = recent.get(admits);
     if (!selection) {
-      const positions = positionsAdmitted(tools, admits);
+      const positions =
+        "tools" in admits ? positionsOf(admits.tools(), tables) : positionsAdmitted(tables.tools, admits);
       const same = recent.find((other) => asBytes(other.positions).equals(asBytes(positions)));
-      selection = same ?? { positions, keywords: new KeywordScorer(postings, positions) };
+      selection = same ?? { positions, keywords: new KeywordScorer(tables.postings, positions) };
       recent.set(admits, selection);
     }
     return selection;
@@ -87,7 +89,12 @@ export function createIndexer(store?: DerivedPartStore): Indexer {
     const { postings, lookUp } = await tablesOf(tools);
     saved ??= save?.();
     if (postings.termIds.size - postings.termsInUse > MAX_UNUSED_TERMS) analyser = new Analyser();
-    return { tools, postings, names: new NameIndex(tools, lookUp), select: createSelector(tools, postings) };
+    return {
+      tools,
+      postings,
+      names: new NameIndex(tools, lookUp),
+      select: createSelector({ tools, postings, lookUp }),
+    };
   }
 
   function indexOf(tools: readonly Tool[]): Promise<ToolIndex> {

@@ -1,5 +1,5 @@
 /** What goes into a ranking and what comes out. */
-import type { Tool } from "../../domain/tool.js";
+import type { Admits, Tool } from "../../domain/tool.js";
 
 /** The parts of search that an evaluation can turn off, one at a time, to show what each is worth. */
 export const FEATURES = {
@@ -45,7 +45,7 @@ export interface SearchRequest {
    * Whether policy and the filters allow a tool. One that is refused leaves no trace in the answer. The index caches by
    * this function's identity, so its answers must never change.
    */
-  admits(tool: Tool): boolean;
+  admits: Admits | ((tool: Tool) => boolean);
   signals?: readonly Signal[];
   /** Parts of search to leave out, for an ablation. */
   without?: ReadonlySet<Feature>;
