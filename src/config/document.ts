@@ -6,7 +6,7 @@ import { findNodeAtLocation, type Node } from "jsonc-parser";
 import type { z } from "zod";
 import { groupBy } from "../lib/collections.js";
 import { GatewayError, messageOf } from "../lib/errors.js";
-import { LINE_BREAK, lineAt, parseJsonc } from "../lib/json/jsonc.js";
+import { LINE_BREAK, lineAt, parseIfPlain, parseJsonc } from "../lib/json/jsonc.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { describeIssue, PARSED_ONCE } from "./problems.js";
 
@@ -81,13 +81,31 @@ export async function readText(file: string, options?: { ignoreBOM: boolean }): 
   }
 }
 
+function hasNumberInTextHolder(value: unknown, key?: string): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return Object.entries(value).some(([name, item]) =>
+    typeof item === "number" ? TEXT_HOLDERS.has(key) : hasNumberInTextHolder(item, name),
+  );
+}
+
+/** A syntax tree takes twenty times as long as `JSON.parse`, so it is made only for what that would lose. */
 function parseJson(file: string, text: string): ConfigDocument {
   const placeAt = (offset: number) => `${file}, line ${lineAt(text, offset)}`;
-  const tree = parseJsonc(text, (line, cause) => invalidConfig(`${file}, line ${line}`, cause));
-  if (tree?.type !== "object") {
-    throw invalidConfig(placeAt(tree?.offset ?? 0), 'expected an object, such as { "mcpServers": {} }');
-  }
+  const toError = (line: number, cause: string) => invalidConfig(`${file}, line ${line}`, cause);
+  let tree: Node | undefined;
+  const treeOf = () => (tree ??= parseJsonc(text, toError));
+  const locate = (path: KeyPath): string => {
+    if (path.length === 0) return file;
+    const node = findNodeAtLocation(treeOf() as Node, path as (string | number)[]);
+    return node ? placeAt(node.offset) : locate(path.slice(0, -1));
+  };
+  const plain = parseIfPlain(text);
+  if (isJsonObject(plain) && !hasNumberInTextHolder(plain)) return { root: plain, locate, repeats: [] };
 
+  const whole = treeOf();
+  if (whole?.type !== "object") {
+    throw invalidConfig(placeAt(whole?.offset ?? 0), 'expected an object, such as { "mcpServers": {} }');
+  }
   const repeats: KeyPath[] = [];
   const plainValue = (node: Node, path: KeyPath): unknown => {
     if (node.type === "object") return mergedObject([node], path);
@@ -106,12 +124,7 @@ function parseJson(file: string, text: string): ConfigDocument {
     });
     return Object.fromEntries(members);
   };
-  const locate = (path: KeyPath): string => {
-    if (path.length === 0) return file;
-    const node = findNodeAtLocation(tree, path as (string | number)[]);
-    return node ? placeAt(node.offset) : locate(path.slice(0, -1));
-  };
-  return { root: mergedObject([tree], []), locate, repeats };
+  return { root: mergedObject([whole], []), locate, repeats };
 }
 
 async function parseToml(file: string, text: string): Promise<ConfigDocument> {

@@ -73,12 +73,9 @@ export async function readConfig(
   );
   const readSecret = (name: string) => secretReader.read(settings.secrets, name);
   const entries = client?.entries ?? findEntries(document, location.workingFolder, warnings);
-  const servers = await Promise.all(
-    entries.map(async (entry) => {
-      const supplied = path ? await withPluginVariables(entry, path, location) : entry;
-      return readServer(supplied, { document, file: path, location, warnings, readSecret });
-    }),
-  );
+  const supplied = path ? await withPluginVariables(entries, path, location) : entries;
+  const context = { document, file: path, location, warnings, readSecret };
+  const servers = await Promise.all(supplied.map((entry) => readServer(entry, context)));
   if (path && servers.length === 0) warnings.push(`${path}: no servers were found. List them under "mcpServers".`);
   const fingerprints = Object.fromEntries(entries.map(({ name, value }) => [name, fingerprintJson(value ?? null)]));
   const named = settings.workspace !== undefined;

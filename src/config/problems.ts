@@ -1,6 +1,7 @@
 /** How a fault in the config is described, and how a misspelt key is recognised. */
 import { distance } from "fastest-levenshtein";
 import type { z } from "zod";
+import { getOrAdd } from "../lib/collections.js";
 import type { KeyPath } from "./document.js";
 
 /** What an entry needs and the gateway lacks: environment variables, or a named secret. */
@@ -28,8 +29,14 @@ export function describePath(path: KeyPath): string {
 /** Turns off Zod's compiled parsers, which cost more at start-up than they save on a config's few entries. */
 export const PARSED_ONCE = { jitless: true };
 
+/** A schema that has been used this often is compiled after all, as there may be thousands of entries to come. */
+const USES_BEFORE_COMPILING = 50;
+const uses = new WeakMap<z.ZodType, number>();
+
 export function parseEntry<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const result = schema.safeParse(value, PARSED_ONCE);
+  const used = uses.get(schema) ?? 0;
+  uses.set(schema, used + 1);
+  const result = schema.safeParse(value, used < USES_BEFORE_COMPILING ? PARSED_ONCE : undefined);
   if (result.success) return result.data;
   throw new EntryProblem(result.error.issues.map(describeIssue).join("; "));
 }
@@ -39,9 +46,20 @@ export function normalizeKey(key: string): string {
   return key.toLowerCase().replace(/[\s_-]/g, "");
 }
 
+/** By list of known keys. A thousand entries repeat a few keys, and each is compared with all that it might mean. */
+const farFromAll = new WeakMap<readonly string[], Set<string>>();
+const MAX_REMEMBERED_KEYS = 200;
+
 /** The known key of which an unknown one is probably a misspelling. */
 export function nearMiss(key: string, known: readonly string[]): string | undefined {
-  if (known.includes(key)) return undefined;
+  const far = getOrAdd(farFromAll, known, () => new Set<string>());
+  if (far.has(key) || known.includes(key)) return undefined;
+  const meant = nearestKey(key, known);
+  if (!meant && far.size < MAX_REMEMBERED_KEYS) far.add(key);
+  return meant;
+}
+
+function nearestKey(key: string, known: readonly string[]): string | undefined {
   const folded = normalizeKey(key);
   const letters = (text: string) => [...text].sort().join("");
   return known.find((candidate) => {

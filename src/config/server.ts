@@ -207,6 +207,16 @@ interface FileContext {
   readSecret(name: string): Promise<string>;
 }
 
+/** For a server whose options are not read, or can't be. */
+const unread = (name: string): Omit<ServerConfig, "endpoint"> => ({
+  name,
+  origin: "config",
+  ...readServerOptions(name, {}),
+  admitsTool: () => false,
+  namedTools: [],
+  secrets: [],
+});
+
 /** A fault in the entry marks this server as broken, and harms no other. */
 export async function readServer(
   entry: ServerEntry,
@@ -216,21 +226,14 @@ export async function readServer(
   const location = entry.variables ? { ...ofFile, env: { ...ofFile.env, ...entry.variables } } : ofFile;
   const warn = (message: string) =>
     warnings.push(`${document.locate(path)}: server ${JSON.stringify(name)}: ${message}`);
-  let server: Omit<ServerConfig, "endpoint"> = {
-    name,
-    origin: "config",
-    ...readServerOptions(name, {}),
-    admitsTool: () => false,
-    namedTools: [],
-    secrets: [],
-  };
+  let server: Omit<ServerConfig, "endpoint"> | undefined;
   try {
     if (!isJsonObject(value)) throw new EntryProblem('expected an object with a "command" or a "url"');
     // Cline and Continue may nest the command or the URL under `transport`.
     const flat = { ...asObject(value.transport), ...value };
     const given = Object.fromEntries(Object.entries(flat).filter(([, item]) => item !== null && item !== undefined));
     const off = entry.excluded ?? switchedOff(given);
-    if (off) return { ...server, endpoint: { kind: "disabled", reason: off } };
+    if (off) return { ...unread(name), endpoint: { kind: "disabled", reason: off } };
 
     if (entry.fault) throw new EntryProblem(entry.fault);
     const gemini = location.gemini || "httpUrl" in given;
@@ -241,12 +244,13 @@ export async function readServer(
     const options = readServerOptions(name, raw, gemini ? "gemini" : CLINE_FILE.test(file) ? "cline" : undefined);
     const { admitsTool: isListed, namedTools } = readToolFilter(name, raw, entry.deniedTools, warn);
     const admitsTool = forbidsTool ? (...names: string[]) => isListed(...names) && !names.some(forbidsTool) : isListed;
-    server = { ...server, ...options, admitsTool, namedTools: [...namedTools, ...options.toolOverrides.keys()] };
+    const named = [...namedTools, ...options.toolOverrides.keys()];
+    server = { name, origin: "config", ...options, admitsTool, namedTools: named, secrets: [] };
 
     const { inputs, mcp } = document.root;
     const variables = new Variables({ ...location, gemini }, inputs ?? (isJsonObject(mcp) ? mcp.inputs : undefined));
     await variables.loadSecrets(
-      EXPANDED_KEYS.map((field) => raw[field]),
+      EXPANDED_KEYS.filter((field) => field in raw).map((field) => raw[field]),
       readSecret,
     );
     const endpoint = await readEntryEndpoint(raw, variables, location, name);
@@ -260,7 +264,7 @@ export async function readServer(
   } catch (error) {
     if (!(error instanceof EntryProblem)) throw error;
     const reason = `${error.message} (${document.locate(path)})`;
-    return { ...server, endpoint: { kind: "broken", reason, missing: error.missing } };
+    return { ...(server ?? unread(name)), endpoint: { kind: "broken", reason, missing: error.missing } };
   }
 }
 

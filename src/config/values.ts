@@ -1,6 +1,7 @@
 /** The value types that config keys share, and what turns a parsed value into one that the code reads. */
 
 import { z } from "zod";
+import { getOrAdd } from "../lib/collections.js";
 import { LONGEST_TIMER_MS } from "../lib/time.js";
 
 /** Digits in quotes have only one meaning. */
@@ -21,10 +22,13 @@ export type CamelKeys<Fields> = { [Name in keyof Fields as CamelCase<Name>]: Fie
 
 export const camelCase = (name: string) => name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 
-/** Renames an object's own keys, `max_tool_tokens` to `maxToolTokens`. Its values are left as they are. */
+const camelNames = new Map<string, string>();
+
+/** Renames the keys of what a schema has parsed, `max_tool_tokens` to `maxToolTokens`. Its values are left as they are. */
 export function camelKeys<Fields extends object>(fields: Fields): CamelKeys<Fields> {
-  const renamed = Object.entries(fields).map(([name, value]) => [camelCase(name), value]);
-  return Object.fromEntries(renamed);
+  const renamed: Record<string, unknown> = {};
+  for (const name in fields) renamed[getOrAdd(camelNames, name, camelCase)] = fields[name];
+  return renamed as CamelKeys<Fields>;
 }
 
 /** Copies as it freezes, since parts of an inline config are still the objects of the program that gave it. */
@@ -32,6 +36,7 @@ export function frozenCopy<Value>(value: Value): Value {
   if (typeof value !== "object" || value === null || value instanceof Date) return value;
   if (Array.isArray(value)) return Object.freeze(value.map(frozenCopy)) as Value;
   if (value instanceof Map) return new Map([...value].map(([name, item]) => [name, frozenCopy(item)])) as Value;
-  const entries = Object.entries(value).map(([name, item]) => [name, frozenCopy(item)]);
-  return Object.freeze(Object.fromEntries(entries));
+  const copy = { ...value };
+  for (const name in copy) if (typeof copy[name] === "object") copy[name] = frozenCopy(copy[name]);
+  return Object.freeze(copy);
 }

@@ -36,6 +36,7 @@ export class Variables {
   /** Reads the secrets that an entry names as `${secret:NAME}`, since expanding can't wait for them. */
   async loadSecrets(entry: unknown, read: (name: string) => Promise<string>): Promise<void> {
     const bodies = nestedStrings(entry)
+      .filter((text) => text.includes(SECRET_FORM))
       .flatMap((text) => [...text.matchAll(REFERENCE)])
       .flatMap(([, escaped, body]) => (!escaped && body && isSecret(body) ? [body] : []));
     const load = async (body: string) => {

@@ -11,7 +11,11 @@ export function addToGroup<K, V>(groups: Map<K, V[]>, key: K, value: V): void {
 }
 
 /** The value under a key, which is made and added if there is none. */
-export function getOrAdd<K, V>(map: Map<K, V>, key: K, make: (key: K) => V): V {
+export function getOrAdd<K, V>(
+  map: { get(key: K): V | undefined; set(key: K, value: V): unknown },
+  key: K,
+  make: (key: K) => V,
+): V {
   let value = map.get(key);
   if (value === undefined) {
     value = make(key);

@@ -54,17 +54,18 @@ export const pluginManifest: ClientForm = {
   },
 };
 
-/** Gives an entry the variables that Claude Code would, if it names one or its file is in a plugin. */
+/** Gives the entries of a file the variables that Claude Code would, if they name one or the file is in a plugin. */
 export async function withPluginVariables(
-  entry: ServerEntry,
+  entries: ServerEntry[],
   path: string,
   location: ConfigLocation,
-): Promise<ServerEntry> {
+): Promise<ServerEntry[]> {
   const root = pluginRoot(dirname(path));
   const manifest = join(root, MANIFEST_FOLDER, "plugin.json");
   const isPlugin = existsSync(manifest);
-  if (!isJsonObject(entry.value) || !(isPlugin || PLUGIN_REFERENCE.test(nestedStrings(entry.value).join())))
-    return entry;
+  const needsThem = (value: unknown): value is JsonObject =>
+    isJsonObject(value) && (isPlugin || PLUGIN_REFERENCE.test(nestedStrings(value).join()));
+  if (!entries.some(({ value }) => needsThem(value))) return entries;
 
   const options = Object.entries(asObject((await readOptionalDocument(manifest)).root.userConfig));
   const defaults = options.flatMap(([key, option]) => {
@@ -83,12 +84,14 @@ export async function withPluginVariables(
     ...location.env,
     // The gateway may itself have been started by another plugin.
     ...(isPlugin && own),
-    ...entry.variables,
   };
   const exported = Object.fromEntries(Object.keys(own).map((name) => [name, `\${${name}}`]));
-  const { command, env = {} } = entry.value;
-  const value = { ...entry.value, ...(command && isJsonObject(env) ? { env: { ...exported, ...env } } : {}) };
   const asVariable = (text: string) =>
     text.replace(/\$\{user_config\.(\w+)\}/g, (_, key) => `\${${optionVariable(key)}}`);
-  return { ...entry, variables, value: mapStrings(value, asVariable) };
+  return entries.map((entry) => {
+    if (!needsThem(entry.value)) return entry;
+    const { command, env = {} } = entry.value;
+    const value = { ...entry.value, ...(command && isJsonObject(env) ? { env: { ...exported, ...env } } : {}) };
+    return { ...entry, variables: { ...variables, ...entry.variables }, value: mapStrings(value, asVariable) };
+  });
 }

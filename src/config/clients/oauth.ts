@@ -113,6 +113,7 @@ function hasOtherCredential(entry: JsonObject): boolean {
  */
 export function withClientOAuth(entry: JsonObject, client?: string, root: JsonObject = {}): JsonObject {
   const { oauth, scopes, oauth_resource, oauthClientId, oauthScopes } = entry;
+  if (entry.auth === undefined && !OAUTH_KEYS.some((key) => key in entry)) return entry;
   const kept = without(entry, ...(client === "codex" && !entry.command ? OAUTH_KEYS : COMMON_KEYS));
   const inAuth = isClientBlock(entry.auth) ? entry.auth : undefined;
   const hasOwnAuth = entry.auth != null && entry.auth !== "oauth" && !inAuth;

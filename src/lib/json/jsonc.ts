@@ -36,3 +36,16 @@ export function parseJsonc(text: string, toError: (line: number, cause: string) 
   if (errors[0]) throw toError(lineAt(text, errors[0].offset), syntaxCause(errors[0].error));
   return tree;
 }
+
+/** The value of strict JSON that repeats no key, or else undefined. */
+export function parseIfPlain(text: string): unknown {
+  // Writing the value again loses a colon with each repeated key, and gains one only from an escape.
+  const colons = (json: string) => json.split(":").length;
+  if (/\\u003a/i.test(text)) return undefined;
+  try {
+    const value: unknown = JSON.parse(text);
+    return colons(JSON.stringify(value)) === colons(text) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
