@@ -1,10 +1,11 @@
 /** Reads named secrets, and keeps track of every secret value that logs and records must not show. */
 
 import { LRUCache } from "lru-cache";
-import type { Config, ServerList } from "../../config/config.js";
+import type { Config, ServerConfig, ServerList } from "../../config/config.js";
 import { endpointCredentials } from "../../config/entry-secrets.js";
 import { SecretReader } from "../../config/secret-reader.js";
 import type { Secrets } from "../../domain/accounts.js";
+import { incrementalFlatMap } from "../../lib/incremental.js";
 import { proxiesInUse } from "../network/proxies.js";
 
 const KNOWN_LIMITS = { max: 1_000, maxSize: 2 * 1024 * 1024 };
@@ -43,6 +44,7 @@ export function createSecrets({ config, servers, env = process.env }: SecretsDep
   // Two caches, so that a stream of short-lived tokens can't push out a key that was read once.
   const configured = recentValues();
   const noted = recentValues();
+  const secretsOf = incrementalFlatMap((server: ServerConfig) => server.secrets);
   let known: string[] | undefined;
   /** The parts of the config that `known` was made from, which a reload or a registration replaces. */
   let parts: unknown[] = [];
@@ -61,14 +63,14 @@ export function createSecrets({ config, servers, env = process.env }: SecretsDep
     },
     remember: (value) => keep(noted, value),
     known() {
-      const ofServers = servers.all().map((server) => server.secrets);
-      const current = [config.chat, config.webhooks, ...ofServers];
+      const ofServers = secretsOf(servers.all());
+      const current = [config.chat, config.webhooks, ofServers];
       if (current.length !== parts.length || current.some((part, at) => part !== parts[at])) known = undefined;
       parts = current;
       // The same array until its contents change, so that `redact` prepares it once.
       known ??= [
         ...new Set([
-          ...ofServers.flat(),
+          ...ofServers,
           ...gatewaySecrets(config, env),
           ...webhookSecrets(config),
           ...configured.keys(),

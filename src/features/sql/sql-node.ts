@@ -112,7 +112,7 @@ export function createSqlNode(surface: SqlSurface, deps: SqlNodeDeps) {
       for (let more = true; more && isOpen(); ) {
         const atOnce = eager;
         eager = false;
-        await tools.publish(catalog.snapshot(), servers.all());
+        vectors.noteChanges(await tools.publish(catalog.snapshot(), servers.all()));
         more = await vectors.publish(tools.keys, atOnce);
       }
     },

@@ -2,9 +2,10 @@
 import { toolPurpose } from "../../catalog/description.js";
 import type { ServerConfig } from "../../config/config.js";
 import { LISTING_ACCOUNT } from "../../domain/accounts.js";
-import type { Snapshot } from "../../domain/snapshot.js";
+import type { ServerPart, Snapshot } from "../../domain/snapshot.js";
 import type { Tool } from "../../domain/tool.js";
 import { forEachInSlices } from "../../lib/async.js";
+import { incrementalFlatMap, listChanges } from "../../lib/incremental.js";
 import { fingerprintText } from "../../lib/json/fingerprint.js";
 import { toolPassages, toolVectorKey } from "../../search/vector/passages.js";
 import type { PublishedTool } from "../../store/postgres/surface/published.js";
@@ -45,32 +46,42 @@ function rowOf(tool: Tool): PublishedTool {
 
 /** Keeps the published tools the same as the active ones, by writing what differs. One lasts for as long as its node leads. */
 export class ToolPublisher {
-  /** The keys of their vectors. A new set whenever they may have changed. */
-  keys: ReadonlySet<string> = new Set();
-  /** By id: the tool, or the digest of a row that an earlier leader left. */
-  private published: Map<string, Tool | string> | undefined;
-  private last: Snapshot | undefined;
+  /** The keys of their vectors, each with the number of tools that have it. */
+  readonly keys = new Map<string, number>();
+  private last: { snapshot: Snapshot; tools: readonly Tool[] } | undefined;
+  private readonly select = incrementalFlatMap(({ tools }: ServerPart, isPublished: (tool: Tool) => boolean) =>
+    tools.filter(isPublished),
+  );
 
   constructor(private readonly store: SurfaceSession["tools"]) {}
 
-  async publish(snapshot: Snapshot, servers: readonly ServerConfig[]): Promise<void> {
-    if (snapshot === this.last) return;
-    const tools = snapshot.tools.filter(publishedAmong(servers));
-    const before = this.published ?? new Map((await this.store.list()).map(({ id, digest }) => [id, digest]));
-    const after = new Map<string, Tool>();
-    const keys = new Set<string>();
+  /** Gives the keys of the tools that came, went or changed. After a failure it must not be used again. */
+  async publish(snapshot: Snapshot, servers: readonly ServerConfig[]): Promise<string[]> {
+    if (snapshot === this.last?.snapshot) return [];
+    const tools = this.select(snapshot.parts, publishedAmong(servers));
+    const { removed, added } = listChanges(this.last?.tools ?? [], tools);
+    // By id, the digests of the rows to delete. At first, those are what an earlier leader left.
+    const stale = new Map(this.last ? [] : (await this.store.list()).map(({ id, digest }) => [id, digest]));
     const fresh: Tool[] = [];
-    await forEachInSlices(tools, (tool) => {
-      const old = before.get(tool.id);
-      after.set(tool.id, tool);
-      keys.add(toolVectorKey(tool));
-      if (old !== tool && (typeof old === "object" ? digestOf(old) : old) !== digestOf(tool)) fresh.push(tool);
-      else before.delete(tool.id);
+    const touched: string[] = [];
+    const count = (tool: Tool, step: number) => {
+      const key = toolVectorKey(tool);
+      const total = (this.keys.get(key) ?? 0) + step;
+      if (total > 0) this.keys.set(key, total);
+      else this.keys.delete(key);
+      touched.push(key);
+    };
+    await forEachInSlices(removed, (tool) => {
+      count(tool, -1);
+      stale.set(tool.id, digestOf(tool));
     });
-    const changed = before.size > 0 || fresh.length > 0;
-    if (changed) await this.store.replace([...before.keys()], fresh, rowOf);
-    if (changed || !this.last) this.keys = keys;
-    this.published = after;
-    this.last = snapshot;
+    await forEachInSlices(added, (tool) => {
+      count(tool, 1);
+      if (stale.has(tool.id) && stale.get(tool.id) === digestOf(tool)) stale.delete(tool.id);
+      else fresh.push(tool);
+    });
+    if (stale.size > 0 || fresh.length > 0) await this.store.replace([...stale.keys()], fresh, rowOf);
+    this.last = { snapshot, tools };
+    return touched;
   }
 }

@@ -1,4 +1,5 @@
 /** Copies vectors from the store to the SQL view, and blends those that outside workers deliver. */
+import { forEachInSlices } from "../../lib/async.js";
 import { messageOf } from "../../lib/errors.js";
 import type { Log } from "../../lib/log.js";
 import { embedBlends } from "../../search/vector/passages.js";
@@ -14,12 +15,16 @@ const COPY_MS = 500;
 
 /** One model's vectors of the published tools. */
 interface Mirror {
-  keys?: ReadonlySet<string>;
   published: Set<string>;
+  lacking: Set<string>;
+  /** The keys whose tools have changed since it was last brought up to date. Absent at first, when any may have. */
+  touched?: string[];
   /** What is still to be asked for in this round. */
   unasked: string[];
   restUntil: number;
 }
+
+type Keys = ReadonlyMap<string, unknown>;
 
 /** It also decides which model's vectors the view shows. One lasts for as long as its node leads. */
 export class VectorPublisher {
@@ -32,8 +37,13 @@ export class VectorPublisher {
     private readonly log: Log,
   ) {}
 
+  /** Takes the keys of the tools that came, went or changed. */
+  noteChanges(keys: readonly string[]): void {
+    for (const mirror of this.mirrors.values()) mirror.touched &&= mirror.touched.concat(keys);
+  }
+
   /** Says whether there is more to do at once. */
-  async publish(keys: ReadonlySet<string>, eager: boolean): Promise<boolean> {
+  async publish(keys: Keys, eager: boolean): Promise<boolean> {
     const shown = await this.session.shownModel();
     const own = await this.copy(this.ownModel, keys, eager);
     const other = shown && shown.id !== this.ownModel ? await this.copy(shown.id, keys, eager) : undefined;
@@ -46,41 +56,51 @@ export class VectorPublisher {
     return blended || own.unasked.length > 0 || Boolean(other?.unasked.length);
   }
 
-  private async copy(model: string, keys: ReadonlySet<string>, eager: boolean): Promise<Mirror> {
-    const store = this.session.vectors;
+  private async copy(model: string, keys: Keys, eager: boolean): Promise<Mirror> {
     const mirror = this.mirrors.get(model) ?? {
-      published: new Set(await store.keys(model)),
+      published: new Set(await this.session.vectors.keys(model)),
+      lacking: new Set(),
       unasked: [],
       restUntil: 0,
     };
     this.mirrors.set(model, mirror);
-    const { published } = mirror;
-    const changed = mirror.keys !== keys;
-    if (changed) {
-      const unused = [...published].filter((key) => !keys.has(key));
-      await store.drop(model, unused);
-      await store.discardStrays();
-      for (const key of unused) published.delete(key);
-    }
     const due = eager || (mirror.unasked.length === 0 && performance.now() >= mirror.restUntil);
-    if (changed || (due && published.size < keys.size)) {
-      // What is new is asked for at once, and the rest in its turn.
-      const [known, pending] = [mirror.keys, new Set(mirror.unasked)];
-      mirror.unasked = [...keys].filter((key) => !published.has(key) && (due || pending.has(key) || !known?.has(key)));
-      mirror.keys = keys;
-    }
+    if (mirror.touched?.length !== 0) await this.applyChanges(model, mirror, keys);
+    if (due) mirror.unasked = [...mirror.lacking];
     for (const end = performance.now() + COPY_MS; mirror.unasked.length > 0 && performance.now() < end; ) {
-      await this.put(model, await this.vectors.get(model, mirror.unasked.splice(-COPY_BATCH)));
-      mirror.restUntil = performance.now() + (keys.size - published.size) * REST_MS_PER_KEY;
+      const asked = mirror.unasked.splice(-COPY_BATCH).filter((key) => mirror.lacking.has(key));
+      await this.put(model, await this.vectors.get(model, asked));
+      mirror.restUntil = performance.now() + mirror.lacking.size * REST_MS_PER_KEY;
     }
     return mirror;
+  }
+
+  /** What is new is asked for at once, and the rest in its turn. */
+  private async applyChanges(model: string, mirror: Mirror, keys: Keys): Promise<void> {
+    const { published, lacking, unasked, touched = [...published, ...keys.keys()] } = mirror;
+    const unused: string[] = [];
+    mirror.touched = [];
+    await forEachInSlices(touched, (key) => {
+      if (!keys.has(key)) {
+        lacking.delete(key);
+        if (published.delete(key)) unused.push(key);
+      } else if (!published.has(key) && !lacking.has(key)) {
+        lacking.add(key);
+        unasked.push(key);
+      }
+    });
+    await this.session.vectors.drop(model, unused);
+    await this.session.vectors.discardStrays();
   }
 
   private async put(model: string, vectors: ReadonlyMap<string, Float32Array>): Promise<void> {
     const mirror = this.mirrors.get(model);
     if (!mirror) return;
     await this.session.vectors.put(model, vectors);
-    for (const key of vectors.keys()) mirror.published.add(key);
+    for (const key of vectors.keys()) {
+      mirror.published.add(key);
+      mirror.lacking.delete(key);
+    }
   }
 
   private async blend({ weights, embeddings }: Delivery): Promise<Float32Array | undefined> {

@@ -1,6 +1,7 @@
 /** Counts each tool's tokens when it arrives, so that a later search finds them stored and never loads the tokenizer. */
 
 import type { Tool } from "../../domain/tool.js";
+import { listChanges } from "../../lib/incremental.js";
 import type { TokenCounter } from "../../models/token-counter.js";
 import type { DerivedPartStore } from "../../store/derived-parts.js";
 import { type Segment, segmentsOf } from "../segments.js";
@@ -11,15 +12,15 @@ const TOOLS_AT_ONCE = 100;
 const DELAY_MS = 2_000;
 
 export function createPrecounter(tokens: TokenCounter, store: DerivedPartStore, currentTools: () => readonly Tool[]) {
-  const seen = new WeakSet<Tool>();
+  let seen: readonly Tool[] = [];
   let queue: Promise<void> = Promise.resolve();
   let isFirstPass = true;
   let timer: NodeJS.Timeout | undefined;
 
   function takeUnseen(): Tool[] {
-    const fresh = currentTools().filter((tool) => !seen.has(tool));
-    for (const tool of fresh) seen.add(tool);
-    return fresh;
+    const earlier = seen;
+    seen = currentTools();
+    return listChanges(earlier, seen).added;
   }
 
   async function countUnseen(): Promise<void> {
@@ -46,7 +47,7 @@ export function createPrecounter(tokens: TokenCounter, store: DerivedPartStore, 
     /** For the tools that were loaded from the store, where their counts are too. */
     skipCurrent(): void {
       isFirstPass = false;
-      takeUnseen();
+      seen = currentTools();
     },
     count,
     countSoon(): void {

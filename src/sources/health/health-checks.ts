@@ -10,6 +10,7 @@ import type { TlsConfig } from "../../config/tls.js";
 import type { Secrets } from "../../domain/accounts.js";
 import type { Tool } from "../../domain/tool.js";
 import { GatewayError } from "../../lib/errors.js";
+import { incrementalFilter } from "../../lib/incremental.js";
 import { fingerprintText } from "../../lib/json/fingerprint.js";
 import type { Log } from "../../lib/log.js";
 import type { Store } from "../../store/store.js";
@@ -122,6 +123,12 @@ const isSetByOperator = ({ origin, toolOverrides }: ServerConfig, { url }: Healt
 /** Checks of one server that have the same URL share a probe. */
 export class HealthChecks {
   #probes = new Map<string, Probe>();
+  readonly #checkedServers = incrementalFilter(
+    (server: ServerConfig) => serverHealthCheck(server) || poolInstances(server).length > 0,
+  );
+  readonly #checkedTools = incrementalFilter(
+    ({ status, metadata }: Tool) => status === "active" && metadata.health_check,
+  );
   #stored: Promise<unknown> = Promise.resolve();
   #onChange: (() => void) | undefined;
   readonly #deps: HealthChecksDeps;
@@ -200,13 +207,12 @@ export class HealthChecks {
         },
       });
     };
-    for (const server of servers.all()) {
+    for (const server of this.#checkedServers(servers.all())) {
       const isUntrusted = server.origin === "api";
       want(server, serverHealthCheck(server), isUntrusted, server.endpoint);
       for (const { endpoint } of poolInstances(server)) want(server, endpoint.healthCheck, isUntrusted, endpoint);
     }
-    const isChecked = ({ status, metadata }: Tool) => status === "active" && metadata.health_check;
-    for (const { server: name, metadata } of catalog.snapshot().tools.filter(isChecked)) {
+    for (const { server: name, metadata } of this.#checkedTools(catalog.snapshot().tools)) {
       const [server, check] = [servers.get(name), metadata.health_check];
       if (server && check) want(server, check, !isSetByOperator(server, check), server.endpoint);
     }
