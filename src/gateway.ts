@@ -309,7 +309,7 @@ type Parts = Awaited<ReturnType<typeof buildSearch>>;
 function startBackground(parts: Parts): void {
   const { sync, checks, credentials, cleanups } = parts;
   sync.start();
-  checks.start(sync.invalidateStatuses);
+  checks.start(sync.invalidateStatus);
   cleanups.defer(parts.followers.start());
   cleanups.defer(parts.registeredServers.watchLeases());
   if (!parts.noSearch) cleanups.defer(startEnrichment(parts));

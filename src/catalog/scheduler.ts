@@ -4,6 +4,7 @@ import type { ServerConfig } from "../config/config.js";
 import { unknownServer } from "../config/entries.js";
 import type { Caller } from "../domain/caller.js";
 import type { ListingDiff } from "../domain/listing.js";
+import { getOrAdd } from "../lib/collections.js";
 import { onTick } from "../lib/tick.js";
 import type { OpenSource } from "../sources/kinds.js";
 import type { RegisteredListings } from "../store/registry/read.js";
@@ -44,6 +45,7 @@ export class SyncScheduler {
   readonly #draining = new Set<ServerSync>();
   /** Cached because every search reads them, and there may be thousands. */
   #statuses: ServerStatus[] | undefined;
+  readonly #statusByName = new Map<string, ServerStatus>();
   #stopTicking: (() => void) | undefined;
   #ticks = 0;
   #listing = false;
@@ -53,7 +55,7 @@ export class SyncScheduler {
     this.#firstListings = new FirstListings(this.#launches);
     for (const server of deps.servers.all()) this.#add(server);
     deps.servers.onChange((change) => this.#applyChange(change));
-    deps.catalog.onPut(this.invalidateStatuses);
+    deps.catalog.onPut(this.invalidateStatus);
     this.#followOtherProcesses();
   }
 
@@ -78,20 +80,16 @@ export class SyncScheduler {
   }
 
   statuses(): ServerStatus[] {
-    this.#statuses ??= this.deps.servers.all().map(({ name, domain, endpoint }) => ({
-      name,
-      domain,
-      transport: endpoint.kind,
-      toolCount: this.deps.catalog.serverTools(name)?.activeCount ?? 0,
-      ...("reason" in endpoint
-        ? { state: endpoint.kind, reason: endpoint.reason, warnings: [] }
-        : (this.#syncs.get(name)?.status() ?? { state: "pending", warnings: [] })),
-    }));
+    this.#statuses ??= this.deps.servers
+      .all()
+      .map((server) => getOrAdd(this.#statusByName, server.name, () => this.#statusOf(server)));
     return this.#statuses;
   }
 
-  readonly invalidateStatuses = (): void => {
+  /** For when the status of a server may have changed. */
+  readonly invalidateStatus = (name: string): void => {
     this.#statuses = undefined;
+    this.#statusByName.delete(name);
   };
 
   /** The servers whose first listing is under way, and has not failed before. */
@@ -182,7 +180,20 @@ export class SyncScheduler {
     for (const server of added) this.#add(server);
     // A new process may need a port or a lock that the old one has, so it starts after that has ended.
     if (this.#listing) this.#firstListings.add(this.#unlisted(this.#syncsFor(added)), this.#stopping);
-    this.invalidateStatuses();
+    for (const { name } of [...added, ...removed, ...updated.map(({ after }) => after)]) this.invalidateStatus(name);
+    this.#statuses = undefined;
+  }
+
+  #statusOf({ name, domain, endpoint }: ServerConfig): ServerStatus {
+    return {
+      name,
+      domain,
+      transport: endpoint.kind,
+      toolCount: this.deps.catalog.serverTools(name)?.activeCount ?? 0,
+      ...("reason" in endpoint
+        ? { state: endpoint.kind, reason: endpoint.reason, warnings: [] }
+        : (this.#syncs.get(name)?.status() ?? { state: "pending", warnings: [] })),
+    };
   }
 
   #add(server: ServerConfig): void {
@@ -192,7 +203,7 @@ export class SyncScheduler {
     const sync = new ServerSync(server, {
       ...deps,
       openSource: (listener) => deps.openSource(server, endpoint, listener),
-      onStatus: this.invalidateStatuses,
+      onStatus: () => this.invalidateStatus(server.name),
       onOutput: deps.serverLogs.open(),
     });
     this.#syncs.set(server.name, sync);

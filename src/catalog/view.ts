@@ -1,53 +1,19 @@
 /** The catalog as one caller may see it: their tools, domains and servers, and text that names no hidden tool. */
 
 import { LRUCache } from "lru-cache";
-import type { ServerConfig } from "../config/config.js";
-import { listingForCaller } from "../domain/account-listings.js";
 import type { Caller } from "../domain/caller.js";
-import { nearestIds, toolId } from "../domain/ids.js";
-import type { ServerPart, Snapshot } from "../domain/snapshot.js";
+import { nearestIds } from "../domain/ids.js";
+import type { Snapshot } from "../domain/snapshot.js";
 import type { Admits, Tool } from "../domain/tool.js";
-import { groupBy } from "../lib/collections.js";
-import { incrementalFlatMap } from "../lib/incremental.js";
 import { MINUTE_MS } from "../lib/time.js";
 import type { CallerPolicy } from "../policy/policy.js";
 import { createDeprecationLookup, type DeprecationLookup } from "./deprecation.js";
+import { buildDomains, type Domain } from "./domains.js";
 import type { CatalogParts } from "./parts.js";
 import type { ScannedListings } from "./scanned-listings.js";
 import type { ServerStatus } from "./server-status.js";
-
-const SENTENCE_END = /(?<=\n|[.!?] )/;
-const WORD = /`?[\w-]+/g;
-/** A plain word, such as `search`, is taken for a tool's name only in backticks. */
-const NAME_LIKE = /[`_-]|[a-z0-9][A-Z]/;
-
-/** Leaves out each sentence that names a hidden tool: by its id, or by its own name at one of these servers. */
-function withoutMentions(
-  text: string,
-  servers: readonly string[],
-  { byName }: Snapshot,
-  isHidden: (tool: Tool) => boolean,
-): string {
-  function namesHidden(word: string): boolean {
-    if (!NAME_LIKE.test(word)) return false;
-    const name = word.replace("`", "");
-    const own = servers.flatMap((server) => byName.get(toolId(server, name)) ?? []);
-    const meant = own.length > 0 ? own : [byName.get(name) ?? []].flat();
-    return meant.length > 0 && meant.every(isHidden);
-  }
-  const sentences = text.split(SENTENCE_END);
-  const kept = sentences.filter((sentence) => !sentence.match(WORD)?.some(namesHidden));
-  return kept.length === sentences.length ? text : kept.join("").trim();
-}
-
-export interface Domain {
-  name: string;
-  description?: string;
-  /** The domain's own hint, then those of its servers. */
-  hints: string[];
-  /** Zero while its servers are still being listed, or are down. */
-  toolCount: number;
-}
+import { type Follower, followVisible, type KnownServer, knownServers } from "./visible-parts.js";
+import { distinct, visibleTexts } from "./visible-texts.js";
 
 /** Whatever policy denies the caller is absent from every part. */
 export interface CatalogView extends DeprecationLookup {
@@ -82,116 +48,6 @@ const MAX_VIEWED_TOOLS = 2_000_000;
 
 /** What a lineage has kept may hold on to tools that are gone, so it is dropped when unused for this long. */
 const KEEP_LINEAGE_MS = 30 * MINUTE_MS;
-
-/** The definition of a tool that the caller is shown, if any. */
-type VisibleVariant = (tool: Tool) => Tool | undefined;
-
-/** Follows what one lineage of policies shows, deciding only on the tools of the servers that have changed. */
-function followVisible() {
-  const partsOf = incrementalFlatMap((part: ServerPart, visibleVariant: VisibleVariant) => {
-    const tools = part.tools.map(visibleVariant);
-    const isWhole = tools.every((tool, at) => tool === part.tools[at]);
-    return [isWhole ? part : { ...part, tools: tools.filter((tool) => tool !== undefined) }];
-  });
-  const toolsOf = incrementalFlatMap(({ tools }: ServerPart) => tools);
-  return (snapshot: Snapshot, visibleVariant: VisibleVariant) => {
-    const parts = partsOf(snapshot.parts, visibleVariant);
-    return { parts, tools: toolsOf(parts) };
-  };
-}
-
-type Follower = ReturnType<typeof followVisible>;
-
-const countsByPart = new WeakMap<ServerPart, [string, number][]>();
-
-function domainCounts(part: ServerPart): [domain: string, count: number][] {
-  const counts =
-    countsByPart.get(part) ??
-    Array.from(
-      groupBy(part.tools, ({ domain }) => domain),
-      ([domain, { length }]): [string, number] => [domain, length],
-    );
-  countsByPart.set(part, counts);
-  return counts;
-}
-
-const distinct = (texts: (string | undefined)[]) => [...new Set(texts.flatMap((text) => text || []))];
-
-/** What is said of servers and domains, less the sentences that would give a hidden tool away. */
-function visibleTexts(
-  { config, servers }: ViewDeps,
-  snapshot: Snapshot,
-  isHidden: ((tool: Tool) => boolean) | undefined,
-) {
-  const known = new Map<string, string>();
-  function about(subject: string, serverNames: () => readonly string[], text: string | undefined): string | undefined {
-    if (!text || !isHidden) return text;
-    const key = `${subject} ${text}`;
-    if (!known.has(key)) known.set(key, withoutMentions(text, serverNames(), snapshot, isHidden));
-    return known.get(key) || undefined;
-  }
-  const serversIn = (domain: string) =>
-    servers.all().flatMap((server) => (server.domain === domain ? server.name : []));
-  return {
-    ofServer: (server: string, text: string | undefined) => about(`server ${server}`, () => [server], text),
-    ofDomain: (name: string, key: "description" | "hint") =>
-      about(
-        `domain ${name}`,
-        () => serversIn(name),
-        Object.hasOwn(config.domains, name) ? config.domains[name]?.[key] : undefined,
-      ),
-  };
-}
-
-interface KnownServer {
-  server: ServerConfig;
-  /** Absent if it has no listing for this caller. */
-  part: ServerPart | undefined;
-}
-
-/** By name, the servers that have, or once listed may have, anything for the caller. */
-function knownServers(
-  all: readonly ServerConfig[],
-  parts: readonly ServerPart[],
-  policy: CallerPolicy,
-  caller: Caller,
-) {
-  const known = new Map<string, KnownServer>();
-  let next = 0;
-  for (const server of all) {
-    // The parts are in the servers' order.
-    const own = parts[next]?.server === server.name ? parts[next++] : undefined;
-    const part = own && listingForCaller(own.listing, caller) ? own : undefined;
-    const isKnown = part
-      ? part.tools.length > 0 || policy.decidePromptsAndResources(server).action === "allow"
-      : policy.mayReach(server);
-    if (isKnown) known.set(server.name, { server, part });
-  }
-  return known;
-}
-
-function buildDomains(known: Iterable<KnownServer>, texts: ReturnType<typeof visibleTexts>): Domain[] {
-  const domains = new Map<string, Domain>();
-  for (const { server, part } of known) {
-    const hint = texts.ofServer(server.name, server.hint);
-    const description = texts.ofServer(server.name, server.description);
-    const join = (name: string): Domain => {
-      const domain = domains.get(name) ?? {
-        name,
-        description: texts.ofDomain(name, "description"),
-        hints: distinct([texts.ofDomain(name, "hint")]),
-        toolCount: 0,
-      };
-      if (hint && !domain.hints.includes(hint)) domain.hints.push(hint);
-      if (name === server.domain) domain.description ??= description;
-      domains.set(name, domain);
-      return domain;
-    };
-    if (part) for (const [domain, count] of domainCounts(part)) join(domain).toolCount += count;
-    else if (!("reason" in server.endpoint)) join(server.domain);
-  }
-  return [...domains.values()];
-}
 
 function buildView(
   deps: ViewDeps,

@@ -87,7 +87,7 @@ test("lists, overrides, hints, timeouts and settings change with no new process,
     tool_exposure_mode: "direct_flat",
   });
   await soon(() => expect(idsOn(gateway)).toEqual(["up__get_a", "up__get_c"]));
-  expect(gateway.catalog.view(owner).domains).toEqual([
+  expect(gateway.catalog.view(owner).domains).toMatchObject([
     { name: "zoo", description: "Animals", hints: ["Be kind.", "Be brief."], toolCount: 2 },
   ]);
   expect((await gateway.find(owner, { query: "zebras", limit: 1 })).hits[0].tool.id).toBe("up__get_c");

@@ -59,7 +59,7 @@ async function brief(run: Run, name: string, task: string): Promise<void> {
   await chooseTools(run, task);
   const view = run.gateway.view(run.caller);
   const tools = run.state.offered.flatMap(({ id }) => view.get(id) ?? []);
-  const domain = view.domains.find((one) => one.name === name) ?? { name };
+  const domain = view.domains.find((one) => one.name === name) ?? { name, description: undefined };
   run.state.messages.push(systemMessage(briefing(view, domain, tools)), userMessage(task));
 }
 

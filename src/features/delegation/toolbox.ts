@@ -3,7 +3,8 @@
 import { z } from "zod";
 import { type BuiltInTool, defineTool, describeTool } from "../../calls/built-in-tool.js";
 import { READ_RESULT } from "../../calls/results/read-tool.js";
-import type { CatalogView, Domain } from "../../catalog/view.js";
+import type { Domain } from "../../catalog/domains.js";
+import type { CatalogView } from "../../catalog/view.js";
 import { textBlock } from "../../domain/result.js";
 import type { Tool } from "../../domain/tool.js";
 import { shorten } from "../../lib/text.js";

@@ -52,7 +52,9 @@ export function createDiscovery(deps: DiscoveryDeps): Discover {
       linkNote(deps, caller, server),
     );
   const domainNamed = (caller: Caller, asked: string | undefined) =>
-    view(caller).domains.find(({ name }) => name.toLowerCase() === asked?.toLowerCase());
+    asked === undefined
+      ? undefined
+      : view(caller).domains.find(({ name }) => name.toLowerCase() === asked.toLowerCase());
 
   /** Only a tool that a wrapper carries can be in a script, so no other needs one. */
   function returnsOf(caller: Caller, { calls }: FindContext, tools: readonly Tool[], length?: number) {

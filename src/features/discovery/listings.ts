@@ -1,7 +1,8 @@
 /** Listings of domains and their tools, and what any reply says beside its tools: hints and the state of servers. */
 
+import type { Domain } from "../../catalog/domains.js";
 import type { ServerStatus } from "../../catalog/server-status.js";
-import type { CatalogView, Domain } from "../../catalog/view.js";
+import type { CatalogView } from "../../catalog/view.js";
 import type { Tool } from "../../domain/tool.js";
 import { firstSentence, listNames, shorten } from "../../lib/text.js";
 import type { Form } from "../../search/reply/entries.js";

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { type BuiltInTool, defineTool, invalidArgument } from "../../calls/built-in-tool.js";
 import { errorMeta, errorText } from "../../calls/render.js";
-import type { Domain } from "../../catalog/view.js";
+import type { Domain } from "../../catalog/domains.js";
 import { isLegalId } from "../../domain/ids.js";
 import { exposureModeOf } from "../../domain/memberships.js";
 import { type ToolResult, textBlock } from "../../domain/result.js";

@@ -130,14 +130,14 @@ export class HealthChecks {
     ({ status, metadata }: Tool) => status === "active" && metadata.health_check,
   );
   #stored: Promise<unknown> = Promise.resolve();
-  #onChange: (() => void) | undefined;
+  #onChange: ((server: string) => void) | undefined;
   readonly #deps: HealthChecksDeps;
 
   constructor(deps: HealthChecksDeps) {
     this.#deps = deps;
   }
 
-  start(onChange: () => void): void {
+  start(onChange: (server: string) => void): void {
     this.#onChange = onChange;
     this.reconcile();
   }
@@ -203,7 +203,7 @@ export class HealthChecks {
         onChange: (problem) => {
           if (problem !== undefined) log.warn(`Server "${server.name}": ${problem}`);
           this.#save(server, checkKey(check), problem);
-          this.#onChange?.();
+          this.#onChange?.(server.name);
         },
       });
     };

@@ -1,0 +1,64 @@
+/** The domains of one caller's view. */
+import type { ServerConfig } from "../config/config.js";
+import type { ServerPart } from "../domain/snapshot.js";
+import { getOrAdd, groupBy } from "../lib/collections.js";
+import type { KnownServer } from "./visible-parts.js";
+import { distinct, type VisibleTexts } from "./visible-texts.js";
+
+/** Most readers want only names and counts, so its texts are searched for hidden tools when they are read. */
+export class Domain {
+  /** Zero while its servers are still being listed, or are down. */
+  toolCount = 0;
+  readonly #servers: ServerConfig[] = [];
+  readonly #texts: VisibleTexts;
+
+  constructor(
+    readonly name: string,
+    texts: VisibleTexts,
+  ) {
+    this.#texts = texts;
+  }
+
+  /** Its own, or else that of the first server whose domain it is. */
+  get description(): string | undefined {
+    let description = this.#texts.ofDomain(this.name, "description");
+    for (const server of this.#servers) {
+      if (server.domain === this.name) description ??= this.#texts.ofServer(server.name, server.description);
+    }
+    return description;
+  }
+
+  /** The domain's own hint, then those of its servers. */
+  get hints(): string[] {
+    const ofServers = this.#servers.map(({ name, hint }) => this.#texts.ofServer(name, hint));
+    return distinct([this.#texts.ofDomain(this.name, "hint"), ...ofServers]);
+  }
+
+  add(server: ServerConfig, toolCount: number): void {
+    this.#servers.push(server);
+    this.toolCount += toolCount;
+  }
+}
+
+const countsByPart = new WeakMap<ServerPart, [string, number][]>();
+
+function domainCounts(part: ServerPart): [domain: string, count: number][] {
+  const counts =
+    countsByPart.get(part) ??
+    Array.from(
+      groupBy(part.tools, ({ domain }) => domain),
+      ([domain, { length }]): [string, number] => [domain, length],
+    );
+  countsByPart.set(part, counts);
+  return counts;
+}
+
+export function buildDomains(known: Iterable<KnownServer>, texts: VisibleTexts): Domain[] {
+  const domains = new Map<string, Domain>();
+  const create = (name: string) => new Domain(name, texts);
+  for (const { server, part } of known) {
+    if (part) for (const [name, count] of domainCounts(part)) getOrAdd(domains, name, create).add(server, count);
+    else if (!("reason" in server.endpoint)) getOrAdd(domains, server.domain, create).add(server, 0);
+  }
+  return [...domains.values()];
+}
