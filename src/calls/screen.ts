@@ -1,13 +1,13 @@
 /** The screen step: scans a result for text that is meant to mislead a model, and marks or withholds it. */
 
-import { setImmediate } from "node:timers/promises";
 import type { UsageEvent } from "../domain/event.js";
 import { isWarning, resultBlocks, type ToolResult, warningBlock } from "../domain/result.js";
 import type { Tool } from "../domain/tool.js";
 import { type Finding, MAX_FINDINGS, quarantineEvent, type ToolHold } from "../domain/trust.js";
+import { createPacer } from "../lib/async.js";
 import { GatewayError } from "../lib/errors.js";
 import { exactDigits } from "../lib/json/exact.js";
-import { isJsonObject } from "../lib/json/values.js";
+import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { redact } from "../lib/redact.js";
 import { characterBoundary } from "../lib/text.js";
 import type { CallDeps } from "./api.js";
@@ -21,9 +21,15 @@ export const WARNING_OPENING = "Warning from Toolcaddy:";
 
 let scanner: Promise<typeof import("../policy/scan/scan.js")> | undefined;
 
+function keysAndValues(object: JsonObject): unknown[] {
+  const members: unknown[] = [];
+  for (const key of Object.keys(object)) members.push(key, object[key]);
+  return members;
+}
+
 /**
- * Every string that a model may read, keys included, with a line break after each. Short ones are given together, and it
- * keeps its own stack, as a generator's steps are slow.
+ * Every string that a model may read, keys included, with a line break after each. Short ones are given together and long
+ * ones in pieces, each after bounded work. It keeps its own stack, as a generator's steps are slow.
  */
 function* textsOf(result: ToolResult): Generator<string> {
   const shown = resultBlocks(result).map(({ text, title, name, description, resource }) => [
@@ -33,20 +39,24 @@ function* textsOf(result: ToolResult): Generator<string> {
     description,
     isJsonObject(resource) && resource.text,
   ]);
-  const waiting: unknown[] = [result.structuredContent, shown];
+  const waiting: Iterator<unknown>[] = [[shown, result.structuredContent].values()];
   let texts = "";
-  while (waiting.length > 0) {
-    const value = waiting.pop();
-    if (typeof value === "string") {
-      if (exactDigits(value) === undefined) texts += `${value}\n`;
-      if (texts.length < CHUNK) continue;
-      yield texts;
-      texts = "";
-    } else if (Array.isArray(value)) {
-      for (let at = value.length - 1; at >= 0; at--) if (typeof value[at] !== "number") waiting.push(value[at]);
-    } else if (isJsonObject(value)) {
-      for (const key of Object.keys(value).reverse()) waiting.push(value[key], key);
+  for (let steps = 1; waiting.length > 0; steps++) {
+    const { done, value } = (waiting.at(-1) as Iterator<unknown>).next();
+    if (done) waiting.pop();
+    else if (Array.isArray(value)) waiting.push(value.values());
+    else if (isJsonObject(value)) waiting.push(keysAndValues(value).values());
+    else if (typeof value === "string" && exactDigits(value) === undefined) {
+      let start = 0;
+      for (; value.length - start > CHUNK; start += CHUNK) {
+        yield texts + value.slice(start, start + CHUNK);
+        texts = "";
+      }
+      texts += `${value.slice(start)}\n`;
     }
+    if (texts.length < CHUNK && steps % CHUNK > 0) continue;
+    yield texts;
+    texts = "";
   }
   yield texts;
 }
@@ -57,11 +67,12 @@ function cutNear(text: string, at: number): number {
   return space < 0 ? characterBoundary(text, at) : at + space;
 }
 
-/** A result's text in bounded chunks. */
+/** A result's text in bounded chunks. An empty one stands for a stretch of the result that completed none. */
 function* textChunks(result: ToolResult): Generator<string> {
   let rest = "";
   for (const text of textsOf(result)) {
     rest += text;
+    if (rest.length <= CHUNK + OVERLAP) yield "";
     while (rest.length > CHUNK + OVERLAP) {
       yield rest.slice(0, cutNear(rest, CHUNK));
       rest = rest.slice(cutNear(rest, CHUNK - OVERLAP));
@@ -77,11 +88,10 @@ export type Screen = (tool: Tool, result: ToolResult, call: UsageEvent) => Promi
 async function scanResult(result: ToolResult): Promise<Finding[]> {
   scanner ??= import("../policy/scan/scan.js");
   const { scanResultText } = await scanner;
-  let isFirst = true;
+  const pace = createPacer();
   for (const chunk of textChunks(result)) {
-    if (!isFirst) await setImmediate();
-    isFirst = false;
-    const findings = scanResultText(chunk);
+    await pace();
+    const findings = chunk ? scanResultText(chunk) : [];
     if (findings.length > 0) return findings;
   }
   return [];

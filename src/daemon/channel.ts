@@ -13,7 +13,7 @@ export const FRAME = {
   started: 5,
   /** Input for the command. An empty one is the end. */
   stdin: 6,
-  /** One write of the command's, whole. On `serve` that is one message. */
+  /** One write of the command's, whole. On `serve` that is one message, or a piece of a long one. */
   stdout: 7,
   stderr: 8,
   signal: 9,

@@ -111,9 +111,15 @@ class ClientInput {
 export async function relay(target: Target, streams: CommandStreams, serveHere: ServeHere): Promise<number> {
   const { stdout, stderr, signal } = streams;
   const session = new SessionState();
+  /** A long message comes in pieces. The client gets none of it until it is whole, as its process may end halfway. */
+  let unfinished: Buffer[] = [];
   const outputs: Outputs = {
     stderr,
-    write(line, source) {
+    write(piece, source) {
+      unfinished.push(piece);
+      if (piece.at(-1) !== NEWLINE) return;
+      const line = unfinished.length === 1 ? piece : Buffer.concat(unfinished);
+      unfinished = [];
       const { isIntact } = session;
       if (isIntact) writeOrPause(stdout, line, source);
       const shown = session.fromGateway(line);
@@ -150,6 +156,7 @@ export async function relay(target: Target, streams: CommandStreams, serveHere: 
       });
     const ending = await current.ended;
     ended = true;
+    unfinished = [];
     input.sendTo(undefined);
     return ending;
   }

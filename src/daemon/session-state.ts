@@ -31,13 +31,23 @@ const EDGE_BYTES = 256;
 const ID = String.raw`"id":(-?\d+|"[^"\\]*")`;
 const ID_FIRST = new RegExp(String.raw`^\{"jsonrpc":"2\.0",${ID},"result":`);
 const ID_LAST = new RegExp(String.raw`,${ID}\}\n?$`);
+const VERSION = String.raw`(?:"jsonrpc":"2\.0",)?`;
+const CALL_START = new RegExp(String.raw`^\{${VERSION}(?:${ID},)?${VERSION}"method":"tools/call",`);
+
+const idAtEnd = (line: Buffer) => ID_LAST.exec(line.subarray(-EDGE_BYTES).toString())?.[1];
+
+/** Of a long call too only the id matters, and the usual clients write that at one end or the other. */
+function readClientMessage(line: Buffer): JsonObject {
+  const start = line.length > 2 * EDGE_BYTES && CALL_START.exec(line.toString("utf8", 0, EDGE_BYTES));
+  const id = start && (idAtEnd(line) ?? start[1]);
+  return id ? { id: parseJson(id), method: "tools/call" } : readMessage(line);
+}
 
 /** Of a long result from the gateway only the id matters, and the gateway writes that at one end or the other. */
 function readGatewayMessage(line: Buffer): JsonObject {
   if (line.length <= 2 * EDGE_BYTES) return readMessage(line);
   const start = line.toString("utf8", 0, EDGE_BYTES);
-  const [, id] =
-    (start.startsWith('{"result":') ? ID_LAST.exec(line.subarray(-EDGE_BYTES).toString()) : ID_FIRST.exec(start)) ?? [];
+  const id = start.startsWith('{"result":') ? idAtEnd(line) : ID_FIRST.exec(start)?.[1];
   return id === undefined ? readMessage(line) : { id: parseJson(id), result: {} };
 }
 
@@ -62,7 +72,7 @@ export class SessionState {
 
   /** Notes a line from the client. Returns what to send on, if anything. */
   fromClient(line: Buffer): Buffer | string | undefined {
-    const message = readMessage(line);
+    const message = readClientMessage(line);
     const { id, method } = message;
     if (typeof method !== "string") return id === undefined ? line : this.#answerToQuestion(message, line);
     if (method === "notifications/cancelled") {

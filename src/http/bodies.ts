@@ -6,12 +6,11 @@ import { FILE_FORMATS } from "../features/registry/formats/file-format.js";
 import { readToolFile } from "../features/registry/formats/tool-file.js";
 import { GatewayError, messageOf } from "../lib/errors.js";
 import { stringifyJson } from "../lib/json/exact.js";
-import { parseInSlices } from "../lib/json/sliced.js";
-import { nestsDeeper } from "../lib/json/values.js";
+import { decodeInSlices } from "../lib/json/sliced.js";
+import { type Parsed, parseInSlices } from "../lib/json/sliced-parse.js";
 import { LIMITS, overNesting } from "../lib/limits.js";
 import { baseSchema } from "../operations/flags.js";
 
-const utf8 = new TextDecoder("utf-8", { fatal: true });
 const MAX_FAULTS_SHOWN = 20;
 /** None is a type that a page on another site can send without asking. */
 const FILE_TYPES = {
@@ -20,9 +19,9 @@ const FILE_TYPES = {
   yaml: ["application/yaml", "application/x-yaml", "text/yaml", "text/x-yaml"],
 };
 
-async function parseBody(bytes: Buffer): Promise<unknown> {
+async function parseBody(bytes: Buffer): Promise<Parsed> {
   try {
-    return bytes.length > 0 ? await parseInSlices(utf8.decode(bytes)) : undefined;
+    return await parseInSlices(await decodeInSlices([bytes], new TextDecoder("utf-8", { fatal: true })));
   } catch (cause) {
     throw new GatewayError("request_invalid", `The body is not valid JSON: ${messageOf(cause)}`, {
       hint: "Send one JSON object, in UTF-8.",
@@ -31,8 +30,9 @@ async function parseBody(bytes: Buffer): Promise<unknown> {
 }
 
 async function readBody(bytes: Buffer): Promise<unknown> {
-  const body = await parseBody(bytes);
-  if (!nestsDeeper(body, LIMITS.nesting)) return body;
+  if (bytes.length === 0) return undefined;
+  const { value, isTooDeep } = await parseBody(bytes);
+  if (!isTooDeep) return value;
   throw new GatewayError("request_invalid", `The body is ${overNesting(LIMITS.nesting)}.`, {
     hint: "Send a flatter value.",
   });

@@ -1,5 +1,7 @@
 /** Takes secrets out of text: `redact` for what is logged or stored, and `redactExact` for what a caller is sent. */
 import { LRUCache } from "lru-cache";
+import { createPacer } from "./async.js";
+import { mapInSlices, needsSlices, SLICE_CHARACTERS } from "./json/sliced.js";
 import type { JsonObject } from "./json/values.js";
 import { markedSecrets, randomWords } from "./secret-patterns.js";
 
@@ -17,6 +19,7 @@ const NO_SECRET =
 const PATTERN_ROOM = 600;
 /** Percent-encoding, the longest spelling, takes up to this many characters for one. */
 const ENCODED_LENGTH = 9;
+const NOT_BASE64 = /[^A-Za-z\d+/=]|=[^=]/;
 
 const unicodeEscape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 const percentEscape = (unit: string) => `%${unit.charCodeAt(0).toString(16).toUpperCase()}`;
@@ -101,6 +104,11 @@ function replaceInBytes(base64: string, matcher: SecretMatcher): string {
   return shown === bytes ? base64 : Buffer.from(shown, "latin1").toString("base64");
 }
 
+const isBinary = (item: unknown, key: string | number, holder: object): item is string =>
+  (key === "blob" ? "uri" in holder : key === "data" && "mimeType" in holder) &&
+  typeof item === "string" &&
+  /^[A-Za-z\d+/=]*$/.test(item.slice(0, 100));
+
 function replaceWithin(value: unknown, matcher: SecretMatcher, inKeys: SecretMatcher): unknown {
   if (typeof value === "string") return replaceKnown(value, matcher);
   if (typeof value !== "object" || value === null) return value;
@@ -119,12 +127,8 @@ function replaceWithin(value: unknown, matcher: SecretMatcher, inKeys: SecretMat
   for (let at = 0; at < keys.length; at++) {
     const key = keys[at] as string;
     const item = (value as JsonObject)[key];
-    const isBinary = key === "blob" ? "uri" in value : key === "data" && "mimeType" in value;
     const name = replaceKnown(key, inKeys);
-    const shown =
-      isBinary && typeof item === "string" && /^[A-Za-z\d+/=]*$/.test(item.slice(0, 100))
-        ? replaceInBytes(item, matcher)
-        : replaceWithin(item, matcher, inKeys);
+    const shown = isBinary(item, key, value) ? replaceInBytes(item, matcher) : replaceWithin(item, matcher, inKeys);
     if (name === key && Object.is(shown, item)) continue;
     entries ??= Object.entries(value);
     entries[at] = [name, shown];
@@ -141,6 +145,35 @@ export function redactExact<T>(value: T, secrets: readonly string[]): T {
   const matcher = prepared.get(secrets) ?? prepare(secrets);
   // A key that is a plain word is part of the value's structure.
   return replaceWithin(value, matcher, { ...matcher, words: undefined }) as T;
+}
+
+/** Searches a long text in slices that overlap by more than any spelling. Few hold a secret, and only those take a long step. */
+async function replaceInLongText(text: string, overlap: number, replace: (text: string) => string): Promise<string> {
+  const pace = createPacer();
+  for (let start = 0; start < text.length; start += SLICE_CHARACTERS) {
+    const slice = text.slice(start, start + SLICE_CHARACTERS + overlap);
+    if (replace(slice) !== slice) return replace(text);
+    await pace();
+  }
+  return text;
+}
+
+/** `redactExact`, for a result of any size. */
+export async function redactResult<T extends object>(result: T, secrets: readonly string[]): Promise<T> {
+  if (secrets.length === 0 || !needsSlices(result)) return redactExact(result, secrets);
+  const matcher = prepared.get(secrets) ?? prepare(secrets);
+  const inKeys = { ...matcher, words: undefined };
+  const overlap = 2 * redactionLookahead(secrets);
+  function replace(part: unknown, key: string | number, holder: object): unknown {
+    if (typeof part !== "string") return replaceWithin(part, matcher, inKeys);
+    const replaceText = isBinary(part, key, holder) ? replaceInBytes : replaceKnown;
+    // A line break would put a slice of base64 out of step with its groups of four.
+    const isSliced = part.length > SLICE_CHARACTERS && (replaceText === replaceKnown || !NOT_BASE64.test(part));
+    return isSliced
+      ? replaceInLongText(part, overlap, (text) => replaceText(text, matcher))
+      : replaceText(part, matcher);
+  }
+  return (await mapInSlices(result, replace, (key) => replaceKnown(key, inKeys))) as T;
 }
 
 /** How far past a cut `redact` must see, to recognise a secret that starts before it. */

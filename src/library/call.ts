@@ -5,6 +5,7 @@ import type { CallProgress, ToolResult } from "../domain/result.js";
 import { unlessCancelled } from "../lib/async.js";
 import { GatewayError } from "../lib/errors.js";
 import { exactDigits, exactNumber, mapLeaves } from "../lib/json/exact.js";
+import { mapInSlices } from "../lib/json/sliced.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { readTrace } from "../lib/transport/trace-context.js";
 import type { CallerOption } from "./caller.js";
@@ -59,5 +60,5 @@ export async function call(
     throw new GatewayError("request_invalid", "call takes a tool's id, then its arguments as an object.");
   }
   const answered = await core.call(caller, { name, arguments: fromProgram(args), ...toCallOptions(options) });
-  return toProgram(withNotices(answered));
+  return (await mapInSlices(withNotices(answered), toProgram)) as ToolResult;
 }

@@ -65,10 +65,11 @@ export function createMcpEndpoint(gateway: Gateway, surface = gatewaySurface(gat
         const stopWatching = whenEnded(authentication, () => response.destroy());
         response.once("close", stopWatching);
       }
-      const answered = await answer(webRequest(request, response), body, authentication).catch((cause: unknown) =>
+      const web = webRequest(request, response);
+      const answered = await answer(web, body, authentication).catch((cause: unknown) =>
         errorAnswer(asObject(body).id ?? null, cause, 500),
       );
-      await sendAnswer(answered, response);
+      await sendAnswer(answered, web, response);
     },
     /** How many calls wait for a modern client's input. */
     suspendedCount: () => suspended.size,

@@ -11,6 +11,7 @@ import { asObject, isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { sessionAttributes } from "../lib/mcp-conventions.js";
 import { withTrace } from "../lib/transport/trace-context.js";
 import { Exchange, type SuspendedRequests } from "./exchange.js";
+import { withPlaceholders } from "./large-results.js";
 import { type LegacyClient, LegacyPeer, type RequestContext, UNPARSED } from "./legacy-peer.js";
 import { asProtocolError, type McpSurface, type Method, type Session } from "./methods.js";
 import { readsResultsInCode } from "./notes.js";
@@ -105,8 +106,14 @@ export function createMcpSession({ gateway, surface, caller, era, suspended }: S
   // These are middleware, since the SDK parses a handler's results and drops what it doesn't know. A fallback handler
   // would avoid that too, but then an unknown method would not get the 404 that modern HTTP requires.
   const serve = era === "legacy" ? serveLegacy : serveModern;
-  const answer = (method: Method, params: JsonObject, context: ServerContext) =>
-    serve(method, params, context).catch((error: unknown) => Promise.reject(asProtocolError(error)));
+  async function answer(method: Method, params: JsonObject, context: ServerContext): Promise<JsonObject> {
+    try {
+      const result = await serve(method, params, context);
+      return context.http?.req ? await withPlaceholders(result, context.http.req) : result;
+    } catch (error) {
+      throw asProtocolError(error);
+    }
+  }
   for (const [name, method] of Object.entries(surface.methods)) {
     if (name.startsWith("tasks/")) {
       // The SDK takes no middleware for these, and in the modern era admits them only with a schema of their own.

@@ -10,7 +10,7 @@ import { unlessCancelled } from "../lib/async.js";
 import { GatewayError } from "../lib/errors.js";
 import type { JsonObject } from "../lib/json/values.js";
 import { withRequiredDefaults } from "../lib/json-schema/validate.js";
-import { redactExact } from "../lib/redact.js";
+import { redactResult } from "../lib/redact.js";
 import { outcomeUnknown, TransportError } from "./failures.js";
 import { CallGuard, callRules } from "./guards/call-guard.js";
 import { CallQueue, type Load } from "./guards/call-queue.js";
@@ -107,7 +107,7 @@ export class DriverSource implements Source, ListingHandle {
       const invoke = (signal: AbortSignal) =>
         this.#driver.invoke({ caller, tool, args, signal, timeoutMs, onProgress, meta, span });
       const result = await this.#withDeadline(timeoutMs, invoke, cancel);
-      return withRedactionNote(result, redactExact(result, this.#credentials));
+      return withRedactionNote(result, await redactResult(result, this.#credentials));
     });
   }
 

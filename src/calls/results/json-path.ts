@@ -23,6 +23,20 @@ function shape(value: unknown, depth: number): string {
   return `{${[...shown, ...(keys.length > MAX_KEYS ? [`… ${keys.length - MAX_KEYS} more keys`] : [])].join(", ")}}`;
 }
 
+/** Drops what no outline shows. An array's last item stays too, since the next slice may go on with it. */
+function thinOut(value: unknown, depth: number): void {
+  if (typeof value !== "object" || value === null || depth < 0) return;
+  const kept = Array.isArray(value) ? [value.fill(0, 1, -1)[0], value.at(-1)] : Object.values(value);
+  for (const member of kept) thinOut(member, depth - 1);
+}
+
+/** Parses a slice of a text that is only to be outlined, so that no number needs its digits and few items are kept. */
+export function parseForOutline(slice: string): unknown {
+  const value: unknown = JSON.parse(slice);
+  thinOut(value, Math.max(...DEPTHS));
+  return value;
+}
+
 /** A JSON value's keys, types and lengths, as deep as the budget allows. An array is known by its first item. */
 export function outline(value: unknown, budget: number): string {
   let text = "";

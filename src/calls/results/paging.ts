@@ -8,7 +8,7 @@ import type { CallDeps, Calls } from "../api.js";
 import { errorResult } from "../render.js";
 import { endWithin, estimateTokens } from "./estimate.js";
 import { grep } from "./grep.js";
-import { outline, textAtPath } from "./json-path.js";
+import { outline, parseForOutline, textAtPath } from "./json-path.js";
 import { countLines, type Excerpt, lastLines, pageFrom } from "./pages.js";
 import { splitContent, structuredTextInSlices } from "./parts.js";
 import { createSavedResults, joinParts, parseSavedJson, type SavedResult, savedValue } from "./saved-results.js";
@@ -39,8 +39,7 @@ interface PreviewOptions {
 async function preview(handle: string, saved: SavedResult, { limit, summary, offersScripts }: PreviewOptions) {
   const { text } = saved;
   const budget = Math.min(PREVIEW_TOKENS, limit);
-  // An outline shows no number, so none needs its digits kept.
-  const json = await parseSavedJson(saved, JSON.parse);
+  const json = await parseSavedJson(saved, parseForOutline);
   const lines = countLines(text);
   const size = `${text.length} characters in ${lines} ${lines === 1 ? "line" : "lines"}, about ${roughTokens(text)} tokens`;
   const path = json === undefined ? "" : "path (such as a.b[0], a[2:5] or a[*].id), ";

@@ -9,7 +9,8 @@ import {
   type ToolResult,
 } from "../../domain/result.js";
 import { mapLeaves, stringifyJson, tryParseJson } from "../../lib/json/exact.js";
-import { parseInSlices, stringifyInSlices } from "../../lib/json/sliced.js";
+import { stringifyInSlices } from "../../lib/json/sliced.js";
+import { tryParseInSlices } from "../../lib/json/sliced-parse.js";
 import { isJsonObject, isSameJson, type JsonObject } from "../../lib/json/values.js";
 
 /** A shorter string costs no more than a mention of it. */
@@ -76,6 +77,6 @@ export async function structuredTextInSlices(result: ToolResult): Promise<string
   const texts = textsToCompare(result);
   if (!texts) return undefined;
   const parsed: unknown[] = [];
-  for (const text of texts) parsed.push(await parseInSlices(text).catch(() => undefined));
+  for (const text of texts) parsed.push((await tryParseInSlices(text))?.value);
   return repeats(result, parsed) ? undefined : stringifyInSlices(withoutRepeatedStrings(result));
 }

@@ -3,7 +3,8 @@ import { Readable } from "node:stream";
 import type { FastifyInstance, FastifyReply, FastifyRequest, FastifySchema } from "fastify";
 import { z } from "zod";
 import type { Gateway } from "../../gateway.js";
-import { stringifyInSlices } from "../../lib/json/sliced.js";
+import { sum } from "../../lib/collections.js";
+import { encodeInSlices, stringifyInSlices } from "../../lib/json/sliced.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { silentLog } from "../../lib/log.js";
 import { baseSchema, fieldDescription } from "../../operations/flags.js";
@@ -101,10 +102,18 @@ async function answer(operation: Operation, input: JsonObject, context: Context,
   const { status = http.statuses?.[0] ?? 200, headers } = http.reply?.(result) ?? {};
   setHeaders(headers);
   if (status === 204) return reply.code(status).send();
-  const body = await stringifyInSlices(await json());
-  const etag = http.etag?.(body, result);
+  const document = await json();
+  if (!http.etag) return sendJson(reply.code(status), await encodeInSlices(document));
+  const body = await stringifyInSlices(document);
+  const etag = http.etag(body, result);
   reply.code(status);
-  return etag ? sendTagged(reply, body, etag) : reply.type("application/json; charset=utf-8").send(body);
+  return etag ? sendTagged(reply, body, etag) : sendJson(reply, [Buffer.from(body)]);
+}
+
+function sendJson(reply: FastifyReply, pieces: Buffer[]): FastifyReply {
+  reply.type("application/json; charset=utf-8");
+  if (pieces.length === 1) return reply.send(pieces[0]);
+  return reply.header("content-length", sum(pieces.map(({ length }) => length))).send(Readable.from(pieces));
 }
 
 function addRoute(app: FastifyInstance, gateway: Gateway, operation: Operation, topic: string): void {

@@ -4,6 +4,7 @@
  * double can't hold becomes a marked string, which any parser carries unharmed; on the way out it is a number again.
  */
 
+import { survivesAsDouble } from "./decimals.js";
 import { isJsonObject, type JsonObject } from "./values.js";
 
 // Random for each process, so that no text from outside can pass for a marked number. It is made for the first such
@@ -75,7 +76,7 @@ export function protectNumbers(text: string): string {
       if (code === LOWER_E || code === UPPER_E) hasExponent = true;
       else if (!isDigit(code) && code !== POINT && code !== MINUS && code !== PLUS) break;
     }
-    if (at - start <= SAFE_LENGTH && !hasExponent) continue;
+    if (!hasExponent && (at - start <= SAFE_LENGTH || survivesAsDouble(text, start, at))) continue;
     const signed = text.charCodeAt(start - 1) === MINUS ? start - 1 : start;
     const literal = text.slice(signed, at);
     if (!losesDigits(literal)) continue;

@@ -3,50 +3,57 @@
  * answers.
  */
 
+import { setImmediate } from "node:timers/promises";
 import { makeRoomForLargeMessage } from "../heap.js";
-import { parseJson, protectNumbers, restoreNumbers, stringifyJson } from "../json/exact.js";
+import { protectNumbers, restoreNumbers, stringifyJson } from "../json/exact.js";
 import { SLICE_CHARACTERS } from "../json/sliced.js";
+import { parseInSlices } from "../json/sliced-parse.js";
 import { asObject, isJsonObject, type JsonObject } from "../json/values.js";
 import { LIMITS, overSize } from "../limits.js";
 import { splitStrayOutput } from "./stray-output.js";
 import { EnvelopeScanner, failedAnswer, nestingFault, syntaxFault } from "./unreadable.js";
 
 /** Event data that is JSON. A legacy stream's first event holds a URL, whose digits must be left alone. */
-const JSON_EVENT_DATA = /^(data:[ \t]*)([{["\d-][^\r\n]*)/gm;
+const JSON_EVENT_DATA = /^data:[ \t]*(?=[{["\d-])/;
+const LINE_BREAK = /[\r\n]/g;
 
-interface Rewriting {
-  rewrite(text: string): string;
-  /** Rewrite the body as one piece. Otherwise it goes in runs of whole lines, as they arrive: no JSON token spans one. */
-  whole?: boolean;
-  /** Gives the text that ends the body, in place of a piece that is over the limit. */
-  onOverlong?(): string;
+/** Takes results as soon as they are parsed, which spares the SDK parsing them again, and in one step. */
+export interface ResultTaker {
+  wants(id: unknown): boolean;
+  take(answer: JsonObject): void;
 }
 
-function rewriteBody(response: Response, { rewrite, whole, onOverlong }: Rewriting): Response {
-  if (!response.body) return response;
+interface Piece {
+  text: string;
+  lineBreak: string;
+}
+
+/** A body's text, whole or a line at a time as it arrives. A piece that is over the limit is undefined, and the last. */
+async function* piecesOf(
+  body: ReadableStreamDefaultReader<Uint8Array>,
+  byLine: boolean,
+): AsyncGenerator<Piece | undefined> {
   const decoder = new TextDecoder();
   let unfinished = "";
-  let bufferedBytes = 0;
-  const rewriter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, sink) {
-      bufferedBytes += chunk.length;
-      if (onOverlong && bufferedBytes > LIMITS.upstreamMessageBytes) {
-        sink.enqueue(Buffer.from(onOverlong()));
-        sink.terminate();
-        return;
-      }
-      const text = decoder.decode(chunk, { stream: true });
-      const end = whole ? 0 : Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r")) + 1;
-      if (end > 0) {
-        sink.enqueue(Buffer.from(rewrite(unfinished + text.slice(0, end))));
-        unfinished = "";
-        bufferedBytes = text.length - end;
-      }
-      unfinished += text.slice(end);
-    },
-    flush: (sink) => sink.enqueue(Buffer.from(rewrite(unfinished))),
-  });
-  return new Response(response.body.pipeThrough(rewriter), response);
+  let bytes = 0;
+  for (let next = await body.read(); !next.done; next = await body.read()) {
+    const text = decoder.decode(next.value, { stream: true });
+    bytes += next.value.length;
+    if (bytes > SLICE_CHARACTERS) makeRoomForLargeMessage();
+    if (bytes > LIMITS.upstreamMessageBytes) {
+      await body.cancel();
+      return yield undefined;
+    }
+    let start = 0;
+    for (const { 0: lineBreak, index } of byLine ? text.matchAll(LINE_BREAK) : []) {
+      yield { text: unfinished + text.slice(start, index), lineBreak };
+      unfinished = "";
+      start = index + 1;
+      bytes = text.length - start;
+    }
+    unfinished += text.slice(start);
+  }
+  yield { text: unfinished, lineBreak: "" };
 }
 
 const requestId = (request: string | undefined) => {
@@ -54,31 +61,47 @@ const requestId = (request: string | undefined) => {
   return kind === "request" ? id : undefined;
 };
 
-/** An error in the response to a request is its answer. Servers that refuse a session give it a null or made-up id. */
-function withRequestId(text: string, message: JsonObject, request: string | undefined): string {
-  const id = isJsonObject(message.error) ? requestId(request) : undefined;
-  if (id === undefined || id === message.id) return text;
-  return stringifyJson({ jsonrpc: "2.0", id, error: asObject(parseJson(text)).error });
-}
+/** Gives the text that the SDK gets in place of each message in one response. */
+function createRewriter(request: string | undefined, results: ResultTaker) {
+  let isFirst = true;
 
-/** The SDK drops an event that it can't parse, which would leave the call waiting. */
-function protectOrFail(text: string, request: string | undefined): string {
-  if (text.length > SLICE_CHARACTERS) makeRoomForLargeMessage();
-  let fault: string | undefined;
-  try {
-    const message = asObject(JSON.parse(text));
-    fault = nestingFault(message);
-    if (!fault) return protectNumbers(withRequestId(text, message, request));
-  } catch (error) {
-    // Such as a warning that PHP printed before the answer.
-    const [only, ...others] = splitStrayOutput(text).messages;
-    if (only && others.length === 0 && only !== text.trim()) return protectOrFail(only, request);
-    fault = syntaxFault(error);
+  async function rewriteParsed(message: JsonObject, text: string): Promise<string> {
+    const { jsonrpc, id, result, error } = message;
+    if (jsonrpc === "2.0" && isJsonObject(result) && results.wants(id)) {
+      // The SDK reads the earlier messages within a turn, and they must stay ahead.
+      if (!isFirst) await setImmediate();
+      results.take(message);
+      // The caller's reply goes first. The SDK need only learn that the stream had its answer.
+      await setImmediate();
+      return JSON.stringify({ jsonrpc, id, result: {} });
+    }
+    // An error in the response to a request is its answer. Servers that refuse a session give it a null or made-up id.
+    const ownId = isJsonObject(error) ? requestId(request) : undefined;
+    if (ownId === undefined || ownId === id) return protectNumbers(text);
+    return protectNumbers(stringifyJson({ jsonrpc: "2.0", id: ownId, error }));
   }
-  const { id, kind, ended } = new EnvelopeScanner().scan(Buffer.from(text));
-  // An object that doesn't end here may go on in the event's next line.
-  const isAnswer = ended && kind === "answer" && id !== undefined;
-  return isAnswer ? JSON.stringify(failedAnswer(id, fault)) : protectNumbers(text);
+
+  /** The SDK drops an event that it can't parse, which would leave the call waiting. */
+  async function rewrite(text: string): Promise<string> {
+    let fault: string | undefined;
+    try {
+      const parsed = await parseInSlices(text);
+      fault = nestingFault(parsed);
+      if (!fault) return await rewriteParsed(asObject(parsed.value), text);
+    } catch (error) {
+      // Such as a warning that PHP printed before the answer.
+      const [only, ...others] = splitStrayOutput(text).messages;
+      if (only && others.length === 0 && only !== text.trim()) return await rewrite(only);
+      fault = syntaxFault(error);
+    } finally {
+      isFirst = false;
+    }
+    const { id, kind, ended } = new EnvelopeScanner().scan(Buffer.from(text));
+    // An object that doesn't end here may go on in the event's next line.
+    const isAnswer = ended && kind === "answer" && id !== undefined;
+    return isAnswer ? JSON.stringify(failedAnswer(id, fault)) : protectNumbers(text);
+  }
+  return rewrite;
 }
 
 function overlongAnswer(request: string | undefined): string {
@@ -88,25 +111,39 @@ function overlongAnswer(request: string | undefined): string {
   return JSON.stringify(failedAnswer(id, fault));
 }
 
+function rewriteBody(response: Response, request: string | undefined, results: ResultTaker): Response {
+  if (!response.body) return response;
+  const isStream = response.headers.get("content-type")?.toLowerCase().includes("text/event-stream") === true;
+  const reader = response.body.getReader();
+  const pieces = piecesOf(reader, isStream);
+  const rewrite = createRewriter(request, results);
+
+  async function rewritePiece(piece: Piece | undefined): Promise<string> {
+    if (!piece) return isStream ? `data: ${overlongAnswer(request)}\n\n` : overlongAnswer(request);
+    const { text, lineBreak } = piece;
+    const field = isStream ? JSON_EVENT_DATA.exec(text)?.[0] : "";
+    return (field === undefined ? text : field + (await rewrite(text.slice(field.length)))) + lineBreak;
+  }
+
+  const body = new ReadableStream<Uint8Array>({
+    async pull(sink) {
+      const { done, value } = await pieces.next();
+      if (done) sink.close();
+      else sink.enqueue(Buffer.from(await rewritePiece(value)));
+    },
+    cancel: (reason) => reader.cancel(reason),
+  });
+  return new Response(body, response);
+}
+
 /** For the SDK's client transports. */
 export async function exactFetch(
   send: (url: string | URL, init?: RequestInit) => Promise<Response>,
+  results: ResultTaker,
   url: string | URL,
   init?: RequestInit,
 ): Promise<Response> {
   const body = typeof init?.body === "string" ? restoreNumbers(init.body) : undefined;
   const response = await send(url, body === undefined ? init : { ...init, body });
-  if (!response.ok) return response;
-  if (!response.headers.get("content-type")?.toLowerCase().includes("text/event-stream")) {
-    return rewriteBody(response, {
-      rewrite: (text) => protectOrFail(text, body),
-      whole: true,
-      onOverlong: () => overlongAnswer(body),
-    });
-  }
-  return rewriteBody(response, {
-    rewrite: (lines) =>
-      lines.replace(JSON_EVENT_DATA, (_line, field: string, data: string) => field + protectOrFail(data, body)),
-    onOverlong: () => `data: ${overlongAnswer(body)}\n\n`,
-  });
+  return response.ok ? rewriteBody(response, body, results) : response;
 }

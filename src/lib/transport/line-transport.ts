@@ -1,10 +1,12 @@
 /** MCP's stdio framing, for both sides of the gateway. */
 import type { Readable, Writable } from "node:stream";
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
-import { parseJson, stringifyJson } from "../json/exact.js";
-import { needsSlices, parseInSlices, SLICE_CHARACTERS, stringifyInSlices } from "../json/sliced.js";
-import { isJsonObject, type JsonObject, nestsDeeper } from "../json/values.js";
-import { LIMITS, overSize } from "../limits.js";
+import { forEachInSlices } from "../async.js";
+import { stringifyJson } from "../json/exact.js";
+import { byteSlices, decodeInSlices, encodeInSlices, needsSlices, SLICE_CHARACTERS } from "../json/sliced.js";
+import { type Parsed, parseInSlices, parseWhole } from "../json/sliced-parse.js";
+import { isJsonObject, type JsonObject } from "../json/values.js";
+import { overSize } from "../limits.js";
 import { Backlog } from "./backlog.js";
 import { InOrder } from "./in-order.js";
 import { EnvelopeScanner, failedAnswer, nestingFault, syntaxFault } from "./unreadable.js";
@@ -27,7 +29,7 @@ export abstract class LineTransport implements Transport {
   readonly #writing = new InOrder();
   #unfinished: Buffer[] = [];
   #lineBytes = 0;
-  /** Set while a line past the limit is being discarded, until its request has been failed. */
+  /** Set while a line past the limit is being discarded. */
   #overlong: EnvelopeScanner | undefined;
   #closed = false;
 
@@ -52,19 +54,19 @@ export abstract class LineTransport implements Transport {
     if (this.#closed) throw new Error("The connection is closed.");
     await this.#writing.run(() =>
       needsSlices(message)
-        ? stringifyInSlices(message).then((text) => this.#write(message, text))
-        : this.#write(message, stringifyJson(message)),
+        ? encodeInSlices(message).then((pieces) => this.#write(message, [...pieces, "\n"]))
+        : this.#write(message, [`${stringifyJson(message)}\n`]),
     );
   }
 
-  #write(message: JSONRPCMessage, text: string): void {
-    const line = `${text}\n`;
+  #write(message: JSONRPCMessage, line: (Buffer | string)[]): void {
     if ("id" in message || !("method" in message)) {
-      this.#output.write(line);
+      for (const piece of line) this.#output.write(piece);
       return;
     }
-    const left = this.#backlog.admit(line, () => message.method);
-    if (left) this.#output.write(line, left);
+    const text = line.join("");
+    const left = this.#backlog.admit(text, () => message.method);
+    if (left) this.#output.write(text, left);
   }
 
   async close(): Promise<void> {
@@ -102,52 +104,62 @@ export abstract class LineTransport implements Transport {
   };
 
   #append(piece: Buffer): void {
-    if (this.#lineBytes <= this.#maxLineBytes && this.#lineBytes + piece.length > this.#maxLineBytes) {
-      this.#overlong = new EnvelopeScanner();
-    }
     this.#lineBytes += piece.length;
     this.#unfinished.push(piece);
     if (this.#lineBytes <= this.#maxLineBytes) return;
+    this.#overlong ??= new EnvelopeScanner();
+    const [envelope, discarded] = [this.#overlong, this.#unfinished.splice(0)];
     // The id may come last, so the search for it goes on while the line is discarded.
-    for (const discarded of this.#unfinished.splice(0)) if (this.#overlong?.scan(discarded).known) this.#failOverlong();
+    this.#readLong(() =>
+      forEachInSlices(byteSlices(discarded), (bytes) => {
+        if (!envelope.known && envelope.scan(bytes).known) this.#failOverlong(envelope);
+      }),
+    );
   }
 
-  #failOverlong(): void {
-    if (this.#overlong) this.#fail(this.#overlong, INVALID_REQUEST, overSize(this.#maxLineBytes));
-    this.#overlong = undefined;
+  #failOverlong(envelope: EnvelopeScanner): void {
+    this.#fail(envelope, INVALID_REQUEST, overSize(this.#maxLineBytes));
   }
 
   #endLine(): void {
-    const pieces = this.#unfinished.splice(0);
+    const [pieces, length, envelope] = [this.#unfinished.splice(0), this.#lineBytes, this.#overlong];
     this.#lineBytes = 0;
-    this.#failOverlong();
-    const bytes = pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces);
-    const line = bytes.toString().trim();
-    if (line.length > SLICE_CHARACTERS) this.#deliverLong(line);
-    else if (line !== "") void this.#reading.run(() => this.deliver(line));
+    this.#overlong = undefined;
+    if (envelope) void this.#reading.run(() => (envelope.known ? undefined : this.#failOverlong(envelope)));
+    else if (length > SLICE_CHARACTERS) this.#readLong(() => this.#deliverLong(pieces));
+    else {
+      const line = (pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces)).toString().trim();
+      if (line !== "") void this.#reading.run(() => this.deliver(line));
+    }
   }
 
-  #deliverLong(line: string): void {
-    // Long lines can arrive faster than they are parsed, and would pile up.
+  #readLong(step: () => Promise<void>): void {
+    // Input can arrive faster than it is read, and would pile up.
     if (this.#reading.busy) this.#input.pause();
     void this.#reading.run(() => {
       this.#input.resume();
-      return parseInSlices(line).then(
-        (message) => this.#take(message, line),
-        (error: unknown) => this.#takeMalformed(line, error),
-      );
+      return step();
     });
   }
 
+  async #deliverLong(pieces: Buffer[]): Promise<void> {
+    const line = (await decodeInSlices(pieces.splice(0))).trim();
+    if (line === "") return;
+    await parseInSlices(line).then(
+      (parsed) => this.#take(parsed, line),
+      (error: unknown) => this.#takeMalformed(line, error),
+    );
+  }
+
   protected deliver(line: string): void {
-    let message: unknown;
+    let parsed: Parsed;
     try {
-      message = parseJson(line);
+      parsed = parseWhole(line);
     } catch (error) {
       this.#takeMalformed(line, error);
       return;
     }
-    this.#take(message, line);
+    this.#take(parsed, line);
   }
 
   #takeMalformed(line: string, error: unknown): void {
@@ -158,13 +170,13 @@ export abstract class LineTransport implements Transport {
     this.#fail(new EnvelopeScanner().scan(Buffer.from(line)), code, fault, line);
   }
 
-  #take(message: unknown, line: string): void {
+  #take(parsed: Parsed, line: string): void {
+    const { value: message, isTooDeep } = parsed;
     if (!isJsonObject(message)) {
-      if (nestsDeeper(message, LIMITS.nesting) || !this.salvage(line, message))
-        this.#failLine(line, INVALID_REQUEST, "not a JSON object");
+      if (isTooDeep || !this.salvage(line, message)) this.#failLine(line, INVALID_REQUEST, "not a JSON object");
       return;
     }
-    const fault = nestingFault(message);
+    const fault = nestingFault(parsed);
     if (fault) this.#failLine(line, INVALID_REQUEST, fault);
     else this.receive(message, line);
   }

@@ -2,7 +2,8 @@
 
 import { messageOf } from "../errors.js";
 import { parseJson } from "../json/exact.js";
-import { isJsonObject, type JsonObject, nestsDeeper } from "../json/values.js";
+import type { Parsed } from "../json/sliced-parse.js";
+import { asObject, isJsonObject, nestsDeeper } from "../json/values.js";
 import { LIMITS, overNesting } from "../limits.js";
 
 const INTERNAL_ERROR = -32603;
@@ -18,7 +19,9 @@ export function syntaxFault(error: unknown): string {
   return `not valid JSON (${cause}${word ? `, at ${word}` : ""})`;
 }
 
-export function nestingFault(message: JsonObject): string | undefined {
+export function nestingFault({ value, isTooDeep }: Parsed): string | undefined {
+  if (!isTooDeep) return undefined;
+  const message = asObject(value);
   const { result } = message;
   // In a list of tools, each definition's depth is checked later, on its own.
   const isListing = isJsonObject(result) && Array.isArray(result.tools) && !("content" in result);

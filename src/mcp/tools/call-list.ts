@@ -1,7 +1,7 @@
 /** The reply to a wrapper's list of calls. */
 import type { CallOutcome, FailedCall } from "../../calls/api.js";
 import { errorMeta, errorText } from "../../calls/render.js";
-import { structuredText } from "../../calls/results/parts.js";
+import { structuredTextInSlices } from "../../calls/results/parts.js";
 import { explainKnownError } from "../../domain/known-errors.js";
 import { resultBlocks, type ToolResult, textBlock } from "../../domain/result.js";
 import type { JsonObject } from "../../lib/json/values.js";
@@ -24,9 +24,8 @@ export function summariseCalls(outcomes: CallOutcome[]): string {
 }
 
 /** For a client that reads results in code: a call's own blocks, each marked with the call's position in the list. */
-function markedBlocks(result: ToolResult, index: number): JsonObject[] {
+function markedBlocks(result: ToolResult, index: number, structured: string | undefined): JsonObject[] {
   const { structuredContent } = result;
-  const structured = structuredText(result);
   const blocks = resultBlocks(withNotesInMeta(result));
   if (blocks.length === 0) blocks.push(textBlock(structured ?? ""));
   return blocks.map((block, at) =>
@@ -35,15 +34,18 @@ function markedBlocks(result: ToolResult, index: number): JsonObject[] {
 }
 
 /** A heading for each call, followed by its own blocks as they came. Code gets no words of ours unless a call failed. */
-export function reportCalls(outcomes: CallOutcome[], forCode: boolean): ToolResult {
+export async function reportCalls(outcomes: CallOutcome[], forCode: boolean): Promise<ToolResult> {
+  const structuredTexts = await Promise.all(
+    outcomes.map((outcome) => ("result" in outcome ? structuredTextInSlices(outcome.result) : undefined)),
+  );
   const schemasShown = new Set<unknown>();
   const blocks = outcomes.flatMap<JsonObject>((outcome, at) => {
     const heading = `Call ${at + 1}, ${nameOf(outcome) ?? "unreadable"}:`;
     if ("result" in outcome) {
       const { result, callId, knownError, deprecation } = outcome;
-      if (forCode) return markedBlocks(result, at);
+      const structured = structuredTexts[at];
+      if (forCode) return markedBlocks(result, at, structured);
       const status = `${heading} ${outcome.outcome !== "ok" ? `failed (call id: ${callId})` : "ok"}`;
-      const structured = structuredText(result);
       return [
         textBlock(
           [status, knownError && explainKnownError(knownError), deprecation?.message].filter(Boolean).join("\n"),

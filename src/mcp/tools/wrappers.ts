@@ -77,7 +77,7 @@ async function runWrapper(given: JsonObject, context: ToolContext): Promise<Tool
 
   const outcomes = await gateway.calls.callInOrder(caller, request.calls, options);
   const noted = outcomes.map((call) => ("result" in call ? { ...call, result: withNotices(call) } : call));
-  const report = reportCalls(noted, options.reader === "script");
+  const report = await reportCalls(noted, options.reader === "script");
   return gateway.calls.page(caller, report, { ...options, summary: summariseCalls(outcomes) });
 }
 

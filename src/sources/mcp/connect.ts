@@ -2,6 +2,7 @@
 
 import {
   Client,
+  type JSONRPCMessage,
   ProtocolError,
   SdkError,
   SdkErrorCode,
@@ -16,7 +17,7 @@ import type { HttpEndpoint, StdioEndpoint } from "../../config/source-kinds.js";
 import type { ProtocolEra } from "../../domain/listing.js";
 import { settlesWithin, unlessCancelled } from "../../lib/async.js";
 import { GatewayError, rootCause } from "../../lib/errors.js";
-import { exactFetch } from "../../lib/transport/exact-http.js";
+import { exactFetch, type ResultTaker } from "../../lib/transport/exact-http.js";
 import { IDENTITY } from "../../lib/version.js";
 import { describeNetworkError } from "../failures.js";
 import { declaredCapabilities } from "./client-requests.js";
@@ -27,6 +28,7 @@ import { launch } from "./launch.js";
 import type { McpContext } from "./mcp-source.js";
 import { ownClient } from "./own-client.js";
 import { ProcessTransport } from "./process-transport.js";
+import { isRelayed } from "./relay.js";
 
 const END_SESSION_MS = 500;
 
@@ -142,10 +144,17 @@ async function connectUrl(request: ConnectRequest, endpoint: HttpEndpoint, send:
       if (error instanceof TooManyRequests) limited = error;
       throw error;
     });
-  const fetch: Fetch = (to, init) => exactFetch(sendAndRemember, to, init);
   const attempt = (kind: "http" | "sse", signal: AbortSignal, probeMs?: number) => {
     const HttpTransport = kind === "sse" ? SSEClientTransport : StreamableTransport;
-    const transport = new HttpTransport(new URL(endpoint.url), { requestInit: { headers: endpoint.headers }, fetch });
+    const results: ResultTaker = {
+      wants: isRelayed,
+      take: (answer) => transport.onmessage?.(answer as JSONRPCMessage),
+    };
+    const fetch: Fetch = (to, init) => exactFetch(sendAndRemember, results, to, init);
+    const transport: Transport = new HttpTransport(new URL(endpoint.url), {
+      requestInit: { headers: endpoint.headers },
+      fetch,
+    });
     return handshake({ ...request, signal }, transport, probeMs).catch((error: unknown) =>
       Promise.reject(limited ?? error),
     );

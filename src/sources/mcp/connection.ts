@@ -276,9 +276,12 @@ export class Connection {
     try {
       if (this.#ended) throw new RequestFailure("session_gone", "had closed the connection", { mayHaveRun: false });
       const result = await this.#relay.request(method, params, options);
-      const redacted = this.#errors.redactExact(result);
+      const redacted = await this.#errors.redactResult(result);
       if (method === "tasks/get" && isJsonObject(result.result)) {
-        return { ...redacted, result: withRedactionNote(result.result, this.#errors.redactExact(result.result)) };
+        return {
+          ...redacted,
+          result: withRedactionNote(result.result, await this.#errors.redactResult(result.result)),
+        };
       }
       const isToolResult = /^(tools\/call|tasks\/result)$/.test(method) && result.resultType !== "input_required";
       return isToolResult ? withRedactionNote(result, redacted) : redacted;

@@ -6,7 +6,7 @@ import type { ServerConfig } from "../../config/config.js";
 import { type ErrorCode, GatewayError, messageOf, rootCause, type Symptom } from "../../lib/errors.js";
 import { stringifyJson } from "../../lib/json/exact.js";
 import { isJsonObject } from "../../lib/json/values.js";
-import { redact, redactExact } from "../../lib/redact.js";
+import { redact, redactExact, redactResult } from "../../lib/redact.js";
 import { syntaxFault } from "../../lib/transport/unreadable.js";
 import {
   describeNetworkError,
@@ -147,6 +147,10 @@ export class ErrorFormatter {
   /** For results: removes the credentials that the server was given, and changes nothing else. */
   redactExact<T>(value: T): T {
     return redactExact(value, this.#secrets().certain);
+  }
+
+  redactResult<T extends object>(result: T): Promise<T> {
+    return redactResult(result, this.#secrets().certain);
   }
 
   withOutputTail(how: string): string {

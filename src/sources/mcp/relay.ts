@@ -55,6 +55,8 @@ export type Deadline = ReturnType<typeof createDeadline>;
 /** The SDK numbers its own few requests from zero. Some servers receive only numbers as ids. */
 const FIRST_ID = 1_000_000;
 
+export const isRelayed = (id: unknown) => Number(id) >= FIRST_ID;
+
 export interface RelayOptions {
   timeoutMs: number;
   signal?: AbortSignal;
@@ -186,7 +188,7 @@ export class Relay {
       this.onLog(params);
       return true;
     }
-    if (method !== undefined || !(Number(id) >= FIRST_ID)) return false;
+    if (method !== undefined || !isRelayed(id)) return false;
     this.#pending.get(Number(id))?.settle(readOutcome(result, error));
     return true;
   }

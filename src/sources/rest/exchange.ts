@@ -15,7 +15,7 @@ import type { DriverCall } from "../../domain/invocation.js";
 import type { ToolResult } from "../../domain/result.js";
 import { GatewayError } from "../../lib/errors.js";
 import { LIMITS } from "../../lib/limits.js";
-import { redactExact } from "../../lib/redact.js";
+import { redactExact, redactResult } from "../../lib/redact.js";
 import { parseRetryAfter } from "../../lib/retry.js";
 import { addressAttributes, inSpan, outgoingHeaders } from "../../lib/tracing.js";
 import { VERSION } from "../../lib/version.js";
@@ -146,7 +146,7 @@ export async function callHttp(
     method === request.method ? [] : [`The ${request.method} was redirected, so this is the reply to a GET.`];
   if (!isFailure(response.status)) {
     const result = await toToolResult(response, request.url, notes);
-    return withRedactionNote(result, redactExact(result, secrets));
+    return withRedactionNote(result, await redactResult(result, secrets));
   }
   const text = redactExact(await response.text(), [...secrets, ...endpointSecrets(accessEndpoint(access))]);
   throw statusFailure(access.keyring.target.name, response, text, acted);

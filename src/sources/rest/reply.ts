@@ -4,9 +4,10 @@ import { MIMEType } from "node:util";
 import type { ToolResult } from "../../domain/result.js";
 import { textBlock } from "../../domain/result.js";
 import { GatewayError } from "../../lib/errors.js";
-import { parseInSlices, stringifyInSlices } from "../../lib/json/sliced.js";
-import { type JsonObject, nestsDeeper } from "../../lib/json/values.js";
-import { LIMITS, overSize } from "../../lib/limits.js";
+import { decodeInSlices, stringifyInSlices } from "../../lib/json/sliced.js";
+import { tryParseInSlices } from "../../lib/json/sliced-parse.js";
+import type { JsonObject } from "../../lib/json/values.js";
+import { overSize } from "../../lib/limits.js";
 import { headerNote } from "../paging-headers.js";
 
 const TEXTUAL = /^text\/|[/+](json|xml|yaml)$|^application\/(javascript|x-ndjson|x-yaml|x-www-form-urlencoded)$/;
@@ -39,10 +40,11 @@ export async function buffered(response: Response, limit: number): Promise<Respo
 }
 
 /** Undefined if the bytes are not text. Many types are text without saying so. */
-function decode(bytes: Buffer, type: MIMEType | undefined): string | undefined {
+async function decode(bytes: Buffer, type: MIMEType | undefined): Promise<string | undefined> {
   const declared = TEXTUAL.test(type?.essence ?? "");
   try {
-    const text = new TextDecoder(type?.params.get("charset") ?? "utf-8", { fatal: !declared }).decode(bytes);
+    const decoder = new TextDecoder(type?.params.get("charset") ?? "utf-8", { fatal: !declared });
+    const text = await decodeInSlices([bytes], decoder);
     return declared || !(text.includes("\0") || /^(image|audio|video)\/|\/pdf$/.test(type?.essence ?? ""))
       ? text
       : undefined;
@@ -52,8 +54,8 @@ function decode(bytes: Buffer, type: MIMEType | undefined): string | undefined {
 }
 
 async function parseStructure(text: string): Promise<object | undefined> {
-  const value = await parseInSlices(text).catch(() => undefined);
-  return typeof value === "object" && value && !nestsDeeper(value, LIMITS.nesting) ? value : undefined;
+  const { value, isTooDeep } = (await tryParseInSlices(text)) ?? {};
+  return typeof value === "object" && value && !isTooDeep ? value : undefined;
 }
 
 function binaryBlock(bytes: Buffer, mimeType: string, url: URL): JsonObject {
@@ -69,7 +71,7 @@ export async function toToolResult(response: Response, url: URL, remarks: string
   const { status, headers } = response;
   const bytes = Buffer.from(await response.arrayBuffer());
   const type = parseMediaType(headers.get("content-type"));
-  const text = decode(bytes, type);
+  const text = await decode(bytes, type);
   const structure = text && /^\s*[[{]/.test(text) ? await parseStructure(text) : undefined;
   const isJson = structure !== undefined && (!type || isJsonType(type.essence));
   const shown = isJson ? await stringifyInSlices(structure) : text;
