@@ -109,13 +109,16 @@ test("after any run of changes, each caller sees and finds what a gateway that w
   const seenByAll = (one) => Promise.all(CALLERS.map((caller) => seenBy(one, caller)));
 
   const states = new Set();
-  for (const make of fc.sample(CHANGES, { seed: SEED, numRuns: 60 })) {
-    await make(world).catch(({ code }) => expect(code).toMatch(/^(tool_unknown|not_found|request_invalid)$/));
+  for (const round of fc.sample(fc.tuple(CHANGES, CHANGES, CHANGES), { seed: SEED, numRuns: 20 })) {
+    for (const make of round) {
+      for (const caller of CALLERS) gateway.catalog.view(caller);
+      await make(world).catch(({ code }) => expect(code).toMatch(/^(tool_unknown|not_found|request_invalid)$/));
+    }
     const fresh = await box.open(undefined, { oneShot: true });
     const expected = await seenByAll(fresh);
     expect(await seenByAll(gateway)).toEqual(expected);
     states.add(JSON.stringify(expected));
     await fresh.close();
   }
-  expect(states.size).toBeGreaterThan(35);
+  expect(states.size).toBeGreaterThan(15);
 });

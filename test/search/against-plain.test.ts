@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createIndexer } from "../../src/search/keyword/tool-index.js";
 import { bestPositions } from "../../src/search/ranking/top.js";
-import { tool } from "./rig.js";
+import { owner } from "../support/sandbox.js";
+import { finderOf, tempFolder, tool } from "./rig.js";
 
 const SEEDED = { seed: 20, numRuns: 50 };
 const numbered = (number) => tool(`s${number % 7}`, `do_${number % 23}`, `word${number % 5} thing${number % 11}`);
@@ -36,6 +37,50 @@ test("after each change, names and scores are those of an index that was built a
     }
   });
   await fc.assert(property, { ...SEEDED, numRuns: 20 });
+});
+
+const WORDS = ["mail", "money", "garden", "train", "music"];
+function described(number) {
+  const server = `s${Math.floor(number / 4)}`;
+  const one = tool(server, `do_${number}`, `${WORDS[number % 5]} thing${number % 11}`);
+  return { ...one, domain: WORDS[number % 3], serverDescription: `All about ${WORDS[Math.floor(number / 4) % 5]}` };
+}
+
+test("after each change, a search with vectors and groups is that of an engine that was built afresh", async () => {
+  const embed = async (texts) =>
+    texts.map((text) =>
+      Float32Array.from([...WORDS.map((word) => (text.includes(word) ? 0.4 : 0)), text.length / 999]),
+    );
+  const embedder = { id: "words", label: "words", state: () => ({ kind: "ready" }), prepare: async () => {} };
+  const options = {
+    embedder: { ...embedder, embedDocuments: embed, embedQueries: embed },
+    domains: { money: { description: "Money and trains" } },
+    agents: [{ name: "clerk", description: "Reads mail", entryTool: "s1__do_5", tools: ["s1*"] }],
+  };
+  const isShown = ({ name }) => !name.endsWith("3");
+  async function hitsOf({ finder }, admits) {
+    await finder.warm();
+    const rankings = await Promise.all(WORDS.map((query) => finder.search(owner, { query, limit: 30, admits })));
+    expect(rankings.map(({ mode }) => mode)).not.toContain("keyword");
+    return rankings.map(({ hits }) => hits.map(({ tool, score }) => [tool.id, score]));
+  }
+
+  let tools = Array.from({ length: 120 }, (_, at) => described(at));
+  let made = tools.length;
+  const folder = await tempFolder();
+  const followed = await finderOf(tools, { ...options, folder });
+  for (const [at, removed, added] of fc.sample(fc.tuple(fc.nat(100), fc.nat(3), fc.nat(3)), {
+    ...SEEDED,
+    numRuns: 20,
+  })) {
+    tools = tools.toSpliced(at, removed, ...Array.from({ length: added }, () => described(made++)));
+    followed.setTools(tools);
+    const hits = await hitsOf(
+      followed,
+      Object.assign((one) => isShown(one), { tools: () => tools.filter(isShown) }),
+    );
+    expect(hits).toEqual(await hitsOf(await finderOf([...tools], { ...options, folder }), isShown));
+  }
 });
 
 test("the best positions are the head of a whole sort", () => {

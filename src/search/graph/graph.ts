@@ -1,7 +1,6 @@
 /** The tool graph's nodes and edges, and the sets of tools and agents that it is derived from. */
 import type { AgentConfig } from "../../config/config.js";
 import type { Tool } from "../../domain/tool.js";
-import { groupBy } from "../../lib/collections.js";
 import { wildcardPattern } from "../../lib/text.js";
 
 export type NodeKind = "server" | "agent" | "tool" | "capability" | "domain" | "permission";
@@ -65,20 +64,41 @@ export function toAgent(config: AgentConfig): Agent {
   return { ...config, owns: idMatcher(config.tools) };
 }
 
+/** A server's tools mostly stand together, so they are taken a run at a time. */
+function byServer(tools: readonly Tool[], names: readonly string[]): Map<string, Tool[]> {
+  const groups = new Map<string, Tool[]>();
+  for (let start = 0, end = 0; start < tools.length; start = end) {
+    const name = names[start] as string;
+    while (names[end] === name) end++;
+    const [group, run] = [groups.get(name), tools.slice(start, end)];
+    if (group) for (const tool of run) group.push(tool);
+    else groups.set(name, run);
+  }
+  return groups;
+}
+
 /** One state of the catalog. Each way to look a tool up is built when it is first asked for. */
 export class ToolSet {
   #byId: Map<string, Tool> | undefined;
   #byServer: Map<string, Tool[]> | undefined;
   readonly #byName = new Map<string, Map<string, Tool>>();
 
-  constructor(readonly tools: readonly Tool[]) {}
+  /** `serverNames` gives each tool's server. One that remembers an earlier set spares reading every tool. */
+  constructor(
+    readonly tools: readonly Tool[],
+    private readonly serverNames = (all: readonly Tool[]): readonly string[] => all.map(({ server }) => server),
+  ) {}
 
   get servers(): ReadonlyMap<string, readonly Tool[]> {
-    this.#byServer ??= groupBy(this.tools, (tool) => tool.server);
+    this.#byServer ??= byServer(this.tools, this.serverNames(this.tools));
     return this.#byServer;
   }
 
   withId(id: string): Tool | undefined {
+    // Nearly every id is its server's name and its own, so the table of all ids is seldom needed.
+    const [server = ""] = id.split("__", 1);
+    const tool = this.named(server, id.slice(server.length + 2));
+    if (tool?.id === id) return tool;
     this.#byId ??= new Map(this.tools.map((tool) => [tool.id, tool]));
     return this.#byId.get(id);
   }

@@ -2,77 +2,31 @@
 import type { Config } from "../../config/config.js";
 import type { Tool } from "../../domain/tool.js";
 import { settlesWithin } from "../../lib/async.js";
-import { addToGroup, getOrAdd } from "../../lib/collections.js";
+import { getOrAdd } from "../../lib/collections.js";
+import { incrementalFilter } from "../../lib/incremental.js";
 import type { Embedder } from "../../models/embedder.js";
 import { dot } from "../../models/embedder.js";
 import type { VectorStore } from "../../store/derived.js";
-import { asWords, termReader, toTerms } from "../text/terms.js";
+import { toTerms } from "../text/terms.js";
 import { embedAndStore } from "../vector/tool-vectors.js";
+import { type Descriptions, readDescriptions, type ToolGroup } from "./descriptions.js";
 import type { Agent, ToolSet } from "./graph.js";
 
-const MAX_TEXT_LENGTH = 2000;
 /** A word that more descriptions than this share says nothing about any of them. */
 const MAX_GROUPS_PER_TERM = 50;
 /** Where a match starts to count, and where it is as good as it gets. */
 const COVERAGE = { from: 0.15, to: 0.75 };
 const CLOSENESS = { from: 0.15, to: 0.45 };
 
-type ToolGroup = { name: string; description: string } & (
-  | { kind: "agent"; agent: Agent }
-  | { kind: "domain" | "server"; agent?: undefined }
-);
-
-export const groupText = (name: string, description: string) =>
-  `${asWords(name)}: ${description}`.slice(0, MAX_TEXT_LENGTH);
+const inDomain = (name: string) => (tool: Tool) => tool.domain === name;
 
 const scaleWithin = (value: number, { from, to }: typeof COVERAGE) =>
   Math.min(1, Math.max(0, (value - from) / (to - from)));
 
-function listGroups(set: ToolSet, agents: readonly Agent[], domains: Config["domains"]): ToolGroup[] {
-  const groups = agents.map(
-    (agent): ToolGroup => ({ kind: "agent", name: agent.name, description: agent.description, agent }),
-  );
-  for (const [name, { description }] of Object.entries(domains)) {
-    if (description) groups.push({ kind: "domain", name, description });
-  }
-  for (const [name, tools] of set.servers) {
-    const description = tools[0]?.serverDescription;
-    if (description) groups.push({ kind: "server", name, description });
-  }
-  return groups;
-}
-
-const isSameGroup = (a: ToolGroup, b: ToolGroup | undefined) =>
-  a.kind === b?.kind && a.name === b.name && a.description === b.description;
-
-/** The groups' descriptions by text and by term. Most changes to the catalog leave them as they were. */
-interface Descriptions {
-  groups: readonly ToolGroup[];
-  byTerm: Map<string, ToolGroup[]>;
-  byText: Map<string, ToolGroup[]>;
-  terms: Map<string, string[]>;
-}
-
-/** Reading the descriptions is most of the work, so what `earlier` read is reused. */
-function readDescriptions(groups: readonly ToolGroup[], earlier: Descriptions | undefined): Descriptions {
-  if (earlier?.groups.length === groups.length && groups.every((group, at) => isSameGroup(group, earlier.groups[at]))) {
-    return earlier;
-  }
-  const read: Descriptions = { groups, byTerm: new Map(), byText: new Map(), terms: new Map() };
-  const termsOf = termReader();
-  for (const group of groups) {
-    const text = groupText(group.name, group.description);
-    addToGroup(read.byText, text, group);
-    const terms = earlier?.terms.get(text) ?? [...new Set(termsOf(text))];
-    read.terms.set(text, terms);
-    for (const term of terms) addToGroup(read.byTerm, term, group);
-  }
-  return read;
-}
-
 export class GroupIndex {
   readonly #descriptions: Descriptions;
-  readonly #members = new Map<ToolGroup, readonly Tool[]>();
+  /** For agents and domains. It passes from one index to the next. */
+  readonly #members: Map<ToolGroup, (tools: readonly Tool[]) => readonly Tool[]>;
 
   /** `earlier` must have the same agents. */
   constructor(
@@ -81,16 +35,14 @@ export class GroupIndex {
     domains: Config["domains"],
     earlier?: GroupIndex,
   ) {
-    this.#descriptions = readDescriptions(
-      listGroups(set, agents, domains),
-      earlier ? earlier.#descriptions : undefined,
-    );
+    this.#members = earlier ? earlier.#members : new Map();
+    this.#descriptions = readDescriptions(set, agents, domains, earlier ? earlier.#descriptions : undefined);
   }
 
   toolsOf(group: ToolGroup): readonly Tool[] {
     if (group.kind === "server") return this.set.servers.get(group.name) ?? [];
-    const belongs = group.agent?.owns ?? ((tool: Tool) => tool.domain === group.name);
-    return getOrAdd(this.#members, group, () => this.set.tools.filter(belongs));
+    const belongs = group.agent?.owns ?? inDomain(group.name);
+    return getOrAdd(this.#members, group, () => incrementalFilter(belongs))(this.set.tools);
   }
 
   /** How well each matching group fits the text, from 0 to 1. `closeness` is keyed by a group's text. */

@@ -4,11 +4,13 @@
  */
 import type { Config } from "../../config/config.js";
 import type { Tool } from "../../domain/tool.js";
+import { incrementalFlatMap } from "../../lib/incremental.js";
 import type { Embedder } from "../../models/embedder.js";
 import type { VectorStore } from "../../store/derived.js";
 import type { Hit, QueryText, Related, RelatedTool, Signal } from "../ranking/types.js";
+import { groupText } from "./descriptions.js";
 import { type Agent, type Graph, ToolSet, toAgent, type UsedTogether } from "./graph.js";
-import { GroupIndex, GroupVectors, groupText } from "./groups.js";
+import { GroupIndex, GroupVectors } from "./groups.js";
 import { type Alternatives, type Prerequisite, Prerequisites } from "./prerequisites.js";
 import { wholeGraph } from "./whole-graph.js";
 
@@ -36,6 +38,7 @@ export class Router {
   readonly #domains: Config["domains"];
   readonly #groupVectors: GroupVectors | undefined;
   #prerequisites = new Prerequisites(new ToolSet([]));
+  readonly #serverNames = incrementalFlatMap(({ server }: Tool) => [server]);
   #groups: GroupIndex | undefined;
 
   constructor({ agents = [], domains = {}, embedder, vectors }: RouterOptions) {
@@ -48,7 +51,7 @@ export class Router {
 
   /** Takes the whole current set. Nothing is derived until a search needs it. */
   setTools(tools: readonly Tool[]): void {
-    this.#prerequisites = new Prerequisites(new ToolSet(tools));
+    this.#prerequisites = new Prerequisites(new ToolSet(tools, this.#serverNames));
   }
 
   /** For one search. `related.agents` is filled while the ranking reads `signal`. It never rejects. */

@@ -3,6 +3,7 @@ import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import type { Tool } from "../../domain/tool.js";
 import { abortable, forEachInSlices } from "../../lib/async.js";
 import { GatewayError, messageOf } from "../../lib/errors.js";
+import { keptRuns } from "../../lib/incremental.js";
 import { fingerprintText } from "../../lib/json/fingerprint.js";
 import type { Log, ProgressListener } from "../../lib/log.js";
 import { backOffMs } from "../../lib/retry.js";
@@ -46,7 +47,7 @@ export class ToolVectors {
   #embeddedTools: readonly Tool[] | undefined;
   #loading: { tools: readonly Tool[]; missing: Promise<Tool[]> } | undefined;
   #running: Promise<void> | undefined;
-  #rows: { tools: readonly Tool[]; version: number; rows: Int32Array } | undefined;
+  #rows: { tools: readonly Tool[]; version?: number; rows: Int32Array } | undefined;
   #retry: NodeJS.Timeout | undefined;
   #failures = 0;
   /** Gives the function that stores the rows which the store lacked. */
@@ -95,11 +96,13 @@ export class ToolVectors {
   /** Each tool's row in the table, or -1. */
   rowsOf(tools: readonly Tool[]): Int32Array {
     const { version } = this.table;
-    if (this.#rows?.tools !== tools || this.#rows.version !== version) {
-      const rows = Int32Array.from(tools.map((tool) => this.table.rowOf(toolVectorKey(tool))));
-      this.#rows = { tools, version, rows };
+    if (this.#rows?.tools === tools && this.#rows.version === version) return this.#rows.rows;
+    const rows = this.#knownRows(tools);
+    for (let at = rows.indexOf(-1); at >= 0; at = rows.indexOf(-1, at + 1)) {
+      rows[at] = this.table.rowOf(toolVectorKey(tools[at] as Tool));
     }
-    return this.#rows.rows;
+    this.#rows = { tools, version, rows };
+    return rows;
   }
 
   /** Resolves once the claim is given up and the store is no longer in use. */
@@ -108,6 +111,16 @@ export class ToolVectors {
     this.#closing.abort(new GatewayError("model_unavailable", "Search was closed before every tool was embedded."));
     await Promise.allSettled([this.#running, this.#loading?.missing]);
     await this.#saving;
+  }
+
+  /** The rows that were last found, which hold until rows are freed. -1 for any other tool. */
+  #knownRows(tools: readonly Tool[]): Int32Array {
+    const rows = new Int32Array(tools.length).fill(-1);
+    const last = this.#rows;
+    if (!last) return rows;
+    for (const { from, to, length } of keptRuns(last.tools, tools))
+      rows.set(last.rows.subarray(from, from + length), to);
+    return rows;
   }
 
   async #run(): Promise<void> {
@@ -125,7 +138,10 @@ export class ToolVectors {
       throw this.#fail(isModelFailure ? error : modelUnavailable(messageOf(error), undefined, error));
     }
     if (!isWanted()) return;
-    if (this.table.size > tools.length * (1 + SPARE_ROWS)) this.table.keepOnly(new Set(tools.map(toolVectorKey)));
+    if (this.table.size > tools.length * (1 + SPARE_ROWS)) {
+      this.#rows = undefined;
+      this.table.keepOnly(new Set(tools.map(toolVectorKey)));
+    }
     this.#embeddedTools = tools;
     this.#saveRows();
     this.failure = undefined;
@@ -146,9 +162,12 @@ export class ToolVectors {
     if (derivedParts && tools.length > 0) this.#restored ??= restoreRows(tools, this.table, derivedParts, embedder.id);
     await this.#restored;
     const byKey = new Map<string, Tool>();
-    await forEachInSlices(tools, (tool) => {
-      const key = toolVectorKey(tool);
-      if (!this.table.has(key)) byKey.set(key, tool);
+    const rows = this.#knownRows(tools);
+    this.#rows = { tools, rows };
+    await forEachInSlices(tools, (tool, at) => {
+      if (rows[at] !== -1) return;
+      rows[at] = this.table.rowOf(toolVectorKey(tool));
+      if (rows[at] === -1) byKey.set(toolVectorKey(tool), tool);
     });
     const missing = await this.#loadStored([...byKey.values()]);
     this.#saveRows();
