@@ -1,5 +1,6 @@
 /** Helpers for waiting: with a signal, with a deadline, in turn, or in slices. */
 import { setImmediate } from "node:timers/promises";
+import { addToGroup } from "./collections.js";
 import { GatewayError } from "./errors.js";
 
 export function cancelledError(): GatewayError {
@@ -57,6 +58,18 @@ export async function forEachInSlices<T>(items: readonly T[], visit: (item: T, a
     const pause = at % ITEMS_BETWEEN_CLOCK_READS === 0 && pace();
     if (pause) await pause;
   }
+}
+
+/** Lists each item under every one of its keys, letting the event loop turn as it goes. */
+export async function groupInSlices<K, V>(
+  items: readonly V[],
+  keysOf: (item: V) => readonly K[],
+): Promise<Map<K, V[]>> {
+  const groups = new Map<K, V[]>();
+  await forEachInSlices(items, (item) => {
+    for (const key of keysOf(item)) addToGroup(groups, key, item);
+  });
+  return groups;
 }
 
 /** Stops waiting when the signal fires, and rejects with its reason. The work goes on, since others may share it. */

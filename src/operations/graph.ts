@@ -1,6 +1,7 @@
 /** Browsing the routing graph, which holds only the tools that the caller may use now. */
 import { z } from "zod";
 import { GatewayError } from "../lib/errors.js";
+import { EDGE_KINDS } from "../search/graph/graph.js";
 import { operation } from "./operation.js";
 import { count, pageSize, safetyClass, text } from "./schemas.js";
 
@@ -30,7 +31,7 @@ const neighbourhood = z.object({
   node: node.extend({ description: z.string().optional() }),
   edges: z.array(
     z.object({
-      kind: z.enum(["owns_tool", "handles_domain", "has_capability", "requires_scope", "works_with", "conflicts_with"]),
+      kind: z.enum(EDGE_KINDS),
       direction: z.enum(["in", "out"]).describe("`out` leads from the node that was asked for"),
       total: count("Edges of this kind and direction, whatever the limit"),
       nodes: z.array(neighbour).describe("The most connected first"),

@@ -47,8 +47,8 @@ test("the overview counts each owner's tools, and a neighbourhood groups a node'
     "in owns_tool agent:herald",
     "in owns_tool server:chat",
     "out has_capability capability:post:message",
-    "out conflicts_with tool:chat__delete_message",
     "out works_with tool:chat__list_channels",
+    "out conflicts_with tool:chat__delete_message",
   ]);
   const [owned] = (await graph("/neighbourhood?node=agent:herald&limit=1")).json.edges;
   expect(owned).toMatchObject({ total: 2, nodes: [{ id: "tool:desk__ask_herald", entry: true }] });

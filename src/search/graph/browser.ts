@@ -4,9 +4,20 @@
 import type { CatalogView } from "../../catalog/view.js";
 import type { AgentConfig } from "../../config/config.js";
 import type { Tool } from "../../domain/tool.js";
+import { createPacer } from "../../lib/async.js";
 import { addToGroup, groupBy } from "../../lib/collections.js";
-import { type GraphEdge, type GraphNode, nodeId, ToolSet, toAgent, type UsedTogether } from "./graph.js";
+import {
+  EDGE_KINDS,
+  type GraphEdge,
+  type GraphNode,
+  nodeId,
+  parseNodeId,
+  ToolSet,
+  toAgent,
+  type UsedTogether,
+} from "./graph.js";
 import { indexGraph } from "./graph-index.js";
+import { Prerequisites } from "./prerequisites.js";
 
 export type GraphBrowser = ReturnType<typeof createGraphBrowser>;
 type Owner = ReturnType<typeof summariseOwner>;
@@ -61,29 +72,42 @@ export function createGraphBrowser({ view, usedTogether, ...parts }: BrowserPart
       .sort(largestFirst);
   }
 
+  const set = new ToolSet(view.tools);
   let indexed: ReturnType<typeof indexGraph> | undefined;
+  async function lookAt(id: string) {
+    indexed ??= indexGraph({ set, agents, domains: described, usedTogether, prerequisites: new Prerequisites(set) });
+    return (await indexed)(id);
+  }
+
+  async function mostConnectedFirst(neighbours: Neighbour[]): Promise<Neighbour[]> {
+    if (neighbours.length < 2) return neighbours;
+    const degrees = new Map<Neighbour, number>();
+    const pace = createPacer();
+    for (const neighbour of neighbours) {
+      const edges = await lookAt(neighbour.id);
+      degrees.set(neighbour, edges ? edges.in.length + edges.out.length : 0);
+      await pace();
+    }
+    const degree = (neighbour: Neighbour) => degrees.get(neighbour) ?? 0;
+    return neighbours.sort((a, b) => priority(b) - priority(a) || degree(b) - degree(a) || byName(a, b));
+  }
 
   /** A node and its edges by kind and direction. Each group has at most `limit` nodes, the most connected first. */
   async function around(id: string, limit: number) {
-    indexed ??= indexGraph({ set: new ToolSet(view.tools), agents, domains: described, usedTogether });
-    const { nodes, completeAround, ...edgesByNode } = await indexed;
-    const node = nodes.get(id);
-    if (!node) return undefined;
-    await completeAround(id);
-    const neighbour = ({ kind: _, from, to, ...why }: GraphEdge): Neighbour => {
-      const { description: _text, ...other } = nodes.get(from === id ? to : from) as GraphNode;
-      return { ...other, ...why };
-    };
-    const degree = ({ id }: GraphNode) =>
-      (edgesByNode.in.get(id)?.length ?? 0) + (edgesByNode.out.get(id)?.length ?? 0);
-    const edges = (["in", "out"] as const).flatMap((direction) =>
-      [...groupBy(edgesByNode[direction].get(id) ?? [], (edge) => edge.kind)].map(([kind, those]) => {
-        const all = those
-          .map(neighbour)
-          .sort((a, b) => priority(b) - priority(a) || degree(b) - degree(a) || byName(a, b));
-        return { kind, direction, total: all.length, nodes: all.slice(0, limit) };
-      }),
-    );
+    const found = await lookAt(id);
+    if (!found) return undefined;
+    const { node } = found;
+    const neighbour = ({ kind: _, from, to, ...why }: GraphEdge) => ({
+      ...parseNodeId(from === id ? to : from),
+      ...why,
+    });
+    const edges = [];
+    for (const direction of ["in", "out"] as const) {
+      for (const kind of EDGE_KINDS) {
+        const all = await mostConnectedFirst(found[direction].filter((edge) => edge.kind === kind).map(neighbour));
+        if (all.length > 0) edges.push({ kind, direction, total: all.length, nodes: all.slice(0, limit) });
+      }
+    }
     // The description of a server or agent may mention hidden tools, so it is left out.
     const { description, ...bare } = node;
     const shown: GraphNode = node.kind === "server" || node.kind === "agent" ? bare : { ...bare, description };

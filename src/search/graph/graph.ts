@@ -5,7 +5,14 @@ import { wildcardPattern } from "../../lib/text.js";
 
 export type NodeKind = "server" | "agent" | "tool" | "capability" | "domain" | "permission";
 
-type EdgeKind = "owns_tool" | "handles_domain" | "has_capability" | "requires_scope" | "works_with" | "conflicts_with";
+export const EDGE_KINDS = [
+  "owns_tool",
+  "handles_domain",
+  "has_capability",
+  "requires_scope",
+  "works_with",
+  "conflicts_with",
+] as const;
 
 export interface GraphNode {
   /** `kind:name`. A tool's name here is its id. */
@@ -16,7 +23,7 @@ export interface GraphNode {
 }
 
 export interface GraphEdge {
-  kind: EdgeKind;
+  kind: (typeof EDGE_KINDS)[number];
   from: string;
   to: string;
   origin: "declared" | "derived";
@@ -49,6 +56,11 @@ export interface UsedTogether {
 }
 
 export const nodeId = (kind: NodeKind, name: string) => `${kind}:${name}`;
+
+export function parseNodeId(id: string): GraphNode {
+  const [kind = ""] = id.split(":", 1);
+  return { id, kind: kind as NodeKind, name: id.slice(kind.length + 1) };
+}
 
 export interface Agent extends AgentConfig {
   owns(tool: Tool): boolean;

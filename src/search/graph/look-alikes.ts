@@ -1,5 +1,6 @@
 /** Finds the tools that a model could mistake for one another. */
 import type { Tool } from "../../domain/tool.js";
+import { forEachInSlices, groupInSlices } from "../../lib/async.js";
 import { addToGroup, getOrAdd } from "../../lib/collections.js";
 import { PREPOSITIONS } from "../../policy/classify/words.js";
 import { asWords, runToTerms, splitRuns } from "../text/terms.js";
@@ -30,8 +31,16 @@ function nameKey({ name }: Tool): string {
   return (words.some((word) => PREPOSITIONS.has(word)) ? words : words.sort()).join(" ");
 }
 
+const descriptionKey = ({ description }: Tool) => description.trim().toLowerCase();
+
+/** An empty description makes no look-alike, and would join all tools that have none. */
+function clusterKeys(tool: Tool): string[] {
+  const description = descriptionKey(tool);
+  return description ? [nameKey(tool), description] : [nameKey(tool)];
+}
+
 /** Returns a function that is given each tool in turn, and says which earlier tool a model could mistake it for. */
-export function lookAlikeFinder(): (tool: Tool) => LookAlike | undefined {
+function lookAlikeFinder(): (tool: Tool) => LookAlike | undefined {
   const byDescription = new Map<string, Tool>();
   const byName = new Map<string, Tool[]>();
   const termsByTool = new Map<Tool, Set<string>>();
@@ -50,7 +59,7 @@ export function lookAlikeFinder(): (tool: Tool) => LookAlike | undefined {
   }
 
   return (tool) => {
-    const description = tool.description.trim().toLowerCase();
+    const description = descriptionKey(tool);
     const twin = byDescription.get(description);
     if (twin && termsOf(tool).size >= MIN_TERMS) return { tool, original: twin, reason: "the same description" };
     const name = nameKey(tool);
@@ -63,4 +72,39 @@ export function lookAlikeFinder(): (tool: Tool) => LookAlike | undefined {
     addToGroup(byName, name, tool);
     return undefined;
   };
+}
+
+/** The tools must be in the catalog's order. */
+export async function findLookAlikes(tools: readonly Tool[]): Promise<LookAlike[]> {
+  const find = lookAlikeFinder();
+  const found: LookAlike[] = [];
+  await forEachInSlices(tools, (tool) => {
+    const alike = find(tool);
+    if (alike) found.push(alike);
+  });
+  return found;
+}
+
+/**
+ * Returns a function that gives a tool's cluster: the tools that shared names and descriptions link it to, in the
+ * catalog's order. A tool is only compared within its cluster, so `findLookAlikes` needs no others.
+ */
+export async function lookAlikeClusters(tools: readonly Tool[]): Promise<(tool: Tool) => readonly Tool[]> {
+  const unclustered = await groupInSlices([...tools.keys()], (position) => clusterKeys(tools[position] as Tool));
+  const clusters = new Map<Tool, Tool[]>();
+  function gather(first: Tool): Tool[] {
+    const positions = new Set<number>();
+    const keys = clusterKeys(first);
+    for (const key of keys) {
+      for (const position of unclustered.get(key) ?? []) {
+        if (!positions.has(position)) keys.push(...clusterKeys(tools[position] as Tool));
+        positions.add(position);
+      }
+      unclustered.delete(key);
+    }
+    const cluster = [...positions].sort((a, b) => a - b).map((position) => tools[position] as Tool);
+    for (const tool of cluster) clusters.set(tool, cluster);
+    return cluster;
+  }
+  return (tool) => clusters.get(tool) ?? gather(tool);
 }
