@@ -78,7 +78,7 @@ export class SearchEngine {
     const meaning = pending?.read(index.tools, admitted);
     const model = MODEL_WEIGHTS[embedder?.builtIn ?? "other"];
     const input = { ...index, admitted, keywords, plan, named, meaning, model, limit, signals, without };
-    const ranked = { ...rankTools(input), related };
+    const ranked = { ...(await rankTools(input)), related };
     if (!meaning) return { ...ranked, mode: "keyword" };
     if (meaning.degraded) return { ...ranked, mode: "keyword", degraded: meaning.degraded };
     // The model is loaded, so this is a cheap moment to embed new lessons.

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Prerequisites } from "../../src/search/graph/prerequisites.js";
 import { ToolSet, toAgent } from "../../src/search/graph/graph.js";
 import { indexGraph } from "../../src/search/graph/graph-index.js";
+import { Prerequisites } from "../../src/search/graph/prerequisites.js";
 import { wholeGraph } from "../../src/search/graph/whole-graph.js";
 import { tool } from "../search/rig.js";
 

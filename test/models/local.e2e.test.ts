@@ -54,6 +54,15 @@ test("a long text is cut at 128 tokens, the closing one included", async () => {
   expect(huge).not.toEqual(shorter);
 });
 
+test("documents are embedded while queries keep the model busy", async () => {
+  const embedder = open();
+  const cancel = new AbortController();
+  const queries = embedder.embedQueries(manyDocuments, cancel.signal).then(() => "queries");
+  const documents = embedder.embedDocuments(["tea", "coffee"]).then(() => "documents");
+  expect(await Promise.race([queries, documents])).toBe("documents");
+  cancel.abort();
+});
+
 test("a query overtakes queued documents, and cancelled ones make way", async () => {
   const embedder = open();
   await embedder.prepare();

@@ -7,7 +7,7 @@ import { cacheDir } from "../../config/location.js";
 import { exposureModeOf } from "../../domain/memberships.js";
 import { unsharedKeys } from "../../features/workspace/shared-keys.js";
 import { GatewayError } from "../../lib/errors.js";
-import { favourSmallHeap } from "../../lib/heap.js";
+import { favourSmallHeap, optimiseSooner } from "../../lib/heap.js";
 import { launchModelEarly, stopEarlyModel } from "../../models/local/model-process.js";
 import { warnOfFailures } from "../../operations/text/servers.js";
 import { mayNeedServer } from "../../policy/rules.js";
@@ -19,12 +19,6 @@ const SMALL_CATALOG = 2000;
 /** A large catalog is indexed first, since a heap that is kept small while it fills is collected over and over. */
 const INDEXING_MS = 10_000;
 const START_UP_MS = 500;
-
-/** A call runs many short functions once each, which Node 20 would leave unoptimised for thousands of calls. */
-function optimiseSooner(): void {
-  // Later versions of V8 don't have this flag.
-  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=10000");
-}
 
 /** Suits V8 to a gateway that has just loaded its catalog. */
 function tuneRuntime(toolCount: number, http = false): void {

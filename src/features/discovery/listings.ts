@@ -38,6 +38,15 @@ function unlinked(links: readonly { name: string; note: string }[], explained: t
   ];
 }
 
+const troubled = new WeakMap<readonly ServerStatus[], ServerStatus[]>();
+
+/** The few servers of which a reply may have something to say. */
+function withProblems(servers: readonly ServerStatus[]): ServerStatus[] {
+  const found = troubled.get(servers) ?? servers.filter(({ state, toolCount }) => state !== "ready" || toolCount === 0);
+  troubled.set(servers, found);
+  return found;
+}
+
 export type FindContext = ReturnType<typeof findContext>;
 
 export function findContext(
@@ -46,7 +55,7 @@ export function findContext(
   calls: DirectCalls,
   linkNote: (server: string) => string | undefined,
 ) {
-  const servers = view.servers(statuses);
+  const servers = withProblems(view.servers(statuses));
   const down = new Map(servers.filter(({ state }) => state === "down").map((server) => [server.name, server]));
   return {
     view,

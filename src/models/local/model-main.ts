@@ -8,6 +8,9 @@ import { type Lane, type ModelRequest, packVector } from "./protocol.js";
 /** Embeds a request's next text, and says whether the request is finished. */
 type Job = () => Promise<boolean>;
 
+/** Queries go first except at each such turn, or steady searches would keep new tools from ever being embedded. */
+const DOCUMENT_TURN = 8;
+
 const queues: Record<Lane, Set<Job>> = { query: new Set(), document: new Set() };
 const encoder = loadEncoder(JSON.parse(process.argv[2] ?? ""));
 // A failure to load is reported in the reply to each request.
@@ -20,8 +23,9 @@ async function advance(job: Job, queue: Set<Job>): Promise<void> {
 }
 
 const drain = oneAtATime(async () => {
-  while (queues.query.size + queues.document.size > 0) {
-    const queue = queues.query.size > 0 ? queues.query : queues.document;
+  for (let turn = 1; queues.query.size + queues.document.size > 0; turn++) {
+    const [first, second] = turn % DOCUMENT_TURN ? [queues.query, queues.document] : [queues.document, queues.query];
+    const queue = first.size > 0 ? first : second;
     const [job] = queue;
     if (job) await advance(job, queue);
     await readMessages();

@@ -100,8 +100,9 @@ export class KeywordScorer {
   #measure(occurrences: Uint32Array): Impacts {
     const { lengths } = this.#postings;
     const width = FIELDS.length;
-    const positions: number[] = [];
-    const saturations: number[] = [];
+    const positions = new Uint32Array(Math.min(occurrences.length, this.#admittedCount));
+    const saturations = new Float32Array(positions.length);
+    let count = 0;
     let frequency = 0;
     for (let at = 0; at < occurrences.length; at++) {
       const occurrence = occurrences[at] ?? 0;
@@ -113,12 +114,12 @@ export class KeywordScorer {
         frequency += (WEIGHTS[field] ?? 0) / (1 - B + B * relativeLength);
       }
       if (at + 1 < occurrences.length && (occurrences[at + 1] ?? 0) >>> FIELD_BITS === position) continue;
-      positions.push(position);
-      saturations.push(frequency / (K1 + frequency));
+      positions[count] = position;
+      saturations[count++] = frequency / (K1 + frequency);
       frequency = 0;
     }
-    const rarity = Math.log(1 + (this.#admittedCount - positions.length + 0.5) / (positions.length + 0.5));
-    return { rarity, positions: new Uint32Array(positions), saturations: new Float32Array(saturations) };
+    const rarity = Math.log(1 + (this.#admittedCount - count + 0.5) / (count + 0.5));
+    return { rarity, positions: positions.slice(0, count), saturations: saturations.slice(0, count) };
   }
 }
 

@@ -58,6 +58,23 @@ function meaningScores(cosines: Float32Array, { mean, deviation, best }: Spread,
   return scores;
 }
 
+/** A loop over the catalog has a small function to itself, which V8 optimises within the first search. */
+function weightedSum(
+  keyword: Float32Array,
+  synonyms: Float32Array,
+  meaning: Float32Array | undefined,
+  { keyword: ofKeyword, synonyms: ofSynonyms, meaning: ofMeaning }: ModelWeights["signals"],
+): Float32Array {
+  const scores = new Float32Array(keyword.length);
+  for (let at = 0; at < scores.length; at++) {
+    scores[at] =
+      (meaning ? ofMeaning * (meaning[at] as number) : 0) +
+      ofKeyword * (keyword[at] as number) +
+      ofSynonyms * (synonyms[at] as number);
+  }
+  return scores;
+}
+
 /**
  * Fuses by score, not by rank, so that a clear win on one signal outweighs a narrow loss on the other. The scores go by
  * position in the catalog, and only differences between admitted tools have meaning.
@@ -69,16 +86,9 @@ export function fuse(input: FusionInput) {
   const synonyms = keywords.score(terms.synonyms);
   const spread = cosines && measureSpread(cosines, input);
   const meaning = spread && meaningScores(cosines, spread, keyword);
-  const scores = new Float32Array(keyword.length);
-  for (let at = 0; at < scores.length; at++) {
-    scores[at] =
-      (meaning ? weights.meaning * (meaning[at] as number) : 0) +
-      weights.keyword * (keyword[at] as number) +
-      weights.synonyms * (synonyms[at] as number);
-  }
 
   return {
-    scores,
+    scores: weightedSum(keyword, synonyms, meaning, weights),
     spread,
     weights,
     /** Whether a word or the meaning matches at all. */

@@ -1,5 +1,6 @@
 /** Turns the scores of a query's steps into one list of hits. */
 import type { Tool } from "../../domain/tool.js";
+import { createPacer } from "../../lib/async.js";
 import { CONFIDENT_FROM, estimateFit } from "./confidence.js";
 import { blendedSignals } from "./explain.js";
 import { createScorer, type Scored, type ScoringInput } from "./scorer.js";
@@ -26,11 +27,18 @@ function gapToBest({ scores, candidates }: Scored, position: number): number {
   return (scores[position] ?? 0) - (scores[candidates[0] ?? position] ?? 0);
 }
 
-export function rankTools(input: RankInput): Pick<Ranking, "hits" | "named" | "confident" | "unmet"> {
+/** It lets the event loop turn between steps, since each is scored against the whole catalog. */
+export async function rankTools(input: RankInput): Promise<Pick<Ranking, "hits" | "named" | "confident" | "unmet">> {
   const { tools, plan, limit, model } = input;
+  const pace = createPacer();
   const score = createScorer(input);
   const whole = score(plan.whole);
-  const answered = plan.steps.map(score).filter(({ candidates }) => candidates.length > 0);
+  const answered: Scored[] = [];
+  for (const text of plan.steps) {
+    await pace();
+    const step = score(text);
+    if (step.candidates.length > 0) answered.push(step);
+  }
   const steps = answered.length > 0 ? answered : [whole];
   const stepFor = (position: number) =>
     steps.reduce((best, step) => (gapToBest(step, position) > gapToBest(best, position) ? step : best));

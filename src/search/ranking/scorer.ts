@@ -42,6 +42,11 @@ function retrieve(text: string, { admitted, keywords, meaning, model, without }:
   return { vector, cosines, terms, ...fuse({ admitted, keywords, terms, cosines, model }) };
 }
 
+function addContext(scores: Float32Array, context: Float32Array): void {
+  for (let at = 0; at < scores.length; at++)
+    scores[at] = (scores[at] as number) + CONTEXT_WEIGHT * (context[at] as number);
+}
+
 export function createScorer(input: ScoringInput): (text: string) => Scored {
   const { tools, names, admitted, keywords, plan, signals, without } = input;
   const context = plan.context === undefined ? undefined : retrieve(plan.context, input);
@@ -65,7 +70,7 @@ export function createScorer(input: ScoringInput): (text: string) => Scored {
         if (gain > 0) favoured.add(position);
       }
     }
-    if (context) for (const position of admitted) scores[position] = (scores[position] ?? 0) + contextScore(position);
+    if (context) addContext(scores, context.scores);
 
     const matches = (position: number) => isEvident(position) || favoured.has(position) || context?.isEvident(position);
     const shortlist = bestPositions(admitted, scores, Math.max(CANDIDATES, input.limit), tools, matches);

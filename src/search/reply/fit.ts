@@ -1,5 +1,6 @@
 /** Fits a reply to its token budget, by choosing how fully to give each tool and which notes to keep. */
 import type { Tool } from "../../domain/tool.js";
+import { createPacer } from "../../lib/async.js";
 import { listNames } from "../../lib/text.js";
 import { CUT_NOTE, type Form } from "./entries.js";
 import { type Entry, type Fits, NO_ROOM, type Reply } from "./reply.js";
@@ -62,6 +63,7 @@ function buildReply({ hits, omitted = [], hintsFor }: SearchDraft, choices: Choi
  */
 export async function fitSearch(draft: SearchDraft, fits: Fits): Promise<Reply> {
   const { hits, notes, domains } = draft;
+  const pace = createPacer();
   const forms = hits.map(({ leads }): Form => (leads ? "whole" : "signature"));
   const ideal = buildReply(draft, {
     forms,
@@ -84,6 +86,7 @@ export async function fitSearch(draft: SearchDraft, fits: Fits): Promise<Reply> 
   };
   let best = NO_ROOM;
   async function attempt(change: Partial<Choices>): Promise<void> {
+    await pace();
     const reply = buildReply(draft, { ...choices, ...change });
     if (!(await fits(reply))) return;
     choices = { ...choices, ...change };

@@ -3,7 +3,7 @@
  * prose.
  */
 import { VERB_CLASS } from "../../policy/classify/words.js";
-import { toTerms } from "./terms.js";
+import { runToTerms, splitRuns } from "./terms.js";
 
 const MIN_TERMS = 2;
 const SURE_BREAK = /(?<=[.?!])\s+|(?<=[。？！])|\n|\s\+\s|,?\s(?:and then|and also|then|as well as|after that)\s/i;
@@ -11,7 +11,16 @@ const SURE_BREAK = /(?<=[.?!])\s+|(?<=[。？！])|\n|\s\+\s|,?\s(?:and then|and
 const JOINT = /(,\s+(?:and\s+|or\s+)?|\s(?:and|or)\s+)/i;
 const OPENER = /^(?:what|which|how|who|where|when|i|can|could|please|also|finally|if|take|give|tell|provide|extract)$/;
 
-const isSubstantial = (text: string) => toTerms(text).length >= MIN_TERMS;
+/** It stems only as many words as it must. */
+function hasTerms(text: string, least: number): boolean {
+  let count = 0;
+  return splitRuns(text).some((run) => {
+    count += runToTerms(run).length;
+    return count >= least;
+  });
+}
+
+const isSubstantial = (text: string) => hasTerms(text, MIN_TERMS);
 
 function opensClause(text: string): boolean {
   const [word = ""] = text.toLowerCase().match(/^\w+/) ?? [];
@@ -56,7 +65,7 @@ function atMost(limit: number, steps: string[]): string[] {
 
 function splitAtMarks(query: string): string[] {
   const parts = query.trim().slice(0, MAX_QUERY_LENGTH).split(/[;；]/);
-  return [...new Set(parts.map((step) => step.trim()))].filter((step) => toTerms(step).length > 0);
+  return [...new Set(parts.map((step) => step.trim()))].filter((step) => hasTerms(step, 1));
 }
 
 /** How many steps the caller marked, for choosing a limit. */

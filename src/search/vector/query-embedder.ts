@@ -3,6 +3,7 @@ import { LRUCache } from "lru-cache";
 import type { Tool } from "../../domain/tool.js";
 import { abortable, settlesWithin } from "../../lib/async.js";
 import { messageOf } from "../../lib/errors.js";
+import { favourThroughput } from "../../lib/heap.js";
 import { fingerprintText } from "../../lib/json/fingerprint.js";
 import type { Embedder } from "../../models/embedder.js";
 import { canRead, checkDimension, embedQueries } from "./passages.js";
@@ -15,6 +16,8 @@ const WAIT_MS = 1000;
 const LOAD_WAIT_MS = 10_000;
 /** A late answer still fills the cache, but requests to a provider that hangs must not pile up. */
 const ABANDON_MS = 15_000;
+/** More queries than this at once come from many callers, and not from one model's turn. */
+const BUSY_QUEUE = 6;
 const CACHED_QUERIES = 1000;
 /** Below this share of tools with a vector, too much of the ranking would be guessed. */
 const MIN_COVERAGE = 0.5;
@@ -32,8 +35,14 @@ export interface QueryVectors {
 interface PendingQueryVectors {
   /** Waits for a model on disk to load, for the query's turn, and a second at most for the tools' vectors. */
   wait(signal: AbortSignal | undefined): Promise<void>;
-  /** The vectors that are ready by now. Use the result at once, as the table's rows move when tools change. */
+  /** The vectors that are ready by now. */
   read(tools: readonly Tool[], admitted: Uint32Array): QueryVectors;
+}
+
+function countEmbedded(admitted: Uint32Array, rows: Int32Array): number {
+  let embedded = 0;
+  for (let at = 0; at < admitted.length; at++) if ((rows[admitted[at] as number] ?? -1) >= 0) embedded++;
+  return embedded;
 }
 
 export class QueryEmbedder {
@@ -59,6 +68,7 @@ export class QueryEmbedder {
     const wasUnavailable = this.#modelFailure() !== undefined;
     const isLoading = ["idle", "loading"].includes(this.#embedder.state().kind);
     const place = this.#queue.join();
+    if (this.#queue.length > BUSY_QUEUE) favourThroughput();
     const embedding = this.#embed(readable, found, place).finally(() => this.#queue.leave(place));
     return {
       wait: async (signal) => {
@@ -74,9 +84,7 @@ export class QueryEmbedder {
       read: (tools, admitted) => {
         const none = (degraded: string) => ({ cosinesOf: () => undefined, vectorOf: () => undefined, degraded });
         if (readable.length === 0 && texts.some(Boolean)) return none(`The model ${label} reads only Latin script.`);
-        const rows = this.#vectors.rowsOf(tools);
-        let embedded = 0;
-        for (let at = 0; at < admitted.length; at++) if ((rows[admitted[at] as number] ?? -1) >= 0) embedded++;
+        const embedded = countEmbedded(admitted, this.#vectors.rowsOf(tools));
         const tooFew = this.#tooFewVectors(embedded, admitted.length);
         if (tooFew) return none(tooFew);
         if (found.size < readable.length) {
@@ -91,7 +99,8 @@ export class QueryEmbedder {
         }
         return {
           vectorOf: (text) => found.get(text),
-          cosinesOf: (vector) => table.cosines(vector, rows),
+          // The rows are read each time, as they move when tools change.
+          cosinesOf: (vector) => this.#vectors.table.cosines(vector, this.#vectors.rowsOf(tools)),
         };
       },
     };

@@ -11,6 +11,10 @@ export interface Place {
 export class QueryQueue {
   readonly #places = new Set<Place>();
 
+  get length(): number {
+    return this.#places.size;
+  }
+
   join(): Place {
     const place = { movedAt: performance.now() };
     this.#places.add(place);
