@@ -13,6 +13,7 @@ import { createScannedListings } from "./catalog/scanned-listings.js";
 import { SyncScheduler } from "./catalog/scheduler.js";
 import { ServerRegistry } from "./catalog/server-registry.js";
 import type { SyncOutcome } from "./catalog/server-status.js";
+import { SharedCatalog } from "./catalog/shared-catalog.js";
 import { createViews } from "./catalog/view.js";
 import type { Config } from "./config/config.js";
 import { ConfigHolder } from "./config/holder.js";
@@ -59,6 +60,7 @@ import { keyWarnings } from "./features/workspace/shared-keys.js";
 import { openWorkspace } from "./features/workspace/workspace.js";
 import { Cleanups } from "./lib/cleanups.js";
 import { type Log, type ProgressListener, redactingLog } from "./lib/log.js";
+import { SharedParts } from "./lib/shared-parts.js";
 import type { Tracer } from "./lib/tracing.js";
 import type { Embedder } from "./models/embedder.js";
 import { SharedModels } from "./models/shared-models.js";
@@ -71,6 +73,7 @@ import { createLearning, Learner, type Learning } from "./search/learning/learne
 import { ReturnTypes } from "./search/returns/return-types.js";
 import { createSearch, indexCatalog, type Search } from "./search/search.js";
 import { createToolGraph, type ToolGraph } from "./search/tool-graph.js";
+import type { SharedTables } from "./search/vector/tool-vectors.js";
 import { HealthChecks } from "./sources/health/health-checks.js";
 import { sourceOpener } from "./sources/kinds.js";
 import type { Launch } from "./sources/mcp/launch.js";
@@ -165,23 +168,32 @@ export interface Gateway {
 
 /** Builds and starts a gateway. Resolves when the stored catalog is loaded, having launched no server. */
 export function openGateway(options: GatewayOptions): Promise<Gateway> {
-  return sharedGateways()(options);
+  return openShared(options, { models: new SharedModels(), ownEntries: new OwnEntries() });
 }
 
 /**
- * Gives an `openGateway` whose gateways share their model and tokenizer processes, which end with the last to use them.
- * Each has its own connection to the store, by which it tells its own changes and claims from the others'.
+ * Gives an `openGateway` whose gateways share their model and tokenizer processes, and the tools and indexes that they
+ * load. These end with the last to use them. Each has its own connection to the store, by which it tells its own changes and claims from the others'.
  */
 export function sharedGateways(): typeof openGateway {
-  const models = new SharedModels();
-  const ownEntries = new OwnEntries();
-  return (options) => openShared(options, models, ownEntries);
+  const catalogs = new SharedParts<SharedCatalog>();
+  const shared = { models: new SharedModels(), ownEntries: new OwnEntries(), catalogs, tables: new WeakMap() };
+  return (options) => openShared(options, shared);
 }
 
-async function openShared(options: GatewayOptions, models: SharedModels, ownEntries: OwnEntries): Promise<Gateway> {
+interface Shared {
+  models: SharedModels;
+  ownEntries: OwnEntries;
+  /** By store and workspace. A lone gateway has none, as it would only keep tools that have since changed. */
+  catalogs?: SharedParts<SharedCatalog>;
+  tables?: SharedTables;
+}
+
+async function openShared(options: GatewayOptions, shared: Shared): Promise<Gateway> {
   const cleanups = new Cleanups();
   try {
-    const parts = await buildSearch(await buildCatalog(await buildBase(options, models, cleanups), ownEntries));
+    const base = await buildBase(options, shared.models, cleanups);
+    const parts = await buildSearch(await buildCatalog(base, shared), shared);
     return await buildGateway(parts);
   } catch (error) {
     await cleanups.run();
@@ -265,7 +277,7 @@ async function buildBase(options: GatewayOptions, models: SharedModels, cleanups
 }
 
 /** The sync flow, with the stored catalog loaded. */
-async function buildCatalog(base: Awaited<ReturnType<typeof buildBase>>, ownEntries: OwnEntries) {
+async function buildCatalog(base: Awaited<ReturnType<typeof buildBase>>, { ownEntries, catalogs }: Shared) {
   const { config, store, secrets, log, cleanups, window } = base;
   const catalog = new Catalog(base.servers, config);
   const stdioClient = new StdioClient();
@@ -280,7 +292,9 @@ async function buildCatalog(base: Awaited<ReturnType<typeof buildBase>>, ownEntr
   const scannedListings = createScannedListings({ config, catalog, log });
   const view = createViews({ ...base, catalog, policy, scannedListings });
   const sealed = new SealedEntries(base.encrypter, config.workspace);
-  await sync.loadSynced(base.servers.all());
+  const share = catalogs?.share(`${store.location} ${store.workspace}`, () => new SharedCatalog());
+  const sharedCatalog = share && cleanups.add(share).part;
+  await sync.loadSynced(base.servers.all(), sharedCatalog);
   const registeredServers = await RegisteredServers.open({ ...base, sync, sealed });
   const parts = { ...base, catalog, stdioClient, serverLogs, checks, sync, policy, scannedListings, view, sealed };
   // Pruning needs to know every endpoint in use, so it must not run after a load that failed.
@@ -292,13 +306,13 @@ async function buildCatalog(base: Awaited<ReturnType<typeof buildBase>>, ownEntr
   const policyChanges = createPolicyChangeLog(base);
   await policyChanges.record();
   cleanups.defer(policyChanges.record);
-  return { ...parts, registeredServers, prune, policyChanges };
+  return { ...parts, registeredServers, prune, policyChanges, sharedCatalog };
 }
 
 /** The find flow, with its indexes following the catalog. */
-async function buildSearch(parts: Awaited<ReturnType<typeof buildCatalog>>) {
+async function buildSearch(parts: Awaited<ReturnType<typeof buildCatalog>>, { tables: sharedTables }: Shared) {
   const sqlSurface = await parts.store.openSqlSurface();
-  const index = indexCatalog({ ...parts, leftToWorker: sqlSurface && leftToWorker(parts) });
+  const index = indexCatalog({ ...parts, sharedTables, leftToWorker: sqlSurface && leftToWorker(parts) });
   const find = withRewrite(parts, createFind({ ...parts, ...index }));
   return { ...parts, ...index, sqlSurface, learning: createLearning(parts), find, chat: createChatWork(parts) };
 }

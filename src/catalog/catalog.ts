@@ -76,8 +76,12 @@ export class Catalog {
   put(name: string, listing: Listing, records: ServerTools["records"]): boolean {
     const server = this.servers.get(name);
     if (!server) return false;
+    return this.adopt(name, buildServerTools(server, { listing, records }, this.settings, this.#byServer.get(name)));
+  }
+
+  /** `put`, for tools that were built with this catalog's entry for the server, and its settings. */
+  adopt(name: string, after: ServerTools): boolean {
     const before = this.#byServer.get(name);
-    const after = buildServerTools(server, { listing, records }, this.settings, before);
     this.#byServer.set(name, after);
     for (const { metadata, status } of after.tools) {
       if (status !== "inactive") this.#nextSunset = Math.min(this.#nextSunset, sunsetAt(metadata));

@@ -7,12 +7,14 @@ import type { ListingDiff } from "../domain/listing.js";
 import { getOrAdd } from "../lib/collections.js";
 import { onTick } from "../lib/tick.js";
 import type { OpenSource } from "../sources/kinds.js";
+import type { SourceListener } from "../sources/source.js";
 import type { RegisteredListings } from "../store/registry/read.js";
 import { FirstListings, LaunchQueue, type ListingWait } from "./first-listings.js";
 import type { CatalogParts } from "./parts.js";
 import type { ServerChange } from "./server-registry.js";
 import type { ServerStatus, SyncOutcome } from "./server-status.js";
-import { ServerSync, type ServerSyncDeps } from "./server-sync.js";
+import { type ServerLink, ServerSync, type ServerSyncDeps } from "./server-sync.js";
+import type { SharedCatalog } from "./shared-catalog.js";
 import { loadRegisteredListings, loadSyncedListings } from "./stored-listings.js";
 import { NO_CHANGES } from "./sync.js";
 
@@ -28,7 +30,7 @@ interface SchedulerDeps
   openSource: OpenSource;
   ownEntry?: ServerSyncDeps["ownEntry"];
   /** Gives the listener for what one server prints. */
-  serverLogs: { open(): ServerSyncDeps["onOutput"] };
+  serverLogs: { open(): ServerLink["onOutput"] };
   /** Any other server is listed only when it is called. */
   needsServer?(name: string): boolean;
 }
@@ -100,11 +102,11 @@ export class SyncScheduler {
   }
 
   /** Loads the stored listings of servers that have just been added and list their own tools. */
-  async loadSynced(servers: readonly ServerConfig[]): Promise<void> {
+  async loadSynced(servers: readonly ServerConfig[], shared?: SharedCatalog): Promise<void> {
     const stored = servers.filter(({ origin, hasRegisteredTools }) => origin !== "library" && !hasRegisteredTools);
     const syncs = this.#syncsFor(stored);
     if (syncs.length === 0) return;
-    await loadSyncedListings(this.deps, syncs);
+    await (shared ? shared.load(this.deps, syncs) : loadSyncedListings(this.deps, syncs));
     const troubled = await this.deps.store.instances.troubled();
     for (const { server, health } of syncs) if (troubled.has(server.name)) await health.load();
   }
@@ -200,13 +202,10 @@ export class SyncScheduler {
     const { deps } = this;
     const { endpoint } = server;
     if ("reason" in endpoint) return;
-    const sync = new ServerSync(server, {
-      ...deps,
-      openSource: (listener) => deps.openSource(server, endpoint, listener),
-      onStatus: () => this.invalidateStatus(server.name),
-      onOutput: deps.serverLogs.open(),
-    });
-    this.#syncs.set(server.name, sync);
+    const onOutput = deps.serverLogs.open();
+    const onStatus = () => this.invalidateStatus(server.name);
+    const openSource = (listener: SourceListener) => deps.openSource(server, endpoint, listener);
+    this.#syncs.set(server.name, new ServerSync(server, deps, { openSource, onOutput, onStatus }));
   }
 
   /** A server from the API has no port or lock here, so its calls can finish while its replacement starts. */

@@ -34,12 +34,16 @@ export interface OwnEntry {
 }
 
 export interface ServerSyncDeps extends CatalogParts<"store" | "embedder" | "catalog" | "checks" | "log" | "tracer"> {
+  ownEntry?(name: string): OwnEntry | undefined;
+}
+
+/** What is one server's own. All servers share their other dependencies, which are too many to copy for each. */
+export interface ServerLink {
   /** Called whenever the server's health changes. */
   onStatus(): void;
   /** Hears a server's stderr and stray stdout, unredacted and in any pieces, and a line for each start and exit. */
   onOutput(server: ServerConfig, text: string): void;
   openSource(listener: SourceListener): Source;
-  ownEntry?(name: string): OwnEntry | undefined;
 }
 
 export class ServerSync implements SyncTarget {
@@ -59,13 +63,14 @@ export class ServerSync implements SyncTarget {
   constructor(
     public server: ServerConfig,
     private readonly deps: ServerSyncDeps,
+    { openSource, onOutput, onStatus }: ServerLink,
   ) {
-    this.source = deps.openSource({
+    this.source = openSource({
       offerChanged: () => this.#syncSoon(),
-      output: (text) => deps.onOutput(this.server, text),
+      output: (text) => onOutput(this.server, text),
       healthChanged: (problem) => this.health.report(problem),
     });
-    this.health = new ServerHealth(() => this.server, this.source, deps);
+    this.health = new ServerHealth(() => this.server, this.source, deps, onStatus);
     this.pendingListing = deps.store.listings.pending();
   }
 

@@ -27,12 +27,14 @@ function over(first: Names, rest: () => Names): Names {
   };
 }
 
+/** Catalogs in one process that share a tool share these copies of it too. */
+const aliasedCopies = new WeakMap<Tool, Tool>();
+const raisedCopies = new WeakMap<Tool, Tool>();
+
 export class SnapshotBuilder {
   #parts = new Map<string, Part>();
   /** For the ids that don't start with their server's name. An id never moves, so all snapshots can share this. */
   readonly #serverOf = new Map<string, string>();
-  readonly #aliased = new WeakMap<Tool, Tool>();
-  readonly #raised = new WeakMap<Tool, Tool>();
   /** An alias depends on other servers' names, and a saved script's class and rights on the tools that it calls. */
   readonly #dependent = incrementalFilter(({ entry, built }: Part) => !entry.prefix || built.hasScripts);
   readonly #secondNamed = incrementalFlatMap(({ built, tools }: Part) => (built.hasSecondNames ? tools : []));
@@ -111,15 +113,15 @@ export class SnapshotBuilder {
     for (const tool of scripts) {
       const safety = classes.get(tool.id) ?? tool.safety;
       if (safety === tool.safety) continue;
-      if (this.#raised.get(tool)?.safety !== safety) this.#raised.set(tool, { ...tool, safety });
-      raised.set(tool, this.#raised.get(tool) as Tool);
+      if (raisedCopies.get(tool)?.safety !== safety) raisedCopies.set(tool, { ...tool, safety });
+      raised.set(tool, raisedCopies.get(tool) as Tool);
     }
     return raised;
   }
 
   #withAlias(tool: Tool): Tool {
-    const aliased = this.#aliased.get(tool) ?? { ...tool, alias: tool.name };
-    this.#aliased.set(tool, aliased);
+    const aliased = aliasedCopies.get(tool) ?? { ...tool, alias: tool.name };
+    aliasedCopies.set(tool, aliased);
     return aliased;
   }
 }

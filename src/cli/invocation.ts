@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import type { WriteStream } from "node:tty";
 import { stripVTControlCharacters } from "node:util";
+import type { LoadConfigFile } from "../config/load.js";
 import { resolveDataDir } from "../config/location.js";
 import type { openGateway } from "../gateway.js";
 import { asGatewayError, type ErrorCode, GatewayError } from "../lib/errors.js";
@@ -22,6 +23,8 @@ export interface Surroundings {
   signal?: AbortSignal;
   /** Opens the command's gateway, for a host that gives it parts of its own. */
   openGateway?: typeof openGateway;
+  /** Loads the command's config, for a host that may have loaded it already. */
+  loadConfig?: LoadConfigFile;
   /** Present when the command has the process to itself, and so may tune V8 or exit without closing. */
   ownProcess?: { exitAtNextSignal(): void };
 }

@@ -60,8 +60,9 @@ export async function withSession(
   invocation.handlesStop = true;
   const { io, options, dataDir, signal } = invocation;
   const log = createMessages(invocation, { oneShot });
-  const configWatch = oneShot ? undefined : new ConfigWatch(options.config, io);
-  const whole = await (configWatch?.load() ?? loadConfig(options.config, io));
+  const load = io.loadConfig ?? loadConfig;
+  const configWatch = oneShot ? undefined : new ConfigWatch(options.config, io, load);
+  const whole = await (configWatch?.load() ?? load(options.config, io));
   warnOfConfig(whole, log, io.env, modelOnly);
   const config = modelOnly ? { ...whole, servers: [], agents: [], domains: {} } : whole;
   const caller = localCaller(config, oneShot ? "cli" : "stdio", options.profile);

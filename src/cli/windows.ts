@@ -1,6 +1,6 @@
-/** How the shared process runs each window and command: with its own variables and folder, on the model that all share. */
-import { type LoadOptions, loadConfig } from "../config/load.js";
-import { SecretReader } from "../config/secret-reader.js";
+/** How the shared process runs each window and command: with its own variables and folder, on the parts that all share. */
+import type { LoadConfigFile, LoadOptions } from "../config/load.js";
+import { recentConfigs } from "../config/recent-configs.js";
 import type { RunRequest } from "../daemon/channel.js";
 import type { Windows } from "../daemon/server.js";
 import { type Gateway, type GatewayOptions, sharedGateways } from "../gateway.js";
@@ -23,14 +23,14 @@ function loadCallPath(): void {
   ]);
 }
 
-class NoSecrets extends SecretReader {
-  override read = async () => "unread";
-}
-
 /** A command that reads a secret may prompt on the terminal, which only a child of the command's own process can open. */
-async function mayPrompt({ argv, terminals = {} }: RunRequest, host: LoadOptions): Promise<boolean> {
+async function mayPrompt(
+  { argv, terminals = {} }: RunRequest,
+  host: LoadOptions,
+  loadConfig: LoadConfigFile,
+): Promise<boolean> {
   if (!Object.values(terminals).some(Boolean)) return false;
-  const options = { ...host, secretReader: new NoSecrets() };
+  const options = { ...host, secretReader: { read: async () => "unread" } };
   const config = await loadConfig(readArguments(argv).options.config, options).catch(() => undefined);
   return Object.values(config?.secrets ?? {}).some(({ source }) => "command" in source);
 }
@@ -38,13 +38,14 @@ async function mayPrompt({ argv, terminals = {} }: RunRequest, host: LoadOptions
 export function createWindows(): Windows {
   loadCallPath();
   const openShared = sharedGateways();
+  const loadConfig = recentConfigs();
   const gateways = new Set<Gateway>();
   let started = 0;
 
   return {
     async run(request, streams) {
       const host = { env: asProcessEnv(request.env), cwd: request.cwd };
-      if (await mayPrompt(request, host)) return "declined";
+      if (await mayPrompt(request, host, loadConfig)) return "declined";
       let own: Gateway | undefined;
       async function openGateway(options: GatewayOptions): Promise<Gateway> {
         const window = options.window && { ...options.window, parentPid: request.parentPid };
@@ -54,7 +55,7 @@ export function createWindows(): Windows {
       }
       // The first window launches the model early, and tunes V8 for all.
       const ownProcess = !request.terminals && started++ === 0 ? { exitAtNextSignal() {} } : undefined;
-      const status = await runCommand(request.argv, { ...streams, ...host, openGateway, ownProcess });
+      const status = await runCommand(request.argv, { ...streams, ...host, openGateway, loadConfig, ownProcess });
       if (own) gateways.delete(own);
       return status;
     },

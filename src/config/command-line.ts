@@ -1,13 +1,10 @@
 /** Reads a `command` that holds a whole command line, as Cursor allows and as people paste from a README. */
-import { existsSync, statSync } from "node:fs";
 import { EntryProblem } from "./problems.js";
 
 const WORD = /(?:"(?:\\"(?!\s|$)|[^"])*"|'[^']*'|\$\{[^{}]*\}|\\ |\S)+/g;
 const WINDOWS_WORD = /(?:"[^"]*"|'[^']*'|\$\{[^{}]*\}|\S)+/g;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 const OPERATORS = ["&&", "||", "|"];
-
-export const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 
 function unquote(word: string): string {
   if (process.platform === "win32") return word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2");

@@ -1,6 +1,5 @@
 /** Parses a config file, JSON with comments, TOML or YAML, and keeps the line of each key for error messages. */
 
-import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
 import { findNodeAtLocation, type Node } from "jsonc-parser";
 import type { z } from "zod";
@@ -8,6 +7,7 @@ import { groupBy } from "../lib/collections.js";
 import { GatewayError, messageOf } from "../lib/errors.js";
 import { LINE_BREAK, lineAt, parseIfPlain, parseJsonc } from "../lib/json/jsonc.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
+import { readBytes } from "./inputs.js";
 import { describeIssue, PARSED_ONCE } from "./problems.js";
 
 export type KeyPath = readonly PropertyKey[];
@@ -71,7 +71,7 @@ export async function parseDocument(file: string, text: string): Promise<ConfigD
 /** Reads a UTF-8 file. An error's message is worded to follow the file's name. */
 export async function readText(file: string, options?: { ignoreBOM: boolean }): Promise<string> {
   try {
-    return new TextDecoder("utf-8", { fatal: true, ...options }).decode(await readFile(file));
+    return new TextDecoder("utf-8", { fatal: true, ...options }).decode(await readBytes(file));
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === "ENOENT") throw new Error("there is no such file");

@@ -1,6 +1,5 @@
 /** Loads a config: finds the file, then reads its settings and its servers. */
-import { existsSync } from "node:fs";
-import { realpath } from "node:fs/promises";
+
 import { resolve } from "node:path";
 import type { z } from "zod";
 import { fingerprintJson } from "../lib/json/fingerprint.js";
@@ -13,6 +12,7 @@ import { resolveDatabaseUrl } from "./database.js";
 import { type ConfigDocument, inlineDocument, invalidConfig, parseDocument, readConfigText } from "./document.js";
 import { findEntries } from "./entries.js";
 import { helperSecrets } from "./headers-helper.js";
+import { exists, realPath } from "./inputs.js";
 import type { ConfigLocation } from "./location.js";
 import { defaultConfigFile, type Environment, expandHome, homeFolder, locateConfig } from "./location.js";
 import { resolveChat, resolveEmbeddings } from "./models.js";
@@ -31,8 +31,11 @@ export interface LoadOptions {
   env?: Environment;
   cwd?: string;
   /** Pass the same one to each reload, so that a vault's command is not run again. */
-  secretReader?: SecretReader;
+  secretReader?: Pick<SecretReader, "read">;
 }
+
+/** Loads the file that a command means. */
+export type LoadConfigFile = (given: string | undefined, options: LoadOptions) => Promise<Config>;
 
 /** The file that a command means, whether or not it exists. */
 export function configPath(
@@ -46,11 +49,11 @@ export function configPath(
 export async function loadConfig(source: string | JsonObject | undefined, options: LoadOptions = {}): Promise<Config> {
   const { env = process.env } = options;
   const hasFile =
-    source === undefined ? env.TOOLCADDY_CONFIG || existsSync(defaultConfigFile(env)) : typeof source === "string";
+    source === undefined ? env.TOOLCADDY_CONFIG || exists(defaultConfigFile(env)) : typeof source === "string";
   if (!hasFile) return readConfig(inlineDocument(source ?? {}), {}, options);
   const path = configPath(typeof source === "string" ? source : undefined, options);
   const document = await parseDocument(path, await readConfigText(path));
-  return readConfig(document, { path, file: await realpath(path) }, options);
+  return readConfig(document, { path, file: await realPath(path) }, options);
 }
 
 /** `path` is as it was given, and `file` is the real path. */

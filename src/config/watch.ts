@@ -4,7 +4,7 @@ import { asGatewayError, type GatewayError } from "../lib/errors.js";
 import type { Log } from "../lib/log.js";
 import { onTick } from "../lib/tick.js";
 import type { Config } from "./config.js";
-import { configPath, type LoadOptions, loadConfig } from "./load.js";
+import { configPath, type LoadConfigFile, type LoadOptions, loadConfig } from "./load.js";
 import { scriptFiles } from "./saved-scripts.js";
 import { SecretReader } from "./secret-reader.js";
 
@@ -18,6 +18,7 @@ export class ConfigWatch {
   /** Why the file can't be used as it now is. The last good config stays in force meanwhile. */
   fault: GatewayError | undefined;
   readonly #given: string | undefined;
+  readonly #load: LoadConfigFile;
   #scriptFiles: string[] = [];
   /** The state of the files when they were last read, whether or not they were valid. */
   #lastRead: string | undefined;
@@ -25,7 +26,8 @@ export class ConfigWatch {
   #follower: { onChange(config: Config): unknown; log: Log } | undefined;
   #reading: Promise<unknown> = Promise.resolve();
 
-  constructor(given: string | undefined, { env, cwd }: LoadOptions = {}) {
+  constructor(given: string | undefined, { env, cwd }: LoadOptions = {}, load: LoadConfigFile = loadConfig) {
+    this.#load = load;
     this.#given = given;
     this.options = { env, cwd, secretReader: new SecretReader(env) };
     this.path = configPath(given, this.options);
@@ -33,7 +35,7 @@ export class ConfigWatch {
 
   async load(): Promise<Config> {
     this.#lastRead = this.#stamp();
-    this.#lastGood = await loadConfig(this.#given, this.options);
+    this.#lastGood = await this.#load(this.#given, this.options);
     this.#watchScriptsOf(this.#lastGood);
     return this.#lastGood;
   }
@@ -73,7 +75,7 @@ export class ConfigWatch {
     if (hasChanged) await delay(SETTLE_MS, undefined, { ref: false });
     else if (server === undefined || !this.#lastGood?.file) return;
     if (now !== this.#stamp() || !this.#follower) return;
-    const outcome = await loadConfig(this.path, this.options).catch(asGatewayError);
+    const outcome = await this.#load(this.path, this.options).catch(asGatewayError);
     if (now !== this.#stamp() || !this.#follower) return;
     this.#lastRead = now;
     const { onChange, log } = this.#follower;

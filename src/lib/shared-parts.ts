@@ -7,7 +7,7 @@ export interface Share<Part> {
 }
 
 /** Keeps one part for each key, for as long as anyone uses it. */
-export class SharedParts<Part extends { close(): unknown }> {
+export class SharedParts<Part extends object> {
   readonly #open = new Map<string, { part: Part; shares: Set<Share<Part>> }>();
 
   share(key: string, create: () => Part): Share<Part> {
@@ -18,7 +18,7 @@ export class SharedParts<Part extends { close(): unknown }> {
       close: async () => {
         if (!entry.shares.delete(share) || entry.shares.size > 0) return;
         this.#open.delete(key);
-        await entry.part.close();
+        await (entry.part as { close?(): unknown }).close?.();
       },
     };
     entry.shares.add(share);

@@ -2,6 +2,7 @@
 
 import type { Catalog } from "../catalog/catalog.js";
 import type { SyncScheduler } from "../catalog/scheduler.js";
+import type { SharedCatalog } from "../catalog/shared-catalog.js";
 import { indexAndEmbed } from "../catalog/sync.js";
 import type { Config } from "../config/config.js";
 import { type Caller, ownerCaller } from "../domain/caller.js";
@@ -20,11 +21,12 @@ import type { ReturnTypes } from "./returns/return-types.js";
 /** At start-up, indexing waits this long, so that the client's first requests are answered before it. */
 const FIRST_INDEX_MS = 20;
 
-interface IndexDeps extends Pick<EngineOptions, "embedder" | "log" | "onProgress" | "leftToWorker"> {
+interface IndexDeps extends Pick<EngineOptions, "embedder" | "log" | "onProgress" | "leftToWorker" | "sharedTables"> {
   config: Pick<Config, "agents" | "domains">;
   store: Pick<Store, "vectors" | "derivedParts" | "claims">;
   catalog: Pick<Catalog, "searchable" | "onChange">;
   sync: Pick<SyncScheduler, "forServer">;
+  sharedCatalog?: Pick<SharedCatalog, "sharing">;
   learner: Learner;
   tokens: TokenCounter;
   cleanups: Cleanups;
@@ -36,9 +38,11 @@ interface IndexDeps extends Pick<EngineOptions, "embedder" | "log" | "onProgress
 /** The end of the sync flow: whenever the catalog changes, its tools are indexed, embedded and counted. */
 export function indexCatalog(deps: IndexDeps) {
   const { config, store, catalog, sync, cleanups } = deps;
+  const searchable = () => catalog.searchable();
+  const tools = deps.sharedCatalog?.sharing(searchable) ?? searchable;
   const engine = new SearchEngine({
     ...deps,
-    tools: () => catalog.searchable(),
+    tools,
     agents: config.agents,
     domains: config.domains,
     vectors: store.vectors,
@@ -47,7 +51,7 @@ export function indexCatalog(deps: IndexDeps) {
     server: (name) => sync.forServer(name)?.status(),
   });
   cleanups.add(engine);
-  const precounter = cleanups.add(createPrecounter(deps.tokens, store.derivedParts, () => catalog.searchable()));
+  const precounter = cleanups.add(createPrecounter(deps.tokens, store.derivedParts, tools));
   // A one-shot command indexes only when it searches.
   if (deps.oneShot || deps.noSearch) return { engine, precounter };
 

@@ -26,9 +26,14 @@ import { scriptsDriver } from "./scripts-driver.js";
 import type { Host, Source, SourceListener } from "./source.js";
 import type { SqlHandlers } from "./sql/handlers.js";
 
-type Opener<E extends Endpoint> = (server: ServerConfig, endpoint: E, deps: OpenerDeps) => Source;
+type Opener<E extends Endpoint> = (
+  server: ServerConfig,
+  endpoint: E,
+  deps: OpenerDeps,
+  listener: SourceListener,
+) => Source;
 
-const openMcp: Opener<McpEndpoint> = (server, endpoint, deps) => new McpSource(server, endpoint, deps);
+const openMcp: Opener<McpEndpoint> = (...given) => new McpSource(...given);
 
 const OPENERS: { [Kind in Endpoint["kind"]]: Opener<Endpoint & { kind: Kind }> } = {
   stdio: openMcp,
@@ -40,14 +45,14 @@ const OPENERS: { [Kind in Endpoint["kind"]]: Opener<Endpoint & { kind: Kind }> }
   grpc: fromDriver(grpcDriver),
   function: fromDriver(functionDriver),
   scripts: fromDriver(scriptsDriver),
-  pool: (server, _endpoint, deps) => new Pool(server, deps),
+  pool: (server, _endpoint, deps, listener) => new Pool(server, { ...deps, listener }),
 };
 
 /** Makes a source of a `Driver`, which is all that a protocol needs if it offers only tools. */
 function fromDriver<E extends Endpoint>(createDriver: (endpoint: E, keyring: Keyring, deps: SourceDeps) => Driver) {
-  return (server: ServerConfig, endpoint: E, deps: OpenerDeps): Source => {
+  return (server: ServerConfig, endpoint: E, deps: OpenerDeps, listener: SourceListener): Source => {
     const keyring = deps.credentials.keyring(credentialTarget(server, endpoint, deps.network));
-    return new DriverSource(server, createDriver(endpoint, keyring, deps), keyring, deps.listener);
+    return new DriverSource(server, createDriver(endpoint, keyring, deps), keyring, listener);
   };
 }
 
@@ -76,7 +81,6 @@ interface SourceDeps {
 
 export interface OpenerDeps extends SourceDeps {
   host: Host;
-  listener: SourceListener;
   lostState: LostState;
   open: OpenSource;
 }
@@ -85,8 +89,8 @@ export type OpenSource = (server: ServerConfig, endpoint: Endpoint, listener: So
 
 /** Opening a source connects to nothing: a source connects when it is first used. */
 export function sourceOpener(deps: SourceDeps): OpenSource {
-  const shared = { ...deps, host: deps.host ?? { env: process.env }, lostState: new LostState() };
   const open: OpenSource = (server, endpoint, listener) =>
-    (OPENERS[endpoint.kind] as Opener<Endpoint>)(server, endpoint, { ...shared, listener, open });
+    (OPENERS[endpoint.kind] as Opener<Endpoint>)(server, endpoint, shared, listener);
+  const shared = { ...deps, host: deps.host ?? { env: process.env }, lostState: new LostState(), open };
   return open;
 }

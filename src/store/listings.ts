@@ -126,6 +126,11 @@ export function createListingStore(db: Database, trust: TrustStore) {
   return {
     load: async ({ endpoint }: InstanceKey) => (await loadAll([endpoint])).get(endpoint),
     loadAll,
+    /** When each endpoint was last listed. */
+    async times(): Promise<Map<string, number>> {
+      const rows = await selectWhere(db.read, "listings", { workspace }).select(["endpoint", "listed_at"]).execute();
+      return new Map(rows.map(({ endpoint, listed_at }) => [endpoint, listed_at]));
+    },
     /** By tool id. */
     records: async (source: string) => (await recordsOfAll([source])).get(source) ?? new Map<string, ToolRecord>(),
     recordsOfAll,

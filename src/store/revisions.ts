@@ -76,6 +76,25 @@ function positionAt(log: RevisionRows, revision = log[0]?.head ?? 0) {
   return { revision, mark: row && `${row.origin} ${row.at}` };
 }
 
+export type LogPosition = ReturnType<typeof positionAt>;
+
+const EVERYTHING: Revision[] = [{ topic: "everything", subject: "" }];
+
+/** The rows that follow a position, or nothing if the log no longer leads on from it. */
+function rowsAfter(log: RevisionRows, last: LogPosition): RevisionRows | undefined {
+  const unseen = log.filter(({ revision }) => revision !== null && revision > last.revision);
+  const { mark = last.mark } = positionAt(log, last.revision);
+  return mark === last.mark && unseen.length === positionAt(log).revision - last.revision ? unseen : undefined;
+}
+
+/** Where the log stands, and what any process has changed since an earlier position. */
+export async function revisionsSince(db: Database, last: LogPosition | undefined) {
+  const { rows: log } = await db.read.executeQuery(logQuery(db, last?.revision));
+  const unseen = last && rowsAfter(log, last);
+  const revisions = unseen?.map(({ topic, subject }) => ({ topic: topic as Revision["topic"], subject }));
+  return { position: positionAt(log), revisions: revisions ?? EVERYTHING };
+}
+
 /** Each call of the returned function gives what other processes have changed since the last, or since now. */
 export async function followRevisions(db: Database): Promise<() => Promise<Revision[]>> {
   // The query is kept until the log moves on, since building it at each poll fills an idle process with garbage.
@@ -91,11 +110,8 @@ export async function followRevisions(db: Database): Promise<() => Promise<Revis
     const last = seen;
     const log = await readLog(last.revision);
     seen = positionAt(log);
-    const unseen = log.filter(({ revision }) => revision !== null && revision > last.revision);
-    const { mark = last.mark } = positionAt(log, last.revision);
-    if (mark !== last.mark || unseen.length !== seen.revision - last.revision) {
-      return [{ topic: "everything", subject: "" }];
-    }
+    const unseen = rowsAfter(log, last);
+    if (!unseen) return EVERYTHING;
     const distinct = new Map<string, Revision>();
     for (const { at, origin, topic, subject } of unseen) {
       // A store that could not be read at the start later gives its whole log, in which a restart is long done.

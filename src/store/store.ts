@@ -35,7 +35,7 @@ import { createRegistrationStore, createSourceStore } from "./registrations.js";
 import { createRegistryStore } from "./registry/write.js";
 import { createReportStore } from "./reports.js";
 import { createResultShapeStore } from "./result-shapes.js";
-import { followRevisions } from "./revisions.js";
+import { followRevisions, type LogPosition, revisionsSince } from "./revisions.js";
 import { everySealed, sampleSealed } from "./sealed.js";
 import { createServerLogStore } from "./server-logs.js";
 import { createSignInStore } from "./sign-ins.js";
@@ -100,6 +100,7 @@ export async function openStore(location: StoreLocation, workspace: string, rete
     nodes: db.postgres && createNodeStore(db),
     /** What other processes have changed since this was last called. */
     newRevisions: () => db.health.trackRevisions(newRevisions),
+    revisionsSince: (position: LogPosition | undefined) => revisionsSince(db, position),
     prune: (endpointsInUse: readonly string[], retention?: Retention) =>
       db.health.bestEffort(prune(db, endpointsInUse, retention)),
     condition: () => readCondition(db),

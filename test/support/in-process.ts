@@ -66,10 +66,10 @@ const sharedModel = new Proxy(createEmbedder(DEFAULT_EMBEDDINGS, { cacheDir: MOD
   get: (model, key) => (key === "close" ? async () => {} : (model[key]?.bind?.(model) ?? model[key])),
 });
 
-export function openTestGateway(options) {
+export function openTestGateway(options, open = openGateway) {
   const usesDefaultModel =
     cacheDir() === MODEL_CACHE && isDeepStrictEqual(options.config.embeddings, DEFAULT_EMBEDDINGS);
-  return openGateway({ launchServer, tokenizer, embedder: usesDefaultModel ? sharedModel : undefined, ...options });
+  return open({ launchServer, tokenizer, embedder: usesDefaultModel ? sharedModel : undefined, ...options });
 }
 
 function moveTo({ env, cwd }) {

@@ -1,10 +1,11 @@
 /** Reads a Claude Code plugin's servers, from its `.mcp.json` or its manifest, and supplies the plugin's variables. */
-import { existsSync } from "node:fs";
+
 import { basename, dirname, join, resolve } from "node:path";
 import { keyNames } from "../../domain/keys.js";
 import { asObject, isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import { parseDocument, readConfigText } from "../document.js";
 import { isCommentKey, SECTIONS, type ServerEntry, valueAt } from "../entries.js";
+import { exists } from "../inputs.js";
 import type { ConfigLocation } from "../location.js";
 import { settingsSchema } from "../settings.js";
 import { nestedStrings } from "../variables.js";
@@ -43,7 +44,7 @@ export const pluginManifest: ClientForm = {
   async entries({ document, folder }) {
     const root = pluginRoot(folder);
     const declared = [document.root.mcpServers ?? []].flat();
-    const sources = [...(existsSync(join(root, ".mcp.json")) ? [".mcp.json"] : []), ...declared];
+    const sources = [...(exists(join(root, ".mcp.json")) ? [".mcp.json"] : []), ...declared];
     const servers: JsonObject = {};
     for (const source of sources) {
       const file = resolve(root, String(source));
@@ -62,7 +63,7 @@ export async function withPluginVariables(
 ): Promise<ServerEntry[]> {
   const root = pluginRoot(dirname(path));
   const manifest = join(root, MANIFEST_FOLDER, "plugin.json");
-  const isPlugin = existsSync(manifest);
+  const isPlugin = exists(manifest);
   const needsThem = (value: unknown): value is JsonObject =>
     isJsonObject(value) && (isPlugin || PLUGIN_REFERENCE.test(nestedStrings(value).join()));
   if (!entries.some(({ value }) => needsThem(value))) return entries;

@@ -1,11 +1,12 @@
 /** Reads and writes Continue's list of servers, from `config.yaml`, a block in `.continue/mcpServers`, or the older `config.json`. */
-import { existsSync } from "node:fs";
+
 import { join, sep } from "node:path";
 import { z } from "zod";
 import { asArray, asObject, type JsonObject } from "../../lib/json/values.js";
 import { wildcardPattern } from "../../lib/text.js";
 import { parseAt, readConfigText } from "../document.js";
 import { valueAt } from "../entries.js";
+import { exists } from "../inputs.js";
 import type { Environment } from "../location.js";
 import {
   type ClientFile,
@@ -38,7 +39,7 @@ async function readSecrets(file: ClientFile): Promise<Environment> {
   const project = inside === undefined || above === file.location.home ? file.location.workingFolder : above;
   const files = [userFolder(file), join(project, ".continue"), project].map((folder) => join(folder, ".env"));
   const { parse } = await import("dotenv");
-  const texts = await Promise.all(files.filter((path) => existsSync(path)).map((path) => readConfigText(path)));
+  const texts = await Promise.all(files.filter((path) => exists(path)).map((path) => readConfigText(path)));
   return Object.assign({}, ...texts.map((text) => parse(text)));
 }
 

@@ -1,8 +1,9 @@
 /** What it takes to read the file of a client whose form is not ours, and what such readers share. */
-import { existsSync } from "node:fs";
+
 import { asObject, isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import { type ConfigDocument, parseDocument, readConfigText } from "../document.js";
 import type { ServerEntry } from "../entries.js";
+import { exists } from "../inputs.js";
 import type { ConfigLocation } from "../location.js";
 
 /** A server's entry, rewritten in our keys and our syntax for variables. */
@@ -66,7 +67,7 @@ export function mapStrings(value: unknown, map: (text: string) => string): unkno
 
 /** A file that the client keeps beside its config. One that is missing or empty has no keys. */
 export async function readOptionalDocument(file: string): Promise<ConfigDocument> {
-  const text = existsSync(file) ? await readConfigText(file) : "";
+  const text = exists(file) ? await readConfigText(file) : "";
   return text.replace(/^\s*#.*/gm, "").trim()
     ? parseDocument(file, text)
     : { root: {}, locate: () => file, repeats: [] };

@@ -1,5 +1,5 @@
 /** Reads and writes opencode's config: servers under `mcp` in version 1, and under `mcp.servers` in version 2. */
-import { existsSync } from "node:fs";
+
 import { dirname, join, resolve, sep } from "node:path";
 import { z } from "zod";
 import { messageOf } from "../../lib/errors.js";
@@ -8,6 +8,7 @@ import { asObject, isJsonObject, type JsonObject } from "../../lib/json/values.j
 import { wildcardPattern } from "../../lib/text.js";
 import { type ConfigDocument, type KeyPath, parseAt, readText } from "../document.js";
 import { valueAt } from "../entries.js";
+import { exists } from "../inputs.js";
 import { type Environment, expandHome } from "../location.js";
 import { STARTUP_TIMEOUT_MS } from "../server.js";
 import { nestedStrings } from "../variables.js";
@@ -33,7 +34,7 @@ const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
 
 /** A project's folder and those above it, up to its repository's, outermost first. */
 function foldersUpFrom(folder: string): string[] {
-  const isTop = existsSync(join(folder, ".git")) || dirname(folder) === folder;
+  const isTop = exists(join(folder, ".git")) || dirname(folder) === folder;
   return isTop ? [folder] : [...foldersUpFrom(dirname(folder)), folder];
 }
 

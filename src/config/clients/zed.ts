@@ -1,10 +1,11 @@
 /** Reads and writes Zed's `context_servers`, and what its agent's settings say of their tools. */
-import { existsSync } from "node:fs";
+
 import { join } from "node:path";
 import { z } from "zod";
 import { isJsonObject, type JsonObject } from "../../lib/json/values.js";
 import { type ConfigDocument, parseAt } from "../document.js";
 import { sectionAt } from "../entries.js";
+import { exists } from "../inputs.js";
 import type { Environment } from "../location.js";
 import {
   type ClientEntry,
@@ -23,7 +24,7 @@ export function zedFile(home: string, env: Environment): string {
   if (process.platform === "darwin") return within(home, ".config", "zed");
   const usual = within(env.XDG_CONFIG_HOME || join(home, ".config"), "zed");
   const flatpak = within(home, ".var", "app", "dev.zed.Zed", "config", "zed");
-  return !existsSync(usual) && existsSync(flatpak) ? flatpak : usual;
+  return !exists(usual) && exists(flatpak) ? flatpak : usual;
 }
 
 const mode = z.enum(["allow", "confirm", "deny"]).optional();

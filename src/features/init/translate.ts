@@ -2,7 +2,8 @@
 import { basename, delimiter, isAbsolute, join, resolve } from "node:path";
 import { addressSchema } from "../../config/addresses.js";
 import { withClientOAuth } from "../../config/clients/oauth.js";
-import { isFile, splitCommandLine } from "../../config/command-line.js";
+import { splitCommandLine } from "../../config/command-line.js";
+import { isFile } from "../../config/inputs.js";
 import { EntryProblem, normalizeKey } from "../../config/problems.js";
 import { serverOptionsSchema } from "../../config/server.js";
 import { isToolListKey, readToolLists } from "../../config/tool-filter.js";

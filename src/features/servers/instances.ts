@@ -39,7 +39,8 @@ export async function instanceStatuses(deps: InstanceDeps, name: string): Promis
 
 /** Every server's status, as the open windows see it, if there are any. */
 export function serverStatuses({ sync }: InstanceDeps, windows: readonly ServerInWindow[] = []): ServerStatus[] {
-  return sync.statuses().map((status) => asWindowsSee(status, windows));
+  const byName = groupBy(windows, ({ name }) => name);
+  return sync.statuses().map((status) => asWindowsSee(status, byName.get(status.name) ?? []));
 }
 
 /** Every server's status, with its instances and what its health checks say. */

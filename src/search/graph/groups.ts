@@ -23,6 +23,9 @@ const inDomain = (name: string) => (tool: Tool) => tool.domain === name;
 const scaleWithin = (value: number, { from, to }: typeof COVERAGE) =>
   Math.min(1, Math.max(0, (value - from) / (to - from)));
 
+/** Gateways in one process that have the same tools have the same array. */
+const lastRead = new WeakMap<readonly Tool[], Descriptions>();
+
 export class GroupIndex {
   readonly #descriptions: Descriptions;
   /** For agents and domains. It passes from one index to the next. */
@@ -36,7 +39,13 @@ export class GroupIndex {
     earlier?: GroupIndex,
   ) {
     this.#members = earlier ? earlier.#members : new Map();
-    this.#descriptions = readDescriptions(set, agents, domains, earlier ? earlier.#descriptions : undefined);
+    this.#descriptions = readDescriptions(
+      set,
+      agents,
+      domains,
+      earlier ? earlier.#descriptions : lastRead.get(set.tools),
+    );
+    lastRead.set(set.tools, this.#descriptions);
   }
 
   toolsOf(group: ToolGroup): readonly Tool[] {

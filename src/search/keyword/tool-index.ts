@@ -66,6 +66,9 @@ interface Indexer {
   close(): Promise<void>;
 }
 
+/** Gateways in one process that have the same tools have the same array, and build its index once. */
+const built = new WeakMap<readonly Tool[], Tables>();
+
 /** With a store, the first set of tools is read from it, and what it lacked is stored for the next start. */
 export function createIndexer(store?: DerivedPartStore): Indexer {
   let analyser = new Analyser();
@@ -83,22 +86,24 @@ export function createIndexer(store?: DerivedPartStore): Indexer {
     return base;
   }
 
-  async function build(tools: readonly Tool[]): Promise<ToolIndex> {
+  async function build(tools: readonly Tool[]): Promise<Tables> {
     if (store && tools.length > 0) restored ??= restoreTerms(tools, analyser, store);
     const save = await restored;
     const { postings, lookUp } = await tablesOf(tools);
     saved ??= save?.();
     if (postings.termIds.size - postings.termsInUse > MAX_UNUSED_TERMS) analyser = new Analyser();
-    return {
-      tools,
-      postings,
-      names: new NameIndex(tools, lookUp),
-      select: createSelector({ tools, postings, lookUp }),
-    };
+    return { tools, postings, lookUp };
+  }
+
+  async function open(tools: readonly Tool[]): Promise<ToolIndex> {
+    const tables = built.get(tools) ?? (await build(tools));
+    built.set(tools, tables);
+    const { postings, lookUp } = tables;
+    return { tools, postings, names: new NameIndex(tools, lookUp), select: createSelector(tables) };
   }
 
   function indexOf(tools: readonly Tool[]): Promise<ToolIndex> {
-    if (last?.tools !== tools) last = { tools, index: build(tools) };
+    if (last?.tools !== tools) last = { tools, index: open(tools) };
     return last.index;
   }
   return Object.assign(indexOf, { close: async () => saved });

@@ -14,9 +14,9 @@ export async function restoreRows(tools: readonly Tool[], table: VectorTable, st
       for (const [at, tool] of segment.tools.entries()) rememberVectorKey(tool, rows.keys[at] as string);
     } else missing.add(segment);
   }
-  return () =>
+  return (latest: VectorTable) =>
     store.write([...missing], (segment) => {
-      const rows = table.getRows(segment.tools.map(toolVectorKey));
+      const rows = latest.getRows(segment.tools.map(toolVectorKey));
       return rows && missing.delete(segment) ? rows : undefined;
     });
 }

@@ -68,9 +68,9 @@ export class VectorTable {
   version = 0;
   #kernel: Kernel | undefined;
   #width = 0;
-  readonly #rows = new Map<string, number>();
-  readonly #scales: number[] = [];
-  readonly #freeRows: number[] = [];
+  #rows = new Map<string, number>();
+  #scales: number[] = [];
+  #freeRows: number[] = [];
 
   get size(): number {
     return this.#rows.size;
@@ -107,6 +107,21 @@ export class VectorTable {
       this.#bytesOf(row).set(bytes.subarray(at * this.#width, (at + 1) * this.#width));
       this.#scales[row] = scales[at] as number;
     });
+  }
+
+  copy(): VectorTable {
+    const copy = new VectorTable();
+    copy.dimension = this.dimension;
+    copy.version = this.version;
+    copy.#width = this.#width;
+    copy.#rows = new Map(this.#rows);
+    copy.#scales = [...this.#scales];
+    copy.#freeRows = [...this.#freeRows];
+    if (!this.#kernel) return copy;
+    const used = new Int8Array(this.#kernel.memory.buffer, 0, this.#offsetOf(this.#scales.length));
+    copy.#kernel = createKernel();
+    new Int8Array(reserve(copy.#kernel, used.length)).set(used);
+    return copy;
   }
 
   keepOnly(keys: { has(key: string): boolean }): void {

@@ -25,11 +25,16 @@ const BRIEF_BACKLOG = 150;
 /** Rows of removed tools are freed only past this share, since finding them takes a pass over every tool. */
 const SPARE_ROWS = 0.05;
 
+/** For each set of tools, the table that has all their vectors, by model. */
+export type SharedTables = WeakMap<readonly Tool[], Map<string, VectorTable>>;
+
 export interface ToolVectorsDeps {
   embedder: Embedder;
   vectors: VectorStore;
   /** Where the indexes of the first set of tools are kept for the next start. */
   derivedParts?: DerivedPartStore;
+  /** Lets gateways in one process that have the same tools use one table. */
+  sharedTables?: SharedTables;
   claims: Claims;
   log: Log;
   /** Returns a test for the tools that a separate SQL worker embeds. This process only waits for their vectors. */
@@ -38,7 +43,8 @@ export interface ToolVectorsDeps {
 }
 
 export class ToolVectors {
-  readonly table = new VectorTable();
+  /** Other gateways may be using it, so rows are only added to it, and are removed from a copy. */
+  table = new VectorTable();
   /** Why the last warm-up stopped short, until one succeeds. */
   failure: GatewayError | undefined;
   readonly #deps: ToolVectorsDeps;
@@ -51,7 +57,7 @@ export class ToolVectors {
   #retry: NodeJS.Timeout | undefined;
   #failures = 0;
   /** Gives the function that stores the rows which the store lacked. */
-  #restored: Promise<() => Promise<void>> | undefined;
+  #restored: Promise<((table: VectorTable) => Promise<void>) | undefined> | undefined;
   #saving: Promise<unknown> | undefined;
 
   constructor(deps: ToolVectorsDeps) {
@@ -140,8 +146,10 @@ export class ToolVectors {
     if (!isWanted()) return;
     if (this.table.size > tools.length * (1 + SPARE_ROWS)) {
       this.#rows = undefined;
+      this.table = this.table.copy();
       this.table.keepOnly(new Set(tools.map(toolVectorKey)));
     }
+    this.#offerTable(tools);
     this.#embeddedTools = tools;
     this.#saveRows();
     this.failure = undefined;
@@ -158,7 +166,12 @@ export class ToolVectors {
 
   /** Takes what the store has, without the model, and gives the tools that still lack a vector. */
   async #loadAll(tools: readonly Tool[]): Promise<Tool[]> {
-    const { derivedParts, embedder } = this.#deps;
+    const { derivedParts, embedder, sharedTables } = this.#deps;
+    const whole = !this.#restored && this.table.size === 0 && sharedTables?.get(tools)?.get(embedder.id);
+    if (whole) {
+      [this.table, this.#rows, this.#restored] = [whole, undefined, Promise.resolve(undefined)];
+      return [];
+    }
     if (derivedParts && tools.length > 0) this.#restored ??= restoreRows(tools, this.table, derivedParts, embedder.id);
     await this.#restored;
     const byKey = new Map<string, Tool>();
@@ -170,12 +183,18 @@ export class ToolVectors {
       if (rows[at] === -1) byKey.set(toolVectorKey(tool), tool);
     });
     const missing = await this.#loadStored([...byKey.values()]);
+    if (missing.length === 0 && tools === this.#tools) this.#offerTable(tools);
     this.#saveRows();
     return missing;
   }
 
+  #offerTable(tools: readonly Tool[]): void {
+    const { sharedTables, embedder } = this.#deps;
+    sharedTables?.set(tools, new Map(sharedTables.get(tools)).set(embedder.id, this.table));
+  }
+
   #saveRows(): void {
-    this.#saving = Promise.all([this.#restored, this.#saving]).then(([save]) => save?.());
+    this.#saving = Promise.all([this.#restored, this.#saving]).then(([save]) => save?.(this.table));
   }
 
   /** Embeds these tools, or waits for the process that is doing so, until all are done or `isWanted` turns false. */

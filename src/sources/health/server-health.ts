@@ -18,7 +18,6 @@ interface ServerHealthDeps {
   host?: Host;
   /** Present in a gateway that serves clients. */
   window?: object;
-  onStatus(): void;
 }
 
 export const emptyPoolMessage = ({ name }: ServerConfig) => `Server "${name}" is down: it has no instances.`;
@@ -49,8 +48,15 @@ export class ServerHealth {
   readonly #server: () => ServerConfig;
   readonly #source: Pick<Source, "endpointKey" | "connected">;
   readonly #deps: ServerHealthDeps;
+  readonly #onStatus: () => void;
 
-  constructor(server: () => ServerConfig, source: Pick<Source, "endpointKey" | "connected">, deps: ServerHealthDeps) {
+  constructor(
+    server: () => ServerConfig,
+    source: Pick<Source, "endpointKey" | "connected">,
+    deps: ServerHealthDeps,
+    onStatus: () => void,
+  ) {
+    this.#onStatus = onStatus;
     this.#server = server;
     this.#source = source;
     this.#deps = deps;
@@ -124,6 +130,6 @@ export class ServerHealth {
   #setReported(problem: string | undefined): void {
     this.#reported = problem;
     this.#reportedAt = Date.now();
-    this.#deps.onStatus();
+    this.#onStatus();
   }
 }

@@ -23,7 +23,7 @@ import { callRules, requestRules } from "../guards/call-guard.js";
 import { CallQueue, type Load } from "../guards/call-queue.js";
 import { withIdentity } from "../identity.js";
 import type { OpenerDeps } from "../kinds.js";
-import { type ListingHandle, listingKey, type Source } from "../source.js";
+import { type ListingHandle, listingKey, type Source, type SourceListener } from "../source.js";
 import { ListingsByAccount } from "./account.js";
 import { type Accounts, SeparateAccounts, sharedAccount } from "./accounts.js";
 import { RECONFIGURED } from "./lost-state.js";
@@ -34,11 +34,11 @@ const ONLY_READS =
   /^(prompts|resources|completion|skills)\/(.+\/)?(get|list|read|complete)$|^tasks\/(get|list|result)$/;
 
 /** What all the accounts and connections of one server share. */
-export interface McpContext
-  extends Pick<OpenerDeps, "listener" | "host" | "dataDir" | "launchServer" | "lostState" | "tracer"> {
+export interface McpContext extends Pick<OpenerDeps, "host" | "dataDir" | "launchServer" | "lostState" | "tracer"> {
   /** The server's entry as it is now. */
   server(): ServerConfig;
   endpoint: McpEndpoint;
+  listener: SourceListener;
   keyring: Keyring;
   stdioClient: StdioClientView;
   /** The limits on calls apply to the whole server, whichever account makes them. */
@@ -53,8 +53,8 @@ export class McpSource implements Source {
   readonly #context: McpContext;
   readonly #accounts: Accounts;
 
-  constructor(server: ServerConfig, endpoint: McpEndpoint, deps: OpenerDeps) {
-    const { listener, host, dataDir, launchServer, lostState, tracer } = deps;
+  constructor(server: ServerConfig, endpoint: McpEndpoint, deps: OpenerDeps, listener: SourceListener) {
+    const { host, dataDir, launchServer, lostState, tracer } = deps;
     const keyring = deps.credentials.keyring(credentialTarget(server, endpoint, deps.network));
     this.endpointKey = listingKey(server, endpointKey(endpoint, host.cwd));
     this.#server = server;

@@ -7,7 +7,9 @@ import { GatewayError, messageOf } from "../../lib/errors.js";
 import { TransportError } from "../failures.js";
 import { BackOff } from "../guards/back-off.js";
 import type { OpenerDeps } from "../kinds.js";
-import type { ListingHandle, Source } from "../source.js";
+import type { ListingHandle, Source, SourceListener } from "../source.js";
+
+export type PoolDeps = OpenerDeps & { listener: SourceListener };
 
 const MIN_RECHECK_MS = 1_000;
 
@@ -35,14 +37,14 @@ export class PoolMember {
   #recheckTimer: NodeJS.Timeout | undefined;
   #onIdle: (() => void) | undefined;
   #closed = false;
-  readonly #deps: Pick<OpenerDeps, "open" | "listener">;
+  readonly #deps: Pick<PoolDeps, "open" | "listener">;
   /** Called when the instance is first reached, goes down, or comes back. */
   readonly #onState: (member: PoolMember) => void;
 
   constructor(
     server: ServerConfig,
     public instance: Instance,
-    deps: Pick<OpenerDeps, "open" | "listener">,
+    deps: Pick<PoolDeps, "open" | "listener">,
     onState: (member: PoolMember) => void,
   ) {
     this.#deps = deps;

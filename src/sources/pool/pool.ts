@@ -17,13 +17,12 @@ import { notSent, TransportError } from "../failures.js";
 import { type CallRules, callRules, requestRules } from "../guards/call-guard.js";
 import type { Load } from "../guards/call-queue.js";
 import { emptyPoolMessage } from "../health/server-health.js";
-import type { OpenerDeps } from "../kinds.js";
 import type { ListingHandle, Source } from "../source.js";
 import { nextInRotation, shortlist, takeTurn } from "./balance.js";
 import { matchingInstances, noInstanceError } from "./constraints.js";
 import { withFailover } from "./failover.js";
 import { mergeListings } from "./listings.js";
-import { createPoolListingHandle, PoolMember } from "./member.js";
+import { createPoolListingHandle, type PoolDeps, PoolMember } from "./member.js";
 
 export class Pool implements Source {
   readonly restartAt = undefined;
@@ -37,9 +36,9 @@ export class Pool implements Source {
   readonly #randomKey: string | undefined;
   #problem: string | undefined;
   #server: ServerConfig;
-  readonly #deps: OpenerDeps;
+  readonly #deps: PoolDeps;
 
-  constructor(server: ServerConfig, deps: OpenerDeps) {
+  constructor(server: ServerConfig, deps: PoolDeps) {
     this.#server = server;
     this.#deps = deps;
     this.#randomKey = deps.oneShot ? randomUUID() : undefined;
