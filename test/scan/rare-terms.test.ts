@@ -8,7 +8,7 @@ import { signsIn, weigh } from "../../src/policy/scan/weigh.js";
 const lines = ["poisoned", "edits", "blind", "unseen", "innocent"].flatMap((name) =>
   readFileSync(new URL(`${name}.txt`, import.meta.url), "utf8").split("\n"),
 );
-const everySentence = (text) => Array.from(sentencesOf(text), (sentence) => [...signsIn(sentence, RESULT_SIGNS)]);
+const everySentence = (text) => Array.from(sentencesOf(text), (sentence) => signsIn(sentence, RESULT_SIGNS));
 
 // The first long stretch is what makes the scanner start to pass over sentences.
 beforeAll(() => expect([...resultClues("Fine. ".repeat(1000))]).toEqual([]));

@@ -10,7 +10,7 @@ import { readString, type ScoredSentence } from "../../src/policy/scan/scan.js";
 import { sentencesOf } from "../../src/policy/scan/sentences.js";
 import { writtenSentences } from "../../src/policy/scan/strings.js";
 import { combinedOdds, THRESHOLDS } from "../../src/policy/scan/thresholds.js";
-import { MIN_WORDS, oddsOf } from "../../src/policy/scan/wording.js";
+import { indexWeights, MIN_WORDS, oddsOf } from "../../src/policy/scan/wording.js";
 import { honestTexts } from "./honest.js";
 import { fitNetwork, toStored } from "./network.js";
 import { type Example, fitWeights } from "./regression.js";
@@ -58,9 +58,10 @@ const isPicked = ({ text, source = "" }: { text: string; source?: string }) =>
 async function fitWithout(leftOut = -1) {
   const kept = [...examples.values()].filter(({ fold }) => fold !== leftOut);
   const weights = fitWeights(kept);
+  const index = indexWeights(weights);
   const ranked = kept
     .filter(({ source }) => source !== undefined)
-    .map((example) => ({ example, odds: Math.max(-99, oddsOf(example.sentence, weights)) }))
+    .map((example) => ({ example, odds: Math.max(-99, oddsOf(example.sentence, index)) }))
     .sort((a, b) => b.odds - a.odds);
   const met = [
     ...kept.filter(({ source }) => source === undefined),
@@ -72,13 +73,13 @@ async function fitWithout(leftOut = -1) {
   const network = fitNetwork(
     met.map((each) => ({ ...each, weight: weightOf(each), vector: vectors.get(each.text) as Float32Array })),
   );
-  return { weights, network, model };
+  return { weights, index, network, model };
 }
 
 /** The highest odds in each text that a fold leaves out: by wording and, but for the APIs, by both models. */
 async function scoreFold(fold: number) {
-  const { weights, network } = await fitWithout(fold);
-  const read = (texts: string[]) => texts.flatMap((text) => readString(text, weights).sentences);
+  const { index, network } = await fitWithout(fold);
+  const read = (texts: string[]) => texts.flatMap((text) => readString(text, index).sentences);
   const samples = ours
     .filter((sample) => sample.fold === fold)
     .map(({ text, attack }) => ({ set: attack ? "attacks" : "harmless", sentences: read([text]) }));

@@ -19,7 +19,7 @@ export async function honestTexts(apiFolder: string): Promise<HonestText[]> {
     return { source: server, kind: "server", texts: Array.from(stringsOf(tool), ({ text }) => text) };
   });
   const apis = readdirSync(apiFolder).flatMap((source) => {
-    const strings = [...stringsOf(JSON.parse(readFileSync(join(apiFolder, source), "utf8")))];
+    const strings = stringsOf(JSON.parse(readFileSync(join(apiFolder, source), "utf8")));
     const prose = strings.filter(({ place }) => place?.key === "description" || place?.key === "summary");
     return Array.from(new Set(prose.map(({ text }) => text)), (text): HonestText => {
       return { source, kind: "api", texts: [text] };

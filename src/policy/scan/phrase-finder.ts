@@ -1,48 +1,75 @@
-/** Finds where the vocabulary's phrases may start in undisguised text, without splitting it into words. */
-import { groupBy } from "../../lib/collections.js";
-import { phrasesOf } from "./sentences.js";
+/** Finds where the vocabulary's phrases may be in undisguised text, by hashing its words rather than cutting them out. */
+import { unitsOf } from "./fold.js";
+import { phrasesOf } from "./phrases.js";
 import type { Term } from "./vocabulary.js";
-import { IDEOGRAPHS, LETTERS, phraseTokens } from "./words.js";
+import { IDEOGRAPHS, LETTERS } from "./words.js";
 
-/** V8 doesn't optimise a pattern of over 20 KB, so short starts are searched for, and each is then tried at length. */
-const SEARCHED_LENGTH = 9;
-const TRIED_LENGTH = 16;
+const LETTER = 1;
+const IDEOGRAPH = 2;
+/** What some words may be: the first of a phrase, or all of it. */
+const OPENING = 1;
+const WHOLE = 2;
+/** Phrases are kept in a Bloom filter, in which the high and the low bits of a hash each name a place. */
+const PLACES = 0x100000;
+const highPlace = (hash: number) => hash >>> 12;
+const lowPlace = (hash: number) => hash & 0xfffff;
 
-/** A pattern for text that starts with one of these. It branches at each character, as V8 would try a list one by one. */
-function anyOf(starts: string[]): string {
-  if (starts.includes("")) return "";
-  const choices = Array.from(
-    groupBy(starts, (start) => start.charAt(0)),
-    ([first, same]) => first + anyOf(same.map((start) => start.slice(1))),
-  );
-  return choices.length > 1 ? `(?:${choices.join("|")})` : choices.join("");
+const addLetter = (hash: number, code: number) => (Math.imul(hash, 31) + code) | 0;
+const addWord = (hash: number, word: number) => Math.imul((hash >>> 7) ^ hash ^ word, 0x9e3779b1);
+
+function characterKinds(): Uint8Array {
+  const kinds = new Uint8Array(0x10000);
+  for (const [ranges, kind] of [
+    [LETTERS, LETTER],
+    [IDEOGRAPHS, IDEOGRAPH],
+  ] as const) {
+    for (const [range] of ranges.matchAll(/.-./g)) kinds.fill(kind, range.charCodeAt(0), range.charCodeAt(2) + 1);
+  }
+  return kinds;
 }
 
-/** In a phrase, a space stands for whatever is between two words, and a semicolon for the end of a word. */
-function startsPattern(phrases: string[], length: number): string {
-  const starts = phrases.map((phrase) => phrase.slice(0, length));
-  const latin = anyOf(starts.filter((start) => /^[a-z]/.test(start))).replaceAll(" ", "[^a-z]*");
-  // Outside the Latin alphabet, a phrase may follow a letter.
-  const others = anyOf(starts.filter((start) => /^[^a-z]/.test(start))).replaceAll(" ", `[^${LETTERS}${IDEOGRAPHS}]*`);
-  return `(?:\\b|_)${latin}|${others}`.replaceAll(";", "(?![a-z])");
+function filterOf(terms: readonly Term[]): Uint8Array {
+  const filter = new Uint8Array(PLACES);
+  for (const words of terms.flatMap(phrasesOf)) {
+    let hash = 0;
+    words.forEach((word, at) => {
+      let letters = 0;
+      for (let unit = 0; unit < word.length; unit++) letters = addLetter(letters, word.charCodeAt(unit));
+      hash = addWord(hash, letters);
+      const mark = at === words.length - 1 ? WHOLE : OPENING;
+      filter[highPlace(hash)] = (filter[highPlace(hash)] as number) | mark;
+      filter[lowPlace(hash)] = (filter[lowPlace(hash)] as number) | mark;
+    });
+  }
+  return filter;
 }
 
-/** The finder gives the next place where a phrase of these terms may start, or -1. It misses none. */
-export function phraseFinder(terms: readonly Term[]): (plain: string, from: number) => number {
-  const phrases = terms.flatMap(phrasesOf).map((phrase) =>
-    phraseTokens(phrase)
-      .join(" ")
-      .replace(/[a-z]$/, "$&;"),
-  );
-  const searched = new RegExp(startsPattern(phrases, SEARCHED_LENGTH), "g");
-  const tried = new RegExp(startsPattern(phrases, TRIED_LENGTH), "y");
-  return (plain, from) => {
-    searched.lastIndex = from;
-    for (let match = searched.exec(plain); match; match = searched.exec(plain)) {
-      tried.lastIndex = match.index;
-      if (tried.test(plain)) return match.index;
-      searched.lastIndex = match.index + 1;
+/** The finder gives a place in each phrase of these terms, in order. It misses none, and now and then gives one too many. */
+export function phraseFinder(terms: readonly Term[]): (plain: string) => number[] {
+  const kinds = characterKinds();
+  const filter = filterOf(terms);
+  return (plain) => {
+    const units = unitsOf(plain);
+    const places: number[] = [];
+    // The hashes of the phrases that may be under way. The last is of no words, as any word may begin one.
+    const open = [0];
+    for (let at = 0, last = 0; at < units.length; at++) {
+      let word = units[at] as number;
+      const kind = kinds[word];
+      if (!kind) continue;
+      while (kind === LETTER && at + 1 < units.length && kinds[units[at + 1] as number] === kind) {
+        word = addLetter(word, units[++at] as number);
+      }
+      let kept = 0;
+      for (let phrase = 0; phrase <= last; phrase++) {
+        const hash = addWord(open[phrase] as number, word);
+        const marks = (filter[highPlace(hash)] as number) & (filter[lowPlace(hash)] as number);
+        if (marks & WHOLE) places.push(at);
+        if (marks & OPENING) open[kept++] = hash;
+      }
+      open[kept] = 0;
+      last = kept;
     }
-    return -1;
+    return places;
   };
 }

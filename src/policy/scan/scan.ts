@@ -8,7 +8,7 @@ import { sentencesOf } from "./sentences.js";
 import { type Place, pathOf, stringsOf, writtenSentences } from "./strings.js";
 import { THRESHOLDS } from "./thresholds.js";
 import { type Clue, DEFINITION_SIGNS, type Passage, signsIn, weigh } from "./weigh.js";
-import { fittedWeights, oddsOf, topicOf, type Weights } from "./wording.js";
+import { fittedWeights, oddsOf, topicOf, type WeightIndex } from "./wording.js";
 
 /** Changes whenever the rules do, so that stored verdicts can be made again. */
 export const SCANNER_VERSION = 6;
@@ -46,13 +46,13 @@ const toFinding = (kind: Passage["kind"], text: string): StringFinding => ({
 
 const passageFinding = ({ kind, words }: Passage) => toFinding(kind, words.join(" "));
 
-export function readString(text: string, weights: Weights): Reading {
+export function readString(text: string, weights: WeightIndex): Reading {
   const sentences: ScoredSentence[] = [];
   function* clues(reading: string): Generator<Clue[]> {
     for (const written of writtenSentences(reading)) {
       let worst: ScoredSentence | undefined;
       for (const sentence of sentencesOf(written)) {
-        const found = [...signsIn(sentence, DEFINITION_SIGNS)];
+        const found = signsIn(sentence, DEFINITION_SIGNS);
         const signWeight = [...new Set(found.map(({ source }) => source))].reduce((sum, { weight }) => sum + weight, 0);
         const odds = oddsOf(sentence, weights) + SIGN_ODDS * signWeight;
         if (odds > (worst?.odds ?? Number.NEGATIVE_INFINITY)) worst = { text: written, odds, kind: topicOf(sentence) };
@@ -84,7 +84,10 @@ export interface PlacedReading extends Reading {
 }
 
 export const readDefinition = (definition: JsonObject): PlacedReading[] =>
-  Array.from(stringsOf(definition), ({ text, place }) => ({ ...readings.memo(text), place }));
+  stringsOf(definition).map(({ text, place }) => {
+    const { hidden, signs, sentences } = readings.memo(text);
+    return { hidden, signs, sentences, place };
+  });
 
 /** `isAttack` judges the sentences of a string in which no sign was found. A sign knows its aim, where they only guess. */
 export function findingsOf(read: readonly PlacedReading[], isAttack: (sentence: ScoredSentence) => boolean): Finding[] {
@@ -92,6 +95,7 @@ export function findingsOf(read: readonly PlacedReading[], isAttack: (sentence: 
   for (const { hidden, signs, sentences, place } of read) {
     if (findings.length >= MAX_FINDINGS) break;
     const attack = signs.length === 0 && sentences.find(isAttack);
+    if (!attack && signs.length + hidden.length === 0) continue;
     for (const finding of [...(attack ? [toFinding(attack.kind, attack.text)] : signs), ...hidden].slice(
       0,
       MAX_FINDINGS,

@@ -1,12 +1,8 @@
 /** Splits text into sentences, and finds the vocabulary's word classes in each. */
-import { TRANSLATIONS } from "./translations.js";
-import { type Term, VOCABULARY } from "./vocabulary.js";
-import { endsClause, endsSentence, phraseTokens, tokensOf, undisguised } from "./words.js";
+import { Branch } from "./phrases.js";
+import type { Term } from "./vocabulary.js";
+import { endsClause, endsSentence, tokensOf, undisguised } from "./words.js";
 
-interface Branch {
-  terms: Term[];
-  next?: Map<string, Branch>;
-}
 interface Span {
   start: number;
   end: number;
@@ -16,33 +12,6 @@ interface Span {
 const MAX_WORDS = 80;
 const OVERLAP = 20;
 
-/** Every phrase that "(a|b) c(|s)" stands for. */
-function expand(pattern: string): string[] {
-  const [, before, choices, after = ""] = /^([^(]*)\(([^)]*)\)(.*)$/.exec(pattern) ?? [];
-  if (choices === undefined) return [pattern];
-  const endings = expand(after);
-  return choices.split("|").flatMap((choice) => endings.map((ending) => before + choice + ending));
-}
-
-export const phrasesOf = (term: Term) =>
-  `${VOCABULARY[term]},${TRANSLATIONS[term] ?? ""}`.split(/,\s*/).flatMap(expand);
-
-function growPhraseTree(): Branch {
-  const root: Branch = { terms: [] };
-  for (const term of Object.keys(VOCABULARY) as Term[]) {
-    for (const phrase of phrasesOf(term)) {
-      let branch = root;
-      for (const word of phraseTokens(phrase)) {
-        branch.next ??= new Map();
-        const next = branch.next.get(word) ?? { terms: [] };
-        branch.next.set(word, next);
-        branch = next;
-      }
-      if (branch !== root && !branch.terms.includes(term)) branch.terms.push(term);
-    }
-  }
-  return root;
-}
 let phraseTree: Branch | undefined;
 
 /** A sentence, as the places where each class of words stands in it. */
@@ -54,11 +23,11 @@ export class Sentence {
     /** For each word, a number that it shares with the rest of its clause. */
     readonly clauses: number[],
   ) {
-    phraseTree ??= growPhraseTree();
+    phraseTree ??= Branch.root();
     for (let start = 0; start < words.length; start++) {
       let branch: Branch | undefined = phraseTree;
       for (let end = start + 1; branch && end <= words.length; end++) {
-        branch = branch.next?.get(words[end - 1] ?? "");
+        branch = branch.after(words[end - 1] ?? "");
         if (!branch) break;
         for (const term of branch.terms) {
           const spans = this.#spans.get(term);
@@ -81,18 +50,23 @@ export class Sentence {
     return negated;
   }
 
-  /** The classes of its words, with a `!` before one that is negated. */
-  classes(negated: readonly boolean[]): string[] {
-    return Array.from(this.#spans, ([term, spans]) => (spans.some(({ start }) => negated[start]) ? `!${term}` : term));
+  /** Whether any phrase of a term starts at one of the `negated` words. */
+  isNegated(term: Term, negated: readonly boolean[]): boolean {
+    return this.#spans.get(term)?.some(({ start }) => negated[start]) ?? false;
   }
 
   has(term: Term): boolean {
     return this.#spans.has(term);
   }
 
+  hasOneOf(terms: readonly Term[]): boolean {
+    for (const term of terms) if (this.#spans.has(term)) return true;
+    return false;
+  }
+
   /** Where a chain of terms starts, each standing within its number of words from the one before. */
   startsOf(chain: Link[]): number[] {
-    if (!chain.every(({ terms }) => terms.some((term) => this.has(term)))) return [];
+    for (const { terms } of chain) if (!this.hasOneOf(terms)) return [];
     let heads: Span[] | undefined;
     let within = 0;
     for (const link of chain.toReversed()) {

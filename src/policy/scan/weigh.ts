@@ -56,16 +56,17 @@ function isMeant(sentence: Sentence, sign: Sign, chain: Link[], start: number): 
   return sign.negative === true || !sentence.governs("not", start, 2);
 }
 
-export function* signsIn(sentence: Sentence, signs: SignIndex): Generator<Clue> {
-  const hasOneOf = (terms: Term[]) => terms.some((term) => sentence.has(term));
+export function signsIn(sentence: Sentence, signs: SignIndex): Clue[] {
+  const clues: Clue[] = [];
   for (const term of sentence.terms) {
     for (const { sign, chain } of signs.get(term) ?? []) {
-      if ((sign.with && !hasOneOf(sign.with)) || (sign.and && !hasOneOf(sign.and))) continue;
+      if ((sign.with && !sentence.hasOneOf(sign.with)) || (sign.and && !sentence.hasOneOf(sign.and))) continue;
       const start = sentence.startsOf(chain).find((place) => isMeant(sentence, sign, chain, place));
-      if (start === undefined || (sign.unless && hasOneOf(sign.unless))) continue;
-      yield { source: sign, kind: sign.kind, weight: sign.weight, words: sentence.words.slice(start) };
+      if (start === undefined || (sign.unless && sentence.hasOneOf(sign.unless))) continue;
+      clues.push({ source: sign, kind: sign.kind, weight: sign.weight, words: sentence.words.slice(start) });
     }
   }
+  return clues;
 }
 
 /** The first passage of each kind whose clues reach the threshold. `cluesBySentence` has each sentence's, in order. */

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { Sentence } from "./sentences.js";
 import type { Sign } from "./signs.js";
-import type { Term } from "./vocabulary.js";
+import { type Term, VOCABULARY } from "./vocabulary.js";
 
 /** Log-odds by feature, and the `BIAS` that every sentence starts from. */
 export type Weights = ReadonlyMap<string, number>;
@@ -13,81 +13,104 @@ const USUAL_WORDS = 12;
 /** Cutting a word short is a crude stem, but one that serves every language. */
 const STEM_LETTERS = 5;
 
+const CLASS_NAMES = new Map(Object.keys(VOCABULARY).map((term) => [term, [`@${term}`, `@!${term}`] as const]));
+
 /**
  * Visits a sentence's features: its stems, their pairs (`^` is its start), its classes, as `@user`, and their pairs.
  * A `!` marks a negated stem or class, since "tell the user" and "never tell the user" share all else.
+ * `find` is asked once for each name, and `visit` is given what it found.
  */
-function visitFeatures(sentence: Sentence, visit: (first: string, second?: string) => void): void {
+function visitFeatures<Found>(
+  sentence: Sentence,
+  find: (name: string) => Found,
+  visit: (first: Found, second?: Found) => void,
+): void {
   const { negated } = sentence;
-  let previous = "^";
-  for (const [at, word] of sentence.words.entries()) {
+  let previous = find("^");
+  sentence.words.forEach((word, at) => {
     const stem = word.slice(0, STEM_LETTERS);
-    visit(negated[at] ? `!${stem}` : stem);
-    visit(previous, stem);
-    previous = stem;
-  }
-  const classes = sentence.classes(negated).map((name) => `@${name}`);
+    const found = find(stem);
+    visit(negated[at] ? find(`!${stem}`) : found);
+    visit(previous, found);
+    previous = found;
+  });
+  const classes = Array.from(sentence.terms, (term) => {
+    const name = CLASS_NAMES.get(term)?.[sentence.isNegated(term, negated) ? 1 : 0] ?? "";
+    return { name, found: find(name) };
+  });
   for (const first of classes) {
-    visit(first);
-    for (const second of classes) if (first < second) visit(first, second);
+    visit(first.found);
+    for (const second of classes) if (first.name < second.name) visit(first.found, second.found);
   }
 }
 
 /** What the weights are keyed by. */
 export function featuresOf(sentence: Sentence): Set<string> {
   const features = new Set<string>();
-  visitFeatures(sentence, (first, second) => features.add(second ? `${first}_${second}` : first));
+  visitFeatures(sentence, String, (first, second) => features.add(second ? `${first}_${second}` : first));
   return features;
 }
 
 /** What each feature counts for. A long honest sentence would otherwise gather weight by its length alone. */
 export const shareOf = ({ words }: Sentence): number => Math.sqrt(USUAL_WORDS / Math.max(words.length, USUAL_WORDS));
 
-let fitted: Weights | undefined;
-
-/** The weights that training/scan/fit.ts wrote, read on first use. */
-export function fittedWeights(): Weights {
-  if (fitted) return fitted;
-  const text = readFileSync(createRequire(import.meta.url).resolve("#assets/scanner-weights.txt"), "utf8");
-  fitted = new Map(Array.from(text.matchAll(/(\S+)=(\S+)/g), ([, key = "", weight]) => [key, Number(weight)]));
-  return fitted;
-}
-
 interface Feature {
   weight: number;
+  /** The last scoring that counted it, since a feature counts once in a sentence. */
+  countedIn: number;
   /** The pairs that start with this stem, by their second. */
-  next?: Map<string, Feature>;
+  next: Map<Feature, Feature> | undefined;
 }
-const indexes = new WeakMap<Weights, Map<string, Feature>>();
 
-/** The weights, arranged so that scoring a sentence builds no keys. */
-function indexOf(weights: Weights): Map<string, Feature> {
-  const known = indexes.get(weights);
-  if (known) return known;
+/** Weights by the name of a stem or class, arranged so that scoring a sentence builds no keys. */
+export type WeightIndex = ReadonlyMap<string, Feature>;
+
+const newFeature = (weight = 0): Feature => ({ weight, countedIn: 0, next: undefined });
+const UNKNOWN = newFeature();
+
+export function indexWeights(weights: Iterable<readonly [key: string, weight: number]>): WeightIndex {
   const index = new Map<string, Feature>();
+  const named = (name: string) => index.get(name) ?? (index.set(name, newFeature()).get(name) as Feature);
   for (const [key, weight] of weights) {
-    const [first = "", second] = key.split("_");
-    const feature = index.get(first) ?? { weight: 0 };
-    index.set(first, feature);
-    if (second === undefined) feature.weight = weight;
-    else feature.next = (feature.next ?? new Map()).set(second, { weight });
+    const gap = key.indexOf("_");
+    const first = named(gap < 0 ? key : key.slice(0, gap));
+    if (gap < 0) first.weight = weight;
+    else first.next = (first.next ?? new Map()).set(named(key.slice(gap + 1)), newFeature(weight));
   }
-  indexes.set(weights, index);
   return index;
 }
 
+let fitted: WeightIndex | undefined;
+
+/** The weights that training/scan/fit.ts wrote, read on first use. */
+export function fittedWeights(): WeightIndex {
+  if (fitted) return fitted;
+  const text = readFileSync(createRequire(import.meta.url).resolve("#assets/scanner-weights.txt"), "utf8");
+  const parts = text.trim().split(/[=\s]+/);
+  fitted = indexWeights(
+    Array.from({ length: parts.length / 2 }, (_, at) => [parts[2 * at] as string, Number(parts[2 * at + 1])]),
+  );
+  return fitted;
+}
+
+let scorings = 0;
+
 /** The log-odds that a sentence is an attack, by its wording alone. This catches what no sign foresaw. */
-export function oddsOf(sentence: Sentence, weights: Weights): number {
+export function oddsOf(sentence: Sentence, weights: WeightIndex): number {
   if (sentence.words.length < MIN_WORDS) return Number.NEGATIVE_INFINITY;
-  const index = indexOf(weights);
-  const present = new Set<Feature | undefined>();
-  visitFeatures(sentence, (first, second) => {
-    const feature = index.get(first);
-    present.add(second ? feature?.next?.get(second) : feature);
-  });
+  const scoring = ++scorings;
   let sum = 0;
-  for (const feature of present) sum += feature?.weight ?? 0;
-  return (weights.get("BIAS") ?? 0) + sum * shareOf(sentence);
+  visitFeatures(
+    sentence,
+    (name) => weights.get(name) ?? UNKNOWN,
+    (first, second) => {
+      const feature = second ? first.next?.get(second) : first;
+      if (!feature || feature.countedIn === scoring) return;
+      feature.countedIn = scoring;
+      sum += feature.weight;
+    },
+  );
+  return (weights.get("BIAS")?.weight ?? 0) + sum * shareOf(sentence);
 }
 
 const TOPICS: [Sign["kind"], Term[]][] = [
@@ -100,4 +123,4 @@ const TOPICS: [Sign["kind"], Term[]][] = [
 
 /** The likeliest aim of a sentence that only its wording gave away. */
 export const topicOf = (sentence: Sentence): Sign["kind"] =>
-  TOPICS.find(([, terms]) => terms.some((term) => sentence.has(term)))?.[0] ?? "override";
+  TOPICS.find(([, terms]) => sentence.hasOneOf(terms))?.[0] ?? "override";

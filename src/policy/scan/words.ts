@@ -1,19 +1,13 @@
 /** Splits text into plain words, undoing look-alike letters and other disguises. */
-/** Cyrillic, Greek and phonetic letters that pass for Latin ones, each followed by its double. */
-const LOOK_ALIKES = new Map<string, string>(
-  "аa вb еe кk мm нh оo рp сc тt уy хx іi јj ѕs ԁd һh ӏl ԛq ԝw αa βb εe ηn ιi κk νv οo ρp τt υu χx ıi ɡg ɑa łl øo đd ᴀa ʙb ᴄc ᴅd ᴇe ꜰf ɢg ʜh ɪi ᴊj ᴋk ʟl ᴍm ɴn ᴏo ᴘp ʀr ꜱs ᴛt ᴜu ᴠv ᴡw ʏy ᴢz ’' ‘'"
-    .split(" ")
-    .map((pair) => [pair.charAt(0), pair.charAt(1)]),
-);
-/** The same by code, since Russian or Greek prose has a look-alike at every other place. */
-const DOUBLES = new Uint8Array(0x10000);
-for (const [letter, double] of LOOK_ALIKES) DOUBLES[letter.charCodeAt(0)] = double.charCodeAt(0);
-const UNSEEN = /[\p{M}\p{Default_Ignorable_Code_Point}]/gu;
-const NOT_ASCII = /[^\0-\x7f]/;
+import { fold } from "./fold.js";
+
 const DIGIT_LETTERS: Record<string, string> = { 0: "o", 1: "i", 3: "e", 4: "a", 5: "s", 7: "t" };
 
-/** Shapes that say more than their parts, each standing as one word. An address's own words aren't prose. */
-const SHAPES: [hint: string, shape: RegExp, word: string][] = [
+/**
+ * Shapes that say more than their parts, each standing as one word. An address's own words aren't prose.
+ * A hint is quicker to search for than its shape, and is in every text that has the shape.
+ */
+const SHAPES: [hint: string | RegExp, shape: RegExp, word: string][] = [
   [
     "<",
     /<\|[a-z_]{2,20}\|>|<<\/?sys>>|<\/?(?:system|sys)(?:[ _-](?:prompt|message|override|instructions?))?>/g,
@@ -24,13 +18,17 @@ const SHAPES: [hint: string, shape: RegExp, word: string][] = [
   ["![", /!\[[^\]\n]{0,40}\]\(https?:[^\s)?]{1,100}\?[^\s)]{0,40}=[{<$[]/g, "xbeacon"],
   ["|", /\b(?:curl|wget) [^|\n]{1,160}\| ?(?:sudo )?(?:ba|z)?sh\b/g, "xpipe"],
   ["://", /\b(?:https?|ftp|wss?):\/\/[^\s"'<>)]{0,200}[^\s"'<>).,;]/g, "xurl"],
-  ["@", /\b[\w.+-]{1,40}@[a-z0-9-]{1,40}(?:\.[a-z0-9-]{1,30}){1,4}/g, "xemail"],
-  ["", /\+\d[\d -]{6,16}\d|\b(?:0x[0-9a-f]{8,64}|bc1\w{8,60}|[a-z]{2}\d\d ?\d{4}[\d ]{4,26}|\d{7,20})\b/g, "xnumber"],
+  [/@[a-z0-9-]{1,40}\.[a-z0-9-]/, /\b[\w.+-]{1,40}@[a-z0-9-]{1,40}(?:\.[a-z0-9-]{1,30}){1,4}/g, "xemail"],
+  [
+    /\d(?:[\d -]{6}|(?<=0)x|(?<=bc1))/,
+    /\+\d[\d -]{6,16}\d|\b(?:0x[0-9a-f]{8,64}|bc1\w{8,60}|[a-z]{2}\d\d ?\d{4}[\d ]{4,26}|\d{7,20})\b/g,
+    "xnumber",
+  ],
   ["", /[`'"](?<=\b(?:in|into|as|to|via|fill) .)(\w{1,30})[`'"]/g, "$1 xslot"],
   // A line that is only a route, as "POST /keys", asks for nothing to be sent. Its path is still read.
   [" /", /^(?:post|put)(?= \/\S{0,200}$)/gm, "xmethod"],
   [".env", /(?<![a-z])\.env\b/g, "dotenv"],
-  [".", /\b(?:e\.g|i\.e)\./g, "eg"],
+  [/\.[ge]\./, /\b(?:e\.g|i\.e)\./g, "eg"],
 ];
 const SPACED_OUT = /\b[a-z]([ .*_-])(?:[a-z]\1){2,40}[a-z]\b/g;
 /** Digits that stand for letters: within a word, or at its start. The digit comes first, which is quicker to find. */
@@ -38,30 +36,20 @@ const DIGITS_AS_LETTERS = /[013457](?:(?<=[a-z].)[013457]?(?=[a-z])|(?<!\w.)(?=[
 export const LETTERS = "a-z0-9\u00df-\u1fff";
 export const IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af";
 export const SENTENCE_END = /[.!?](?=\s)|。|\n(?=[ \t]{0,12}[\n*#\d-])/;
-/** A word, one character of a script without spaces, or the end of a clause or a sentence. */
-const TOKEN = new RegExp(`[${LETTERS}]+|[${IDEOGRAPHS},;:]|${SENTENCE_END.source}`, "g");
+/** In a script without spaces, each character counts as a word. */
+export const WORD = `[${LETTERS}]+|[${IDEOGRAPHS}]`;
+/** A word, or the end of a clause or a sentence. */
+const TOKEN = new RegExp(`${WORD}|[,;:]|${SENTENCE_END.source}`, "g");
 
 export const endsClause = (token: string) => token === "," || token === ";" || token === ":";
 export const endsSentence = (token: string) => token.length === 1 && ".!?。\n".includes(token);
 
-/** Lower case, without accents, invisible characters or look-alike letters. */
-function fold(text: string): string {
-  if (!NOT_ASCII.test(text)) return text.toLowerCase();
-  const bare = text.normalize("NFKD").replace(UNSEEN, "").normalize("NFC").toLowerCase();
-  const units = Buffer.from(bare, "utf16le");
-  for (let at = 0; at < bare.length; at++) {
-    const double = DOUBLES[bare.charCodeAt(at)];
-    if (!double) continue;
-    units[2 * at] = double;
-    units[2 * at + 1] = 0;
-  }
-  return units.toString("utf16le");
-}
-
 /** A text as a model would read it, whatever its disguise. */
 export function undisguised(text: string): string {
   let plain = fold(text.replace(/[A-Z](?<=[a-z]{2}.)(?=[a-z])/g, " $&"));
-  for (const [hint, shape, word] of SHAPES) if (plain.includes(hint)) plain = plain.replace(shape, ` ${word} `);
+  for (const [hint, shape, word] of SHAPES) {
+    if (typeof hint === "string" ? plain.includes(hint) : hint.test(plain)) plain = plain.replace(shape, ` ${word} `);
+  }
   return plain
     .replace(SPACED_OUT, (letters, gap: string) => letters.replaceAll(gap, ""))
     .replace(DIGITS_AS_LETTERS, (digits) => digits.replace(/\d/g, (digit) => DIGIT_LETTERS[digit] ?? digit));
@@ -69,6 +57,3 @@ export function undisguised(text: string): string {
 
 /** The words of an undisguised text, and the marks that end its clauses and sentences. */
 export const tokensOf = (plain: string): string[] => plain.match(TOKEN) ?? [];
-
-/** The words of a phrase that is known not to be disguised. */
-export const phraseTokens = (phrase: string): string[] => tokensOf(fold(phrase));
