@@ -1,7 +1,8 @@
 /** The sync flow: list, fingerprint, scan, store, classify, then index and embed. When it runs is in scheduler.ts. */
 
 import type { ServerConfig } from "../config/config.js";
-import { type Listing, type ListingDiff, type RawListing, toListing } from "../domain/listing.js";
+import { type Listing, type ListingDiff, type RawListing, toListingInSlices } from "../domain/listing.js";
+import { forEachInSlices } from "../lib/async.js";
 import { step } from "../lib/steps.js";
 import { inSpan, type Span, type Tracer } from "../lib/tracing.js";
 import { reviewListing, reviewSettings } from "../policy/scan/review.js";
@@ -9,6 +10,7 @@ import type { InstanceKey } from "../store/instances.js";
 import type { ListingReview } from "../store/listings.js";
 import type { Store } from "../store/store.js";
 import type { PendingListing } from "../store/unsaved.js";
+import { inferredClass } from "./listing-facts.js";
 import type { CatalogParts } from "./parts.js";
 
 export type SyncDeps = CatalogParts<"store" | "catalog" | "embedder" | "tracer">;
@@ -36,7 +38,7 @@ async function sync(deps: SyncDeps, target: SyncTarget, list: () => Promise<RawL
   const { store, catalog } = deps;
   const { name } = target.server;
   const raw = await step(span, "sync.list", list);
-  const listing = step(span, "sync.fingerprint", () => toListing(raw));
+  const listing = await step(span, "sync.fingerprint", () => toListingInSlices(raw));
 
   async function accept() {
     const settings = reviewSettings(target.server, catalog.settings);
@@ -45,7 +47,11 @@ async function sync(deps: SyncDeps, target: SyncTarget, list: () => Promise<RawL
     );
     const diff = await step(span, "sync.store", () => save(store, target, listing, review));
     const records = () => store.listings.records(name);
-    const changed = await step(span, "sync.classify", () => catalog.load(name, records, { listing, target }));
+    const changed = await step(span, "sync.classify", async () => {
+      // Building a server's tools is one step, so the dearest part of it is done ahead, in slices.
+      if (settings.inferRead) await forEachInSlices(listing.tools, ({ definition }) => inferredClass(definition));
+      return catalog.load(name, records, { listing, target });
+    });
     return { diff, changed };
   }
   return target.pendingListing.track(listing, accept());

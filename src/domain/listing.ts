@@ -1,4 +1,5 @@
 /** A listing: the tools, prompts and resources that a server offers. */
+import { forEachInSlices } from "../lib/async.js";
 import { fingerprintJson } from "../lib/json/fingerprint.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { LIMITS } from "../lib/limits.js";
@@ -81,27 +82,44 @@ function isDefinition(entry: unknown): entry is ToolDefinition {
   return isJsonObject(entry) && typeof entry.name === "string" && entry.name !== "";
 }
 
+function toListedTool(entry: unknown): ListedTool | undefined {
+  if (!isDefinition(entry)) return undefined;
+  const definition = withinLimits(entry);
+  return { definition, fingerprint: fingerprintJson(definition) };
+}
+
+const entriesOf = (raw: RawListing) => raw.tools.slice(0, LIMITS.toolsPerServer);
+
 /** Fingerprints each definition, and sets aside, with a warning, those that can't be addressed by name. */
-export function toListing(raw: RawListing): Listing {
+export const toListing = (raw: RawListing): Listing => withTools(raw, entriesOf(raw).map(toListedTool));
+
+/** The same, letting the event loop turn as it goes. */
+export async function toListingInSlices(raw: RawListing): Promise<Listing> {
+  const listedAt = Date.now();
+  const tools: (ListedTool | undefined)[] = [];
+  await forEachInSlices(entriesOf(raw), (entry) => tools.push(toListedTool(entry)));
+  return withTools(raw, tools, listedAt);
+}
+
+function withTools(raw: RawListing, tools: readonly (ListedTool | undefined)[], listedAt = Date.now()): Listing {
   const byName = new Map<string, ListedTool>();
   const warnings = new Set(raw.warnings);
   if (raw.tools.length > LIMITS.toolsPerServer) {
     warnings.add(`It lists ${raw.tools.length} tools; those past the limit of ${LIMITS.toolsPerServer} are left out.`);
   }
-  for (const entry of raw.tools.slice(0, LIMITS.toolsPerServer)) {
-    if (!isDefinition(entry)) {
+  for (const tool of tools) {
+    if (!tool) {
       warnings.add("It lists a tool with no name, which is left out.");
       continue;
     }
-    const definition = withinLimits(entry);
-    const fingerprint = fingerprintJson(definition);
-    const first = byName.get(definition.name);
-    if (!first) byName.set(definition.name, { definition, fingerprint });
-    else if (first.fingerprint !== fingerprint) {
-      warnings.add(`It lists "${definition.name}" more than once; the first definition is used.`);
+    const { name } = tool.definition;
+    const first = byName.get(name);
+    if (!first) byName.set(name, tool);
+    else if (first.fingerprint !== tool.fingerprint) {
+      warnings.add(`It lists "${name}" more than once; the first definition is used.`);
     }
   }
-  return { ...raw, tools: [...byName.values()], warnings: [...warnings], listedAt: Date.now() };
+  return { ...raw, tools: [...byName.values()], warnings: [...warnings], listedAt };
 }
 
 export function hasSameTools(one: Listing, other: Listing): boolean {

@@ -108,8 +108,7 @@ export function createSearch(deps: SearchDeps): Search {
     returnTypes: (caller, tools, length) => deps.returnTypes.describe(caller, tools, length),
     async warm() {
       await sqlNode?.catchUp();
-      await deps.precounter.count();
-      await engine.index();
+      await Promise.all([deps.precounter.count(), engine.index()]);
       await engine.warm();
       // Every tool's vector may be stored while the model's files are gone, and queries still need the model.
       if (embedder?.state().kind === "downloading" && catalog.activeTools().length > 0) await embedder.prepare();

@@ -8,7 +8,7 @@ import { lockRollUps, rollUp, toEvent } from "./analytics/roll-up.js";
 import { saveCallerNames } from "./caller-names.js";
 import type { Database, Tables } from "./database.js";
 import { enqueue } from "./outbox.js";
-import { inBatches, selectWhere } from "./queries.js";
+import { forEachBatch, inBatches, selectWhere } from "./queries.js";
 import type { Schema } from "./schema.js";
 import { storable } from "./text.js";
 
@@ -109,10 +109,10 @@ const insertRows = (tables: Tables, rows: Schema["events"][]) =>
 export async function insertEvents(db: Database, tx: Tables, events: readonly UsageEvent[]): Promise<void> {
   const replaced = await deleteUnfinished(db, tx, events);
   const added = new Set<string>();
-  for (const batch of inBatches(events)) {
+  await forEachBatch(events, async (batch) => {
     const rows = batch.map((event) => toRow(db, event));
     for (const { id } of await insertRows(tx, rows).returning("id").execute()) added.add(id);
-  }
+  });
   const fresh = events.filter(({ id, outcome }) => added.delete(id) && outcome !== UNFINISHED);
   await rollUp(db, tx, fresh, replaced);
   await saveCallerNames(db, tx, fresh);

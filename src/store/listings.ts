@@ -5,7 +5,7 @@ import type { Review } from "../domain/trust.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { Database, Tables } from "./database.js";
 import type { InstanceKey } from "./instances.js";
-import { deleteWhere, inBatches, selectWhere, upsert } from "./queries.js";
+import { deleteWhere, forEachBatch, inBatches, selectWhere, upsert } from "./queries.js";
 import { readQuestions } from "./questions.js";
 import { appendRevision } from "./revisions.js";
 import { parseDefinitions, type StoredDefinition } from "./shared-definitions.js";
@@ -119,7 +119,7 @@ export function createListingStore(db: Database, trust: TrustStore) {
     );
     await deleteWhere(tx, "listed_tools", { workspace, endpoint }).execute();
     const rows = tools.map(({ fingerprint }, position) => ({ workspace, endpoint, position, fingerprint }));
-    for (const batch of inBatches(rows)) await tx.insertInto("listed_tools").values(batch).execute();
+    await forEachBatch(rows, (batch) => tx.insertInto("listed_tools").values(batch).execute());
     return true;
   }
 

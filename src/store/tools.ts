@@ -11,7 +11,7 @@ import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
 import type { Database, Tables } from "./database.js";
 import { insertEvents } from "./events.js";
-import { inBatches, insertNew, selectIn, selectWhere, upsertRows } from "./queries.js";
+import { forEachBatch, inBatches, insertNew, selectIn, selectWhere, upsertRows } from "./queries.js";
 import type { Schema } from "./schema.js";
 
 export interface ToolTables {
@@ -188,8 +188,8 @@ export async function updateTools(
 }
 
 export async function insertDefinitions(tx: Tables, tools: readonly ListedTool[]): Promise<void> {
-  const rows = tools.map(({ fingerprint, definition }) => ({ fingerprint, body: stringifyJson(definition) }));
-  await insertNew(tx, "definitions", rows);
+  const toRow = ({ fingerprint, definition }: ListedTool) => ({ fingerprint, body: stringifyJson(definition) });
+  await forEachBatch(tools, (batch) => insertNew(tx, "definitions", batch.map(toRow)));
 }
 
 /** By fingerprint. */

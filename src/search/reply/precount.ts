@@ -1,5 +1,6 @@
 /** Counts each tool's tokens when it arrives, so that a later search finds them stored and never loads the tokenizer. */
 
+import { setImmediate } from "node:timers/promises";
 import type { Tool } from "../../domain/tool.js";
 import { listChanges } from "../../lib/incremental.js";
 import type { TokenCounter } from "../../models/token-counter.js";
@@ -7,7 +8,9 @@ import type { DerivedPartStore } from "../../store/derived-parts.js";
 import { type Segment, segmentsOf } from "../segments.js";
 import { textsToCount } from "./entries.js";
 
-const TOOLS_AT_ONCE = 100;
+const TOOLS_AT_ONCE = 80;
+/** The tokenizer counts one batch while this process writes the next, and stores the last. */
+const BATCHES_UNDER_WAY = 3;
 /** Listings come in bursts, while servers are starting and need the processor more than the tokenizer does. */
 const DELAY_MS = 2_000;
 
@@ -34,7 +37,13 @@ export function createPrecounter(tokens: TokenCounter, store: DerivedPartStore, 
       else unmarked.push(segment);
     }
     const left = [...tools];
-    while (left.length > 0) await tokens.count(textsToCount(left.splice(-TOOLS_AT_ONCE)));
+    async function countLeft(): Promise<void> {
+      while (left.length > 0) {
+        await tokens.count(textsToCount(left.splice(-TOOLS_AT_ONCE)));
+        await setImmediate();
+      }
+    }
+    await Promise.all(Array.from({ length: BATCHES_UNDER_WAY }, countLeft));
     await store.write(unmarked, () => true);
   }
 
