@@ -39,13 +39,19 @@ export async function forEachBatch<T>(items: readonly T[], run: (batch: T[]) => 
   }
 }
 
+/** Repeats the first of a few keys until they fill a batch, since seven would otherwise take three statements. */
+function asOneBatch<Key>(keys: readonly Key[]): readonly Key[] {
+  if (keys.length === 0 || keys.length > BATCH_SIZE) return keys;
+  return keys.concat(Array(2 ** Math.ceil(Math.log2(keys.length)) - keys.length).fill(keys[0]));
+}
+
 /** Runs a query for each batch of keys, and joins the rows. */
 export async function selectIn<Key, Row>(
   keys: readonly Key[],
   query: (batch: Key[]) => { execute(): Promise<Row[]> },
 ): Promise<Row[]> {
   const pages: Row[][] = [];
-  await forEachBatch(keys, async (batch) => pages.push(await query(batch).execute()));
+  await forEachBatch(asOneBatch(keys), async (batch) => pages.push(await query(batch).execute()));
   return pages.flat();
 }
 

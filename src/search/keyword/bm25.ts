@@ -98,10 +98,17 @@ export class KeywordScorer {
   }
 
   #measure(occurrences: Uint32Array): Impacts {
-    const { lengths } = this.#postings;
-    const width = FIELDS.length;
     const positions = new Uint32Array(Math.min(occurrences.length, this.#admittedCount));
     const saturations = new Float32Array(positions.length);
+    const count = this.#saturate(occurrences, positions, saturations);
+    const rarity = Math.log(1 + (this.#admittedCount - count + 0.5) / (count + 0.5));
+    return { rarity, positions: positions.slice(0, count), saturations: saturations.slice(0, count) };
+  }
+
+  /** Writes down each admitted tool among the occurrences, and gives their number. */
+  #saturate(occurrences: Uint32Array, positions: Uint32Array, saturations: Float32Array): number {
+    const { lengths } = this.#postings;
+    const width = FIELDS.length;
     let count = 0;
     let frequency = 0;
     for (let at = 0; at < occurrences.length; at++) {
@@ -118,8 +125,7 @@ export class KeywordScorer {
       saturations[count++] = frequency / (K1 + frequency);
       frequency = 0;
     }
-    const rarity = Math.log(1 + (this.#admittedCount - count + 0.5) / (count + 0.5));
-    return { rarity, positions: positions.slice(0, count), saturations: saturations.slice(0, count) };
+    return count;
   }
 }
 

@@ -45,11 +45,17 @@ function measureSpread(cosines: Float32Array, { admitted, model }: FusionInput):
   return { mean, deviation: model.fit ? USUAL_DEVIATION : Math.sqrt(variance), best };
 }
 
+// Each loop over the catalog has a function to itself. V8 compiles a long loop before what follows it has ever run,
+// and may then throw that code away in search after search.
+function highest(scores: Float32Array): number {
+  let best = 0;
+  for (let at = 0; at < scores.length; at++) if ((scores[at] as number) > best) best = scores[at] as number;
+  return best;
+}
+
 function meaningScores(cosines: Float32Array, { mean, deviation, best }: Spread, stated: Float32Array): Float32Array {
-  let bestStated = 0;
-  for (let at = 0; at < stated.length; at++) bestStated = Math.max(bestStated, stated[at] as number);
   // A tool that awaits its vector is taken to match in meaning as well as it does in words.
-  const perWord = (best - mean) / deviation / (bestStated || 1);
+  const perWord = (best - mean) / deviation / (highest(stated) || 1);
   const scores = new Float32Array(cosines.length);
   for (let at = 0; at < scores.length; at++) {
     const cosine = cosines[at] as number;
@@ -58,7 +64,6 @@ function meaningScores(cosines: Float32Array, { mean, deviation, best }: Spread,
   return scores;
 }
 
-/** A loop over the catalog has a small function to itself, which V8 optimises within the first search. */
 function weightedSum(
   keyword: Float32Array,
   synonyms: Float32Array,

@@ -10,7 +10,6 @@ import { WRAPPER_CLASSES, type Wrapper } from "../../domain/safety-class.js";
 import type { Tool } from "../../domain/tool.js";
 import { toShape } from "../../domain/tool-shapes.js";
 import { stringifyJson } from "../../lib/json/exact.js";
-import type { JsonObject } from "../../lib/json/values.js";
 import { firstSentence, shorten } from "../../lib/text.js";
 import { compactSchema, withShortDescriptions } from "./compact-schema.js";
 import { toSignature } from "./signature.js";
@@ -72,21 +71,20 @@ const summarise = (tool: Tool) =>
     ? shorten(tool.metadata.summary, SUMMARY_LENGTH)
     : firstSentence(shortDescription(tool), SUMMARY_LENGTH);
 
-const WRITERS: Record<PieceName, (tool: Tool, schema: JsonObject) => string> = {
+const WRITERS: Record<PieceName, (tool: Tool) => string> = {
   description: (tool) => described(tool, fullDescription(tool) || shortDescription(tool)),
   abridged: (tool) => described(tool, [shortDescription(tool), ...toolCautions(tool)].map(abridge).join("\n")),
   summary: (tool) => described(tool, summarise(tool)),
-  schema: (_, schema) => piece({ inputSchema: schema }),
-  leanSchema: (_, schema) => piece({ inputSchema: withShortDescriptions(schema) }),
-  signature: (_, schema) => piece({ signature: toSignature(schema, OPTIONAL_ARGUMENT_BYTES) }),
-  requiredArguments: (_, schema) => piece({ signature: toSignature(schema, 0) }),
+  schema: (tool) => piece({ inputSchema: compactSchema(tool.inputSchema) }),
+  leanSchema: (tool) => piece({ inputSchema: withShortDescriptions(compactSchema(tool.inputSchema)) }),
+  signature: (tool) => piece({ signature: toSignature(tool.inputSchema, OPTIONAL_ARGUMENT_BYTES) }),
+  requiredArguments: (tool) => piece({ signature: toSignature(tool.inputSchema, 0) }),
 };
 
 /** Writes each piece when it is first asked for, as most replies need two of the seven. */
 function createWriter(tool: Tool): (name: PieceName) => string {
-  const schema = compactSchema(tool.inputSchema);
   const written: Partial<Record<PieceName, string>> = {};
-  return (name) => (written[name] ??= WRITERS[name](tool, schema));
+  return (name) => (written[name] ??= WRITERS[name](tool));
 }
 
 /** Fitting a reply tries the same few tools in many forms. */
