@@ -4,7 +4,7 @@ import { listingForCaller } from "../domain/account-listings.js";
 import type { Caller } from "../domain/caller.js";
 import type { ServerPart, Snapshot } from "../domain/snapshot.js";
 import type { Tool } from "../domain/tool.js";
-import { incrementalFlatMap } from "../lib/incremental.js";
+import { incrementalFlatMap, isSameList } from "../lib/incremental.js";
 import type { CallerPolicy } from "../policy/policy.js";
 
 /** The definition of a tool that the caller is shown, if any. */
@@ -13,9 +13,8 @@ type VisibleVariant = (tool: Tool) => Tool | undefined;
 /** Follows what one lineage of policies shows, deciding only on the tools of the servers that have changed. */
 export function followVisible() {
   const partsOf = incrementalFlatMap((part: ServerPart, visibleVariant: VisibleVariant) => {
-    const tools = part.tools.map(visibleVariant);
-    const isWhole = tools.every((tool, at) => tool === part.tools[at]);
-    return [isWhole ? part : { ...part, tools: tools.filter((tool) => tool !== undefined) }];
+    const tools = part.tools.map(visibleVariant).filter((tool) => tool !== undefined);
+    return [isSameList(tools, part.tools) ? part : { ...part, tools }];
   });
   const toolsOf = incrementalFlatMap(({ tools }: ServerPart) => tools);
   return (snapshot: Snapshot, visibleVariant: VisibleVariant) => {

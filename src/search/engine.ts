@@ -4,6 +4,7 @@ import type { Config } from "../config/config.js";
 import type { Caller } from "../domain/caller.js";
 import type { Tool } from "../domain/tool.js";
 import { GatewayError } from "../lib/errors.js";
+import { isSameList } from "../lib/incremental.js";
 import type { Embedder } from "../models/embedder.js";
 import type { Graph, UsedTogether } from "./graph/graph.js";
 import { Router } from "./graph/router.js";
@@ -159,7 +160,7 @@ export class SearchEngine {
     if (tools === this.#lastRead) return this.#tools;
     this.#lastRead = tools;
     // The catalog may change in ways that leave every tool as it was, and then the indexes still hold.
-    if (tools.length === this.#tools.length && tools.every((tool, at) => tool === this.#tools[at])) return this.#tools;
+    if (isSameList(tools, this.#tools)) return this.#tools;
     this.#tools = tools;
     this.#toolVectors?.setTools(tools);
     this.#router.setTools(tools);

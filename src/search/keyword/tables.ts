@@ -35,8 +35,8 @@ export function positionsOf(some: readonly Tool[], { tools, lookUp }: Tables): U
   let [count, next, isAscending] = [0, 0, true];
   for (const tool of some) {
     let at: number | undefined = next;
-    while (at < next + NEAR && tools[at] !== tool) at++;
-    if (tools[at] !== tool) at = lookUp("id", tool.id).find((other) => tools[other] === tool);
+    while (at < next + NEAR && !Object.is(tools[at], tool)) at++;
+    if (at === next + NEAR) at = lookUp("id", tool.id).find((other) => tools[other] === tool);
     if (at === undefined) continue;
     isAscending &&= at >= next;
     positions[count++] = at;
