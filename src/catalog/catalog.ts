@@ -21,6 +21,8 @@ export class Catalog {
   readonly #byServer = new Map<string, ServerTools>();
   /** Servers whose records changed before they had any tools here, perhaps while their first were being read. */
   readonly #changedWhileAbsent = new Set<string>();
+  /** The servers whose tools were put or removed since the last snapshot. */
+  readonly #changed = new Set<string>();
   readonly #snapshots = new SnapshotBuilder();
   readonly #active = incrementalFilter(isActive);
   readonly #searchable = incrementalFilter(isActive);
@@ -34,7 +36,10 @@ export class Catalog {
     readonly settings: CatalogSettings = DEFAULT_CATALOG_SETTINGS,
   ) {
     servers.onChange(({ removed, updated }) => {
-      for (const { name } of removed) this.#byServer.delete(name);
+      for (const { name } of removed) {
+        this.#byServer.delete(name);
+        this.#changed.add(name);
+      }
       for (const { after } of updated) this.#rebuild(after.name);
       this.#invalidate();
     });
@@ -83,6 +88,7 @@ export class Catalog {
   adopt(name: string, after: ServerTools): boolean {
     const before = this.#byServer.get(name);
     this.#byServer.set(name, after);
+    this.#changed.add(name);
     for (const { metadata, status } of after.tools) {
       if (status !== "inactive") this.#nextSunset = Math.min(this.#nextSunset, sunsetAt(metadata));
     }
@@ -164,7 +170,9 @@ export class Catalog {
 
   #current() {
     this.applySunsets();
-    this.#derived ??= { snapshot: this.#snapshots.build(this.servers.all(), this.#byServer) };
+    if (this.#derived) return this.#derived;
+    this.#derived = { snapshot: this.#snapshots.build(this.servers.all(), this.#byServer, this.#changed) };
+    this.#changed.clear();
     return this.#derived;
   }
 }

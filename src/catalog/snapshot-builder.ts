@@ -1,11 +1,12 @@
 /** Joins the servers' tools into a snapshot. A server that has not changed keeps its part, and none of its tools is read. */
 import type { ServerConfig } from "../config/config.js";
 import { isLegalId, secondName, toolId } from "../domain/ids.js";
-import { scriptClasses } from "../domain/saved-script.js";
+import { type SavedScript, scriptClasses } from "../domain/saved-script.js";
 import type { ServerPart, Snapshot } from "../domain/snapshot.js";
 import type { Tool } from "../domain/tool.js";
 import { groupBy } from "../lib/collections.js";
-import { incrementalFilter, incrementalFlatMap } from "../lib/incremental.js";
+import { incrementalFilter, incrementalFlatMap, listChanges } from "../lib/incremental.js";
+import { wildcardPattern } from "../lib/text.js";
 import type { ServerTools } from "./server-tools.js";
 
 type Names = Snapshot["byName"];
@@ -13,6 +14,12 @@ type Names = Snapshot["byName"];
 interface Part extends ServerPart {
   entry: ServerConfig;
   built: ServerTools;
+}
+
+/** A server's place in the order. It has a part once it has a listing. */
+interface Slot {
+  entry: ServerConfig;
+  part?: Part;
 }
 
 /** The server's name, unless that had to be cut or changed to make the id. */
@@ -23,7 +30,6 @@ function over(first: Names, rest: () => Names): Names {
   return {
     get: (name) => first.get(name) ?? rest().get(name),
     has: (name) => first.has(name) || rest().has(name),
-    keys: () => new Set([...first.keys(), ...rest().keys()]),
   };
 }
 
@@ -32,7 +38,12 @@ const aliasedCopies = new WeakMap<Tool, Tool>();
 const raisedCopies = new WeakMap<Tool, Tool>();
 
 export class SnapshotBuilder {
-  #parts = new Map<string, Part>();
+  #servers: readonly ServerConfig[] = [];
+  #parts: readonly Part[] = [];
+  readonly #slots = new Map<string, Slot>();
+  readonly #inOrder = incrementalFlatMap(({ name }: ServerConfig) => [this.#slots.get(name) as Slot]);
+  /** For each script with patterns in `calls`, what finds the names that they match. */
+  readonly #matchers = new WeakMap<SavedScript, (parts: readonly Part[]) => readonly string[]>();
   /** For the ids that don't start with their server's name. An id never moves, so all snapshots can share this. */
   readonly #serverOf = new Map<string, string>();
   /** An alias depends on other servers' names, and a saved script's class and rights on the tools that it calls. */
@@ -44,9 +55,14 @@ export class SnapshotBuilder {
     ({ listing }: Part) => listing.byAccount?.flatMap((own) => own.accounts) ?? [],
   );
 
-  build(servers: readonly ServerConfig[], byServer: ReadonlyMap<string, ServerTools>): Snapshot {
-    const byId = this.#takeParts(servers, byServer);
-    const plain = [...this.#parts.values()];
+  /** `changed` names the servers whose value in `byServer` has changed since the last snapshot. */
+  build(
+    servers: readonly ServerConfig[],
+    byServer: ReadonlyMap<string, ServerTools>,
+    changed: Iterable<string>,
+  ): Snapshot {
+    const plain = this.#takeParts(servers, byServer, changed);
+    const byId = this.#byId(plain);
     const dependent = this.#dependent(plain);
     const aliased = toolsWithAlias(
       dependent.flatMap(({ entry, tools }) => (entry.prefix ? [] : tools)),
@@ -66,7 +82,10 @@ export class SnapshotBuilder {
       ({ id }) => id,
     );
     const scripts = dependent.flatMap(({ tools }) => tools.filter(({ script }) => script).map(named));
-    const raised = this.#raise(scripts, scriptClasses({ scripts, byName, variants }));
+    const raised = this.#raise(
+      scripts,
+      scriptClasses({ scripts, byName, variants }, (script) => this.#matched(script, plain)),
+    );
     const final = (tool: Tool) => raised.get(tool) ?? tool;
 
     const copies = new Map(dependent.map((part) => [part, { ...part, tools: part.tools.map(named).map(final) }]));
@@ -85,20 +104,43 @@ export class SnapshotBuilder {
     };
   }
 
-  /** Gives their tools by id. Each server has its own table of ids, so a change hashes no other's. */
-  #takeParts(servers: readonly ServerConfig[], byServer: ReadonlyMap<string, ServerTools>): Names {
-    const parts = new Map<string, Part>();
-    for (const entry of servers) {
-      const [built, old] = [byServer.get(entry.name), this.#parts.get(entry.name)];
-      if (built) parts.set(entry.name, old?.built === built && old.entry === entry ? old : this.#newPart(entry, built));
+  #takeParts(servers: readonly ServerConfig[], byServer: ReadonlyMap<string, ServerTools>, changed: Iterable<string>) {
+    const { removed, added } = listChanges(this.#servers, servers);
+    for (const { name } of removed) this.#slots.delete(name);
+    for (const entry of added) this.#slots.set(entry.name, { entry });
+    for (const name of new Set([...changed, ...added.map(({ name }) => name)])) {
+      const [slot, built] = [this.#slots.get(name), byServer.get(name)];
+      if (slot) slot.part = built && this.#newPart(slot.entry, built);
     }
-    this.#parts = parts;
-    const get = (id: string) => parts.get(this.#serverOf.get(id) ?? headOf(id))?.built.byId.get(id);
-    return {
-      get,
-      has: (id) => get(id) !== undefined,
-      keys: () => [...parts.values()].flatMap(({ built }) => [...built.byId.keys()]),
+    this.#servers = servers;
+    this.#parts = this.#inOrder(servers)
+      .map(({ part }) => part)
+      .filter((part) => part !== undefined);
+    return this.#parts;
+  }
+
+  /** Each server has its own table of ids, so a change hashes no other's. */
+  #byId(parts: readonly Part[]): Names {
+    let own: Map<string, Part> | undefined;
+    const partOf = (server: string) => {
+      if (parts === this.#parts) return this.#slots.get(server)?.part;
+      // The slots have moved on, and a snapshot must not.
+      own ??= new Map(parts.map((part) => [part.server, part]));
+      return own.get(server);
     };
+    const get = (id: string) => partOf(this.#serverOf.get(id) ?? headOf(id))?.built.byId.get(id);
+    return { get, has: (id) => get(id) !== undefined };
+  }
+
+  /** The names that a script's `calls` match, among all that the tools might answer to. */
+  #matched(script: SavedScript, parts: readonly Part[]): readonly string[] {
+    if (script.calls.length === 0) return [];
+    const pattern = wildcardPattern(script.calls);
+    const matcher =
+      this.#matchers.get(script) ??
+      incrementalFlatMap((part: Part) => possibleNames(part).filter((name) => pattern.test(name)));
+    this.#matchers.set(script, matcher);
+    return matcher(parts);
   }
 
   #newPart(entry: ServerConfig, built: ServerTools): Part {
@@ -126,16 +168,25 @@ export class SnapshotBuilder {
   }
 }
 
+function possibleNames({ entry, built, tools }: Part): string[] {
+  return tools.flatMap((tool) => [
+    tool.id,
+    ...(entry.prefix ? [] : [tool.name]),
+    ...(built.hasSecondNames ? secondSpellings(tool, !entry.prefix) : []),
+  ]);
+}
+
 /** Of two tools with the same second name, the first has it. */
 function bySecondName(tools: readonly Tool[]): Names {
   const names = new Map<string, Tool>();
-  for (const tool of tools) for (const name of secondSpellings(tool)) if (!names.has(name)) names.set(name, tool);
+  for (const tool of tools)
+    for (const name of secondSpellings(tool, tool.alias !== undefined)) if (!names.has(name)) names.set(name, tool);
   return names;
 }
 
-function secondSpellings({ server, definition, alias }: Tool): string[] {
+function secondSpellings({ server, definition }: Tool, hasAlias: boolean): string[] {
   const second = secondName(definition);
-  return second === undefined ? [] : [toolId(server, second), ...(alias && isLegalId(second) ? [second] : [])];
+  return second === undefined ? [] : [toolId(server, second), ...(hasAlias && isLegalId(second) ? [second] : [])];
 }
 
 /**

@@ -1,5 +1,6 @@
 /** Tool ids: how one is made from a server's and a tool's names, and how a mistyped one is matched. */
 import { distance } from "fastest-levenshtein";
+import { getOrAdd } from "../lib/collections.js";
 import { fingerprintJson } from "../lib/json/fingerprint.js";
 import { asObject } from "../lib/json/values.js";
 import type { Tool, ToolDefinition } from "./tool.js";
@@ -58,19 +59,27 @@ const MAX_NAME_LENGTH = 200;
 const MAX_DIFFERENCE = 0.5;
 
 const squash = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-const difference = (a: string, b: string) => distance(a, b) / Math.max(a.length, b.length, 1);
 
 /** Models mistype ids, drop the server, join the names another way, or keep a client's own prefix. */
 export function nearestIds(tools: readonly Tool[], mistaken: string): string[] {
   const wanted = squash(mistaken.slice(0, MAX_NAME_LENGTH));
-  return tools
-    .map(({ id, server, name }) => {
-      const [whole, own] = [squash(server + name), squash(name)];
-      const contained = wanted.endsWith(whole) ? 0.05 : wanted.length > 3 && whole.includes(wanted) ? 0.3 : 1;
-      return { id, difference: Math.min(difference(wanted, whole), difference(wanted, own) + 0.01, contained) };
-    })
-    .filter((candidate) => candidate.difference <= MAX_DIFFERENCE)
-    .sort((a, b) => a.difference - b.difference || (a.id < b.id ? -1 : 1))
-    .slice(0, SUGGESTIONS)
-    .map((candidate) => candidate.id);
+  const best: { id: string; difference: number }[] = [];
+  let limit = MAX_DIFFERENCE;
+  // Names differ by at least their difference in length, which rules most of them out.
+  const differenceFrom = (name: string) => {
+    const longer = Math.max(wanted.length, name.length, 1);
+    return Math.abs(wanted.length - name.length) / longer > limit ? 1 : distance(wanted, name) / longer;
+  };
+  const servers = new Map<string, string>();
+  for (const { id, server, name } of tools) {
+    const own = squash(name);
+    const whole = getOrAdd(servers, server, squash) + own;
+    const contained = wanted.endsWith(whole) ? 0.05 : wanted.length > 3 && whole.includes(wanted) ? 0.3 : 1;
+    const difference = Math.min(differenceFrom(whole), differenceFrom(own) + 0.01, contained);
+    if (difference > limit) continue;
+    best.push({ id, difference });
+    best.sort((a, b) => a.difference - b.difference || (a.id < b.id ? -1 : 1)).splice(SUGGESTIONS);
+    limit = best[SUGGESTIONS - 1]?.difference ?? limit;
+  }
+  return best.map(({ id }) => id);
 }

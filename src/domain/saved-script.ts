@@ -56,15 +56,6 @@ export function mayCall({ named, calls }: SavedScript, name: string): boolean {
   return named.includes(name) || (calls.length > 0 && wildcardPattern(calls).test(name));
 }
 
-type Callable = Pick<Snapshot, "scripts" | "byName" | "variants">;
-
-/** Every definition of the tools that a script may call. */
-function calledTools({ named, calls }: SavedScript, snapshot: Callable): Tool[] {
-  const pattern = calls.length > 0 ? wildcardPattern(calls) : undefined;
-  const matched = pattern ? [...snapshot.byName.keys()].filter((name) => pattern.test(name)) : [];
-  return [...named, ...matched].flatMap((name) => definitionsNamed(snapshot, name));
-}
-
 /** The names of the tools without which a script can't run: its own, and those of the saved scripts among them. */
 export function neededNames(script: SavedScript, { byName }: Snapshot): Set<string> {
   const names = new Set(script.named);
@@ -72,9 +63,17 @@ export function neededNames(script: SavedScript, { byName }: Snapshot): Set<stri
   return names;
 }
 
-/** By id, the class of each saved script: the highest of its own and of all that it may call, however indirectly. */
-export function scriptClasses(snapshot: Callable): Map<string, SafetyClass> {
-  const scripts = snapshot.scripts.map((tool) => ({ tool, called: calledTools(tool.script as SavedScript, snapshot) }));
+/**
+ * By id, the class of each saved script: the highest of its own and of all that it may call, however indirectly.
+ * `matched` gives the names that a script's `calls` match.
+ */
+export function scriptClasses(
+  snapshot: Pick<Snapshot, "scripts" | "byName" | "variants">,
+  matched: (script: SavedScript) => readonly string[],
+): Map<string, SafetyClass> {
+  const calledBy = (script: SavedScript) =>
+    [...script.named, ...matched(script)].flatMap((name) => definitionsNamed(snapshot, name));
+  const scripts = snapshot.scripts.map((tool) => ({ tool, called: calledBy(tool.script as SavedScript) }));
   const classes = new Map(scripts.map(({ tool }) => [tool.id, tool.safety]));
   const rank = ({ id, safety }: Tool) => SAFETY_CLASSES.indexOf(classes.get(id) ?? safety);
   // Classes only rise, so this ends even where scripts call each other.

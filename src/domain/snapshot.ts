@@ -16,7 +16,7 @@ export interface Snapshot {
   /** The tools that are saved scripts. */
   scripts: readonly Tool[];
   /** By id and by alias. */
-  byName: Pick<ReadonlyMap<string, Tool>, "get" | "has"> & { keys(): Iterable<string> };
+  byName: Pick<ReadonlyMap<string, Tool>, "get" | "has">;
   /** By id, the other definitions that a pool's instances or a server's accounts give of a tool, best first. */
   variants: ReadonlyMap<string, readonly Tool[]>;
   /** The accounts that some server has a listing of its own for. */

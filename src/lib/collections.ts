@@ -30,6 +30,19 @@ export function groupBy<K, V>(values: Iterable<V>, keyOf: (value: V) => K): Map<
   return groups;
 }
 
+/** The first `count` values in an order, without sorting them all. */
+export function firstSorted<V>(values: Iterable<V>, count: number, compare: (a: V, b: V) => number): V[] {
+  let kept: V[] = [];
+  let last: V | undefined;
+  for (const value of values) {
+    if (last !== undefined && compare(value, last) > 0) continue;
+    if (kept.push(value) < 2 * count) continue;
+    kept = kept.sort(compare).slice(0, count);
+    last = kept.at(-1);
+  }
+  return kept.sort(compare).slice(0, count);
+}
+
 const MAX_PAGES = 100;
 
 /** The items under `key` in all the pages of an MCP list. A cursor that never ends is followed only so far. */

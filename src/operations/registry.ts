@@ -7,6 +7,7 @@ import { EXPORT_SHAPES } from "../domain/tool-shapes.js";
 import { FILE_FORMATS } from "../features/registry/formats/file-format.js";
 import { exportTools } from "../features/registry/formats/import-export.js";
 import { writeTools } from "../features/registry/formats/tool-file.js";
+import { firstSorted } from "../lib/collections.js";
 import { jsonObject } from "../lib/json/object-schema.js";
 import { counted } from "../lib/text.js";
 import { repeated } from "./flags.js";
@@ -115,7 +116,11 @@ export const operations = [
       const filter = { ...given, status: status ?? LISTED_BY_DEFAULT };
       const matching = await gateway.registry.tools(caller, filter);
       const after = idInCursor(cursor);
-      const remaining = matching.filter(({ id }) => id > after).sort(byId);
+      const remaining = firstSorted(
+        matching.filter(({ id }) => id > after),
+        limit + 1,
+        byId,
+      );
       const last = remaining.length > limit ? remaining[limit - 1] : undefined;
       return {
         tools: await registryEntries(remaining.slice(0, limit), context),

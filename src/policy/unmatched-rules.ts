@@ -104,7 +104,12 @@ function undeclaredArguments({ config }: Inventory, hasTool: HasTool): string[] 
   });
 }
 
-export function unmatchedRules(deps: Inventory, hasTool = toolFinder(deps.catalog.snapshot())): string[] {
+const lastFound = new WeakMap<Inventory["catalog"], Findings>();
+
+export function unmatchedRules(deps: Inventory): string[] {
+  const found: Findings = new Map();
+  const hasTool = toolFinder(deps.catalog.snapshot(), lastFound.get(deps.catalog), found);
+  lastFound.set(deps.catalog, found);
   const { policy, profiles } = deps.config;
   const check = createCheck(deps, hasTool);
   return [
@@ -121,14 +126,8 @@ export function unmatchedRules(deps: Inventory, hasTool = toolFinder(deps.catalo
 /** Logs each as it first appears, and likewise each saved script that names a tool that is missing. */
 export function warnOfUnmatchedRules(deps: UnmatchedRuleDeps): void {
   let told: string[] = [];
-  let found: Findings | undefined;
   const tell = () => {
-    const earlier = found;
-    found = new Map();
-    const warnings = [
-      ...unmatchedRules(deps, toolFinder(deps.catalog.snapshot(), earlier, found)),
-      ...brokenScripts(deps),
-    ];
+    const warnings = [...unmatchedRules(deps), ...brokenScripts(deps)];
     for (const warning of warnings) if (!told.includes(warning)) deps.log.warn(warning);
     told = warnings;
   };

@@ -61,16 +61,19 @@ function asksForSomething({
  * Takes a tool of each server in turn. Read-only tools come first, since nothing yet says that the caller wants to
  * write.
  */
-function spreadAcrossServers(tools: readonly Tool[]): Tool[] {
+function spreadAcrossServers(tools: readonly Tool[], limit: number): Tool[] {
   const taken = new Map<string, number>();
   const rounds: Tool[][] = [];
-  for (const tool of tools.toSorted((a, b) => Number(b.safety === "read") - Number(a.safety === "read"))) {
-    const round = taken.get(tool.server) ?? 0;
-    taken.set(tool.server, round + 1);
-    rounds[round] ??= [];
-    rounds[round].push(tool);
+  for (const reads of [true, false]) {
+    for (const tool of tools) {
+      if ((tool.safety === "read") !== reads) continue;
+      const round = taken.get(tool.server) ?? 0;
+      taken.set(tool.server, round + 1);
+      rounds[round] ??= [];
+      if (rounds[round].push(tool) === limit && round === 0) return rounds[round];
+    }
   }
-  return rounds.flat();
+  return rounds.flat().slice(0, limit);
 }
 
 function unknown(view: CatalogView, toolId: string): Provisioned["omitted"][number] {
@@ -115,7 +118,7 @@ export function createProvision(deps: ProvisionDeps): Provision {
     const [ids] = await Promise.all([mostUsed, deps.sync.waitForListings("search")]);
     const view = deps.view(caller);
     const used = ids.flatMap((id) => view.get(id) ?? []);
-    const filling = used.length < limit ? spreadAcrossServers(view.tools).slice(0, limit) : [];
+    const filling = used.length < limit ? spreadAcrossServers(view.tools, limit) : [];
     return { tools: [...new Set([...used, ...filling])].slice(0, limit), omitted: [] };
   }
 

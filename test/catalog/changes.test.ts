@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { firstSorted } from "../../src/lib/collections.js";
 import { incrementalFlatMap, listChanges } from "../../src/lib/incremental.js";
 import { oneOf, policies, rights, SERVERS, someOf, sparse } from "../policy/worlds.js";
 import { governed } from "../support/governed.js";
@@ -33,6 +34,31 @@ test("only the items that a change brought are read", () => {
   expect(read.slice(list.length)).toEqual([-1, -2]);
 });
 
+test("the first few of a list are the head of a whole sort", () => {
+  const byValue = (a, b) => a - b;
+  const property = fc.property(
+    fc.array(fc.nat(30), { size: "medium" }),
+    fc.integer({ min: 1, max: 9 }),
+    (values, count) => {
+      expect(firstSorted(values, count, byValue)).toEqual(values.toSorted(byValue).slice(0, count));
+    },
+  );
+  fc.assert(property, { seed: SEED });
+});
+
+test("a view that is still held shows nothing that came after it", async () => {
+  const gateway = await sandbox().open({});
+  await gateway.registry.create(owner, [{ server: "zoo", ...tool("get_note") }]);
+  const held = gateway.catalog.view(owner);
+  await gateway.registry.create(
+    owner,
+    ["zoo", "bank"].map((server) => ({ server, ...tool("add_note") })),
+  );
+  const ids = ["zoo__get_note", "zoo__add_note", "bank__add_note"];
+  expect(ids.filter(gateway.catalog.view(owner).get)).toEqual(ids);
+  expect([ids.filter(held.get), held.knows("bank")]).toEqual([["zoo__get_note"], false]);
+});
+
 const NAMES = ["get_note", "add_note", "delete_note"];
 const ALL_SERVERS = [...SERVERS, "zoo"];
 const server = oneOf(ALL_SERVERS);
@@ -59,6 +85,9 @@ const CHANGES = fc.oneof(
   change([server, name], (world, server, name) => register(world, { server, ...tool(name) })),
   change([server, id], (world, server, id) =>
     register(world, { server, ...tool("report"), script: `return tools.${id}({})` }),
+  ),
+  change([server, oneOf(["zoo__*", "*__add_*", "delete_*"])], (world, server, pattern) =>
+    register(world, { server, ...tool("sweep"), script: "return 1", calls: [pattern] }),
   ),
   change([id], ({ gateway }, id) => gateway.registry.remove(owner, id)),
   change([id, tags], ({ gateway }, id, tags) => gateway.registry.update(owner, id, { tags })),

@@ -1,6 +1,7 @@
 import fc from "fast-check";
+import { distance } from "fastest-levenshtein";
 import { expect, test } from "vitest";
-import { toolId } from "../../src/domain/ids.js";
+import { nearestIds, toolId } from "../../src/domain/ids.js";
 
 // Few letters, so that names often differ only in where they split or in what must be replaced.
 const crowded = fc.string({ unit: fc.constantFrom("a", "_", "-", ".", " ", "é"), minLength: 1, maxLength: 5 });
@@ -44,4 +45,24 @@ test("ids never change between releases", () => {
       "a-server-wit__list_pull_request_review_co-5c7a739c",
     ]
   `);
+});
+
+test("the nearest ids are the head of a whole sort", () => {
+  const word = fc.string({ unit: fc.constantFrom(..."abC_"), minLength: 1, maxLength: 7 });
+  const tools = fc.uniqueArray(
+    fc.tuple(word, word).map(([server, name]) => ({ id: `${server}__${name}`, server, name })),
+    { selector: ({ id }) => id, size: "medium" },
+  );
+  const squash = (text) => text.toLowerCase().replaceAll("_", "");
+  const share = (a, b) => distance(a, b) / Math.max(a.length, b.length, 1);
+  const property = fc.property(tools, word, (all, mistaken) => {
+    const wanted = squash(mistaken);
+    const plain = all.map(({ id, name }) => {
+      const contained = wanted.endsWith(squash(id)) ? 0.05 : wanted.length > 3 && squash(id).includes(wanted) ? 0.3 : 1;
+      return [Math.min(share(wanted, squash(id)), share(wanted, squash(name)) + 0.01, contained), id];
+    });
+    const best = plain.filter(([by]) => by <= 0.5).sort(([a, one], [b, other]) => a - b || (one < other ? -1 : 1));
+    expect(nearestIds(all, mistaken)).toEqual(best.slice(0, 3).map(([, id]) => id));
+  });
+  fc.assert(property, { seed: 20 });
 });

@@ -8,7 +8,9 @@ import { type Caller, findProfile } from "../../domain/caller.js";
 import { profilesOf } from "../../domain/memberships.js";
 import { METRICS_SCOPE } from "../../domain/rights.js";
 import { holdsRole } from "../../domain/roles.js";
+import type { Tool } from "../../domain/tool.js";
 import { GatewayError } from "../../lib/errors.js";
+import { incrementalFlatMap } from "../../lib/incremental.js";
 import { VERSION } from "../../lib/version.js";
 import type { Recorder } from "../../store/recorder.js";
 import type { Store } from "../../store/store.js";
@@ -39,7 +41,7 @@ function registerGauges(registry: Registry, { catalog, sync, store, recorder }: 
     }
     const gauge: Gauge = new Gauge({ name: `toolcaddy_${name}`, help, labelNames: [label], registers, collect });
   }
-  const tally = (known: string[], found: string[]) => [
+  const tally = (known: string[], found: readonly string[]) => [
     ...known.map((key): Sample => [key, 0]),
     ...found.map((key): Sample => [key, 1]),
   ];
@@ -48,9 +50,11 @@ function registerGauges(registry: Registry, { catalog, sync, store, recorder }: 
     return sync.statuses().map(({ name }) => [label(name), sync.forServer(name)?.source.load[kind] ?? 0]);
   }
 
+  const notActive = incrementalFlatMap(({ status }: Tool) => (status === "active" ? [] : [status]));
   labelled("tools", "Tools in the catalog.", "status", () => {
-    const statuses = catalog.snapshot().tools.map(({ status }) => status);
-    return tally(["active", "inactive", "quarantined", "invalid"], statuses);
+    const { tools } = catalog.snapshot();
+    const others = notActive(tools);
+    return [["active", tools.length - others.length], ...tally(["inactive", "quarantined", "invalid"], others)];
   });
   labelled("servers", "Servers, by their last known state.", "state", () => {
     const states = sync.statuses().map(({ state }) => state);

@@ -46,6 +46,7 @@ function tagTree(tools: readonly Pick<Tool, "tags">[]): TagNode[] {
   }
 
   for (const { tags } of tools) {
+    if (tags.length === 0) continue;
     const paths = tags.map(pathTo);
     for (const node of new Set(paths.flat())) node.count++;
     for (const node of new Set(paths.flatMap((path) => path.slice(-1)))) node.direct++;

@@ -61,13 +61,11 @@ export async function createTools(
 ): Promise<WrittenTool[]> {
   const targets = new Map<string, TargetServer>();
   const positions = new Map<string, number>();
-  const knownNames = new Map<string, string>();
   const edits: Edit[] = [];
 
   function add(document: unknown, index: number, locate: TargetServer["locate"]): void {
     const { server: given, serverDescription, content } = readDocument(document);
-    const server = knownNames.get(given) ?? knownServerName(given, deps.servers.all());
-    knownNames.set(given, server);
+    const server = deps.servers.get(given) ? given : knownServerName(given, deps.servers.all());
     const existing = deps.servers.get(server);
     if (!targets.has(server)) {
       requireRegistrar(caller, server);

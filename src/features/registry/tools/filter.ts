@@ -23,26 +23,31 @@ export interface ToolFilter {
   text?: string;
 }
 
-const among = (wanted: readonly string[] | undefined, value: string | undefined) =>
-  !wanted?.length || wanted.some((item) => item.toLowerCase() === value?.toLowerCase());
-
 function hasWords({ id, name, title, description, metadata }: Tool, words: readonly string[]): boolean {
   const text = [id, name, title, description, metadata.summary].join(" ").toLowerCase();
   return words.every((word) => text.includes(word));
 }
 
 export function matcher(filter: ToolFilter, originOf: (tool: Tool) => ToolOrigin): (tool: Tool) => boolean {
-  const { domain, tag: tags, capability: capabilities, safety } = filter;
+  const {
+    status,
+    origin,
+    domain,
+    tag: tags,
+    capability: capabilities,
+    safety,
+    owner,
+    environment,
+    sensitivity,
+  } = filter;
+  const criteria = { domain, tags, capabilities, safety, owner, environment, sensitivity };
   const server = filter.server?.map(canonicalServerName);
   const words = [...new Set(filter.text?.toLowerCase().match(/\S+/g))];
   return (tool) =>
-    among(filter.status, tool.status) &&
+    (!status?.length || status.includes(tool.status)) &&
     (!server?.length || server.includes(canonicalServerName(tool.server))) &&
-    among(filter.owner, tool.metadata.owner) &&
-    among(filter.environment, tool.metadata.environment) &&
-    among(filter.sensitivity, tool.sensitivity) &&
-    among(filter.origin, originOf(tool)) &&
-    passesFilters(tool, { domain, tags, capabilities, safety }) &&
+    (!origin?.length || origin.includes(originOf(tool))) &&
+    passesFilters(tool, criteria) &&
     (words.length === 0 || hasWords(tool, words));
 }
 

@@ -46,8 +46,13 @@ export function createToolRegistry(deps: CommitDeps & CatalogParts<"view">) {
 
   function list(caller: Caller, filter: ToolFilter = {}): Tool[] {
     const [manages, matches] = [managedBy(caller), matcher(filter, originOf)];
-    const own = (tool: Tool) => (manages(tool) ? tool : (view(caller).get(tool.id) ?? []));
-    return catalog.snapshot().tools.flatMap(own).filter(matches);
+    if (caller.admin) return catalog.snapshot().tools.filter(matches);
+    if (grantsOf(caller, "registrar").length === 0) return view(caller).tools.filter(matches);
+    const { get } = view(caller);
+    return catalog
+      .snapshot()
+      .tools.flatMap((tool) => (manages(tool) ? tool : (get(tool.id) ?? [])))
+      .filter(matches);
   }
 
   /** By id or alias, as the catalog stands now. */
