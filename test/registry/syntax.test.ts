@@ -13,6 +13,20 @@ async function written(tools, format) {
   return text;
 }
 
+test.each([
+  ["a list", (rows) => `{"server": "a", "tools": [${rows.join(",\n")}], "total": 1}`],
+  ["JSON Lines", (rows) => rows.join("\n")],
+])("%s that is read in several slices gives every tool, and the line of each and of a fault", async (_, wrap) => {
+  const tools = Array.from({ length: 700 }, (_, at) => ({
+    name: `t${at}`,
+    inputSchema: { anyOf: [{ title: "x".repeat(at) }, [{ enum: [[at]] }]], title: "[{".repeat(300) },
+  }));
+  const rows = tools.map((tool) => JSON.stringify(tool));
+  const file = await readToolFile(Buffer.from(wrap(rows)));
+  expect(file.rows.map(({ value, line }) => [value, line])).toEqual(tools.map((tool, at) => [tool, at + 1]));
+  await expect(read(wrap(rows.with(650, '{"name" 1}')))).rejects.toMatchObject({ details: { line: 651 } });
+});
+
 describe.each(FILE_FORMATS)("%s", (format) => {
   async function roundTrip(tools) {
     const values = await read(await written(tools, format), format);

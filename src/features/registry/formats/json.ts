@@ -1,5 +1,6 @@
 /** Reads JSON, JSON Lines and saved event streams, keeping line numbers and every digit of a number. */
-import { printParseErrorCode, visit } from "jsonc-parser";
+import { setImmediate } from "node:timers/promises";
+import { type JSONVisitor, printParseErrorCode, visit } from "jsonc-parser";
 import { exactNumber } from "../../../lib/json/exact.js";
 import { syntaxCause } from "../../../lib/json/jsonc.js";
 import type { JsonObject } from "../../../lib/json/values.js";
@@ -14,13 +15,30 @@ export const isEventStream = (text: string) => STARTS_AS_EVENT_STREAM.test(text)
 
 const eventData = (text: string) => text.replace(/^(?:data:|.+)/gm, "");
 
+/** Going on after a pause copies the rest of the text, so a long one has longer slices and not more of them. */
+const SLICES = { leastLength: 200_000, most: 40 };
+
+/** The parser can't be paused. It is stopped with this at an item of a list, and started again from there. */
+class Pause {
+  constructor(
+    readonly offset: number,
+    readonly line: number,
+  ) {}
+}
+
+/** In V8 a piece of a string keeps the whole in memory, and each pause makes another whole. */
+const copyOf = (piece: string) => ` ${piece}`.slice(1);
+
 /** Reads one value or many in a row, as in JSON Lines or the output of jq. Comments and trailing commas pass. */
-export function readJson(given: string): Parsed {
+export async function readJson(given: string): Promise<Parsed> {
   // As the items of one list, the values are read in one pass.
-  const text = `[${isEventStream(given) ? eventData(given) : given}\n]`;
+  let text = `[${isEventStream(given) ? eventData(given) : given}\n]`;
   const parsed: Parsed = { values: [], lines: new Map() };
   const open: (JsonObject | unknown[])[] = [];
+  const sliceLength = Math.max(SLICES.leastLength, text.length / SLICES.most);
   let key = "";
+  // After a pause, the text starts with brackets that only bring the parser back into the values that were open.
+  let [start, firstLine] = [0, 1];
 
   function add(value: unknown, line: number): void {
     const parent = open.at(-1);
@@ -29,7 +47,9 @@ export function readJson(given: string): Parsed {
     else if (parent) setKey(parent, key, value);
   }
 
-  function begin(value: JsonObject | unknown[], line: number): void {
+  function begin(value: JsonObject | unknown[], offset: number, line: number): void {
+    if (offset < start) return;
+    if (offset - start > sliceLength && Array.isArray(open.at(-1))) throw new Pause(offset, line);
     if (open.length > LIMITS.nesting) throw errorAtLine(line, `this is ${overNesting(LIMITS.nesting)}`);
     if (open.length <= PLACED_DEPTH) parsed.lines.set(value, line);
     add(value, line);
@@ -37,39 +57,49 @@ export function readJson(given: string): Parsed {
   }
 
   function refuse(cause: string, offset: number, line: number): never {
-    const start = parsed.values.at(-1)?.line ?? line;
-    if (offset >= text.length - 1) throw errorAtLine(start, "the text ends before the value that starts here does");
+    const first = parsed.values.at(-1)?.line ?? line;
+    if (offset >= text.length - 1) throw errorAtLine(first, "the text ends before the value that starts here does");
     // In JSON Lines, a line that was cut short is noticed only on the next.
-    const since = open.length > 1 && parsed.values.length > 1 && start < line;
+    const since = open.length > 1 && parsed.values.length > 1 && first < line;
     throw errorAtLine(
       line,
-      `this is not valid JSON: ${cause}${since ? `, in the value that starts on line ${start}` : ""}`,
+      `this is not valid JSON: ${cause}${since ? `, in the value that starts on line ${first}` : ""}`,
     );
   }
 
-  visit(
-    text,
-    {
-      onObjectBegin: (_offset, _length, line) => begin({}, line + 1),
-      onArrayBegin: (_offset, _length, line) => begin([], line + 1),
-      onObjectEnd: () => void open.pop(),
-      onArrayEnd(offset, _length, line) {
-        if (open.length === 1 && offset < text.length - 1) refuse("this ] closes nothing", offset, line + 1);
-        if (open.length > 1 && offset === text.length - 1) refuse("", offset, line + 1);
-        open.pop();
-      },
-      onObjectProperty(name, _offset, _length, line) {
-        if (Object.hasOwn(open.at(-1) ?? {}, name)) throw repeatedKey(line + 1, name);
-        key = name;
-      },
-      onLiteralValue: (value, offset, length, line) =>
-        add(typeof value === "number" ? exactNumber(text.slice(offset, offset + length)) : value, line + 1),
-      onError(error, offset, _length, line) {
-        const code = printParseErrorCode(error);
-        if (code !== "CommaExpected" || open.length > 1) refuse(syntaxCause(error), offset, line + 1);
-      },
+  const visitor: JSONVisitor = {
+    onObjectBegin: (offset, _length, line) => begin({}, offset, line + firstLine),
+    onArrayBegin: (offset, _length, line) => begin([], offset, line + firstLine),
+    onObjectEnd: () => void open.pop(),
+    onArrayEnd(offset, _length, line) {
+      if (open.length === 1 && offset < text.length - 1) refuse("this ] closes nothing", offset, line + firstLine);
+      if (open.length > 1 && offset === text.length - 1) refuse("", offset, line + firstLine);
+      open.pop();
     },
-    { allowTrailingComma: true },
-  );
-  return parsed;
+    onObjectProperty(name, offset, _length, line) {
+      if (offset < start) return;
+      if (Object.hasOwn(open.at(-1) ?? {}, name)) throw repeatedKey(line + firstLine, name);
+      key = name;
+    },
+    onLiteralValue(value, offset, length, line) {
+      const exact = typeof value === "number" ? exactNumber(copyOf(text.slice(offset, offset + length))) : value;
+      add(typeof value === "string" ? copyOf(value) : exact, line + firstLine);
+    },
+    onError(error, offset, _length, line) {
+      const code = printParseErrorCode(error);
+      if (code !== "CommaExpected" || open.length > 1) refuse(syntaxCause(error), offset, line + firstLine);
+    },
+  };
+
+  for (;;) {
+    try {
+      visit(text, visitor, { allowTrailingComma: true });
+      return parsed;
+    } catch (pause) {
+      if (!(pause instanceof Pause)) throw pause;
+      const brackets = open.map((value) => (Array.isArray(value) ? "[" : '{"":')).join("");
+      [text, start, firstLine] = [brackets + text.slice(pause.offset), brackets.length, pause.line];
+      await setImmediate();
+    }
+  }
 }
