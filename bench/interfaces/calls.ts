@@ -12,6 +12,7 @@ import {
   overStdio,
   runToEnd,
   stdioClient,
+  toHttpUpstream,
   UPSTREAM,
 } from "./clients.js";
 import { seeded } from "./inputs.js";
@@ -39,12 +40,14 @@ export async function calls(run: Run): Promise<void> {
     await httpClient(run, `${url}/legacy`, "legacy"),
     await httpClient(run, url, "modern"),
   ];
+  const remote = [await toHttpUpstream(run, "legacy"), await toHttpUpstream(run, "modern")];
   const pairs = [
     [stdio, direct, "A direct call", "2.5 times"],
     [legacy, sdkLegacy, "An SDK server over HTTP", "2.5 times"],
     [modern, sdkModern, "An SDK server over HTTP", "2.5 times"],
     [rest, sdkLegacy, "An SDK server over HTTP"],
     [library, direct, "A direct call"],
+    ...remote.map((one) => [one.through, one.direct, "An SDK server over HTTP", "2.5 times"] as const),
   ] as const;
 
   for (const [at, bytes] of run.sizes(1e3, 1e4).entries()) {

@@ -8,7 +8,8 @@ import type { FindResult, RunResult, ToolResult } from "../../src/index.js";
 import type { Discovery } from "../../src/operations/schemas.js";
 import { callForText, connect, isByKeyword, type Launch } from "../support/gateway.js";
 import { startNode } from "../support/http-node.js";
-import { type Run, type Timed, timed, type Watched } from "./measure.js";
+import { summaryOf } from "./inputs.js";
+import { type Run, type Timed, timed, type Watched, watchedGateway } from "./measure.js";
 
 export type Era = "legacy" | "modern";
 
@@ -29,7 +30,8 @@ export interface Interface {
 
 const beside = (file: string) => fileURLToPath(new URL(file, import.meta.url));
 const nodeWith = (...args: string[]): Launch => ({ command: process.execPath, args });
-const textOf = ({ content }: ToolResult) => content.map(({ text }) => text).join("\n");
+const textOf = ({ content, structuredContent }: ToolResult) =>
+  content.length === 0 ? summaryOf(structuredContent) : content.map(({ text }) => text).join("\n");
 
 export const UPSTREAM = nodeWith(beside("upstream.mjs"));
 export const EMPTY_NODE = nodeWith("-e", "0");
@@ -73,7 +75,7 @@ export async function httpClient(run: Run, url: string, era: Era): Promise<Clien
 }
 
 export const callOver = (client: Client, tool: string, args: object) =>
-  timed(() => callForText(client, tool, { ...args }));
+  timed(async () => textOf(await client.callTool({ name: tool, arguments: { ...args } })));
 
 const overMcp = (via: string, gateway: Watched, mcp: Client, isFlat: boolean): Interface => ({
   via,
@@ -92,6 +94,23 @@ const overMcp = (via: string, gateway: Watched, mcp: Client, isFlat: boolean): I
 /** Through a relay and the shared process, as a client gets by default. */
 export const overStdio = async (run: Run, gateway: Watched, { isFlat = false } = {}) =>
   overMcp("stdio", gateway, await stdioClient(run, gateway.command("serve")), isFlat);
+
+/** The upstream alone, with its tools under their own names. */
+export async function underOwnName(run: Run, gateway: Watched): Promise<Pick<Interface, "via" | "gateway" | "call">> {
+  const mcp = await stdioClient(run, gateway.command("serve", "--server", "up"));
+  return { via: "stdio, own name", gateway, call: (id, args) => callOver(mcp, id.replace("up__", ""), args) };
+}
+
+/** A stdio client's way to an upstream over HTTP, and a client that reaches a second such upstream directly. */
+export async function toHttpUpstream(run: Run, era: Era, { isFlat = false } = {}) {
+  const start = async () => `${(await forked(run, "upstream.mjs"))[1]}/${era}`;
+  const mode = isFlat && { tool_exposure_mode: "direct_flat" };
+  const gateway = watchedGateway({ ...CALLING, ...mode, mcpServers: { up: { url: await start() } } });
+  return {
+    through: { ...(await overStdio(run, gateway, { isFlat })), via: `stdio, to a ${era} server over HTTP` },
+    direct: await httpClient(run, await start(), era),
+  };
+}
 
 /** MCP in both eras and REST, on one node. */
 export async function overHttp(run: Run, gateway: Watched, { isFlat = false } = {}) {

@@ -40,6 +40,15 @@ const ITEMS = {
 export type Kind = keyof typeof ITEMS;
 export const KINDS = Object.keys(ITEMS) as Kind[];
 
+/** The kinds that also come as structured content. Their numbers are the costliest to keep exact. */
+export const STRUCTURED_KINDS: Kind[] = ["decimals", "long ids"];
+
+/** Enough of structured content to check it by. A client rounds a long id, and the library gives it as a string. */
+export function summaryOf(structuredContent: unknown): string {
+  const { items } = structuredContent as { items: object[] };
+  return `${items.length} items, the last ${Object.values(items.at(-1) ?? {}).map((value) => Number(value) || value)}`;
+}
+
 /** A result of about this size, its last item, and the arguments with which `read_result` gives that item. */
 export function resultOf(kind: Kind, bytes: number) {
   const source = seeded(bytes + KINDS.indexOf(kind));

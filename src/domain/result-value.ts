@@ -1,5 +1,7 @@
 /** What `await tools.ID()` gives in a script. A hit's `returns` describes the same value. */
 import { tryParseJson } from "../lib/json/exact.js";
+import { SLICE_CHARACTERS } from "../lib/json/sliced.js";
+import { tryParseInSlices } from "../lib/json/sliced-parse.js";
 import { asObject, type JsonObject } from "../lib/json/values.js";
 import { blockText, isWarning, noteKind, resultBlocks, type ToolResult } from "./result.js";
 
@@ -26,10 +28,22 @@ export const parseResultText = (text: string): unknown =>
  * Long numbers are marked, as by `parseJson`.
  */
 export function resultValue(result: ToolResult): unknown {
-  if (result.structuredContent !== undefined && result.structuredContent !== null) return result.structuredContent;
-  if (mediaBlocks(result).length > 0) return ownBlocks(result);
   const texts = ownTexts(result);
-  const values = texts.map(parseResultText);
+  return valueBesideTexts(result) ?? valueOfTexts(texts, texts.map(parseResultText));
+}
+
+/** `resultValue`, for a result of any size. */
+export async function resultValueInSlices(result: ToolResult): Promise<unknown> {
+  const texts = ownTexts(result);
+  const parse = async (text: string) =>
+    text.length > SLICE_CHARACTERS ? (await tryParseInSlices(text))?.value : parseResultText(text);
+  return valueBesideTexts(result) ?? valueOfTexts(texts, await Promise.all(texts.map(parse)));
+}
+
+const valueBesideTexts = (result: ToolResult): unknown =>
+  result.structuredContent ?? (mediaBlocks(result).length > 0 ? ownBlocks(result) : undefined);
+
+function valueOfTexts(texts: string[], values: unknown[]): unknown {
   if (values.length === 1 && values[0] !== undefined) return values[0];
   // Python's MCP SDK sends a list as a block for each item.
   if (values.length > 1 && values.every((value) => typeof value === "object")) return values;

@@ -30,6 +30,18 @@ test("only unanswered requests fail, under their exact ids, and an opening one i
   expect(sent).toMatchObject([{ id: "hello", method: "initialize" }]);
 });
 
+test("a long call is known by its own id, wherever its client puts that", () => {
+  const session = new SessionState();
+  const [jsonrpc, method, params] = ["2.0", "tools/call", { arguments: { text: "x".repeat(1000), id: 9 } }];
+  const calls = [
+    { method, params, jsonrpc, id: 1 },
+    { jsonrpc, id: "two", method, params },
+    { jsonrpc, method, id: 3, params },
+  ];
+  for (const call of calls) session.fromClient(Buffer.from(`${JSON.stringify(call)}\n`));
+  expect(messages(session.lose()).map(({ id }) => id)).toEqual([1, "two", 3]);
+});
+
 test("a legacy session is restored with its latest settings, and the client sees none of their answers", async () => {
   const session = new SessionState();
   const requests = [

@@ -78,6 +78,8 @@ test.each(Object.keys(SURFACES))("over %s, digits and odd messages survive", asy
   const { call } = await SURFACES[surface]();
   const odd = '{"id":9007199254740993,"price":0.1234567890123456789012,"far":1e400,"half":"\\ud83d"}';
   expect(await call(odd)).toContain(`"arguments":${odd}`);
+  const many = `{"text":"${"é😀\\n".repeat(40_000)}","rows":[${Array(2000).fill(odd)}]}`;
+  expect((await call(many)).includes(`"arguments":${many}`)).toBe(true);
   const hologram = '{"type":"hologram","frames":3}';
   expect(await call(JSON.stringify({ raw: `{"content":[${hologram}]}` }))).toContain(hologram);
   expect(await call(JSON.stringify({ raw: "{}" }))).toContain('"content":[]');

@@ -4,9 +4,10 @@ import { outline } from "../../calls/results/json-path.js";
 import { WARNING_OPENING } from "../../calls/screen.js";
 import { explainKnownError } from "../../domain/known-errors.js";
 import { blockBody, isWarning, noteKind, resultBlocks, type ToolResult } from "../../domain/result.js";
-import { mediaBlocks, ownTexts, resultValue, wrapsText } from "../../domain/result-value.js";
+import { mediaBlocks, ownTexts, resultValueInSlices, wrapsText } from "../../domain/result-value.js";
 import type { GatewayError } from "../../lib/errors.js";
 import { exactDigits, parseJson, stringifyJson } from "../../lib/json/exact.js";
+import { stringifyInSlices } from "../../lib/json/sliced.js";
 import { asObject, type JsonObject } from "../../lib/json/values.js";
 import { shorten } from "../../lib/text.js";
 import { REDACTION_NOTE } from "../../sources/source.js";
@@ -50,8 +51,10 @@ export function newJournal(id: string): Journal {
   return { id, entries: [], keptCharacters: 0, logs: [], images: [], warnings: [], notes: {} };
 }
 
-export const toScriptValue = (value: unknown): ScriptValue =>
-  typeof value === "string" && exactDigits(value) === undefined ? { text: value } : { json: stringifyJson(value) };
+export const toScriptValue = async (value: unknown): Promise<ScriptValue> =>
+  typeof value === "string" && exactDigits(value) === undefined
+    ? { text: value }
+    : { json: await stringifyInSlices(value) };
 
 export const fromScriptValue = ({ json, text }: ScriptValue): unknown => (json === undefined ? text : parseJson(json));
 
@@ -100,7 +103,11 @@ function addNotes({ notes }: Journal, { tool, result, deprecation }: CallResult)
 }
 
 /** Enters a call's result, and gives what the script gets for it. */
-export function answered(journal: Journal, entry: JournalEntry, given: CallResult): Omit<ScriptAnswer, "id"> {
+export async function answered(
+  journal: Journal,
+  entry: JournalEntry,
+  given: CallResult,
+): Promise<Omit<ScriptAnswer, "id">> {
   const { callId, tool, result, outcome, knownError } = given;
   const warnings = resultBlocks(result).filter(isWarning);
   addWarnings(journal, warnings.map(blockWords));
@@ -117,7 +124,7 @@ export function answered(journal: Journal, entry: JournalEntry, given: CallResul
     return { error: { message: `${tool.id} failed: ${said}`, code: outcome, tool: tool.id, call_id: callId, hint } };
   }
   Object.assign(entry.call, { callId, status: "done" });
-  const value = toScriptValue(resultValue(result));
+  const value = await toScriptValue(await resultValueInSlices(result));
   if (hasRoom(journal, value.json ?? value.text ?? "")) entry.value = value;
   return { ...value, wrapsText: wrapsText(result) };
 }

@@ -202,9 +202,9 @@ export class ScriptRun {
     if (this.#ending) return;
     const loading =
       this.#loaded.get(handle) ??
-      calls.loadResult(caller, handle).then(({ value, warnings }) => {
+      calls.loadResult(caller, handle).then(async ({ value, warnings }) => {
         addWarnings(journal, warnings.map(blockWords));
-        const loaded = toScriptValue(value);
+        const loaded = await toScriptValue(value);
         if ((loaded.json ?? loaded.text)?.includes(REDACTED)) journal.sawRedaction = true;
         return loaded;
       });
@@ -315,7 +315,7 @@ export class ScriptRun {
         this.#paused.push({ request, error });
       } else this.#fail(request, error, call.record.mayHaveRun);
     }
-    if (result) this.#inbox.add({ id: request.id, ...answered(journal, this.#entryOf(request), result) });
+    if (result) this.#inbox.add({ id: request.id, ...(await answered(journal, this.#entryOf(request), result)) });
     options.onProgress?.({ progress: ++this.#progress, message: `Called ${call.tool.id}` });
   }
 

@@ -20,7 +20,8 @@ const [QUOTE, BACKSLASH, PLUS, MINUS, POINT, ZERO, NINE, UPPER_E, LOWER_E] = [34
 const NUMBER = /^-?(0|[1-9]\d*)(?:\.(\d+))?(?:[eE]([-+]?\d+))?$/;
 
 function marked(literal: string): string {
-  mark ??= `exact-${crypto.randomUUID()}:`;
+  // A result of ids carries one for each, so it is short.
+  mark ??= `exact-${crypto.randomUUID().slice(-12)}:`;
   return mark + literal;
 }
 
@@ -37,9 +38,9 @@ function magnitude(literal: string): string | undefined {
 }
 
 function losesDigits(literal: string): boolean {
-  if (!MAY_LOSE_DIGITS.test(literal)) return false;
   // A double is never written with more than 17 significant digits.
   if (LONG_ID.test(literal)) return true;
+  if (!MAY_LOSE_DIGITS.test(literal)) return false;
   const written = String(Number(literal));
   if (written === literal || !NUMBER.test(literal)) return false;
   // A long integer must not come back as 1e+21: other languages would read that as a float.
@@ -73,8 +74,9 @@ export function protectNumbers(text: string): string {
     let hasExponent = false;
     for (; at < text.length; at++) {
       const code = text.charCodeAt(at);
+      if (isDigit(code)) continue;
       if (code === LOWER_E || code === UPPER_E) hasExponent = true;
-      else if (!isDigit(code) && code !== POINT && code !== MINUS && code !== PLUS) break;
+      else if (code !== POINT && code !== MINUS && code !== PLUS) break;
     }
     if (!hasExponent && (at - start <= SAFE_LENGTH || survivesAsDouble(text, start, at))) continue;
     const signed = text.charCodeAt(start - 1) === MINUS ? start - 1 : start;

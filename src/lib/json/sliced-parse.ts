@@ -69,6 +69,8 @@ class Cutter {
     }
     for (; at < text.length; at++) {
       const code = text.charCodeAt(at);
+      // Most of the text outside strings is digits.
+      if (code > COMMA && code < OPEN_ARRAY) continue;
       if (code === QUOTE) {
         let end = endOfString(within, at);
         if (end === within.length && end < text.length) {

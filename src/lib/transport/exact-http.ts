@@ -122,7 +122,7 @@ function rewriteBody(response: Response, request: string | undefined, results: R
     if (!piece) return isStream ? `data: ${overlongAnswer(request)}\n\n` : overlongAnswer(request);
     const { text, lineBreak } = piece;
     const field = isStream ? JSON_EVENT_DATA.exec(text)?.[0] : "";
-    return (field === undefined ? text : field + (await rewrite(text.slice(field.length)))) + lineBreak;
+    return (field === undefined || text === "" ? text : field + (await rewrite(text.slice(field.length)))) + lineBreak;
   }
 
   const body = new ReadableStream<Uint8Array>({
