@@ -3,7 +3,9 @@
  * A single call is a list of one, and a dry run stops before anything is reserved.
  */
 
+import { setImmediate } from "node:timers/promises";
 import type { Caller } from "../domain/caller.js";
+import { needsSlices } from "../lib/json/sliced.js";
 import { step } from "../lib/steps.js";
 import { approvalDeclined } from "../policy/confirmation/confirm.js";
 import { createCallLimits, type Reservation } from "../policy/limits.js";
@@ -33,8 +35,14 @@ export function createCalls(deps: CallDeps): Calls {
   async function check(record: CallRecord): Promise<CheckedCall> {
     const call = readCall(record);
     const tool = await step(record.span, "call.look_up", () => lookUp(deps, call));
+    // Each step walks the arguments, so with large ones other requests get a turn between the steps.
+    const isLarge = needsSlices(call.arguments);
+    if (isLarge) await setImmediate();
     step(record.span, "call.authorise", () => authorise(deps, call, tool));
-    return step(record.span, "call.validate", () => validate(deps, call, tool));
+    if (isLarge) await setImmediate();
+    const checked = await step(record.span, "call.validate", () => validate(deps, call, tool));
+    if (isLarge) await setImmediate();
+    return checked;
   }
 
   /**

@@ -14,20 +14,26 @@ const OPENING = 4;
 
 /** Half of a surrogate pair can't be percent-encoded. */
 const wellFormed = (text: string) => Buffer.from(text).toString();
+const spellingsOf = (text: string) => [text, JSON.stringify(text).slice(1, -1), encodeURIComponent(text)];
 
 /** The values that a text may quote. No recursion, as these may be arguments that were refused for their depth. */
 export function quotedValues(text: string, length: number, args: unknown): string[] {
   const start = text.slice(0, length + OPENING);
   const found = new Set<string>();
   const pending = [args];
+  const isQuoted = new Map<string, boolean>();
   while (pending.length > 0) {
     const next = pending.pop();
     if (typeof next === "object" && next !== null) for (const item of Object.values(next)) pending.push(item);
     else if (typeof next === "string" || typeof next === "number") {
       const value = exactDigits(next) ?? String(next);
-      const opening = wellFormed(value.slice(0, OPENING));
-      const spellings = [opening, JSON.stringify(opening).slice(1, -1), encodeURIComponent(opening)];
-      if (spellings.some((spelling) => start.includes(spelling))) found.add(value);
+      const opening = value.slice(0, OPENING);
+      if (!isQuoted.has(opening))
+        isQuoted.set(
+          opening,
+          spellingsOf(wellFormed(opening)).some((spelling) => start.includes(spelling)),
+        );
+      if (isQuoted.get(opening)) found.add(value);
     }
   }
   return [...found];

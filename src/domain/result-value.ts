@@ -1,7 +1,7 @@
 /** What `await tools.ID()` gives in a script. A hit's `returns` describes the same value. */
 import { tryParseJson } from "../lib/json/exact.js";
 import { SLICE_CHARACTERS } from "../lib/json/sliced.js";
-import { tryParseInSlices } from "../lib/json/sliced-parse.js";
+import { parseInSlices } from "../lib/json/sliced-parse.js";
 import { asObject, type JsonObject } from "../lib/json/values.js";
 import { blockText, isWarning, noteKind, resultBlocks, type ToolResult } from "./result.js";
 
@@ -36,7 +36,7 @@ export function resultValue(result: ToolResult): unknown {
 export async function resultValueInSlices(result: ToolResult): Promise<unknown> {
   const texts = ownTexts(result);
   const parse = async (text: string) =>
-    text.length > SLICE_CHARACTERS ? (await tryParseInSlices(text))?.value : parseResultText(text);
+    text.length > SLICE_CHARACTERS ? (await parseInSlices([text]))?.value : parseResultText(text);
   return valueBesideTexts(result) ?? valueOfTexts(texts, await Promise.all(texts.map(parse)));
 }
 

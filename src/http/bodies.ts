@@ -6,11 +6,12 @@ import { FILE_FORMATS } from "../features/registry/formats/file-format.js";
 import { readToolFile } from "../features/registry/formats/tool-file.js";
 import { GatewayError, messageOf } from "../lib/errors.js";
 import { stringifyJson } from "../lib/json/exact.js";
-import { decodeInSlices } from "../lib/json/sliced.js";
-import { type Parsed, parseInSlices } from "../lib/json/sliced-parse.js";
+import { decodedSlices } from "../lib/json/sliced.js";
+import { type Parsed, parseInSlices, parseWhole } from "../lib/json/sliced-parse.js";
 import { LIMITS, overNesting } from "../lib/limits.js";
 import { baseSchema } from "../operations/flags.js";
 
+const utf8 = () => new TextDecoder("utf-8", { fatal: true });
 const MAX_FAULTS_SHOWN = 20;
 /** None is a type that a page on another site can send without asking. */
 const FILE_TYPES = {
@@ -21,7 +22,7 @@ const FILE_TYPES = {
 
 async function parseBody(bytes: Buffer): Promise<Parsed> {
   try {
-    return await parseInSlices(await decodeInSlices([bytes], new TextDecoder("utf-8", { fatal: true })));
+    return (await parseInSlices(decodedSlices([bytes], utf8()))) ?? parseWhole(utf8().decode(bytes));
   } catch (cause) {
     throw new GatewayError("request_invalid", `The body is not valid JSON: ${messageOf(cause)}`, {
       hint: "Send one JSON object, in UTF-8.",

@@ -2,9 +2,9 @@ import { PassThrough } from "node:stream";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { survivesAsDouble } from "../../src/lib/json/decimals.js";
-import { exactNumber, parseJson, protectNumbers, stringifyJson } from "../../src/lib/json/exact.js";
+import { exactNumber, parseJson, protectNumbers, stringifyJson, tryParseJson } from "../../src/lib/json/exact.js";
 import { stringifyInSlices } from "../../src/lib/json/sliced.js";
-import { parseInSlices, tryParseInSlices } from "../../src/lib/json/sliced-parse.js";
+import { parseInSlices } from "../../src/lib/json/sliced-parse.js";
 import { redactExact, redactResult } from "../../src/lib/redact.js";
 import { LineTransport } from "../../src/lib/transport/line-transport.js";
 
@@ -24,12 +24,17 @@ const { json } = fc.letrec((tie) => ({
       .map((all) => `{${all.map((one) => one.join(":"))} }`),
   ),
 }));
+/** A long number is left to the caller. */
+const parseScalar = (text, parse = parseJson) =>
+  /^\s*[[{"]/.test(text) || tryParseJson(text) === undefined ? undefined : parse(text);
 const least = fc.integer({ min: 0, max: 60 });
 
 test("a text parsed in slices is what it is parsed whole, with repeated keys and long numbers", () =>
   fc.assert(
     fc.asyncProperty(json, least, async (text, size) => {
-      expect(stringifyJson((await tryParseInSlices(text, parseJson, size)).value)).toBe(stringifyJson(parseJson(text)));
+      expect(stringifyJson((await parseInSlices([text], parseJson, size))?.value ?? parseScalar(text))).toBe(
+        stringifyJson(parseJson(text)),
+      );
     }),
     RUNS,
   ));
@@ -40,7 +45,9 @@ test("slices hide no syntax error", () =>
       const at = place % whole.length;
       const text = whole.slice(0, at) + put + whole.slice(put ? at : at + 1);
       const plain = await (async () => JSON.parse(text))().catch(() => undefined);
-      expect(JSON.stringify((await tryParseInSlices(text, JSON.parse, size))?.value)).toBe(JSON.stringify(plain));
+      expect(
+        JSON.stringify((await parseInSlices([text], JSON.parse, size))?.value ?? parseScalar(text, JSON.parse)),
+      ).toBe(JSON.stringify(plain));
     }),
     { ...RUNS, numRuns: 3000 },
   ));
@@ -55,16 +62,16 @@ test("valid text is never parsed whole, and other work gets turns meanwhile", as
   setImmediate(() => {
     turned = true;
   });
-  await tryParseInSlices(text, (slice) => lengths.push(slice.length) && JSON.parse(slice));
-  expect(Math.max(...lengths)).toBeLessThan(70_000);
+  await parseInSlices([text], (slice) => lengths.push(slice.length) && JSON.parse(slice));
+  expect(Math.max(...lengths)).toBeLessThan(90_000);
   expect(turned).toBe(true);
 });
 
 test("a long text is too deep exactly when a short one is", async () => {
   const nested = (levels, padding) => `${"[".repeat(levels)}"${"x".repeat(padding)}"${"]".repeat(levels)}`;
   for (const padding of [0, 200_000]) {
-    expect((await parseInSlices(nested(512, padding))).isTooDeep).toBe(false);
-    expect((await parseInSlices(nested(513, padding))).isTooDeep).toBe(true);
+    expect((await parseInSlices([nested(512, padding)])).isTooDeep).toBe(false);
+    expect((await parseInSlices([nested(513, padding)])).isTooDeep).toBe(true);
   }
 });
 

@@ -10,7 +10,7 @@ import {
 } from "../../domain/result.js";
 import { mapLeaves, stringifyJson, tryParseJson } from "../../lib/json/exact.js";
 import { stringifyInSlices } from "../../lib/json/sliced.js";
-import { tryParseInSlices } from "../../lib/json/sliced-parse.js";
+import { parseInSlices } from "../../lib/json/sliced-parse.js";
 import { isJsonObject, isSameJson, type JsonObject } from "../../lib/json/values.js";
 
 /** A shorter string costs no more than a mention of it. */
@@ -77,6 +77,6 @@ export async function structuredTextInSlices(result: ToolResult): Promise<string
   const texts = textsToCompare(result);
   if (!texts) return undefined;
   const parsed: unknown[] = [];
-  for (const text of texts) parsed.push((await tryParseInSlices(text))?.value);
+  for (const text of texts) parsed.push((await parseInSlices([text]))?.value);
   return repeats(result, parsed) ? undefined : stringifyInSlices(withoutRepeatedStrings(result));
 }

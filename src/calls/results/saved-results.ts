@@ -6,7 +6,7 @@ import { parseResultText } from "../../domain/result-value.js";
 import { settlesWithin } from "../../lib/async.js";
 import { GatewayError } from "../../lib/errors.js";
 import { parseJson } from "../../lib/json/exact.js";
-import { tryParseInSlices } from "../../lib/json/sliced-parse.js";
+import { parseInSlices } from "../../lib/json/sliced-parse.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { LIMITS } from "../../lib/limits.js";
 import type { OpenHandoverStore } from "../../store/postgres/handovers.js";
@@ -34,7 +34,7 @@ export function joinParts(parts: readonly string[]): SavedResult {
 export async function parseSavedJson({ text, spans }: SavedResult, parse = parseJson): Promise<unknown> {
   const values: unknown[] = [];
   for (const [start, end] of spans) {
-    const parsed = await tryParseInSlices(text.slice(start, end).trim(), parse);
+    const parsed = await parseInSlices([text.slice(start, end).trim()], parse);
     if (parsed) values.push(parsed.value);
   }
   return values.length > 1 ? values : values[0];

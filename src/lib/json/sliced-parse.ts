@@ -8,11 +8,11 @@ import { type JsonObject, nestsDeeper } from "./values.js";
 
 const [SPACE, QUOTE, COMMA, COLON, BACKSLASH] = [32, 34, 44, 58, 92];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125];
-const MEMBER_FOLLOWS = /\s*[^\s\]}]/y;
-const CAN_BE_CUT = /^\s*[[{"]/;
+const MEMBER_FOLLOWS = /\s*[^\s,\]}]/y;
+const CAN_BE_CUT = /^\s*(?:[[{"]|$)/;
+/** How much text is taken in at a time, and how much beyond a slice is at hand for finding a cut. */
+const STEP = SLICE_CHARACTERS / 8;
 const LONGEST_ESCAPE = String.raw`\u0000`.length;
-
-type Parse = (text: string) => unknown;
 
 export interface Parsed {
   value: unknown;
@@ -24,6 +24,7 @@ export interface Parsed {
 interface Open {
   opener: number;
   keyAt: number;
+  key?: string;
 }
 
 function codeBefore(text: string, at: number): number {
@@ -41,62 +42,50 @@ function outsideEscape(text: string, start: number, cut: number): number {
   return (after - first) % 2 === 1 ? after - 1 : cut;
 }
 
-/** Finds the places to cut a text, one after another. */
-class Cutter {
-  readonly open: Open[] = [];
-  isTooDeep = false;
+interface Scan {
+  /** A comma between two members, or a place in a long string. Undefined if the text has none. */
+  cut?: number;
+  open: Open[];
+  isTooDeep: boolean;
+}
 
-  constructor(
-    readonly text: string,
-    readonly least: number,
-  ) {}
-
-  get inString(): boolean {
-    return this.open.at(-1)?.opener === QUOTE;
+/** Reads on from the last cut to the first one after `least` characters. Throws if the text is plainly not one value. */
+function scanToCut(text: string, openBefore: readonly Open[], least: number): Scan {
+  const open = [...openBefore];
+  let isTooDeep = false;
+  let keyAt = 0;
+  let at = 0;
+  if (open.at(-1)?.opener === QUOTE) {
+    at = endOfString(text, -1);
+    if (at === text.length) return { cut: outsideEscape(text, 0, at - 1), open, isTooDeep };
+    open.pop();
   }
-
-  /** A comma between two members or a place in a long string, about a slice after `start`, or else the end. */
-  next(start: number): number {
-    const { text, least, open } = this;
-    // The search for a string's end stops with this, so that it takes no longer than a slice.
-    const within = text.slice(0, start + least + least / 16 + 2 * LONGEST_ESCAPE);
-    let keyAt = 0;
-    let at = start;
-    if (this.inString) {
-      at = endOfString(within, start - 1);
-      if (at === within.length && at < text.length) return outsideEscape(text, start, at - 1);
-      open.pop();
-    }
-    for (; at < text.length; at++) {
-      const code = text.charCodeAt(at);
-      // Most of the text outside strings is digits.
-      if (code > COMMA && code < OPEN_ARRAY) continue;
-      if (code === QUOTE) {
-        let end = endOfString(within, at);
-        if (end === within.length && end < text.length) {
-          if (open.at(-1)?.opener !== OPEN_OBJECT || codeBefore(text, at) === COLON) {
-            open.push({ opener: code, keyAt });
-            return outsideEscape(text, at + 1, Math.max(at + 1, end - 1));
-          }
-          end = endOfString(text, at);
-        }
-        keyAt = at;
-        at = end - 1;
-      } else if (code === OPEN_ARRAY || code === OPEN_OBJECT) {
-        if (open.push({ opener: code, keyAt }) > LIMITS.nesting) this.isTooDeep = true;
-      } else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) {
-        open.pop();
-        if (open.length === 0 && text.slice(at + 1).trim()) throw new SyntaxError("Text follows the value.");
-      } else if (code === COMMA && at - start >= least && open.length <= LIMITS.nesting) {
-        // A cut at a stray comma would hide it from the parser.
-        MEMBER_FOLLOWS.lastIndex = at + 1;
-        const followsMember = ![OPEN_ARRAY, OPEN_OBJECT, COMMA].includes(codeBefore(text, at));
-        if (open.length > 0 && followsMember && MEMBER_FOLLOWS.test(text)) return at;
-        throw new SyntaxError("A comma is out of place.");
+  for (; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    // Most of the text outside strings is digits.
+    if (code > COMMA && code < OPEN_ARRAY) continue;
+    if (code === QUOTE) {
+      const end = endOfString(text, at);
+      if (end === text.length && (open.at(-1)?.opener !== OPEN_OBJECT || codeBefore(text, at) === COLON)) {
+        open.push({ opener: code, keyAt });
+        return { cut: outsideEscape(text, at + 1, Math.max(at + 1, end - 1)), open, isTooDeep };
       }
+      keyAt = at;
+      at = end - 1;
+    } else if (code === OPEN_ARRAY || code === OPEN_OBJECT) {
+      if (open.push({ opener: code, keyAt }) > LIMITS.nesting) isTooDeep = true;
+    } else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) {
+      open.pop();
+      if (open.length === 0 && text.slice(at + 1).trim()) throw new SyntaxError("Text follows the value.");
+    } else if (code === COMMA && at >= least && open.length <= LIMITS.nesting) {
+      if (open.length === 0) throw new SyntaxError("Text follows the value.");
+      // A cut at a stray comma would hide it from the parser.
+      MEMBER_FOLLOWS.lastIndex = at + 1;
+      const followsMember = ![OPEN_ARRAY, OPEN_OBJECT, COMMA].includes(codeBefore(text, at));
+      if (followsMember && MEMBER_FOLLOWS.test(text)) return { cut: at, open, isTooDeep };
     }
-    return text.length;
   }
+  return { open, isTooDeep };
 }
 
 /** Adds a slice to the value so far. At each level, its first member goes on with the one that `keys` names. */
@@ -117,33 +106,54 @@ function merge(whole: unknown, slice: unknown, keys: readonly string[], resumed:
 
 const closer = ({ opener }: Open) => (opener === OPEN_ARRAY ? "]" : opener === OPEN_OBJECT ? "}" : '"');
 
+/** The key of each open member below the outermost. An array's item has the empty one. */
+function keysOf(open: readonly Open[], text: string): string[] {
+  return open.slice(1).map((member, at) => {
+    const { keyAt } = member;
+    member.key ??= open[at]?.opener === OPEN_ARRAY ? "" : JSON.parse(text.slice(keyAt, endOfString(text, keyAt)));
+    return member.key as string;
+  });
+}
+
+function* inSteps(texts: Iterable<string>, step: number): Generator<string> {
+  for (const text of texts) for (let at = 0; at < text.length; at += step) yield text.slice(at, at + step);
+}
+
 /** Each slice is made whole JSON, by reopening what the last left open and closing what it leaves open itself. */
-async function parseSlices(text: string, parse: Parse, least: number): Promise<Parsed> {
-  if (text.length > least) makeRoomForLargeMessage();
+async function parseSlices(texts: Iterable<string>, parse: typeof parseJson, least: number) {
   // The key under which a member goes on. Its own could be repeated later in the slice.
   const resumed = crypto.randomUUID();
-  const cutter = new Cutter(text, least);
-  const { open } = cutter;
-  let value: unknown;
-  let opening = "";
+  const step = Math.min(STEP, least + 2 * LONGEST_ESCAPE);
+  const source = inSteps(texts, step);
+  const parsed: Parsed = { value: undefined, isTooDeep: false };
+  let open: Open[] = [];
   let keys: string[] = [];
-  for (let start = 0; ; ) {
-    const cut = cutter.next(start);
-    const isLast = cut === text.length;
-    const slice = parse(opening + text.slice(start, cut) + (isLast ? "" : open.map(closer).reverse().join("")));
-    value = start === 0 ? slice : merge(value, slice, keys, resumed);
-    if (isLast) return { value, isTooDeep: cutter.isTooDeep };
-    opening = open
-      .map(({ opener }, at) =>
-        opener === OPEN_OBJECT && open[at + 1] ? `{"${resumed}":` : String.fromCharCode(opener),
-      )
-      .join("");
-    keys = open
-      .slice(1)
-      .map(({ keyAt }, at) =>
-        open[at]?.opener === OPEN_ARRAY ? "" : JSON.parse(text.slice(keyAt, endOfString(text, keyAt))),
-      );
-    start = cutter.inString ? cut : cut + 1;
+  let text = "";
+  for (let wanted = least + step, isLast = false; ; ) {
+    while (!isLast && text.length < wanted) {
+      const { done, value = "" } = source.next();
+      isLast = done === true;
+      text += value;
+    }
+    if (!isLast && open.length === 0 && !CAN_BE_CUT.test(text)) return undefined;
+    const scan = scanToCut(text, open, isLast ? text.length : least);
+    if (!isLast && scan.cut === undefined) {
+      wanted *= 2;
+      continue;
+    }
+    const opening = open.map(({ opener }, at) =>
+      opener === OPEN_OBJECT && open[at + 1] ? `{"${resumed}":` : String.fromCharCode(opener),
+    );
+    const rest = isLast ? text : text.slice(0, scan.cut) + scan.open.map(closer).reverse().join("");
+    const slice = parse(opening.join("") + rest);
+    parsed.value = open.length === 0 ? slice : merge(parsed.value, slice, keys, resumed);
+    parsed.isTooDeep ||= scan.isTooDeep;
+    if (isLast) return parsed;
+    if (open.length === 0) makeRoomForLargeMessage();
+    open = scan.open;
+    keys = keysOf(open, text);
+    text = text.slice(Number(scan.cut) + (open.at(-1)?.opener === QUOTE ? 0 : 1));
+    wanted = least + step;
     await setImmediate();
   }
 }
@@ -153,19 +163,14 @@ export function parseWhole(text: string): Parsed {
   return { value, isTooDeep: nestsDeeper(value, LIMITS.nesting) };
 }
 
-/** What `parseWhole` gives for the text, or throws. */
-export async function parseInSlices(text: string): Promise<Parsed> {
-  if (text.length <= SLICE_CHARACTERS) return parseWhole(text);
-  // Only the whole text gives a fault's true position.
-  return parseSlices(text, parseJson, SLICE_CHARACTERS).catch(() => parseWhole(text));
-}
-
-/** Undefined if the text is not JSON. A long one that is neither an array, an object nor a string counts as none. */
-export async function tryParseInSlices(
-  text: string,
-  parse: Parse = parseJson,
+/**
+ * What `parseWhole` gives for a text that comes in pieces, which are never joined. Undefined if it is not JSON, or is
+ * long and neither an array, an object nor a string. Only `parseWhole` can then say where the fault is.
+ */
+export function parseInSlices(
+  texts: readonly string[] | Generator<string>,
+  parse = parseJson,
   least = SLICE_CHARACTERS,
 ): Promise<Parsed | undefined> {
-  if (text.length > SLICE_CHARACTERS && !CAN_BE_CUT.test(text)) return undefined;
-  return parseSlices(text, parse, least).catch(() => undefined);
+  return parseSlices(texts, parse, least).catch(() => undefined);
 }

@@ -1,6 +1,6 @@
 /** Decodes, walks and writes large JSON a slice at a time, letting the event loop turn, so that it holds up no other request. */
 import { setImmediate } from "node:timers/promises";
-import { createPacer, forEachInSlices } from "../async.js";
+import { createPacer } from "../async.js";
 import { makeRoomForLargeMessage } from "../heap.js";
 import { characterBoundary } from "../text.js";
 import { exactDigits, stringifyJson } from "./exact.js";
@@ -19,15 +19,10 @@ export const byteSlices = (chunks: readonly Uint8Array[]): Uint8Array[] =>
     ),
   );
 
-export async function decodeInSlices(chunks: readonly Uint8Array[], decoder = new TextDecoder()): Promise<string> {
-  const slices = byteSlices(chunks);
-  if (slices.length <= 1) return decoder.decode(slices[0]);
-  makeRoomForLargeMessage();
-  let text = "";
-  await forEachInSlices(slices, (slice) => {
-    text += decoder.decode(slice, { stream: true });
-  });
-  return text + decoder.decode();
+/** The text of these bytes, a slice at a time as it is asked for. */
+export function* decodedSlices(chunks: readonly Uint8Array[], decoder = new TextDecoder()): Generator<string> {
+  for (const slice of byteSlices(chunks)) yield decoder.decode(slice, { stream: true });
+  yield decoder.decode();
 }
 
 /** What is left of `room` after a value's text, roughly. It counts no further once that is below zero. */

@@ -7,7 +7,7 @@ import { setImmediate } from "node:timers/promises";
 import { makeRoomForLargeMessage } from "../heap.js";
 import { protectNumbers, restoreNumbers, stringifyJson } from "../json/exact.js";
 import { SLICE_CHARACTERS } from "../json/sliced.js";
-import { parseInSlices } from "../json/sliced-parse.js";
+import { parseInSlices, parseWhole } from "../json/sliced-parse.js";
 import { asObject, isJsonObject, type JsonObject } from "../json/values.js";
 import { LIMITS, overSize } from "../limits.js";
 import { splitStrayOutput } from "./stray-output.js";
@@ -15,6 +15,7 @@ import { EnvelopeScanner, failedAnswer, nestingFault, syntaxFault } from "./unre
 
 /** Event data that is JSON. A legacy stream's first event holds a URL, whose digits must be left alone. */
 const JSON_EVENT_DATA = /^data:[ \t]*(?=[{["\d-])/;
+const FIELD_LENGTH = 64;
 const LINE_BREAK = /[\r\n]/g;
 
 /** Takes results as soon as they are parsed, which spares the SDK parsing them again, and in one step. */
@@ -24,7 +25,8 @@ export interface ResultTaker {
 }
 
 interface Piece {
-  text: string;
+  /** Its text as it arrived, since joining a long one would be a long step. The first holds any name of a field. */
+  texts: string[];
   lineBreak: string;
 }
 
@@ -34,8 +36,10 @@ async function* piecesOf(
   byLine: boolean,
 ): AsyncGenerator<Piece | undefined> {
   const decoder = new TextDecoder();
-  let unfinished = "";
+  let texts: string[] = [];
   let bytes = 0;
+  const add = (text: string) =>
+    texts.push((texts[0]?.length ?? 0) < FIELD_LENGTH ? texts.splice(0).join("") + text : text);
   for (let next = await body.read(); !next.done; next = await body.read()) {
     const text = decoder.decode(next.value, { stream: true });
     bytes += next.value.length;
@@ -46,14 +50,15 @@ async function* piecesOf(
     }
     let start = 0;
     for (const { 0: lineBreak, index } of byLine ? text.matchAll(LINE_BREAK) : []) {
-      yield { text: unfinished + text.slice(start, index), lineBreak };
-      unfinished = "";
+      add(text.slice(start, index));
+      yield { texts, lineBreak };
+      texts = [];
       start = index + 1;
       bytes = text.length - start;
     }
-    unfinished += text.slice(start);
+    add(text.slice(start));
   }
-  yield { text: unfinished, lineBreak: "" };
+  yield { texts, lineBreak: "" };
 }
 
 const requestId = (request: string | undefined) => {
@@ -65,7 +70,7 @@ const requestId = (request: string | undefined) => {
 function createRewriter(request: string | undefined, results: ResultTaker) {
   let isFirst = true;
 
-  async function rewriteParsed(message: JsonObject, text: string): Promise<string> {
+  async function rewriteParsed(message: JsonObject, texts: string[]): Promise<string> {
     const { jsonrpc, id, result, error } = message;
     if (jsonrpc === "2.0" && isJsonObject(result) && results.wants(id)) {
       // The SDK reads the earlier messages within a turn, and they must stay ahead.
@@ -77,25 +82,27 @@ function createRewriter(request: string | undefined, results: ResultTaker) {
     }
     // An error in the response to a request is its answer. Servers that refuse a session give it a null or made-up id.
     const ownId = isJsonObject(error) ? requestId(request) : undefined;
-    if (ownId === undefined || ownId === id) return protectNumbers(text);
+    if (ownId === undefined || ownId === id) return protectNumbers(texts.join(""));
     return protectNumbers(stringifyJson({ jsonrpc: "2.0", id: ownId, error }));
   }
 
   /** The SDK drops an event that it can't parse, which would leave the call waiting. */
-  async function rewrite(text: string): Promise<string> {
+  async function rewrite(texts: string[]): Promise<string> {
     let fault: string | undefined;
     try {
-      const parsed = await parseInSlices(text);
+      const parsed = (await parseInSlices(texts)) ?? parseWhole(texts.join(""));
       fault = nestingFault(parsed);
-      if (!fault) return await rewriteParsed(asObject(parsed.value), text);
+      if (!fault) return await rewriteParsed(asObject(parsed.value), texts);
     } catch (error) {
       // Such as a warning that PHP printed before the answer.
+      const text = texts.join("");
       const [only, ...others] = splitStrayOutput(text).messages;
-      if (only && others.length === 0 && only !== text.trim()) return await rewrite(only);
+      if (only && others.length === 0 && only !== text.trim()) return await rewrite([only]);
       fault = syntaxFault(error);
     } finally {
       isFirst = false;
     }
+    const text = texts.join("");
     const { id, kind, ended } = new EnvelopeScanner().scan(Buffer.from(text));
     // An object that doesn't end here may go on in the event's next line.
     const isAnswer = ended && kind === "answer" && id !== undefined;
@@ -120,9 +127,10 @@ function rewriteBody(response: Response, request: string | undefined, results: R
 
   async function rewritePiece(piece: Piece | undefined): Promise<string> {
     if (!piece) return isStream ? `data: ${overlongAnswer(request)}\n\n` : overlongAnswer(request);
-    const { text, lineBreak } = piece;
-    const field = isStream ? JSON_EVENT_DATA.exec(text)?.[0] : "";
-    return (field === undefined || text === "" ? text : field + (await rewrite(text.slice(field.length)))) + lineBreak;
+    const [first = "", ...rest] = piece.texts;
+    const field = isStream ? JSON_EVENT_DATA.exec(first)?.[0] : "";
+    if (field === undefined || first === "") return piece.texts.join("") + piece.lineBreak;
+    return field + (await rewrite([first.slice(field.length), ...rest])) + piece.lineBreak;
   }
 
   const body = new ReadableStream<Uint8Array>({

@@ -3,7 +3,7 @@ import type { Readable, Writable } from "node:stream";
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
 import { forEachInSlices } from "../async.js";
 import { stringifyJson } from "../json/exact.js";
-import { byteSlices, decodeInSlices, encodeInSlices, needsSlices, SLICE_CHARACTERS } from "../json/sliced.js";
+import { byteSlices, decodedSlices, encodeInSlices, needsSlices, SLICE_CHARACTERS } from "../json/sliced.js";
 import { type Parsed, parseInSlices, parseWhole } from "../json/sliced-parse.js";
 import { isJsonObject, type JsonObject } from "../json/values.js";
 import { overSize } from "../limits.js";
@@ -14,6 +14,9 @@ import { EnvelopeScanner, failedAnswer, nestingFault, syntaxFault } from "./unre
 const NEWLINE = 0x0a;
 const PARSE_ERROR = -32700;
 const INVALID_REQUEST = -32600;
+
+const lineOf = (pieces: Buffer[]) =>
+  (pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces)).toString().trim();
 
 /** The SDK's own transport rounds large numbers, and copies its whole buffer for each chunk of a large message. */
 export abstract class LineTransport implements Transport {
@@ -79,7 +82,7 @@ export abstract class LineTransport implements Transport {
   }
 
   /** Gets each line that is a JSON object. */
-  protected abstract receive(message: JsonObject, line: string): void;
+  protected abstract receive(message: JsonObject, line: () => string): void;
 
   /** Gets each line that can't be taken and belongs to no request, with its fault. An overlong one has no text. */
   protected abstract receiveUnreadable(line: string | undefined, fault: string): void;
@@ -127,10 +130,7 @@ export abstract class LineTransport implements Transport {
     this.#overlong = undefined;
     if (envelope) void this.#reading.run(() => (envelope.known ? undefined : this.#failOverlong(envelope)));
     else if (length > SLICE_CHARACTERS) this.#readLong(() => this.#deliverLong(pieces));
-    else {
-      const line = (pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces)).toString().trim();
-      if (line !== "") void this.#reading.run(() => this.deliver(line));
-    }
+    else if (length > 0) void this.#reading.run(() => this.deliver(lineOf(pieces)));
   }
 
   #readLong(step: () => Promise<void>): void {
@@ -143,15 +143,13 @@ export abstract class LineTransport implements Transport {
   }
 
   async #deliverLong(pieces: Buffer[]): Promise<void> {
-    const line = (await decodeInSlices(pieces.splice(0))).trim();
-    if (line === "") return;
-    await parseInSlices(line).then(
-      (parsed) => this.#take(parsed, line),
-      (error: unknown) => this.#takeMalformed(line, error),
-    );
+    const parsed = await parseInSlices(decodedSlices(pieces));
+    if (parsed) this.#take(parsed, () => lineOf(pieces));
+    else this.deliver(lineOf(pieces));
   }
 
   protected deliver(line: string): void {
+    if (line === "") return;
     let parsed: Parsed;
     try {
       parsed = parseWhole(line);
@@ -159,7 +157,7 @@ export abstract class LineTransport implements Transport {
       this.#takeMalformed(line, error);
       return;
     }
-    this.#take(parsed, line);
+    this.#take(parsed, () => line);
   }
 
   #takeMalformed(line: string, error: unknown): void {
@@ -170,14 +168,14 @@ export abstract class LineTransport implements Transport {
     this.#fail(new EnvelopeScanner().scan(Buffer.from(line)), code, fault, line);
   }
 
-  #take(parsed: Parsed, line: string): void {
+  #take(parsed: Parsed, line: () => string): void {
     const { value: message, isTooDeep } = parsed;
     if (!isJsonObject(message)) {
-      if (isTooDeep || !this.salvage(line, message)) this.#failLine(line, INVALID_REQUEST, "not a JSON object");
+      if (isTooDeep || !this.salvage(line(), message)) this.#failLine(line(), INVALID_REQUEST, "not a JSON object");
       return;
     }
     const fault = nestingFault(parsed);
-    if (fault) this.#failLine(line, INVALID_REQUEST, fault);
+    if (fault) this.#failLine(line(), INVALID_REQUEST, fault);
     else this.receive(message, line);
   }
 

@@ -48,9 +48,9 @@ export class ProcessTransport extends LineTransport {
     await super.close();
   }
 
-  protected override receive(message: JsonObject, line: string): void {
+  protected override receive(message: JsonObject, line: () => string): void {
     if (!isMessage(message)) {
-      this.receiveUnreadable(line);
+      this.receiveUnreadable(line());
       return;
     }
     this.hasSpoken = true;

@@ -3,9 +3,10 @@ import { STATUS_CODES } from "node:http";
 import { MIMEType } from "node:util";
 import type { ToolResult } from "../../domain/result.js";
 import { textBlock } from "../../domain/result.js";
+import { createPacer } from "../../lib/async.js";
 import { GatewayError } from "../../lib/errors.js";
-import { decodeInSlices, stringifyInSlices } from "../../lib/json/sliced.js";
-import { tryParseInSlices } from "../../lib/json/sliced-parse.js";
+import { decodedSlices, stringifyInSlices } from "../../lib/json/sliced.js";
+import { parseInSlices } from "../../lib/json/sliced-parse.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { overSize } from "../../lib/limits.js";
 import { headerNote } from "../paging-headers.js";
@@ -44,7 +45,12 @@ async function decode(bytes: Buffer, type: MIMEType | undefined): Promise<string
   const declared = TEXTUAL.test(type?.essence ?? "");
   try {
     const decoder = new TextDecoder(type?.params.get("charset") ?? "utf-8", { fatal: !declared });
-    const text = await decodeInSlices([bytes], decoder);
+    const pace = createPacer();
+    let text = "";
+    for (const slice of decodedSlices([bytes], decoder)) {
+      text += slice;
+      await pace();
+    }
     return declared || !(text.includes("\0") || /^(image|audio|video)\/|\/pdf$/.test(type?.essence ?? ""))
       ? text
       : undefined;
@@ -54,7 +60,7 @@ async function decode(bytes: Buffer, type: MIMEType | undefined): Promise<string
 }
 
 async function parseStructure(text: string): Promise<object | undefined> {
-  const { value, isTooDeep } = (await tryParseInSlices(text)) ?? {};
+  const { value, isTooDeep } = (await parseInSlices([text])) ?? {};
   return typeof value === "object" && value && !isTooDeep ? value : undefined;
 }
 
