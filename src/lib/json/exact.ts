@@ -72,13 +72,15 @@ export function protectNumbers(text: string): string {
     if (first === QUOTE) at = endOfString(text, start);
     if (!isDigit(first)) continue;
     let hasExponent = false;
+    let hasPoint = false;
     for (; at < text.length; at++) {
       const code = text.charCodeAt(at);
       if (isDigit(code)) continue;
       if (code === LOWER_E || code === UPPER_E) hasExponent = true;
-      else if (code !== POINT && code !== MINUS && code !== PLUS) break;
+      else if (code === POINT) hasPoint = true;
+      else if (code !== MINUS && code !== PLUS) break;
     }
-    if (!hasExponent && (at - start <= SAFE_LENGTH || survivesAsDouble(text, start, at))) continue;
+    if (!hasExponent && (at - start <= SAFE_LENGTH || (hasPoint && survivesAsDouble(text, start, at)))) continue;
     const signed = text.charCodeAt(start - 1) === MINUS ? start - 1 : start;
     const literal = text.slice(signed, at);
     if (!losesDigits(literal)) continue;

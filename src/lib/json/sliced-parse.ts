@@ -130,11 +130,15 @@ async function parseSlices(texts: Iterable<string>, parse: typeof parseJson, lea
   let keys: string[] = [];
   let text = "";
   for (let wanted = least + step, isLast = false; ; ) {
-    while (!isLast && text.length < wanted) {
+    const parts = [text];
+    for (let { length } = text; !isLast && length < wanted; ) {
       const { done, value = "" } = source.next();
       isLast = done === true;
-      text += value;
+      length += value.length;
+      parts.push(value);
     }
+    // Unlike `+`, `join` gives a flat string, which is quicker to scan.
+    text = parts.join("");
     if (!isLast && open.length === 0 && !CAN_BE_CUT.test(text)) return undefined;
     const scan = scanToCut(text, open, isLast ? text.length : least);
     if (!isLast && scan.cut === undefined) {
@@ -144,8 +148,8 @@ async function parseSlices(texts: Iterable<string>, parse: typeof parseJson, lea
     const opening = open.map(({ opener }, at) =>
       opener === OPEN_OBJECT && open[at + 1] ? `{"${resumed}":` : String.fromCharCode(opener),
     );
-    const rest = isLast ? text : text.slice(0, scan.cut) + scan.open.map(closer).reverse().join("");
-    const slice = parse(opening.join("") + rest);
+    const closing = isLast ? [] : scan.open.map(closer).reverse();
+    const slice = parse([...opening, text.slice(0, scan.cut), ...closing].join(""));
     parsed.value = open.length === 0 ? slice : merge(parsed.value, slice, keys, resumed);
     parsed.isTooDeep ||= scan.isTooDeep;
     if (isLast) return parsed;
