@@ -148,8 +148,8 @@ async function parseSlices(texts: Iterable<string>, parse: typeof parseJson, lea
     const opening = open.map(({ opener }, at) =>
       opener === OPEN_OBJECT && open[at + 1] ? `{"${resumed}":` : String.fromCharCode(opener),
     );
-    const closing = isLast ? [] : scan.open.map(closer).reverse();
-    const slice = parse([...opening, text.slice(0, scan.cut), ...closing].join(""));
+    const rest = isLast ? [text] : [text.slice(0, scan.cut), ...scan.open.map(closer).reverse()];
+    const slice = parse([...opening, ...rest].join(""));
     parsed.value = open.length === 0 ? slice : merge(parsed.value, slice, keys, resumed);
     parsed.isTooDeep ||= scan.isTooDeep;
     if (isLast) return parsed;
