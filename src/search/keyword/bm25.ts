@@ -50,7 +50,7 @@ export class KeywordScorer {
   constructor(postings: Postings, admitted: Uint32Array) {
     this.#postings = postings;
     this.#admittedCount = admitted.length;
-    this.#isAdmitted = new Uint8Array(postings.documents.length);
+    this.#isAdmitted = new Uint8Array(postings.lengths.length / FIELDS.length);
     for (let at = 0; at < admitted.length; at++) this.#isAdmitted[admitted[at] ?? 0] = 1;
     this.#meanLengths = meanFieldLengths(postings, admitted);
   }
@@ -76,7 +76,7 @@ export class KeywordScorer {
    */
   placeOf(terms: readonly string[], position: number): "server" | "own" | undefined {
     const ids = terms.map((term) => this.#postings.termIds.get(term) ?? -1);
-    const document = this.#postings.documents[position];
+    const document = this.#postings.documentAt(position);
     if (document?.includes(((ids[0] ?? -1) << FIELD_BITS) | SERVER_FIELD)) return "server";
     return document?.some((occurrence) => ids.includes(occurrence >>> FIELD_BITS)) ? "own" : undefined;
   }

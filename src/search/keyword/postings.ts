@@ -112,8 +112,8 @@ export interface Postings {
   termIds: ReadonlyMap<string, number>;
   /** Ascending, and so in the order of the tools. */
   occurrencesOf(term: string): Uint32Array;
-  /** Each tool's occurrences, in the order of its text. */
-  documents: readonly Uint32Array[];
+  /** A tool's occurrences, in the order of its text. */
+  documentAt(position: number): Uint32Array | undefined;
   /** Terms in each field, tool by tool. */
   lengths: Uint16Array;
   /** At most this many of `termIds` occur in these tools. */
@@ -165,5 +165,5 @@ export async function buildPostings(tools: readonly Tool[], analyser: Analyser):
     // A later set of tools may have numbered terms that this index has never seen.
     return id + 1 < starts.length ? occurrences.subarray(starts[id], starts[id + 1]) : NONE;
   }
-  return { termIds, occurrencesOf, documents, lengths, termsInUse };
+  return { termIds, occurrencesOf, documentAt: (position) => documents[position], lengths, termsInUse };
 }

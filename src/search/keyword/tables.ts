@@ -84,10 +84,9 @@ export async function patchTables(base: Tables, change: Change, analyser: Analys
       .filter((position) => position !== GONE)
       .sort((a, b) => a - b);
 
-  const documents = new Array<Uint32Array>(tools.length);
+  const documentAt = (position: number) => tools[position] && analyser.occurrencesIn(tools[position]);
   const lengths = new Uint16Array(tools.length * FIELDS.length);
   function copy({ postings }: Tables, { from, to, length }: KeptRun): void {
-    for (let step = 0; step < length; step++) documents[to + step] = postings.documents[from + step] as Uint32Array;
     lengths.set(postings.lengths.subarray(from * FIELDS.length, (from + length) * FIELDS.length), to * FIELDS.length);
   }
   for (const run of kept) copy(base, run);
@@ -100,7 +99,7 @@ export async function patchTables(base: Tables, change: Change, analyser: Analys
     return occurrences;
   }
   const termsInUse = base.postings.termsInUse + fresh.postings.termsInUse;
-  return { tools, lookUp, postings: { termIds: analyser.termIds, occurrencesOf, documents, lengths, termsInUse } };
+  return { tools, lookUp, postings: { termIds: analyser.termIds, occurrencesOf, documentAt, lengths, termsInUse } };
 }
 
 function joinOccurrences(layers: readonly Layer[], term: string): Uint32Array {
