@@ -14,7 +14,7 @@ import { inputSchemaFault, repairInputSchema, repairOutputSchema } from "../lib/
 import { classify } from "../policy/classify/classify.js";
 import { FILLERS, findActions, PREPOSITIONS, splitName, VERB_CLASS } from "../policy/classify/words.js";
 import { sunsetAt } from "./deprecation.js";
-import { inferredClass } from "./listing-facts.js";
+import { definitionFacts } from "./listing-facts.js";
 
 const NOT_PLURAL = /(ss|us|is|ics|news|series|alias|canvas|kubernetes|redis|dns|sms|aws|^.{1,2}s)$/;
 
@@ -97,7 +97,7 @@ const ON_FIRST_USE = {
 };
 
 const classOf = (definition: ToolDefinition, inferRead: boolean) =>
-  inferRead ? inferredClass(definition) : classify(definition, undefined, inferRead);
+  inferRead ? definitionFacts(definition).safety : classify(definition, undefined, inferRead);
 
 function configOverrides(
   { name: server, toolOverrides }: ToolOwner,
@@ -133,7 +133,9 @@ function toolStatus(
   if (sunsetAt(metadata) <= Date.now()) {
     return { status: "inactive", statusReason: `Its sunset was on ${metadata.sunset_on}.`, pastSunset: true };
   }
-  const fault = limitFault(definition) ?? inputSchemaFault(metadata.inputSchema ?? definition.inputSchema);
+  const { inputSchema } = metadata;
+  const fault =
+    limitFault(definition) ?? (inputSchema ? inputSchemaFault(inputSchema) : definitionFacts(definition).schemaFault);
   if (fault) return { status: "invalid", statusReason: fault };
   if (holds.length > 0) return { status: "quarantined", statusReason: heldBecause(holds) };
   if (!isHiddenFromModels(definition)) return { status: "active" };

@@ -1,13 +1,16 @@
 /**
- * What follows from a listing and the code alone: each definition's inferred class, and whether the scanner passes the
- * text beside the tools. The store keeps both for the next start. Overrides, policy and holds are applied on top.
+ * What follows from a listing and the code alone: each definition's inferred class and any fault of its schema, and
+ * whether the scanner passes the text beside the tools. The store keeps these, so that a start reads no schema.
+ * Overrides, policy and holds are applied on top.
  */
 import type { ListedTool, Listing } from "../domain/listing.js";
 import type { SafetyClass } from "../domain/safety-class.js";
 import type { ToolDefinition } from "../domain/tool.js";
+import { getOrAdd } from "../lib/collections.js";
 import { stringifyJson } from "../lib/json/exact.js";
 import { fingerprintText } from "../lib/json/fingerprint.js";
 import type { JsonObject } from "../lib/json/values.js";
+import { inputSchemaFault } from "../lib/json-schema/repair/repair.js";
 import { classify } from "../policy/classify/classify.js";
 import { scanDefinition } from "../policy/scan/scan.js";
 import type { DerivedPartStore, PartKey } from "../store/derived-parts.js";
@@ -17,20 +20,28 @@ const MIN_TOOLS = 100;
 /** A listing with more prompts and resources than this is scanned only when a caller asks for them. */
 const MAX_SCANNED_AHEAD = 50;
 
+interface DefinitionFacts {
+  /** Under the default settings, with no override. */
+  safety: SafetyClass;
+  schemaFault: string | undefined;
+}
+
 interface Facts {
-  classes: SafetyClass[];
+  definitions: DefinitionFacts[];
   isClean: boolean;
 }
 
-const classes = new WeakMap<ToolDefinition, SafetyClass>();
+const known = new WeakMap<ToolDefinition, DefinitionFacts>();
+/** There are only a few, and an object that many definitions share is stored once. */
+const distinct = new Map<string, DefinitionFacts>();
 const clean = new WeakSet<object>();
 
-/** A definition's class under the default settings, with no override. */
-export function inferredClass(definition: ToolDefinition): SafetyClass {
-  const safety = classes.get(definition) ?? classify(definition);
-  classes.set(definition, safety);
-  return safety;
+function workOut(definition: ToolDefinition): DefinitionFacts {
+  const [safety, schemaFault] = [classify(definition), inputSchemaFault(definition.inputSchema)];
+  return getOrAdd(distinct, `${safety} ${schemaFault}`, () => ({ safety, schemaFault }));
 }
+
+export const definitionFacts = (definition: ToolDefinition): DefinitionFacts => getOrAdd(known, definition, workOut);
 
 /** Whether an earlier start found nothing to withhold among this listing's instructions, prompts and resources. */
 export const isKnownClean = (listing: object): boolean => clean.has(listing);
@@ -41,7 +52,7 @@ function textsOf({ instructions, prompts, resources, templates }: Listing): Json
 }
 
 const factsOf = (listing: Listing): Facts => ({
-  classes: listing.tools.map(({ definition }) => inferredClass(definition)),
+  definitions: listing.tools.map(({ definition }) => definitionFacts(definition)),
   isClean: textsOf(listing)?.every((text) => scanDefinition(text).length === 0) ?? false,
 });
 
@@ -59,8 +70,8 @@ export async function restoreFacts(store: DerivedPartStore, byServer: ReadonlyMa
     stored.forEach((facts, at) => {
       const listing = listings[at] as Listing;
       if (facts.isClean) clean.add(listing);
-      facts.classes.forEach((safety, position) => {
-        classes.set((listing.tools[position] as ListedTool).definition, safety);
+      facts.definitions.forEach((own, position) => {
+        known.set((listing.tools[position] as ListedTool).definition, own);
       });
     });
   }

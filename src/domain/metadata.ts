@@ -37,6 +37,7 @@ export function invalidExamples(
 }
 
 export function exampleWarnings({ id, metadata, definition }: Tool): string[] {
+  if (!metadata.examples) return [];
   return invalidExamples(metadata, definition.inputSchema).map(
     ({ at, problems }) => `Example ${at + 1} of ${id} does not fit its schema, so no model is shown it: ${problems}.`,
   );

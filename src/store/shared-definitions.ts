@@ -1,12 +1,20 @@
 /** Parses stored definitions once for all the gateways in a process that load the same ones. */
 import type { ListedTool } from "../domain/listing.js";
 import type { ToolDefinition } from "../domain/tool.js";
-import { parseJson } from "../lib/json/exact.js";
+import { lazyParser } from "../lib/json/lazy.js";
 
 export interface StoredDefinition {
   fingerprint: string;
   body: string;
 }
+
+const parseAllButSchemas = lazyParser(["inputSchema", "outputSchema"]);
+
+/** Schemas are most of a definition, and a gateway reads those of few tools. */
+export const toListedTool = ({ fingerprint, body }: StoredDefinition): ListedTool => ({
+  fingerprint,
+  definition: parseAllButSchemas(body) as ToolDefinition,
+});
 
 /** By endpoint. The references are weak, so a list lasts only as long as some catalog holds it. */
 const parsed = new Map<string, WeakRef<ListedTool[]>>();
@@ -20,7 +28,7 @@ export function parseDefinitions(endpoint: string, stored: readonly StoredDefini
   const isSame =
     known?.length === stored.length && known.every((tool, at) => tool.fingerprint === stored[at]?.fingerprint);
   if (isSame) return known;
-  const tools = stored.map(({ fingerprint, body }) => ({ fingerprint, definition: parseJson(body) as ToolDefinition }));
+  const tools = stored.map(toListedTool);
   parsed.set(endpoint, new WeakRef(tools));
   collected.register(tools, endpoint);
   return tools;

@@ -6,6 +6,7 @@ import { parseJson } from "../../lib/json/exact.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import type { Database, Tables } from "../database.js";
 import { inBatches, selectIn, selectWhere, updateWhere } from "../queries.js";
+import { toListedTool } from "../shared-definitions.js";
 
 /** What a version of a tool consists of. */
 export interface ToolContent {
@@ -92,9 +93,7 @@ export async function readRegisteredListings({ read, workspace }: Database, sour
     .where("removed_at", "is", null)
     .execute();
   const bySource = new Map<string, ListedTool[]>(sources.map((name) => [name, []]));
-  for (const { source, fingerprint, body } of rows) {
-    bySource.get(source)?.push({ fingerprint, definition: parseJson(body) as ToolDefinition });
-  }
+  for (const row of rows) bySource.get(row.source)?.push(toListedTool(row));
   return new Map([...bySource].map(([name, tools]) => [name, registeredListing(tools)]));
 }
 
