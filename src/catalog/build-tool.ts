@@ -4,14 +4,14 @@ import { poolInstances } from "../config/source-kinds.js";
 import { namesOf, SECOND_NAME, secondName, toolId, toolNameSpellings } from "../domain/ids.js";
 import type { ListedTool, ToolRecord } from "../domain/listing.js";
 import type { ToolMetadata } from "../domain/metadata.js";
-import { withMethodHints } from "../domain/method-hints.js";
+import { annotationsFor } from "../domain/method-hints.js";
 import { type SavedScript, savedScript } from "../domain/saved-script.js";
 import { listedTags } from "../domain/tags.js";
 import { limitFault, type Tool, type ToolDefinition } from "../domain/tool.js";
 import { type HoldReason, heldBecause, reasonsToHold } from "../domain/trust.js";
 import { asObject, isJsonObject } from "../lib/json/values.js";
 import { inputSchemaFault, repairInputSchema, repairOutputSchema } from "../lib/json-schema/repair/repair.js";
-import { classify } from "../policy/classify/classify.js";
+import { classFrom } from "../policy/classify/classify.js";
 import { FILLERS, findActions, PREPOSITIONS, splitName, VERB_CLASS } from "../policy/classify/words.js";
 import { sunsetAt } from "./deprecation.js";
 import { definitionFacts } from "./listing-facts.js";
@@ -96,8 +96,8 @@ const ON_FIRST_USE = {
   outputSchema: onFirstUse("outputSchema", repairOutputSchema),
 };
 
-const classOf = (definition: ToolDefinition, inferRead: boolean) =>
-  inferRead ? definitionFacts(definition).safety : classify(definition, undefined, inferRead);
+const classOf = (definition: ToolDefinition, method: string | undefined, inferRead: boolean) =>
+  classFrom(definitionFacts(definition), annotationsFor(definition, method), inferRead);
 
 function configOverrides(
   { name: server, toolOverrides }: ToolOwner,
@@ -186,7 +186,7 @@ export function buildTool(
     domain: metadata.domain ?? metadata.category ?? owner.domain ?? owner.name,
     tags: [...new Set([...(owner.tags ?? []), ...(metadata.tags ?? listedTags(owner.name, definition))])],
     // The catalog raises a saved script to the class of what it calls.
-    safety: metadata.safety ?? (script ? "read" : classOf(withMethodHints(definition, metadata.method), inferRead)),
+    safety: metadata.safety ?? (script ? "read" : classOf(definition, metadata.method, inferRead)),
     scopes: [...new Set([...(owner.requiredScopes ?? []), ...(metadata.scopes ?? [])])],
     sensitivity: metadata.sensitivity ?? owner.sensitivity,
     questions: [...(metadata.questions ?? []), ...(record?.questions?.[fingerprint] ?? [])],

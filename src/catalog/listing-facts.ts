@@ -1,17 +1,16 @@
 /**
- * What follows from a listing and the code alone: each definition's inferred class and any fault of its schema, and
- * whether the scanner passes the text beside the tools. The store keeps these, so that a start reads no schema.
- * Overrides, policy and holds are applied on top.
+ * What follows from a listing and the code alone: what each definition's words say of its class, any fault of its schema,
+ * and whether the scanner passes the text beside the tools. The store keeps these, so that a start reads no schema.
+ * Annotations, overrides, policy and holds are applied on top.
  */
 import type { ListedTool, Listing } from "../domain/listing.js";
-import type { SafetyClass } from "../domain/safety-class.js";
 import type { ToolDefinition } from "../domain/tool.js";
 import { getOrAdd } from "../lib/collections.js";
 import { stringifyJson } from "../lib/json/exact.js";
 import { fingerprintText } from "../lib/json/fingerprint.js";
 import type { JsonObject } from "../lib/json/values.js";
 import { inputSchemaFault } from "../lib/json-schema/repair/repair.js";
-import { classify } from "../policy/classify/classify.js";
+import { readWording, type Wording } from "../policy/classify/classify.js";
 import { scanDefinition } from "../policy/scan/scan.js";
 import type { DerivedPartStore, PartKey } from "../store/derived-parts.js";
 
@@ -20,9 +19,7 @@ const MIN_TOOLS = 100;
 /** A listing with more prompts and resources than this is scanned only when a caller asks for them. */
 const MAX_SCANNED_AHEAD = 50;
 
-interface DefinitionFacts {
-  /** Under the default settings, with no override. */
-  safety: SafetyClass;
+interface DefinitionFacts extends Wording {
   schemaFault: string | undefined;
 }
 
@@ -37,8 +34,8 @@ const distinct = new Map<string, DefinitionFacts>();
 const clean = new WeakSet<object>();
 
 function workOut(definition: ToolDefinition): DefinitionFacts {
-  const [safety, schemaFault] = [classify(definition), inputSchemaFault(definition.inputSchema)];
-  return getOrAdd(distinct, `${safety} ${schemaFault}`, () => ({ safety, schemaFault }));
+  const facts = { ...readWording(definition), schemaFault: inputSchemaFault(definition.inputSchema) };
+  return getOrAdd(distinct, JSON.stringify(facts), () => facts);
 }
 
 export const definitionFacts = (definition: ToolDefinition): DefinitionFacts => getOrAdd(known, definition, workOut);

@@ -9,8 +9,13 @@ export function methodHints(method: string): JsonObject {
 }
 
 /**
- * For classing a plain HTTP tool that has no annotations. Such services take reads by POST too, so that says nothing.
+ * For classing a plain HTTP tool that has no annotations of its own. Such services take reads by POST too, so that says nothing.
  */
-export function withMethodHints(definition: ToolDefinition, method = "POST"): ToolDefinition {
-  return method === "POST" ? definition : { annotations: methodHints(method), ...definition };
+export function annotationsFor(definition: ToolDefinition, method = "POST"): unknown {
+  return method === "POST" || "annotations" in definition ? definition.annotations : methodHints(method);
 }
+
+export const withMethodHints = (definition: ToolDefinition, method?: string): ToolDefinition => ({
+  ...definition,
+  annotations: annotationsFor(definition, method),
+});

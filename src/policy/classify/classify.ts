@@ -158,22 +158,41 @@ function choicesOf(property: JsonObject): string[] {
   return schemas.flatMap((schema) => schema.enum ?? schema.const).filter((choice) => typeof choice === "string");
 }
 
-/** The operator's override, else the tool's annotations where its name doesn't belie them, else what its words say. */
-export function classify(definition: ToolDefinition, override?: SafetyClass, inferRead = true): SafetyClass {
-  if (override) return override;
-  const { readOnlyHint, destructiveHint } = isJsonObject(definition.annotations) ? definition.annotations : NO_HINTS;
-  // A malformed hint may make a tool stricter, but never more trusted.
-  if (destructiveHint === true || destructiveHint === "true") return "destructive";
+/** What a definition's name, description and arguments say of its class. */
+export interface Wording {
+  /** The worst class that they point to, and the worst of which the sign is firm. */
+  worst: SafetyClass | undefined;
+  worstFirm: SafetyClass | undefined;
+  isIrreversible: boolean;
+}
 
+export function readWording(definition: ToolDefinition): Wording {
   const evidence = namesOf(definition).flatMap((name) =>
     gatherEvidence(name === definition.name ? definition : { ...definition, name }),
   );
-  const inferred = readOnlyHint === true ? (worst(evidence.filter((sign) => sign.firm)) ?? "read") : worst(evidence);
+  return {
+    worst: worst(evidence),
+    worstFirm: worst(evidence.filter((sign) => sign.firm)),
+    isIrreversible: saysIrreversible(definition.description),
+  };
+}
+
+/** The class that a tool's annotations give where its name doesn't belie them, else what its words say. */
+export function classFrom(wording: Wording, annotations: unknown, inferRead: boolean): SafetyClass {
+  const { readOnlyHint, destructiveHint } = isJsonObject(annotations) ? annotations : NO_HINTS;
+  // A malformed hint may make a tool stricter, but never more trusted.
+  if (destructiveHint === true || destructiveHint === "true") return "destructive";
+
+  const inferred = readOnlyHint === true ? (wording.worstFirm ?? "read") : wording.worst;
   const mayRead = readOnlyHint === true || (inferRead && readOnlyHint !== false && readOnlyHint !== "false");
   if (inferred === "read") return mayRead ? "read" : "write";
   // MCP presumes that a tool which writes also destroys, but most servers just omit the hint. So it takes a sign.
-  return saysIrreversible(definition.description) ? "destructive" : (inferred ?? "write");
+  return wording.isIrreversible ? "destructive" : (inferred ?? "write");
 }
+
+/** The operator's override has the last word. */
+export const classify = (definition: ToolDefinition, override?: SafetyClass, inferRead = true): SafetyClass =>
+  override ?? classFrom(readWording(definition), definition.annotations, inferRead);
 
 const NO_HINTS = { readOnlyHint: undefined, destructiveHint: undefined };
 
