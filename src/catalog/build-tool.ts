@@ -65,6 +65,14 @@ export type ToolOwner = Pick<ServerConfig, "name"> &
     >
   >;
 
+/** Most tools have no metadata, tags, scopes or questions, and a large catalog would hold an empty one of each for every tool. */
+const NO_METADATA: ToolMetadata = Object.freeze({});
+const NONE: readonly string[] = Object.freeze([]);
+
+const joined = (first = NONE, second = NONE) => (first.length + second.length > 0 ? [...first, ...second] : NONE);
+const union = (first = NONE, second = NONE) =>
+  first.length + second.length > 0 ? [...new Set([...first, ...second])] : NONE;
+
 const asText = (value: unknown) => (typeof value === "string" ? value : undefined);
 
 function onFirstUse<Shown>(key: "inputSchema" | "outputSchema", show: (schema: unknown) => Shown): PropertyDescriptor {
@@ -166,14 +174,16 @@ export function buildTool(
   { definition: listed, fingerprint, reach }: ListedTool & Pick<Tool, "reach">,
   record?: ToolRecord,
   { inferRead, screening }: CatalogSettings = DEFAULT_CATALOG_SETTINGS,
+  id = toolId(owner.name, listed.name),
 ): Tool {
   const definition = withoutClaimedName(owner, listed);
   const { name, annotations } = definition;
-  const metadata = { ...record?.metadata, ...configOverrides(owner, definition) };
+  const overrides = configOverrides(owner, definition);
+  const metadata = overrides ? { ...record?.metadata, ...overrides } : (record?.metadata ?? NO_METADATA);
   const holds = record?.trust ? reasonsToHold(record.trust, fingerprint, screening.hold) : [];
   const script = scriptOf(owner, name, metadata);
   const tool: Omit<Tool, keyof typeof ON_FIRST_USE> = {
-    id: toolId(owner.name, name),
+    id,
     server: owner.name,
     name,
     title: asText(definition.title) ?? (isJsonObject(annotations) ? asText(annotations.title) : undefined),
@@ -184,12 +194,12 @@ export function buildTool(
     reach,
     serverDescription: owner.description,
     domain: metadata.domain ?? metadata.category ?? owner.domain ?? owner.name,
-    tags: [...new Set([...(owner.tags ?? []), ...(metadata.tags ?? listedTags(owner.name, definition))])],
+    tags: union(owner.tags, metadata.tags ?? listedTags(owner.name, definition)),
     // The catalog raises a saved script to the class of what it calls.
     safety: metadata.safety ?? (script ? "read" : classOf(definition, metadata.method, inferRead)),
-    scopes: [...new Set([...(owner.requiredScopes ?? []), ...(metadata.scopes ?? [])])],
+    scopes: union(owner.requiredScopes, metadata.scopes),
     sensitivity: metadata.sensitivity ?? owner.sensitivity,
-    questions: [...(metadata.questions ?? []), ...(record?.questions?.[fingerprint] ?? [])],
+    questions: joined(metadata.questions, record?.questions?.[fingerprint]),
     metadata,
     script,
     ...toolStatus(owner, definition, metadata, holds),

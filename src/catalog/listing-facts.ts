@@ -12,7 +12,7 @@ import type { JsonObject } from "../lib/json/values.js";
 import { inputSchemaFault } from "../lib/json-schema/repair/repair.js";
 import { readWording, type Wording } from "../policy/classify/classify.js";
 import { scanDefinition } from "../policy/scan/scan.js";
-import type { DerivedPartStore, PartKey } from "../store/derived-parts.js";
+import type { DerivedPartStore } from "../store/derived-parts.js";
 
 /** Fewer tools than this are classified sooner than the store is read. */
 const MIN_TOOLS = 100;
@@ -62,15 +62,14 @@ export async function restoreFacts(store: DerivedPartStore, byServer: ReadonlyMa
   const inputs = listings.map((listing) => [listing.tools.map(({ fingerprint }) => fingerprint), textsOf(listing)]);
   const [first = ""] = byServer.keys();
   const key = { slot: `listings:${fingerprintText(first)}`, inputs: fingerprintText(stringifyJson(inputs)) };
-  for await (const [, stored] of store.read<PartKey, Facts[]>([key])) {
-    if (!stored) return () => store.write([key], () => listings.map(factsOf));
-    stored.forEach((facts, at) => {
-      const listing = listings[at] as Listing;
-      if (facts.isClean) clean.add(listing);
-      facts.definitions.forEach((own, position) => {
-        known.set((listing.tools[position] as ListedTool).definition, own);
-      });
+  const stored = await store.readOne<Facts[]>(key);
+  if (!stored) return () => store.write([key], () => listings.map(factsOf));
+  stored.forEach((facts, at) => {
+    const listing = listings[at] as Listing;
+    if (facts.isClean) clean.add(listing);
+    facts.definitions.forEach((own, position) => {
+      known.set((listing.tools[position] as ListedTool).definition, own);
     });
-  }
+  });
   return undefined;
 }

@@ -57,7 +57,8 @@ export function buildServerTools(
   const byId = new Map<string, Tool>();
   const variants: Tool[] = [];
   for (const listed of currentDefinitions(server, listing)) {
-    const built = buildTool(server, listed, records.get(toolId(server.name, listed.definition.name)), ownSettings);
+    const id = toolId(server.name, listed.definition.name);
+    const built = buildTool(server, listed, records.get(id), ownSettings, id);
     const old = previous.get(built.fingerprint);
     const tool = old && agreeOn(TOOL_INPUTS, old, built) ? old : built;
     if (byId.has(tool.id)) variants.push(tool);

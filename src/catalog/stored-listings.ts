@@ -1,5 +1,6 @@
 /** Fills the catalog from the store, launching no server. */
 import { setImmediate } from "node:timers/promises";
+import pLimit from "p-limit";
 import type { Listing, ToolRecord } from "../domain/listing.js";
 import { forEachInSlices } from "../lib/async.js";
 import { reviewDefinitions, reviewSettings, unreviewed } from "../policy/scan/review.js";
@@ -20,7 +21,7 @@ export async function loadListing(
     const records = (await prefetched)?.get(name) ?? (await store.listings.records(name));
     // The catalog asks again only if these have gone stale.
     prefetched = undefined;
-    const unscanned = unreviewed(name, listing, records);
+    const unscanned = unreviewed(listing, records);
     if (unscanned.length === 0) return records;
     const settings = reviewSettings(target.server, catalog.settings);
     const reviews = await reviewDefinitions({ store, embedder }, new Map([[name, unscanned]]), settings);
@@ -36,7 +37,7 @@ async function loadInBatches(
   targets: readonly SyncTarget[],
   readListings: (batch: SyncTarget[]) => Promise<(Listing | undefined)[]>,
 ): Promise<void> {
-  for (const batch of inBatches(targets)) {
+  await pLimit(deps.store.readsAtOnce).map(inBatches(targets), async (batch) => {
     const listings = await readListings(batch);
     const firstSeen = new Map<string, Listing>();
     for (const [at, { server }] of batch.entries()) {
@@ -50,7 +51,7 @@ async function loadInBatches(
     // A start doesn't wait for the write lock.
     void storeFacts?.();
     await setImmediate();
-  }
+  });
 }
 
 /** For servers that list their own tools. One that has been listed meanwhile keeps that newer listing. */

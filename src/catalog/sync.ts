@@ -10,7 +10,7 @@ import type { InstanceKey } from "../store/instances.js";
 import type { ListingReview } from "../store/listings.js";
 import type { Store } from "../store/store.js";
 import type { PendingListing } from "../store/unsaved.js";
-import { inferredClass } from "./listing-facts.js";
+import { definitionFacts } from "./listing-facts.js";
 import type { CatalogParts } from "./parts.js";
 
 export type SyncDeps = CatalogParts<"store" | "catalog" | "embedder" | "tracer">;
@@ -49,7 +49,7 @@ async function sync(deps: SyncDeps, target: SyncTarget, list: () => Promise<RawL
     const records = () => store.listings.records(name);
     const changed = await step(span, "sync.classify", async () => {
       // Building a server's tools is one step, so the dearest part of it is done ahead, in slices.
-      if (settings.inferRead) await forEachInSlices(listing.tools, ({ definition }) => inferredClass(definition));
+      if (settings.inferRead) await forEachInSlices(listing.tools, ({ definition }) => definitionFacts(definition));
       return catalog.load(name, records, { listing, target });
     });
     return { diff, changed };

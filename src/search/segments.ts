@@ -13,17 +13,20 @@ const MAX_SEGMENT = 1024;
 /** One tool in 256 ends a segment. That depends on the tool alone, so adding a tool moves no other segment's bounds. */
 const endsSegment = ({ fingerprint }: Tool) => fingerprint.startsWith("00");
 
-/** Everything that search reads of a tool follows from these. */
-const inputsOf = (tool: Tool) => [
-  tool.id,
-  tool.fingerprint,
-  tool.server,
-  tool.serverDescription,
-  tool.domain,
-  tool.tags,
-  tool.questions,
-  tool.metadata,
-];
+/** Everything that search reads of a tool follows from these, with its id and fingerprint. */
+const SETTINGS = ["server", "serverDescription", "domain", "tags", "questions", "metadata"] as const;
+
+/** A server's tools mostly have the same settings, which are then written once. */
+function inputsOf(tools: readonly Tool[]): string {
+  let [inputs, settings] = ["", ""];
+  tools.forEach((tool, at) => {
+    const isAsLast = SETTINGS.every((key) => at > 0 && tool[key] === tools[at - 1]?.[key]);
+    const own = isAsLast ? settings : JSON.stringify(SETTINGS.map((key) => tool[key]));
+    inputs += `${own === settings ? "" : own}${tool.id} ${tool.fingerprint}\n`;
+    settings = own;
+  });
+  return fingerprintText(inputs);
+}
 
 const known = new WeakMap<readonly Tool[], Segment[]>();
 
@@ -34,7 +37,7 @@ function cut(all: readonly Tool[]): Segment[] {
     if (!endsSegment(tool) && at - start < MAX_SEGMENT - 1 && at < all.length - 1) return;
     const tools = all.slice(start, at + 1);
     const slot = fingerprintText(`${tool.id} ${tool.fingerprint}`);
-    segments.push({ tools, slot, inputs: fingerprintText(JSON.stringify(tools.map(inputsOf))) });
+    segments.push({ tools, slot, inputs: inputsOf(tools) });
     start = at + 1;
   });
   return segments;

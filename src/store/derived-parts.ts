@@ -46,7 +46,8 @@ export function createDerivedPartStore(db: Database) {
     return keys.map((key) => {
       const row = rows.find(({ slot }) => slot === key.slot);
       if (!row) return undefined;
-      const body = new Uint8Array(row.body);
+      // libsql gives an `ArrayBuffer`.
+      const body = row.body instanceof Uint8Array ? row.body : new Uint8Array(row.body);
       return row.seal === sealOf(key, body) ? (deserialize(body) as Part) : undefined;
     });
   }
@@ -66,11 +67,21 @@ export function createDerivedPartStore(db: Database) {
   return {
     /** Gives each key in order, with its part if the store has one that these inputs and this build produced. */
     async *read<Key extends PartKey, Part>(keys: readonly Key[]): AsyncGenerator<[Key, Part | undefined]> {
-      for (const batch of batchesOf(keys)) {
-        const parts = await readBatch<Part>(batch).catch(() => []);
+      const batches = batchesOf(keys);
+      const start = (batch: Key[] | undefined) => (batch ? readBatch<Part>(batch).catch(() => []) : []);
+      let next = start(batches[0]);
+      for (const [index, batch] of batches.entries()) {
+        const parts = await next;
+        // The database fetches the next batch while this one is used.
+        next = start(batches[index + 1]);
         for (const [at, key] of batch.entries()) yield [key, parts[at]];
         await setImmediate();
       }
+    },
+
+    async readOne<Part>(key: PartKey): Promise<Part | undefined> {
+      const [part] = await readBatch<Part>([key]).catch(() => []);
+      return part;
     },
 
     /** `partOf` is asked a batch at a time, and may give nothing. */

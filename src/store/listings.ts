@@ -1,7 +1,7 @@
 /** What each server last offered, keyed by its endpoint so that a changed command or URL starts afresh. */
 import { sql } from "kysely";
 import type { Listing, ListingDiff, ToolRecord } from "../domain/listing.js";
-import type { Review } from "../domain/trust.js";
+import type { Review, Trust } from "../domain/trust.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { Database, Tables } from "./database.js";
 import type { InstanceKey } from "./instances.js";
@@ -44,15 +44,19 @@ export function createListingStore(db: Database, trust: TrustStore) {
     const all = await readToolRecords(db, sources);
     for (const [source, known] of await trust.read(sources)) {
       const records = all.get(source);
+      const unlisted: [string, Trust][] = [];
+      known.forEach((own, id) => {
+        const record = records?.get(id);
+        if (record) record.trust = own;
+        else unlisted.push([id, own]);
+      });
+      if (unlisted.length === 0) continue;
       // A program's own functions have no rows but their verdicts, so their questions are found by those.
-      const unlisted = [...known].flatMap(([id, { verdicts }]) => (records?.has(id) ? [] : verdicts));
-      const written = await readQuestions(db, [...new Set(unlisted.map(({ fingerprint }) => fingerprint))]);
-      for (const [id, own] of known) {
-        const record = records?.get(id) ?? {
-          changedAt: 0,
-          questions: Object.fromEntries(own.verdicts.map(({ fingerprint }) => [fingerprint, written.get(fingerprint)])),
-        };
-        records?.set(id, { ...record, trust: own });
+      const fingerprintsOf = ({ verdicts }: Trust) => verdicts.map(({ fingerprint }) => fingerprint);
+      const written = await readQuestions(db, [...new Set(unlisted.flatMap(([, own]) => fingerprintsOf(own)))]);
+      for (const [id, own] of unlisted) {
+        const questions = Object.fromEntries(fingerprintsOf(own).map((one) => [one, written.get(one)]));
+        records?.set(id, { changedAt: 0, questions, trust: own });
       }
     }
     return all;

@@ -1,15 +1,17 @@
 /** The shapes of query that recur throughout the store. */
 import {
+  type ColumnNode,
   type DeleteQueryBuilder,
   type DeleteResult,
   type Kysely,
+  type ReferenceNode,
   type SelectQueryBuilder,
   sql,
   type UpdateQueryBuilder,
   type UpdateResult,
 } from "kysely";
 import { createPacer } from "../lib/async.js";
-import type { Tables } from "./database.js";
+import type { Database, Tables } from "./database.js";
 import type { Schema } from "./schema.js";
 
 type Table = keyof Schema;
@@ -53,6 +55,29 @@ export async function selectIn<Key, Row>(
   const pages: Row[][] = [];
   await forEachBatch(asOneBatch(keys), async (batch) => pages.push(await query(batch).execute()));
   return pages.flat();
+}
+
+/**
+ * For a query of thousands of rows, in any order, whose columns are selected by name and hold no bytes. libsql takes a
+ * microsecond to hand over each value, so SQLite joins them all into one JSON text, which is twice as fast.
+ */
+export async function selectMany<Db, From extends keyof Db, Found>(
+  db: Pick<Database, "read" | "postgres">,
+  query: SelectQueryBuilder<Db, From, Found>,
+): Promise<Found[]> {
+  if (db.postgres) return query.execute() as Promise<Found[]>;
+  const columns = (query.toOperationNode().selections ?? []).map(
+    ({ selection }) => ((selection as ReferenceNode).column as ColumnNode).column.name,
+  );
+  const joined = sql<{
+    all: string;
+  }>`select json_group_array(json_array(${sql.join(columns.map(sql.ref))})) as "all" from ${query}`;
+  const { rows } = await joined.execute(db.read);
+  return (JSON.parse(rows[0]?.all ?? "[]") as unknown[][]).map((values) => {
+    const row: Row = {};
+    for (let at = 0; at < columns.length; at++) row[columns[at] as string] = values[at];
+    return row as Found;
+  });
 }
 
 /** A column whose value is undefined sets no condition. */

@@ -52,6 +52,8 @@ export async function openStore(location: StoreLocation, workspace: string, rete
     workspace,
     location: describeLocation(location),
     health: db.health as HealthReport,
+    /** How many long reads are worth having under way. SQLite's run on this thread. */
+    readsAtOnce: db.postgres ? 3 : 1,
     /** For work that spans workspaces. */
     tables: db as Pick<Database, "read" | "write">,
     listings: createListingStore(db, trust),

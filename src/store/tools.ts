@@ -11,7 +11,7 @@ import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
 import type { Database, Tables } from "./database.js";
 import { insertEvents } from "./events.js";
-import { forEachBatch, inBatches, insertNew, selectIn, selectWhere, upsertRows } from "./queries.js";
+import { forEachBatch, inBatches, insertNew, selectIn, selectMany, selectWhere, upsertRows } from "./queries.js";
 import type { Schema } from "./schema.js";
 
 export interface ToolTables {
@@ -50,7 +50,7 @@ export interface ToolTables {
 export async function readToolRecords(db: Database, sources: readonly string[]) {
   const found = new Map(sources.map((source) => [source, new Map<string, ToolRecord>()]));
   for (const batch of inBatches(sources)) {
-    const rows = await db.read
+    const query = db.read
       .selectFrom("tools")
       .leftJoin("questions", (join) =>
         join
@@ -59,8 +59,8 @@ export async function readToolRecords(db: Database, sources: readonly string[]) 
       )
       .select(["source", "id", "changed_at", "version", "external_id", "metadata", "questions", "tools.fingerprint"])
       .where("tools.workspace", "=", db.workspace)
-      .where("source", "in", batch)
-      .execute();
+      .where("source", "in", batch);
+    const rows = await selectMany(db, query);
     for (const { source, id, changed_at, version, external_id, metadata, questions, fingerprint } of rows) {
       found.get(source)?.set(id, {
         changedAt: changed_at,
@@ -68,6 +68,7 @@ export async function readToolRecords(db: Database, sources: readonly string[]) 
         externalId: external_id ?? undefined,
         metadata: metadata ? (parseJson(metadata) as ToolMetadata) : undefined,
         questions: questions ? { [fingerprint]: JSON.parse(questions) as string[] } : undefined,
+        trust: undefined,
       });
     }
   }

@@ -14,7 +14,7 @@ import { GatewayError } from "../lib/errors.js";
 import type { Database, Tables } from "./database.js";
 import { insertEvents } from "./events.js";
 import { isOutage } from "./health.js";
-import { deleteWhere, forEachBatch, inBatches, upsert } from "./queries.js";
+import { deleteWhere, forEachBatch, inBatches, selectMany, upsert } from "./queries.js";
 import { appendRevision } from "./revisions.js";
 import { insertDefinitions, readDefinitions, readFingerprints } from "./tools.js";
 import { UnsavedTrust } from "./unsaved.js";
@@ -163,22 +163,23 @@ async function readTrust(db: Database, sources: readonly string[]) {
     .select(["source", "verdicts.tool_id", "fingerprint", "scanner", "objections"])
     .select(["seen_at", "trusted_at", "released_by", "hold"])
     .where("verdicts.workspace", "=", db.workspace);
-  const rows = await Promise.all([...inBatches(sources)].map((batch) => query.where("source", "in", batch).execute()));
+  const rows = await Promise.all(
+    [...inBatches(sources)].map((batch) => selectMany(db, query.where("source", "in", batch))),
+  );
   for (const row of rows.flat()) {
     const known = all.get(row.source);
-    const trust = known?.get(row.tool_id) ?? {
-      verdicts: [],
-      hold: row.hold ? (JSON.parse(row.hold) as ToolHold) : undefined,
-    };
-    trust.verdicts.push({
+    const verdict = {
       fingerprint: row.fingerprint,
       scanner: row.scanner,
       objections: row.objections ? (JSON.parse(row.objections) as Objections) : undefined,
       seenAt: row.seen_at,
       trustedAt: row.trusted_at ?? undefined,
       releasedBy: row.released_by ?? undefined,
-    });
-    known?.set(row.tool_id, trust);
+    };
+    const trust = known?.get(row.tool_id);
+    if (trust) trust.verdicts.push(verdict);
+    else
+      known?.set(row.tool_id, { verdicts: [verdict], hold: row.hold ? (JSON.parse(row.hold) as ToolHold) : undefined });
   }
   return all;
 }

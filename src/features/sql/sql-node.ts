@@ -8,6 +8,7 @@ import { asGatewayError, messageOf } from "../../lib/errors.js";
 import type { Log } from "../../lib/log.js";
 import { HOUR_MS } from "../../lib/time.js";
 import type { Embedder } from "../../models/embedder.js";
+import type { SearchEngine } from "../../search/engine.js";
 import type { SessionModel, SurfaceSession } from "../../store/postgres/surface/session.js";
 import type { SqlSurface } from "../../store/postgres/surface/surface.js";
 import type { Store } from "../../store/store.js";
@@ -23,6 +24,7 @@ interface SqlNodeDeps extends RegistrarDeps {
   catalog: Catalog;
   store: Pick<Store, "vectors" | "watch">;
   embedder: Embedder | undefined;
+  engine: Pick<SearchEngine, "prepare">;
   log: Log;
 }
 
@@ -109,6 +111,8 @@ export function createSqlNode(surface: SqlSurface, deps: SqlNodeDeps) {
         void register();
       }
       const { tools, vectors } = lead;
+      // The stored vectors come with their keys, which would otherwise be worked out from every tool's text.
+      if (tools.keys.size === 0) await deps.engine.prepare();
       for (let more = true; more && isOpen(); ) {
         const atOnce = eager;
         eager = false;

@@ -115,10 +115,13 @@ export async function reviewDefinitions(
 }
 
 /** The definitions of a stored listing that this version of the scanner has not seen. */
-export function unreviewed(source: string, listing: Listing, records: ReadonlyMap<string, ToolRecord>): ListedTool[] {
-  return allDefinitions(listing).filter(({ definition, fingerprint }) =>
-    isOutdated(findVerdict(records.get(toolId(source, definition.name))?.trust, fingerprint)),
-  );
+export function unreviewed(listing: Listing, records: ReadonlyMap<string, ToolRecord>): ListedTool[] {
+  // A fingerprint covers the tool's name, so it needs no id beside it.
+  const reviewed = new Set<string>();
+  for (const { trust } of records.values()) {
+    for (const verdict of trust?.verdicts ?? []) if (!isOutdated(verdict)) reviewed.add(verdict.fingerprint);
+  }
+  return allDefinitions(listing).filter(({ fingerprint }) => !reviewed.has(fingerprint));
 }
 
 const fingerprintSet = (tools: readonly ListedTool[]) => new Set(tools.map(({ fingerprint }) => fingerprint));

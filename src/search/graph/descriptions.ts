@@ -1,12 +1,16 @@
 /** The groups of tools that have a description, by its text and by its terms. */
 import type { Config } from "../../config/config.js";
 import type { Tool } from "../../domain/tool.js";
-import { addToGroup } from "../../lib/collections.js";
+import { addToGroup, groupBy } from "../../lib/collections.js";
 import { listChanges } from "../../lib/incremental.js";
+import { fingerprintText } from "../../lib/json/fingerprint.js";
+import type { DerivedPartStore } from "../../store/derived-parts.js";
 import { asWords, termReader } from "../text/terms.js";
 import type { Agent, ToolSet } from "./graph.js";
 
 const MAX_TEXT_LENGTH = 2000;
+/** Fewer descriptions than this are read sooner than the store is. */
+const MIN_STORED = 50;
 
 export type ToolGroup = { name: string; description: string } & (
   | { kind: "agent"; agent: Agent }
@@ -98,4 +102,27 @@ export function readDescriptions(
     byTerm: patch(earlier.byTerm, (text) => new Set(termsOf(text))),
     byText: patch(earlier.byText, (text) => [text]),
   };
+}
+
+/** For the first set of tools: takes its terms from the store, or else reads them and stores them for the next start. */
+export async function restoreDescriptions(
+  set: ToolSet,
+  agents: readonly Agent[],
+  domains: Config["domains"],
+  store: DerivedPartStore,
+): Promise<Descriptions | undefined> {
+  const groups = listGroups(set, agents, domains, []);
+  if (groups.length < MIN_STORED) return undefined;
+  const inputs = fingerprintText(JSON.stringify(groups.map(({ name, description }) => [name, description])));
+  const key = { slot: "descriptions", inputs };
+  const stored = await store.readOne<[term: string, places: number[]][]>(key);
+  if (stored) {
+    const byTerm = new Map(stored.map(([term, places]) => [term, places.map((at) => groups[at] as ToolGroup)]));
+    return { groups, byTerm, byText: groupBy(groups, ({ name, description }) => groupText(name, description)) };
+  }
+  const read = readDescriptions(set, agents, domains);
+  const places = new Map(read.groups.map((group, at) => [group, at]));
+  const toPlaces = (holders: Groups) => holders.map((group) => places.get(group));
+  void store.write([key], () => Array.from(read.byTerm, ([term, holders]) => [term, toPlaces(holders)]));
+  return read;
 }

@@ -9,7 +9,7 @@ import { dot } from "../../models/embedder.js";
 import type { VectorStore } from "../../store/derived.js";
 import { toTerms } from "../text/terms.js";
 import { embedAndStore } from "../vector/tool-vectors.js";
-import { type Descriptions, readDescriptions, type ToolGroup } from "./descriptions.js";
+import { type Descriptions, readDescriptions, restoreDescriptions, type ToolGroup } from "./descriptions.js";
 import type { Agent, ToolSet } from "./graph.js";
 
 /** A word that more descriptions than this share says nothing about any of them. */
@@ -25,6 +25,13 @@ const scaleWithin = (value: number, { from, to }: typeof COVERAGE) =>
 
 /** Gateways in one process that have the same tools have the same array. */
 const lastRead = new WeakMap<readonly Tool[], Descriptions>();
+
+/** Spares the first `GroupIndex` of a set the reading of its descriptions. */
+export async function restoreGroups(...args: Parameters<typeof restoreDescriptions>): Promise<void> {
+  const [{ tools }] = args;
+  const restored = lastRead.get(tools) ?? (await restoreDescriptions(...args));
+  if (restored) lastRead.set(tools, restored);
+}
 
 export class GroupIndex {
   readonly #descriptions: Descriptions;

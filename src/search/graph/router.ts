@@ -7,10 +7,11 @@ import type { Tool } from "../../domain/tool.js";
 import { incrementalFlatMap } from "../../lib/incremental.js";
 import type { Embedder } from "../../models/embedder.js";
 import type { VectorStore } from "../../store/derived.js";
+import type { DerivedPartStore } from "../../store/derived-parts.js";
 import type { Hit, QueryText, Related, RelatedTool, Signal } from "../ranking/types.js";
 import { groupText } from "./descriptions.js";
 import { type Agent, type Graph, ToolSet, toAgent, type UsedTogether } from "./graph.js";
-import { GroupIndex, GroupVectors } from "./groups.js";
+import { GroupIndex, GroupVectors, restoreGroups } from "./groups.js";
 import { type Alternatives, type Prerequisite, Prerequisites } from "./prerequisites.js";
 import { wholeGraph } from "./whole-graph.js";
 
@@ -29,6 +30,7 @@ interface RouterOptions extends Partial<Pick<Config, "agents" | "domains">> {
   /** With both, the descriptions of agents and domains match by meaning as well as by word. */
   embedder?: Embedder | undefined;
   vectors?: VectorStore;
+  derivedParts?: DerivedPartStore;
 }
 
 type Admits = (tool: Tool) => boolean;
@@ -37,11 +39,14 @@ export class Router {
   readonly #agents: readonly Agent[];
   readonly #domains: Config["domains"];
   readonly #groupVectors: GroupVectors | undefined;
+  readonly #derivedParts: DerivedPartStore | undefined;
+  #restored: Promise<void> | undefined;
   #prerequisites = new Prerequisites(new ToolSet([]));
   readonly #serverNames = incrementalFlatMap(({ server }: Tool) => [server]);
   #groups: GroupIndex | undefined;
 
-  constructor({ agents = [], domains = {}, embedder, vectors }: RouterOptions) {
+  constructor({ agents = [], domains = {}, embedder, vectors, derivedParts }: RouterOptions) {
+    this.#derivedParts = derivedParts;
     this.#agents = agents.map(toAgent);
     this.#domains = domains;
     const described = [...agents, ...Object.entries(domains).map(([name, domain]) => ({ name, ...domain }))];
@@ -56,7 +61,9 @@ export class Router {
 
   /** For one search. `related.agents` is filled while the ranking reads `signal`. It never rejects. */
   async route(admits: Admits, usedTogether?: readonly UsedTogether[]): Promise<{ signal: Signal; related: Related }> {
-    await this.#groupVectors?.ready();
+    const { set } = this.#prerequisites;
+    this.#restored ??= this.#derivedParts && restoreGroups(set, this.#agents, this.#domains, this.#derivedParts);
+    await Promise.all([this.#restored, this.#groupVectors?.ready()]);
     const agents = new Map<Tool, number>();
     const toolsFor: Related["toolsFor"] = (tool, hits) => [
       ...this.#prerequisitesFor(tool, hits, admits, usedTogether),
