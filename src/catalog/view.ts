@@ -115,10 +115,10 @@ export function createViews(deps: ViewDeps): (caller: Caller) => CatalogView {
     max: MAX_VIEWS,
     maxSize: MAX_VIEWED_TOOLS,
     ttl: KEEP_LINEAGE_MS,
-    ttlAutopurge: true,
   });
 
   function build(snapshot: Snapshot, policy: CallerPolicy, caller: Caller): CatalogView {
+    followers.purgeStale();
     const follow = followers.get(policy.lineage) ?? followVisible();
     const view = buildView(deps, snapshot, policy, caller, follow);
     // Setting the same value again would not count its new size.

@@ -4,7 +4,7 @@ import { firstSorted } from "../../src/lib/collections.js";
 import { incrementalFlatMap, listChanges } from "../../src/lib/incremental.js";
 import { oneOf, policies, rights, SERVERS, someOf, sparse } from "../policy/worlds.js";
 import { governed } from "../support/governed.js";
-import { owner, sandbox, tool } from "../support/sandbox.js";
+import { idsOn, owner, sandbox, tool } from "../support/sandbox.js";
 
 const SEED = Number(process.env.CHANGES_SEED ?? 20);
 
@@ -57,6 +57,15 @@ test("a view that is still held shows nothing that came after it", async () => {
   const ids = ["zoo__get_note", "zoo__add_note", "bank__add_note"];
   expect(ids.filter(gateway.catalog.view(owner).get)).toEqual(ids);
   expect([ids.filter(held.get), held.knows("bank")]).toEqual([["zoo__get_note"], false]);
+});
+
+test("a saved script leaves a view when a change to another server takes away a tool that it needs", async () => {
+  const gateway = await sandbox().open({});
+  const script = { server: "desk", ...tool("report"), script: "return tools.zoo__get_note({})" };
+  await gateway.registry.create(owner, [{ server: "zoo", ...tool("get_note") }, script]);
+  expect(idsOn(gateway)).toContain("desk__report");
+  await gateway.quarantine.hold(owner, "zoo__get_note");
+  expect(idsOn(gateway)).toEqual([]);
 });
 
 const NAMES = ["get_note", "add_note", "delete_note"];
