@@ -135,7 +135,7 @@ export async function runCommand(argv: string[], surroundings: Surroundings): Pr
   async function run(): Promise<undefined> {
     const [word] = program.parseOptions(argv).operands;
     // The model loads in its own process while this one loads the gateway.
-    if (word === "find" && surroundings.ownProcess) launchModelEarly(cacheDir(surroundings));
+    if ((word === "find" || word === "audit") && surroundings.ownProcess) launchModelEarly(cacheDir(surroundings));
     addCommands(program, await loadUsages(word), invocation, (given) => {
       status = given;
     });

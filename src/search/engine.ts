@@ -11,6 +11,7 @@ import { Router } from "./graph/router.js";
 import { createIndexer, positionsAdmitted, type ToolIndex } from "./keyword/tool-index.js";
 import type { Learner } from "./learning/learner.js";
 import { cutRanking } from "./ranking/cut.js";
+import { leadEstimator } from "./ranking/keyword-lead.js";
 import { type PriorFacts, priorSignals } from "./ranking/priors.js";
 import { rankTools } from "./ranking/rank.js";
 import type { Ranking, SearchRequest, UncutRanking } from "./ranking/types.js";
@@ -90,6 +91,12 @@ export class SearchEngine {
   /** Split, rank and cut, with no policy, deprecations or record. Evaluations use it. */
   async search(caller: Caller, request: SearchRequest & { context?: string }): Promise<Ranking> {
     return cutRanking(await this.rank(caller, splitSteps(request.query, request.context), request), request);
+  }
+
+  /** Gives the function that estimates, without the model, how safely a search would give a tool. */
+  async keywordLeads(): Promise<ReturnType<typeof leadEstimator>> {
+    const { embedder, server = () => undefined } = this.#options;
+    return leadEstimator(await this.index(), server, MODEL_WEIGHTS[embedder?.builtIn ?? "other"].signals);
   }
 
   /** The plain cosine of each admitted tool that has a vector, by id, or why there are none. */

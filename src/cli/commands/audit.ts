@@ -103,7 +103,7 @@ export const commands = [
   command({
     usage: "audit [file]",
     summary: "Report on the tools: their graph, safety classes, weak descriptions, duplicates and size",
-    description: "It runs one search for each tool. Findings don't change the exit status.",
+    description: "Findings don't change the exit status.",
     input: {
       file: text(
         "A JSON inventory, such as a `tools/list` result, in place of the live catalog. No server is then launched",

@@ -52,9 +52,14 @@ const total = (parts: readonly { counts: Counts }[] = [], start: Counts = new Ma
 function withEnds(standings: RankedRow[], ends: ReadonlyMap<string, Recounted[]>, sort: SortKey): RankedRow[] {
   const rows = new Map(standings.map((row) => [row.name, row]));
   for (const [name, groups] of ends) {
-    const { server = groups[0]?.server ?? "", calls = 0, score = 0 } = rows.get(name) ?? {};
-    const more = sortKeyCounts(total(groups));
-    if (name) rows.set(name, { name, server, calls: calls + more.calls, score: score + more[sort] });
+    if (!name) continue;
+    let { server = groups[0]?.server ?? "", calls = 0, score = 0 } = rows.get(name) ?? {};
+    for (const { counts } of groups) {
+      const more = sortKeyCounts(counts);
+      calls += more.calls;
+      score += more[sort];
+    }
+    rows.set(name, { name, server, calls, score });
   }
   return [...rows.values()];
 }

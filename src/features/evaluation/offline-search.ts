@@ -9,7 +9,7 @@ import { type EngineOptions, SearchEngine } from "../../search/engine.js";
 import type { VectorStore } from "../../store/derived.js";
 import type { Store } from "../../store/store.js";
 
-export interface OfflineSearch extends Pick<SearchEngine, "search" | "warm" | "graph" | "close"> {
+export interface OfflineSearch extends Pick<SearchEngine, "search" | "keywordLeads" | "warm" | "graph" | "close"> {
   /** For baselines. Absent when search is by keyword only. */
   embedder: Embedder | undefined;
   vectors: VectorStore;
@@ -31,6 +31,7 @@ function asOffline(engine: SearchEngine, { embedder, vectors }: Omit<EngineOptio
     embedder,
     vectors,
     search: (caller, request) => engine.search(caller, request),
+    keywordLeads: () => engine.keywordLeads(),
     warm: () => engine.warm(),
     graph: () => engine.graph(),
     close: () => engine.close(),

@@ -1,24 +1,21 @@
 /** `toolcaddy audit`: checks a set of tools for faults that make them hard to find, easy to confuse or costly to show. */
-import { setImmediate as yieldToEvents } from "node:timers/promises";
 import type { Caller } from "../../domain/caller.js";
 import type { Tool } from "../../domain/tool.js";
 import { GatewayError } from "../../lib/errors.js";
 import type { ProgressListener } from "../../lib/log.js";
-import { firstSentence, listNames } from "../../lib/text.js";
+import { listNames } from "../../lib/text.js";
 import type { TokenCounter } from "../../models/token-counter.js";
 import { type Graph, nodeId } from "../../search/graph/graph.js";
-import type { Ranking } from "../../search/ranking/types.js";
 import { definitionText } from "../../search/reply/entries.js";
 import type { ToolGraph } from "../../search/tool-graph.js";
-import { canRead } from "../../search/vector/passages.js";
-import { type Evaluator, type OfflineSearch, prepareModel } from "../evaluation/offline-search.js";
+import type { Evaluator, OfflineSearch } from "../evaluation/offline-search.js";
+import { checkFindability, type SearchOutcome } from "./findability.js";
 import {
   definitionFindings,
   descriptionFindings,
   FINDING_KINDS,
   type Finding,
   lookAlikeFindings,
-  notFindableFinding,
   referenceFinding,
   repeatFinding,
   sizeFindings,
@@ -26,9 +23,6 @@ import {
 import type { Inventory } from "./inventory.js";
 
 const SERVER_NAMES_BYTES = 300;
-/** A tool is findable if a search for its own description puts it this high. */
-const FINDABLE_RANK = 5;
-const QUERY_LENGTH = 200;
 
 /** The parts of the gateway that the check uses. */
 interface CheckDeps {
@@ -51,7 +45,7 @@ export interface InventoryReport {
   tools: { tool: Tool; tokens: number }[];
   findings: Finding[];
   graph: Graph;
-  search: { mode: Ranking["mode"]; degraded?: string };
+  search: SearchOutcome;
 }
 
 const isActive = (tool: Tool) => tool.status === "active";
@@ -63,10 +57,13 @@ export async function checkInventory(
 ): Promise<InventoryReport> {
   const chosen = chosenTools(deps, request);
   const active = chosen.filter(isActive);
-  const graph = await inventoryGraph(deps, caller, request);
-  const counts = await deps.search.tokens.count(active.map(definitionText));
+  // The model and the tokenizer work in their own processes while the graph is built in this one.
+  const [{ unfound, search }, graph, counts] = await Promise.all([
+    withSearch(deps, request, (one) => checkFindability(active, one, caller, request)),
+    inventoryGraph(deps, caller, request),
+    deps.search.tokens.count(active.map(definitionText)),
+  ]);
   const tools = active.map((tool, at) => ({ tool, tokens: counts[at] as number }));
-  const { unfound, search } = await withSearch(deps, request, (one) => checkFindability(active, one, caller, request));
 
   const ids = new Set(chosen.map(({ id }) => id));
   const findings = [
@@ -121,35 +118,4 @@ function graphAroundServers({ nodes, edges, broken }: Graph, tools: readonly Too
     edges: near,
     broken: broken.filter(({ from }) => chosen.has(from) || (from.startsWith("agent:") && kept.has(from))),
   };
-}
-
-/** Searches for each tool by its description's first sentence, which is about as much as a query says. */
-async function checkFindability(
-  tools: readonly Tool[],
-  offline: OfflineSearch,
-  caller: Caller,
-  request: InventoryRequest,
-) {
-  const { signal, onProgress } = request;
-  const degraded = (await prepareModel(offline))?.message;
-  const search: InventoryReport["search"] = {
-    mode: offline.embedder ? "hybrid" : "keyword",
-    ...(degraded && { degraded }),
-  };
-  const unfound: Finding[] = [];
-  const described = tools.filter((tool) => tool.description.trim());
-  const admits = () => true;
-  for (const [at, tool] of described.entries()) {
-    // A semicolon would split the sentence into steps.
-    const query = firstSentence(tool.description, QUERY_LENGTH).replaceAll(";", ",");
-    const { hits, mode } = await offline.search(caller, { query, limit: FINDABLE_RANK, admits, signal });
-    const found = hits.map((hit) => hit.tool.id);
-    if (!found.includes(tool.id)) unfound.push(notFindableFinding(tool.id, found));
-    // A description in a script that the model can't read always goes by keyword, which says nothing of the others.
-    if (mode === "keyword" && offline.embedder && canRead(offline.embedder, query)) search.mode = mode;
-    onProgress?.({ task: "evaluate", label: "descriptions", done: at + 1, total: described.length });
-    // A search by keyword never yields, so without this an interrupt would go unnoticed.
-    await yieldToEvents();
-  }
-  return { unfound, search };
 }

@@ -114,7 +114,22 @@ export async function rollUp(
 /** The roll-ups have a lock apart from the workspace's, so that no sync holds up the events. */
 export const lockRollUps = (db: Database, tx: Tables) => db.postgres?.lock(tx, `roll-ups ${db.workspace}`);
 
-export function toEvent(row: Schema["events"]): UsageEvent {
+type CountedColumn =
+  | "id"
+  | "at"
+  | "kind"
+  | "outcome"
+  | "principal"
+  | "tenant"
+  | "surface"
+  | "source"
+  | "tool_id"
+  | "duration_ms"
+  | "query_id"
+  | "detail"
+  | "measures";
+
+export function toEvent(row: Pick<Schema["events"], CountedColumn>): UsageEvent {
   const { id, at, outcome, principal, tenant, surface } = row;
   return {
     id,
@@ -126,7 +141,7 @@ export function toEvent(row: Schema["events"]): UsageEvent {
     toolId: row.tool_id ?? undefined,
     durationMs: row.duration_ms ?? undefined,
     queryId: row.query_id ?? undefined,
-    detail: JSON.parse(row.detail ?? "{}") as JsonObject,
+    detail: row.detail ? (JSON.parse(row.detail) as JsonObject) : {},
     measures: row.measures ? (JSON.parse(row.measures) as Measures) : undefined,
   };
 }
