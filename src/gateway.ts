@@ -78,6 +78,7 @@ import { HealthChecks } from "./sources/health/health-checks.js";
 import { sourceOpener } from "./sources/kinds.js";
 import type { Launch } from "./sources/mcp/launch.js";
 import { StdioClient } from "./sources/mcp/stdio-client.js";
+import { pruneDescriptions } from "./sources/openapi/read/kept-descriptions.js";
 import { hideFromSandboxes } from "./sources/sandbox/mounts.js";
 import type { Host } from "./sources/source.js";
 import { createSqlHandlers } from "./sources/sql/handlers.js";
@@ -286,7 +287,9 @@ async function buildCatalog(base: Awaited<ReturnType<typeof buildBase>>, { ownEn
   const openSource = sourceOpener({ ...base, catalog, checks, stdioClient });
   const ownEntry = window && ((name: string) => ownEntries.find({ config, window }, name));
   const sync = new SyncScheduler({ ...base, catalog, checks, openSource, serverLogs, ownEntry });
-  const prune = () => store.prune(sync.endpointKeys(), config);
+  const prune = async () => {
+    await Promise.all([store.prune(sync.endpointKeys(), config), pruneDescriptions(base.dataDir)]);
+  };
   cleanups.add(sync);
   const policy = createPolicy({ ...base, catalog });
   const scannedListings = createScannedListings({ config, catalog, log });

@@ -1,5 +1,5 @@
-import { mkdirSync, readdirSync, statSync, truncateSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readdirSync, statSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { readRegisteredEntry } from "../../src/features/registry/servers/stored-servers.js";
@@ -44,7 +44,7 @@ paths:
   expect([other.last().url, other.last().headers.authorization]).toEqual(["/up/files", undefined]);
 });
 
-test("large YAML is parsed once, and again when it or its kept form has changed", async () => {
+test("large YAML is parsed once, and again when it or its kept form has changed, and is kept for a month", async () => {
   const [service, box] = [await recordingServer(), sandbox()];
   const save = (text) => writeFileSync(join(box.home, "api.yml"), `# ${"x".repeat(250_000)}\nopenapi: 3.0.0\n${text}`);
   const open = () => gatewayFor({ spec: "api.yml", url: service.url }, { box });
@@ -63,6 +63,12 @@ test("large YAML is parsed once, and again when it or its kept form has changed"
   save("paths: [");
   const { status } = await gatewayFor({ spec: "api.yml" }, { box });
   expect((await status()).reason).toContain("it is not valid JSON or YAML");
+
+  const left = join(folder, "of-a-removed-server");
+  writeFileSync(left, "");
+  utimesSync(left, 0, new Date(Date.now() - 31 * 86_400_000));
+  await (await box.open()).close();
+  expect(readdirSync(folder)).toEqual([basename(kept)]);
 });
 
 test("a description is downloaded again only when it has changed, and not at a warm start", async () => {

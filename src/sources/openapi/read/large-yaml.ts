@@ -10,6 +10,7 @@ import { dirname, join } from "node:path";
 import { deserialize } from "node:v8";
 import { Worker } from "node:worker_threads";
 import { buildId } from "../../../lib/version.js";
+import { descriptionsFolder } from "./kept-descriptions.js";
 
 const sha256 = (text: string) => createHash("sha256").update(text).digest();
 
@@ -40,7 +41,7 @@ async function keep(file: string, parts: Uint8Array[]): Promise<void> {
 
 /** There is one file for each address, so that a document's old versions don't pile up. */
 export function parseLargeYaml(text: string, address: string, dataDir: string): Promise<unknown> {
-  const file = join(dataDir, "descriptions", sha256(address).toString("hex"));
+  const file = join(descriptionsFolder(dataDir), sha256(address).toString("hex"));
   const digest = sha256(`${buildId()}\n${text}`);
   return readKept(file, digest).catch(async () => {
     const serialised = await parseInThread(text);
