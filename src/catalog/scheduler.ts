@@ -88,6 +88,11 @@ export class SyncScheduler {
     return this.#statuses;
   }
 
+  status(name: string): ServerStatus | undefined {
+    const server = this.deps.servers.get(name);
+    return server && getOrAdd(this.#statusByName, name, () => this.#statusOf(server));
+  }
+
   /** For when the status of a server may have changed. */
   readonly invalidateStatus = (name: string): void => {
     this.#statuses = undefined;

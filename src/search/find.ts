@@ -38,7 +38,7 @@ type View = Pick<CatalogView, "admits" | "knows" | "get" | "deprecationOf">;
 
 interface FindDeps {
   readonly config: Pick<Config, "maxToolsPerRequest">;
-  sync: Pick<SyncScheduler, "waitForListings" | "pending" | "forServer">;
+  sync: Pick<SyncScheduler, "waitForListings" | "pending" | "status">;
   engine: Pick<SearchEngine, "rank">;
   view(caller: Caller): View;
   recorder: Pick<Recorder, "record">;
@@ -48,7 +48,7 @@ interface FindDeps {
 
 export function createFind(deps: FindDeps): Find {
   const { config, sync, engine, recorder } = deps;
-  const isDown = (server: string) => sync.forServer(server)?.status().state === "down";
+  const isDown = (server: string) => sync.status(server)?.state === "down";
 
   async function find(caller: Caller, request: FindRequest, span: Span | undefined): Promise<FindResult> {
     const startedAt = performance.now();

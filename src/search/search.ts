@@ -25,7 +25,7 @@ interface IndexDeps extends Pick<EngineOptions, "embedder" | "log" | "onProgress
   config: Pick<Config, "agents" | "domains">;
   store: Pick<Store, "vectors" | "derivedParts" | "claims">;
   catalog: Pick<Catalog, "searchable" | "onChange">;
-  sync: Pick<SyncScheduler, "forServer">;
+  sync: Pick<SyncScheduler, "status">;
   sharedCatalog?: Pick<SharedCatalog, "sharing">;
   learner: Learner;
   tokens: TokenCounter;
@@ -48,7 +48,7 @@ export function indexCatalog(deps: IndexDeps) {
     vectors: store.vectors,
     derivedParts: store.derivedParts,
     claims: store.claims,
-    server: (name) => sync.forServer(name)?.status(),
+    server: (name) => sync.status(name),
   });
   cleanups.add(engine);
   const precounter = cleanups.add(createPrecounter(deps.tokens, store.derivedParts, tools));

@@ -6,7 +6,6 @@ import { DAY_MS, type OutcomeCounts } from "../../domain/lesson.js";
 import type { SafetyClass } from "../../domain/safety-class.js";
 import { isUnder } from "../../domain/tags.js";
 import type { Tool } from "../../domain/tool.js";
-import { getOrAdd } from "../../lib/collections.js";
 import { splitName, VERB_CLASS } from "../../policy/classify/words.js";
 import type { Signal } from "./types.js";
 
@@ -58,9 +57,7 @@ function stalenessLoss(ageMs: number): number {
 }
 
 /** Each prior is a signal of its own, so that an explanation can name it. */
-export function priorSignals({ query, tally, ...facts }: PriorFacts): Signal[] {
-  const servers = new Map<string, ReturnType<PriorFacts["server"]>>();
-  const server = (name: string) => getOrAdd(servers, name, facts.server);
+export function priorSignals({ query, server, tally }: PriorFacts): Signal[] {
   const now = Date.now();
   // A query that says "delete" has asked for the risk.
   const askedFor = new Set(splitName(query).map((word) => VERB_CLASS.get(word)));

@@ -40,6 +40,7 @@ interface PendingQueryVectors {
 }
 
 function countEmbedded(admitted: Uint32Array, rows: Int32Array): number {
+  if (!rows.includes(-1)) return admitted.length;
   let embedded = 0;
   for (let at = 0; at < admitted.length; at++) if ((rows[admitted[at] as number] ?? -1) >= 0) embedded++;
   return embedded;
