@@ -1,4 +1,4 @@
-/** The model's process. It embeds one text at a time, so a query waits for one document at most. */
+/** The model's process. It embeds one text at a time, so a lone query waits for one document at most. */
 import { setImmediate as readMessages } from "node:timers/promises";
 import { oneAtATime } from "../../lib/async.js";
 import { answerRequests } from "../../lib/processes/helper-process.js";
