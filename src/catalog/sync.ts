@@ -2,7 +2,7 @@
 
 import type { ServerConfig } from "../config/config.js";
 import { type Listing, type ListingDiff, type RawListing, toListingInSlices } from "../domain/listing.js";
-import { forEachInSlices } from "../lib/async.js";
+import { forEachInSlices, thenPause } from "../lib/async.js";
 import { step } from "../lib/steps.js";
 import { inSpan, type Span, type Tracer } from "../lib/tracing.js";
 import { reviewListing, reviewSettings } from "../policy/scan/review.js";
@@ -45,8 +45,8 @@ async function sync(deps: SyncDeps, target: SyncTarget, list: () => Promise<RawL
     const review = await step(span, "sync.scan", () =>
       reviewListing(deps, name, listing, settings, catalog.listing(name)),
     );
-    const diff = await step(span, "sync.store", () => save(store, target, listing, review));
-    const records = () => store.listings.records(name);
+    const diff = await step(span, "sync.store", () => thenPause(() => save(store, target, listing, review)));
+    const records = () => thenPause(() => store.listings.records(name));
     const changed = await step(span, "sync.classify", async () => {
       // Building a server's tools is one step, so the dearest part of it is done ahead, in slices.
       if (settings.inferRead) await forEachInSlices(listing.tools, ({ definition }) => definitionFacts(definition));

@@ -50,6 +50,14 @@ export function createPacer(): () => Promise<void> | undefined {
   return () => (performance.now() > sliceEnd ? pause() : undefined);
 }
 
+/** Lets the event loop turn after `work` if that was long, as a query of many rows is, which can't be done in slices. */
+export async function thenPause<T>(work: () => Promise<T>): Promise<T> {
+  const pace = createPacer();
+  const outcome = await work();
+  await pace();
+  return outcome;
+}
+
 /** Visits every item, letting the event loop turn as it goes, so that a large catalog never holds up a call. */
 export async function forEachInSlices<T>(items: readonly T[], visit: (item: T, at: number) => void): Promise<void> {
   const pace = createPacer();

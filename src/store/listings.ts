@@ -2,6 +2,7 @@
 import { sql } from "kysely";
 import type { Listing, ListingDiff, ToolRecord } from "../domain/listing.js";
 import type { Review, Trust } from "../domain/trust.js";
+import { thenPause } from "../lib/async.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { Database, Tables } from "./database.js";
 import type { InstanceKey } from "./instances.js";
@@ -41,7 +42,7 @@ export function createListingStore(db: Database, trust: TrustStore) {
 
   /** By source, then by tool id. */
   async function recordsOfAll(sources: readonly string[]) {
-    const all = await readToolRecords(db, sources);
+    const all = await thenPause(() => readToolRecords(db, sources));
     for (const [source, known] of await trust.read(sources)) {
       const records = all.get(source);
       const unlisted: [string, Trust][] = [];

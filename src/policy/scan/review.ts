@@ -74,20 +74,21 @@ export async function reviewDefinitions(
   settings: ReviewSettings,
   before: readonly ListedTool[] = [],
 ): Promise<Review[]> {
+  const pace = createPacer();
   const trustBySource = await store.trust.read([...bySource.keys()]);
   const reviews: (Review & { judged: ToolVerdict[] })[] = [];
   const submissions: Submission[] = [];
   const verdicts: ((findings: ReadonlyMap<Submission, Finding[]>) => void)[] = [];
-  const pace = createPacer();
   for (const [source, tools] of bySource) {
     await pace();
     const known = trustBySource.get(source) ?? new Map<string, Trust>();
     const listed = { now: fingerprintSet(tools), before: fingerprintSet(before) };
-    const open = tools.flatMap((tool) => {
+    const open: { id: string; tool: ListedTool; trust: Trust | undefined; baseline: string | undefined }[] = [];
+    await forEachInSlices(tools, (tool) => {
       const id = toolId(source, tool.definition.name);
       const trust = known.get(id);
       const baseline = lastTrusted(trust?.verdicts)?.fingerprint;
-      return isCurrent(tool, trust, settings, listed) ? [] : { id, tool, trust, baseline };
+      if (!isCurrent(tool, trust, settings, listed)) open.push({ id, tool, trust, baseline });
     });
     const baselines = open.flatMap(({ tool, baseline }) => (baseline && baseline !== tool.fingerprint ? baseline : []));
     const context = {
@@ -109,6 +110,7 @@ export async function reviewDefinitions(
       });
     }
   }
+  await pace();
   const findings = await judge(submissions, embedder);
   await forEachInSlices(verdicts, (give) => give(findings));
   return reviews;
