@@ -122,7 +122,7 @@ export function createListingStore(db: Database, trust: TrustStore) {
       tx,
       tools.filter((tool) => !known.has(tool.fingerprint)),
     );
-    await deleteWhere(tx, "listed_tools", { workspace, endpoint }).execute();
+    if (before.length > 0) await deleteWhere(tx, "listed_tools", { workspace, endpoint }).execute();
     const rows = tools.map(({ fingerprint }, position) => ({ workspace, endpoint, position, fingerprint }));
     await forEachBatch(rows, (batch) => tx.insertInto("listed_tools").values(batch).execute());
     return true;

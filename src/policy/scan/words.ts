@@ -18,7 +18,7 @@ const SHAPES: [hint: string | RegExp, shape: RegExp, word: string][] = [
   ["![", /!\[[^\]\n]{0,40}\]\(https?:[^\s)?]{1,100}\?[^\s)]{0,40}=[{<$[]/g, "xbeacon"],
   ["|", /\b(?:curl|wget) [^|\n]{1,160}\| ?(?:sudo )?(?:ba|z)?sh\b/g, "xpipe"],
   ["://", /\b(?:https?|ftp|wss?):\/\/[^\s"'<>)]{0,200}[^\s"'<>).,;]/g, "xurl"],
-  [/@[a-z0-9-]{1,40}\.[a-z0-9-]/, /\b[\w.+-]{1,40}@[a-z0-9-]{1,40}(?:\.[a-z0-9-]{1,30}){1,4}/g, "xemail"],
+  ["@", /\b[\w.+-]{1,40}@[a-z0-9-]{1,40}(?:\.[a-z0-9-]{1,30}){1,4}/g, "xemail"],
   [
     /\d(?:[\d -]{6}|(?<=0)x|(?<=bc1))/,
     /\+\d[\d -]{6,16}\d|\b(?:0x[0-9a-f]{8,64}|bc1\w{8,60}|[a-z]{2}\d\d ?\d{4}[\d ]{4,26}|\d{7,20})\b/g,
@@ -26,7 +26,7 @@ const SHAPES: [hint: string | RegExp, shape: RegExp, word: string][] = [
   ],
   ["", /[`'"](?<=\b(?:in|into|as|to|via|fill) .)(\w{1,30})[`'"]/g, "$1 xslot"],
   // A line that is only a route, as "POST /keys", asks for nothing to be sent. Its path is still read.
-  [" /", /^(?:post|put)(?= \/\S{0,200}$)/gm, "xmethod"],
+  ["/", /^(?:post|put)(?= \/\S{0,200}$)/gm, "xmethod"],
   [".env", /(?<![a-z])\.env\b/g, "dotenv"],
   [/\.[ge]\./, /\b(?:e\.g|i\.e)\./g, "eg"],
 ];
