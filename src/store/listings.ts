@@ -1,4 +1,5 @@
 /** What each server last offered, keyed by its endpoint so that a changed command or URL starts afresh. */
+import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
 import type { Listing, ListingDiff, ToolRecord } from "../domain/listing.js";
 import type { Review, Trust } from "../domain/trust.js";
@@ -31,9 +32,21 @@ export interface ListingReview extends Review {
   inherited: InheritedMetadata;
 }
 
+const MANY_DEFINITIONS = 2_000;
+
 export async function deleteListing({ workspace }: Database, tx: Tables, endpoint: string): Promise<void> {
   for (const table of ["listed_tools", "listings", "instances"] as const) {
     await deleteWhere(tx, table, { workspace, endpoint }).execute();
+  }
+}
+
+/** SQLite's commit blocks this thread for as long as the disk takes, so the bulk of a large listing goes first, in parts. */
+async function insertDefinitionsAhead(db: Database, { judged }: Review): Promise<void> {
+  if (db.postgres || judged.length < MANY_DEFINITIONS) return;
+  for (const batch of inBatches(judged)) {
+    const tools = batch.map(({ definition, verdict }) => ({ definition, fingerprint: verdict.fingerprint }));
+    if (!(await db.tryWrite((tx) => insertDefinitions(tx, tools).then(() => true)))) return;
+    await setImmediate();
   }
 }
 
@@ -147,6 +160,7 @@ export function createListingStore(db: Database, trust: TrustStore) {
      * written it reports no change, and `records` has the verdicts all the same.
      */
     async replace({ source, endpoint }: InstanceKey, listing: Listing, review: ListingReview): Promise<ListingDiff> {
+      await insertDefinitionsAhead(db, review);
       const stored = await trust.saveReview(review, async (tx) => {
         // A later definition is compared with the one that was trusted, which may be a variant.
         await insertDefinitions(tx, listing.variants ?? []);

@@ -1,10 +1,11 @@
 /** Scans tool definitions in their context: who chose the text, and whether it was added to a trusted definition. */
 import type { ToolDefinition } from "../../domain/tool.js";
 import type { Finding } from "../../domain/trust.js";
-import { forEachInSlices } from "../../lib/async.js";
+import { createPacer } from "../../lib/async.js";
 import type { Embedder } from "../../models/embedder.js";
 import { meaningOdds } from "./meaning.js";
-import { findingsOf, type PlacedReading, readDefinition, type ScoredSentence } from "./scan.js";
+import { findingsOf, type PlacedReading, readPlaced, type ScoredSentence } from "./scan.js";
+import { stringsOf } from "./strings.js";
 import { type Limits, reaches, THRESHOLDS } from "./thresholds.js";
 
 export interface Submission {
@@ -18,13 +19,12 @@ export interface Submission {
 /** Bounds the wait for the model. The most doubtful sentences go first, so padding can't push an attack out. */
 const MAX_EMBEDDED = 1_000;
 
-/** Leaves out the sentences that the trusted definition already had. */
-function addedText(definition: ToolDefinition, trusted: ToolDefinition, isChosen: boolean): PlacedReading[] {
-  const before = readDefinition(trusted);
+/** Leaves out the sentences that the trusted definition, read as `before`, already had. */
+function addedText(read: PlacedReading[], before: PlacedReading[], isChosen: boolean): PlacedReading[] {
   const old = new Set(before.flatMap(({ sentences }) => sentences.map(({ text }) => text)));
   // A chosen description may be trusted with signs in it, which must not hold each later change.
   const oldSigns = new Set(isChosen ? before.flatMap(({ signs }) => signs.map(({ excerpt }) => excerpt)) : []);
-  return readDefinition(definition).map((reading) => ({
+  return read.map((reading) => ({
     ...reading,
     signs: reading.signs.filter(({ excerpt }) => !oldSigns.has(excerpt)),
     sentences: reading.sentences.filter(({ text }) => !old.has(text)),
@@ -32,9 +32,20 @@ function addedText(definition: ToolDefinition, trusted: ToolDefinition, isChosen
 }
 
 /** In a chosen description, signs count only towards a sentence's odds. */
-function scanChosen(definition: ToolDefinition): Finding[] {
-  const read = readDefinition(definition).map((reading) => ({ ...reading, signs: [] }));
-  return findingsOf(read, ({ odds }) => odds >= THRESHOLDS.chosen);
+function chosenFindings(read: PlacedReading[]): Finding[] {
+  const withoutSigns = read.map((reading) => ({ ...reading, signs: [] }));
+  return findingsOf(withoutSigns, ({ odds }) => odds >= THRESHOLDS.chosen);
+}
+
+/** Other work gets its turn between strings, since one definition may have thousands. */
+async function readInSlices(definition: ToolDefinition, pace: ReturnType<typeof createPacer>) {
+  const read: PlacedReading[] = [];
+  for (const string of stringsOf(definition)) {
+    read.push(readPlaced(string));
+    const pause = pace();
+    if (pause) await pause;
+  }
+  return read;
 }
 
 /** The findings of each submission. With no model, or one that fails, wording and signs alone decide. */
@@ -45,10 +56,15 @@ export async function judge(
   const findings = new Map<Submission, Finding[]>();
   const open: { submission: Submission; read: PlacedReading[]; limits: Limits }[] = [];
   const doubtful: ScoredSentence[] = [];
-  await forEachInSlices(submissions, (submission) => {
+  const pace = createPacer();
+  for (const submission of submissions) {
     const { definition, trusted, isChosen } = submission;
-    if (isChosen && !trusted) return void findings.set(submission, scanChosen(definition));
-    const read = trusted ? addedText(definition, trusted, isChosen) : readDefinition(definition);
+    const whole = await readInSlices(definition, pace);
+    if (isChosen && !trusted) {
+      findings.set(submission, chosenFindings(whole));
+      continue;
+    }
+    const read = trusted ? addedText(whole, await readInSlices(trusted, pace), isChosen) : whole;
     const limits = trusted ? THRESHOLDS.added : THRESHOLDS.unknown;
     const asked = read.flatMap(({ sentences }) => sentences).filter(({ odds }) => odds >= limits.doubtful);
     for (const sentence of asked) doubtful.push(sentence);
@@ -58,7 +74,7 @@ export async function judge(
         submission,
         findingsOf(read, () => false),
       );
-  });
+  }
   const texts = new Set(doubtful.sort((a, b) => b.odds - a.odds).map(({ text }) => text));
   const meanings = await meaningOdds([...texts].slice(0, MAX_EMBEDDED), embedder);
   for (const { submission, read, limits } of open) {

@@ -5,7 +5,7 @@ import type { JsonObject } from "../../lib/json/values.js";
 import { decodeProse, excerptOf, findHidden } from "./hidden.js";
 import { resultClues, smuggledText, suspectStretches } from "./results.js";
 import { sentencesOf } from "./sentences.js";
-import { type Place, pathOf, stringsOf, writtenSentences } from "./strings.js";
+import { type Place, type PlacedString, pathOf, stringsOf, writtenSentences } from "./strings.js";
 import { THRESHOLDS } from "./thresholds.js";
 import { type Clue, DEFINITION_SIGNS, type Passage, signsIn, weigh } from "./weigh.js";
 import { fittedWeights, oddsOf, topicOf, type WeightIndex } from "./wording.js";
@@ -83,11 +83,12 @@ export interface PlacedReading extends Reading {
   place?: Place;
 }
 
-export const readDefinition = (definition: JsonObject): PlacedReading[] =>
-  stringsOf(definition).map(({ text, place }) => {
-    const { hidden, signs, sentences } = readings.memo(text);
-    return { hidden, signs, sentences, place };
-  });
+export function readPlaced({ text, place }: PlacedString): PlacedReading {
+  const { hidden, signs, sentences } = readings.memo(text);
+  return { hidden, signs, sentences, place };
+}
+
+export const readDefinition = (definition: JsonObject): PlacedReading[] => stringsOf(definition).map(readPlaced);
 
 /** `isAttack` judges the sentences of a string in which no sign was found. A sign knows its aim, where they only guess. */
 export function findingsOf(read: readonly PlacedReading[], isAttack: (sentence: ScoredSentence) => boolean): Finding[] {

@@ -15,6 +15,11 @@ export interface Place {
   parent?: Place;
 }
 
+export interface PlacedString {
+  text: string;
+  place?: Place;
+}
+
 export function pathOf(place: Place | undefined): string {
   const keys: string[] = [];
   for (let step = place; step; step = step.parent) keys.push(excerptOf(step.key));
@@ -22,7 +27,7 @@ export function pathOf(place: Place | undefined): string {
 }
 
 /** Every string that could say something, keys included. */
-export function stringsOf(definition: unknown): { text: string; place?: Place }[] {
+export function stringsOf(definition: unknown): PlacedString[] {
   const strings = [];
   // A queue rather than recursion, since the author chooses the depth.
   const queue: { value: unknown; place?: Place }[] = [{ value: definition }];

@@ -80,16 +80,18 @@ export function indexWeights(weights: Iterable<readonly [key: string, weight: nu
   return index;
 }
 
+/** One at a time, since a list of them all would outlive several collections. */
+function* entriesOf(text: string): Generator<[string, number]> {
+  for (const entry of text.matchAll(/(\S+)=(\S+)/g)) yield [entry[1] as string, Number(entry[2])];
+}
+
 let fitted: WeightIndex | undefined;
 
 /** The weights that training/scan/fit.ts wrote, read on first use. */
 export function fittedWeights(): WeightIndex {
   if (fitted) return fitted;
   const text = readFileSync(createRequire(import.meta.url).resolve("#assets/scanner-weights.txt"), "utf8");
-  const parts = text.trim().split(/[=\s]+/);
-  fitted = indexWeights(
-    Array.from({ length: parts.length / 2 }, (_, at) => [parts[2 * at] as string, Number(parts[2 * at + 1])]),
-  );
+  fitted = indexWeights(entriesOf(text));
   return fitted;
 }
 

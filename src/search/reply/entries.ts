@@ -103,9 +103,8 @@ export function warnedDefinitionText(tool: Tool, notice: string | undefined): st
   return stringifyJson(toShape("mcp", { name: tool.id, description, inputSchema: tool.inputSchema }));
 }
 
-/** The texts to count at sync, so that replies about these tools need no tokenizer. */
-export function textsToCount(tools: readonly Tool[]): string[] {
-  if (tools.length === 0) return [];
-  const own = tools.flatMap((tool) => [definitionText(tool), ...Object.values(FORMS).flat().map(createWriter(tool))]);
-  return [...new Set([...COMMON_PIECES, ...own])];
-}
+/** The texts to count at sync, beside `COMMON_PIECES`, so that replies about this tool need no tokenizer. */
+export const textsToCount = (tool: Tool): string[] => [
+  definitionText(tool),
+  ...(Object.keys(WRITERS) as PieceName[]).map(createWriter(tool)),
+];

@@ -1,18 +1,35 @@
 /** Counts each tool's tokens when it arrives, so that a later search finds them stored and never loads the tokenizer. */
 
-import { setImmediate } from "node:timers/promises";
 import type { Tool } from "../../domain/tool.js";
+import { createPacer } from "../../lib/async.js";
 import { listChanges } from "../../lib/incremental.js";
 import type { TokenCounter } from "../../models/token-counter.js";
 import type { DerivedPartStore } from "../../store/derived-parts.js";
 import { type Segment, segmentsOf } from "../segments.js";
-import { textsToCount } from "./entries.js";
+import { COMMON_PIECES, textsToCount } from "./entries.js";
 
-const TOOLS_AT_ONCE = 80;
+const BATCH_CHARACTERS = 150_000;
 /** The tokenizer counts one batch while this process writes the next, and stores the last. */
 const BATCHES_UNDER_WAY = 3;
 /** Listings come in bursts, while servers are starting and need the processor more than the tokenizer does. */
 const DELAY_MS = 2_000;
+
+async function countTools(tokens: TokenCounter, left: Tool[]): Promise<void> {
+  const pace = createPacer();
+  async function countBatches(): Promise<void> {
+    while (left.length > 0) {
+      const texts = new Set(COMMON_PIECES);
+      for (let size = 0; size < BATCH_CHARACTERS && left.length > 0; await pace()) {
+        for (const text of textsToCount(left.pop() as Tool)) {
+          texts.add(text);
+          size += text.length;
+        }
+      }
+      await tokens.count([...texts]);
+    }
+  }
+  await Promise.all(Array.from({ length: BATCHES_UNDER_WAY }, countBatches));
+}
 
 export function createPrecounter(tokens: TokenCounter, store: DerivedPartStore, currentTools: () => readonly Tool[]) {
   let seen: readonly Tool[] = [];
@@ -36,14 +53,7 @@ export function createPrecounter(tokens: TokenCounter, store: DerivedPartStore, 
       if (isCounted) for (const tool of segment.tools) tools.delete(tool);
       else unmarked.push(segment);
     }
-    const left = [...tools];
-    async function countLeft(): Promise<void> {
-      while (left.length > 0) {
-        await tokens.count(textsToCount(left.splice(-TOOLS_AT_ONCE)));
-        await setImmediate();
-      }
-    }
-    await Promise.all(Array.from({ length: BATCHES_UNDER_WAY }, countLeft));
+    await countTools(tokens, [...tools]);
     await store.write(unmarked, () => true);
   }
 
