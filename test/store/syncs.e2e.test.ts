@@ -49,7 +49,7 @@ test("any sequence of syncs ends in the same state as one fresh sync", async () 
     expect(reported).toEqual(new Set(tools.map(({ id }) => id)));
     return {
       tools: tools.map((known) => ({ ...known, changedAt: 0 })),
-      names: [...byName.keys()].map((name) => [name, byName.get(name).id]),
+      names: tools.flatMap(({ id, name }) => [id, name]).map((name) => [name, byName.get(name)?.id]),
       warnings: servers.map(({ name }) => catalog.warnings(name)),
       stored: stored.map((listing) => ({ ...listing, listedAt: 0 })),
     };
