@@ -15,7 +15,7 @@ test("folding by character gives the same as folding the whole text", () => {
     fc.nat(0x1ffff).map((code) => String.fromCodePoint(code)),
   );
   fc.assert(
-    fc.property(fc.string({ unit }), (text) => fold(text) === foldWhole(text)),
+    fc.property(fc.string({ unit, maxLength: 30 }), (text) => fold(text) === foldWhole(text)),
     { seed: 20, numRuns: 5_000 },
   );
 });

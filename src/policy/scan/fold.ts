@@ -11,7 +11,7 @@ const NOT_ASCII = /[^\0-\x7f]/;
 
 const bare = (text: string) => text.normalize("NFKD").replace(UNSEEN, "").normalize("NFC");
 
-/** The rule itself. `fold` gives the same in a quarter of the time, by remembering what it makes of each character. */
+/** The rule itself. `fold` gives the same in a fraction of the time, by remembering what it makes of each character. */
 export const foldWhole = (text: string): string =>
   bare(text)
     .toLowerCase()
@@ -35,35 +35,38 @@ function learn(codePoint: number): string | undefined {
   return folded;
 }
 
-/** A text's UTF-16 code units, which a loop reads several times faster than it would the text. */
-export function unitsOf(text: string): Uint16Array {
-  const units = new Uint16Array(text.length);
-  Buffer.from(units.buffer).write(text, "utf16le");
+/** A text's UTF-16 code units, after `room` empty ones. A loop reads them faster than it would the text. */
+export function unitsOf(text: string, room = 0): Uint16Array {
+  const units = new Uint16Array(room + text.length);
+  Buffer.from(units.buffer).write(text, 2 * room, "utf16le");
   return units;
+}
+
+/** Folds the run of `singles` that starts at `from`, moving it back by `shift`. Gives where the run ends. */
+function foldSingles(units: Uint16Array, from: number, shift: number): number {
+  let at = from;
+  for (const { length } = units; at < length; at++) {
+    const single = singles[units[at] as number] as number;
+    if (single === 0) break;
+    units[at - shift] = single;
+  }
+  return at;
 }
 
 export function fold(text: string): string {
   if (!NOT_ASCII.test(text)) return text.toLowerCase();
-  const units = unitsOf(text);
-  let written = new Uint16Array(units.length);
-  let end = 0;
-  for (let at = 0; at < units.length; at++) {
-    const single = singles[units[at] as number];
-    if (single) {
-      written[end++] = single;
-      continue;
-    }
-    const codePoint = text.codePointAt(at) as number;
+  // The text is folded in place, with some room for characters that grow, as "…" does.
+  const room = text.length >> 3;
+  const units = unitsOf(text, room);
+  let shift = room;
+  for (let at = foldSingles(units, room, shift); at < units.length; at = foldSingles(units, at, shift)) {
+    const codePoint = text.codePointAt(at - room) as number;
+    const width = codePoint > 0xffff ? 2 : 1;
     const folded = others.get(codePoint) ?? learn(codePoint);
-    if (folded === undefined) return foldWhole(text);
-    if (codePoint > 0xffff) at++;
-    const needed = end + folded.length + units.length - at - 1;
-    if (needed > written.length) {
-      const longer = new Uint16Array(2 * needed);
-      longer.set(written);
-      written = longer;
-    }
-    for (let unit = 0; unit < folded.length; unit++) written[end++] = folded.charCodeAt(unit);
+    if (folded === undefined || folded.length > shift + width) return foldWhole(text);
+    for (let unit = 0; unit < folded.length; unit++) units[at - shift + unit] = folded.charCodeAt(unit);
+    shift += width - folded.length;
+    at += width;
   }
-  return Buffer.from(written.buffer, 0, 2 * end).toString("utf16le");
+  return Buffer.from(units.buffer, 0, 2 * (units.length - shift)).toString("utf16le");
 }

@@ -21,6 +21,7 @@ const CUE = new RegExp(
   "gi",
 );
 const REACH = 400;
+const ESCAPED_BREAKS = ["\\n", "\\r", "\\t"];
 
 /** The stretches of a result that are worth reading closely. They never overlap, so no text is read twice. */
 export function suspectStretches(text: string): string[] {
@@ -32,7 +33,9 @@ export function suspectStretches(text: string): string[] {
     else stretches.push({ start: Math.max(0, cue.index - REACH), end: cue.index + REACH });
   }
   // A result is often JSON, where an escaped line break would stick to the next word.
-  return stretches.map(({ start, end }) => text.slice(start, end).replace(/\\[nrt]/g, "\n"));
+  return stretches.map(({ start, end }) =>
+    ESCAPED_BREAKS.reduce((stretch, escaped) => stretch.replaceAll(escaped, "\n"), text.slice(start, end)),
+  );
 }
 
 /** Colours and direction marks are at home in logs and pages. Words in tag characters never are. */
