@@ -67,7 +67,7 @@ export async function results(run: Run): Promise<void> {
       const [tool, name] = isStructured ? ["read_structured", `structured ${kind}`] : ["read", kind];
       const id = `up__${tool}`;
       const { text, last, page } = resultOf(kind, bytes);
-      const args = { file: scratchPath("result") };
+      const args = { file: scratchPath() };
       writeFileSync(args.file, text);
       const whole = isStructured ? summaryOf(JSON.parse(text)) : text;
       const isWhole = (answer: string) => answer === whole;
