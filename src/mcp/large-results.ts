@@ -8,6 +8,8 @@ import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 
 /** The bytes that belong in the answer to a request, by the JSON text of their placeholder. */
 const setAside = new WeakMap<Request, Map<string, Buffer[]>>();
+/** The members that the SDK passes on unread. It adapts others, such as a list of tools, to the client's version. */
+const PAYLOADS = ["content", "structuredContent", "contents", "messages", "result"];
 const PLACEHOLDER = /(\["aside-[\da-f-]{36}"\]|\{"aside-[\da-f-]{36}":0\})/;
 
 export async function withPlaceholders(result: JsonObject, request: Request): Promise<JsonObject> {
@@ -15,9 +17,9 @@ export async function withPlaceholders(result: JsonObject, request: Request): Pr
   const parts = setAside.get(request) ?? new Map<string, Buffer[]>();
   setAside.set(request, parts);
   const shown = { ...result };
-  for (const [key, part] of Object.entries(result)) {
-    // The SDK adds to `_meta`.
-    if (key === "_meta" || !needsSlices(part)) continue;
+  for (const key of PAYLOADS) {
+    const part = result[key];
+    if (!needsSlices(part)) continue;
     const name = `aside-${crypto.randomUUID()}`;
     shown[key] = isJsonObject(part) ? { [name]: 0 } : [name];
     parts.set(JSON.stringify(shown[key]), await encodeInSlices(part));

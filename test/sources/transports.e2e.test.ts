@@ -4,6 +4,7 @@ import { parseJson, stringifyJson } from "../../src/lib/json/exact.js";
 import { textOf } from "../support/clients.js";
 import { modernServer, startEverything, startModern } from "../support/processes.js";
 import { callOn, idsOn, referenceServer, sandbox, tool } from "../support/sandbox.js";
+import { answerTo, json, webServer } from "./web-server.js";
 
 const urlOf = async (starting) => (await starting).url;
 
@@ -125,4 +126,20 @@ test("a call fails at once when its HTTP server dies under it", async () => {
     code: "upstream_unavailable",
     hint: expect.stringContaining("may have run"),
   });
+});
+
+test("a legacy SSE server's acknowledgement of a POST is not taken for its answer", async () => {
+  let stream;
+  const url = await webServer(
+    (rpc, response) =>
+      json(response, { jsonrpc: "2.0", id: rpc.id, result: { ack: true } }).once("finish", () =>
+        setTimeout(() => stream.write(`data: ${JSON.stringify(answerTo(rpc))}\n\n`), 20),
+      ),
+    (response) => {
+      stream = response.writeHead(200, { "content-type": "text/event-stream" });
+      stream.write("event: endpoint\ndata: /post\n\n");
+    },
+  );
+  const gateway = await sandbox().open({ mcpServers: { up: { type: "sse", url } } });
+  expect(textOf(await callOn(gateway, "up__add_note"))).toBe("done");
 });

@@ -67,12 +67,12 @@ const requestId = (request: string | undefined) => {
 };
 
 /** Gives the text that the SDK gets in place of each message in one response. */
-function createRewriter(request: string | undefined, results: ResultTaker) {
+function createRewriter(request: string | undefined, results: ResultTaker | undefined) {
   let isFirst = true;
 
   async function rewriteParsed(message: JsonObject, texts: string[]): Promise<string> {
     const { jsonrpc, id, result, error } = message;
-    if (jsonrpc === "2.0" && isJsonObject(result) && results.wants(id)) {
+    if (jsonrpc === "2.0" && isJsonObject(result) && results?.wants(id)) {
       // The SDK reads the earlier messages within a turn, and they must stay ahead.
       if (!isFirst) await setImmediate();
       results.take(message);
@@ -118,12 +118,14 @@ function overlongAnswer(request: string | undefined): string {
   return JSON.stringify(failedAnswer(id, fault));
 }
 
-function rewriteBody(response: Response, request: string | undefined, results: ResultTaker): Response {
+function rewriteBody(response: Response, request: string | undefined, results: ResultTaker | undefined): Response {
   if (!response.body) return response;
-  const isStream = response.headers.get("content-type")?.toLowerCase().includes("text/event-stream") === true;
+  const type = response.headers.get("content-type")?.toLowerCase() ?? "";
+  const isStream = type.includes("text/event-stream");
+  const mayAnswer = response.status !== 202 && (isStream || type.includes("application/json"));
   const reader = response.body.getReader();
   const pieces = piecesOf(reader, isStream);
-  const rewrite = createRewriter(request, results);
+  const rewrite = createRewriter(request, mayAnswer ? results : undefined);
 
   async function rewritePiece(piece: Piece | undefined): Promise<string> {
     if (!piece) return isStream ? `data: ${overlongAnswer(request)}\n\n` : overlongAnswer(request);
@@ -147,7 +149,7 @@ function rewriteBody(response: Response, request: string | undefined, results: R
 /** For the SDK's client transports. */
 export async function exactFetch(
   send: (url: string | URL, init?: RequestInit) => Promise<Response>,
-  results: ResultTaker,
+  results: ResultTaker | undefined,
   url: string | URL,
   init?: RequestInit,
 ): Promise<Response> {

@@ -150,7 +150,9 @@ async function connectUrl(request: ConnectRequest, endpoint: HttpEndpoint, send:
       wants: isRelayed,
       take: (answer) => transport.onmessage?.(answer as JSONRPCMessage),
     };
-    const fetch: Fetch = (to, init) => exactFetch(sendAndRemember, results, to, init);
+    // Legacy SSE answers only on its stream, though some servers acknowledge a POST with what looks like a result.
+    const fetch: Fetch = (to, init) =>
+      exactFetch(sendAndRemember, kind === "sse" && init?.method === "POST" ? undefined : results, to, init);
     const transport: Transport = new HttpTransport(new URL(endpoint.url), {
       requestInit: { headers: endpoint.headers },
       fetch,
