@@ -1,5 +1,5 @@
 /** The event log: finds, calls and changes, and the queries with which search learns from it. */
-import type { CompiledQuery } from "kysely";
+import { type CompiledQuery, sql } from "kysely";
 import type { Caller } from "../domain/caller.js";
 import { auditedTenant, type FindText, UNFINISHED, type UsageEvent } from "../domain/event.js";
 import { quarantineNotifications } from "../domain/notification.js";
@@ -45,6 +45,8 @@ export interface EventTables {
 
 const MAX_FINDS = 50;
 const MAX_CALLS = 5_000;
+/** Worded as in its index. Without that, a month of searches would be read to find the calls among them. */
+const IS_SUCCESSFUL_CALL = sql<boolean>`kind = 'call' and outcome = 'ok'`;
 
 export interface PastFind extends FindText {
   id: string;
@@ -147,7 +149,8 @@ export function createEventStore(db: Database) {
 
     /** Tool ids by their successful calls since a time, most first, once `flushed` resolves. Empty if the store is degraded. */
     async mostUsed(tenant: string, since: number, flushed?: Promise<void>): Promise<string[]> {
-      const query = selectWhere(db.read, "events", { workspace: db.workspace, tenant, kind: "call", outcome: "ok" })
+      const query = selectWhere(db.read, "events", { workspace: db.workspace, tenant })
+        .where(IS_SUCCESSFUL_CALL)
         .select("tool_id")
         .where("at", ">=", since)
         .groupBy("tool_id")
@@ -170,7 +173,8 @@ export function createEventStore(db: Database) {
 
     /** The latest successful calls, oldest first. */
     async calls(tenant: string, since: number): Promise<PastCall[]> {
-      const rows = await latestEvents(db, { tenant, kind: "call", outcome: "ok" }, since)
+      const rows = await latestEvents(db, { tenant }, since)
+        .where(IS_SUCCESSFUL_CALL)
         .select(["principal", "surface", "tool_id", "at"])
         .limit(MAX_CALLS)
         .execute();

@@ -45,7 +45,7 @@ function summariseOwner(kind: "server" | "agent", name: string, tools: readonly 
 export function createGraphBrowser({ view, usedTogether, ...parts }: BrowserParts) {
   // As in search, an agent exists only for those who can reach it.
   const agents = parts.agents.filter(({ entryTool }) => view.get(entryTool)).map(toAgent);
-  const described = Object.fromEntries(view.domains.map(({ name, description }) => [name, { description }]));
+  const described = Object.fromEntries(view.domains.map((domain) => [domain.name, domain]));
 
   /** Each domain with its servers and agents, the largest first. */
   function domains() {

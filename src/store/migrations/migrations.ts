@@ -293,4 +293,6 @@ export const MIGRATIONS: (string[] | ((tx: Tables) => Promise<void>))[] = [
     primary key (workspace, slot))`,
     "create index derived_parts_by_time on derived_parts (workspace, at)",
   ],
+  // 32. Successful calls, which search reads
+  ["create index successful_calls on events (workspace, at, id) where kind = 'call' and outcome = 'ok'"],
 ];
