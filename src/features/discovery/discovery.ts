@@ -9,6 +9,7 @@ import { listNames, shorten, takeWithinBytes } from "../../lib/text.js";
 import type { Traced } from "../../lib/tracing.js";
 import type { TokenCounter } from "../../models/token-counter.js";
 import type { Find, FindResult } from "../../search/find.js";
+import { MAX_SCANNED_LENGTH } from "../../search/keyword/names.js";
 import { fitSearch, type SearchDraft } from "../../search/reply/fit.js";
 import { keysAfterTools, replyParts, tokenBudget } from "../../search/reply/reply.js";
 import { linkNote } from "../linked-accounts/link-note.js";
@@ -140,7 +141,7 @@ export function createDiscovery(deps: DiscoveryDeps): Discover {
   return async (caller, given) => {
     deps.assertStoreFresh();
     const request = { ...given, maxTokens: Math.min(given.maxTokens, config.maxToolTokens) };
-    const { query } = request;
+    const query = given.query?.slice(0, MAX_SCANNED_LENGTH);
     const ids = query ? parseIds(query) : undefined;
     const defined = ids && (await define(caller, ids, request));
     const parts = defined

@@ -2,8 +2,8 @@
 import type { Tool } from "../../domain/tool.js";
 import { getOrAdd } from "../../lib/collections.js";
 
-/** Room for a few hundred ids. */
-const MAX_SCANNED_LENGTH = 16_000;
+/** No part of a search reads more of a query. It is room for a few hundred ids. */
+export const MAX_SCANNED_LENGTH = 16_000;
 const TOKEN = /[A-Za-z0-9](?:[\w.:/-]*[A-Za-z0-9])?/g;
 const IDENTIFIER_LIKE = /[_.:/-]|[a-z0-9][A-Z]/;
 

@@ -7,6 +7,7 @@ import type { SafetyClass } from "../../domain/safety-class.js";
 import { isUnder } from "../../domain/tags.js";
 import type { Tool } from "../../domain/tool.js";
 import { splitName, VERB_CLASS } from "../../policy/classify/words.js";
+import { MAX_SCANNED_LENGTH } from "../keyword/names.js";
 import type { Signal } from "./types.js";
 
 const RISK: Record<SafetyClass, number> = { read: 0, write: 0.01, privileged: 0.05, destructive: 0.08 };
@@ -60,7 +61,7 @@ function stalenessLoss(ageMs: number): number {
 export function priorSignals({ query, server, tally }: PriorFacts): Signal[] {
   const now = Date.now();
   // A query that says "delete" has asked for the risk.
-  const askedFor = new Set(splitName(query).map((word) => VERB_CLASS.get(word)));
+  const askedFor = new Set(splitName(query.slice(0, MAX_SCANNED_LENGTH)).map((word) => VERB_CLASS.get(word)));
   return [
     { name: "safety", forTool: ({ safety }) => (askedFor.has(safety) ? 0 : -RISK[safety]) },
     { name: "freshness", forTool: (tool) => -stalenessLoss(now - (server(tool.server)?.listedAt ?? now)) },
