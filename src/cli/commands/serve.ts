@@ -7,7 +7,7 @@ import { cacheDir } from "../../config/location.js";
 import { exposureModeOf } from "../../domain/memberships.js";
 import { unsharedKeys } from "../../features/workspace/shared-keys.js";
 import { GatewayError } from "../../lib/errors.js";
-import { favourSmallHeap, optimiseSooner } from "../../lib/heap.js";
+import { favourSmallHeap, optimiseSooner } from "../../lib/v8-flags.js";
 import { launchModelEarly, stopEarlyModel } from "../../models/local/model-process.js";
 import { warnOfFailures } from "../../operations/text/servers.js";
 import { mayNeedServer } from "../../policy/rules.js";

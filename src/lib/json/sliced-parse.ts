@@ -1,7 +1,7 @@
 /** Parses large JSON a slice at a time, letting the event loop turn, so that it holds up no other request. */
 import { setImmediate } from "node:timers/promises";
-import { makeRoomForLargeMessage } from "../heap.js";
 import { LIMITS } from "../limits.js";
+import { makeRoomForLargeMessage } from "../v8-flags.js";
 import { endOfString, parseJson } from "./exact.js";
 import { SLICE_CHARACTERS } from "./sliced.js";
 import { type JsonObject, nestsDeeper } from "./values.js";

@@ -1,8 +1,8 @@
 /** Decodes, walks and writes large JSON a slice at a time, letting the event loop turn, so that it holds up no other request. */
 import { setImmediate } from "node:timers/promises";
 import { createPacer } from "../async.js";
-import { makeRoomForLargeMessage } from "../heap.js";
 import { characterBoundary } from "../text.js";
+import { makeRoomForLargeMessage } from "../v8-flags.js";
 import { exactDigits, stringifyJson } from "./exact.js";
 import type { JsonObject } from "./values.js";
 

@@ -4,12 +4,12 @@
  */
 
 import { setImmediate } from "node:timers/promises";
-import { makeRoomForLargeMessage } from "../heap.js";
 import { protectNumbers, restoreNumbers, stringifyJson } from "../json/exact.js";
 import { SLICE_CHARACTERS } from "../json/sliced.js";
 import { parseInSlices, parseWhole } from "../json/sliced-parse.js";
 import { asObject, isJsonObject, type JsonObject } from "../json/values.js";
 import { LIMITS, overSize } from "../limits.js";
+import { makeRoomForLargeMessage } from "../v8-flags.js";
 import { splitStrayOutput } from "./stray-output.js";
 import { EnvelopeScanner, failedAnswer, nestingFault, syntaxFault } from "./unreadable.js";
 

@@ -3,8 +3,8 @@ import { LRUCache } from "lru-cache";
 import type { Tool } from "../../domain/tool.js";
 import { abortable, settlesWithin } from "../../lib/async.js";
 import { messageOf } from "../../lib/errors.js";
-import { favourThroughput } from "../../lib/heap.js";
 import { fingerprintText } from "../../lib/json/fingerprint.js";
+import { favourThroughput } from "../../lib/v8-flags.js";
 import type { Embedder } from "../../models/embedder.js";
 import { canRead, checkDimension, embedQueries } from "./passages.js";
 import { type Place, QueryQueue, settlesWhileMoving } from "./query-queue.js";
@@ -16,7 +16,7 @@ const WAIT_MS = 1000;
 const LOAD_WAIT_MS = 10_000;
 /** A late answer still fills the cache, but requests to a provider that hangs must not pile up. */
 const ABANDON_MS = 15_000;
-/** More queries than this at once come from many callers, and not from one model's turn. */
+/** One agent seldom has more searches than this under way, so a longer queue means load. */
 const BUSY_QUEUE = 6;
 const CACHED_QUERIES = 1000;
 /** Below this share of tools with a vector, too much of the ranking would be guessed. */
