@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { survivesAsDouble } from "../../src/lib/json/decimals.js";
 import { exactNumber, parseJson, protectNumbers, stringifyJson, tryParseJson } from "../../src/lib/json/exact.js";
-import { stringifyInSlices } from "../../src/lib/json/sliced.js";
+import { isSameInSlices, stringifyInSlices } from "../../src/lib/json/sliced.js";
 import { parseInSlices } from "../../src/lib/json/sliced-parse.js";
 import { redactExact, redactResult } from "../../src/lib/redact.js";
 import { LineTransport } from "../../src/lib/transport/line-transport.js";
@@ -94,6 +94,15 @@ test("a decimal passes unparsed only if its double is written with the same digi
     return accepted.includes(written);
   });
   expect(passed.length).toBeGreaterThan(4500);
+});
+
+test("large values are the same whatever the order of their keys, and differ by any one member", async () => {
+  const rows = () => Array.from({ length: 5000 }, (_, id) => ({ id }));
+  const value = { rows: rows(), next: null };
+  expect(await isSameInSlices(value, { next: null, rows: rows() })).toBe(true);
+  const others = [rows().slice(1), [...rows(), 0], [...rows().slice(0, -1), { id: 0 }], { ...rows() }];
+  for (const other of others) expect(await isSameInSlices(value, { rows: other, next: null })).toBe(false);
+  expect(await isSameInSlices(value, { rows: rows(), last: null })).toBe(false);
 });
 
 test("a large result is redacted as it is whole, wherever a secret lies against the slices", async () => {

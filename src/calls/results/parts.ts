@@ -9,7 +9,7 @@ import {
   type ToolResult,
 } from "../../domain/result.js";
 import { mapLeaves, stringifyJson, tryParseJson } from "../../lib/json/exact.js";
-import { stringifyInSlices } from "../../lib/json/sliced.js";
+import { isSameInSlices, stringifyInSlices } from "../../lib/json/sliced.js";
 import { parseInSlices } from "../../lib/json/sliced-parse.js";
 import { isJsonObject, isSameJson, type JsonObject } from "../../lib/json/values.js";
 
@@ -38,13 +38,16 @@ export function splitContent(result: ToolResult): { texts: string[]; others: Jso
   return { texts, others };
 }
 
-/** Whether `structuredContent` is these items or the only one, as it is or under one key. */
-function repeats({ structuredContent }: ToolResult, items: unknown[]): boolean {
+/** `structuredContent` repeats these items if a pair is equal: it may be all or the only one, as it is or under one key. */
+function pairsToCompare({ structuredContent }: ToolResult, items: unknown[]): [unknown, unknown][] {
   const values = isJsonObject(structuredContent) ? Object.values(structuredContent) : [];
   const candidates = values.length === 1 ? [values[0], structuredContent] : [structuredContent];
-  const among = (reading: unknown) => candidates.some((candidate) => isSameJson(candidate, reading));
-  return items.length > 0 && (among(items) || (items.length === 1 && among(items[0])));
+  const readings = items.length === 0 ? [] : items.length === 1 ? [items, items[0]] : [items];
+  return readings.flatMap((reading) => candidates.map((candidate): [unknown, unknown] => [candidate, reading]));
 }
+
+const repeats = (result: ToolResult, items: unknown[]) =>
+  pairsToCompare(result, items).some((pair) => isSameJson(...pair));
 
 /**
  * Servers repeat their content as it is, as a list of its blocks, or parsed. Gives the texts to parse to rule out the
@@ -78,5 +81,6 @@ export async function structuredTextInSlices(result: ToolResult): Promise<string
   if (!texts) return undefined;
   const parsed: unknown[] = [];
   for (const text of texts) parsed.push((await parseInSlices([text]))?.value);
-  return repeats(result, parsed) ? undefined : stringifyInSlices(withoutRepeatedStrings(result));
+  for (const pair of pairsToCompare(result, parsed)) if (await isSameInSlices(...pair)) return undefined;
+  return stringifyInSlices(withoutRepeatedStrings(result));
 }

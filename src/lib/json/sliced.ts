@@ -4,7 +4,7 @@ import { createPacer } from "../async.js";
 import { characterBoundary } from "../text.js";
 import { makeRoomForLargeMessage } from "../v8-flags.js";
 import { exactDigits, stringifyJson } from "./exact.js";
-import type { JsonObject } from "./values.js";
+import { isSameJson, type JsonObject } from "./values.js";
 
 /** About 3 ms of work on the densest JSON. */
 export const SLICE_CHARACTERS = 64 * 1024;
@@ -72,6 +72,22 @@ export async function mapInSlices(
   const names = keys.map(rename);
   const isSame = items === given && names.every((name, at) => name === keys[at]);
   return isSame ? value : Object.fromEntries(names.map((name, at) => [name, items[at]]));
+}
+
+/** What `isSameJson` says of the values. */
+export async function isSameInSlices(a: unknown, b: unknown, pace = createPacer()): Promise<boolean> {
+  if (!needsSlices(a) || !needsSlices(b)) return isSameJson(a, b);
+  if (Array.isArray(a) !== Array.isArray(b)) return false;
+  const size = (value: object) => (Array.isArray(value) ? value : Object.keys(value)).length;
+  if (size(a) !== size(b)) return false;
+  for (const key of Array.isArray(a) ? a.keys() : Object.keys(a)) {
+    if (!Object.hasOwn(b, key)) return false;
+    const [ours, theirs] = [(a as JsonObject)[key], (b as JsonObject)[key]];
+    if (!(needsSlices(ours) ? await isSameInSlices(ours, theirs, pace) : isSameJson(ours, theirs))) return false;
+    const pause = pace();
+    if (pause) await pause;
+  }
+  return true;
 }
 
 function* stringPieces(text: string, most: number): Generator<string> {

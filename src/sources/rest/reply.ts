@@ -37,7 +37,14 @@ export async function buffered(response: Response, limit: number): Promise<Respo
     if (size > limit) throw new GatewayError("upstream_failed", `The reply is ${overSize(limit)}.`);
     chunks.push(chunk);
   }
-  return new Response(Buffer.concat(chunks), { status: response.status, headers: response.headers });
+  // Given a buffer, `Response` would copy it.
+  const body = new ReadableStream<Uint8Array>({
+    start(sink) {
+      for (const chunk of chunks) sink.enqueue(chunk);
+      sink.close();
+    },
+  });
+  return new Response(body, { status: response.status, headers: response.headers });
 }
 
 /** Undefined if the bytes are not text. Many types are text without saying so. */
