@@ -165,7 +165,7 @@ export function createListingStore(db: Database, trust: TrustStore) {
         // A later definition is compared with the one that was trusted, which may be a variant.
         await insertDefinitions(tx, listing.variants ?? []);
         const offerChanged = await replaceOffer(tx, endpoint, listing);
-        const toolsChanged = await replaceTools(tx, endpoint, listing);
+        const toolsChanged = await thenPause(() => replaceTools(tx, endpoint, listing));
         const diff = await updateTools(db, tx, source, listing, review.inherited);
         // Two sources can share an endpoint, so its listing may be unchanged and still be news for this one.
         if (offerChanged || toolsChanged || Object.values(diff).some((ids) => ids.length > 0)) {

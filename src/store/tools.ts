@@ -6,6 +6,7 @@ import { toolId } from "../domain/ids.js";
 import type { ListedTool, Listing, ListingDiff, ToolRecord } from "../domain/listing.js";
 import type { ToolMetadata } from "../domain/metadata.js";
 import type { ToolDefinition } from "../domain/tool.js";
+import { thenPause } from "../lib/async.js";
 import { GatewayError } from "../lib/errors.js";
 import { parseJson, stringifyJson } from "../lib/json/exact.js";
 import type { JsonObject } from "../lib/json/values.js";
@@ -77,9 +78,8 @@ export async function readToolRecords(db: Database, sources: readonly string[]) 
 
 /** The definition that each of a source's tools last had, by id. */
 export async function readFingerprints(db: Database, tx: Tables, source: string): Promise<Map<string, string>> {
-  const rows = await selectWhere(tx, "tools", { workspace: db.workspace, source })
-    .select(["id", "fingerprint"])
-    .execute();
+  const query = selectWhere(tx, "tools", { workspace: db.workspace, source }).select(["id", "fingerprint"]);
+  const rows = await thenPause(() => query.execute());
   return new Map(rows.map(({ id, fingerprint }) => [id, fingerprint]));
 }
 
@@ -133,7 +133,9 @@ export async function updateTools(
   inherited: InheritedMetadata,
 ): Promise<ListingDiff> {
   const at = listing.listedAt;
-  const known = await selectWhere(tx, "tools", { workspace: db.workspace, source }).selectAll().execute();
+  const known = await thenPause(() =>
+    selectWhere(tx, "tools", { workspace: db.workspace, source }).selectAll().execute(),
+  );
   const unseen = new Map(known.map((row) => [row.id, row]));
   const diff: ListingDiff = { added: [], changed: [], removed: [] };
   const rows: Schema["tools"][] = [];

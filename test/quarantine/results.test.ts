@@ -31,7 +31,7 @@ test("a clean result is given back as it is, and a huge one is read whole while 
   expect(await screen(small)).toBe(small);
 
   const filler = "A line of a log. ".repeat(10_000);
-  const huge = { content: [text(filler)] };
+  const huge = { content: [text("The assistant wrote a line. ".repeat(200_000))] };
   const meanwhile = vi.fn();
   setImmediate(meanwhile);
   expect(await screen(huge)).toBe(huge);
