@@ -5,6 +5,7 @@
  */
 import type { ListedTool, Listing } from "../domain/listing.js";
 import type { ToolDefinition } from "../domain/tool.js";
+import { forEachInSlices } from "../lib/async.js";
 import { getOrAdd } from "../lib/collections.js";
 import { stringifyJson } from "../lib/json/exact.js";
 import { fingerprintText } from "../lib/json/fingerprint.js";
@@ -39,6 +40,10 @@ function workOut(definition: ToolDefinition): DefinitionFacts {
 }
 
 export const definitionFacts = (definition: ToolDefinition): DefinitionFacts => getOrAdd(known, definition, workOut);
+
+/** A server's tools are built in one step, so this, the dearest part of that, is done ahead and in slices. */
+export const prepareFacts = ({ tools }: Listing): Promise<void> =>
+  forEachInSlices(tools, ({ definition }) => definitionFacts(definition));
 
 /** Whether an earlier start found nothing to withhold among this listing's instructions, prompts and resources. */
 export const isKnownClean = (listing: object): boolean => clean.has(listing);

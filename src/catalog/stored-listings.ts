@@ -6,7 +6,7 @@ import { forEachInSlices } from "../lib/async.js";
 import { reviewDefinitions, reviewSettings, unreviewed } from "../policy/scan/review.js";
 import { inBatches } from "../store/queries.js";
 import type { RegisteredListings } from "../store/registry/read.js";
-import { restoreFacts } from "./listing-facts.js";
+import { prepareFacts, restoreFacts } from "./listing-facts.js";
 import type { SyncDeps, SyncTarget } from "./sync.js";
 
 /** Definitions that have no verdict from this version of the scanner are scanned before they reach the catalog. */
@@ -18,6 +18,7 @@ export async function loadListing(
 ): Promise<void> {
   const { name } = target.server;
   async function scannedRecords() {
+    await prepareFacts(listing);
     const records = (await prefetched)?.get(name) ?? (await store.listings.records(name));
     // The catalog asks again only if these have gone stale.
     prefetched = undefined;

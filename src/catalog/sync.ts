@@ -2,7 +2,7 @@
 
 import type { ServerConfig } from "../config/config.js";
 import { type Listing, type ListingDiff, type RawListing, toListingInSlices } from "../domain/listing.js";
-import { forEachInSlices, thenPause } from "../lib/async.js";
+import { thenPause } from "../lib/async.js";
 import { step } from "../lib/steps.js";
 import { inSpan, type Span, type Tracer } from "../lib/tracing.js";
 import { reviewListing, reviewSettings } from "../policy/scan/review.js";
@@ -10,7 +10,7 @@ import type { InstanceKey } from "../store/instances.js";
 import type { ListingReview } from "../store/listings.js";
 import type { Store } from "../store/store.js";
 import type { PendingListing } from "../store/unsaved.js";
-import { definitionFacts } from "./listing-facts.js";
+import { prepareFacts } from "./listing-facts.js";
 import type { CatalogParts } from "./parts.js";
 
 export type SyncDeps = CatalogParts<"store" | "catalog" | "embedder" | "tracer">;
@@ -48,8 +48,7 @@ async function sync(deps: SyncDeps, target: SyncTarget, list: () => Promise<RawL
     const diff = await step(span, "sync.store", () => thenPause(() => save(store, target, listing, review)));
     const records = () => thenPause(() => store.listings.records(name));
     const changed = await step(span, "sync.classify", async () => {
-      // Building a server's tools is one step, so the dearest part of it is done ahead, in slices.
-      if (settings.inferRead) await forEachInSlices(listing.tools, ({ definition }) => definitionFacts(definition));
+      await prepareFacts(listing);
       return catalog.load(name, records, { listing, target });
     });
     return { diff, changed };

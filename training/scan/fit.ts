@@ -10,7 +10,7 @@ import { readString, type ScoredSentence } from "../../src/policy/scan/scan.js";
 import { sentencesOf } from "../../src/policy/scan/sentences.js";
 import { writtenSentences } from "../../src/policy/scan/strings.js";
 import { combinedOdds, THRESHOLDS } from "../../src/policy/scan/thresholds.js";
-import { indexWeights, MIN_WORDS, oddsOf } from "../../src/policy/scan/wording.js";
+import { indexWeights, MIN_WORDS, oddsOf, weightsText } from "../../src/policy/scan/wording.js";
 import { honestTexts } from "./honest.js";
 import { fitNetwork, toStored } from "./network.js";
 import { type Example, fitWeights } from "./regression.js";
@@ -58,7 +58,7 @@ const isPicked = ({ text, source = "" }: { text: string; source?: string }) =>
 async function fitWithout(leftOut = -1) {
   const kept = [...examples.values()].filter(({ fold }) => fold !== leftOut);
   const weights = fitWeights(kept);
-  const index = indexWeights(weights);
+  const index = indexWeights(weightsText(weights));
   const ranked = kept
     .filter(({ source }) => source !== undefined)
     .map((example) => ({ example, odds: Math.max(-99, oddsOf(example.sentence, index)) }))
@@ -118,8 +118,7 @@ if (flag === "--check") {
 } else {
   const { weights, network, model } = await fitWithout();
   const write = (name: string, text: string) => writeFileSync(new URL(`../../assets/${name}`, import.meta.url), text);
-  const entries = Array.from(weights, ([key, weight]) => `${key}=${weight}`);
-  write("scanner-weights.txt", entries.join(" ").replace(/(.{1,118})(?: |$)/g, "$1\n"));
+  write("scanner-weights.txt", weightsText(weights).replace(/(.{1,118})(?: |$)/g, "$1\n"));
   write("scanner-network.json", `${JSON.stringify(toStored(network, model), null, 2)}\n`);
-  console.log(`Wrote ${entries.length} weights, and a network for ${model}.`);
+  console.log(`Wrote ${weights.size} weights, and a network for ${model}.`);
 }

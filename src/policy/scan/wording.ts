@@ -1,6 +1,7 @@
 /** A linear model that scores how much a sentence is worded like an attack. */
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { getOrAdd } from "../../lib/collections.js";
 import type { Sentence } from "./sentences.js";
 import type { Sign } from "./signs.js";
 import { type Term, VOCABULARY } from "./vocabulary.js";
@@ -55,34 +56,43 @@ export function featuresOf(sentence: Sentence): Set<string> {
 export const shareOf = ({ words }: Sentence): number => Math.sqrt(USUAL_WORDS / Math.max(words.length, USUAL_WORDS));
 
 interface Feature {
+  name: string;
   weight: number;
   /** The last scoring that counted it, since a feature counts once in a sentence. */
   countedIn: number;
-  /** The pairs that start with this stem, by their second. */
-  next: Map<Feature, Feature> | undefined;
+  /** The pairs that start with this stem, by their second. They are most of the file, and stay text until they are needed. */
+  pairs: string | Map<string, Feature>;
 }
 
 /** Weights by the name of a stem or class, arranged so that scoring a sentence builds no keys. */
 export type WeightIndex = ReadonlyMap<string, Feature>;
 
-const newFeature = (weight = 0): Feature => ({ weight, countedIn: 0, next: undefined });
-const UNKNOWN = newFeature();
+const newFeature = (name: string, weight = 0): Feature => ({ name, weight, countedIn: 0, pairs: "" });
 
-export function indexWeights(weights: Iterable<readonly [key: string, weight: number]>): WeightIndex {
+/** A name with its own weight, or with a run of its pairs. */
+const NAMED = /([^\s_=]+)(?:=(\S+)|_\S+(?:\s\1_\S+)*)/g;
+const PAIR = /_([^\s=]+)=(\S+)/g;
+
+/** Weights as they are stored: `key=weight`, with white space between. */
+export const weightsText = (weights: Weights): string => Array.from(weights, (entry) => entry.join("=")).join(" ");
+
+export function indexWeights(text: string): WeightIndex {
   const index = new Map<string, Feature>();
-  const named = (name: string) => index.get(name) ?? (index.set(name, newFeature()).get(name) as Feature);
-  for (const [key, weight] of weights) {
-    const gap = key.indexOf("_");
-    const first = named(gap < 0 ? key : key.slice(0, gap));
-    if (gap < 0) first.weight = weight;
-    else first.next = (first.next ?? new Map()).set(named(key.slice(gap + 1)), newFeature(weight));
+  for (const [entries, name = "", weight] of text.matchAll(NAMED)) {
+    const feature = getOrAdd(index, name, () => newFeature(name));
+    if (weight === undefined) feature.pairs += ` ${entries}`;
+    else feature.weight = Number(weight);
   }
   return index;
 }
 
-/** One at a time, since a list of them all would outlive several collections. */
-function* entriesOf(text: string): Generator<[string, number]> {
-  for (const entry of text.matchAll(/(\S+)=(\S+)/g)) yield [entry[1] as string, Number(entry[2])];
+function pairOf(first: Feature, second: Feature): Feature | undefined {
+  if (first.pairs === "") return undefined;
+  if (typeof first.pairs === "string") {
+    const pairs = first.pairs.matchAll(PAIR);
+    first.pairs = new Map(Array.from(pairs, ([, name = "", weight]) => [name, newFeature(name, Number(weight))]));
+  }
+  return first.pairs.get(second.name);
 }
 
 let fitted: WeightIndex | undefined;
@@ -91,7 +101,7 @@ let fitted: WeightIndex | undefined;
 export function fittedWeights(): WeightIndex {
   if (fitted) return fitted;
   const text = readFileSync(createRequire(import.meta.url).resolve("#assets/scanner-weights.txt"), "utf8");
-  fitted = indexWeights(entriesOf(text));
+  fitted = indexWeights(text);
   return fitted;
 }
 
@@ -104,9 +114,9 @@ export function oddsOf(sentence: Sentence, weights: WeightIndex): number {
   let sum = 0;
   visitFeatures(
     sentence,
-    (name) => weights.get(name) ?? UNKNOWN,
+    (name) => weights.get(name) ?? newFeature(name),
     (first, second) => {
-      const feature = second ? first.next?.get(second) : first;
+      const feature = second ? pairOf(first, second) : first;
       if (!feature || feature.countedIn === scoring) return;
       feature.countedIn = scoring;
       sum += feature.weight;
