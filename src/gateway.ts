@@ -1,5 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { type Credentials, createCredentials } from "./access/credentials/credentials.js";
 import { Encrypter } from "./access/credentials/encrypter.js";
 import { createSecrets } from "./access/credentials/secrets.js";
@@ -194,8 +195,11 @@ async function openShared(options: GatewayOptions, shared: Shared): Promise<Gate
   const cleanups = new Cleanups();
   try {
     const base = await buildBase(options, shared.models, cleanups);
-    const parts = await buildSearch(await buildCatalog(base, shared), shared);
-    return await buildGateway(parts);
+    // A step that reads only SQLite never lets the event loop turn, and other gateways may be serving calls.
+    await setImmediate();
+    const loaded = await buildCatalog(base, shared);
+    await setImmediate();
+    return await buildGateway(await buildSearch(loaded, shared));
   } catch (error) {
     await cleanups.run();
     throw error;

@@ -2,6 +2,7 @@
  * What the gateways of one process share of a workspace's catalog: the tools that the last of them to open built from
  * the store. None of it comes from a live connection, and none of it is ever changed.
  */
+import { setImmediate } from "node:timers/promises";
 import type { ServerConfig } from "../config/config.js";
 import type { Tool } from "../domain/tool.js";
 import { forEachInSlices } from "../lib/async.js";
@@ -26,6 +27,8 @@ export class SharedCatalog {
   /** Fills an empty catalog as `loadSyncedListings` would, but reads and builds only what has changed. */
   async load(deps: SyncDeps, targets: readonly SyncTarget[]): Promise<void> {
     const { store, catalog } = deps;
+    // The gateway has just set up all its servers, and the others have waited long enough.
+    await setImmediate();
     const earlier = this.#loaded;
     const { position, revisions } = await store.revisionsSince(earlier.position);
     const changed = new Set(
