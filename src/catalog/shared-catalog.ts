@@ -66,18 +66,17 @@ export class SharedCatalog {
     this.#loaded = { position, built };
   }
 
-  /** Wraps a catalog's `searchable`. Its first array is swapped for an equal one that another gateway had, which keys that one's indexes. */
+  /** Wraps a catalog's `searchable`. Indexes are keyed by that array, so the first is swapped for an equal one of another's. */
   sharing(searchable: () => readonly Tool[]): () => readonly Tool[] {
-    let first: { own: WeakSet<readonly Tool[]>; shared: readonly Tool[] } | undefined;
+    let swaps: WeakMap<readonly Tool[], readonly Tool[]> | undefined;
     return () => {
       const tools = searchable();
-      if (!first) {
-        const isSame =
-          tools.length === this.#searchable.length && tools.every((one, at) => one === this.#searchable[at]);
-        if (!isSame) this.#searchable = tools;
-        first = { own: new WeakSet([tools]), shared: this.#searchable };
+      if (!swaps) {
+        const known = this.#searchable;
+        if (tools.length !== known.length || tools.some((tool, at) => tool !== known[at])) this.#searchable = tools;
+        swaps = new WeakMap([[tools, this.#searchable]]);
       }
-      return first.own.has(tools) ? first.shared : tools;
+      return swaps.get(tools) ?? tools;
     };
   }
 }

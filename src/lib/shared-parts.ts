@@ -6,7 +6,7 @@ export interface Share<Part> {
   close(): Promise<void>;
 }
 
-/** Keeps one part for each key, for as long as anyone uses it. */
+/** Keeps one part for each key, for as long as anyone uses it. A part that holds only memory needs no `close`. */
 export class SharedParts<Part extends object> {
   readonly #open = new Map<string, { part: Part; shares: Set<Share<Part>> }>();
 

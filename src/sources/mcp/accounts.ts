@@ -23,20 +23,35 @@ export interface Accounts extends Pick<Source, "restartAt" | "listingHandle"> {
 
 /** Everyone uses one account, so its health is the server's. */
 export function sharedAccount(context: McpContext): Accounts {
-  const account = new Account(context, context.keyring.forAccount(SHARED_ACCOUNT), context.listener.healthChanged);
+  const credential = context.keyring.forAccount(SHARED_ACCOUNT);
+  const all: Account[] = [];
+  let closedBy: Parameters<Accounts["close"]> | undefined;
+
+  /** A large catalog has thousands of servers, and a gateway uses few of them. */
+  function account(): Account {
+    if (all[0]) return all[0];
+    const opened = new Account(context, credential, context.listener.healthChanged);
+    all.push(opened);
+    if (closedBy) void opened.close(...closedBy);
+    return opened;
+  }
+
   return {
-    all: [account],
+    all,
     get restartAt() {
-      return account.connected ? undefined : account.restarts.restartAt;
+      return all[0]?.connected ? undefined : all[0]?.restarts.restartAt;
     },
-    forCaller: () => account,
-    listingHandle: (caller) => (caller ? account.connectionFor(caller) : account.nextToList),
+    forCaller: account,
+    listingHandle: (caller) => (caller ? account().connectionFor(caller) : account().nextToList),
     loginChanged(id) {
       if (id !== SHARED_ACCOUNT) return;
-      void account.reset();
-      account.restarts.restartNow();
+      void account().reset();
+      account().restarts.restartNow();
     },
-    close: (cause) => account.close(cause),
+    async close(...cause) {
+      closedBy = cause;
+      await all[0]?.close(...cause);
+    },
   };
 }
 
