@@ -126,8 +126,7 @@ export const commands = [
         const ofProfiles = http ? Object.values(config.profiles).map((one) => one.tool_exposure_mode) : [];
         if ([exposureModeOf(config, session.caller), ...ofProfiles].includes("delegate")) requireDelegateModel(config);
         if (io.ownProcess) tuneRuntime(catalog.inventory().length, http);
-        void search.preload();
-        stopEarlyModel();
+        void search.preload().then(stopEarlyModel);
         // A server that was down last time may be well now, so only broken entries are reported.
         const broken = servers
           .list()
