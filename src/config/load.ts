@@ -2,12 +2,13 @@
 
 import { resolve } from "node:path";
 import type { z } from "zod";
+import { forEachInSlices } from "../lib/async.js";
 import { fingerprintJson } from "../lib/json/fingerprint.js";
 import type { JsonObject } from "../lib/json/values.js";
 import { compileArgumentRules } from "./argument-rules.js";
 import { withPluginVariables } from "./clients/claude-plugin.js";
 import { readClientForm } from "./clients/forms.js";
-import type { Config, EmbeddingsConfig } from "./config.js";
+import type { Config, EmbeddingsConfig, ServerConfig } from "./config.js";
 import { resolveDatabaseUrl } from "./database.js";
 import { type ConfigDocument, inlineDocument, invalidConfig, parseDocument, readConfigText } from "./document.js";
 import { findEntries } from "./entries.js";
@@ -78,7 +79,14 @@ export async function readConfig(
   const entries = client?.entries ?? findEntries(document, location.workingFolder, warnings);
   const supplied = path ? await withPluginVariables(entries, path, location) : entries;
   const context = { document, file: path, location, warnings, readSecret };
-  const servers = await Promise.all(supplied.map((entry) => readServer(entry, context)));
+  const reading: Promise<ServerConfig>[] = [];
+  // Secrets are read side by side, so no entry waits for the one before. A failure is reported once all have begun.
+  await forEachInSlices(supplied, (entry) => {
+    const server = readServer(entry, context);
+    server.catch(() => {});
+    reading.push(server);
+  });
+  const servers = await Promise.all(reading);
   if (path && servers.length === 0) warnings.push(`${path}: no servers were found. List them under "mcpServers".`);
   const fingerprints = Object.fromEntries(entries.map(({ name, value }) => [name, fingerprintJson(value ?? null)]));
   const named = settings.workspace !== undefined;
