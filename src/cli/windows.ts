@@ -4,6 +4,7 @@ import { recentConfigs } from "../config/recent-configs.js";
 import type { RunRequest } from "../daemon/channel.js";
 import type { Windows } from "../daemon/server.js";
 import { type Gateway, type GatewayOptions, sharedGateways } from "../gateway.js";
+import { makeRoomForCommand } from "../lib/v8-flags.js";
 import { readArguments } from "./placement.js";
 import { runCommand } from "./program.js";
 
@@ -44,6 +45,7 @@ export function createWindows(): Windows {
 
   return {
     async run(request, streams) {
+      if (request.terminals) makeRoomForCommand();
       const host = { env: asProcessEnv(request.env), cwd: request.cwd };
       if (await mayPrompt(request, host, loadConfig)) return "declined";
       let own: Gateway | undefined;

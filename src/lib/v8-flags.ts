@@ -41,6 +41,11 @@ export function makeRoomForLargeMessage(): void {
   smallHeap.lift();
 }
 
+/** A command sets up all the servers of its config and drops them, which a small heap would make half as slow again. */
+export function makeRoomForCommand(): void {
+  smallHeap.lift();
+}
+
 /** With no core to spare, the collector's and the compiler's threads would take theirs from the searches. */
 export function favourThroughput(): void {
   smallHeap.lift();
