@@ -127,4 +127,8 @@ test("in a large inventory, the tools that are hard to find are reported, though
   const { json } = await runJson(box, ["audit", file]);
   const unfound = json.findings.filter(({ kind }) => kind === "not_findable");
   expect(unfound.map(({ subject }) => subject)).toEqual(["many__twin_f", "many__twin_g"]);
+  expect(json.search.skipped).toBe(107);
+
+  const exhaustive = (await runJson(box, ["audit", file, "--all"])).json;
+  expect([exhaustive.search.skipped, exhaustive.findings]).toEqual([undefined, json.findings]);
 });

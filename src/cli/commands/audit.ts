@@ -73,13 +73,15 @@ function overview(audit: InventoryReport): string[] {
   const { servers, tools, tokens, safety } = summarize(audit);
   const { nodes, edges } = audit.graph;
   const prerequisites = counted(edges.filter((edge) => edge.prerequisite).length, "prerequisite");
+  const { mode, skipped } = audit.search;
+  const shortcut = skipped ? `, but not for ${counted(skipped, "tool")} with a clear lead by keyword (see --all)` : "";
   return facts({
     Tools: `${figure(tools)} on ${counted(servers, "server")}, ${counted(tokens, "token")} in full`,
     Safety: Object.entries(safety)
       .map(([name, count]) => `${figure(count)} ${name}`)
       .join(", "),
     Graph: `${counted(nodes.length, "node")}, ${counted(edges.length, "edge")}, ${prerequisites} (see --json or --mermaid)`,
-    Search: audit.search.mode === "hybrid" ? "by keyword and meaning" : "by keyword",
+    Search: `${mode === "hybrid" ? "by keyword and meaning" : "by keyword"}${shortcut}`,
   });
 }
 
@@ -109,7 +111,9 @@ export const commands = [
         "A JSON inventory, such as a `tools/list` result, in place of the live catalog. No server is then launched",
       ).optional(),
       server: texts("Report on these servers only. Their tools are still compared with all others").optional(),
-      all: flag(`List every finding, not only the first ${SHOWN} of each kind`),
+      all: flag(
+        `List every finding, not only the first ${SHOWN} of each kind, and search for every tool of a large catalog`,
+      ),
       mermaid: flag("Print only the graph, as a Mermaid flowchart, and run no search. Derived edges are dotted"),
     },
     output: "`{ summary, search, findings, tools, graph: { nodes, edges } }`, or with `--mermaid`, `{ mermaid }`.",
@@ -120,7 +124,7 @@ export const commands = [
         async ({ gateway, caller, log, signal }) => {
           for (const warning of inventory?.warnings ?? []) log.warn(warning);
           if (!inventory) warnOfFailures(await gateway.servers.listed(), log);
-          const request = { inventory, servers: server, signal, onProgress: log.progress };
+          const request = { inventory, servers: server, exhaustive: all, signal, onProgress: log.progress };
           if (mermaid) {
             const lines = toMermaid(await inventoryGraph(gateway, caller, request));
             return { json: () => ({ mermaid: lines.join("\n") }), lines: () => lines };

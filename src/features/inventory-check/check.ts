@@ -2,14 +2,13 @@
 import type { Caller } from "../../domain/caller.js";
 import type { Tool } from "../../domain/tool.js";
 import { GatewayError } from "../../lib/errors.js";
-import type { ProgressListener } from "../../lib/log.js";
 import { listNames } from "../../lib/text.js";
 import type { TokenCounter } from "../../models/token-counter.js";
 import { type Graph, nodeId } from "../../search/graph/graph.js";
 import { definitionText } from "../../search/reply/entries.js";
 import type { ToolGraph } from "../../search/tool-graph.js";
 import type { Evaluator, OfflineSearch } from "../evaluation/offline-search.js";
-import { checkFindability, type SearchOutcome } from "./findability.js";
+import { checkFindability, type FindabilityOptions, type SearchOutcome } from "./findability.js";
 import {
   definitionFindings,
   descriptionFindings,
@@ -32,13 +31,11 @@ interface CheckDeps {
   search: { tokens: TokenCounter };
 }
 
-export interface InventoryRequest {
+export interface InventoryRequest extends FindabilityOptions {
   /** Without one, the live catalog is checked. */
   inventory?: Inventory | undefined;
   /** Report on these only. Their tools are still compared with, and searched among, all the others. */
   servers?: readonly string[] | undefined;
-  signal?: AbortSignal | undefined;
-  onProgress?: ProgressListener;
 }
 
 export interface InventoryReport {

@@ -15,7 +15,7 @@ import { type Finding, notFindableFinding } from "./findings.js";
 const FINDABLE_RANK = 5;
 const QUERY_LENGTH = 200;
 /** Embedding a query is most of the work, and meaning seldom overturns this lead by keyword. */
-const SAFE_LEAD = 1;
+const SAFE_LEAD = 2;
 /** Tools with a safe lead are searched for too, the least safe first, until this many have been. */
 const LEAST_SEARCHED = 300;
 /** Enough that the model embeds one query while another is ranked. */
@@ -24,6 +24,15 @@ const SEARCHES_AT_ONCE = 8;
 export interface SearchOutcome {
   mode: Ranking["mode"];
   degraded?: string;
+  /** How many described tools were not searched for, as they lead clearly by keyword. */
+  skipped?: number;
+}
+
+export interface FindabilityOptions {
+  /** Searches for every described tool, however many there are. */
+  exhaustive?: boolean | undefined;
+  signal?: AbortSignal | undefined;
+  onProgress?: ProgressListener;
 }
 
 /** The first sentence is about as much as a query says. A semicolon would split it into steps. */
@@ -46,7 +55,7 @@ export async function checkFindability(
   tools: readonly Tool[],
   offline: OfflineSearch,
   caller: Caller,
-  { signal, onProgress }: { signal?: AbortSignal | undefined; onProgress?: ProgressListener },
+  { exhaustive, signal, onProgress }: FindabilityOptions,
 ) {
   const degraded = (await prepareModel(offline))?.message;
   const search: SearchOutcome = { mode: offline.embedder ? "hybrid" : "keyword", ...(degraded && { degraded }) };
@@ -70,12 +79,15 @@ export async function checkFindability(
 
   const inTurn = pLimit(SEARCHES_AT_ONCE);
   const described = tools.filter(({ description }) => description.trim());
-  await forEachDoubtful(described, offline, (tool) => {
+  function take(tool: Tool): void {
     const searching = inTurn(searchFor, tool);
     // A failure is thrown below, once all have been handed over.
     searching.catch(() => {});
     searches.push(searching);
-  });
+  }
+  if (exhaustive || described.length <= LEAST_SEARCHED) described.forEach(take);
+  else await forEachDoubtful(described, offline, take);
   await Promise.all(searches);
+  if (searches.length < described.length) search.skipped = described.length - searches.length;
   return { unfound: tools.flatMap((tool) => unfound.get(tool) ?? []), search };
 }
