@@ -18,8 +18,9 @@ export async function loadListing(
 ): Promise<void> {
   const { name } = target.server;
   async function scannedRecords() {
-    await prepareFacts(listing);
-    const records = (await prefetched)?.get(name) ?? (await store.listings.records(name));
+    // Awaited together, since a read that failed while nothing waited for it would end the process.
+    const [fetched] = await Promise.all([prefetched, prepareFacts(listing)]);
+    const records = fetched?.get(name) ?? (await store.listings.records(name));
     // The catalog asks again only if these have gone stale.
     prefetched = undefined;
     const unscanned = unreviewed(listing, records);
