@@ -96,3 +96,14 @@ test("a config is loaded again if anything that it was made from differs, and ot
     expect(await endpoint()).toMatchObject({ args: [value] });
   }
 });
+
+test("a server that timed out in one gateway is still probed by another that has the same loaded config", async () => {
+  const box = sandbox();
+  const up = box.fixture("up", { silent: true });
+  box.writeConfig({ mcpServers: { up: { ...up.entry, startup_timeout_ms: 100 } } });
+  const options = { config: await loadConfig(box.configFile), oneShot: true };
+  await (await box.open(undefined, options)).sync();
+  expect(up.received("server/discover")).toHaveLength(1);
+  await (await box.open(undefined, options)).sync();
+  expect(up.received("server/discover")).toHaveLength(2);
+});

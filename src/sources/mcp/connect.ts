@@ -80,10 +80,10 @@ async function handshake(request: ConnectRequest, transport: Transport, probeMs:
 }
 
 /** Servers that timed out after a probe. One that holds a lock or a port keeps a second copy of itself from starting. */
-const hungAfterProbe = new WeakSet<object>();
+const hungAfterProbe = new WeakSet<McpContext>();
 
 async function connectProcess(request: ConnectRequest, endpoint: StdioEndpoint): Promise<Client> {
-  const { host, listener, launchServer = launch, endpoint: configured } = request.context;
+  const { host, listener, launchServer = launch } = request.context;
   const { startupTimeoutMs } = request.context.server();
   const logEvent = (event: string) => listener.output(`[toolcaddy] The server ${event}.\n`);
   let transport: ProcessTransport | undefined;
@@ -113,11 +113,11 @@ async function connectProcess(request: ConnectRequest, endpoint: StdioEndpoint):
   };
   const { signal } = request;
   const isRefusal = (error: unknown) => error instanceof ProtocolError && !signal.aborted;
-  const skipsProbe = request.knownEra === "legacy" || hungAfterProbe.has(configured);
+  const skipsProbe = request.knownEra === "legacy" || hungAfterProbe.has(request.context);
   try {
     return await (skipsProbe ? attempt(signal) : firstHandshake(handshakes, signal));
   } catch (error) {
-    if (signal.reason?.name === "TimeoutError") hungAfterProbe.add(configured);
+    if (signal.reason?.name === "TimeoutError") hungAfterProbe.add(request.context);
     if (!isRefusal(error)) throw error;
     // A server that refuses `initialize` may be modern only, or a legacy one that takes it only as the first request.
     return attempt(signal, startupTimeoutMs).catch((again: unknown) =>
