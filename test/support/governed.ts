@@ -13,6 +13,7 @@ export async function governed(box, config) {
   const log = { info() {}, warn: (line) => warnings.push(line) };
   let apply;
   const configWatch = {
+    async readNow() {},
     follow(reload) {
       apply = reload;
       return () => {};
