@@ -42,16 +42,12 @@ export class Domain {
 
 const countsByPart = new WeakMap<ServerPart, [string, number][]>();
 
-function domainCounts(part: ServerPart): [domain: string, count: number][] {
-  const counts =
-    countsByPart.get(part) ??
-    Array.from(
-      groupBy(part.tools, ({ domain }) => domain),
-      ([domain, { length }]): [string, number] => [domain, length],
-    );
-  countsByPart.set(part, counts);
-  return counts;
+function countByDomain({ tools }: ServerPart): [domain: string, count: number][] {
+  const byDomain = groupBy(tools, ({ domain }) => domain);
+  return Array.from(byDomain, ([domain, { length }]) => [domain, length]);
 }
+
+const domainCounts = (part: ServerPart) => getOrAdd(countsByPart, part, countByDomain);
 
 export function buildDomains(known: Iterable<KnownServer>, texts: VisibleTexts): Domain[] {
   const domains = new Map<string, Domain>();

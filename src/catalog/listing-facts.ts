@@ -13,10 +13,8 @@ import type { JsonObject } from "../lib/json/values.js";
 import { inputSchemaFault } from "../lib/json-schema/repair/repair.js";
 import { readWording, type Wording } from "../policy/classify/classify.js";
 import { scanDefinition } from "../policy/scan/scan.js";
-import type { DerivedPartStore } from "../store/derived-parts.js";
+import { type DerivedPartStore, MIN_WORTH_STORING } from "../store/derived-parts.js";
 
-/** Fewer tools than this are classified sooner than the store is read. */
-const MIN_TOOLS = 100;
 /** A listing with more prompts and resources than this is scanned only when a caller asks for them. */
 const MAX_SCANNED_AHEAD = 50;
 
@@ -62,7 +60,7 @@ const factsOf = (listing: Listing): Facts => ({
 export async function restoreFacts(store: DerivedPartStore, byServer: ReadonlyMap<string, Listing>) {
   const listings = [...byServer.values()];
   const toolCount = listings.reduce((sum, { tools }) => sum + tools.length, 0);
-  if (toolCount < MIN_TOOLS && !listings.some((listing) => textsOf(listing)?.length)) return undefined;
+  if (toolCount < MIN_WORTH_STORING && !listings.some((listing) => textsOf(listing)?.length)) return undefined;
 
   const inputs = listings.map((listing) => [listing.tools.map(({ fingerprint }) => fingerprint), textsOf(listing)]);
   const [first = ""] = byServer.keys();

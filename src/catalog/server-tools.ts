@@ -5,6 +5,7 @@ import { namesOf, secondName, toolId, toolNameSpellings } from "../domain/ids.js
 import type { Listing, ToolRecord } from "../domain/listing.js";
 import { exampleWarnings } from "../domain/metadata.js";
 import type { Tool } from "../domain/tool.js";
+import { isSameList } from "../lib/incremental.js";
 import { currentDefinitions } from "../sources/pool/listings.js";
 import { buildTool } from "./build-tool.js";
 
@@ -81,9 +82,9 @@ export function buildServerTools(
 
 /** Whether callers would see no difference. */
 export function offersTheSame(a: ServerTools, b: ServerTools): boolean {
-  const same = (one: Tool[], other: Tool[]) =>
-    one.length === other.length && one.every((tool, at) => tool === other[at]);
-  return same(a.tools, b.tools) && same(a.variants, b.variants) && agreeOn(BESIDE_TOOLS, a.listing, b.listing);
+  return (
+    isSameList(a.tools, b.tools) && isSameList(a.variants, b.variants) && agreeOn(BESIDE_TOOLS, a.listing, b.listing)
+  );
 }
 
 /** A typo in a deny list or an override would otherwise leave a tool unguarded without a word. */

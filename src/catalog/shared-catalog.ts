@@ -6,6 +6,7 @@ import { setImmediate } from "node:timers/promises";
 import type { ServerConfig } from "../config/config.js";
 import type { Tool } from "../domain/tool.js";
 import { forEachInSlices } from "../lib/async.js";
+import { isSameList } from "../lib/incremental.js";
 import type { LogPosition, Revision } from "../store/revisions.js";
 import { buildServerTools, type ServerTools } from "./server-tools.js";
 import { loadSyncedListings } from "./stored-listings.js";
@@ -72,8 +73,7 @@ export class SharedCatalog {
     return () => {
       const tools = searchable();
       if (!swaps) {
-        const known = this.#searchable;
-        if (tools.length !== known.length || tools.some((tool, at) => tool !== known[at])) this.#searchable = tools;
+        if (!isSameList(tools, this.#searchable)) this.#searchable = tools;
         swaps = new WeakMap([[tools, this.#searchable]]);
       }
       return swaps.get(tools) ?? tools;

@@ -1,14 +1,12 @@
 /** Cuts the catalog into runs of tools whose derived data is stored together, so that a change outdates only its own run. */
 import type { Tool } from "../domain/tool.js";
 import { fingerprintText } from "../lib/json/fingerprint.js";
-import type { PartKey } from "../store/derived-parts.js";
+import { MIN_WORTH_STORING, type PartKey } from "../store/derived-parts.js";
 
 export interface Segment extends PartKey {
   tools: readonly Tool[];
 }
 
-/** Fewer tools than this are read sooner than the store is. */
-const MIN_CATALOG = 100;
 const MAX_SEGMENT = 1024;
 /** One tool in 256 ends a segment. That depends on the tool alone, so adding a tool moves no other segment's bounds. */
 const endsSegment = ({ fingerprint }: Tool) => fingerprint.startsWith("00");
@@ -45,7 +43,7 @@ function cut(all: readonly Tool[]): Segment[] {
 
 /** The segments, keyed for one kind of data. `madeWith` names whatever else that data depends on. */
 export function segmentsOf(tools: readonly Tool[], kind: string, madeWith = ""): Segment[] {
-  if (tools.length < MIN_CATALOG) return [];
+  if (tools.length < MIN_WORTH_STORING) return [];
   const segments = known.get(tools) ?? cut(tools);
   known.set(tools, segments);
   return segments.map(({ tools, slot, inputs }) => ({ tools, slot: `${kind}:${slot}`, inputs: inputs + madeWith }));

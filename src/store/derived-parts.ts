@@ -20,6 +20,9 @@ export interface PartKey {
 
 export type DerivedPartStore = ReturnType<typeof createDerivedPartStore>;
 
+/** Fewer tools or descriptions than this are worked through sooner than the store is read. */
+export const MIN_WORTH_STORING = 100;
+
 /** A part may be a megabyte, and a statement should hold neither the event loop nor the write lock for long. */
 const PARTS_AT_ONCE = 8;
 

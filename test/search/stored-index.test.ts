@@ -1,6 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { definitionFacts, isKnownClean, restoreFacts } from "../../src/catalog/listing-facts.js";
 import { fingerprintJson, fingerprintText } from "../../src/lib/json/fingerprint.js";
+import { readDescriptions, restoreDescriptions } from "../../src/search/graph/descriptions.js";
+import { ToolSet } from "../../src/search/graph/graph.js";
 import { openStore } from "../../src/store/store.js";
 import { finderOf, tempFolder, tool } from "./rig.js";
 
@@ -84,6 +86,22 @@ test("an override or another model applies at the next start, and an override ou
   const other = await start(folder, { tools: changed(), id: "two" });
   expect(other.rankings).not.toEqual(after.rankings);
   expect(other.rankings).toEqual((await start(folder, { tools: changed(), id: "two", stored: false })).rankings);
+});
+
+test("stored terms of servers' descriptions are those that a reading gives, and go when a description changes", async () => {
+  const { derivedParts } = await open(await tempFolder());
+  const writes = [];
+  const store = { ...derivedParts, write: (...args) => writes.push(derivedParts.write(...args)) };
+  for (const [first, written] of [
+    ["zebra", 1],
+    ["zebra", 1],
+    ["okapi", 2],
+  ]) {
+    const described = (at) => ({ server: `server${at}`, serverDescription: at ? WORDS[at % 7] : first });
+    const set = new ToolSet(Array.from({ length: 120 }, (_, at) => described(at)));
+    expect(await restoreDescriptions(set, [], {}, store)).toEqual(readDescriptions(set, [], {}));
+    expect(await Promise.all(writes)).toHaveLength(written);
+  }
 });
 
 test("a listing is known to be clean only while its text is what was scanned", async () => {

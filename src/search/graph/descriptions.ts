@@ -4,13 +4,11 @@ import type { Tool } from "../../domain/tool.js";
 import { addToGroup, groupBy } from "../../lib/collections.js";
 import { listChanges } from "../../lib/incremental.js";
 import { fingerprintText } from "../../lib/json/fingerprint.js";
-import type { DerivedPartStore } from "../../store/derived-parts.js";
+import { type DerivedPartStore, MIN_WORTH_STORING } from "../../store/derived-parts.js";
 import { asWords, termReader } from "../text/terms.js";
 import type { Agent, ToolSet } from "./graph.js";
 
 const MAX_TEXT_LENGTH = 2000;
-/** Fewer descriptions than this are read sooner than the store is. */
-const MIN_STORED = 50;
 
 export type ToolGroup = { name: string; description: string } & (
   | { kind: "agent"; agent: Agent }
@@ -112,7 +110,7 @@ export async function restoreDescriptions(
   store: DerivedPartStore,
 ): Promise<Descriptions | undefined> {
   const groups = listGroups(set, agents, domains, []);
-  if (groups.length < MIN_STORED) return undefined;
+  if (groups.length < MIN_WORTH_STORING) return undefined;
   const inputs = fingerprintText(JSON.stringify(groups.map(({ name, description }) => [name, description])));
   const key = { slot: "descriptions", inputs };
   const stored = await store.readOne<[term: string, places: number[]][]>(key);
