@@ -10,12 +10,14 @@ import { redact } from "../lib/redact.js";
 import { type Attributes, type Span, traceIdOf } from "../lib/tracing.js";
 import { neverRan } from "../sources/failures.js";
 import type { CallDeps, CallInput, CallOptions, FailedCall } from "./api.js";
-import { quotedValues, redactedArguments, redactedNames, withoutWords } from "./redact-arguments.js";
+import { quotedValues, withoutWords } from "./quoted-values.js";
+import { redactedArguments, redactedNames } from "./redact-arguments.js";
 
 const MAX_TOOL_TEXT = 500;
 /** Room for the end of a crashed server's stderr. */
 const MAX_MESSAGE = 4000;
 const WITHHELD = 'The cause is not kept, as "audit.arguments" is "never".';
+const QUOTES_TOO_MUCH = "The cause is not kept, as it may quote too much of the arguments to redact.";
 
 /** One call's event, which keeps why a call failed, and what `audit.arguments` allows. */
 export class CallRecord {
@@ -190,7 +192,8 @@ export class CallRecord {
   #storable(text: string, length: number): string {
     // A server may quote a value in a form that can't be recognised.
     if (this.#sent && this.#deps.config.audit.arguments === "never") return WITHHELD;
-    const values = quotedValues(text, length, [this.#sent, this.#given]);
+    const values = quotedValues(text, [this.#sent, this.#given]);
+    if (!values) return QUOTES_TOO_MUCH;
     const kept = redact(text, [...this.#deps.secrets.known(), ...values], length);
     return this.#sent ? withoutWords(kept, values) : kept;
   }

@@ -1,4 +1,4 @@
-/** What the audit log may keep of a call's arguments, and of text that may quote them. */
+/** What the audit log may keep of a call's arguments. */
 import { exactDigits } from "../lib/json/exact.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 import { REDACTED, redact } from "../lib/redact.js";
@@ -10,40 +10,6 @@ const MAX_ITEMS = 50;
 const MAX_DEPTH = 8;
 /** Characters kept of one call's arguments, give or take the last value. */
 const BUDGET = 4_000;
-const OPENING = 4;
-
-/** Half of a surrogate pair can't be percent-encoded. */
-const wellFormed = (text: string) => Buffer.from(text).toString();
-const spellingsOf = (text: string) => [text, JSON.stringify(text).slice(1, -1), encodeURIComponent(text)];
-
-/** The values that a text may quote. No recursion, as these may be arguments that were refused for their depth. */
-export function quotedValues(text: string, length: number, args: unknown): string[] {
-  const start = text.slice(0, length + OPENING);
-  const found = new Set<string>();
-  const pending = [args];
-  const isQuoted = new Map<string, boolean>();
-  while (pending.length > 0) {
-    const next = pending.pop();
-    if (typeof next === "object" && next !== null) for (const item of Object.values(next)) pending.push(item);
-    else if (typeof next === "string" || typeof next === "number") {
-      const value = exactDigits(next) ?? String(next);
-      const opening = value.slice(0, OPENING);
-      if (!isQuoted.has(opening))
-        isQuoted.set(
-          opening,
-          spellingsOf(wellFormed(opening)).some((spelling) => start.includes(spelling)),
-        );
-      if (isQuoted.get(opening)) found.add(value);
-    }
-  }
-  return [...found];
-}
-
-/** For argument values that `redact` would pass over, as too short or too common. */
-export function withoutWords(text: string, values: readonly string[]): string {
-  const words = new Set(values.filter((value) => value.length >= 3));
-  return text.replace(/[\p{L}\p{N}]+/gu, (word) => (words.has(word) ? REDACTED : word));
-}
 
 export function redactedNames(args: JsonObject, secrets: readonly string[]): string[] {
   return Object.keys(args)
