@@ -17,6 +17,7 @@ const LONG_ID = /^-?[1-9]\d{16,40}[1-9]$/;
 /** Passes over the plainly escaped quotes, of which JSON within a string is full. */
 const MAY_CLOSE = /"(?<![^\\]\\")/g;
 const [QUOTE, BACKSLASH, PLUS, MINUS, POINT, ZERO, NINE, UPPER_E, LOWER_E] = [34, 92, 43, 45, 46, 48, 57, 69, 101];
+const [SPACE, COLON] = [32, 58];
 const NUMBER = /^-?(0|[1-9]\d*)(?:\.(\d+))?(?:[eE]([-+]?\d+))?$/;
 
 function marked(literal: string): string {
@@ -62,6 +63,13 @@ export function endOfString(text: string, open: number): number {
 
 const isDigit = (code: number) => code >= ZERO && code <= NINE;
 
+/** A number in a key's place is a syntax error, which putting it in quotes would hide. */
+function isKey(text: string, end: number): boolean {
+  let next = end;
+  while (text.charCodeAt(next) <= SPACE) next++;
+  return text.charCodeAt(next) === COLON;
+}
+
 /** Rewrites incoming JSON text so that parsing it loses nothing. */
 export function protectNumbers(text: string): string {
   let rewritten = "";
@@ -83,7 +91,7 @@ export function protectNumbers(text: string): string {
     if (!hasExponent && (at - start <= SAFE_LENGTH || (hasPoint && survivesAsDouble(text, start, at)))) continue;
     const signed = text.charCodeAt(start - 1) === MINUS ? start - 1 : start;
     const literal = text.slice(signed, at);
-    if (!losesDigits(literal)) continue;
+    if (!losesDigits(literal) || isKey(text, at)) continue;
     rewritten += `${text.slice(copied, signed)}"${marked(literal)}"`;
     copied = at;
   }

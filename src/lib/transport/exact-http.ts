@@ -9,14 +9,9 @@ import { SLICE_CHARACTERS } from "../json/sliced.js";
 import { parseInSlices, parseWhole } from "../json/sliced-parse.js";
 import { asObject, isJsonObject, type JsonObject } from "../json/values.js";
 import { LIMITS, overSize } from "../limits.js";
-import { makeRoomForLargeMessage } from "../v8-flags.js";
+import { asEvent, type BodyPart, readParts } from "./http-messages.js";
 import { splitStrayOutput } from "./stray-output.js";
 import { EnvelopeScanner, failedAnswer, nestingFault, syntaxFault } from "./unreadable.js";
-
-/** Event data that is JSON. A legacy stream's first event holds a URL, whose digits must be left alone. */
-const JSON_EVENT_DATA = /^data:[ \t]*(?=[{["\d-])/;
-const FIELD_LENGTH = 64;
-const LINE_BREAK = /[\r\n]/g;
 
 /** Takes results as soon as they are parsed, which spares the SDK parsing them again, and in one step. */
 export interface ResultTaker {
@@ -24,45 +19,9 @@ export interface ResultTaker {
   take(answer: JsonObject): void;
 }
 
-interface Piece {
-  /** Its text as it arrived, since joining a long one would be a long step. The first holds any name of a field. */
-  texts: string[];
-  lineBreak: string;
-}
-
-/** A body's text, whole or a line at a time as it arrives. A piece that is over the limit is undefined, and the last. */
-async function* piecesOf(
-  body: ReadableStreamDefaultReader<Uint8Array>,
-  byLine: boolean,
-): AsyncGenerator<Piece | undefined> {
-  const decoder = new TextDecoder();
-  let texts: string[] = [];
-  let bytes = 0;
-  const add = (text: string) =>
-    texts.push((texts[0]?.length ?? 0) < FIELD_LENGTH ? texts.splice(0).join("") + text : text);
-  for (let next = await body.read(); !next.done; next = await body.read()) {
-    const text = decoder.decode(next.value, { stream: true });
-    bytes += next.value.length;
-    if (bytes > SLICE_CHARACTERS) makeRoomForLargeMessage();
-    if (bytes > LIMITS.upstreamMessageBytes) {
-      await body.cancel();
-      return yield undefined;
-    }
-    let start = 0;
-    for (const { 0: lineBreak, index } of byLine ? text.matchAll(LINE_BREAK) : []) {
-      add(text.slice(start, index));
-      yield { texts, lineBreak };
-      texts = [];
-      start = index + 1;
-      bytes = text.length - start;
-    }
-    add(text.slice(start));
-  }
-  yield { texts, lineBreak: "" };
-}
-
+/** A request of any size has its id within its first slice. */
 const requestId = (request: string | undefined) => {
-  const { id, kind } = new EnvelopeScanner().scan(Buffer.from(request ?? ""));
+  const { id, kind } = new EnvelopeScanner().scan(Buffer.from(request?.slice(0, SLICE_CHARACTERS) ?? ""));
   return kind === "request" ? id : undefined;
 };
 
@@ -103,10 +62,8 @@ function createRewriter(request: string | undefined, results: ResultTaker | unde
       isFirst = false;
     }
     const text = texts.join("");
-    const { id, kind, ended } = new EnvelopeScanner().scan(Buffer.from(text));
-    // An object that doesn't end here may go on in the event's next line.
-    const isAnswer = ended && kind === "answer" && id !== undefined;
-    return isAnswer ? JSON.stringify(failedAnswer(id, fault)) : protectNumbers(text);
+    const { id, kind } = new EnvelopeScanner().scan(Buffer.from(text));
+    return kind === "answer" && id !== undefined ? JSON.stringify(failedAnswer(id, fault)) : protectNumbers(text);
   }
   return rewrite;
 }
@@ -124,22 +81,20 @@ function rewriteBody(response: Response, request: string | undefined, results: R
   const isStream = type.includes("text/event-stream");
   const mayAnswer = response.status !== 202 && (isStream || type.includes("application/json"));
   const reader = response.body.getReader();
-  const pieces = piecesOf(reader, isStream);
+  const parts = readParts(reader, isStream);
   const rewrite = createRewriter(request, mayAnswer ? results : undefined);
 
-  async function rewritePiece(piece: Piece | undefined): Promise<string> {
-    if (!piece) return isStream ? `data: ${overlongAnswer(request)}\n\n` : overlongAnswer(request);
-    const [first = "", ...rest] = piece.texts;
-    const field = isStream ? JSON_EVENT_DATA.exec(first)?.[0] : "";
-    if (field === undefined || first === "") return piece.texts.join("") + piece.lineBreak;
-    return field + (await rewrite([first.slice(field.length), ...rest])) + piece.lineBreak;
+  async function rewritePart(part: BodyPart): Promise<string> {
+    if (part.kind === "other") return part.text;
+    const message = part.kind === "message" ? await rewrite(part.texts) : overlongAnswer(request);
+    return isStream ? asEvent(message) : message;
   }
 
   const body = new ReadableStream<Uint8Array>({
     async pull(sink) {
-      const { done, value } = await pieces.next();
+      const { done, value } = await parts.next();
       if (done) sink.close();
-      else sink.enqueue(Buffer.from(await rewritePiece(value)));
+      else sink.enqueue(Buffer.from(await rewritePart(value)));
     },
     cancel: (reason) => reader.cancel(reason),
   });

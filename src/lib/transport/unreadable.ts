@@ -50,9 +50,9 @@ const MAX_TOKEN_BYTES = 256;
 export class EnvelopeScanner {
   id: string | number | undefined;
   kind: "request" | "answer" | undefined;
-  /** The text has reached the end of its object, or did not begin as one. */
-  ended = false;
 
+  /** The text has reached the end of its object, or did not begin as one. */
+  #ended = false;
   #depth = 0;
   #inString = false;
   #escaped = false;
@@ -65,7 +65,7 @@ export class EnvelopeScanner {
   }
 
   scan(bytes: Uint8Array): this {
-    for (let at = 0; at < bytes.length && !this.ended; at++) {
+    for (let at = 0; at < bytes.length && !this.#ended; at++) {
       const byte = bytes[at] as number;
       if (this.#inString) {
         this.#inString = this.#escaped || byte !== QUOTE;
@@ -79,7 +79,7 @@ export class EnvelopeScanner {
   #readStructure(byte: number): void {
     if (this.#depth === 0) {
       if (byte === OPEN_OBJECT) this.#depth = 1;
-      else this.ended = byte > (SPACE as number);
+      else this.#ended = byte > (SPACE as number);
     } else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) this.#depth++;
     else if (this.#depth > 1 && (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY)) this.#depth--;
     else if (this.#depth === 1 && byte === COLON) {
@@ -89,7 +89,7 @@ export class EnvelopeScanner {
     } else if (this.#depth === 1 && (byte === COMMA || byte === CLOSE_OBJECT)) {
       const value = this.#take();
       if (this.#key === "id" && (typeof value === "string" || typeof value === "number")) this.id = value;
-      this.ended = byte === CLOSE_OBJECT;
+      this.#ended = byte === CLOSE_OBJECT;
     } else {
       this.#inString = byte === QUOTE;
       this.#keep(byte);
