@@ -75,6 +75,13 @@ test("a long text is too deep exactly when a short one is", async () => {
   }
 });
 
+test("a text that is far too deep is not cut within its strings, which would cost the square of its depth each time", async () => {
+  const text = `${"[".repeat(3000)}"${"x".repeat(300_000)}"${"]".repeat(3000)}`;
+  let slices = 0;
+  expect((await parseInSlices([text], (slice) => ++slices && JSON.parse(slice))).isTooDeep).toBe(true);
+  expect(slices).toBe(1);
+});
+
 test("a decimal passes unparsed only if its double is written with the same digits, and most such do", () => {
   const double = fc.tuple(fc.noBias(fc.integer({ min: 1, max: 2 ** 31 - 1 })), fc.integer({ min: -4, max: 6 }));
   const passed = fc.sample(double, { seed: 20, numRuns: 5000 }).filter(([digits, power]) => {

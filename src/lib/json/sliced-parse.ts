@@ -42,6 +42,9 @@ function outsideEscape(text: string, start: number, cut: number): number {
   return (after - first) % 2 === 1 ? after - 1 : cut;
 }
 
+/** Each cut costs the square of its depth, so none is made past the limit. */
+const isShallow = (open: readonly Open[]) => open.length <= LIMITS.nesting;
+
 interface Scan {
   /** A comma between two members, or a place in a long string. Undefined if the text has none. */
   cut?: number;
@@ -66,7 +69,11 @@ function scanToCut(text: string, openBefore: readonly Open[], least: number): Sc
     if (code > COMMA && code < OPEN_ARRAY) continue;
     if (code === QUOTE) {
       const end = endOfString(text, at);
-      if (end === text.length && (open.at(-1)?.opener !== OPEN_OBJECT || codeBefore(text, at) === COLON)) {
+      if (
+        end === text.length &&
+        isShallow(open) &&
+        (open.at(-1)?.opener !== OPEN_OBJECT || codeBefore(text, at) === COLON)
+      ) {
         open.push({ opener: code, keyAt });
         return { cut: outsideEscape(text, at + 1, Math.max(at + 1, end - 1)), open, isTooDeep };
       }
@@ -77,7 +84,7 @@ function scanToCut(text: string, openBefore: readonly Open[], least: number): Sc
     } else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) {
       open.pop();
       if (open.length === 0 && text.slice(at + 1).trim()) throw new SyntaxError("Text follows the value.");
-    } else if (code === COMMA && at >= least && open.length <= LIMITS.nesting) {
+    } else if (code === COMMA && at >= least && isShallow(open)) {
       if (open.length === 0) throw new SyntaxError("Text follows the value.");
       // A cut at a stray comma would hide it from the parser.
       MEMBER_FOLLOWS.lastIndex = at + 1;
