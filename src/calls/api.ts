@@ -176,6 +176,8 @@ export interface Calls {
   check(caller: Caller, call: CallInput, options: CallOptions): Promise<CheckedCall>;
   /** Its second half: reserves all of the calls or none, and confirms them with one question. */
   admitTogether(caller: Caller, calls: readonly CheckedCall[], options: CallOptions): Promise<AdmittedCall[]>;
+  /** The tool that a call by this name would reach, waited for as that call would. Nothing is recorded. */
+  findTool(caller: Caller, name: string, options: CallOptions): Promise<Tool | undefined>;
   /** Looks up and authorises a tool whose arguments are not known yet. Only a refusal is recorded. */
   checkName(caller: Caller, name: string, options: CallOptions): Promise<{ tool: Tool; decision: Permission }>;
   /** Tells an admin which rule decides this caller's call. Without `arguments`, only the tool is judged. */

@@ -5,6 +5,7 @@
 
 import { setImmediate } from "node:timers/promises";
 import type { Caller } from "../domain/caller.js";
+import { asGatewayError } from "../lib/errors.js";
 import { needsSlices } from "../lib/json/sliced.js";
 import { step } from "../lib/steps.js";
 import { approvalDeclined } from "../policy/confirmation/confirm.js";
@@ -166,6 +167,10 @@ export function createCalls(deps: CallDeps): Calls {
       return recording(record, check(record));
     },
     admitTogether,
+    findTool: (caller, name, options) =>
+      lookUp(deps, readCall(new CallRecord(deps, caller, options, { name, arguments: {} }))).catch((error: unknown) =>
+        asGatewayError(error).code === "tool_unknown" ? undefined : Promise.reject(error),
+      ),
     checkName(caller, name, options) {
       const record = new CallRecord(deps, caller, options, { name, arguments: {} });
       return recording(record, checkName(record));

@@ -1,5 +1,6 @@
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { describe, expect, test } from "vitest";
+import { answerTo, json, webServer } from "../sources/web-server.js";
 import { CLIENTS, connectClient, errorCodeOf, textOf } from "../support/clients.js";
 import { run } from "../support/commands.js";
 import { sandbox, tool } from "../support/sandbox.js";
@@ -118,6 +119,15 @@ test("a tool's own script argument may stand beside its name, and goes to that t
   const { call, sent } = await connect();
   await call("call_destructive_tool", { name: "app__eval", script: "ls -l" });
   expect(sent()).toMatchObject([{ name: "eval", arguments: { script: "ls -l" } }]);
+});
+
+test("so it does when it comes before the tool's server has been listed", async () => {
+  const url = await webServer((rpc, response) => {
+    if (rpc.method !== "tools/list") return json(response, answerTo(rpc));
+    setTimeout(() => json(response, { ...answerTo(rpc), result: { tools: [tool("eval", takesScript)] } }), 300);
+  });
+  const { call } = await connect({ mcpServers: { late: { url } } });
+  expect(textOf(await call("call_destructive_tool", { name: "late__eval", script: "ls -l" }))).toBe("done");
 });
 
 test("a dry run names the tools, and sends nothing", async () => {

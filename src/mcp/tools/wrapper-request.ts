@@ -2,7 +2,7 @@
 import type { CallInput } from "../../calls/api.js";
 import { isBlank, isDryRunKey, isYes, withoutClientKeys } from "../../calls/arguments/coerce.js";
 import { CALL_EXAMPLE } from "../../calls/look-up.js";
-import type { CatalogView } from "../../catalog/view.js";
+import type { Tool } from "../../domain/tool.js";
 import { GatewayError } from "../../lib/errors.js";
 import { decodeJsonText } from "../../lib/json/exact.js";
 import { asObject, type JsonObject } from "../../lib/json/values.js";
@@ -13,18 +13,20 @@ const SCRIPT_EXAMPLE = `{"script": "return await tools.files__read_text_file({ p
 
 export type WrapperRequest = { dryRun: boolean } & ({ call: CallInput } | { calls: CallInput[] } | { script: string });
 
+type FindTool = (name: string) => Promise<Tool | undefined>;
+
 /** Refuses a mixture of the three with `request_invalid`. The call flow judges each call itself. */
-export function readRequest(given: JsonObject, view: () => Pick<CatalogView, "get">): WrapperRequest {
+export async function readRequest(given: JsonObject, findTool: FindTool): Promise<WrapperRequest> {
   const { calls, script, ...single } = given;
   if (!isBlank(script)) {
     // A tool's arguments may stand beside its name, and one of them may be called `script`.
-    const tool = typeof single.name === "string" ? view().get(single.name) : undefined;
+    const tool = typeof single.name === "string" && !isBlank(single.name) ? await findTool(single.name) : undefined;
     if (!asObject(tool?.inputSchema.properties).script) {
       return { script: readScript(withoutFlags(given)), dryRun: asksForDryRun(given) };
     }
     single.script = script;
   }
-  if (isBlank(calls) && isBlank(single.script)) refuseMisplacedScript(single, view);
+  if (isBlank(calls) && isBlank(single.script)) await refuseMisplacedScript(single, findTool);
   const list = calls === undefined ? undefined : readList(calls, withoutFlags(single));
   // A `dry_run` on any call of a list holds for all of it.
   const dryRun = [single, ...(list ?? [])].some(asksForDryRun);
@@ -32,8 +34,8 @@ export function readRequest(given: JsonObject, view: () => Pick<CatalogView, "ge
 }
 
 /** Models also send a script as `code`, or as the argument of a tool named "script". */
-function refuseMisplacedScript({ name, ...rest }: JsonObject, view: () => Pick<CatalogView, "get">): void {
-  if (!isBlank(name) && (name !== "script" || view().get(name))) return;
+async function refuseMisplacedScript({ name, ...rest }: JsonObject, findTool: FindTool): Promise<void> {
+  if (!isBlank(name) && (name !== "script" || (await findTool(name)))) return;
   const { code, script } = { ...asObject(decodeJsonText(rest.arguments)), ...rest };
   if (isBlank(code) && isBlank(script)) return;
   throw new GatewayError("request_invalid", 'A script goes in "script", with no "name" or "arguments".', {

@@ -62,7 +62,7 @@ async function runWrapper(given: JsonObject, context: ToolContext): Promise<Tool
   const { gateway, caller, options, callAlone = (request) => gateway.call(caller, request) } = context;
   let request: WrapperRequest;
   try {
-    request = readRequest(given, () => gateway.catalog.view(caller));
+    request = await readRequest(given, (name) => gateway.calls.findTool(caller, name, options));
   } catch (error) {
     throw gateway.calls.refuse(caller, error, options);
   }
