@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { Catalog } from "../../src/catalog/catalog.js";
+import { ServerRegistry } from "../../src/catalog/server-registry.js";
 import { silentLog } from "../../src/lib/log.js";
 import { createIdentity } from "../../src/policy/identity/identity.js";
 import { openStore } from "../../src/store/store.js";
@@ -22,9 +24,11 @@ async function observed() {
   const events = [];
   const config = { profiles: { support: {} } };
   const recorder = { record: (event) => events.push(event) };
+  const servers = new ServerRegistry([]);
   const identity = createIdentity({
     config,
-    servers: { all: () => [] },
+    servers,
+    catalog: new Catalog(servers),
     credentials: { logOutEndedTokens() {} },
     store,
     recorder,
