@@ -3,7 +3,8 @@
  * several times. The SDK gets a placeholder for each, and its bytes go in that place as the answer is sent.
  */
 import { restoreNumbers } from "../lib/json/exact.js";
-import { encodeInSlices, needsSlices } from "../lib/json/sliced.js";
+import { needsSlices } from "../lib/json/sliced.js";
+import { encodeInSlices } from "../lib/json/sliced-write.js";
 import { isJsonObject, type JsonObject } from "../lib/json/values.js";
 
 /** The bytes that belong in the answer to a request, by the JSON text of their placeholder. */

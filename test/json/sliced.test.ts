@@ -3,8 +3,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { survivesAsDouble } from "../../src/lib/json/decimals.js";
 import { exactNumber, parseJson, protectNumbers, stringifyJson, tryParseJson } from "../../src/lib/json/exact.js";
-import { isSameInSlices, stringifyInSlices } from "../../src/lib/json/sliced.js";
+import { isSameInSlices } from "../../src/lib/json/sliced.js";
 import { parseInSlices } from "../../src/lib/json/sliced-parse.js";
+import { stringifyInSlices } from "../../src/lib/json/sliced-write.js";
 import { redactExact, redactResult } from "../../src/lib/redact.js";
 import { LineTransport } from "../../src/lib/transport/line-transport.js";
 

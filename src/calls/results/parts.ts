@@ -9,8 +9,9 @@ import {
   type ToolResult,
 } from "../../domain/result.js";
 import { mapLeaves, stringifyJson, tryParseJson } from "../../lib/json/exact.js";
-import { isSameInSlices, stringifyInSlices } from "../../lib/json/sliced.js";
+import { isSameInSlices } from "../../lib/json/sliced.js";
 import { parseInSlices } from "../../lib/json/sliced-parse.js";
+import { stringifyInSlices } from "../../lib/json/sliced-write.js";
 import { isJsonObject, isSameJson, type JsonObject } from "../../lib/json/values.js";
 
 /** A shorter string costs no more than a mention of it. */

@@ -7,7 +7,7 @@ import { blockBody, isWarning, noteKind, resultBlocks, type ToolResult } from ".
 import { mediaBlocks, ownTexts, resultValueInSlices, wrapsText } from "../../domain/result-value.js";
 import type { GatewayError } from "../../lib/errors.js";
 import { exactDigits, parseJson, stringifyJson } from "../../lib/json/exact.js";
-import { stringifyInSlices } from "../../lib/json/sliced.js";
+import { stringifyInSlices } from "../../lib/json/sliced-write.js";
 import { asObject, type JsonObject } from "../../lib/json/values.js";
 import { shorten } from "../../lib/text.js";
 import { REDACTION_NOTE } from "../../sources/source.js";

@@ -4,7 +4,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest, FastifySchema } fro
 import { z } from "zod";
 import type { Gateway } from "../../gateway.js";
 import { sum } from "../../lib/collections.js";
-import { encodeInSlices, stringifyInSlices } from "../../lib/json/sliced.js";
+import { encodeInSlices, stringifyInSlices } from "../../lib/json/sliced-write.js";
 import type { JsonObject } from "../../lib/json/values.js";
 import { silentLog } from "../../lib/log.js";
 import { baseSchema, fieldDescription } from "../../operations/flags.js";

@@ -65,7 +65,7 @@ export class EnvelopeScanner {
   }
 
   scan(bytes: Uint8Array): this {
-    for (let at = 0; at < bytes.length && !this.#ended; at++) {
+    for (let at = 0; at < bytes.length && !this.#ended && !this.known; at++) {
       const byte = bytes[at] as number;
       if (this.#inString) {
         this.#inString = this.#escaped || byte !== QUOTE;
