@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { survivesAsDouble } from "../../src/lib/json/decimals.js";
 import { exactNumber, parseJson, protectNumbers, stringifyJson, tryParseJson } from "../../src/lib/json/exact.js";
-import { isSameInSlices } from "../../src/lib/json/sliced.js";
+import { isSameInSlices, needsSlices } from "../../src/lib/json/sliced.js";
 import { parseInSlices } from "../../src/lib/json/sliced-parse.js";
 import { stringifyInSlices } from "../../src/lib/json/sliced-write.js";
 import { redactExact, redactResult } from "../../src/lib/redact.js";
@@ -81,6 +81,10 @@ test("a text that is far too deep is not cut within its strings, which would cos
   let slices = 0;
   expect((await parseInSlices([text], (slice) => ++slices && JSON.parse(slice))).isTooDeep).toBe(true);
   expect(slices).toBe(1);
+});
+
+test("a value of any depth can be sized", () => {
+  expect(needsSlices(JSON.parse(`${"[".repeat(100_000)}${"]".repeat(100_000)}`), 1e7)).toBe(false);
 });
 
 test("a decimal passes unparsed only if its double is written with the same digits, and most such do", () => {

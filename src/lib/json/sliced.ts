@@ -1,5 +1,6 @@
 /** Says how much JSON makes a slice, and goes through a larger value or its bytes a slice at a time. */
 import { createPacer } from "../async.js";
+import { LIMITS } from "../limits.js";
 import { isSameJson, type JsonObject } from "./values.js";
 
 /** About 3 ms of work on the densest JSON. */
@@ -21,16 +22,20 @@ export function* decodedSlices(chunks: readonly Uint8Array[], decoder = new Text
   yield decoder.decode();
 }
 
-/** What is left of `room` after a value's text, roughly. It counts no further once that is below zero. */
-export function roomAfter(value: unknown, room: number): number {
+/**
+ * What is left of `room` after a value's text, roughly. It counts no further once that is below zero, and no deeper than
+ * a message may nest, so any value is safe to ask about.
+ */
+export function roomAfter(value: unknown, room: number, levels: number = LIMITS.nesting): number {
   let left = room - VALUE_CHARACTERS;
   if (typeof value === "string") return left - value.length;
-  if (typeof value !== "object" || value === null || "toJSON" in value) return left;
-  if (Array.isArray(value)) for (let at = 0; at < value.length && left >= 0; at++) left = roomAfter(value[at], left);
+  if (typeof value !== "object" || value === null || levels === 0 || "toJSON" in value) return left;
+  if (Array.isArray(value))
+    for (let at = 0; at < value.length && left >= 0; at++) left = roomAfter(value[at], left, levels - 1);
   else {
     for (const key in value) {
       if (left < 0) break;
-      left = roomAfter((value as JsonObject)[key], left);
+      left = roomAfter((value as JsonObject)[key], left, levels - 1);
     }
   }
   return left;
