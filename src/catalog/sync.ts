@@ -24,6 +24,8 @@ export interface SyncTarget {
   readonly closed: boolean;
   /** Lets calls to unchanged tools go on while a listing waits for the database. */
   readonly pendingListing: PendingListing;
+  /** Two connections may list at once. Their listings are accepted in the order that they came, so that the newer stays. */
+  lastAccepted?: Promise<unknown>;
 }
 
 export const NO_CHANGES: ListingDiff = { added: [], changed: [], removed: [] };
@@ -38,9 +40,10 @@ async function sync(deps: SyncDeps, target: SyncTarget, list: () => Promise<RawL
   const { store, catalog } = deps;
   const { name } = target.server;
   const raw = await step(span, "sync.list", list);
-  const listing = await step(span, "sync.fingerprint", () => toListingInSlices(raw));
+  const fingerprinted = step(span, "sync.fingerprint", () => toListingInSlices(raw));
 
   async function accept() {
+    const listing = await fingerprinted;
     const settings = reviewSettings(target.server, catalog.settings);
     const review = await step(span, "sync.scan", () =>
       reviewListing(deps, name, listing, settings, catalog.listing(name)),
@@ -53,7 +56,9 @@ async function sync(deps: SyncDeps, target: SyncTarget, list: () => Promise<RawL
     });
     return { diff, changed };
   }
-  return target.pendingListing.track(listing, accept());
+  const accepted = Promise.resolve(target.lastAccepted).then(accept);
+  target.lastAccepted = accepted.catch(() => {});
+  return target.pendingListing.track(await fingerprinted, accepted);
 }
 
 /** The last two steps go through the whole catalog, so they run on its change event, once for a burst of syncs. */

@@ -1,4 +1,10 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { Catalog } from "../../src/catalog/catalog.js";
+import { ServerRegistry } from "../../src/catalog/server-registry.js";
+import { syncServer } from "../../src/catalog/sync.js";
+import { loadConfig } from "../../src/config/load.js";
+import { ONLY_TOOLS } from "../../src/domain/listing.js";
+import { openStore } from "../../src/store/store.js";
 import { textOf } from "../support/clients.js";
 import { callOn, idsOn, owner, sandbox, tool } from "../support/sandbox.js";
 
@@ -40,6 +46,18 @@ test("a sync says what was added, changed and removed, and nothing for reordered
   expect(await (await box.open()).sync()).toMatchObject([
     { added: ["up__new"], changed: ["up__edited"], removed: ["up__gone"] },
   ]);
+});
+
+test("of two listings that overlap, the one that came last stays, though the first takes longer", async () => {
+  const store = await openStore(sandbox().dataDir, "default");
+  onTestFinished(() => store.close());
+  const [server] = (await loadConfig({ mcpServers: { up: { command: "unused" } } })).servers;
+  const catalog = new Catalog(new ServerRegistry([server]));
+  const target = { server, key: { source: "up", endpoint: "e" }, pendingListing: store.listings.pending() };
+  const sync = (tools) => syncServer({ store, catalog }, target, async () => ({ ...ONLY_TOOLS, tools }));
+  await Promise.all([sync(Array.from({ length: 600 }, (_, at) => tool(`old_${at}`))), sync([tool("new")])]);
+  expect(catalog.activeTools().map(({ name }) => name)).toEqual(["new"]);
+  expect((await store.listings.load(target.key)).tools).toHaveLength(1);
 });
 
 test("a change notice updates the catalog", async () => {
