@@ -9,6 +9,7 @@ import { type SavedScript, savedScript } from "../domain/saved-script.js";
 import { listedTags } from "../domain/tags.js";
 import { limitFault, type Tool, type ToolDefinition } from "../domain/tool.js";
 import { type HoldReason, heldBecause, reasonsToHold } from "../domain/trust.js";
+import { getOrAdd } from "../lib/collections.js";
 import { asObject, isJsonObject } from "../lib/json/values.js";
 import { inputSchemaFault, repairInputSchema, repairOutputSchema } from "../lib/json-schema/repair/repair.js";
 import { classFrom } from "../policy/classify/classify.js";
@@ -70,8 +71,7 @@ const NO_METADATA: ToolMetadata = Object.freeze({});
 const NONE: readonly string[] = Object.freeze([]);
 
 const joined = (first = NONE, second = NONE) => (first.length + second.length > 0 ? [...first, ...second] : NONE);
-const union = (first = NONE, second = NONE) =>
-  first.length + second.length > 0 ? [...new Set([...first, ...second])] : NONE;
+const withoutRepeats = (texts: readonly string[]) => (texts.length > 1 ? [...new Set(texts)] : texts);
 
 const asText = (value: unknown) => (typeof value === "string" ? value : undefined);
 
@@ -95,9 +95,7 @@ const ON_FIRST_USE = {
     enumerable: true,
     get(this: Tool) {
       const { metadata, definition } = this;
-      if (metadata.capabilities) return metadata.capabilities;
-      if (!derivedCapabilities.has(definition)) derivedCapabilities.set(definition, deriveCapabilities(this.name));
-      return derivedCapabilities.get(definition);
+      return metadata.capabilities ?? getOrAdd(derivedCapabilities, definition, ({ name }) => deriveCapabilities(name));
     },
   },
   inputSchema: onFirstUse("inputSchema", repairInputSchema),
@@ -194,10 +192,10 @@ export function buildTool(
     reach,
     serverDescription: owner.description,
     domain: metadata.domain ?? metadata.category ?? owner.domain ?? owner.name,
-    tags: union(owner.tags, metadata.tags ?? listedTags(owner.name, definition)),
+    tags: withoutRepeats(joined(owner.tags, metadata.tags ?? listedTags(owner.name, definition))),
     // The catalog raises a saved script to the class of what it calls.
     safety: metadata.safety ?? (script ? "read" : classOf(definition, metadata.method, inferRead)),
-    scopes: union(owner.requiredScopes, metadata.scopes),
+    scopes: withoutRepeats(joined(owner.requiredScopes, metadata.scopes)),
     sensitivity: metadata.sensitivity ?? owner.sensitivity,
     questions: joined(metadata.questions, record?.questions?.[fingerprint]),
     metadata,

@@ -4,7 +4,7 @@ import { isLegalId, secondName, toolId } from "../domain/ids.js";
 import { type SavedScript, scriptClasses } from "../domain/saved-script.js";
 import type { ServerPart, Snapshot } from "../domain/snapshot.js";
 import type { Tool } from "../domain/tool.js";
-import { groupBy } from "../lib/collections.js";
+import { getOrAdd, groupBy } from "../lib/collections.js";
 import { incrementalFilter, incrementalFlatMap, listChanges } from "../lib/incremental.js";
 import { wildcardPattern } from "../lib/text.js";
 import type { ServerTools } from "./server-tools.js";
@@ -162,9 +162,7 @@ export class SnapshotBuilder {
   }
 
   #withAlias(tool: Tool): Tool {
-    const aliased = aliasedCopies.get(tool) ?? { ...tool, alias: tool.name };
-    aliasedCopies.set(tool, aliased);
-    return aliased;
+    return getOrAdd(aliasedCopies, tool, () => ({ ...tool, alias: tool.name }));
   }
 }
 

@@ -88,7 +88,7 @@ function hasNumberInTextHolder(value: unknown, key?: string): boolean {
   );
 }
 
-/** A syntax tree takes twenty times as long as `JSON.parse`, so it is made only for what that would lose. */
+/** A syntax tree takes several times as long as `JSON.parse`, so it is made only for what that would lose. */
 function parseJson(file: string, text: string): ConfigDocument {
   const placeAt = (offset: number) => `${file}, line ${lineAt(text, offset)}`;
   const toError = (line: number, cause: string) => invalidConfig(`${file}, line ${line}`, cause);
